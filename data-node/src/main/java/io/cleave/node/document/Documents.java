@@ -1,0 +1,37 @@
+package io.cleave.node.document;
+
+import io.cleave.node.concurrent.Deadline;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The documents of the whole cluster, through any node. Each call blocks, finds the shards itself, and rides out
+ * cut-overs and failovers until its deadline.
+ */
+public interface Documents {
+    /**
+     * Applies each write at most once, those to one document in order, and returns a result for each.
+     *
+     * @param visibility whether to wait until searches see the writes
+     */
+    List<WriteResult> write(String collectionId, List<Write> writes, Visibility visibility, Deadline deadline);
+
+    @Nullable
+    Found get(String collectionId, String id, @Nullable String routing, Deadline deadline);
+
+    /** Returns once a search through any node sees every write that was acknowledged before the call. */
+    void refresh(String collectionId, Deadline deadline);
+
+    /** Refreshes, and has each primary commit its segments and trim its log. */
+    void flush(String collectionId, Deadline deadline);
+
+    /** Merges each shard down to this many segments, and then flushes. */
+    void forceMerge(String collectionId, int maxSegments, Deadline deadline);
+
+    /** The values of {@code refresh}: false, true and wait_for. */
+    enum Visibility {
+        LATER,
+        REFRESH,
+        AWAIT_REFRESH
+    }
+}

@@ -1,0 +1,37 @@
+package io.cleave.node.format;
+
+import io.cleave.model.topology.HashRange;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import org.apache.lucene.index.Term;
+import org.apache.lucene.util.BitUtil;
+import org.apache.lucene.util.BytesRef;
+import org.jspecify.annotations.Nullable;
+
+/** What counts as one document, in any layout: its id and its routing hash together. */
+public record Key(String id, int hash) {
+    /** Ends the id in the term of a key with custom routing. No UTF-8 text holds this byte. */
+    private static final byte ROUTED = (byte) 0xFF;
+
+    public static Key of(String id, @Nullable String routing) {
+        return new Key(id, HashRange.hash(routing == null ? id : routing));
+    }
+
+    /** Starts the term of every key with this id and custom routing. Without such routing, the term is the id. */
+    public static BytesRef routedPrefix(String id) {
+        byte[] text = id.getBytes(StandardCharsets.UTF_8);
+        byte[] prefix = Arrays.copyOf(text, text.length + 1);
+        prefix[text.length] = ROUTED;
+        return new BytesRef(prefix);
+    }
+
+    public Term term() {
+        if (hash == HashRange.hash(id)) {
+            return new Term(MetaFields.KEY, new BytesRef(id.getBytes(StandardCharsets.UTF_8)));
+        }
+        BytesRef prefix = routedPrefix(id);
+        byte[] term = Arrays.copyOf(prefix.bytes, prefix.length + Integer.BYTES);
+        BitUtil.VH_LE_INT.set(term, prefix.length, hash);
+        return new Term(MetaFields.KEY, new BytesRef(term));
+    }
+}

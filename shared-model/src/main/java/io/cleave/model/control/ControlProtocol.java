@@ -1,0 +1,70 @@
+package io.cleave.model.control;
+
+import io.cleave.model.error.ErrorCode;
+import io.cleave.model.topology.CoreId;
+import io.cleave.model.topology.Node;
+import io.cleave.model.topology.Topology;
+import io.cleave.model.topology.TopologyChange;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The calls that a node makes to the control plane. Each is a POST of JSON, with the cluster secret as its bearer token
+ * and {@link #VERSION} in {@link #VERSION_HEADER}. Any status but 200 carries a {@link Failure}.
+ */
+public final class ControlProtocol {
+    public static final String VERSION = "1";
+    public static final String VERSION_HEADER = "Cleave-Protocol";
+
+    /** {@link Watch} gives {@link Update}, as soon as there is a newer version or after {@link #WATCH_WAIT}. */
+    public static final String WATCH_PATH = "/internal/watch";
+    /** {@link Report} gives {@link Receipt}. A node sends one when a core changes, and every {@link #HEARTBEAT}. */
+    public static final String REPORT_PATH = "/internal/report";
+    /** {@link Edits} gives {@link Committed}. */
+    public static final String EDIT_PATH = "/internal/edit";
+
+    public static final Duration HEARTBEAT = Duration.ofMillis(500);
+    public static final Duration WATCH_WAIT = Duration.ofSeconds(10);
+
+    private ControlProtocol() {}
+
+    /** Where a node's topology stands. The control plane refuses one that is not an ancestor of its own. */
+    public record Watch(String clusterId, long version, String hash) {
+        public static Watch of(Topology topology) {
+            return new Watch(topology.clusterId(), topology.version(), topology.hash());
+        }
+    }
+
+    /** The changes since the watched version or, for a node that is new or far behind, the whole topology. */
+    public record Update(@Nullable Topology snapshot, List<TopologyChange> changes) {}
+
+    /**
+     * Registers a node, keeps it live and tells of its cores.
+     *
+     * @param bootId new for each start of the process
+     * @param sequence rises within one boot, so that a late report is dropped
+     * @param complete whether {@code cores} holds all of the node's cores, and not only those that changed
+     */
+    public record Report(
+            Node node,
+            Watch topology,
+            String bootId,
+            long sequence,
+            boolean complete,
+            List<CoreReport> cores,
+            List<CoreId> removedCores,
+            long diskFreeBytes,
+            long diskTotalBytes) {}
+
+    /** Asks for a complete report if the control plane holds none from this boot. */
+    public record Receipt(boolean wantsComplete) {}
+
+    /** Edits that commit together or not at all. */
+    public record Edits(List<Edit> edits) {}
+
+    /** A topology version that holds the edits. */
+    public record Committed(long version) {}
+
+    public record Failure(ErrorCode code, String reason) {}
+}

@@ -1,0 +1,36 @@
+package io.cleave.model.error;
+
+import org.jspecify.annotations.Nullable;
+
+/** A failure with a code and a message for the user. Both survive the trip between processes. */
+public final class CleaveException extends RuntimeException {
+    private final ErrorCode code;
+
+    public CleaveException(ErrorCode code, String message) {
+        this(code, message, null);
+    }
+
+    public CleaveException(ErrorCode code, String message, @Nullable Throwable cause) {
+        // A refusal is an ordinary answer, and a bulk can hold thousands: only a fault needs its stack.
+        super(message, cause, true, code == ErrorCode.INTERNAL);
+        this.code = code;
+    }
+
+    /** The failure itself if it has a code, or else an internal error that names it. */
+    public static CleaveException of(Throwable failure) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof CleaveException coded) {
+                return coded;
+            }
+        }
+        return new CleaveException(ErrorCode.INTERNAL, failure.toString(), failure);
+    }
+
+    public ErrorCode code() {
+        return code;
+    }
+
+    public String reason() {
+        return String.valueOf(getMessage());
+    }
+}

@@ -1,0 +1,47 @@
+package io.cleave.model.error;
+
+import java.util.Locale;
+
+/** Why a request failed. The constant's name, in lower case and with "_exception", is the Elasticsearch error type. */
+public enum ErrorCode {
+    ILLEGAL_ARGUMENT(400),
+    ACTION_REQUEST_VALIDATION(400),
+    PARSING(400),
+    DOCUMENT_PARSING(400),
+    MAPPER_PARSING(400),
+    INVALID_INDEX_NAME(400),
+    RESOURCE_ALREADY_EXISTS(400),
+    SECURITY(401),
+    INDEX_NOT_FOUND(404),
+    RESOURCE_NOT_FOUND(404),
+    VERSION_CONFLICT_ENGINE(409),
+    /** The value that an edit was based on has changed since. */
+    CONCURRENT_EDIT(409),
+    CONTENT_TOO_LONG(413),
+    ES_REJECTED_EXECUTION(429),
+    INTERNAL(500),
+    /** The core does not have the role that the sender's topology gave it, or not yet. The sender routes again. */
+    UNAVAILABLE_SHARDS(503),
+    /** A node did not answer, so the request may or may not have been carried out. */
+    NODE_NOT_CONNECTED(503),
+    CONTROL_PLANE_UNAVAILABLE(503);
+
+    private final int status;
+
+    ErrorCode(int status) {
+        this.status = status;
+    }
+
+    public int status() {
+        return status;
+    }
+
+    public String type() {
+        return name().toLowerCase(Locale.ROOT) + "_exception";
+    }
+
+    /** Whether the same request may succeed on another copy, or on this one in a moment. */
+    public boolean callsForRerouting() {
+        return this == UNAVAILABLE_SHARDS || this == NODE_NOT_CONNECTED;
+    }
+}

@@ -1,0 +1,139 @@
+package io.cleave.model.topology;
+
+import static io.cleave.model.topology.Shard.State.ACTIVE;
+import static io.cleave.model.topology.Shard.State.BUILDING;
+import static io.cleave.model.topology.Shard.State.CREATING;
+import static io.cleave.model.topology.Shard.State.RETIRED;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A collection and its shards.
+ *
+ * @param id unlike the name, never reused
+ * @param owners the shards that tile the hash space, in hash order; requests go to these alone
+ * @param others the shards being built or retired by a reshard, in hash order
+ * @param nextShardId above the id of every shard that the collection ever had
+ */
+public record DocumentCollection(
+        String id, String name, Definition definition, List<Shard> owners, List<Shard> others, int nextShardId) {
+    public static final int MAX_SHARDS = 1024;
+
+    public DocumentCollection {
+        owners = List.copyOf(owners);
+        others = List.copyOf(others);
+        if (!HashRange.tile(owners.stream().map(Shard::range).toList())) {
+            throw new IllegalArgumentException("the shards of %s do not tile the hash space".formatted(name));
+        }
+    }
+
+    public static DocumentCollection create(String id, String name, Definition definition, List<Placement> layout) {
+        List<Shard> shards = new ArrayList<>();
+        for (Placement placement : layout) {
+            shards.add(placement.toShard(shards.size(), CREATING, 1, List.of()));
+        }
+        return new DocumentCollection(id, name, definition, shards, List.of(), shards.size());
+    }
+
+    public Stream<Shard> shards() {
+        return Stream.concat(owners.stream(), others.stream());
+    }
+
+    public @Nullable Shard shard(int shardId) {
+        Shard owner = find(owners, shardId);
+        return owner != null ? owner : find(others, shardId);
+    }
+
+    private static @Nullable Shard find(List<Shard> shards, int shardId) {
+        for (Shard shard : shards) {
+            if (shard.id() == shardId) {
+                return shard;
+            }
+        }
+        return null;
+    }
+
+    public Shard ownerOf(int hash) {
+        int low = 0;
+        int high = owners.size() - 1;
+        while (low < high) {
+            int middle = (low + high) >>> 1;
+            if (owners.get(middle).range().max() < hash) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return owners.get(low);
+    }
+
+    public CoreId coreOf(Shard shard) {
+        return new CoreId(id, shard.id());
+    }
+
+    public DocumentCollection withDefinition(Definition definition) {
+        return new DocumentCollection(id, name, definition, owners, others, nextShardId);
+    }
+
+    public DocumentCollection withEachShard(UnaryOperator<Shard> change) {
+        return withShards(shards().map(change), nextShardId);
+    }
+
+    /** Starts a reshard: each placement becomes a shard that is built from the owners that it overlaps. */
+    public DocumentCollection withTargets(List<Placement> targets) {
+        if (!others.isEmpty()) {
+            throw new IllegalStateException("%s is already being resharded".formatted(name));
+        }
+        List<Shard> building = new ArrayList<>();
+        for (Placement target : targets) {
+            List<Shard> sources = owners.stream()
+                    .filter(owner -> owner.range().overlap(target.range()) > 0)
+                    .toList();
+            long term = sources.stream().mapToLong(Shard::term).max().orElseThrow() + 1;
+            building.add(target.toShard(
+                    nextShardId + building.size(),
+                    BUILDING,
+                    term,
+                    sources.stream().map(Shard::id).toList()));
+        }
+        DocumentCollection started =
+                withShards(Stream.concat(shards(), building.stream()), nextShardId + building.size());
+        // Targets that could not take over are refused now, before anything is built.
+        var _ = started.cutOver();
+        return started;
+    }
+
+    /** Gives up a reshard that has not cut over. */
+    public DocumentCollection withoutTargets() {
+        return withShards(shards().filter(shard -> shard.state() != BUILDING), nextShardId);
+    }
+
+    /** Makes the targets the owners, and retires their sources. */
+    public DocumentCollection cutOver() {
+        Set<Integer> sources = new HashSet<>();
+        others.forEach(target -> sources.addAll(target.sources()));
+        return withEachShard(shard -> shard.state() == BUILDING
+                ? shard.withState(ACTIVE)
+                : sources.contains(shard.id()) ? shard.withState(RETIRED) : shard);
+    }
+
+    /** Ends a reshard whose targets serve. */
+    public DocumentCollection withoutRetired() {
+        return withShards(shards().filter(shard -> shard.state() != RETIRED).map(Shard::withoutSources), nextShardId);
+    }
+
+    private DocumentCollection withShards(Stream<Shard> shards, int nextShardId) {
+        List<Shard> newOwners = new ArrayList<>();
+        List<Shard> newOthers = new ArrayList<>();
+        shards.sorted(Comparator.comparingInt(shard -> shard.range().min()))
+                .forEachOrdered(shard -> (shard.state().ownsRange() ? newOwners : newOthers).add(shard));
+        return new DocumentCollection(id, name, definition, newOwners, newOthers, nextShardId);
+    }
+}
