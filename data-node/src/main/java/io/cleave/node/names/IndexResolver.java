@@ -1,0 +1,135 @@
+package io.cleave.node.names;
+
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.Topology;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+import org.springframework.util.PatternMatchUtils;
+
+/** Resolves index expressions against one topology. A plain name costs two map look-ups. */
+@Component
+public final class IndexResolver {
+    private volatile AliasTable aliasTable = AliasTable.of(Topology.NONE);
+
+    /** The targets in the order of their names. No expression, like {@code _all}, means every collection. */
+    public List<Target> resolve(Topology topology, @Nullable String expression, IndexOptions options) {
+        DocumentCollection plain = expression == null ? null : topology.named(expression);
+        if (plain != null) {
+            return List.of(Target.whole(plain));
+        }
+        String whole = expression == null || expression.isEmpty() ? "_all" : expression;
+        Map<String, Target> targets = new TreeMap<>();
+        for (String name : names(topology, whole, options)) {
+            DocumentCollection collection = topology.named(name);
+            if (collection != null) {
+                targets.put(name, Target.whole(collection));
+            }
+            for (Alias alias : alias(topology, name)) {
+                targets.merge(alias.collection().name(), alias.target(), Target::union);
+            }
+        }
+        if (targets.isEmpty() && !options.allowNoIndices()) {
+            throw notFound(whole);
+        }
+        return List.copyOf(targets.values());
+    }
+
+    public List<DocumentCollection> collections(Topology topology, @Nullable String expression, IndexOptions options) {
+        return resolve(topology, expression, options).stream()
+                .map(Target::collection)
+                .toList();
+    }
+
+    /** The alias on each collection that has it. */
+    public List<Alias> alias(Topology topology, String name) {
+        return aliases(topology).getOrDefault(name, List.of());
+    }
+
+    /** Every alias, by name. */
+    public Map<String, List<Alias>> aliases(Topology topology) {
+        AliasTable table = aliasTable;
+        if (table.version != topology.version()) {
+            table = AliasTable.of(topology);
+            aliasTable = table;
+        }
+        return table.byName;
+    }
+
+    public static CleaveException notFound(String name) {
+        return new CleaveException(ErrorCode.INDEX_NOT_FOUND, "no such index [%s]".formatted(name));
+    }
+
+    /** The collections and aliases that exist and that the expression names. */
+    private Set<String> names(Topology topology, String expression, IndexOptions options) {
+        Set<String> names = new HashSet<>();
+        boolean afterPattern = false;
+        for (String part : expression.split(",", -1)) {
+            if (afterPattern && part.startsWith("-")) {
+                names.removeIf(name -> PatternMatchUtils.simpleMatch(part.substring(1), name));
+            } else if (part.equals("_all") || part.contains("*")) {
+                List<String> matches = expand(topology, part, options);
+                if (matches.isEmpty() && !options.allowNoIndices()) {
+                    throw notFound(part);
+                }
+                names.addAll(matches);
+                afterPattern = true;
+            } else if (part.startsWith("_")) {
+                throw new CleaveException(
+                        ErrorCode.INVALID_INDEX_NAME,
+                        "Invalid index name [%s], must not start with '_'.".formatted(part));
+            } else if (topology.named(part) != null || aliases(topology).containsKey(part)) {
+                names.add(part);
+            } else if (!options.ignoreUnavailable()) {
+                throw notFound(part);
+            }
+        }
+        return names;
+    }
+
+    private List<String> expand(Topology topology, String pattern, IndexOptions options) {
+        List<String> matches = new ArrayList<>();
+        if (!options.expandOpen()) {
+            return matches;
+        }
+        boolean everything = pattern.equals("_all") || pattern.equals("*");
+        boolean hiddenToo = options.expandHidden() || pattern.startsWith(".");
+        for (DocumentCollection collection : topology.collections().values()) {
+            boolean hidden = "true".equals(collection.definition().settings().get("index.hidden"));
+            if ((hiddenToo || !hidden) && (everything || PatternMatchUtils.simpleMatch(pattern, collection.name()))) {
+                matches.add(collection.name());
+            }
+        }
+        if (!everything) {
+            aliases(topology).forEach((name, aliases) -> {
+                if ((hiddenToo || !aliases.getFirst().isHidden()) && PatternMatchUtils.simpleMatch(pattern, name)) {
+                    matches.add(name);
+                }
+            });
+        }
+        return matches;
+    }
+
+    private record AliasTable(long version, Map<String, List<Alias>> byName) {
+        static AliasTable of(Topology topology) {
+            Map<String, List<Alias>> byName = new TreeMap<>();
+            for (String id : topology.collectionIds().values()) {
+                DocumentCollection collection = topology.collection(id);
+                collection
+                        .definition()
+                        .aliases()
+                        .forEach((name, body) -> byName.computeIfAbsent(name, _ -> new ArrayList<>())
+                                .add(new Alias(name, collection, body)));
+            }
+            return new AliasTable(topology.version(), Collections.unmodifiableMap(byName));
+        }
+    }
+}

@@ -1,0 +1,34 @@
+package io.cleave.node.names;
+
+import io.cleave.model.topology.DocumentCollection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * A collection as an index expression reaches it.
+ *
+ * @param filters queries in Elasticsearch's JSON form, of which a document must match one; none if all documents count
+ * @param routing the routing values whose shards are searched; none if all shards are
+ */
+public record Target(DocumentCollection collection, List<Map<String, Object>> filters, Set<String> routing) {
+    static Target whole(DocumentCollection collection) {
+        return new Target(collection, List.of(), Set.of());
+    }
+
+    /** What this and another way to the same collection reach together. */
+    Target union(Target other) {
+        return new Target(
+                collection,
+                filters.isEmpty() || other.filters.isEmpty()
+                        ? List.of()
+                        : Stream.concat(filters.stream(), other.filters.stream())
+                                .toList(),
+                routing.isEmpty() || other.routing.isEmpty()
+                        ? Set.of()
+                        : Stream.concat(routing.stream(), other.routing.stream())
+                                .collect(Collectors.toSet()));
+    }
+}
