@@ -26,6 +26,7 @@ public final class Request {
     private final Set<String> unread;
     private final BytesRef body;
     private boolean bodyRead;
+    private String accept = "";
 
     /** The variables are positions in the path, by name. */
     public Request(
@@ -40,6 +41,17 @@ public final class Request {
         this.parameters = parameters;
         this.unread = new TreeSet<>(parameters.keySet());
         this.body = body;
+    }
+
+    /** Notes the Accept header. */
+    public Request accepting(String accept) {
+        this.accept = accept;
+        return this;
+    }
+
+    /** Whether the caller asks for JSON and not for text, where an endpoint has both. */
+    public boolean prefersJson() {
+        return accept.contains("json") && !accept.contains("text/plain");
     }
 
     public Method method() {

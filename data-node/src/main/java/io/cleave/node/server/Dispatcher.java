@@ -1,0 +1,92 @@
+package io.cleave.node.server;
+
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import io.cleave.node.http.Endpoints;
+import io.cleave.node.http.Errors;
+import io.cleave.node.http.Handler;
+import io.cleave.node.http.Method;
+import io.cleave.node.http.Request;
+import io.cleave.node.http.Response;
+import io.cleave.node.http.Routes;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpRequest;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes an admitted request to its handler, on the request's own thread. */
+final class Dispatcher {
+    private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
+    private static final String NO_ROUTE = "none";
+
+    private final Routes routes = new Routes();
+    private final MeterRegistry meters;
+    private final Map<Outcome, Timer> timers = new ConcurrentHashMap<>();
+
+    private record Outcome(String route, int status) {}
+
+    Dispatcher(List<Endpoints> endpoints, MeterRegistry meters) {
+        this.meters = meters;
+        endpoints.forEach(each -> each.addTo(routes));
+    }
+
+    Response serve(HttpRequest head, Body body) {
+        long start = System.nanoTime();
+        String pattern = NO_ROUTE;
+        Presentation presentation = Presentation.PLAIN;
+        Response response;
+        try {
+            Address address = Address.parse(head.uri());
+            Method method = method(head);
+            Routes.Route route = routes.find(method, address.path());
+            pattern = route.pattern();
+            if (body.bytes().length > 0 && Admission.isZipped(head)) {
+                body.unzip();
+            }
+            Request request = new Request(method, address.path(), route.variables(), address.parameters(), body.bytes())
+                    .accepting(head.headers().get(HttpHeaderNames.ACCEPT, ""));
+            presentation = Presentation.of(request);
+            Handler.Work work = route.handler().prepare(request);
+            request.requireFullyRead();
+            response = presentation.apply(work.run());
+        } catch (Throwable thrown) {
+            CleaveException failure = Errors.classify(thrown);
+            if (failure.code() == ErrorCode.INTERNAL) {
+                LOG.error("{} {} failed", head.method(), pattern, thrown);
+            }
+            response = presentation.unfiltered().apply(Response.failure(failure));
+        }
+        timer(pattern, response).record(System.nanoTime() - start, TimeUnit.NANOSECONDS);
+        return response;
+    }
+
+    /** Answers a request that was not admitted. */
+    Response refuse(CleaveException refusal) {
+        Response response = Response.failure(refusal);
+        timer(NO_ROUTE, response).record(Duration.ZERO);
+        return response;
+    }
+
+    private static Method method(HttpRequest head) {
+        try {
+            return Method.valueOf(head.method().name());
+        } catch (IllegalArgumentException _) {
+            throw new CleaveException(
+                    ErrorCode.METHOD_NOT_ALLOWED, "the method [%s] is not supported".formatted(head.method()));
+        }
+    }
+
+    private Timer timer(String route, Response response) {
+        return timers.computeIfAbsent(
+                new Outcome(route, response.status()),
+                outcome -> meters.timer(
+                        "cleave.http.requests", "route", outcome.route, "status", Integer.toString(outcome.status)));
+    }
+}

@@ -1,0 +1,190 @@
+package io.cleave.node.server;
+
+import io.cleave.model.error.CleaveException;
+import io.cleave.node.http.Errors;
+import io.cleave.node.http.MemoryBudget;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.FullHttpResponse;
+import io.netty.handler.codec.http.HttpContent;
+import io.netty.handler.codec.http.HttpObject;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.HttpVersion;
+import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.handler.timeout.IdleStateEvent;
+import io.netty.util.ReferenceCountUtil;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One client's connection. It serves one request at a time, so pipelined requests take effect, and are answered, in
+ * order. Its state belongs to the connection's network thread.
+ */
+final class HttpConnection extends ChannelInboundHandlerAdapter {
+    private static final Logger LOG = LoggerFactory.getLogger(HttpConnection.class);
+
+    private final Admission admission;
+    private final Dispatcher dispatcher;
+    private final MemoryBudget budget;
+    private final InFlight inFlight;
+
+    /** What arrived while a request was being answered. Reading stops while it holds anything. */
+    private final Queue<HttpObject> backlog = new ArrayDeque<>();
+    /** The request whose body is arriving. The rest of a refused one is read and dropped, so its client sees why. */
+    private @Nullable Arriving arriving;
+
+    private boolean answering;
+    private boolean admittedBefore;
+
+    private record Arriving(HttpRequest head, Body body) {}
+
+    HttpConnection(Admission admission, Dispatcher dispatcher, MemoryBudget budget, InFlight inFlight) {
+        this.admission = admission;
+        this.dispatcher = dispatcher;
+        this.budget = budget;
+        this.inFlight = inFlight;
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object message) {
+        HttpObject part = (HttpObject) message;
+        if (answering) {
+            backlog.add(part);
+            context.channel().config().setAutoRead(false);
+        } else {
+            take(context, part);
+        }
+    }
+
+    private void take(ChannelHandlerContext context, HttpObject part) {
+        try {
+            if (part instanceof HttpRequest head) {
+                arriving = new Arriving(head, new Body(budget));
+            }
+            if (arriving != null) {
+                advance(context, arriving, part);
+            } else if (part.decoderResult().isFailure()) {
+                var _ = context.close();
+            }
+        } finally {
+            ReferenceCountUtil.release(part);
+        }
+    }
+
+    private void advance(ChannelHandlerContext context, Arriving request, HttpObject part) {
+        HttpRequest head = request.head;
+        try {
+            if (part.decoderResult().isFailure()) {
+                throw Errors.illegalArgument("the request is not valid HTTP, or its line or headers are above %d bytes"
+                        .formatted(HttpServer.MAX_HEAD_BYTES));
+            }
+            if (part instanceof HttpRequest) {
+                admit(context, request);
+            }
+            if (part instanceof HttpContent content) {
+                request.body.append(content.content());
+            }
+        } catch (CleaveException refusal) {
+            request.body.close();
+            // After these two, nobody can tell where the next request starts.
+            boolean lost = part.decoderResult().isFailure() || HttpUtil.is100ContinueExpected(head);
+            beginAnswer();
+            send(context, head, Replies.render(head, dispatcher.refuse(refusal)), lost);
+            return;
+        }
+        if (part instanceof LastHttpContent) {
+            beginAnswer();
+            Thread.startVirtualThread(() -> serve(context, request));
+        }
+    }
+
+    private void admit(ChannelHandlerContext context, Arriving request) {
+        admission.check(request.head);
+        admittedBefore |= !Probes.OPEN_PATHS.contains(request.head.uri());
+        request.body.expect(HttpUtil.getContentLength(request.head, 0L));
+        if (HttpUtil.is100ContinueExpected(request.head)) {
+            var _ = context.writeAndFlush(
+                    new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.CONTINUE));
+        }
+    }
+
+    private void beginAnswer() {
+        arriving = null;
+        answering = true;
+        inFlight.begin();
+    }
+
+    private void serve(ChannelHandlerContext context, Arriving request) {
+        FullHttpResponse reply;
+        try (Body body = request.body) {
+            reply = Replies.render(request.head, dispatcher.serve(request.head, body));
+        } catch (Throwable failure) {
+            inFlight.end();
+            exceptionCaught(context, failure);
+            return;
+        }
+        send(context, request.head, reply, false);
+    }
+
+    private void send(ChannelHandlerContext context, HttpRequest head, FullHttpResponse reply, boolean lost) {
+        boolean keepAlive = !lost && HttpUtil.isKeepAlive(head) && !inFlight.isDraining();
+        HttpUtil.setKeepAlive(reply.headers(), keepAlive ? head.protocolVersion() : HttpVersion.HTTP_1_1, keepAlive);
+        // The listener is in place before the write, so it runs without a second trip to the network thread.
+        var _ = context.writeAndFlush(reply, context.newPromise().addListener(written -> {
+            inFlight.end();
+            if (keepAlive && written.isSuccess()) {
+                resume(context);
+            } else {
+                var _ = context.close();
+            }
+        }));
+    }
+
+    private void resume(ChannelHandlerContext context) {
+        if (backlog.isEmpty()) {
+            answering = false;
+            return;
+        }
+        // As a task of its own, or a long pipeline of refusals would recurse.
+        context.executor().execute(() -> {
+            answering = false;
+            while (!answering && !backlog.isEmpty()) {
+                take(context, backlog.remove());
+            }
+            context.channel().config().setAutoRead(backlog.isEmpty());
+        });
+    }
+
+    /** Silence ends a connection that holds memory for a body, or that has never shown credentials. */
+    @Override
+    public void userEventTriggered(ChannelHandlerContext context, Object event) {
+        if (event instanceof IdleStateEvent && (arriving != null || !admittedBefore)) {
+            var _ = context.close();
+        }
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        if (arriving != null) {
+            arriving.body.close();
+            arriving = null;
+        }
+        backlog.forEach(ReferenceCountUtil::release);
+        backlog.clear();
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable failure) {
+        if (!(failure instanceof IOException)) {
+            LOG.warn("Closing the connection from {}", context.channel().remoteAddress(), failure);
+        }
+        var _ = context.close();
+    }
+}

@@ -1,0 +1,54 @@
+package io.cleave.node.transport;
+
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import io.cleave.node.concurrent.Deadline;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Calls that await their answers. A sweep ends the late ones, which is far cheaper than a timer for each. */
+final class Calls<T> {
+    private final AtomicLong ids = new AtomicLong();
+    private final Map<Long, Call<T>> open = new ConcurrentHashMap<>();
+
+    Call<T> open(String node, String action, Duration timeout) {
+        Call<T> call =
+                new Call<>(ids.incrementAndGet(), node, action, Deadline.after(timeout), new CompletableFuture<>());
+        open.put(call.id, call);
+        return call;
+    }
+
+    /** Null if the call has ended already. */
+    @Nullable
+    Call<T> take(long id) {
+        return open.remove(id);
+    }
+
+    void expire() {
+        fail(call -> call.deadline.hasPassed(), "its time ran out");
+    }
+
+    void failAll(String reason) {
+        fail(_ -> true, reason);
+    }
+
+    private void fail(Predicate<Call<T>> which, String reason) {
+        for (Call<T> call : open.values()) {
+            if (which.test(call) && take(call.id) != null) {
+                call.answer.completeExceptionally(unanswered(call.node, call.action, reason));
+            }
+        }
+    }
+
+    static CleaveException unanswered(String node, String action, String reason) {
+        return new CleaveException(
+                ErrorCode.NODE_NOT_CONNECTED, "[%s] on %s got no answer: %s".formatted(action, node, reason));
+    }
+
+    record Call<T>(long id, String node, String action, Deadline deadline, CompletableFuture<T> answer) {}
+}
