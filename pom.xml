@@ -33,6 +33,8 @@
 
   <properties>
     <java.version>25</java.version>
+    <!-- The test tags to skip. "./cleave test" clears it for a long run. -->
+    <excludedGroups>long</excludedGroups>
     <lucene.version>10.6.0</lucene.version>
     <archunit.version>1.5.1</archunit.version>
     <error-prone.version>2.53.0</error-prone.version>
@@ -73,6 +75,28 @@
   </dependencies>
 
   <build>
+    <finalName>${project.artifactId}</finalName>
+    <pluginManagement>
+      <plugins>
+        <!-- A program is its plain jar and the jars in target/lib, which starts faster than one jar of jars. -->
+        <plugin>
+          <artifactId>maven-dependency-plugin</artifactId>
+          <executions>
+            <execution>
+              <id>runtime-jars</id>
+              <phase>package</phase>
+              <goals>
+                <goal>copy-dependencies</goal>
+              </goals>
+              <configuration>
+                <includeScope>runtime</includeScope>
+                <outputDirectory>${project.build.directory}/lib</outputDirectory>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+      </plugins>
+    </pluginManagement>
     <plugins>
       <plugin>
         <groupId>com.diffplug.spotless</groupId>
@@ -90,6 +114,10 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <argLine>--enable-native-access=ALL-UNNAMED</argLine>
+          <environmentVariables>
+            <!-- A test that runs the launcher uses the jars of this build. -->
+            <CLEAVE_NO_BUILD>1</CLEAVE_NO_BUILD>
+          </environmentVariables>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           <systemPropertyVariables>
             <jqwik.database>${project.build.directory}/jqwik-database</jqwik.database>

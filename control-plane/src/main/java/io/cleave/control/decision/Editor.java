@@ -1,0 +1,104 @@
+package io.cleave.control.decision;
+
+import io.cleave.control.operation.Progress;
+import io.cleave.control.operation.Task;
+import io.cleave.control.placement.ClusterSettings;
+import io.cleave.control.placement.CopyPlanner;
+import io.cleave.control.placement.Policy;
+import io.cleave.control.placement.Refusal;
+import io.cleave.control.placement.Usage;
+import io.cleave.control.state.Draft;
+import io.cleave.model.control.Edit;
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import io.cleave.model.topology.Definition;
+import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.Placement;
+import io.cleave.model.topology.Topology;
+import java.util.List;
+import java.util.Map;
+
+/** Applies the edits that data nodes send on behalf of users. Applying one twice changes nothing. */
+public final class Editor {
+    private static final int MAX_REPLICAS = 1023;
+
+    private final Draft draft;
+    private final Usage usage;
+
+    public Editor(Draft draft, Usage usage) {
+        this.draft = draft;
+        this.usage = usage;
+    }
+
+    public void apply(Edit edit) {
+        switch (edit) {
+            case Edit.CreateCollection create -> create(create);
+            case Edit.DeleteCollection(String id) -> delete(id);
+            case Edit.Redefine(String id, Definition definition) ->
+                redefine(draft.topology().collection(id), definition);
+            case Edit.PutEntry(String key, Map<String, Object> value) -> {
+                if (key.equals(ClusterSettings.ENTRY)) {
+                    var _ = new ClusterSettings(value);
+                }
+                draft.putEntry(key, value);
+            }
+            case Edit.RemoveEntry(String key) -> draft.removeEntry(key);
+        }
+    }
+
+    private void create(Edit.CreateCollection edit) {
+        Topology topology = draft.topology();
+        if (topology.collections().containsKey(edit.id())
+                || topology.deletedCollectionIds().contains(edit.id())) {
+            return;
+        }
+        DocumentCollection namesake = topology.named(edit.name());
+        if (namesake != null) {
+            throw new CleaveException(
+                    ErrorCode.RESOURCE_ALREADY_EXISTS,
+                    "index [%s/%s] already exists".formatted(edit.name(), namesake.id()));
+        }
+        requireRange("index.number_of_shards", edit.shards(), 1, DocumentCollection.MAX_SHARDS);
+        validate(edit.definition());
+        List<Placement> layout = CopyPlanner.create(draft.survey(usage), edit.name(), edit.shards(), edit.definition());
+        draft.put(DocumentCollection.create(edit.id(), edit.name(), edit.definition(), layout));
+    }
+
+    private void delete(String id) {
+        if (draft.topology().deletedCollectionIds().contains(id)) {
+            return;
+        }
+        String reason = "the collection [%s] was deleted"
+                .formatted(draft.topology().collection(id).name());
+        for (Task task : draft.operations().queue(id)) {
+            draft.put(task.at(new Progress.Failed(ErrorCode.INDEX_NOT_FOUND, reason)));
+        }
+        draft.deleteCollection(id);
+    }
+
+    private void redefine(DocumentCollection collection, Definition definition) {
+        Definition stored = collection.definition();
+        if (definition.equals(stored)) {
+            return;
+        }
+        if (definition.version() != stored.version() + 1) {
+            throw new CleaveException(
+                    ErrorCode.CONCURRENT_EDIT,
+                    "the definition of [%s] is at version %d, so version %d cannot follow it"
+                            .formatted(collection.name(), stored.version(), definition.version()));
+        }
+        validate(definition);
+        draft.put(collection.withDefinition(definition));
+    }
+
+    private static void validate(Definition definition) {
+        requireRange("index.number_of_replicas", definition.replicas(), 0, MAX_REPLICAS);
+        var _ = Policy.of(definition);
+    }
+
+    private static void requireRange(String setting, int value, int min, int max) {
+        if (value < min || value > max) {
+            throw Refusal.of("[%s] must be from %d to %d, not %d".formatted(setting, min, max, value));
+        }
+    }
+}

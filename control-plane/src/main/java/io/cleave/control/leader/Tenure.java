@@ -1,0 +1,143 @@
+package io.cleave.control.leader;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cleave.control.decision.Reconciler;
+import io.cleave.control.membership.Membership;
+import io.cleave.control.membership.RunningClock;
+import io.cleave.control.placement.Survey;
+import io.cleave.control.reconcile.Reshard;
+import io.cleave.control.state.ClusterState;
+import io.cleave.control.state.Commit;
+import io.cleave.control.state.Draft;
+import io.cleave.control.store.Store;
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import io.micrometer.core.instrument.Timer;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletionException;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One spell as the active control plane. Requests use it from any thread; {@link #step} is the leader's alone. */
+public final class Tenure {
+    private static final Duration TICK = Duration.ofMillis(250);
+    private static final Logger log = LoggerFactory.getLogger(Tenure.class);
+
+    private final Store store;
+    private final long epoch;
+    private final Reshard.Limits limits;
+    private final Timer commits;
+    private final Inbox inbox = new Inbox();
+    private final Membership membership = new Membership(new RunningClock(System::nanoTime), inbox::ring);
+    private final Lineage lineage;
+    private final Every second = new Every(Duration.ofSeconds(1));
+    // Catches what no report announces, such as a disk that has room again for a missing replica.
+    private final Every sweep = new Every(Duration.ofSeconds(30));
+    private volatile Published published;
+
+    Tenure(Store store, Store.Takeover takeover, Reshard.Limits limits, Timer commits) {
+        this.store = store;
+        this.epoch = takeover.epoch();
+        this.limits = limits;
+        this.commits = commits;
+        this.lineage = new Lineage(store);
+        this.published = Published.of(takeover);
+    }
+
+    public Published published() {
+        return published;
+    }
+
+    public Membership membership() {
+        return membership;
+    }
+
+    public Lineage lineage() {
+        return lineage;
+    }
+
+    public Survey survey(ClusterState state) {
+        return new Survey(state.topology(), state.load(), membership);
+    }
+
+    /** Makes a decision on the leader's thread, and returns once what it changed is committed and published. */
+    public <T> T decide(Function<Draft, T> decision) {
+        try {
+            return inbox.add(decision).join();
+        } catch (CompletionException failure) {
+            throw CleaveException.of(requireNonNull(failure.getCause()));
+        }
+    }
+
+    /** Waits for something to do, and commits all that is waiting as one change. If it throws, the tenure is over. */
+    void step() throws InterruptedException {
+        List<Inbox.Request<?>> requests = inbox.await(TICK);
+        try {
+            boolean timed = second.isDue();
+            if (timed) {
+                store.renew(epoch);
+            }
+            Optional<CleaveException> doubt = lineage.doubt();
+            if (doubt.isPresent()) {
+                requests.forEach(request -> request.fail(doubt.get()));
+            } else {
+                decideAndCommit(requests, timed);
+            }
+        } catch (RuntimeException failure) {
+            requests.forEach(request -> request.fail(new CleaveException(
+                    ErrorCode.CONTROL_PLANE_UNAVAILABLE,
+                    "the control plane lost its database; the change may not have been stored")));
+            throw failure;
+        }
+    }
+
+    private void decideAndCommit(List<Inbox.Request<?>> requests, boolean timed) {
+        Draft draft = new Draft(published.state(), Instant.now());
+        Set<String> due = membership.takeReportedCollectionIds();
+        membership.corrections(draft.topology()).forEach(draft::put);
+        List<Runnable> answers =
+                requests.stream().map(request -> request.decide(draft)).toList();
+        if (timed) {
+            due.addAll(
+                    sweep.isDue()
+                            ? draft.topology().collections().keySet()
+                            : draft.operations().busyCollectionIds());
+        }
+        new Reconciler(draft, membership, limits).reconcile(due);
+        Commit commit = draft.finish();
+        if (!commit.isEmpty()) {
+            commits.record(() -> store.write(epoch, commit));
+            Published old = published;
+            published = old.after(commit);
+            old.superseded().complete(null);
+            describe(commit);
+        }
+        answers.forEach(Runnable::run);
+    }
+
+    private static void describe(Commit commit) {
+        if (commit.change() != null) {
+            commit.change()
+                    .nodes()
+                    .forEach(node -> log.info("{} is {}", node.name(), node.live() ? "live" : "not live"));
+        }
+        commit.tasks()
+                .forEach(task ->
+                        log.info("operation {} on [{}]: {}", task.operationId(), task.collection(), task.progress()));
+    }
+
+    void wake() {
+        inbox.ring();
+    }
+
+    void end(CleaveException reason) {
+        inbox.close(reason);
+        published.superseded().complete(null);
+    }
+}

@@ -1,0 +1,170 @@
+package io.cleave.control.membership;
+
+import io.cleave.control.placement.Usage;
+import io.cleave.control.reconcile.Reports;
+import io.cleave.model.control.ControlProtocol;
+import io.cleave.model.control.ControlProtocol.Receipt;
+import io.cleave.model.control.ControlProtocol.Report;
+import io.cleave.model.control.CoreReport;
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import io.cleave.model.topology.CoreId;
+import io.cleave.model.topology.Node;
+import io.cleave.model.topology.Topology;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** The reports that one leader has heard since it took the lease. Any thread may call it. */
+public final class Membership implements Usage {
+    /** How long a node that this leader has never heard stays live, so that restarting everything fails nothing over. */
+    static final Duration GRACE = Duration.ofSeconds(20);
+
+    static final Duration SILENCE_LIMIT = Duration.ofSeconds(5);
+    /** After this long a node is dead if its port is closed, which tells a killed process from a slow one. */
+    static final Duration SUSPICION = ControlProtocol.HEARTBEAT.multipliedBy(2);
+
+    private final RunningClock clock;
+    private final Runnable onNews;
+    private final Map<String, Presence> presences = new ConcurrentHashMap<>();
+    private Set<String> reportedCollectionIds = new HashSet<>();
+
+    /** {@code onNews} is called whenever there may be something to decide. */
+    public Membership(RunningClock clock, Runnable onNews) {
+        this.clock = clock;
+        this.onNews = onNews;
+    }
+
+    public synchronized Receipt accept(Report report, Topology topology) {
+        String name = report.node().name();
+        Presence old = presences.get(name);
+        Node listed = topology.nodes().get(name);
+        Node holder = old != null ? old.node() : listed;
+        if (holder != null
+                && !holder.folderId().equals(report.node().folderId())
+                && (topology.isLive(name) || (old != null && isHeard(old)))) {
+            throw new CleaveException(
+                    ErrorCode.ILLEGAL_ARGUMENT,
+                    "the name [%s] belongs to a live node at %s:%d with another folder; give this node another name, or stop that one"
+                            .formatted(name, holder.host(), holder.httpPort()));
+        }
+        if (old != null && isLate(report, old)) {
+            return new Receipt(!old.complete());
+        }
+        Presence presence = Presence.after(old, report, clock.elapsed());
+        presences.put(name, presence);
+        if (old != null && (report.complete() || !old.bootId().equals(report.bootId()))) {
+            old.cores().keySet().forEach(core -> reportedCollectionIds.add(core.collectionId()));
+        }
+        report.cores().forEach(core -> reportedCollectionIds.add(core.core().collectionId()));
+        report.removedCores().forEach(core -> reportedCollectionIds.add(core.collectionId()));
+        if (!reportedCollectionIds.isEmpty() || !report.node().withLive(true).equals(listed)) {
+            onNews.run();
+        }
+        return new Receipt(!presence.complete());
+    }
+
+    private boolean isLate(Report report, Presence known) {
+        return report.bootId().equals(known.bootId())
+                ? report.sequence() <= known.sequence()
+                : report.bootId().equals(known.formerBootId()) && isHeard(known);
+    }
+
+    /** The collections whose reports have changed since the last call. */
+    public synchronized Set<String> takeReportedCollectionIds() {
+        Set<String> taken = reportedCollectionIds;
+        reportedCollectionIds = new HashSet<>();
+        return taken;
+    }
+
+    /** The nodes that the topology has wrong or lacks, as they should be. */
+    public List<Node> corrections(Topology topology) {
+        List<Node> corrections = new ArrayList<>();
+        for (Presence presence : presences.values()) {
+            Node node = presence.node().withLive(isHeard(presence));
+            Node listed = topology.nodes().get(node.name());
+            // A node that is neither listed nor heard was removed.
+            if (listed == null ? node.live() : !node.equals(listed)) {
+                corrections.add(node);
+            }
+        }
+        if (clock.elapsed().compareTo(GRACE) > 0) {
+            topology.nodes().values().stream()
+                    .filter(node -> node.live() && !presences.containsKey(node.name()))
+                    .forEach(node -> corrections.add(node.withLive(false)));
+        }
+        return corrections;
+    }
+
+    /** Whether the node has told this leader of all its cores, and still reports. */
+    public boolean hasJoined(String node) {
+        Presence presence = presences.get(node);
+        return presence != null && presence.complete() && isHeard(presence);
+    }
+
+    /** The reports, with liveness as this topology has it. */
+    public Reports reports(Topology topology) {
+        return new Reports() {
+            @Override
+            public @Nullable CoreReport of(String node, CoreId core) {
+                return report(node, core);
+            }
+
+            @Override
+            public boolean isLive(String node) {
+                return topology.isLive(node);
+            }
+
+            @Override
+            public Duration silence(String node) {
+                Presence presence = presences.get(node);
+                return presence == null ? clock.elapsed() : silenceOf(presence);
+            }
+        };
+    }
+
+    public @Nullable CoreReport report(String node, CoreId core) {
+        Presence presence = presences.get(node);
+        return presence == null ? null : presence.cores().get(core);
+    }
+
+    @Override
+    public CoreReport.@Nullable Size size(String node, CoreId core) {
+        CoreReport report = report(node, core);
+        return report == null ? null : report.size();
+    }
+
+    @Override
+    public @Nullable Disk disk(String node) {
+        Presence presence = presences.get(node);
+        return presence == null ? null : presence.disk();
+    }
+
+    /** The nodes that have missed heartbeats, but are not yet given up. Calling it keeps the clock running. */
+    List<Presence> suspects() {
+        Duration cutoff = clock.elapsed().minus(SUSPICION);
+        return presences.values().stream()
+                .filter(presence -> presence.heardAt().compareTo(cutoff) < 0 && isHeard(presence))
+                .toList();
+    }
+
+    /** Has no effect if the node has been heard since it was suspected. */
+    synchronized void portRefused(Presence suspect) {
+        if (presences.replace(suspect.node().name(), suspect, suspect.withPortRefused())) {
+            onNews.run();
+        }
+    }
+
+    private boolean isHeard(Presence presence) {
+        return !presence.portRefused() && silenceOf(presence).compareTo(SILENCE_LIMIT) < 0;
+    }
+
+    private Duration silenceOf(Presence presence) {
+        return clock.elapsed().minus(presence.heardAt());
+    }
+}

@@ -1,0 +1,29 @@
+package io.cleave.control.operation;
+
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import io.cleave.control.reconcile.ReshardStep;
+import io.cleave.model.error.ErrorCode;
+
+/** How far a task has come. It is stored in the transaction that stores the topology it leads to. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "progress")
+public sealed interface Progress {
+    record Queued() implements Progress {}
+
+    record Resharding(ReshardStep step) implements Progress {}
+
+    record Completed() implements Progress {}
+
+    record Failed(ErrorCode code, String reason) implements Progress {}
+
+    record Cancelled() implements Progress {}
+
+    default State state() {
+        return switch (this) {
+            case Queued _ -> State.SUBMITTED;
+            case Resharding _ -> State.RUNNING;
+            case Completed _ -> State.COMPLETED;
+            case Failed _ -> State.FAILED;
+            case Cancelled _ -> State.CANCELLED;
+        };
+    }
+}

@@ -1,0 +1,100 @@
+package io.cleave.control.placement;
+
+import io.cleave.model.topology.Definition;
+import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.HashRange;
+import io.cleave.model.topology.Placement;
+import io.cleave.model.topology.Shard;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Places a new collection, and keeps each shard at the number of copies that its collection asks for. */
+public final class CopyPlanner {
+    private CopyPlanner() {}
+
+    /** The layout of a new collection. Each shard gets a primary, and as many of its replicas as the rules allow. */
+    public static List<Placement> create(Survey survey, String name, int shards, Definition definition) {
+        Policy policy = Policy.of(definition);
+        Allocator allocator = new Allocator(survey, policy, Load.of(Stream.empty()), survey.load());
+        List<Demand> demands = Collections.nCopies(shards, Demand.of(Set.of(), definition.replicas() + 1, 0));
+        List<List<String>> copies = allocator.allocate(demands);
+        int needed = policy.strategy() == AllocationStrategy.UNUSED ? definition.replicas() + 1 : 1;
+        for (int shard = 0; shard < shards; shard++) {
+            if (copies.get(shard).size() < needed) {
+                throw Refusal.of(
+                        "no node can take shard %d of [%s]".formatted(shard, name),
+                        allocator.objections(demands, copies, shard));
+            }
+        }
+        List<HashRange> ranges = HashRange.ALL.split(shards);
+        List<List<String>> led = allocator.withPrimariesFirst(demands, copies);
+        return IntStream.range(0, shards)
+                .mapToObj(shard -> new Placement(ranges.get(shard), led.get(shard)))
+                .toList();
+    }
+
+    /** The collection without its surplus replicas, and with those of its missing ones that the rules allow. */
+    public static DocumentCollection fitReplicas(Survey survey, DocumentCollection collection) {
+        int wanted = collection.definition().replicas() + 1;
+        if (collection.owners().stream().allMatch(shard -> shard.copies().size() == wanted)) {
+            return collection;
+        }
+        Load own = Load.of(collection.shards());
+        Map<Integer, Shard> fitted = new HashMap<>();
+        List<Shard> lacking = new ArrayList<>();
+        for (Shard shard : collection.owners()) {
+            if (shard.copies().size() < wanted) {
+                lacking.add(shard);
+            } else if (shard.copies().size() > wanted) {
+                Shard trimmed = trim(survey, own, shard, wanted);
+                own = own.minus(Stream.of(shard)).plus(Stream.of(trimmed));
+                fitted.put(shard.id(), trimmed);
+            }
+        }
+        List<List<String>> added = new Allocator(survey, Policy.of(collection.definition()), own, survey.load())
+                .allocate(lacking.stream()
+                        .map(shard -> Demand.of(
+                                shard.copies(),
+                                wanted - shard.copies().size(),
+                                survey.size(collection, shard).bytes()))
+                        .toList());
+        for (int index = 0; index < lacking.size(); index++) {
+            Shard shard = lacking.get(index);
+            Set<String> copies = new HashSet<>(shard.copies());
+            if (copies.addAll(added.get(index))) {
+                fitted.put(shard.id(), shard.withCopies(copies));
+            }
+        }
+        return collection.withEachShard(shard -> fitted.getOrDefault(shard.id(), shard));
+    }
+
+    /** Drops the replicas that are worth least: dead, out of sync, beside another in its zone, or on a crowded node. */
+    private static Shard trim(Survey survey, Load own, Shard shard, int wanted) {
+        Set<String> copies = new TreeSet<>(shard.copies());
+        Comparator<String> leastWorthLast = Comparator.<String, Boolean>comparing(
+                        node -> !survey.topology().isLive(node))
+                .thenComparing(node -> !shard.inSync().contains(node))
+                .thenComparingLong(node -> copies.stream()
+                        .map(survey::zoneOf)
+                        .filter(survey.zoneOf(node)::equals)
+                        .count())
+                .thenComparingInt(own::cores)
+                .thenComparingInt(survey.load()::cores);
+        while (copies.size() > wanted) {
+            copies.remove(copies.stream()
+                    .filter(node -> !node.equals(shard.primary()))
+                    .max(leastWorthLast)
+                    .orElseThrow());
+        }
+        return shard.withCopies(copies);
+    }
+}

@@ -1,0 +1,100 @@
+package io.cleave.control.placement;
+
+import io.cleave.model.topology.Node;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** The hard rules. Each answers one concern, and its objection cites the value, the limit and the setting. */
+enum PlacementRule {
+    LIVE_NODE {
+        @Override
+        Optional<String> objection(Prospect core) {
+            return objectIf(!core.node().live(), "%s is not live", core.node().name());
+        }
+    },
+    ONE_COPY_PER_NODE {
+        @Override
+        Optional<String> objection(Prospect core) {
+            String node = core.node().name();
+            return objectIf(core.holders().contains(node), "%s already holds a copy of the shard", node);
+        }
+    },
+    NODE_FILTER {
+        @Override
+        Optional<String> objection(Prospect core) {
+            Node node = core.node();
+            List<NodeFilter> filters = core.policy().filters();
+            boolean included = filters.stream()
+                    .anyMatch(filter -> filter.kind() == NodeFilter.Kind.INCLUDE && filter.matches(node));
+            return filters.stream()
+                    .filter(filter -> switch (filter.kind()) {
+                        case REQUIRE -> !filter.matches(node);
+                        case INCLUDE -> !included;
+                        case EXCLUDE -> filter.matches(node);
+                    })
+                    .findFirst()
+                    .map(filter -> filter.describe(node));
+        }
+    },
+    CORES_PER_NODE {
+        @Override
+        Optional<String> objection(Prospect core) {
+            int limit = core.policy().coresPerNode();
+            return objectIf(
+                    core.collectionCores() >= limit,
+                    "%s would hold %d cores of the collection and %s is %d",
+                    core.node().name(),
+                    core.collectionCores() + 1,
+                    Policy.CORES_PER_NODE,
+                    limit);
+        }
+    },
+    UNUSED_NODE {
+        @Override
+        Optional<String> objection(Prospect core) {
+            return objectIf(
+                    core.policy().strategy() == AllocationStrategy.UNUSED && core.collectionCores() > 0,
+                    "%s would hold %d cores of the collection and the allocation strategy is unused",
+                    core.node().name(),
+                    core.collectionCores() + 1);
+        }
+    },
+    DISK_WATERMARK {
+        @Override
+        Optional<String> objection(Prospect core) {
+            Usage.Disk disk = core.survey().usage().disk(core.node().name());
+            Watermark watermark = core.settings().lowWatermark;
+            if (disk == null || disk.freeBytes() - core.bytes() >= watermark.bytesToKeepFree(disk)) {
+                return Optional.empty();
+            }
+            return Optional.of("%s has %s free, would take %s, and %s keeps %s free"
+                    .formatted(
+                            core.node().name(),
+                            ByteSizes.format(disk.freeBytes()),
+                            ByteSizes.format(core.bytes()),
+                            watermark.setting(),
+                            ByteSizes.format(watermark.bytesToKeepFree(disk))));
+        }
+    };
+
+    private static final List<PlacementRule> ALL = List.of(values());
+
+    abstract Optional<String> objection(Prospect core);
+
+    /** The first objection of any rule, after that rule's name. */
+    static Optional<String> firstObjection(Prospect core) {
+        for (PlacementRule rule : ALL) {
+            Optional<String> objection = rule.objection(core);
+            if (objection.isPresent()) {
+                return Optional.of("[%s] %s".formatted(rule.name().toLowerCase(Locale.ROOT), objection.get()));
+            }
+        }
+        return Optional.empty();
+    }
+
+    @SuppressWarnings("AnnotateFormatMethod") // The annotation would be this project's only need for its library.
+    private static Optional<String> objectIf(boolean broken, String format, Object... values) {
+        return broken ? Optional.of(format.formatted(values)) : Optional.empty();
+    }
+}

@@ -1,0 +1,38 @@
+package io.cleave.control.placement;
+
+import io.cleave.model.topology.Definition;
+import io.cleave.model.topology.DocumentCollection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What a collection's settings say of where its cores may go. */
+public record Policy(AllocationStrategy strategy, int coresPerNode, List<NodeFilter> filters) {
+    static final String PREFIX = "index.routing.allocation.";
+    static final String STRATEGY = PREFIX + "strategy";
+    static final String CORES_PER_NODE = PREFIX + "total_shards_per_node";
+
+    /** Refuses a bad value by name. */
+    public static Policy of(Definition definition) {
+        Settings settings = new Settings(definition.settings());
+        return new Policy(
+                settings.text(STRATEGY)
+                        .map(text -> AllocationStrategy.parse(STRATEGY, text))
+                        .orElse(AllocationStrategy.BALANCED),
+                settings.limit(CORES_PER_NODE, Integer.MAX_VALUE),
+                NodeFilter.allIn(settings));
+    }
+
+    /** The collection, set to remember a strategy that a request named. */
+    public static DocumentCollection remember(DocumentCollection collection, @Nullable AllocationStrategy strategy) {
+        Definition old = collection.definition();
+        if (strategy == null || strategy == of(old).strategy()) {
+            return collection;
+        }
+        Map<String, Object> settings = new HashMap<>(old.settings());
+        settings.put(STRATEGY, strategy.label());
+        return collection.withDefinition(
+                new Definition(old.version() + 1, old.replicas(), settings, old.mapping(), old.aliases()));
+    }
+}

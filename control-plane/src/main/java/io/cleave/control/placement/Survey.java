@@ -1,0 +1,28 @@
+package io.cleave.control.placement;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cleave.model.control.CoreReport;
+import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.Shard;
+import io.cleave.model.topology.Topology;
+import java.util.stream.Stream;
+
+/** All that a plan is made from. */
+public record Survey(Topology topology, Load load, Usage usage) {
+    public ClusterSettings settings() {
+        return ClusterSettings.of(topology);
+    }
+
+    /** The size of a shard's primary or, failing that, of a copy that is in sync. */
+    public CoreReport.Size size(DocumentCollection collection, Shard shard) {
+        return Stream.concat(Stream.of(shard.primary()), shard.inSync().stream())
+                .flatMap(node -> Stream.ofNullable(usage.size(node, collection.coreOf(shard))))
+                .findFirst()
+                .orElse(CoreReport.Size.EMPTY);
+    }
+
+    String zoneOf(String node) {
+        return requireNonNull(topology.nodes().get(node), node).zone();
+    }
+}

@@ -1,0 +1,15 @@
+package io.cleave.control.placement;
+
+import io.cleave.model.control.CoreReport;
+import io.cleave.model.topology.CoreId;
+import org.jspecify.annotations.Nullable;
+
+/** What the nodes have said of their disks. Null means that a node has not said. */
+public interface Usage {
+    CoreReport.@Nullable Size size(String node, CoreId core);
+
+    @Nullable
+    Disk disk(String node);
+
+    record Disk(long freeBytes, long totalBytes) {}
+}

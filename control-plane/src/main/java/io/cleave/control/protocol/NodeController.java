@@ -1,0 +1,109 @@
+package io.cleave.control.protocol;
+
+import io.cleave.control.decision.Editor;
+import io.cleave.control.leader.Leader;
+import io.cleave.control.leader.Published;
+import io.cleave.control.leader.Tenure;
+import io.cleave.control.placement.Refusal;
+import io.cleave.model.control.ControlProtocol;
+import io.cleave.model.control.ControlProtocol.Committed;
+import io.cleave.model.control.ControlProtocol.Edits;
+import io.cleave.model.control.ControlProtocol.Failure;
+import io.cleave.model.control.ControlProtocol.Receipt;
+import io.cleave.model.control.ControlProtocol.Report;
+import io.cleave.model.control.ControlProtocol.Update;
+import io.cleave.model.control.ControlProtocol.Watch;
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import java.time.Duration;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.dao.DataAccessException;
+import org.springframework.http.ResponseEntity;
+import org.springframework.http.converter.HttpMessageNotReadableException;
+import org.springframework.transaction.TransactionException;
+import org.springframework.web.bind.annotation.ExceptionHandler;
+import org.springframework.web.bind.annotation.ModelAttribute;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestHeader;
+import org.springframework.web.bind.annotation.RestController;
+
+/** Serves {@link ControlProtocol}. */
+@RestController
+final class NodeController {
+    private static final Logger log = LoggerFactory.getLogger(NodeController.class);
+
+    private final Leader leader;
+
+    NodeController(Leader leader) {
+        this.leader = leader;
+    }
+
+    @ModelAttribute
+    void requireProtocol(@RequestHeader(name = ControlProtocol.VERSION_HEADER, defaultValue = "none") String version) {
+        if (!version.equals(ControlProtocol.VERSION)) {
+            throw Refusal.of(
+                    "the control plane speaks protocol %s, not [%s]".formatted(ControlProtocol.VERSION, version));
+        }
+    }
+
+    @PostMapping(ControlProtocol.WATCH_PATH)
+    Update watch(@RequestBody Watch watch) {
+        Tenure tenure = leader.tenure();
+        Published published = tenure.published();
+        tenure.lineage().requireAncestor(watch, published);
+        long deadline = System.nanoTime() + ControlProtocol.WATCH_WAIT.toNanos();
+        // A new state need not have a new topology: it may differ in its operations alone.
+        while (published.topology().version() == watch.version()
+                && System.nanoTime() < deadline
+                && leader.tenure().equals(tenure)) {
+            published.awaitNext(Duration.ofNanos(deadline - System.nanoTime()));
+            published = tenure.published();
+        }
+        boolean follows = published.topology().version() == watch.version()
+                || published.changes().containsKey(watch.version() + 1);
+        return follows
+                ? new Update(
+                        null,
+                        List.copyOf(published
+                                .changes()
+                                .tailMap(watch.version(), false)
+                                .values()))
+                : new Update(published.topology(), List.of());
+    }
+
+    @PostMapping(ControlProtocol.REPORT_PATH)
+    Receipt report(@RequestBody Report report) {
+        Tenure tenure = leader.tenure();
+        Published published = tenure.published();
+        tenure.lineage().requireAncestor(report.topology(), published);
+        return tenure.membership().accept(report, published.topology());
+    }
+
+    @PostMapping(ControlProtocol.EDIT_PATH)
+    Committed edit(@RequestBody Edits edits) {
+        Tenure tenure = leader.tenure();
+        tenure.decide(draft -> {
+            edits.edits().forEach(new Editor(draft, tenure.membership())::apply);
+            return edits;
+        });
+        return new Committed(tenure.published().topology().version());
+    }
+
+    @ExceptionHandler
+    ResponseEntity<Failure> failure(RuntimeException thrown) {
+        CleaveException failure = switch (thrown) {
+            case HttpMessageNotReadableException unreadable ->
+                new CleaveException(ErrorCode.PARSING, String.valueOf(unreadable.getMessage()));
+            case DataAccessException _, TransactionException _ ->
+                new CleaveException(ErrorCode.CONTROL_PLANE_UNAVAILABLE, "this control plane cannot use its database");
+            default -> CleaveException.of(thrown);
+        };
+        if (failure.code() == ErrorCode.INTERNAL) {
+            log.error("a node's call failed", failure);
+        }
+        return ResponseEntity.status(failure.code().status()).body(new Failure(failure.code(), failure.reason()));
+    }
+}

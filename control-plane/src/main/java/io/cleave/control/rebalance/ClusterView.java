@@ -1,0 +1,108 @@
+package io.cleave.control.rebalance;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import io.cleave.control.membership.Membership;
+import io.cleave.control.placement.Policy;
+import io.cleave.control.placement.Usage;
+import io.cleave.control.state.ClusterState;
+import io.cleave.model.control.CoreReport;
+import io.cleave.model.topology.CoreId;
+import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.Shard;
+import io.cleave.model.topology.Topology;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The answer to CLUSTERSTATUS. */
+record ClusterView(
+        String id,
+        long topologyVersion,
+        List<String> liveNodes,
+        Map<String, NodeView> nodes,
+        Map<String, CollectionView> collections) {
+
+    /** {@code joined} is true once the node has told this control plane of all its cores. */
+    record NodeView(
+            String host,
+            int httpPort,
+            String zone,
+            Map<String, String> attributes,
+            boolean live,
+            boolean joined,
+            int cores,
+            int primaries,
+            Usage.@Nullable Disk disk) {}
+
+    record CollectionView(String id, int replicas, String allocationStrategy, List<ShardView> shards) {}
+
+    record ShardView(int id, String range, String state, long term, List<CoreView> cores) {}
+
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    record CoreView(
+            String node,
+            boolean primary,
+            boolean inSync,
+            @Nullable String phase,
+            CoreReport.@Nullable Size size,
+            @Nullable String failure) {}
+
+    static ClusterView of(ClusterState state, Membership membership, List<DocumentCollection> shown) {
+        Topology topology = state.topology();
+        Map<String, NodeView> nodes = new TreeMap<>();
+        topology.nodes()
+                .forEach((name, node) -> nodes.put(
+                        name,
+                        new NodeView(
+                                node.host(),
+                                node.httpPort(),
+                                node.zone(),
+                                node.attributes(),
+                                node.live(),
+                                node.live() && membership.hasJoined(name),
+                                state.load().cores(name),
+                                state.load().primaries(name),
+                                membership.disk(name))));
+        Map<String, CollectionView> collections = new TreeMap<>();
+        for (DocumentCollection collection : shown) {
+            collections.put(
+                    collection.name(),
+                    new CollectionView(
+                            collection.id(),
+                            collection.definition().replicas(),
+                            Policy.of(collection.definition()).strategy().label(),
+                            collection
+                                    .shards()
+                                    .map(shard -> shard(collection.coreOf(shard), shard, membership))
+                                    .toList()));
+        }
+        return new ClusterView(
+                topology.clusterId(),
+                topology.version(),
+                nodes.keySet().stream().filter(topology::isLive).toList(),
+                nodes,
+                collections);
+    }
+
+    private static ShardView shard(CoreId core, Shard shard, Membership membership) {
+        List<CoreView> cores = new ArrayList<>();
+        for (String node : shard.copies()) {
+            CoreReport report = membership.report(node, core);
+            cores.add(new CoreView(
+                    node,
+                    node.equals(shard.primary()),
+                    shard.inSync().contains(node),
+                    report == null ? null : label(report.phase()),
+                    report == null ? null : report.size(),
+                    report == null ? null : report.failure()));
+        }
+        return new ShardView(shard.id(), shard.range().toString(), label(shard.state()), shard.term(), cores);
+    }
+
+    private static String label(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT);
+    }
+}

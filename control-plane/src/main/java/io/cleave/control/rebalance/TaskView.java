@@ -1,0 +1,86 @@
+package io.cleave.control.rebalance;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import io.cleave.control.membership.Membership;
+import io.cleave.control.operation.Goal;
+import io.cleave.control.operation.Progress;
+import io.cleave.control.operation.Task;
+import io.cleave.control.reconcile.ReshardStep;
+import io.cleave.model.control.CoreReport;
+import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.Shard;
+import io.cleave.model.topology.Topology;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An operation's work on one collection, as the API shows it.
+ *
+ * @param settling of the collection as it is now; shown once a reshard has completed
+ */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+record TaskView(
+        String collection,
+        String state,
+        @Nullable String step,
+        int percent,
+        long bytesToSend,
+        @Nullable Settling settling,
+        @Nullable String error) {
+
+    /** A core that has not reported counts as unsettled. */
+    record Settling(int cores, int settledCores, int percent) {
+        static Settling of(DocumentCollection collection, Membership membership) {
+            int cores = 0;
+            int settled = 0;
+            for (Shard shard : collection.owners()) {
+                for (String node : shard.inSync()) {
+                    CoreReport.Size size = membership.size(node, collection.coreOf(shard));
+                    cores++;
+                    settled += size != null && !size.settling() ? 1 : 0;
+                }
+            }
+            return new Settling(cores, settled, 100 * settled / cores);
+        }
+    }
+
+    static TaskView of(Task task, Topology topology, Membership membership) {
+        DocumentCollection collection = topology.collections().get(task.collectionId());
+        Progress progress = task.progress();
+        boolean settles = progress instanceof Progress.Completed && task.goal() instanceof Goal.Shards;
+        return new TaskView(
+                task.collection(),
+                progress.state().label(),
+                progress instanceof Progress.Resharding(ReshardStep step)
+                        ? step.name().toLowerCase(Locale.ROOT)
+                        : null,
+                percent(task, topology),
+                task.bytesToSend(),
+                settles && collection != null ? Settling.of(collection, membership) : null,
+                progress instanceof Progress.Failed failed ? failed.reason() : null);
+    }
+
+    private static int percent(Task task, Topology topology) {
+        return switch (task.progress()) {
+            case Progress.Queued _, Progress.Failed _, Progress.Cancelled _ -> 0;
+            case Progress.Completed _ -> 100;
+            case Progress.Resharding(ReshardStep step) ->
+                switch (step) {
+                    case BUILD -> built(topology.collection(task.collectionId()));
+                    case CUT_OVER -> 90;
+                    case REPLICATE, DONE -> 95;
+                };
+        };
+    }
+
+    /** Building is nearly all of a reshard. A target's primary is in sync from the start, so its replicas tell more. */
+    private static int built(DocumentCollection collection) {
+        int copies = collection.others().stream()
+                .mapToInt(target -> target.copies().size())
+                .sum();
+        int filled = collection.others().stream()
+                .mapToInt(target -> target.inSync().size() > 1 ? target.inSync().size() : 0)
+                .sum();
+        return 90 * filled / Math.max(1, copies);
+    }
+}

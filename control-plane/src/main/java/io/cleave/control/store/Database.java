@@ -1,0 +1,70 @@
+package io.cleave.control.store;
+
+import com.zaxxer.hikari.HikariDataSource;
+import java.time.Duration;
+import java.util.Objects;
+import javax.sql.DataSource;
+import org.flywaydb.core.Flyway;
+import org.h2.store.fs.FilePath;
+import org.springframework.boot.jdbc.autoconfigure.DataSourceProperties;
+
+/** The connections to the database. None is made before it is needed, so the process starts while the database is down. */
+final class Database implements AutoCloseable {
+    private final HikariDataSource pool = new HikariDataSource();
+    private final Folder folder;
+    private final boolean embedded;
+    private boolean migrated;
+
+    Database(DataSourceProperties properties, Folder folder) {
+        this.folder = folder;
+        String url = Objects.requireNonNullElse(properties.getUrl(), "");
+        embedded = url.isEmpty();
+        if (embedded) {
+            FilePath.register(new SyncedFilePath());
+            pool.setJdbcUrl("jdbc:h2:%s:%s;WRITE_DELAY=0;RETENTION_TIME=0;DB_CLOSE_ON_EXIT=FALSE;TRACE_LEVEL_FILE=0"
+                    .formatted(SyncedFilePath.SCHEME, folder.path().resolve("topology")));
+            pool.setMaxLifetime(0);
+        } else if (url.startsWith("jdbc:postgresql:")) {
+            connectToPostgres(url, properties);
+        } else {
+            throw new IllegalArgumentException("spring.datasource.url must start with jdbc:postgresql:");
+        }
+        pool.setMaximumPoolSize(4);
+        pool.setMinimumIdle(1);
+        pool.setConnectionTimeout(Duration.ofSeconds(2).toMillis());
+        pool.setValidationTimeout(Duration.ofSeconds(1).toMillis());
+        pool.setInitializationFailTimeout(embedded ? 1 : -1);
+    }
+
+    private void connectToPostgres(String url, DataSourceProperties properties) {
+        pool.setJdbcUrl(url);
+        pool.setUsername(properties.getUsername());
+        pool.setPassword(properties.getPassword());
+        pool.addDataSourceProperty("socketTimeout", "20");
+        pool.addDataSourceProperty("reWriteBatchedInserts", "true");
+        // A leader that freezes inside a transaction would otherwise hold the lease's row against its successor.
+        pool.setConnectionInitSql("set idle_in_transaction_session_timeout = '10s'");
+    }
+
+    DataSource dataSource() {
+        return pool;
+    }
+
+    /** Whether this process alone can open the database. */
+    boolean isEmbedded() {
+        return embedded;
+    }
+
+    synchronized void migrate() {
+        if (!migrated) {
+            Flyway.configure().dataSource(pool).load().migrate();
+            folder.sync();
+            migrated = true;
+        }
+    }
+
+    @Override
+    public void close() {
+        pool.close();
+    }
+}

@@ -1,0 +1,55 @@
+package io.cleave.control.store;
+
+import io.cleave.control.config.ControlSettings;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.UUID;
+import org.springframework.stereotype.Component;
+
+/** The control plane's own folder. Its lock proves that no other running process has this folder's id. */
+@Component
+final class Folder implements AutoCloseable {
+    private final Path path;
+    private final FileChannel lock;
+    private final String id;
+
+    Folder(ControlSettings settings) throws IOException {
+        path = Files.createDirectories(Path.of(settings.dir()).toAbsolutePath());
+        lock = FileChannel.open(path.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        if (lock.tryLock() == null) {
+            lock.close();
+            throw new IOException("another control plane is running in " + path);
+        }
+        Path stored = path.resolve("id");
+        if (!Files.exists(stored) || Files.size(stored) == 0) {
+            Files.writeString(stored, UUID.randomUUID().toString());
+        }
+        id = Files.readString(stored);
+    }
+
+    Path path() {
+        return path;
+    }
+
+    String id() {
+        return id;
+    }
+
+    /** Makes the names of the folder's files durable, which syncing a file does not. */
+    void sync() {
+        try (FileChannel folder = FileChannel.open(path)) {
+            folder.force(true);
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        lock.close();
+    }
+}

@@ -1,0 +1,22 @@
+package io.cleave.control.store;
+
+import java.util.List;
+import java.util.Optional;
+import org.springframework.data.jpa.repository.Modifying;
+import org.springframework.data.jpa.repository.NativeQuery;
+import org.springframework.data.repository.Repository;
+
+interface JournalRows extends Repository<JournalRow, Long> {
+    Optional<JournalRow> findById(Long version);
+
+    @NativeQuery("select * from journal order by version desc fetch first :count rows only")
+    List<JournalRow> newest(int count);
+
+    @Modifying
+    @NativeQuery("insert into journal (version, hash, body) values (:version, :hash, :body)")
+    void append(long version, String hash, String body);
+
+    @Modifying
+    @NativeQuery("update journal set body = null where version = :version")
+    void trim(long version);
+}

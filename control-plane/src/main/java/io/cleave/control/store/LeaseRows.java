@@ -1,0 +1,30 @@
+package io.cleave.control.store;
+
+import java.util.Optional;
+import org.springframework.data.jpa.repository.Modifying;
+import org.springframework.data.jpa.repository.NativeQuery;
+import org.springframework.data.repository.Repository;
+
+interface LeaseRows extends Repository<LeaseRow, Integer> {
+    Optional<LeaseRow> findById(Integer id);
+
+    /** Returns 1 if the lease was free, had run out, or was this holder's before it restarted. */
+    @Modifying
+    @NativeQuery("""
+            update lease set holder = :holder, epoch = epoch + 1, renewed_at = current_timestamp
+            where :unopposed or holder in ('', :holder) or renewed_at < current_timestamp - interval '5' second""")
+    int take(String holder, boolean unopposed);
+
+    /** Returns 1 if the epoch still stands. The row then stays locked, so no one takes over before the commit. */
+    @Modifying
+    @NativeQuery("update lease set renewed_at = current_timestamp where epoch = :epoch")
+    int renew(long epoch);
+
+    @Modifying
+    @NativeQuery("update lease set holder = '' where epoch = :epoch")
+    void release(long epoch);
+
+    @Modifying
+    @NativeQuery("update lease set cluster_id = :clusterId where cluster_id = ''")
+    void found(String clusterId);
+}

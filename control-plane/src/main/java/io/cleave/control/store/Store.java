@@ -1,0 +1,133 @@
+package io.cleave.control.store;
+
+import io.cleave.control.state.ClusterState;
+import io.cleave.control.state.Commit;
+import io.cleave.control.store.StateRow.Kind;
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import io.cleave.model.topology.Topology;
+import io.cleave.model.topology.TopologyChange;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Reads and writes the state, for the holder of the lease alone. A write is on the disk when its call returns. */
+@Component
+public final class Store {
+    private static final int BODIES_KEPT = 32;
+    private static final JsonMapper JSON = JsonMapper.shared();
+
+    /**
+     * What a new leader starts from.
+     *
+     * @param changes the latest changes, oldest first, the last of which made the state's topology
+     */
+    public record Takeover(long epoch, ClusterState state, List<TopologyChange> changes) {}
+
+    private final Database database;
+    private final Folder folder;
+    private final TransactionTemplate transactions;
+    private final LeaseRows lease;
+    private final StateRows state;
+    private final JournalRows journal;
+
+    Store(
+            Database database,
+            Folder folder,
+            TransactionTemplate transactions,
+            LeaseRows lease,
+            StateRows state,
+            JournalRows journal) {
+        this.database = database;
+        this.folder = folder;
+        this.transactions = transactions;
+        this.lease = lease;
+        this.state = state;
+        this.journal = journal;
+    }
+
+    /** Takes the lease and reads the state, unless another control plane holds the lease. */
+    public Optional<Takeover> takeOver() {
+        database.migrate();
+        return transactions.execute(_ -> {
+            if (lease.take(folder.id(), database.isEmbedded()) == 0) {
+                return Optional.empty();
+            }
+            lease.found(UUID.randomUUID().toString());
+            return Optional.of(read(lease.findById(LeaseRow.ID).orElseThrow()));
+        });
+    }
+
+    /** Keeps the lease, or throws. An embedded file has no rival, and is spared the write. */
+    public void renew(long epoch) {
+        if (!database.isEmbedded()) {
+            transactions.executeWithoutResult(_ -> fence(epoch));
+        }
+    }
+
+    /** Lets a standby take over without waiting. */
+    public void release(long epoch) {
+        transactions.executeWithoutResult(_ -> lease.release(epoch));
+    }
+
+    /** If this throws, the commit may or may not have happened: only a new takeover tells. */
+    public void write(long epoch, Commit commit) {
+        transactions.executeWithoutResult(_ -> {
+            fence(epoch);
+            if (commit.change() != null) {
+                write(commit.change());
+            }
+            for (String id : commit.forgottenOperationIds()) {
+                state.remove(Kind.OPERATION.name(), id);
+                state.remove(Kind.TASK.name(), id);
+            }
+            commit.operations().forEach(operation -> put(Kind.OPERATION, operation.id(), "", operation));
+            commit.tasks().forEach(task -> put(Kind.TASK, task.operationId(), task.collectionId(), task));
+        });
+    }
+
+    /** The hash that a version after the first had. */
+    public Optional<String> hashOf(long version) {
+        return journal.findById(version).map(row -> row.hash);
+    }
+
+    private void fence(long epoch) {
+        if (lease.renew(epoch) == 0) {
+            throw new CleaveException(ErrorCode.CONTROL_PLANE_UNAVAILABLE, "another control plane has taken the lease");
+        }
+    }
+
+    private void write(TopologyChange change) {
+        journal.append(change.version(), change.hash(), JSON.writeValueAsString(change));
+        journal.trim(change.version() - BODIES_KEPT);
+        change.removedNodes().forEach(name -> state.remove(Kind.NODE.name(), name));
+        change.nodes().forEach(node -> put(Kind.NODE, node.name(), "", node));
+        for (String id : change.deletedCollectionIds()) {
+            state.remove(Kind.COLLECTION.name(), id);
+            put(Kind.DELETED_COLLECTION, id, "", id);
+        }
+        change.collections().forEach(collection -> put(Kind.COLLECTION, collection.id(), "", collection));
+        change.removedEntries().forEach(key -> state.remove(Kind.ENTRY.name(), key));
+        change.entries().forEach((key, value) -> put(Kind.ENTRY, key, "", value));
+    }
+
+    private void put(Kind kind, String name, String part, Object value) {
+        state.put(kind.name(), name, part, JSON.writeValueAsString(value));
+    }
+
+    private Takeover read(LeaseRow held) {
+        List<TopologyChange> changes = journal.newest(BODIES_KEPT).reversed().stream()
+                .flatMap(row -> Stream.ofNullable(row.body))
+                .map(body -> JSON.readValue(body, TopologyChange.class))
+                .toList();
+        StateReader reader = new StateReader(state.findAll());
+        Topology topology = changes.isEmpty()
+                ? Topology.founding(held.clusterId)
+                : reader.topology(held.clusterId, changes.getLast());
+        return new Takeover(held.epoch, ClusterState.of(topology, reader.operations()), changes);
+    }
+}
