@@ -1,0 +1,63 @@
+package io.cleave.cli;
+
+import java.util.List;
+
+/**
+ * The shape of a local cluster, which its folder remembers.
+ *
+ * @param database a JDBC URL, which may hold a password; empty for the embedded file
+ */
+record Layout(int nodes, int port, int adminPort, String heap, String database) {
+    static final Layout DEFAULT = new Layout(3, 9200, 8983, "1g", "");
+
+    /** HTTP ports take the first 40 from {@code port}, and transport ports the next 40. */
+    private static final int MAX_NODES = 40;
+
+    private static final int MAX_PORT = 65_535;
+
+    Layout {
+        require(nodes >= 1 && nodes <= MAX_NODES, "--nodes must be from 1 to %d, not %d".formatted(MAX_NODES, nodes));
+        int highest = MAX_PORT + 1 - MAX_NODES - nodes;
+        require(port >= 1 && port <= highest, "--port must be from 1 to %d, not %d".formatted(highest, port));
+        require(
+                adminPort >= 1 && adminPort <= MAX_PORT,
+                "--admin-port must be from 1 to %d, not %d".formatted(MAX_PORT, adminPort));
+        int offset = adminPort - port;
+        require(
+                offset < 0 || offset >= 2 * MAX_NODES || offset % MAX_NODES >= nodes,
+                "--admin-port %d is a port of a data node".formatted(adminPort));
+        require(heap.matches("[1-9]\\d{0,6}[mMgG]"), "--heap must be a size such as 512m or 2g, not " + heap);
+        require(
+                database.isEmpty() || database.startsWith("jdbc:postgresql:"),
+                "--database must start with jdbc:postgresql:");
+    }
+
+    private static void require(boolean holds, String otherwise) {
+        if (!holds) {
+            throw new LaunchException(otherwise);
+        }
+    }
+
+    int httpPort(int node) {
+        return port + node - 1;
+    }
+
+    int transportPort(int node) {
+        return httpPort(node) + MAX_NODES;
+    }
+
+    static String zone(int node) {
+        return List.of("a", "b", "c").get((node - 1) % 3);
+    }
+
+    /** Whether processes that were started with the other layout can be part of this one. */
+    boolean hasAddressesOf(Layout other) {
+        return port == other.port && adminPort == other.adminPort && database.equals(other.database);
+    }
+
+    @Override
+    public String toString() {
+        return "--port %d --admin-port %d on %s"
+                .formatted(port, adminPort, database.isEmpty() ? "the embedded database" : "PostgreSQL");
+    }
+}

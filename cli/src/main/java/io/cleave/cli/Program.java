@@ -1,0 +1,102 @@
+package io.cleave.cli;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * How to start one process of a local cluster.
+ *
+ * @param module the Maven module, which also names the file of JVM options
+ * @param ports all that it listens on, HTTP first
+ */
+record Program(
+        ProcessFolder folder,
+        String module,
+        List<Integer> ports,
+        List<String> options,
+        Map<String, String> environment) {
+    static final String HOST = "127.0.0.1";
+
+    private static final String DATABASE_VARIABLE = "SPRING_DATASOURCE_URL";
+
+    /** The control plane, and then the nodes. */
+    static List<Program> all(Path cluster, Layout layout, Secrets secrets) {
+        Map<String, String> withDatabase = new HashMap<>(secrets.environment());
+        withDatabase.put(DATABASE_VARIABLE, layout.database());
+        List<Program> programs = new ArrayList<>();
+        programs.add(new Program(
+                new ProcessFolder(cluster.resolve("control-plane-1")),
+                "control-plane",
+                List.of(layout.adminPort()),
+                List.of(),
+                withDatabase));
+        for (int node = 1; node <= layout.nodes(); node++) {
+            ProcessFolder folder = new ProcessFolder(cluster.resolve("node-" + node));
+            List<String> options = List.of(
+                    "-Xms" + layout.heap(),
+                    "-Xmx" + layout.heap(),
+                    "-Dcleave.node.name=" + folder.name(),
+                    "-Dcleave.node.zone=" + Layout.zone(node),
+                    "-Dcleave.node.transport-port=" + layout.transportPort(node),
+                    "-Dcleave.control-planes=" + url(layout.adminPort()));
+            programs.add(new Program(
+                    folder,
+                    "data-node",
+                    List.of(layout.httpPort(node), layout.transportPort(node)),
+                    options,
+                    secrets.environment()));
+        }
+        return programs;
+    }
+
+    static String url(int port) {
+        return "http://%s:%d".formatted(HOST, port);
+    }
+
+    /** Starts it detached: it shares no pipe with this process, and no signal meant for this one's terminal. */
+    Process start() throws IOException {
+        Files.createDirectories(folder.path());
+        ProcessBuilder builder = new ProcessBuilder(command())
+                .directory(folder.path().toFile())
+                .redirectInput(new File("/dev/null"))
+                .redirectOutput(folder.output().toFile())
+                .redirectErrorStream(true);
+        builder.environment().remove(DATABASE_VARIABLE);
+        builder.environment().putAll(environment);
+        Process process = builder.start();
+        Files.writeString(folder.pidFile(), process.pid() + "\n");
+        return process;
+    }
+
+    private List<String> command() {
+        Path home = Path.of(System.getProperty("cleave.home"));
+        Path target = home.resolve(module).resolve("target");
+        List<String> command = new ArrayList<>(List.of(
+                Files.isExecutable(Path.of("/usr/bin/setsid")) ? "/usr/bin/setsid" : "nohup",
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                folder.mark(),
+                "-Dserver.address=" + HOST,
+                "-Dserver.port=" + ports.getFirst(),
+                "-Dlogging.file.name=" + folder.log(),
+                "-Dlogging.threshold.console=off",
+                "-Dlogging.logback.rollingpolicy.max-file-size=2MB",
+                "-Dlogging.logback.rollingpolicy.total-size-cap=2MB"));
+        command.addAll(options);
+        command.addAll(List.of(
+                "-cp",
+                target.resolve(module + ".jar") + File.pathSeparator + target.resolve("lib/*"),
+                "@" + home.resolve("cli/jvm/" + module + ".options")));
+        return command;
+    }
+
+    @Override
+    public String toString() {
+        return folder.name();
+    }
+}

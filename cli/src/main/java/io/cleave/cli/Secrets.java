@@ -1,0 +1,72 @@
+package io.cleave.cli;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.security.SecureRandom;
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.Optional;
+
+/** The admin's password and the cluster secret. They reach a process through its environment, never its arguments. */
+final class Secrets {
+    static final String CURL_FILE = "curl.conf";
+
+    private static final String PASSWORD_VARIABLE = "CLEAVE_PASSWORD";
+    private static final String SECRET_VARIABLE = "CLEAVE_CLUSTER_SECRET";
+    private static final SecureRandom RANDOM = new SecureRandom();
+
+    private final String password;
+    private final String clusterSecret;
+
+    private Secrets(String password, String clusterSecret) {
+        this.password = password;
+        this.clusterSecret = clusterSecret;
+    }
+
+    /** Takes each from the environment, or else from the folder, or else makes it; and keeps it in the folder. */
+    static Secrets establish(ClusterFolder folder, boolean running) throws IOException {
+        Secrets secrets = new Secrets(
+                establish(folder, "password", PASSWORD_VARIABLE, running),
+                establish(folder, "cluster-secret", SECRET_VARIABLE, running));
+        folder.write(
+                CURL_FILE,
+                "user = \"admin:%s\"\n"
+                        .formatted(secrets.password.replace("\\", "\\\\").replace("\"", "\\\"")));
+        return secrets;
+    }
+
+    private static String establish(ClusterFolder folder, String file, String variable, boolean running)
+            throws IOException {
+        Optional<String> kept = folder.read(file);
+        String secret = Optional.ofNullable(System.getenv(variable))
+                .filter(given -> !given.isBlank())
+                .or(() -> kept)
+                .orElseGet(Secrets::random);
+        if (secret.chars().anyMatch(Character::isISOControl)) {
+            throw new LaunchException("the %s must not hold a line break or other control character".formatted(file));
+        }
+        if (!kept.equals(Optional.of(secret))) {
+            if (running) {
+                throw new LaunchException("the cluster in %s runs with another %s; stop it first with ./cleave down"
+                        .formatted(folder.path(), variable));
+            }
+            folder.write(file, secret);
+        }
+        return secret;
+    }
+
+    private static String random() {
+        byte[] bytes = new byte[16];
+        RANDOM.nextBytes(bytes);
+        return HexFormat.of().formatHex(bytes);
+    }
+
+    Map<String, String> environment() {
+        return Map.of(PASSWORD_VARIABLE, password, SECRET_VARIABLE, clusterSecret);
+    }
+
+    String authorization() {
+        return "Basic " + Base64.getEncoder().encodeToString(("admin:" + password).getBytes(StandardCharsets.UTF_8));
+    }
+}
