@@ -4,6 +4,9 @@ import java.time.Duration;
 
 /** A moment on this process's monotonic clock. */
 public record Deadline(long nanos) {
+    /** For a wait that something else is sure to end. */
+    public static final Deadline NEVER = after(Duration.ofDays(100 * 365));
+
     public static Deadline after(Duration wait) {
         return new Deadline(System.nanoTime() + wait.toNanos());
     }

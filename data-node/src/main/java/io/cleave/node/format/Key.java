@@ -1,6 +1,7 @@
 package io.cleave.node.format;
 
 import io.cleave.model.topology.HashRange;
+import io.cleave.node.wire.Codec;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import org.apache.lucene.index.Term;
@@ -10,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What counts as one document, in any layout: its id and its routing hash together. */
 public record Key(String id, int hash) {
+    public static final Codec<Key> CODEC = new Codec<>(
+            (out, key) -> out.writeString(key.id).writeInt(key.hash), in -> new Key(in.readString(), in.readInt()));
+
     /** Ends the id in the term of a key with custom routing. No UTF-8 text holds this byte. */
     private static final byte ROUTED = (byte) 0xFF;
 
@@ -26,12 +30,17 @@ public record Key(String id, int hash) {
     }
 
     public Term term() {
+        return new Term(MetaFields.KEY, bytes());
+    }
+
+    /** The bytes of {@link #term}. */
+    public BytesRef bytes() {
         if (hash == HashRange.hash(id)) {
-            return new Term(MetaFields.KEY, new BytesRef(id.getBytes(StandardCharsets.UTF_8)));
+            return new BytesRef(id.getBytes(StandardCharsets.UTF_8));
         }
         BytesRef prefix = routedPrefix(id);
         byte[] term = Arrays.copyOf(prefix.bytes, prefix.length + Integer.BYTES);
         BitUtil.VH_LE_INT.set(term, prefix.length, hash);
-        return new Term(MetaFields.KEY, new BytesRef(term));
+        return new BytesRef(term);
     }
 }

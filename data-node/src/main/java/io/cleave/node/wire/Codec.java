@@ -4,6 +4,7 @@ import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.CoreId;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 
@@ -25,6 +26,12 @@ public record Codec<T>(BiConsumer<WireWriter, T> writer, Function<WireReader, T>
 
     public T read(WireReader in) {
         return reader.apply(in);
+    }
+
+    public Codec<Optional<T>> optional() {
+        return new Codec<>(
+                (out, value) -> out.writeOptional(value.orElse(null), writer),
+                in -> Optional.ofNullable(in.readOptional(reader)));
     }
 
     public Codec<List<T>> list() {

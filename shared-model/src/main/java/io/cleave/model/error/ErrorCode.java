@@ -32,6 +32,7 @@ public enum ErrorCode {
     CONTENT_TOO_LONG(413),
     ES_REJECTED_EXECUTION(429),
     INTERNAL(500),
+    CORRUPT_INDEX(500),
     /** The core does not have the role that the sender's topology gave it, or not yet. The sender routes again. */
     UNAVAILABLE_SHARDS(503),
     /** A node did not answer, so the request may or may not have been carried out. */

@@ -1,0 +1,68 @@
+package io.cleave.node.index;
+
+import java.io.IOException;
+import org.apache.lucene.index.ConcurrentMergeScheduler;
+import org.apache.lucene.index.IndexWriterConfig;
+import org.apache.lucene.index.MergePolicy;
+import org.apache.lucene.index.SegmentCommitInfo;
+import org.apache.lucene.index.SegmentReader;
+import org.apache.lucene.store.Directory;
+import org.apache.lucene.store.FilterDirectory;
+import org.apache.lucene.store.IOContext;
+import org.apache.lucene.store.IndexOutput;
+import org.apache.lucene.store.RateLimitedIndexOutput;
+import org.apache.lucene.store.RateLimiter;
+
+/** How a primary merges, and whom it tells. */
+public record Merging(SettlingPolicy policy, Listener listener) {
+    /** Called on merge threads. */
+    public interface Listener {
+        /** The segment is written, and no reader has it until this returns. */
+        void beforeUse(SegmentCommitInfo merged) throws IOException;
+
+        void merged();
+
+        void failed(Throwable failure);
+    }
+
+    IndexWriterConfig configure(IndexWriterConfig config) {
+        config.setMergePolicy(policy).setMergeScheduler(new Scheduler(listener));
+        config.setMergedSegmentWarmer(merged -> listener.beforeUse(((SegmentReader) merged).getSegmentInfo()));
+        // By default a refresh waits for small merges.
+        return config.setMaxFullFlushMergeWaitMillis(0);
+    }
+
+    private static final class Scheduler extends ConcurrentMergeScheduler {
+        private final Listener listener;
+
+        Scheduler(Listener listener) {
+            this.listener = listener;
+        }
+
+        @Override
+        protected void doMerge(MergeSource source, MergePolicy.OneMerge merge) throws IOException {
+            super.doMerge(source, merge);
+            listener.merged();
+        }
+
+        @Override
+        protected void handleMergeException(Throwable failure) {
+            listener.failed(failure);
+        }
+
+        @Override
+        public Directory wrapForMerge(MergePolicy.OneMerge merge, Directory directory) {
+            Directory abortable = super.wrapForMerge(merge, directory);
+            if (!(merge instanceof SettlingPolicy.SettlingMerge)) {
+                return abortable;
+            }
+            RateLimiter pace = new SettlingPace();
+            return new FilterDirectory(abortable) {
+                @Override
+                public IndexOutput createOutput(String name, IOContext context) throws IOException {
+                    return new RateLimitedIndexOutput(pace, in.createOutput(name, context));
+                }
+            };
+        }
+    }
+}

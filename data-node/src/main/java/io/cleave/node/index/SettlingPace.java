@@ -1,0 +1,49 @@
+package io.cleave.node.index;
+
+import com.sun.management.OperatingSystemMXBean;
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.lucene.store.RateLimiter;
+
+/**
+ * Slows one settling merge while the machine is busy, and lets it run while it is not. Settling costs processor time
+ * rather than disk bandwidth, so no one rate in bytes would suit both cases.
+ */
+final class SettlingPace extends RateLimiter {
+    private static final double BUSY_LOAD = 0.9;
+    private static final int REST_PER_WORK = 4;
+    private static final Duration SHORTEST_SHIFT = Duration.ofMillis(50);
+    private static final Duration LONGEST_REST = Duration.ofMillis(500);
+    private static final OperatingSystemMXBean MACHINE =
+            ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
+
+    private volatile long workingSince = System.nanoTime();
+
+    @Override
+    public long pause(long bytes) {
+        long worked = System.nanoTime() - workingSince;
+        if (worked < SHORTEST_SHIFT.toNanos()) {
+            return 0;
+        }
+        long rest = MACHINE.getCpuLoad() > BUSY_LOAD ? Math.min(worked * REST_PER_WORK, LONGEST_REST.toNanos()) : 0;
+        LockSupport.parkNanos(rest);
+        workingSince = System.nanoTime();
+        return rest;
+    }
+
+    @Override
+    public long getMinPauseCheckBytes() {
+        return 128 << 10;
+    }
+
+    @Override
+    public double getMBPerSec() {
+        return Double.POSITIVE_INFINITY;
+    }
+
+    @Override
+    public void setMBPerSec(double rate) {
+        throw new UnsupportedOperationException("the pace follows the machine's load");
+    }
+}

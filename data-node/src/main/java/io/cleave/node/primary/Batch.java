@@ -1,0 +1,30 @@
+package io.cleave.node.primary;
+
+import io.cleave.node.document.Condition;
+import io.cleave.node.format.Key;
+import io.cleave.node.ledger.WriteId;
+import java.util.List;
+import org.apache.lucene.util.BytesRef;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One request's writes to one shard.
+ *
+ * @param retry whether an earlier attempt may have been applied
+ */
+public record Batch(WriteId id, boolean retry, List<Item> items) {
+    /**
+     * One write.
+     *
+     * @param index its place in the whole request
+     * @param madeId whether the coordinator made the id, so that no document can have it yet
+     * @param source null to delete
+     */
+    public record Item(
+            int index,
+            Key key,
+            boolean madeId,
+            @Nullable String routing,
+            @Nullable BytesRef source,
+            Condition condition) {}
+}

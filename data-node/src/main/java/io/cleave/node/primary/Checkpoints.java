@@ -1,0 +1,165 @@
+package io.cleave.node.primary;
+
+import io.cleave.node.concurrent.Deadline;
+import io.cleave.node.concurrent.Job;
+import io.cleave.node.index.SettlingPolicy;
+import io.cleave.node.index.ShardIndex;
+import io.cleave.node.log.Log;
+import io.cleave.node.role.Tenure;
+import io.cleave.node.store.Checkpoint;
+import io.cleave.node.store.CommitMark;
+import io.cleave.node.store.Manifest;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.apache.lucene.index.DirectoryReader;
+import org.apache.lucene.index.StandardDirectoryReader;
+
+/** Makes a primary's checkpoints: one for searches and replicas after each refresh interval, and a durable one now and then. */
+final class Checkpoints {
+    private final Tenure tenure;
+    private final ShardIndex index;
+    private final SettlingPolicy mergePolicy;
+    private final Shipment shipment;
+    private final Log log;
+    private final Claims claims;
+    private final Replicas replicas;
+    private final Job refreshing;
+    private final Job committing;
+    private final Object commitLock = new Object();
+
+    private volatile boolean started;
+    private volatile Duration interval;
+    private long committedSequence = -1;
+
+    Checkpoints(
+            Tenure tenure,
+            ShardIndex index,
+            SettlingPolicy mergePolicy,
+            Shipment shipment,
+            Claims claims,
+            Replicas replicas) {
+        this.tenure = tenure;
+        this.index = index;
+        this.mergePolicy = mergePolicy;
+        this.shipment = shipment;
+        this.log = shipment.journal().log();
+        this.claims = claims;
+        this.replicas = replicas;
+        this.interval = tenure.refreshInterval();
+        this.refreshing = tenure.job("refresh", this::refresh);
+        this.committing = tenure.job("commit", this::commit);
+    }
+
+    /** Makes the first checkpoint. Until then nothing is scheduled. */
+    void start() throws IOException {
+        started = true;
+        refresh();
+    }
+
+    /** Lucene or the log has changed. */
+    void schedule() {
+        if (started) {
+            boolean pressed = tenure.node().budget().isOverdrawn()
+                    || shipment.journal().commitDelay(interval).isZero();
+            refreshing.wakeAfter(pressed ? Duration.ZERO : interval);
+        }
+    }
+
+    /** The refresh interval may have changed. */
+    void review() {
+        Duration configured = tenure.refreshInterval();
+        if (!configured.equals(interval)) {
+            interval = configured;
+            schedule();
+        }
+    }
+
+    Duration interval() {
+        return interval;
+    }
+
+    boolean covers(long position) {
+        Checkpoint latest = shipment.latest().peek();
+        return latest != null && latest.position() >= position;
+    }
+
+    /** Returns once a checkpoint holds every write up to the position. Callers that come together share one refresh. */
+    void refreshThrough(long position) throws IOException {
+        if (!covers(position)) {
+            synchronized (this) {
+                if (!covers(position)) {
+                    refresh();
+                }
+            }
+        }
+    }
+
+    synchronized void refresh() throws IOException {
+        // Read first: a write is logged after it is indexed, so the reader will hold all that the log holds now.
+        long position = log.last();
+        DirectoryReader reader = index.reopen();
+        Checkpoint previous = shipment.latest().peek();
+        Manifest manifest;
+        try {
+            if (previous != null && previous.reader().equals(reader) && previous.position() == position) {
+                return;
+            }
+            awaitIndexedCommitted();
+            var segments = ((StandardDirectoryReader) reader).getSegmentInfos();
+            manifest = Manifest.of(
+                    segments,
+                    reader.directory(),
+                    previous == null ? List.of() : previous.manifest().files());
+            reader.incRef();
+        } finally {
+            reader.decRef();
+        }
+        shipment.latest().replace(new Checkpoint(shipment.latest().sequence() + 1, position, reader, manifest));
+        tenure.node().localFiles().offer(shipment.folder(), manifest.files());
+        replicas.links().forEach(ReplicaLink::sendCheckpoint);
+        committing.wakeAfter(shipment.journal().commitDelay(interval));
+        tenure.changed();
+        tenure.owner().reportChanged();
+    }
+
+    /** Segments may hold writes that are not even logged yet. Those could still be lost, so nothing may show them. */
+    private void awaitIndexedCommitted() throws IOException {
+        claims.awaitOpen();
+        replicas.commit(log.last(), Deadline.NEVER);
+    }
+
+    /** Makes the latest checkpoint, at least, durable, and frees the log up to it. */
+    void commit() throws IOException {
+        synchronized (commitLock) {
+            Checkpoint latest = shipment.latest().peek();
+            if (latest == null || latest.sequence() == committedSequence) {
+                return;
+            }
+            // At the latest checkpoint's position and no later: a core that starts from that one needs the log after
+            // it.
+            CommitMark mark = shipment.journal().markAt(latest.position());
+            Map<String, String> commitData = mark.addTo(index.commitData());
+            mergePolicy.describeIn(commitData);
+            index.writer().setLiveCommitData(commitData.entrySet(), false);
+            index.writer().prepareCommit();
+            awaitIndexedCommitted();
+            index.writer().commit();
+            committedSequence = latest.sequence();
+            shipment.journal().committed(mark, () -> tenure.isSource() ? Long.MIN_VALUE : replicas.neededAfter());
+        }
+        tenure.owner().reportChanged();
+    }
+
+    /** Waits for a refresh under way, which the end of the tenure cuts short. */
+    void stop() {
+        refreshing.stop();
+        committing.stop();
+        synchronized (commitLock) {
+            synchronized (this) {
+                started = false;
+            }
+        }
+    }
+}

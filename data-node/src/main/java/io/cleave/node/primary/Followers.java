@@ -1,0 +1,124 @@
+package io.cleave.node.primary;
+
+import io.cleave.model.topology.Shard;
+import io.cleave.node.concurrent.Deadline;
+import io.cleave.node.ledger.Entry;
+import io.cleave.node.ledger.Ledger;
+import io.cleave.node.log.Log;
+import io.cleave.node.log.LogEntry;
+import io.cleave.node.replication.ToPrimary;
+import io.cleave.node.role.Tenure;
+import io.cleave.node.store.Checkpoint;
+import io.cleave.node.store.CommitMark;
+import io.cleave.node.store.Journal;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * A primary as the source of new shards: it gives them a checkpoint, then its log, and slows its writers for them.
+ *
+ * <p>Each follower has a ceiling on its lag, which falls by half of whatever it reads. Writers wait while a lag is above
+ * its ceiling, so they get half of the follower's pace, and the follower is sure to catch up.
+ */
+final class Followers {
+    private static final long LOWEST_CEILING = Journal.READ_BYTES;
+    private static final long CAUGHT_UP_BYTES = 2 * LOWEST_CEILING;
+    private static final Duration LONGEST_HOLD = Duration.ofSeconds(2);
+    /** A follower that has not asked for this long slows nobody. */
+    private static final Duration ABSENCE = ToPrimary.FOLLOW_WAIT.multipliedBy(2);
+
+    private record Progress(long after, long ceiling, Deadline absentAt) {}
+
+    private final Tenure tenure;
+    private final Shipment shipment;
+    private final Log log;
+    private final Ledger ledger;
+    private final Replicas replicas;
+    private final Leases leases;
+    private final Map<Integer, Progress> followers = new ConcurrentHashMap<>();
+
+    Followers(Tenure tenure, Shipment shipment, Ledger ledger, Replicas replicas, Leases leases) {
+        this.tenure = tenure;
+        this.shipment = shipment;
+        this.log = shipment.journal().log();
+        this.ledger = ledger;
+        this.replicas = replicas;
+        this.leases = leases;
+    }
+
+    /** The log needs no pin: no copy frees any while the topology names this shard as a source. */
+    ToPrimary.Pinned pin() throws IOException {
+        Checkpoint checkpoint = shipment.latest().acquire();
+        long pin = shipment.pin(checkpoint).id();
+        CommitMark mark = shipment.journal().markAt(checkpoint.position());
+        return new ToPrimary.Pinned(pin, checkpoint.manifest(), mark);
+    }
+
+    ToPrimary.Followed read(ToPrimary.Follow follow) throws IOException {
+        if (follow.after() < log.shape().base()) {
+            throw tenure.unavailable("no longer has its log after position " + follow.after());
+        }
+        note(follow);
+        if (follow.mayWait()) {
+            tenure.await(() -> replicas.committed() > follow.after(), Deadline.after(ToPrimary.FOLLOW_WAIT));
+        }
+        boolean caughtUp = log.bytesAfter(follow.after()) <= CAUGHT_UP_BYTES;
+        List<LogEntry> read = log.read(follow.after(), replicas.committed(), Journal.READ_BYTES);
+        List<Entry> entries = new ArrayList<>();
+        int source = tenure.core().shard();
+        for (LogEntry logged : read) {
+            switch (Entry.fromBytes(logged.body())) {
+                case Entry.Writes writes -> {
+                    Entry.Writes part = writes.within(follow.range(), new Entry.Cursor(source, logged.position()));
+                    if (!part.changes().isEmpty()) {
+                        entries.add(part);
+                    }
+                }
+                case Entry.Seal() -> {
+                    // A replica that has the seal knows that it is retired. Any other must have stopped searching too.
+                    leases.outlast(link -> link.synced() >= logged.position());
+                    entries.add(new Entry.SourceSealed(source, ledger.highestSeqNo()));
+                }
+                case Entry.Opening _, Entry.SourceSealed _ -> {}
+            }
+        }
+        return new ToPrimary.Followed(entries, follow.after() + read.size(), caughtUp);
+    }
+
+    private void note(ToPrimary.Follow follow) {
+        long lag = log.bytesAfter(follow.after());
+        followers.compute(follow.target(), (_, before) -> {
+            long ceiling = before == null || before.absentAt.hasPassed()
+                    ? lag + LOWEST_CEILING
+                    : before.ceiling - (log.bytesAfter(before.after) - lag) / 2;
+            return new Progress(
+                    follow.after(), Math.clamp(ceiling, LOWEST_CEILING, lag + LOWEST_CEILING), Deadline.after(ABSENCE));
+        });
+        tenure.changed();
+    }
+
+    /** Holds a writer back while a follower is too far behind. */
+    void awaitRoom() {
+        if (!followers.isEmpty()) {
+            tenure.await(this::hasRoom, Deadline.after(LONGEST_HOLD));
+        }
+    }
+
+    private boolean hasRoom() {
+        followers.values().removeIf(follower -> follower.absentAt.hasPassed());
+        return tenure.shard().state() != Shard.State.ACTIVE
+                || followers.values().stream().allMatch(follower -> log.bytesAfter(follower.after) <= follower.ceiling);
+    }
+
+    /** Forgets the followers of a reshard that was given up. */
+    void review() {
+        if (!followers.isEmpty() && !tenure.isSource()) {
+            followers.clear();
+            tenure.changed();
+        }
+    }
+}

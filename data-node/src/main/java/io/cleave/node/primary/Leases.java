@@ -1,0 +1,91 @@
+package io.cleave.node.primary;
+
+import io.cleave.model.error.CleaveException;
+import io.cleave.node.concurrent.Deadline;
+import io.cleave.node.concurrent.Futures;
+import io.cleave.node.replication.ToPrimary;
+import io.cleave.node.replication.ToReplica;
+import io.cleave.node.role.Tenure;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+
+/**
+ * How a primary knows that it still leads without asking anyone, and lets replicas search.
+ *
+ * <p>Each required copy promises not to lead for a while. Until the earliest promise ends, no other primary can have
+ * taken a write. Leases to search are cut from that time, so a successor that keeps its promise outlasts them too.
+ * Both kinds are renewed on demand: an idle shard sends nothing.
+ */
+final class Leases {
+    /** Leaves room for clocks that run at different rates. */
+    private static final Duration RELIED_ON = Tenure.LEASE.multipliedBy(9).dividedBy(10);
+
+    private static final Duration SHORTEST_GRANT = Tenure.LEASE.dividedBy(2);
+
+    private final Tenure tenure;
+    private final Shipment shipment;
+    private final Replicas replicas;
+    private final Map<String, Deadline> holders = new ConcurrentHashMap<>();
+    private volatile Deadline leadsUntil = Deadline.now();
+
+    Leases(Tenure tenure, Shipment shipment, Replicas replicas) {
+        this.tenure = tenure;
+        this.shipment = shipment;
+        this.replicas = replicas;
+    }
+
+    /** Returns only if this core was the shard's one primary at some moment since the call began. */
+    void confirmLeading() {
+        if (leadsUntil.hasPassed()) {
+            renew(Deadline.now());
+        }
+        tenure.checkOpen();
+    }
+
+    private synchronized void renew(Deadline needed) {
+        if (leadsUntil.orLater(needed).equals(leadsUntil)) {
+            return;
+        }
+        Deadline until = Deadline.after(RELIED_ON);
+        Futures.inParallel(replicas.required(), this::confirmWith);
+        leadsUntil = until;
+    }
+
+    private boolean confirmWith(String node) {
+        try {
+            return tenure.call(node, ToReplica.CONFIRM, shipment.from(), Tenure.LEASE);
+        } catch (CleaveException failure) {
+            // On a shard without writes, this is the only way to learn that a replica is gone.
+            ReplicaLink link = replicas.link(node);
+            if (link != null) {
+                link.suspect();
+            }
+            throw failure;
+        }
+    }
+
+    ToPrimary.Grant grant(String node) {
+        if (!replicas.requires(node)) {
+            throw tenure.unavailable("does not count %s as in sync".formatted(node));
+        }
+        renew(Deadline.after(SHORTEST_GRANT));
+        Deadline until = leadsUntil;
+        // Noted before the sequence is read, so that a refresh either sees the holder or is seen by it.
+        holders.merge(node, until.plus(Tenure.LEASE.minus(RELIED_ON)), Deadline::orLater);
+        tenure.checkOpen();
+        return new ToPrimary.Grant(shipment.epoch(), shipment.latest().sequence(), until.remaining());
+    }
+
+    /** Waits until each replica that may be searching now has got this far, or its lease has run out. */
+    void outlast(Predicate<ReplicaLink> hasCaughtUp) {
+        Map.copyOf(holders)
+                .forEach((node, until) -> tenure.await(
+                        () -> {
+                            ReplicaLink link = replicas.link(node);
+                            return link != null && hasCaughtUp.test(link);
+                        },
+                        until));
+    }
+}

@@ -1,0 +1,264 @@
+package io.cleave.node.primary;
+
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import io.cleave.node.concurrent.Deadline;
+import io.cleave.node.concurrent.Job;
+import io.cleave.node.log.Log;
+import io.cleave.node.log.LogEntry;
+import io.cleave.node.replication.ToReplica;
+import io.cleave.node.role.Tenure;
+import io.cleave.node.shipping.Pins;
+import io.cleave.node.store.Checkpoint;
+import io.cleave.node.store.Journal;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.apache.lucene.index.LeafReaderContext;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps one replica up to date. One job sends it the log and another the checkpoints, so that a large segment delays no
+ * write. There is one append in flight at a time, with whatever has gathered meanwhile: that is the group commit.
+ *
+ * <p>A new replica, one that returns and one that has diverged all start the same way: from the last position on which
+ * the logs agree or, if there is none, from the latest checkpoint.
+ */
+final class ReplicaLink {
+    private static final Logger LOG = LoggerFactory.getLogger(ReplicaLink.class);
+    private static final Duration ANSWER_TIMEOUT = Duration.ofSeconds(7);
+    /** A transfer ends early if the replica dies or stops reading, so this bounds only one that crawls. */
+    static final Duration TRANSFER_TIMEOUT = Duration.ofHours(12);
+    /** How long a replica may fail before it is given up. One that has never answered is probably still starting. */
+    private static final Duration GRACE = Duration.ofSeconds(1);
+
+    private static final Duration FIRST_GRACE = Duration.ofSeconds(10);
+    private static final Duration LONGEST_PAUSE = Duration.ofMillis(500);
+    private static final long NONE = -1;
+
+    private final String node;
+    private final Tenure tenure;
+    private final Shipment shipment;
+    private final Log log;
+    private final Replicas group;
+    private final Job appending;
+    private final Job installing;
+
+    private volatile boolean joined;
+    private volatile boolean mustRejoin;
+    private volatile boolean mustRestart;
+    /** The log is kept from here on for this replica. */
+    private volatile long sent = Long.MAX_VALUE;
+
+    private volatile long synced = NONE;
+    private volatile long installed = NONE;
+    private volatile @Nullable Deadline givenUpAt = Deadline.after(FIRST_GRACE);
+    private volatile Deadline retryAt = Deadline.now();
+    private volatile Duration pause = Duration.ofMillis(5);
+
+    ReplicaLink(String node, Tenure tenure, Shipment shipment, Replicas group) {
+        this.node = node;
+        this.tenure = tenure;
+        this.shipment = shipment;
+        this.log = shipment.journal().log();
+        this.group = group;
+        this.appending = tenure.job("log to " + node, this::append);
+        this.installing = tenure.job("segments to " + node, this::install);
+    }
+
+    String node() {
+        return node;
+    }
+
+    /** The last position that the replica is known to have on disk. */
+    long synced() {
+        return synced;
+    }
+
+    /** The sequence of the last checkpoint that the replica is known to search. */
+    long installed() {
+        return installed;
+    }
+
+    long neededAfter() {
+        return sent;
+    }
+
+    /** Whether it takes the log and has a checkpoint of this epoch. */
+    boolean isWorking() {
+        return joined && installed != NONE;
+    }
+
+    /** Whether writes should stop waiting for it. */
+    boolean isLost() {
+        Deadline deadline = givenUpAt;
+        return mustRestart || (deadline != null && deadline.hasPassed()) || !isLive();
+    }
+
+    /** When it will be given up unless it answers, if that is still to come. */
+    Optional<Deadline> reprieve() {
+        return Optional.ofNullable(givenUpAt).filter(deadline -> !deadline.hasPassed());
+    }
+
+    private boolean isLive() {
+        return tenure.node().topologies().current().isLive(node);
+    }
+
+    void sendLog() {
+        appending.wakeAt(retryAt);
+    }
+
+    void sendCheckpoint() {
+        installing.wake();
+    }
+
+    /** The replica may not be as it was thought to be, so it is asked again. */
+    void suspect() {
+        mustRejoin = true;
+        sendLog();
+    }
+
+    /** The replica has just opened, so there is no reason to wait with asking. */
+    void greeted() {
+        retryAt = Deadline.now();
+        suspect();
+    }
+
+    void stop() {
+        appending.stop();
+        installing.stop();
+    }
+
+    private void append() throws IOException {
+        if (!retryAt.hasPassed()) {
+            sendLog();
+            return;
+        }
+        try {
+            if (mustRejoin || !joined) {
+                if (!isLive()) {
+                    return;
+                }
+                join();
+            } else if (sent == log.last()) {
+                return;
+            }
+            do {
+                sendNextEntries();
+            } while (sent < log.last() && !mustRejoin);
+        } catch (CleaveException failure) {
+            retryLater(failure);
+        }
+    }
+
+    private void join() throws IOException {
+        mustRejoin = false;
+        joined = false;
+        installed = NONE;
+        synced = NONE;
+        // Claimed before the log's shape is read, so that what the shape shows is still there afterwards.
+        shipment.journal().whileKept(() -> sent = log.shape().base());
+        OptionalLong agreed = tenure.call(node, ToReplica.JOIN, shipment.from(), ANSWER_TIMEOUT)
+                .map(theirs -> log.shape().agreementWith(theirs))
+                .orElseGet(OptionalLong::empty);
+        mustRestart = agreed.isEmpty();
+        if (agreed.isPresent()) {
+            sent = agreed.getAsLong();
+        } else if (group.requires(node)) {
+            // It has lost acknowledged writes, so it must leave the in-sync set before it holds data again.
+            throw tenure.unavailable("found no log in common with " + node);
+        } else {
+            sent = ship(true);
+            mustRestart = false;
+        }
+        joined = true;
+    }
+
+    private void sendNextEntries() throws IOException {
+        long after = sent;
+        List<LogEntry> entries = log.read(after, log.last(), Journal.READ_BYTES);
+        tenure.call(node, ToReplica.APPEND, new ToReplica.Append(shipment.from(), after, entries), ANSWER_TIMEOUT);
+        sent = after + entries.size();
+        synced = sent;
+        givenUpAt = null;
+        pause = Duration.ofMillis(5);
+        group.advanced(this);
+        if (installed < shipment.latest().sequence()) {
+            sendCheckpoint();
+        }
+    }
+
+    private void install() throws IOException {
+        Checkpoint latest = shipment.latest().peek();
+        // A replica's checkpoint must never be ahead of its log, from which it would replay.
+        if (joined && latest != null && installed < latest.sequence() && latest.position() <= synced) {
+            try {
+                ship(false);
+                group.advanced(this);
+            } catch (CleaveException failure) {
+                mustRejoin = true;
+                retryLater(failure);
+            }
+        }
+    }
+
+    /** Has the replica install the latest checkpoint, and returns its position. */
+    private long ship(boolean restart) throws IOException {
+        Checkpoint checkpoint = shipment.latest().acquire();
+        try (Pins.Pin pin = shipment.pin(checkpoint)) {
+            long position = checkpoint.position();
+            if (restart && tenure.isSource()) {
+                // If it were promoted, it would lack the log between this checkpoint and the one that a new shard
+                // started from.
+                throw tenure.unavailable("builds no replica while it is being resharded");
+            }
+            if (restart || position <= synced) {
+                ToReplica.Restart from = restart
+                        ? new ToReplica.Restart(
+                                log.shape().epochAt(position),
+                                shipment.journal().markAt(position))
+                        : null;
+                var install = new ToReplica.Install(
+                        shipment.from(), pin.id(), checkpoint.sequence(), position, checkpoint.manifest(), from);
+                tenure.call(node, ToReplica.INSTALL, install, TRANSFER_TIMEOUT);
+                installed = checkpoint.sequence();
+                tenure.changed();
+            }
+            return position;
+        } catch (CleaveException failure) {
+            if (failure.code() == ErrorCode.CORRUPT_INDEX) {
+                verifyOwnFiles();
+            }
+            throw failure;
+        }
+    }
+
+    /** Throws, and so fails this core, if the damage that the replica saw is on this disk. */
+    private void verifyOwnFiles() throws IOException {
+        try (Checkpoint checkpoint = shipment.latest().acquire()) {
+            for (LeafReaderContext segment : checkpoint.reader().leaves()) {
+                segment.reader().checkIntegrity();
+            }
+        }
+    }
+
+    private void retryLater(CleaveException failure) {
+        tenure.checkOpen();
+        joined = false;
+        if (givenUpAt == null) {
+            LOG.info("{} has lost touch with its replica on {}: {}", tenure.core(), node, failure.reason());
+            givenUpAt = Deadline.after(GRACE);
+        }
+        if (!group.requires(node)) {
+            sent = Long.MAX_VALUE;
+        }
+        retryAt = Deadline.after(pause);
+        pause = pause.compareTo(LONGEST_PAUSE) < 0 ? pause.multipliedBy(2) : pause;
+        sendLog();
+        group.review();
+    }
+}

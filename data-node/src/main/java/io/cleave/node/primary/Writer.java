@@ -1,0 +1,225 @@
+package io.cleave.node.primary;
+
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import io.cleave.node.document.Found;
+import io.cleave.node.document.WriteResult;
+import io.cleave.node.format.Key;
+import io.cleave.node.format.Stamp;
+import io.cleave.node.index.KeyLookup;
+import io.cleave.node.index.ShardIndex;
+import io.cleave.node.ledger.Change;
+import io.cleave.node.ledger.Entry;
+import io.cleave.node.ledger.Ledger;
+import io.cleave.node.ledger.Outcome;
+import io.cleave.node.mapping.Indexing;
+import io.cleave.node.role.Tenure;
+import io.cleave.node.store.Epochs;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.lucene.index.IndexableField;
+import org.apache.lucene.util.BytesRef;
+import org.apache.lucene.util.IOSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes writes into Lucene, the log and the ledger, in that order, and reads documents back. Nothing that it returns
+ * may be answered until the log, as it then stands, is committed.
+ */
+final class Writer {
+    private final Tenure tenure;
+    private final Indexing indexing;
+    private final ShardIndex index;
+    private final Shipment shipment;
+    private final Ledger ledger;
+    private final Claims claims;
+    private final AtomicLong lastSeqNo;
+
+    /** An item's parsed source, or why it has none. */
+    private record Parsed(
+            Batch.Item item,
+            List<List<IndexableField>> block,
+            @Nullable CleaveException refusal) {}
+
+    Writer(Tenure tenure, ShardIndex index, Shipment shipment, Ledger ledger, Claims claims) {
+        this.tenure = tenure;
+        this.indexing = tenure.node().indexing().of(tenure.core().collectionId());
+        this.index = index;
+        this.shipment = shipment;
+        this.ledger = ledger;
+        this.claims = claims;
+        this.lastSeqNo = new AtomicLong(ledger.highestSeqNo());
+    }
+
+    /** Returns a result for each item. {@code copies} is the number that applied ones will claim. */
+    List<WriteResult> write(Batch batch, int copies) throws IOException {
+        return tenure.node().budget().onProcessor(() -> {
+            List<Parsed> parsed = new ArrayList<>(batch.items().size());
+            Set<Key> keys = HashSet.newHashSet(batch.items().size());
+            for (Batch.Item item : batch.items()) {
+                parsed.add(parse(item));
+                keys.add(item.key());
+            }
+            return claiming(keys, () -> {
+                try (KeyLookup lookup = index.lookup()) {
+                    return new Attempt(batch, lookup, copies).run(parsed, keys.size() < parsed.size());
+                }
+            });
+        });
+    }
+
+    private Parsed parse(Batch.Item item) {
+        BytesRef source = item.source();
+        try {
+            return new Parsed(item, source == null ? List.of() : indexing.parse(source), null);
+        } catch (CleaveException refusal) {
+            return new Parsed(item, List.of(), refusal);
+        }
+    }
+
+    /** A fault ends the tenure before the claim is released, so no checkpoint can show what missed the log. */
+    private <T extends @Nullable Object> T claiming(Set<Key> keys, IOSupplier<T> work) {
+        try (Claims.Claim _ = claims.claim(keys)) {
+            return tenure.guard(work);
+        }
+    }
+
+    @Nullable
+    Found get(Key key) {
+        return this.<@Nullable Found>claiming(Set.of(key), () -> {
+            try (KeyLookup lookup = index.lookup()) {
+                return lookup.document(key);
+            }
+        });
+    }
+
+    /** Applies an entry from a source's log. Sources have no key in common, and no request is served meanwhile. */
+    void follow(Entry entry) throws IOException {
+        tenure.node()
+                .budget()
+                .onProcessor(() -> claiming(Set.of(), () -> {
+                    replay(entry, index);
+                    long position = append(entry);
+                    lastSeqNo.accumulateAndGet(ledger.highestSeqNo(), Math::max);
+                    return position;
+                }));
+    }
+
+    static void replay(Entry entry, ShardIndex index) throws IOException {
+        if (entry instanceof Entry.Writes writes) {
+            for (Change change : writes.changes()) {
+                try {
+                    index.replay(change);
+                } catch (CleaveException refusal) {
+                    // An accepted write cannot be skipped, and must not be mistaken for an answer to give.
+                    throw new IOException(
+                            "cannot index the logged document " + change.key().id(), refusal);
+                }
+            }
+        }
+    }
+
+    long append(Entry entry) throws IOException {
+        long position = shipment.journal().log().append(shipment.epoch(), entry.toBytes());
+        ledger.apply(entry);
+        return position;
+    }
+
+    /** One run of a batch, under its claim. */
+    private final class Attempt {
+        private final Batch batch;
+        private final KeyLookup lookup;
+        private final int copies;
+        private final long nowMillis = System.currentTimeMillis();
+        private final long mappingVersion = tenure.definition().version();
+        private final List<Change> changes = new ArrayList<>();
+
+        Attempt(Batch batch, KeyLookup lookup, int copies) {
+            this.batch = batch;
+            this.lookup = lookup;
+            this.copies = copies;
+        }
+
+        List<WriteResult> run(List<Parsed> items, boolean repeatsKeys) throws IOException {
+            Map<Integer, Outcome> earlier = earlierOutcomes();
+            Set<Key> done = new HashSet<>();
+            if (!earlier.isEmpty()) {
+                batch.items().stream()
+                        .filter(item -> earlier.containsKey(item.index()))
+                        .forEach(item -> done.add(item.key()));
+            }
+            List<WriteResult> results = new ArrayList<>(items.size());
+            for (Parsed parsed : items) {
+                Key key = parsed.item.key();
+                try {
+                    Outcome outcome = done.contains(key) ? repeat(parsed, earlier) : apply(parsed, repeatsKeys);
+                    results.add(new WriteResult.Applied(key.id(), outcome.stamp(), outcome.existed(), copies));
+                } catch (CleaveException refusal) {
+                    results.add(new WriteResult.Failed(key.id(), refusal));
+                }
+            }
+            if (!changes.isEmpty()) {
+                append(new Entry.Writes(batch.id(), nowMillis, mappingVersion, changes, null));
+            }
+            return results;
+        }
+
+        private Map<Integer, Outcome> earlierOutcomes() {
+            Ledger.Receipt receipt = ledger.receipt(batch.id().session());
+            if (receipt != null && receipt.sequence() > batch.id().sequence()) {
+                throw new CleaveException(
+                        ErrorCode.ILLEGAL_ARGUMENT, "the request arrived after its sender had moved on");
+            }
+            return receipt != null && receipt.sequence() == batch.id().sequence() ? receipt.outcomes() : Map.of();
+        }
+
+        /** A key's writes are logged together, so one without an outcome was refused. Applying it now would reorder them. */
+        private Outcome repeat(Parsed parsed, Map<Integer, Outcome> earlier) {
+            Outcome outcome = earlier.get(parsed.item.index());
+            if (outcome != null) {
+                return outcome;
+            }
+            throw parsed.refusal != null
+                    ? parsed.refusal
+                    : Versions.conflict(
+                            parsed.item.key().id(), "the write was refused when the request was first tried");
+        }
+
+        private Outcome apply(Parsed parsed, boolean repeatsKeys) throws IOException {
+            if (parsed.refusal != null) {
+                throw parsed.refusal;
+            }
+            Batch.Item item = parsed.item;
+            Key key = item.key();
+            Stamp live = item.madeId() && !batch.retry() ? null : lookup.stamp(key);
+            Stamp last = live != null ? live : lastDeletion(key, repeatsKeys);
+            long version = Versions.next(key.id(), item.condition(), last, live != null);
+            Stamp stamp = new Stamp(version, lastSeqNo.incrementAndGet(), Epochs.term(shipment.epoch()));
+            Change change =
+                    new Change(key, item.routing(), item.source(), new Outcome(item.index(), stamp, live != null));
+            try {
+                index.write(change, parsed.block);
+            } catch (IllegalArgumentException refusal) {
+                if (index.writer().getTragicException() != null) {
+                    throw refusal;
+                }
+                throw new CleaveException(ErrorCode.ILLEGAL_ARGUMENT, String.valueOf(refusal.getMessage()));
+            }
+            changes.add(change);
+            if (repeatsKeys) {
+                lookup.add(change);
+            }
+            return change.outcome();
+        }
+
+        private @Nullable Stamp lastDeletion(Key key, boolean repeatsKeys) {
+            Stamp inThisBatch = repeatsKeys ? lookup.ownStamp(key) : null;
+            return inThisBatch != null ? inThisBatch : ledger.deletion(key, nowMillis);
+        }
+    }
+}

@@ -1,0 +1,168 @@
+package io.cleave.node.replica;
+
+import io.cleave.node.concurrent.Job;
+import io.cleave.node.log.Log;
+import io.cleave.node.replication.ToReplica;
+import io.cleave.node.role.Tenure;
+import io.cleave.node.shipping.FileFetcher;
+import io.cleave.node.store.Checkpoint;
+import io.cleave.node.store.CommitMark;
+import io.cleave.node.store.CoreFolder;
+import io.cleave.node.store.Journal;
+import io.cleave.node.store.LatestCheckpoint;
+import io.cleave.node.store.SegmentFile;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.lucene.index.DirectoryReader;
+import org.apache.lucene.util.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a primary's checkpoints: fetches their files, opens them for searches, and commits one now and then. */
+final class Installer implements Closeable {
+    private final Tenure tenure;
+    private final CoreFolder folder;
+    private final ReplicaLog log;
+    private final LatestCheckpoint latest = new LatestCheckpoint();
+    private final Job committing;
+
+    private volatile @Nullable ShippedIndex index;
+    private long committedSequence = -1;
+
+    Installer(Tenure tenure, CoreFolder folder, ReplicaLog log) {
+        this.tenure = tenure;
+        this.folder = folder;
+        this.log = log;
+        this.committing = tenure.job("commit", this::commit);
+    }
+
+    LatestCheckpoint latest() {
+        return latest;
+    }
+
+    /** Whether the open checkpoint is this one of this epoch, or a later one. */
+    boolean holds(long epoch, long sequence) {
+        ShippedIndex current = index;
+        return current != null && current.epoch() == epoch && latest.sequence() >= sequence;
+    }
+
+    synchronized void install(ToReplica.Install install, String primary) throws IOException {
+        long epoch = install.from().epoch();
+        log.checkPrimary(epoch);
+        ShippedIndex current = index;
+        try (FileFetcher.Fetch fetch = tenure.node().fetcher().start(() -> log.checkPrimary(epoch))) {
+            FileFetcher.Origin origin = new FileFetcher.Origin(primary, install.pin());
+            if (current == null || current.epoch() != epoch || install.restart() != null) {
+                installAfresh(install, fetch, origin);
+            } else if (install.sequence() > latest.sequence()) {
+                Checkpoint previous = latest.peek();
+                fetch(current, fetch, origin, install.manifest().files());
+                publish(
+                        current,
+                        install,
+                        current.open(install.manifest(), previous == null ? null : previous.reader()));
+                committing.wakeAfter(log.journal().commitDelay(tenure.refreshInterval()));
+            }
+        }
+        tenure.changed();
+        tenure.owner().reportChanged();
+    }
+
+    /** Another primary may have used the old files' names, so they are reused by content only, in a new folder. */
+    private void installAfresh(ToReplica.Install install, FileFetcher.Fetch fetch, FileFetcher.Origin origin)
+            throws IOException {
+        ShippedIndex fresh = new ShippedIndex(install.from().epoch(), folder.draft("index"));
+        Path replaced = folder.holdsData() ? folder.index() : fresh.path();
+        DirectoryReader reader = null;
+        try {
+            fetch(fresh, fetch, origin, install.manifest().files());
+            reader = fresh.open(install.manifest(), null);
+            ToReplica.Restart restart = install.restart();
+            CommitMark mark = restart == null ? log.journal().markAt(install.position()) : restart.mark();
+            fresh.commit(reader, mark);
+            if (restart == null) {
+                folder.adopt(fresh.path(), folder.log());
+                freeLog(mark);
+            } else {
+                log.restart(install.from().epoch(), () -> {
+                    Path logFolder = folder.draft("log");
+                    Journal journal = new Journal(Log.create(logFolder, mark.position(), restart.epochAtMark()), mark);
+                    folder.adopt(fresh.path(), logFolder);
+                    return journal;
+                });
+            }
+        } catch (IOException | RuntimeException failure) {
+            IOUtils.closeWhileHandlingException(reader, fresh, () -> folder.discard(fresh.path()));
+            throw failure;
+        }
+        ShippedIndex old = index;
+        // While the two differ, no lease of either epoch may be matched against the sequence.
+        index = null;
+        tenure.node().localFiles().withdraw(replaced);
+        publish(fresh, install, reader);
+        index = fresh;
+        committedSequence = install.sequence();
+        IOUtils.close(old);
+    }
+
+    private void publish(ShippedIndex holder, ToReplica.Install install, DirectoryReader reader) throws IOException {
+        latest.replace(new Checkpoint(install.sequence(), install.position(), reader, install.manifest()));
+        tenure.node().localFiles().offer(holder.path(), install.manifest().files());
+    }
+
+    /** Takes no lock, so that checkpoints go on arriving beside a large segment. */
+    void prefetch(ToReplica.Prefetch prefetch, String primary) throws IOException {
+        long epoch = prefetch.from().epoch();
+        ShippedIndex current = index;
+        if (current != null && current.epoch() == epoch) {
+            try (FileFetcher.Fetch fetch = tenure.node().fetcher().start(() -> log.checkPrimary(epoch))) {
+                fetch(current, fetch, new FileFetcher.Origin(primary, prefetch.pin()), prefetch.files());
+            } catch (IOException failure) {
+                // A newer primary's first checkpoint deletes the folder, which is no fault of the disk.
+                log.checkPrimary(epoch);
+                throw failure;
+            }
+        }
+    }
+
+    private static void fetch(
+            ShippedIndex into, FileFetcher.Fetch fetch, FileFetcher.Origin origin, List<SegmentFile> files)
+            throws IOException {
+        for (SegmentFile file : into.lacking(files)) {
+            fetch.into(into.path(), origin, file);
+            into.arrived(file);
+        }
+    }
+
+    synchronized void commit() throws IOException {
+        ShippedIndex current = index;
+        Checkpoint checkpoint = latest.peek();
+        if (current == null
+                || checkpoint == null
+                || (checkpoint.sequence() == committedSequence && !current.awaitsCheckpoint())) {
+            return;
+        }
+        CommitMark mark = log.journal().markAt(checkpoint.position());
+        current.commit(checkpoint.reader(), mark);
+        committedSequence = checkpoint.sequence();
+        freeLog(mark);
+        if (current.awaitsCheckpoint()) {
+            committing.wakeAfter(log.journal().commitDelay(tenure.refreshInterval()));
+        }
+        tenure.owner().reportChanged();
+    }
+
+    private void freeLog(CommitMark mark) throws IOException {
+        // Any copy may be the primary that a new shard has to follow, so each keeps its log meanwhile.
+        log.journal().committed(mark, () -> tenure.isSource() ? Long.MIN_VALUE : Long.MAX_VALUE);
+    }
+
+    @Override
+    public synchronized void close() throws IOException {
+        committing.stop();
+        ShippedIndex current = index;
+        index = null;
+        IOUtils.close(latest, current);
+    }
+}

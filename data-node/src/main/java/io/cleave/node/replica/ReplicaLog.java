@@ -1,0 +1,114 @@
+package io.cleave.node.replica;
+
+import io.cleave.node.log.Log;
+import io.cleave.node.log.LogEntry;
+import io.cleave.node.log.LogShape;
+import io.cleave.node.replication.ToReplica;
+import io.cleave.node.role.Tenure;
+import io.cleave.node.store.Epochs;
+import io.cleave.node.store.Journal;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Optional;
+import org.apache.lucene.util.IOSupplier;
+import org.apache.lucene.util.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/** A replica's log, and the fence around it: once a primary has joined, no earlier one is heard. */
+final class ReplicaLog implements Closeable {
+    private static final long NOBODY = 0;
+
+    private final Tenure tenure;
+    private volatile @Nullable Journal journal;
+    private volatile long joinedEpoch = NOBODY;
+
+    ReplicaLog(Tenure tenure, @Nullable Journal journal) {
+        this.tenure = tenure;
+        this.journal = journal;
+    }
+
+    boolean holdsData() {
+        return journal != null;
+    }
+
+    Journal journal() {
+        Journal held = journal;
+        if (held == null) {
+            throw tenure.unavailable("holds no data yet");
+        }
+        return held;
+    }
+
+    boolean hasJoined() {
+        return joinedEpoch != NOBODY;
+    }
+
+    long joinedEpoch() {
+        return joinedEpoch;
+    }
+
+    synchronized Optional<LogShape> join(long epoch) {
+        Optional<LogShape> shape =
+                Optional.ofNullable(journal).map(held -> held.log().shape().after(held.committedPosition()));
+        if (epoch < joinedEpoch
+                || shape.filter(held -> epoch < held.epochAt(held.last())).isPresent()) {
+            throw tenure.unavailable("has met a newer primary");
+        }
+        checkTerm(epoch);
+        joinedEpoch = epoch;
+        return shape;
+    }
+
+    /** Refuses any primary but the last that joined, and that one too once the topology has replaced it. */
+    void checkPrimary(long epoch) {
+        if (epoch != joinedEpoch) {
+            throw tenure.unavailable("does not follow this primary");
+        }
+        checkTerm(epoch);
+    }
+
+    private void checkTerm(long epoch) {
+        if (Epochs.term(epoch) < tenure.shard().term()) {
+            throw tenure.unavailable("knows of a newer term");
+        }
+    }
+
+    /** Under the lock that closing takes, so that a promotion sees every promise. */
+    synchronized void confirm(long epoch) {
+        checkPrimary(epoch);
+        tenure.owner().promise();
+    }
+
+    /** An append that comes late or twice finds its entries there and changes nothing. */
+    synchronized void append(ToReplica.Append append) throws IOException {
+        checkPrimary(append.from().epoch());
+        Log log = journal().log();
+        if (append.after() > log.last()) {
+            throw tenure.unavailable("lacks the entries before position " + append.after());
+        }
+        for (LogEntry entry : append.entries()) {
+            long position = entry.position();
+            if (position > log.shape().base()
+                    && position <= log.last()
+                    && log.shape().epochAt(position) != entry.epoch()) {
+                log.truncateAfter(position - 1);
+            }
+            if (position > log.last()) {
+                log.append(entry.epoch(), entry.body());
+            }
+        }
+        log.sync(log.last());
+    }
+
+    /** Puts a new journal in the place of the present one, unless another primary has joined meanwhile. */
+    synchronized void restart(long epoch, IOSupplier<Journal> next) throws IOException {
+        checkPrimary(epoch);
+        close();
+        journal = next.get();
+    }
+
+    @Override
+    public synchronized void close() throws IOException {
+        IOUtils.close(journal);
+    }
+}

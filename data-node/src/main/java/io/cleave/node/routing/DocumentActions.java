@@ -1,0 +1,143 @@
+package io.cleave.node.routing;
+
+import io.cleave.model.topology.CoreId;
+import io.cleave.node.document.Condition;
+import io.cleave.node.document.Documents.Visibility;
+import io.cleave.node.document.Found;
+import io.cleave.node.document.WriteResult;
+import io.cleave.node.format.Key;
+import io.cleave.node.format.Stamp;
+import io.cleave.node.format.StoredDocument;
+import io.cleave.node.ledger.WriteId;
+import io.cleave.node.primary.Batch;
+import io.cleave.node.transport.Action;
+import io.cleave.node.wire.Codec;
+import io.cleave.node.wire.WireReader;
+import io.cleave.node.wire.WireWriter;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** What a coordinator asks of the primaries on one node. */
+final class DocumentActions {
+    /** Gives a result for each item, shard after shard. A shard that cannot take its items fails each of them. */
+    static final Action<Writes, List<WriteResult>> WRITE = new Action<>(
+            "documents/write",
+            new Codec<>(DocumentActions::writeWrites, DocumentActions::readWrites),
+            new Codec<>(DocumentActions::writeResult, DocumentActions::readResult).list());
+
+    static final Action<Get, Optional<Found>> GET = new Action<>(
+            "documents/get",
+            new Codec<>(
+                    (out, get) -> {
+                        Codec.CORE.write(out, get.core);
+                        Key.CODEC.write(out.writeNumber(get.patience.toMillis()), get.key);
+                    },
+                    in -> new Get(Codec.CORE.read(in), Duration.ofMillis(in.readNumber()), Key.CODEC.read(in))),
+            new Codec<Found>(
+                            (out, found) -> {
+                                StoredDocument.CODEC.write(out, found.document());
+                                Stamp.CODEC.write(out, found.stamp());
+                            },
+                            in -> new Found(StoredDocument.CODEC.read(in), Stamp.CODEC.read(in)))
+                    .optional());
+
+    static final Action<Refresh, Boolean> REFRESH = new Action<>(
+            "documents/refresh",
+            new Codec<>(
+                    (out, refresh) -> out.writeList(refresh.cores, Codec.CORE::write)
+                            .writeBoolean(refresh.flush)
+                            .writeNumber(refresh.maxSegments),
+                    in -> new Refresh(in.readList(Codec.CORE::read), in.readBoolean(), in.readIntNumber())),
+            Codec.BOOLEAN);
+
+    private DocumentActions() {}
+
+    record Writes(WriteId id, boolean retry, Visibility visibility, Duration patience, List<ShardWrites> shards) {}
+
+    record ShardWrites(CoreId core, List<Batch.Item> items) {}
+
+    record Get(CoreId core, Duration patience, Key key) {}
+
+    /** With {@code flush}, also a commit, after merging down to {@code maxSegments} unless that is 0. */
+    record Refresh(List<CoreId> cores, boolean flush, int maxSegments) {}
+
+    private static void writeWrites(WireWriter out, Writes writes) {
+        out.reserve(writes.shards.stream()
+                .flatMap(shard -> shard.items.stream())
+                .mapToInt(DocumentActions::weight)
+                .sum());
+        WriteId.CODEC.write(out, writes.id);
+        out.writeBoolean(writes.retry).writeString(writes.visibility.name()).writeNumber(writes.patience.toMillis());
+        out.writeList(writes.shards, (each, shard) -> {
+            Codec.CORE.write(each, shard.core);
+            each.writeList(shard.items, DocumentActions::writeItem);
+        });
+    }
+
+    private static int weight(Batch.Item item) {
+        return 24 + item.key().id().length() + (item.source() == null ? 0 : item.source().length);
+    }
+
+    private static Writes readWrites(WireReader in) {
+        return new Writes(
+                WriteId.CODEC.read(in),
+                in.readBoolean(),
+                Visibility.valueOf(in.readString()),
+                Duration.ofMillis(in.readNumber()),
+                in.readList(each -> new ShardWrites(Codec.CORE.read(each), each.readList(DocumentActions::readItem))));
+    }
+
+    private static void writeItem(WireWriter out, Batch.Item item) {
+        Key.CODEC.write(out.writeNumber(item.index()), item.key());
+        out.writeBoolean(item.madeId())
+                .writeOptional(item.routing(), WireWriter::writeString)
+                .writeOptional(item.source(), WireWriter::writeBytes);
+        switch (item.condition()) {
+            case Condition.Always() -> out.writeByte('A');
+            case Condition.Absent() -> out.writeByte('C');
+            case Condition.Unchanged(long seqNo, long term) ->
+                out.writeByte('U').writeNumber(seqNo).writeNumber(term);
+            case Condition.ExternalVersion(long version, boolean mayEqual) ->
+                out.writeByte('V').writeNumber(version).writeBoolean(mayEqual);
+        }
+    }
+
+    private static Batch.Item readItem(WireReader in) {
+        return new Batch.Item(
+                in.readIntNumber(),
+                Key.CODEC.read(in),
+                in.readBoolean(),
+                in.readOptional(WireReader::readString),
+                in.readOptional(WireReader::readBytes),
+                readCondition(in));
+    }
+
+    private static Condition readCondition(WireReader in) {
+        byte kind = in.readByte();
+        return switch (kind) {
+            case 'A' -> Condition.ALWAYS;
+            case 'C' -> Condition.ABSENT;
+            case 'U' -> new Condition.Unchanged(in.readNumber(), in.readNumber());
+            case 'V' -> new Condition.ExternalVersion(in.readNumber(), in.readBoolean());
+            default -> throw new IllegalArgumentException("unknown kind of condition: " + kind);
+        };
+    }
+
+    private static void writeResult(WireWriter out, WriteResult result) {
+        switch (result) {
+            case WriteResult.Applied(String id, Stamp stamp, boolean existed, int copies) -> {
+                Stamp.CODEC.write(out.writeBoolean(true).writeString(id), stamp);
+                out.writeBoolean(existed).writeNumber(copies);
+            }
+            case WriteResult.Failed failed ->
+                Codec.FAILURE.write(out.writeBoolean(false).writeString(failed.id()), failed.failure());
+        }
+    }
+
+    private static WriteResult readResult(WireReader in) {
+        return in.readBoolean()
+                ? new WriteResult.Applied(in.readString(), Stamp.CODEC.read(in), in.readBoolean(), in.readIntNumber())
+                : new WriteResult.Failed(in.readString(), Codec.FAILURE.read(in));
+    }
+}

@@ -1,0 +1,153 @@
+package io.cleave.node.shipping;
+
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import io.cleave.node.concurrent.Futures;
+import io.cleave.node.store.SegmentFile;
+import io.cleave.node.store.SegmentFile.Content;
+import io.cleave.node.transport.Transport;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.zip.CRC32;
+import org.apache.lucene.store.RateLimiter;
+import org.apache.lucene.util.BytesRef;
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.stereotype.Component;
+import org.springframework.util.unit.DataSize;
+
+/** Fills folders with pinned files. Bytes cross the network to a node once, however many of its cores need them. */
+@Component
+public final class FileFetcher {
+    private static final int CHUNK_BYTES = 512 << 10;
+    private static final Duration CHUNK_TIMEOUT = Duration.ofSeconds(30);
+
+    /** Files that a node has pinned. */
+    public record Origin(String node, long pin) {}
+
+    private final Transport transport;
+    private final LocalFiles localFiles;
+    private final RateLimiter throttle;
+    private final Counter linkedBytes;
+    private final Counter copiedBytes;
+    /** What open fetches have copied or are copying, which no core offers yet. */
+    private final Map<Content, CompletableFuture<Path>> arriving = new ConcurrentHashMap<>();
+
+    public FileFetcher(
+            Transport transport,
+            LocalFiles localFiles,
+            MeterRegistry meters,
+            @Value("${cleave.node.copy-bytes-per-second:500MB}") DataSize copyRate) {
+        this.transport = transport;
+        this.localFiles = localFiles;
+        this.throttle = new RateLimiter.SimpleRateLimiter(
+                (double) copyRate.toBytes() / DataSize.ofMegabytes(1).toBytes());
+        this.linkedBytes = meters.counter("cleave.segments.fetched.bytes", "by", "link");
+        this.copiedBytes = meters.counter("cleave.segments.fetched.bytes", "by", "copy");
+    }
+
+    /**
+     * Starts a fetch. Close it once the core that it fills has offered the files to {@link LocalFiles}.
+     *
+     * @param checkWanted throws if the files are no longer wanted
+     */
+    public Fetch start(Runnable checkWanted) {
+        return new Fetch(checkWanted);
+    }
+
+    /** One thread's fetching for one folder. */
+    public final class Fetch implements AutoCloseable {
+        private final Runnable checkWanted;
+        private final Map<Content, CompletableFuture<Path>> claimed = new HashMap<>();
+
+        private Fetch(Runnable checkWanted) {
+            this.checkWanted = checkWanted;
+        }
+
+        /** Puts the file in the folder, whole or not at all. It is not fsynced. */
+        public void into(Path folder, Origin origin, SegmentFile file) throws IOException {
+            checkWanted.run();
+            Path draft = folder.resolve("arriving-" + UUID.randomUUID());
+            try {
+                fetch(origin, file, draft, folder.resolve(file.name()));
+            } finally {
+                Files.deleteIfExists(draft);
+            }
+        }
+
+        private void fetch(Origin origin, SegmentFile file, Path draft, Path target) throws IOException {
+            CompletableFuture<Path> mine = new CompletableFuture<>();
+            try {
+                if (file.content().isShareable() && link(file.content(), draft, mine)) {
+                    linkedBytes.increment((double) file.content().length());
+                } else {
+                    copy(origin, file, draft);
+                }
+                Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+            } finally {
+                // If the copy failed, those who wait find no file there and copy it themselves.
+                mine.complete(target);
+            }
+        }
+
+        private boolean link(Content content, Path draft, CompletableFuture<Path> mine) throws IOException {
+            if (localFiles.link(content, draft)) {
+                return true;
+            }
+            CompletableFuture<Path> theirs = arriving.putIfAbsent(content, mine);
+            if (theirs == null) {
+                claimed.put(content, mine);
+                return false;
+            }
+            return LocalFiles.tryLink(Futures.await(theirs), draft) || localFiles.link(content, draft);
+        }
+
+        private void copy(Origin origin, SegmentFile file, Path draft) throws IOException {
+            long length = file.content().length();
+            // Lucene's checksum covers all but its own eight bytes, which end the file.
+            long checked = length - Long.BYTES;
+            CRC32 checksum = new CRC32();
+            try (OutputStream out = new FileOutputStream(draft.toFile())) {
+                CompletableFuture<BytesRef> next = request(origin, file, 0);
+                for (long offset = 0; offset < length; offset += CHUNK_BYTES) {
+                    BytesRef chunk = Futures.await(next);
+                    checkWanted.run();
+                    if (offset + CHUNK_BYTES < length) {
+                        throttle.pause(CHUNK_BYTES);
+                        next = request(origin, file, offset + CHUNK_BYTES);
+                    }
+                    checksum.update(chunk.bytes, chunk.offset, Math.clamp(checked - offset, 0, chunk.length));
+                    out.write(chunk.bytes, chunk.offset, chunk.length);
+                    copiedBytes.increment(chunk.length);
+                }
+            }
+            if (checksum.getValue() != file.content().checksum()) {
+                throw new CleaveException(
+                        ErrorCode.CORRUPT_INDEX,
+                        "%s from %s does not match its checksum".formatted(file.name(), origin.node));
+            }
+        }
+
+        private CompletableFuture<BytesRef> request(Origin origin, SegmentFile file, long offset) {
+            int length = (int) Math.min(CHUNK_BYTES, file.content().length() - offset);
+            return transport.send(
+                    origin.node, Pins.READ, new Pins.Chunk(origin.pin, file.name(), offset, length), CHUNK_TIMEOUT);
+        }
+
+        @Override
+        public void close() {
+            claimed.forEach(arriving::remove);
+        }
+    }
+}

@@ -1,0 +1,29 @@
+package io.cleave.node.store;
+
+import io.cleave.model.control.CoreReport;
+import java.io.Closeable;
+import java.io.IOException;
+import org.apache.lucene.index.DirectoryReader;
+import org.apache.lucene.index.SegmentInfos;
+import org.apache.lucene.index.StandardDirectoryReader;
+
+/**
+ * An open checkpoint. Whoever is handed one holds a reference to its reader, and closes it to let go. On a primary that
+ * reference also keeps the files from being deleted.
+ *
+ * @param sequence counts one epoch's checkpoints
+ */
+public record Checkpoint(long sequence, long position, DirectoryReader reader, Manifest manifest) implements Closeable {
+    public SegmentInfos segments() {
+        return ((StandardDirectoryReader) reader).getSegmentInfos();
+    }
+
+    public CoreReport.Size size(long logBytes, boolean settling) {
+        return new CoreReport.Size(reader.numDocs(), reader.numDeletedDocs(), manifest.bytes(), logBytes, settling);
+    }
+
+    @Override
+    public void close() throws IOException {
+        reader.decRef();
+    }
+}

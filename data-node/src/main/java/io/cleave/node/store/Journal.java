@@ -1,0 +1,91 @@
+package io.cleave.node.store;
+
+import io.cleave.node.ledger.Entry;
+import io.cleave.node.ledger.Ledger;
+import io.cleave.node.log.Log;
+import io.cleave.node.log.LogEntry;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.LongSupplier;
+import org.apache.lucene.index.CorruptIndexException;
+import org.apache.lucene.util.IOConsumer;
+
+/** A core's log together with the mark of its last commit, from which the log goes on. */
+public final class Journal implements Closeable {
+    /** How much of a log is read, or sent, at a time. */
+    public static final int READ_BYTES = 2 << 20;
+
+    // A core commits by whichever of these comes first. They bound the log's size and the replay after a restart.
+    private static final Duration COMMIT_DELAY = Duration.ofSeconds(10);
+    private static final long COMMIT_BYTES = 256 << 20;
+
+    private final Log log;
+    private volatile CommitMark mark;
+
+    public Journal(Log log, CommitMark mark) throws IOException {
+        this.log = log;
+        this.mark = mark;
+        if (mark.position() < log.shape().base() || mark.position() > log.last()) {
+            log.close();
+            throw new CorruptIndexException(
+                    "the commit is at position %d, outside the log's %d to %d"
+                            .formatted(mark.position(), log.shape().base(), log.last()),
+                    "log");
+        }
+    }
+
+    public Log log() {
+        return log;
+    }
+
+    /** The position of the last commit. Everything up to it is committed on every in-sync copy. */
+    public long committedPosition() {
+        return mark.position();
+    }
+
+    /** How long a core that has just changed may put off its commit. */
+    public Duration commitDelay(Duration refreshInterval) {
+        if (log.bytesAfter(mark.position()) > COMMIT_BYTES) {
+            return Duration.ZERO;
+        }
+        return refreshInterval.compareTo(COMMIT_DELAY) > 0 ? refreshInterval : COMMIT_DELAY;
+    }
+
+    /** Passes on each entry after the last commit and up to the position, and returns the ledger that they lead to. */
+    public synchronized Ledger replay(long through, IOConsumer<Entry> consumer) throws IOException {
+        Ledger ledger = mark.ledger().copy();
+        for (long position = mark.position(); position < through; ) {
+            List<LogEntry> entries = log.read(position, through, READ_BYTES);
+            for (LogEntry logged : entries) {
+                Entry entry = Entry.fromBytes(logged.body());
+                consumer.accept(entry);
+                ledger.apply(entry);
+            }
+            position = entries.getLast().position();
+        }
+        return ledger;
+    }
+
+    /** The mark for a checkpoint at this position. */
+    public CommitMark markAt(long position) throws IOException {
+        return new CommitMark(position, replay(position, _ -> {}));
+    }
+
+    /** Notes a commit that is on disk, and frees the log up to it, but for what some reader still needs. */
+    public synchronized void committed(CommitMark next, LongSupplier neededAfter) throws IOException {
+        mark = next;
+        log.discardThrough(Math.min(next.position(), neededAfter.getAsLong()));
+    }
+
+    /** Runs while no log is being freed, so that a reader can say what it needs before that is gone. */
+    public synchronized void whileKept(Runnable claim) {
+        claim.run();
+    }
+
+    @Override
+    public void close() throws IOException {
+        log.close();
+    }
+}
