@@ -5,7 +5,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.cleave.model.topology.Topology;
 import io.cleave.model.topology.TopologyChange;
-import io.cleave.node.config.NodeFolder;
+import io.cleave.node.format.DurableFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -89,7 +89,7 @@ final class TopologyFile {
                 .array();
         // If this fails, nobody knows which of the two files is in place: the next change must not append to it.
         end = 0;
-        NodeFolder.replace(file, content);
+        DurableFiles.write(file, content);
         snapshotBytes = record.limit();
         end = content.length;
     }

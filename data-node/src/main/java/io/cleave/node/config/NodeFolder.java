@@ -4,14 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.cleave.node.format.DurableFiles;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.UUID;
-import org.apache.lucene.util.IOUtils;
 import org.springframework.stereotype.Component;
 
 /** The node's folder, which this process alone holds for as long as it runs. */
@@ -24,7 +23,7 @@ public final class NodeFolder implements Closeable {
     private final String id;
 
     public NodeFolder(NodeProperties properties) throws IOException {
-        path = Files.createDirectories(Path.of(properties.dir()).toAbsolutePath());
+        path = DurableFiles.createFolder(Path.of(properties.dir()).toAbsolutePath());
         lock = FileChannel.open(path.resolve("node.lock"), CREATE, WRITE);
         if (lock.tryLock() == null) {
             lock.close();
@@ -32,7 +31,7 @@ public final class NodeFolder implements Closeable {
         }
         Path idFile = path.resolve("folder-id");
         if (Files.notExists(idFile)) {
-            replace(idFile, (ID_FORMAT + UUID.randomUUID()).getBytes(UTF_8));
+            DurableFiles.write(idFile, (ID_FORMAT + UUID.randomUUID()).getBytes(UTF_8));
         }
         String stored = Files.readString(idFile);
         if (!stored.startsWith(ID_FORMAT)) {
@@ -48,14 +47,6 @@ public final class NodeFolder implements Closeable {
     /** Made with the folder, so that two processes with one name are told apart. */
     public String id() {
         return id;
-    }
-
-    /** Writes a file so that a crash leaves either the old content or the new. */
-    public static void replace(Path file, byte[] content) throws IOException {
-        Path draft = Files.write(file.resolveSibling(file.getFileName() + ".new"), content);
-        IOUtils.fsync(draft, false);
-        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-        IOUtils.fsync(file.resolveSibling(""), true);
     }
 
     @Override

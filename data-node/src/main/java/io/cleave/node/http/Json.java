@@ -4,11 +4,14 @@ import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import java.io.OutputStream;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.lucene.util.BytesRef;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.StreamReadFeature;
 import tools.jackson.core.json.JsonFactory;
@@ -19,27 +22,65 @@ import tools.jackson.databind.json.JsonMapper;
 public final class Json {
     public static final int MAX_DEPTH = 400;
 
-    public static final JsonMapper MAPPER = JsonMapper.builder(JsonFactory.builder()
-                    .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-                    .enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8)
-                    .disable(JsonFactory.Feature.CHARSET_DETECTION)
-                    .streamReadConstraints(StreamReadConstraints.builder()
-                            .maxNestingDepth(MAX_DEPTH)
-                            .maxStringLength(Integer.MAX_VALUE)
-                            .build())
-                    .build())
-            .build();
+    /** A tree takes many times the memory of its text, so what is read into one has a tighter limit. */
+    public static final int MAX_TREE_TOKENS = 1_000_000;
+
+    public static final JsonMapper MAPPER = mapper(-1);
+
+    private static final JsonMapper TREES = mapper(MAX_TREE_TOKENS);
 
     private Json() {}
+
+    private static JsonMapper mapper(long maxTokens) {
+        return JsonMapper.builder(JsonFactory.builder()
+                        .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+                        .enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8)
+                        .disable(JsonFactory.Feature.CHARSET_DETECTION)
+                        .streamReadConstraints(StreamReadConstraints.builder()
+                                .maxNestingDepth(MAX_DEPTH)
+                                .maxStringLength(Integer.MAX_VALUE)
+                                .maxTokenCount(maxTokens)
+                                .build())
+                        .build())
+                .build();
+    }
 
     /** The caller closes it, which returns its buffers to their pool. */
     public static JsonParser parser(BytesRef json) {
         return MAPPER.createParser(json.bytes, json.offset, json.length);
     }
 
-    /** Reads an object as mutable maps and lists, in the order of the text. */
+    /** For a caller that builds a tree of its own. */
+    public static JsonParser treeParser(BytesRef json) {
+        return TREES.createParser(json.bytes, json.offset, json.length);
+    }
+
+    /** Reads any value as mutable maps and lists, in the order of the text. */
+    public static @Nullable Object read(BytesRef json) {
+        return TREES.readValue(json.bytes, json.offset, json.length, Object.class);
+    }
+
+    /** The values of an object, each a slice of its text. */
+    public static Map<String, BytesRef> properties(BytesRef json) {
+        Map<String, BytesRef> properties = new HashMap<>();
+        try (JsonParser parser = treeParser(json)) {
+            boolean isObject = parser.nextToken() == JsonToken.START_OBJECT;
+            for (String name = parser.nextName(); isObject && name != null; name = parser.nextName()) {
+                parser.nextToken();
+                int start = (int) parser.currentTokenLocation().getByteOffset();
+                parser.skipChildren().finishToken();
+                int end = (int) parser.currentLocation().getByteOffset();
+                properties.put(name, new BytesRef(json.bytes, json.offset + start, end - start));
+            }
+            if (!isObject || parser.nextToken() != null) {
+                throw new CleaveException(ErrorCode.X_CONTENT_PARSE, "expected one JSON object");
+            }
+        }
+        return properties;
+    }
+
     public static Map<String, Object> readObject(BytesRef json) {
-        if (MAPPER.readValue(json.bytes, json.offset, json.length, Object.class) instanceof Map<?, ?> object) {
+        if (read(json) instanceof Map<?, ?> object) {
             return asObject(object);
         }
         throw new CleaveException(ErrorCode.X_CONTENT_PARSE, "expected a JSON object");

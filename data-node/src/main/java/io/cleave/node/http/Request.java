@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.units.TimeValue;
+import io.cleave.node.concurrent.Deadline;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -118,6 +119,12 @@ public final class Request {
     public Duration time(String name, Duration fallback) {
         String value = string(name);
         return value == null ? fallback : TimeValue.parse(value, name);
+    }
+
+    /** Reads {@code timeout}, which runs from now. "-1" waits for a year. */
+    public Deadline deadline(Duration fallback) {
+        Duration timeout = time("timeout", fallback);
+        return Deadline.after(timeout.isNegative() ? Duration.ofDays(365) : timeout);
     }
 
     /** The values between commas; none if the parameter is absent or empty. */

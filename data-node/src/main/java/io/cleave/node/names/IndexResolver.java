@@ -4,6 +4,7 @@ import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Topology;
+import io.cleave.node.http.Errors;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -52,6 +53,21 @@ public final class IndexResolver {
     /** The alias on each collection that has it. */
     public List<Alias> alias(Topology topology, String name) {
         return aliases(topology).getOrDefault(name, List.of());
+    }
+
+    /** The alias on the collection that takes writes to this name, or null if the name is no alias. */
+    public @Nullable Alias writeAlias(Topology topology, String name) {
+        List<Alias> aliases = alias(topology, name);
+        for (Alias alias : aliases) {
+            if (alias.isWriteIndex() || (aliases.size() == 1 && !alias.body().containsKey(Alias.WRITE_INDEX))) {
+                return alias;
+            }
+        }
+        if (aliases.isEmpty()) {
+            return null;
+        }
+        throw Errors.illegalArgument(
+                "no write index is defined for alias [%s]: set is_write_index on one of its indices".formatted(name));
     }
 
     /** Every alias, by name. */

@@ -4,7 +4,6 @@ import io.cleave.model.control.ControlProtocol.Update;
 import io.cleave.model.control.ControlProtocol.Watch;
 import io.cleave.node.cluster.LocalTopology;
 import io.cleave.node.concurrent.Futures;
-import io.cleave.node.wire.Codec;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
@@ -13,11 +12,11 @@ import java.util.concurrent.locks.LockSupport;
 import org.apache.lucene.util.BytesRef;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Gets a newer topology from the peer that has it, over the connection on which it showed, and so needs no address. */
 final class CatchUp {
-    static final Action<Watch, Update> ACTION = new Action<>("topology/since", json(Watch.class), json(Update.class));
+    static final Action<Watch, Update> ACTION =
+            new Action<>("topology/since", JsonCodec.of(Watch.class), JsonCodec.of(Update.class));
 
     private static final Logger LOG = LoggerFactory.getLogger(CatchUp.class);
     private static final Duration TIMEOUT = Duration.ofSeconds(5);
@@ -63,13 +62,5 @@ final class CatchUp {
         return asking.computeIfPresent(
                         peer, (_, seen) -> seen > topologies.current().version() ? seen : null)
                 != null;
-    }
-
-    private static <T> Codec<T> json(Class<T> type) {
-        return new Codec<>(
-                (out, value) -> out.writeBytes(new BytesRef(JsonMapper.shared().writeValueAsBytes(value))), in -> {
-                    BytesRef json = in.readBytes();
-                    return JsonMapper.shared().readValue(json.bytes, json.offset, json.length, type);
-                });
     }
 }

@@ -1,0 +1,89 @@
+package io.cleave.tests.harness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.Map;
+import java.util.TreeMap;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * A JSON client of one process, with the administrator's credentials. A body is text that is sent as it is, a value to
+ * write as JSON, or null. A process that cannot be reached gives an {@link UncheckedIOException}.
+ */
+public record Api(URI address) {
+    private static final HttpClient CLIENT = HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .proxy(HttpClient.Builder.NO_PROXY)
+            .build();
+    private static final String AUTHORIZATION =
+            "Basic " + Base64.getEncoder().encodeToString(("admin:" + LocalCluster.PASSWORD).getBytes(UTF_8));
+
+    public Answer get(String path) {
+        return send("GET", path, null);
+    }
+
+    public Answer put(String path, Object body) {
+        return send("PUT", path, body);
+    }
+
+    public Answer post(String path, Object body) {
+        return send("POST", path, body);
+    }
+
+    public Answer delete(String path) {
+        return send("DELETE", path, null);
+    }
+
+    public Answer send(String method, String path, Object body) {
+        String text = body == null
+                ? ""
+                : body instanceof String given ? given : JsonMapper.shared().writeValueAsString(body);
+        HttpRequest request = HttpRequest.newBuilder(address.resolve(path))
+                .method(method, HttpRequest.BodyPublishers.ofString(text))
+                .header("Authorization", AUTHORIZATION)
+                .header("Content-Type", "application/json")
+                .timeout(Duration.ofMinutes(5))
+                .build();
+        try {
+            HttpResponse<String> response = CLIENT.send(request, HttpResponse.BodyHandlers.ofString());
+            return new Answer(method + " " + path, response.statusCode(), response.body());
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        } catch (InterruptedException interruption) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException(interruption);
+        }
+    }
+
+    /** Creates a collection with these fields, by name and type, and waits until every copy is in sync. */
+    public void create(String collection, int shards, int replicas, Map<String, String> fields) {
+        Map<String, Object> properties = new TreeMap<>();
+        fields.forEach((name, type) -> properties.put(name, Map.of("type", type)));
+        put(
+                        "/" + collection,
+                        Map.of(
+                                "settings", Map.of("number_of_shards", shards, "number_of_replicas", replicas),
+                                "mappings", Map.of("properties", properties)))
+                .ok();
+        awaitGreen(collection);
+    }
+
+    public void awaitGreen(String collection) {
+        get("/_cluster/health/%s?wait_for_status=green&timeout=2m".formatted(collection))
+                .ok();
+    }
+
+    /** The documents that a search sees after a refresh. */
+    public long count(String collection) {
+        post("/%s/_refresh".formatted(collection), null).ok();
+        return get("/%s/_count".formatted(collection)).ok().required("count").asLong();
+    }
+}

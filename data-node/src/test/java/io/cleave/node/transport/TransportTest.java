@@ -1,0 +1,197 @@
+package io.cleave.node.transport;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import io.cleave.model.topology.Topology;
+import io.cleave.node.cluster.TestNode;
+import io.cleave.node.concurrent.Futures;
+import io.cleave.node.config.NetworkThreads;
+import io.cleave.node.config.ServerProperties;
+import io.cleave.node.wire.Codec;
+import io.cleave.node.wire.WireReader;
+import io.cleave.node.wire.WireWriter;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.apache.lucene.util.BytesRef;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class TransportTest {
+    private static final Duration LONG = Duration.ofMinutes(5);
+    private static final Codec<BytesRef> BYTES = new Codec<>(WireWriter::writeBytes, WireReader::readBytes);
+    private static final Action<BytesRef, BytesRef> ECHO = new Action<>("echo", BYTES, BYTES);
+    private static final Action<String, Long> VERSION = new Action<>("version", Codec.STRING, Codec.NUMBER);
+    private static final Action<String, String> REFUSE = new Action<>("refuse", Codec.STRING, Codec.STRING);
+    private static final Action<String, String> HANG = new Action<>("hang", Codec.STRING, Codec.STRING);
+
+    @TempDir
+    Path dir;
+
+    private final NetworkThreads network = new NetworkThreads();
+    private final CompletableFuture<String> hanging = new CompletableFuture<>();
+    private final CompletableFuture<String> released = new CompletableFuture<>();
+    private TestNode a;
+    private TestNode b;
+    private NettyTransport fromA;
+    private NettyTransport atB;
+
+    private void start(String secretOfB, String clusterOfB) throws IOException {
+        a = TestNode.open(dir, "a", "secret");
+        b = TestNode.open(dir, "b", secretOfB);
+        Topology founding = Topology.founding("cluster");
+        Topology both = founding.apply(TestNode.change(founding, a.listing(), b.listing()));
+        a.join(both);
+        b.join(clusterOfB.equals("cluster") ? both : Topology.founding(clusterOfB));
+        fromA = transport(a);
+        atB = transport(b);
+    }
+
+    private void start() throws IOException {
+        start("secret", "cluster");
+    }
+
+    private NettyTransport transport(TestNode node) {
+        NettyTransport transport = new NettyTransport(
+                node.topologies(),
+                node.properties(),
+                new ServerProperties(InetAddress.getLoopbackAddress(), 0),
+                network,
+                new SimpleMeterRegistry());
+        transport.serve(ECHO, (request, _) -> request);
+        transport.serve(VERSION, (_, _) -> node.topology().version());
+        transport.serve(REFUSE, (_, sender) -> {
+            throw new CleaveException(ErrorCode.VERSION_CONFLICT_ENGINE, "no, " + sender);
+        });
+        transport.serve(HANG, (request, _) -> {
+            hanging.complete(request);
+            return released.join();
+        });
+        transport.start();
+        return transport;
+    }
+
+    @AfterEach
+    void stop() throws IOException {
+        released.complete("");
+        fromA.stop();
+        atB.stop();
+        network.close();
+        a.close();
+        b.close();
+    }
+
+    private static void assertUnanswered(CompletableFuture<?> call, String reason) {
+        assertThatThrownBy(() -> Futures.await(call))
+                .isInstanceOfSatisfying(
+                        CleaveException.class,
+                        failure -> assertThat(failure.code()).isEqualTo(ErrorCode.NODE_NOT_CONNECTED))
+                .hasMessageContaining(reason);
+    }
+
+    @Test
+    void concurrentCallsOfAllSizesGetTheirOwnAnswers() throws IOException {
+        start();
+        Random random = new Random(1);
+        List<BytesRef> requests = Stream.generate(() -> {
+                    byte[] bytes = new byte[random.nextInt(1 << random.nextInt(22))];
+                    random.nextBytes(bytes);
+                    return new BytesRef(bytes);
+                })
+                .limit(200)
+                .toList();
+
+        assertThat(Futures.inParallel(
+                        requests,
+                        request -> fromA.call("b", ECHO, request, LONG).bytesEquals(request)))
+                .containsOnly(true);
+    }
+
+    @Test
+    void aHandlersFailureKeepsItsCodeAndReason() throws IOException {
+        start();
+        for (String node : List.of("a", "b")) {
+            assertThatThrownBy(() -> fromA.call(node, REFUSE, "", LONG))
+                    .isInstanceOfSatisfying(
+                            CleaveException.class,
+                            failure -> assertThat(failure.code()).isEqualTo(ErrorCode.VERSION_CONFLICT_ENGINE))
+                    .hasMessage("no, a");
+        }
+    }
+
+    @Test
+    void aHandlerRunsOnlyOnceItsNodeHasTheCallersTopology() throws IOException {
+        start();
+        for (int versions : new int[] {1, 30}) {
+            a.advance(versions);
+            assertThat(fromA.call("b", VERSION, "", LONG))
+                    .isEqualTo(a.topology().version());
+            assertThat(b.topology()).isEqualTo(a.topology());
+        }
+    }
+
+    @Test
+    void anAnswerMakesTheCallerCatchUp() throws IOException {
+        start();
+        b.advance(3);
+        fromA.call("b", VERSION, "", LONG);
+
+        await().until(() -> a.topology().equals(b.topology()));
+    }
+
+    @Test
+    void aCallEndsWhenItsTimeRunsOut() throws IOException {
+        start();
+        assertUnanswered(fromA.send("b", HANG, "", Duration.ofMillis(1)), "time ran out");
+        assertUnanswered(fromA.send("a", HANG, "", Duration.ofMillis(1)), "time ran out");
+    }
+
+    @Test
+    void aCallEndsWhenItsNodeIsDeclaredDead() throws IOException {
+        start();
+        CompletableFuture<String> call = fromA.send("b", HANG, "", LONG);
+        hanging.join();
+        a.take(TestNode.change(a.topology(), b.listing().withLive(false)));
+
+        assertUnanswered(call, "not live");
+        assertUnanswered(fromA.send("b", VERSION, "", LONG), "not live");
+    }
+
+    @Test
+    void callsFailWhileAPeerIsDownAndWorkOnceItIsBack() throws IOException {
+        start();
+        CompletableFuture<String> call = fromA.send("b", HANG, "", LONG);
+        hanging.join();
+        atB.stop();
+        assertUnanswered(call, "closed");
+        assertUnanswered(fromA.send("b", VERSION, "", LONG), "refused");
+
+        atB = transport(b);
+        assertThat(fromA.call("b", VERSION, "", LONG)).isEqualTo(2);
+    }
+
+    @Test
+    void aPeerWithAnotherSecretIsRefused() throws IOException {
+        start("another secret", "cluster");
+        assertUnanswered(fromA.send("b", HANG, "", LONG), "handshake");
+        assertThat(hanging).isNotDone();
+    }
+
+    @Test
+    void aPeerOfAnotherClusterIsRefused() throws IOException {
+        start("secret", "another cluster");
+        assertUnanswered(fromA.send("b", HANG, "", LONG), "same cluster");
+        assertThat(hanging).isNotDone();
+    }
+}
