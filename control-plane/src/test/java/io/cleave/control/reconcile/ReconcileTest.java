@@ -22,7 +22,8 @@ class ReconcileTest {
     private static final Reshard.Limits LIMITS = new Reshard.Limits(Duration.ofMinutes(1), 1000);
 
     private final Said said = new Said();
-    private final DocumentCollection serving = DocumentCollection.create("id", "books", new Definition(1, 1, Map.of(), Map.of(), Map.of()), layout(1))
+    private final DocumentCollection serving = DocumentCollection.create(
+                    "id", "books", new Definition(1, 1, Map.of(), Map.of(), Map.of()), layout(1))
             .withEachShard(shard -> shard.withInSync(shard.copies()).withState(Shard.State.ACTIVE));
     private final DocumentCollection building = serving.withTargets(layout(2));
     private final DocumentCollection built = building.withEachShard(shard -> shard.withInSync(shard.copies()));
@@ -68,7 +69,8 @@ class ReconcileTest {
         said.say("a", 2, 2, Phase.CAUGHT_UP, null, 0);
 
         assertThat(advance(ReshardStep.BUILD, building)).isEqualTo(new Reshard.Outcome.At(ReshardStep.BUILD, building));
-        assertThat(advance(ReshardStep.BUILD, built)).isEqualTo(new Reshard.Outcome.At(ReshardStep.CUT_OVER, built.cutOver()));
+        assertThat(advance(ReshardStep.BUILD, built))
+                .isEqualTo(new Reshard.Outcome.At(ReshardStep.CUT_OVER, built.cutOver()));
     }
 
     @Test
@@ -77,11 +79,13 @@ class ReconcileTest {
         said.silences.put("b", Duration.ofDays(1));
         said.say("a", 1, 2, Phase.SERVING, null, 0);
         said.say("a", 2, 2, Phase.CAUGHT_UP, null, 0);
-        assertThat(advance(ReshardStep.CUT_OVER, cutOver)).isEqualTo(new Reshard.Outcome.At(ReshardStep.CUT_OVER, cutOver));
+        assertThat(advance(ReshardStep.CUT_OVER, cutOver))
+                .isEqualTo(new Reshard.Outcome.At(ReshardStep.CUT_OVER, cutOver));
 
         said.say("a", 2, 2, Phase.SERVING, null, 0);
 
-        assertThat(advance(ReshardStep.CUT_OVER, cutOver)).isEqualTo(new Reshard.Outcome.At(ReshardStep.DONE, cutOver.withoutRetired()));
+        assertThat(advance(ReshardStep.CUT_OVER, cutOver))
+                .isEqualTo(new Reshard.Outcome.At(ReshardStep.DONE, cutOver.withoutRetired()));
     }
 
     @Test
@@ -98,10 +102,11 @@ class ReconcileTest {
     }
 
     private void assertFails(String reason) {
-        assertThat(advance(ReshardStep.BUILD, building)).isInstanceOfSatisfying(Reshard.Outcome.Failed.class, failed -> {
-            assertThat(failed.reason()).contains(reason);
-            assertThat(failed.collection().shards()).containsExactlyElementsOf(serving.owners());
-        });
+        assertThat(advance(ReshardStep.BUILD, building))
+                .isInstanceOfSatisfying(Reshard.Outcome.Failed.class, failed -> {
+                    assertThat(failed.reason()).contains(reason);
+                    assertThat(failed.collection().shards()).containsExactlyElementsOf(serving.owners());
+                });
     }
 
     private Reshard.Outcome advance(ReshardStep step, DocumentCollection collection) {
@@ -109,7 +114,9 @@ class ReconcileTest {
     }
 
     private static List<Placement> layout(int shards) {
-        return HashRange.ALL.split(shards).stream().map(range -> new Placement(range, List.of("a", "b"))).toList();
+        return HashRange.ALL.split(shards).stream()
+                .map(range -> new Placement(range, List.of("a", "b")))
+                .toList();
     }
 
     private static final class Said implements Reports {
@@ -119,7 +126,9 @@ class ReconcileTest {
         void say(String node, int shard, long term, Phase phase, Proposal proposal, long logBytes) {
             CoreId core = new CoreId("id", shard);
             var size = new CoreReport.Size(0, 0, 0, logBytes, false);
-            reports.put(node + core, new CoreReport(core, phase, term, size, proposal, phase == Phase.FAILED ? "disk full" : null));
+            reports.put(
+                    node + core,
+                    new CoreReport(core, phase, term, size, proposal, phase == Phase.FAILED ? "disk full" : null));
         }
 
         @Override

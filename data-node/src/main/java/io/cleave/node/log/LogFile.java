@@ -38,6 +38,7 @@ final class LogFile implements Closeable {
         this.base = opening.position();
         this.shape = LogShape.empty(base, opening.epoch());
         this.ends = new long[] {Frame.BYTES + FORMAT.length};
+        channel.position(bytes());
     }
 
     static LogFile create(Path folder, long base, long epoch) throws IOException {

@@ -17,11 +17,14 @@ class JobTest {
         AtomicInteger seen = new AtomicInteger();
         AtomicInteger running = new AtomicInteger();
         AtomicInteger mostAtOnce = new AtomicInteger();
-        Job job = new Job("test", () -> {
-            mostAtOnce.accumulateAndGet(running.incrementAndGet(), Math::max);
-            seen.set(state.get());
-            running.decrementAndGet();
-        }, (_, _) -> {});
+        Job job = new Job(
+                "test",
+                () -> {
+                    mostAtOnce.accumulateAndGet(running.incrementAndGet(), Math::max);
+                    seen.set(state.get());
+                    running.decrementAndGet();
+                },
+                (_, _) -> {});
 
         IntStream.range(0, 100_000).parallel().forEach(_ -> {
             state.incrementAndGet();
@@ -35,7 +38,12 @@ class JobTest {
     @Test
     void anEarlierWakeOvertakesALaterOneAndAFailureIsHandedOver() {
         CompletableFuture<Throwable> failure = new CompletableFuture<>();
-        Job job = new Job("test", () -> { throw new IOException("disk"); }, (_, thrown) -> failure.complete(thrown));
+        Job job = new Job(
+                "test",
+                () -> {
+                    throw new IOException("disk");
+                },
+                (_, thrown) -> failure.complete(thrown));
 
         job.wakeAfter(Duration.ofDays(1));
         job.wake();

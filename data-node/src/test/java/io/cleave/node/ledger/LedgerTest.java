@@ -21,7 +21,8 @@ class LedgerTest {
 
     @Property(tries = 200, seed = "1")
     void entriesSurviveTheLog(@ForAll long seed) {
-        assertThat(history(new Random(seed))).allMatch(entry -> Entry.fromBytes(entry.toBytes()).equals(entry));
+        assertThat(history(new Random(seed)))
+                .allMatch(entry -> Entry.fromBytes(entry.toBytes()).equals(entry));
     }
 
     @Property(tries = 200, seed = "2")
@@ -59,9 +60,11 @@ class LedgerTest {
     void forgetsOldDeletesAndReceiptsButNeverTheHighestSequenceNumber() {
         Change delete = change(new Key("a", 1), 0, 50, true);
         Ledger ledger = fold(List.of(writes(new WriteId(1, 0), NOW, delete)));
-        assertThat(ledger.deletion(delete.key(), NOW + Ledger.TOMBSTONE_LIFE.toMillis() + 1)).isNull();
+        assertThat(ledger.deletion(delete.key(), NOW + Ledger.TOMBSTONE_LIFE.toMillis() + 1))
+                .isNull();
 
-        ledger.apply(writes(new WriteId(2, 0), NOW + Ledger.RECEIPT_LIFE.toMillis() + 1, change(new Key("b", 1), 0, 3, false)));
+        ledger.apply(writes(
+                new WriteId(2, 0), NOW + Ledger.RECEIPT_LIFE.toMillis() + 1, change(new Key("b", 1), 0, 3, false)));
 
         assertThat(ledger.deletion(delete.key(), NOW)).isNull();
         assertThat(ledger.receipt(1)).isNull();
@@ -73,16 +76,23 @@ class LedgerTest {
         for (int position = 1; position < 20; position++) {
             List<Change> changes = new ArrayList<>();
             for (int item = random.nextInt(3); item >= 0; item--) {
-                changes.add(change(key(random.nextInt(5)), item, position * 10L + changes.size(), random.nextBoolean()));
+                changes.add(
+                        change(key(random.nextInt(5)), item, position * 10L + changes.size(), random.nextBoolean()));
             }
-            entries.add(new Entry.Writes(new WriteId(random.nextInt(3), position), NOW + position, 1, changes, new Entry.Cursor(0, position)));
+            entries.add(new Entry.Writes(
+                    new WriteId(random.nextInt(3), position),
+                    NOW + position,
+                    1,
+                    changes,
+                    new Entry.Cursor(0, position)));
         }
         entries.add(random.nextBoolean() ? new Entry.Seal() : new Entry.SourceSealed(0, random.nextInt(400)));
         return entries;
     }
 
     private static List<Object> facts(Ledger ledger) {
-        List<Object> facts = new ArrayList<>(List.of(ledger.highestSeqNo(), ledger.isSealed(), ledger.holdsSealsOf(List.of(0)), ledger.cursor(0)));
+        List<Object> facts = new ArrayList<>(
+                List.of(ledger.highestSeqNo(), ledger.isSealed(), ledger.holdsSealsOf(List.of(0)), ledger.cursor(0)));
         IntStream.range(0, 5).forEach(n -> facts.add(ledger.deletion(key(n), NOW)));
         IntStream.range(0, 3).forEach(session -> facts.add(ledger.receipt(session)));
         return facts;
@@ -103,6 +113,10 @@ class LedgerTest {
     }
 
     private static Change change(Key key, int item, long seqNo, boolean delete) {
-        return new Change(key, item % 2 == 0 ? null : "route", delete ? null : new BytesRef("{}"), new Outcome(item, new Stamp(2, seqNo, 1), true));
+        return new Change(
+                key,
+                item % 2 == 0 ? null : "route",
+                delete ? null : new BytesRef("{}"),
+                new Outcome(item, new Stamp(2, seqNo, 1), true));
     }
 }

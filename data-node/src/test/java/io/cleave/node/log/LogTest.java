@@ -62,9 +62,11 @@ class LogTest {
                 }
             }
             assertThat(log.last()).isEqualTo(model.size());
-            assertThat(readAfter(log, discarded, random.nextInt(1000))).isEqualTo(model.subList((int) discarded, model.size()));
+            assertThat(readAfter(log, discarded, random.nextInt(1000)))
+                    .isEqualTo(model.subList((int) discarded, model.size()));
             for (long position = discarded + 1; position <= model.size(); position++) {
-                assertThat(log.shape().epochAt(position)).isEqualTo(model.get((int) position - 1).epoch());
+                assertThat(log.shape().epochAt(position))
+                        .isEqualTo(model.get((int) position - 1).epoch());
             }
         }
         log.close();
@@ -127,7 +129,9 @@ class LogTest {
         }
         assertThat(DurableFiles.list(folder)).hasSize(2);
         try (Log log = Log.open(folder)) {
-            assertThat(readAfter(log, 0, 1)).hasSize(5).allMatch(entry -> entry.body().equals(new BytesRef(large)));
+            assertThat(readAfter(log, 0, 1))
+                    .hasSize(5)
+                    .allMatch(entry -> entry.body().equals(new BytesRef(large)));
             log.discardThrough(5);
             assertThat(DurableFiles.list(folder)).containsExactly(newestFile());
             assertThat(Files.size(newestFile())).isLessThan(100);

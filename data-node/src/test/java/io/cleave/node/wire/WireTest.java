@@ -11,7 +11,11 @@ import org.apache.lucene.util.BytesRef;
 class WireTest {
     @Property(tries = 300, seed = "1")
     void readsWhatWasWritten(@ForAll List<Long> numbers, @ForAll String text, @ForAll int fixed, @ForAll double real) {
-        WireWriter out = new WireWriter(0).writeList(numbers, WireWriter::writeNumber).writeString(text).writeInt(fixed).writeDouble(real);
+        WireWriter out = new WireWriter(0)
+                .writeList(numbers, WireWriter::writeNumber)
+                .writeString(text)
+                .writeInt(fixed)
+                .writeDouble(real);
 
         WireReader in = new WireReader(out.toBytes());
 

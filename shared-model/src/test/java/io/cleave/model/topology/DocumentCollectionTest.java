@@ -30,11 +30,15 @@ class DocumentCollectionTest {
             assertThat(after.range().contains(hash)).isTrue();
             assertThat(after.sources()).contains(before.id());
             assertThat(after.term()).isGreaterThan(before.term());
-            assertThat(cutOver.others()).hasSameSizeAs(collection.owners()).allMatch(shard -> shard.state() == Shard.State.RETIRED);
+            assertThat(cutOver.others())
+                    .hasSameSizeAs(collection.owners())
+                    .allMatch(shard -> shard.state() == Shard.State.RETIRED);
 
             collection = cutOver.withoutRetired();
             assertThat(collection.others()).isEmpty();
-            assertThat(collection.owners()).hasSize(count).allMatch(shard -> shard.sources().isEmpty() && usedIds.add(shard.id()));
+            assertThat(collection.owners())
+                    .hasSize(count)
+                    .allMatch(shard -> shard.sources().isEmpty() && usedIds.add(shard.id()));
         }
     }
 
@@ -44,11 +48,14 @@ class DocumentCollectionTest {
     }
 
     private static DocumentCollection active(int shards) {
-        return DocumentCollection.create("id", "books", new Definition(1, 0, Map.of(), Map.of(), Map.of()), layout(shards))
+        return DocumentCollection.create(
+                        "id", "books", new Definition(1, 0, Map.of(), Map.of(), Map.of()), layout(shards))
                 .withEachShard(shard -> shard.withState(Shard.State.ACTIVE));
     }
 
     private static List<Placement> layout(int shards) {
-        return HashRange.ALL.split(shards).stream().map(range -> new Placement(range, List.of("node-1"))).toList();
+        return HashRange.ALL.split(shards).stream()
+                .map(range -> new Placement(range, List.of("node-1")))
+                .toList();
     }
 }

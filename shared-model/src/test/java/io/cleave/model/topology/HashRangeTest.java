@@ -15,7 +15,8 @@ class HashRangeTest {
     void theHashIsMurmur3WithSeedZero() {
         assertThat(HashRange.hash("")).isZero();
         assertThat(HashRange.hash("hello")).isEqualTo(0x248bfa47);
-        assertThat(HashRange.hash("The quick brown fox jumps over the lazy dog")).isEqualTo(0x2e4ff723);
+        assertThat(HashRange.hash("The quick brown fox jumps over the lazy dog"))
+                .isEqualTo(0x2e4ff723);
     }
 
     @Property(tries = 200, seed = "1")
@@ -29,7 +30,8 @@ class HashRangeTest {
     }
 
     @Property(tries = 100, seed = "2")
-    void aGapOrAnOverlapIsNoTiling(@ForAll @IntRange(min = 1, max = 50) int parts, @ForAll @IntRange(max = 1000) int pick) {
+    void aGapOrAnOverlapIsNoTiling(
+            @ForAll @IntRange(min = 1, max = 50) int parts, @ForAll @IntRange(max = 1000) int pick) {
         List<HashRange> gap = new ArrayList<>(HashRange.ALL.split(parts));
         List<HashRange> overlap = new ArrayList<>(gap);
         overlap.add(pick % parts, gap.remove(pick % parts));
