@@ -1,0 +1,100 @@
+package io.cleave.node.analysis;
+
+import java.io.Reader;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.lucene.analysis.Analyzer;
+import org.apache.lucene.analysis.TokenStream;
+import org.apache.lucene.analysis.Tokenizer;
+
+/** A custom analyser: character filters, a tokenizer, and token filters. */
+public final class Chain extends Analyzer {
+    /** One named part. */
+    public record Step<T>(String name, T make) {}
+
+    /** @param normalizes whether it works letter by letter, and so also applies to prefixes and wildcards */
+    record Filter(String type, UnaryOperator<TokenStream> wrap, boolean normalizes) {}
+
+    private final List<Step<UnaryOperator<Reader>>> charFilters;
+    private final Step<Supplier<Tokenizer>> tokenizer;
+    private final List<Step<Filter>> filters;
+
+    Chain(
+            List<Step<UnaryOperator<Reader>>> charFilters,
+            Step<Supplier<Tokenizer>> tokenizer,
+            List<Step<Filter>> filters) {
+        this.charFilters = charFilters;
+        this.tokenizer = tokenizer;
+        this.filters = filters;
+    }
+
+    Chain then(Step<Filter> filter) {
+        return new Chain(
+                charFilters,
+                tokenizer,
+                Stream.concat(filters.stream(), Stream.of(filter)).toList());
+    }
+
+    /** The chain without its synonyms, which would stack tokens in a rule. */
+    Chain forSynonymRules() {
+        return new Chain(
+                charFilters,
+                tokenizer,
+                filters.stream()
+                        .filter(step -> !step.make.type.startsWith("synonym"))
+                        .toList());
+    }
+
+    boolean onlyNormalizes() {
+        return filters.stream().allMatch(step -> step.make.normalizes);
+    }
+
+    /** The chain up to its tokenizer, and then up to each filter. */
+    public List<Step<Analyzer>> stages() {
+        return IntStream.rangeClosed(0, filters.size())
+                .mapToObj(count -> new Step<Analyzer>(
+                        count == 0 ? tokenizer.name : filters.get(count - 1).name,
+                        new Chain(charFilters, tokenizer, filters.subList(0, count))))
+                .toList();
+    }
+
+    public List<Step<UnaryOperator<Reader>>> charFilters() {
+        return charFilters;
+    }
+
+    @Override
+    protected TokenStreamComponents createComponents(String field) {
+        Tokenizer source = tokenizer.make.get();
+        TokenStream stream = source;
+        for (Step<Filter> filter : filters) {
+            stream = filter.make.wrap.apply(stream);
+        }
+        return new TokenStreamComponents(source, stream);
+    }
+
+    @Override
+    protected TokenStream normalize(String field, TokenStream input) {
+        TokenStream stream = input;
+        for (Step<Filter> filter : filters) {
+            stream = filter.make.normalizes ? filter.make.wrap.apply(stream) : stream;
+        }
+        return stream;
+    }
+
+    @Override
+    protected Reader initReader(String field, Reader input) {
+        Reader reader = input;
+        for (Step<UnaryOperator<Reader>> filter : charFilters) {
+            reader = filter.make.apply(reader);
+        }
+        return reader;
+    }
+
+    @Override
+    protected Reader initReaderForNormalization(String field, Reader input) {
+        return initReader(field, input);
+    }
+}

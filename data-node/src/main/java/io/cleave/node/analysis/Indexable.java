@@ -1,0 +1,67 @@
+package io.cleave.node.analysis;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.apache.lucene.analysis.Analyzer;
+import org.apache.lucene.analysis.TokenFilter;
+import org.apache.lucene.analysis.TokenStream;
+import org.apache.lucene.analysis.tokenattributes.CharTermAttribute;
+import org.apache.lucene.analysis.tokenattributes.OffsetAttribute;
+import org.apache.lucene.analysis.tokenattributes.PositionIncrementAttribute;
+import org.apache.lucene.index.IndexWriter;
+import org.apache.lucene.util.UnicodeUtil;
+
+/** Mends the tokens that would make Lucene refuse a document half way through: see {@link #incrementToken}. */
+public final class Indexable extends TokenFilter {
+    private final CharTermAttribute term = addAttribute(CharTermAttribute.class);
+    private final OffsetAttribute offsets = addAttribute(OffsetAttribute.class);
+    private final PositionIncrementAttribute increment = addAttribute(PositionIncrementAttribute.class);
+    private int lastStart = -1;
+
+    public Indexable(TokenStream input) {
+        super(input);
+    }
+
+    /** Whether the analyser makes a term of the text that is too long to index. */
+    public static boolean hasImmenseTerm(Analyzer analyzer, String text) {
+        try (TokenStream tokens = analyzer.tokenStream("", text)) {
+            CharTermAttribute term = tokens.addAttribute(CharTermAttribute.class);
+            boolean found = false;
+            for (tokens.reset(); tokens.incrementToken(); ) {
+                found |= isImmense(term);
+            }
+            tokens.end();
+            return found;
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    private static boolean isImmense(CharTermAttribute term) {
+        return term.length() > IndexWriter.MAX_TERM_LENGTH / 3
+                && UnicodeUtil.calcUTF16toUTF8Length(term, 0, term.length()) > IndexWriter.MAX_TERM_LENGTH;
+    }
+
+    /** Drops an immense term, keeps offsets from going backwards, and moves the first token to a position. */
+    @Override
+    public boolean incrementToken() throws IOException {
+        while (input.incrementToken()) {
+            if (!isImmense(term)) {
+                if (lastStart < 0 && increment.getPositionIncrement() == 0) {
+                    increment.setPositionIncrement(1);
+                }
+                lastStart = Math.max(lastStart, offsets.startOffset());
+                offsets.setOffset(lastStart, Math.max(lastStart, offsets.endOffset()));
+                return true;
+            }
+        }
+        return false;
+    }
+
+    @Override
+    public void end() throws IOException {
+        super.end();
+        int end = Math.max(lastStart, offsets.endOffset());
+        offsets.setOffset(end, end);
+    }
+}

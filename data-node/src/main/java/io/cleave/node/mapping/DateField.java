@@ -1,0 +1,58 @@
+package io.cleave.node.mapping;
+
+import io.cleave.node.time.DateFormat;
+import io.cleave.node.time.DateMath;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.List;
+import org.apache.lucene.index.IndexableField;
+import org.jspecify.annotations.Nullable;
+
+/** A moment, kept as milliseconds since the epoch. */
+public final class DateField extends NumericField {
+    private final DateFormat format;
+
+    DateField(FieldSpec spec) {
+        super(spec, true);
+        String pattern = spec.options().string("format");
+        format = pattern == null ? DateFormat.DEFAULT : DateFormat.of(pattern);
+    }
+
+    @Override
+    void add(String value, List<IndexableField> document) {
+        addStored(format.parse(value, false, ZoneOffset.UTC), document);
+    }
+
+    public DateMath dates(@Nullable String pattern, ZoneId zone, long now) {
+        return new DateMath(pattern == null ? format : DateFormat.of(pattern), zone, now);
+    }
+
+    @Override
+    Span span(Bounds bounds) {
+        return Span.of(
+                bounds.lower() == null ? Long.MIN_VALUE : end(bounds.lower(), bounds, !bounds.includesLower()),
+                bounds.includesLower(),
+                bounds.upper() == null ? Long.MAX_VALUE : end(bounds.upper(), bounds, bounds.includesUpper()),
+                bounds.includesUpper());
+    }
+
+    private long end(Object given, Bounds bounds, boolean roundUp) {
+        // Read as text, a small number would be a year.
+        if (given instanceof Number millis
+                && bounds.format() == null
+                && format.name().contains("epoch_millis")) {
+            return millis.longValue();
+        }
+        return dates(bounds.format(), bounds.zone(), bounds.now()).parse(given.toString(), roundUp);
+    }
+
+    @Override
+    public ValueFormat format(@Nullable String pattern, ZoneId zone, long now) {
+        return ValueFormat.dates(dates(pattern, zone, now));
+    }
+
+    @Override
+    public Object fromSource(String value, ValueFormat shown) {
+        return shown.show(format.parse(value, false, ZoneOffset.UTC));
+    }
+}
