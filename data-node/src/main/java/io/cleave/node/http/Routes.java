@@ -47,21 +47,28 @@ public final class Routes {
     public Route find(Method method, List<String> path) {
         Branch branch = root.match(path, 0);
         if (branch == null) {
-            throw new CleaveException(
-                    ErrorCode.ILLEGAL_ARGUMENT,
-                    "no handler found for uri [/%s] and method [%s]".formatted(String.join("/", path), method));
+            throw noHandler(method, path);
         }
         Route route = branch.routes.get(method);
         if (route == null && method == Method.HEAD) {
             route = branch.routes.get(Method.GET);
         }
         if (route == null) {
+            // An endpoint that is not served, such as /_sql, also has the form of /{index}.
+            if (!path.isEmpty() && path.getFirst().startsWith("_") && !root.literals.containsKey(path.getFirst())) {
+                throw noHandler(method, path);
+            }
             throw new CleaveException(
                     ErrorCode.METHOD_NOT_ALLOWED,
                     "Incorrect HTTP method for uri [/%s] and method [%s], allowed: %s"
                             .formatted(String.join("/", path), method, branch.routes.keySet()));
         }
         return route;
+    }
+
+    private static CleaveException noHandler(Method method, List<String> path) {
+        return Errors.illegalArgument(
+                "no handler found for uri [/%s] and method [%s]".formatted(String.join("/", path), method));
     }
 
     /** The parts of a path between its slashes. One slash at the end adds nothing. */

@@ -1,0 +1,68 @@
+package io.cleave.node.catalog;
+
+import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.Shard;
+import io.cleave.model.topology.Topology;
+import io.cleave.node.cluster.Topologies;
+import io.cleave.node.concurrent.Deadline;
+import io.cleave.node.http.Errors;
+import io.cleave.node.http.Request;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** The value of {@code wait_for_active_shards}: how many copies of each shard must be able to serve. */
+public record ActiveCopies(int count) {
+    public static final ActiveCopies PRIMARY = new ActiveCopies(1);
+    public static final ActiveCopies ALL = new ActiveCopies(-1);
+
+    public static ActiveCopies of(Request request, int fallback) {
+        if ("all".equals(request.string("wait_for_active_shards"))) {
+            return ALL;
+        }
+        int count = request.integer("wait_for_active_shards", fallback);
+        if (count < 0) {
+            throw Errors.illegalArgument("[wait_for_active_shards] must be [all] or a number that is not negative");
+        }
+        return new ActiveCopies(count);
+    }
+
+    /** The copies that are in sync on live nodes; none unless the primary is among them. */
+    public static int of(Topology topology, Shard shard) {
+        return shard.state() == Shard.State.ACTIVE && topology.isLive(shard.primary())
+                ? (int) shard.inSync().stream().filter(topology::isLive).count()
+                : 0;
+    }
+
+    /** The {@code _shards} of an answer about whole collections: the copies that are wanted, and those that serve. */
+    public static Map<String, Integer> summary(Topology topology, List<DocumentCollection> collections) {
+        int wanted = 0;
+        int active = 0;
+        for (DocumentCollection collection : collections) {
+            int copies = collection.definition().replicas() + 1;
+            for (Shard shard : collection.owners()) {
+                wanted += copies;
+                active += Math.min(copies, of(topology, shard));
+            }
+        }
+        return new TreeMap<>(Map.of("total", wanted, "successful", active, "failed", 0));
+    }
+
+    /** Whether the collection came to have these copies in time. */
+    public boolean await(Topologies topologies, String collectionId, Deadline deadline) {
+        for (Topology topology = topologies.current(); ; ) {
+            if (areIn(topology, topology.collection(collectionId))) {
+                return true;
+            }
+            if (deadline.hasPassed()) {
+                return false;
+            }
+            topology = topologies.await(topology.version() + 1, deadline.remaining());
+        }
+    }
+
+    private boolean areIn(Topology topology, DocumentCollection collection) {
+        int needed = equals(ALL) ? collection.definition().replicas() + 1 : count;
+        return collection.owners().stream().allMatch(shard -> of(topology, shard) >= needed);
+    }
+}

@@ -1,0 +1,157 @@
+package io.cleave.node.catalog;
+
+import io.cleave.model.control.Edit;
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import io.cleave.model.topology.Definition;
+import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.Topology;
+import io.cleave.node.cluster.ControlPlane;
+import io.cleave.node.cluster.Topologies;
+import io.cleave.node.concurrent.Deadline;
+import io.cleave.node.concurrent.Futures;
+import io.cleave.node.http.Handler;
+import io.cleave.node.http.Request;
+import io.cleave.node.http.Response;
+import io.cleave.node.mapping.MappingJson;
+import io.cleave.node.names.IndexResolver;
+import io.cleave.node.transport.Action;
+import io.cleave.node.transport.Transport;
+import io.cleave.node.wire.Codec;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.springframework.stereotype.Component;
+
+/** Commits users' changes, and has every node see one before it is acknowledged. */
+@Component
+public final class Catalog {
+    private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
+    private static final Duration RIVAL_EDIT_WAIT = Duration.ofSeconds(1);
+    /** A node that takes longer is hung, and would hold up the write that created a collection. */
+    private static final Duration SPREAD_WAIT = Duration.ofSeconds(5);
+    /** Does nothing: that its handler ran shows that its node has the caller's topology. */
+    private static final Action<Boolean, Boolean> SPREAD = new Action<>("catalog/spread", Codec.BOOLEAN, Codec.BOOLEAN);
+
+    private final Topologies topologies;
+    private final ControlPlane controlPlane;
+    private final Transport transport;
+    private final IndexResolver resolver;
+
+    Catalog(Topologies topologies, ControlPlane controlPlane, Transport transport, IndexResolver resolver) {
+        this.topologies = topologies;
+        this.controlPlane = controlPlane;
+        this.transport = transport;
+        this.resolver = resolver;
+        transport.serve(SPREAD, (_, _) -> true);
+    }
+
+    /** Reads the parameters that say where to read the cluster's state. Every node holds it, so none matters. */
+    public static void readLocally(Request request) {
+        request.flag("local", true);
+        request.time("master_timeout", DEFAULT_TIMEOUT);
+        request.time("cluster_manager_timeout", DEFAULT_TIMEOUT);
+    }
+
+    /** Reads {@code timeout}. */
+    public static Deadline deadline(Request request) {
+        readLocally(request);
+        return request.deadline(DEFAULT_TIMEOUT);
+    }
+
+    /** The work of a request that commits a plan, and answers only whether every node has it. */
+    Handler.Work changing(Request request, Function<Topology, List<Edit>> plan) {
+        Deadline deadline = deadline(request);
+        return () -> {
+            commit(plan, deadline);
+            return Response.of(Map.of("acknowledged", spread(deadline)));
+        };
+    }
+
+    /** Plans again, on the newer topology, whenever another edit came first. */
+    void commit(Function<Topology, List<Edit>> plan, Deadline deadline) {
+        while (true) {
+            Topology topology = topologies.current();
+            List<Edit> edits = plan.apply(topology);
+            try {
+                if (!edits.isEmpty()) {
+                    controlPlane.edit(edits);
+                }
+                return;
+            } catch (CleaveException failure) {
+                boolean overtaken = Set.of(
+                                ErrorCode.CONCURRENT_EDIT, ErrorCode.RESOURCE_ALREADY_EXISTS, ErrorCode.INDEX_NOT_FOUND)
+                        .contains(failure.code());
+                if (!overtaken
+                        || deadline.hasPassed()
+                        || topologies
+                                        .await(topology.version() + 1, RIVAL_EDIT_WAIT)
+                                        .version()
+                                == topology.version()) {
+                    throw failure;
+                }
+            }
+        }
+    }
+
+    /** Whether every live node came to have this node's topology, so that the caller's next request may go to any. */
+    boolean spread(Deadline deadline) {
+        Duration wait = deadline.orEarlier(Deadline.after(SPREAD_WAIT)).remaining();
+        List<CompletableFuture<Boolean>> answers = topologies.current().nodes().values().stream()
+                .filter(node -> node.live() && !node.name().equals(topologies.localNode()))
+                .map(node -> transport.send(node.name(), SPREAD, true, wait).exceptionally(_ -> false))
+                .toList();
+        return !answers.stream().map(Futures::await).toList().contains(false);
+    }
+
+    /** Creates a collection from its templates for a first write, unless another request has just taken the name. */
+    public void createForWrite(String name, Deadline deadline) {
+        commit(
+                topology -> isTaken(topology, name)
+                        ? List.of()
+                        : planCreation(topology, name, Blueprint.EMPTY).edits(),
+                deadline);
+        spread(deadline);
+    }
+
+    private boolean isTaken(Topology topology, String name) {
+        return topology.named(name) != null || !resolver.alias(topology, name).isEmpty();
+    }
+
+    /** The changes that create a collection from its templates and this blueprint. The caller may add to them. */
+    AliasChanges planCreation(Topology topology, String name, Blueprint requested) {
+        Names.checkCollection(name);
+        DocumentCollection existing = topology.named(name);
+        if (existing != null) {
+            throw new CleaveException(
+                    ErrorCode.RESOURCE_ALREADY_EXISTS, "index [%s/%s] already exists".formatted(name, existing.id()));
+        }
+        if (isTaken(topology, name)) {
+            throw new CleaveException(
+                    ErrorCode.INVALID_INDEX_NAME, "Invalid index name [%s], already exists as alias".formatted(name));
+        }
+        Blueprint templated = Template.blueprintFor(topology, name);
+        Blueprint whole = templated.overlaidBy(requested);
+        Map<String, Object> settings = new TreeMap<>(whole.settings());
+        int shards = IndexSettings.removeCount(settings, IndexSettings.SHARDS);
+        int replicas = IndexSettings.removeCount(settings, IndexSettings.REPLICAS);
+        settings.putIfAbsent(IndexSettings.CREATION_DATE, Long.toString(System.currentTimeMillis()));
+        Definition definition =
+                new Definition(1, replicas, settings, MappingJson.merge(settings, Map.of(), whole.mapping()), Map.of());
+        AliasChanges changes = new AliasChanges(topology, resolver);
+        changes.create(new Edit.CreateCollection(UUID.randomUUID().toString(), name, shards, definition));
+        whole.aliases().forEach((alias, body) -> changes.add(name, alias.replace("{index}", name), body));
+        return changes;
+    }
+
+    /** Whether a collection that was just created came to have these copies. */
+    boolean awaitCreated(String name, ActiveCopies copies, Deadline deadline) {
+        DocumentCollection created = topologies.current().named(name);
+        return created != null && copies.await(topologies, created.id(), deadline);
+    }
+}

@@ -1,0 +1,87 @@
+package io.cleave.node.catalog;
+
+import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.Topology;
+import io.cleave.node.cluster.Rerouting;
+import io.cleave.node.cluster.Topologies;
+import io.cleave.node.concurrent.Deadline;
+import io.cleave.node.concurrent.Futures;
+import io.cleave.node.document.Documents;
+import io.cleave.node.http.Endpoints;
+import io.cleave.node.http.Errors;
+import io.cleave.node.http.Handler;
+import io.cleave.node.http.Request;
+import io.cleave.node.http.Response;
+import io.cleave.node.http.Routes;
+import io.cleave.node.names.IndexOptions;
+import io.cleave.node.names.IndexResolver;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.springframework.stereotype.Component;
+
+/** Refreshes, flushes and merges collections. */
+@Component
+final class MaintenanceEndpoints implements Endpoints {
+    private static final Duration MERGE_PATIENCE = Duration.ofDays(1);
+
+    private final Topologies topologies;
+    private final IndexResolver resolver;
+    private final Documents documents;
+
+    MaintenanceEndpoints(Topologies topologies, IndexResolver resolver, Documents documents) {
+        this.topologies = topologies;
+        this.resolver = resolver;
+        this.documents = documents;
+    }
+
+    @Override
+    public void addTo(Routes routes) {
+        routes.add(
+                        request -> onEach(request, Rerouting.PATIENCE, documents::refresh),
+                        "GET,POST /_refresh",
+                        "GET,POST /{index}/_refresh")
+                .add(this::flush, "GET,POST /_flush", "GET,POST /{index}/_flush")
+                .add(this::forceMerge, "POST /_forcemerge", "POST /{index}/_forcemerge");
+    }
+
+    private Handler.Work flush(Request request) {
+        // Every flush is carried out and waited for, which is the most that these can ask.
+        request.flag("force", true);
+        request.flag("wait_if_ongoing", true);
+        return onEach(request, Rerouting.PATIENCE, documents::flush);
+    }
+
+    private Handler.Work forceMerge(Request request) {
+        request.flag("flush", true);
+        if (!request.has("max_num_segments")) {
+            // This asks only for the merges that are due, and those start by themselves.
+            return onEach(request, Rerouting.PATIENCE, documents::flush);
+        }
+        int segments = request.integer("max_num_segments", 1);
+        if (segments < 1) {
+            throw Errors.illegalArgument("[max_num_segments] must be at least 1");
+        }
+        return onEach(request, MERGE_PATIENCE, (id, deadline) -> documents.forceMerge(id, segments, deadline));
+    }
+
+    private Handler.Work onEach(Request request, Duration patience, BiConsumer<String, Deadline> action) {
+        String expression = request.optionalVariable("index");
+        IndexOptions options = IndexOptions.of(request);
+        return () -> {
+            Deadline deadline = Deadline.after(patience);
+            List<DocumentCollection> collections = resolver.collections(topologies.current(), expression, options);
+            List<String> done = Futures.inParallel(collections, collection -> {
+                action.accept(collection.id(), deadline);
+                return collection.id();
+            });
+            Topology topology = topologies.current();
+            List<DocumentCollection> remaining = done.stream()
+                    .flatMap(id -> Stream.ofNullable(topology.collections().get(id)))
+                    .toList();
+            return Response.of(Map.of("_shards", ActiveCopies.summary(topology, remaining)));
+        };
+    }
+}

@@ -1,0 +1,156 @@
+package io.cleave.node.catalog;
+
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import io.cleave.model.topology.Topology;
+import io.cleave.node.http.BodyObject;
+import io.cleave.node.http.Errors;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import org.springframework.util.PatternMatchUtils;
+
+/**
+ * What new collections with matching names start from, or a component of that.
+ *
+ * @param rank the {@code order} of a legacy template, or the {@code priority} of an index template
+ * @param notes {@code version} and {@code _meta}, which are only kept
+ */
+record Template(
+        Kind kind,
+        String name,
+        List<String> patterns,
+        long rank,
+        List<String> components,
+        Blueprint blueprint,
+        Map<String, Object> notes) {
+
+    /** Each is served under its name with a leading underscore, and stored under its name and a slash. */
+    enum Kind {
+        TEMPLATE,
+        INDEX_TEMPLATE,
+        COMPONENT_TEMPLATE;
+
+        String label() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+
+        String key(String name) {
+            return label() + "/" + name;
+        }
+
+        /** The stored templates of this kind, by name. */
+        List<Template> in(Topology topology) {
+            String prefix = key("");
+            return topology.entries().entrySet().stream()
+                    .filter(entry -> entry.getKey().startsWith(prefix))
+                    .map(entry -> read(this, entry.getKey().substring(prefix.length()), entry.getValue()))
+                    .toList();
+        }
+    }
+
+    static Template read(Kind kind, String name, Map<String, Object> json) {
+        BodyObject body = new BodyObject(kind.label(), json);
+        List<String> patterns = kind == Kind.COMPONENT_TEMPLATE ? List.of() : body.strings("index_patterns");
+        if (patterns.isEmpty() && kind != Kind.COMPONENT_TEMPLATE) {
+            throw Errors.invalid("index patterns are missing");
+        }
+        patterns.forEach(
+                pattern -> Names.checkTemplate(pattern.replace('*', 'x').toLowerCase(Locale.ROOT)));
+        Map<String, Object> notes = new TreeMap<>();
+        if (body.has("version")) {
+            notes.put("version", body.number("version", 0));
+        }
+        if (body.has("_meta")) {
+            notes.put("_meta", body.map("_meta"));
+        }
+        long rank = switch (kind) {
+            case TEMPLATE -> body.number("order", 0);
+            case INDEX_TEMPLATE -> body.number("priority", 0);
+            case COMPONENT_TEMPLATE -> 0;
+        };
+        List<String> components = kind == Kind.INDEX_TEMPLATE ? body.strings("composed_of") : List.of();
+        Blueprint blueprint = kind == Kind.TEMPLATE ? Blueprint.read(body) : Blueprint.readAll(body.object("template"));
+        body.requireFullyRead();
+        return new Template(kind, name, patterns, rank, components, blueprint, notes);
+    }
+
+    /** In Elasticsearch's form, which {@link #read} takes back. */
+    Map<String, Object> shown(boolean flatSettings) {
+        Map<String, Object> shown = new LinkedHashMap<>();
+        Map<String, Object> parts = blueprint.shown(flatSettings);
+        if (kind != Kind.COMPONENT_TEMPLATE) {
+            shown.put("index_patterns", patterns);
+        }
+        if (kind == Kind.TEMPLATE) {
+            shown.put("order", rank);
+            shown.putAll(parts);
+        } else {
+            parts.values().removeIf(Map.of()::equals);
+            shown.put("template", parts);
+        }
+        if (kind == Kind.INDEX_TEMPLATE) {
+            shown.put("composed_of", components);
+            if (rank != 0) {
+                shown.put("priority", rank);
+            }
+        }
+        shown.putAll(notes);
+        return shown;
+    }
+
+    /** The index template of the highest priority that matches; without one, every legacy template that does. */
+    static Blueprint blueprintFor(Topology topology, String collection) {
+        List<Template> matching = matching(Kind.INDEX_TEMPLATE, topology, collection);
+        if (!matching.isEmpty()) {
+            return matching.getLast().composed(topology);
+        }
+        return matching(Kind.TEMPLATE, topology, collection).stream()
+                .map(Template::blueprint)
+                .reduce(Blueprint.EMPTY, Blueprint::overlaidBy);
+    }
+
+    private static List<Template> matching(Kind kind, Topology topology, String collection) {
+        return kind.in(topology).stream()
+                .filter(template -> PatternMatchUtils.simpleMatch(template.patterns.toArray(String[]::new), collection))
+                .sorted(Comparator.comparingLong(Template::rank))
+                .toList();
+    }
+
+    /** The components in order, and then this template's own blueprint. */
+    Blueprint composed(Topology topology) {
+        Blueprint composed = Blueprint.EMPTY;
+        for (String component : components) {
+            Map<String, Object> stored = topology.entries().get(Kind.COMPONENT_TEMPLATE.key(component));
+            if (stored == null) {
+                throw new CleaveException(
+                        ErrorCode.INVALID_INDEX_TEMPLATE,
+                        "index template [%s] specifies component template [%s], which does not exist"
+                                .formatted(name, component));
+            }
+            composed = composed.overlaidBy(read(Kind.COMPONENT_TEMPLATE, component, stored).blueprint);
+        }
+        return composed.overlaidBy(blueprint);
+    }
+
+    /** Whether a pattern of one matches a pattern of the other, or both are open in the middle of like ends. */
+    boolean overlaps(Template other) {
+        return patterns.stream().anyMatch(own -> other.patterns.stream().anyMatch(theirs -> overlap(own, theirs)));
+    }
+
+    private static boolean overlap(String one, String other) {
+        if (!one.contains("*") || !other.contains("*")) {
+            return PatternMatchUtils.simpleMatch(one, other) || PatternMatchUtils.simpleMatch(other, one);
+        }
+        // Two patterns with a star share a name exactly if their fixed starts agree and their fixed ends do.
+        String start = one.substring(0, one.indexOf('*'));
+        String end = one.substring(one.lastIndexOf('*') + 1);
+        String otherStart = other.substring(0, other.indexOf('*'));
+        String otherEnd = other.substring(other.lastIndexOf('*') + 1);
+        return (start.startsWith(otherStart) || otherStart.startsWith(start))
+                && (end.endsWith(otherEnd) || otherEnd.endsWith(end));
+    }
+}

@@ -1,0 +1,32 @@
+package io.cleave.node.documentapi;
+
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import io.cleave.model.topology.DocumentCollection;
+import io.cleave.node.http.Errors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one collection that an index name stands for.
+ *
+ * @param aliasRouting the routing that the name imposes, if it is an alias that has one
+ */
+record Address(DocumentCollection collection, @Nullable String aliasRouting, boolean requiresRouting) {
+    /** The routing of a document, given the one that its request names. */
+    @Nullable
+    String routing(@Nullable String id, @Nullable String given) {
+        if (given == null || given.isEmpty()) {
+            if (aliasRouting == null && requiresRouting) {
+                throw new CleaveException(
+                        ErrorCode.ROUTING_MISSING,
+                        "routing is required for [%s]/[%s]".formatted(collection.name(), id));
+            }
+            return aliasRouting;
+        }
+        if (aliasRouting != null && !aliasRouting.equals(given)) {
+            throw Errors.illegalArgument("the alias has the index routing [%s], and was given the routing [%s]"
+                    .formatted(aliasRouting, given));
+        }
+        return given;
+    }
+}

@@ -1,0 +1,200 @@
+package io.cleave.node.documentapi;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import io.cleave.model.topology.DocumentCollection;
+import io.cleave.node.concurrent.Futures;
+import io.cleave.node.document.Condition;
+import io.cleave.node.document.Documents;
+import io.cleave.node.document.Found;
+import io.cleave.node.document.Write;
+import io.cleave.node.document.WriteResult;
+import io.cleave.node.documentapi.Outcome.Result;
+import io.cleave.node.format.Stamp;
+import io.cleave.node.http.Errors;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Gatherers;
+import org.apache.lucene.util.BytesRef;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+
+/**
+ * The items of one request that go to one collection.
+ *
+ * <p>An update is a get, a merge, and a put on condition that nothing came between. Its get must see the request's
+ * earlier writes to its document, so items go out in <em>waves</em>, and an update never shares one with another write
+ * to the same id. Without updates there is one wave.
+ */
+final class CollectionBatch {
+    /** Bounds the documents that are fetched and held at once. */
+    private static final int UPDATES_AT_ONCE = 256;
+
+    private final DocumentCollection collection;
+    private final Documents documents;
+    private final WriteOptions options;
+    private final Outcome[] outcomes;
+    private final List<Entry> entries = new ArrayList<>();
+    private boolean hasUpdates;
+
+    private record Entry(
+            int position, Write write, @Nullable Update update) {}
+
+    /** The write that an entry came to. */
+    private record Attempt(Entry entry, Write write) {}
+
+    /** Fills the outcomes at its items' positions. */
+    CollectionBatch(DocumentCollection collection, Documents documents, WriteOptions options, Outcome[] outcomes) {
+        this.collection = collection;
+        this.documents = documents;
+        this.options = options;
+        this.outcomes = outcomes;
+    }
+
+    void add(int position, Write write, @Nullable Update update) {
+        entries.add(new Entry(position, write, update));
+        hasUpdates |= update != null;
+    }
+
+    CollectionBatch run() {
+        for (List<Entry> wave : hasUpdates ? waves() : List.of(entries)) {
+            List<Entry> updates = new ArrayList<>();
+            List<Attempt> others = new ArrayList<>(wave.size());
+            for (Entry entry : wave) {
+                if (entry.update == null) {
+                    others.add(new Attempt(entry, entry.write));
+                } else {
+                    updates.add(entry);
+                }
+            }
+            send(others);
+            updates.stream().gather(Gatherers.windowFixed(UPDATES_AT_ONCE)).forEachOrdered(this::update);
+        }
+        return this;
+    }
+
+    private List<List<Entry>> waves() {
+        record Last(int wave, boolean update) {}
+        Map<String, Last> lastById = new HashMap<>();
+        List<List<Entry>> waves = new ArrayList<>();
+        for (Entry entry : entries) {
+            String id = entry.write.id();
+            Last last = id == null ? null : lastById.get(id);
+            int wave = last == null ? 0 : last.wave + (last.update || entry.update != null ? 1 : 0);
+            if (id != null) {
+                lastById.put(id, new Last(wave, entry.update != null));
+            }
+            if (wave == waves.size()) {
+                waves.add(new ArrayList<>());
+            }
+            waves.get(wave).add(entry);
+        }
+        return waves;
+    }
+
+    private void update(List<Entry> updates) {
+        List<Entry> left = updates;
+        for (int retries = 0; !left.isEmpty(); retries++) {
+            List<Attempt> attempts = Futures.inParallel(left, this::prepare).stream()
+                    .flatMap(Optional::stream)
+                    .toList();
+            send(attempts);
+            left = new ArrayList<>();
+            for (Attempt attempt : attempts) {
+                if (outcomes[attempt.entry.position] instanceof Outcome.Failed failed
+                        && failed.failure().code() == ErrorCode.VERSION_CONFLICT_ENGINE
+                        && retries < requireNonNull(attempt.entry.update).retries()
+                        && !options.deadline().hasPassed()) {
+                    left.add(attempt.entry);
+                }
+            }
+        }
+    }
+
+    /** The write that an update comes to; or none, and then its outcome is set. */
+    private Optional<Attempt> prepare(Entry entry) {
+        Update update = requireNonNull(entry.update);
+        Write asked = entry.write;
+        String id = requireNonNull(asked.id());
+        try {
+            Found found = documents.get(collection.id(), id, asked.routing(), options.deadline());
+            if (found == null) {
+                if (update.upsert() == null) {
+                    throw new CleaveException(ErrorCode.DOCUMENT_MISSING, "[%s]: document missing".formatted(id));
+                }
+                return Optional.of(
+                        new Attempt(entry, new Write(id, asked.routing(), update.upsert(), Condition.ABSENT)));
+            }
+            Stamp stamp = found.stamp();
+            Condition unchanged = new Condition.Unchanged(stamp.seqNo(), stamp.term());
+            if (asked.condition() instanceof Condition.Unchanged(long seqNo, long term)
+                    && !asked.condition().equals(unchanged)) {
+                throw new CleaveException(
+                        ErrorCode.VERSION_CONFLICT_ENGINE,
+                        "[%s]: version conflict, required seqNo [%d], primary term [%d]. current document has seqNo [%d] and primary term [%d]"
+                                .formatted(id, seqNo, term, stamp.seqNo(), stamp.term()));
+            }
+            BytesRef merged = update.applyTo(found.document().source());
+            if (merged != null) {
+                return Optional.of(
+                        new Attempt(entry, new Write(id, found.document().routing(), merged, unchanged)));
+            }
+            outcomes[entry.position] = new Outcome.Done(
+                    collection.name(),
+                    id,
+                    stamp,
+                    Result.NOOP,
+                    0,
+                    0,
+                    false,
+                    update.show(found.document().source()));
+        } catch (CleaveException | JacksonException failure) {
+            outcomes[entry.position] = new Outcome.Failed(collection.name(), id, Errors.classify(failure));
+        }
+        return Optional.empty();
+    }
+
+    private void send(List<Attempt> attempts) {
+        if (attempts.isEmpty()) {
+            return;
+        }
+        List<Write> writes = attempts.stream().map(Attempt::write).toList();
+        try {
+            Iterator<WriteResult> results = documents
+                    .write(collection.id(), writes, options.visibility(), options.deadline())
+                    .iterator();
+            attempts.forEach(attempt -> outcomes[attempt.entry.position] = outcome(attempt, results.next()));
+        } catch (CleaveException failure) {
+            attempts.forEach(attempt -> outcomes[attempt.entry.position] =
+                    new Outcome.Failed(collection.name(), attempt.write.id(), failure));
+        }
+    }
+
+    private Outcome outcome(Attempt attempt, WriteResult result) {
+        return switch (result) {
+            case WriteResult.Failed(String id, CleaveException failure) ->
+                new Outcome.Failed(collection.name(), id, failure);
+            case WriteResult.Applied(String id, Stamp stamp, boolean existed, int copies) -> {
+                BytesRef source = attempt.write.source();
+                Update update = attempt.entry.update;
+                yield new Outcome.Done(
+                        collection.name(),
+                        id,
+                        stamp,
+                        source == null
+                                ? (existed ? Result.DELETED : Result.NOT_FOUND)
+                                : (existed ? Result.UPDATED : Result.CREATED),
+                        Math.max(copies, collection.definition().replicas() + 1),
+                        copies,
+                        options.visibility() == Documents.Visibility.REFRESH,
+                        update == null || source == null ? null : update.show(source));
+            }
+        };
+    }
+}

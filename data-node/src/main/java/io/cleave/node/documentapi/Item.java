@@ -1,0 +1,55 @@
+package io.cleave.node.documentapi;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.cleave.node.document.Condition;
+import io.cleave.node.document.Write;
+import io.cleave.node.http.Errors;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One write, as the caller names it.
+ *
+ * @param index a collection or an alias
+ * @param write for an update, the id, routing and condition, without a source
+ * @param update null unless this is an update
+ */
+public record Item(
+        Verb verb,
+        String index,
+        Write write,
+        boolean requireAlias,
+        @Nullable Update update) {
+    private static final int MAX_ID_BYTES = 512;
+
+    /** The actions of a bulk. */
+    public enum Verb {
+        INDEX,
+        CREATE,
+        UPDATE,
+        DELETE;
+
+        private final String label = name().toLowerCase(Locale.ROOT);
+
+        String label() {
+            return label;
+        }
+    }
+
+    public Item {
+        String id = write.id();
+        if (id == null) {
+            if (verb == Verb.UPDATE || verb == Verb.DELETE) {
+                throw Errors.invalid("id is missing");
+            }
+            if (!(write.condition() instanceof Condition.Always || write.condition() instanceof Condition.Absent)) {
+                throw Errors.invalid("an id must be provided if a version or a sequence number is");
+            }
+        } else if (id.isEmpty()) {
+            throw Errors.illegalArgument("if _id is specified it must not be empty");
+        } else if (id.length() > MAX_ID_BYTES / 3 && id.getBytes(UTF_8).length > MAX_ID_BYTES) {
+            throw Errors.invalid("the id is too long, must be no longer than %d bytes".formatted(MAX_ID_BYTES));
+        }
+    }
+}

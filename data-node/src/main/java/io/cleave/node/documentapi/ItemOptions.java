@@ -1,0 +1,48 @@
+package io.cleave.node.documentapi;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cleave.node.document.Condition;
+import io.cleave.node.document.Write;
+import io.cleave.node.documentapi.Item.Verb;
+import io.cleave.node.http.Errors;
+import io.cleave.node.source.SourceFilter;
+import java.util.function.Function;
+import org.apache.lucene.util.BytesRef;
+import org.jspecify.annotations.Nullable;
+
+/** Makes an item from its options, whether a URL or an action line gave them. */
+final class ItemOptions {
+    private ItemOptions() {}
+
+    /** The body is the source of a put, the request of an update, or null for a delete. */
+    static Item item(
+            Verb verb,
+            String index,
+            @Nullable String id,
+            @Nullable BytesRef body,
+            @Nullable SourceFilter shown,
+            Function<String, @Nullable String> options) {
+        Condition condition = Preconditions.read(verb, options);
+        String requireAlias = verb == Verb.DELETE ? null : options.apply("require_alias");
+        Update update = null;
+        if (verb == Verb.UPDATE) {
+            int retries = Math.clamp(Preconditions.number(options, "retry_on_conflict"), 0, Integer.MAX_VALUE);
+            update = Update.parse(requireNonNull(body), retries, shown);
+            if (condition instanceof Condition.Unchanged && (retries > 0 || update.upsert() != null)) {
+                throw Errors.invalid("if_seq_no goes with neither retry_on_conflict nor an upsert");
+            }
+        }
+        Write write = new Write(id, options.apply("routing"), update == null ? body : null, condition);
+        return new Item(verb, index, write, isTrue("require_alias", requireAlias), update);
+    }
+
+    private static boolean isTrue(String name, @Nullable String value) {
+        return switch (value) {
+            case "", "true" -> true;
+            case "false" -> false;
+            case null -> false;
+            default -> throw Errors.illegalArgument("[%s] must be [true] or [false], not [%s]".formatted(name, value));
+        };
+    }
+}

@@ -1,0 +1,75 @@
+package io.cleave.node.documentapi;
+
+import io.cleave.model.error.CleaveException;
+import io.cleave.node.concurrent.Futures;
+import io.cleave.node.document.Documents;
+import io.cleave.node.document.Write;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.springframework.stereotype.Component;
+
+/** Carries out items. Each collection gets its own in one batch, and one that fails leaves the others alone. */
+@Component
+public final class ItemWriter {
+    private final Addresses addresses;
+    private final Documents documents;
+
+    /** The items that share one are resolved once. */
+    private record Name(String index, boolean requireAlias) {}
+
+    ItemWriter(Addresses addresses, Documents documents) {
+        this.addresses = addresses;
+        this.documents = documents;
+    }
+
+    /** An outcome for each item, in order. Items for one document take effect in order. */
+    public List<Outcome> write(List<Item> items, WriteOptions options) {
+        Outcome[] outcomes = new Outcome[items.size()];
+        Map<Name, Supplier<Address>> resolved = new HashMap<>();
+        Map<String, CollectionBatch> batches = new LinkedHashMap<>();
+        Set<String> creatable = new HashSet<>();
+        for (Item item : items) {
+            if (item.verb() != Item.Verb.DELETE) {
+                creatable.add(item.index());
+            }
+        }
+        for (int position = 0; position < items.size(); position++) {
+            Item item = items.get(position);
+            Write write = item.write();
+            try {
+                Address address = resolved.computeIfAbsent(
+                                new Name(item.index(), item.requireAlias()),
+                                name -> resolve(name, creatable.contains(name.index), options))
+                        .get();
+                Write routed = new Write(
+                        write.id(), address.routing(write.id(), write.routing()), write.source(), write.condition());
+                batches.computeIfAbsent(
+                                address.collection().id(),
+                                _ -> new CollectionBatch(address.collection(), documents, options, outcomes))
+                        .add(position, routed, item.update());
+            } catch (CleaveException failure) {
+                outcomes[position] = new Outcome.Failed(item.index(), write.id(), failure);
+            }
+        }
+        Futures.inParallel(batches.values(), CollectionBatch::run);
+        return Arrays.asList(outcomes);
+    }
+
+    /** Keeps a failure too, so that a thousand items do not each try to create the same collection. */
+    private Supplier<Address> resolve(Name name, boolean mayCreate, WriteOptions options) {
+        try {
+            Address address = addresses.forWriting(name.index, name.requireAlias, mayCreate, options);
+            return () -> address;
+        } catch (CleaveException failure) {
+            return () -> {
+                throw failure;
+            };
+        }
+    }
+}

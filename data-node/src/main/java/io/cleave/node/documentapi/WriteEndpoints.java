@@ -1,0 +1,65 @@
+package io.cleave.node.documentapi;
+
+import io.cleave.node.documentapi.Item.Verb;
+import io.cleave.node.http.Endpoints;
+import io.cleave.node.http.Errors;
+import io.cleave.node.http.Handler;
+import io.cleave.node.http.Request;
+import io.cleave.node.http.Response;
+import io.cleave.node.http.Routes;
+import io.cleave.node.source.SourceFilter;
+import java.util.List;
+import org.springframework.stereotype.Component;
+
+/** Writes one document. */
+@Component
+final class WriteEndpoints implements Endpoints {
+    private final ItemWriter writer;
+
+    private enum OpType {
+        INDEX,
+        CREATE
+    }
+
+    WriteEndpoints(ItemWriter writer) {
+        this.writer = writer;
+    }
+
+    @Override
+    public void addTo(Routes routes) {
+        routes.add(this::put, "PUT,POST /{index}/_doc/{id}", "POST /{index}/_doc")
+                .add(this::create, "PUT,POST /{index}/_create/{id}")
+                .add(request -> write(request, Verb.UPDATE), "POST /{index}/_update/{id}")
+                .add(request -> write(request, Verb.DELETE), "DELETE /{index}/_doc/{id}");
+    }
+
+    private Handler.Work put(Request request) {
+        return write(request, request.choice("op_type", OpType.INDEX) == OpType.CREATE ? Verb.CREATE : Verb.INDEX);
+    }
+
+    private Handler.Work create(Request request) {
+        if (request.choice("op_type", OpType.CREATE) != OpType.CREATE) {
+            throw Errors.illegalArgument("opType must be 'create' on this path");
+        }
+        return write(request, Verb.CREATE);
+    }
+
+    private Handler.Work write(Request request, Verb verb) {
+        Item item = ItemOptions.item(
+                verb,
+                request.variable("index"),
+                request.optionalVariable("id"),
+                verb == Verb.DELETE ? null : request.requiredBody(),
+                verb == Verb.UPDATE ? SourceFilter.fromParameters(request::string) : null,
+                request::string);
+        WriteOptions options = WriteOptions.of(request);
+        return () -> switch (writer.write(List.of(item), options).getFirst()) {
+            case Outcome.Failed failed -> throw failed.failure();
+            case Outcome.Done done ->
+                Response.json(done.status(), json -> {
+                    done.writeProperties(json.writeStartObject());
+                    json.writeEndObject();
+                });
+        };
+    }
+}
