@@ -2,6 +2,7 @@ package io.cleave.cli;
 
 import java.io.IOException;
 import java.net.BindException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.time.Duration;
@@ -100,7 +101,7 @@ final class Startup {
 
     private static boolean isFree(int port) throws IOException {
         try (ServerSocket socket = new ServerSocket()) {
-            socket.bind(new InetSocketAddress(Program.HOST, port));
+            socket.bind(new InetSocketAddress(InetAddress.ofLiteral(Program.HOST), port));
             return true;
         } catch (BindException taken) {
             return false;

@@ -5,11 +5,11 @@ import java.time.Duration;
 import java.util.Objects;
 import javax.sql.DataSource;
 import org.flywaydb.core.Flyway;
-import org.h2.store.fs.FilePath;
 import org.springframework.boot.jdbc.autoconfigure.DataSourceProperties;
 
 /** The connections to the database. None is made before it is needed, so the process starts while the database is down. */
 final class Database implements AutoCloseable {
+
     private final HikariDataSource pool = new HikariDataSource();
     private final Folder folder;
     private final boolean embedded;
@@ -20,9 +20,7 @@ final class Database implements AutoCloseable {
         String url = Objects.requireNonNullElse(properties.getUrl(), "");
         embedded = url.isEmpty();
         if (embedded) {
-            FilePath.register(new SyncedFilePath());
-            pool.setJdbcUrl("jdbc:h2:%s:%s;WRITE_DELAY=0;RETENTION_TIME=0;DB_CLOSE_ON_EXIT=FALSE;TRACE_LEVEL_FILE=0"
-                    .formatted(SyncedFilePath.SCHEME, folder.path().resolve("topology")));
+            pool.setJdbcUrl(EmbeddedFile.open(folder.path()));
             pool.setMaxLifetime(0);
         } else if (url.startsWith("jdbc:postgresql:")) {
             connectToPostgres(url, properties);
@@ -30,7 +28,7 @@ final class Database implements AutoCloseable {
             throw new IllegalArgumentException("spring.datasource.url must start with jdbc:postgresql:");
         }
         pool.setMaximumPoolSize(4);
-        pool.setMinimumIdle(1);
+
         pool.setConnectionTimeout(Duration.ofSeconds(2).toMillis());
         pool.setValidationTimeout(Duration.ofSeconds(1).toMillis());
         pool.setInitializationFailTimeout(embedded ? 1 : -1);
@@ -60,6 +58,12 @@ final class Database implements AutoCloseable {
             Flyway.configure().dataSource(pool).load().migrate();
             folder.sync();
             migrated = true;
+        }
+    }
+
+    void compact() {
+        if (embedded) {
+            EmbeddedFile.compact(pool);
         }
     }
 

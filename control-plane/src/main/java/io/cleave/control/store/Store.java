@@ -19,6 +19,7 @@ import tools.jackson.databind.json.JsonMapper;
 @Component
 public final class Store {
     private static final int BODIES_KEPT = 32;
+    private static final int WRITES_PER_COMPACTION = 16;
     private static final JsonMapper JSON = JsonMapper.shared();
 
     /**
@@ -34,6 +35,7 @@ public final class Store {
     private final LeaseRows lease;
     private final StateRows state;
     private final JournalRows journal;
+    private long writes;
 
     Store(
             Database database,
@@ -76,6 +78,9 @@ public final class Store {
 
     /** If this throws, the commit may or may not have happened: only a new takeover tells. */
     public void write(long epoch, Commit commit) {
+        if (++writes % WRITES_PER_COMPACTION == 0) {
+            database.compact();
+        }
         transactions.executeWithoutResult(_ -> {
             fence(epoch);
             if (commit.change() != null) {
