@@ -1,5 +1,7 @@
 package io.cleave.tests.reshard;
 
+import java.util.Comparator;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -16,6 +18,7 @@ import tools.jackson.databind.JsonNode;
 /** What the tests of this package ask of a cluster's layout. */
 final class Layouts {
     static final Duration PATIENCE = Duration.ofMinutes(3);
+static final Duration POLL = Duration.ofMillis(10);
 
     private Layouts() {}
 
@@ -39,15 +42,29 @@ final class Layouts {
     /** The collection has this many shards, each with every copy in sync, and no node keeps any other core of it. */
     static void assertWhole(LocalCluster cluster, String collection, int shards, int replicas) {
         cluster.node(1).awaitGreen(collection);
-        String id = cluster.node(1).get("/" + collection).ok().at("/" + collection + "/settings/index/uuid").asString();
+        
         await().atMost(PATIENCE).untilAsserted(() -> {
             JsonNode rows = cluster.node(1).get("/_cat/shards/" + collection + "?format=json").ok();
             assertThat(rows.valueStream().filter(row -> row.required("prirep").asString().equals("p"))).hasSize(shards);
-            assertThat(coreFolders(cluster, id)).hasSize(shards * (replicas + 1));
+            assertThat(coreFolders(cluster, collection)).hasSize(shards * (replicas + 1));
         });
     }
 
-    static List<Path> coreFolders(LocalCluster cluster, String collectionId) {
+    private static JsonNode described(LocalCluster cluster, String collection) {
+return cluster.rebalance("action=CLUSTERSTATUS&collection=" + collection).ok().at("/cluster/collections/" + collection);
+}
+
+/** The shards as the control plane shows them, oldest first. */
+static List<JsonNode> shards(LocalCluster cluster, String collection) {
+return described(cluster, collection).required("shards").valueStream().sorted(Comparator.comparingInt(shard -> shard.required("id").asInt())).toList();
+}
+
+static String primaryOf(JsonNode shard) {
+return shard.required("cores").valueStream().filter(core -> core.required("primary").asBoolean()).findFirst().orElseThrow().required("node").asString();
+}
+
+static List<Path> coreFolders(LocalCluster cluster, String collection) {
+String collectionId = described(cluster, collection).required("id").asString();
         return cluster.processes().stream()
                 .map(process -> cluster.dir().resolve(process).resolve("cores"))
                 .filter(Files::isDirectory)
@@ -56,7 +73,7 @@ final class Layouts {
                 .toList();
     }
 
-    static List<Path> children(Path folder) {
+    private static List<Path> children(Path folder) {
         try (Stream<Path> children = Files.list(folder)) {
             return children.sorted().toList();
         } catch (IOException failure) {

@@ -1,0 +1,138 @@
+package io.cleave.tests.reshard;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.cleave.tests.harness.Answer;
+import io.cleave.tests.harness.Api;
+import io.cleave.tests.harness.LocalCluster;
+import io.cleave.tests.traffic.Traffic;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import tools.jackson.databind.JsonNode;
+
+/** A shard of two copies loses one of them. */
+class FailoverTest {
+    private static final String NAME = "books";
+    private static LocalCluster cluster;
+
+    enum Damage {
+        /** Its uncommitted segments have names that the new primary uses too. */
+        NONE,
+        FOLDER_LOST,
+        LOG_CORRUPT
+    }
+
+    @BeforeAll
+    static void start() {
+        cluster = LocalCluster.start(3);
+    }
+
+    @AfterEach
+    void dropCollection() {
+        cluster.up();
+        cluster.node(1).delete("/" + NAME);
+    }
+
+    @AfterAll
+    static void stop() {
+        cluster.close();
+    }
+
+    /** The second death leaves the shard to the copy that came back, and so shows that it was made whole. */
+    @ParameterizedTest
+    @EnumSource
+    void aKilledPrimaryComesBackAsAReplicaThatCanTakeOver(Damage damage) {
+        try (Traffic traffic = new Traffic(cluster, NAME, 1, 1, damage.name().hashCode())) {
+            for (Damage round : new Damage[] {damage, Damage.NONE}) {
+                traffic.awaitProgress(10);
+                String primary = primary();
+                traffic.clients().avoiding(primary, () -> {
+                    cluster.kill(primary);
+                    traffic.awaitProgress(10);
+                    inflict(round, primary);
+                    cluster.up();
+                });
+                Layouts.assertWhole(cluster, NAME, 1, 1);
+                assertThat(primary()).isNotEqualTo(primary);
+            }
+        }
+    }
+
+    @Test
+    void aPrimaryThatWasFrozenUntilReplacedAcknowledgesNothingAndShowsNothingStale() {
+        cluster.node(1).create(NAME, 1, 1, Map.of("by", "keyword"));
+        String primary = primary();
+        Api frozen = api(primary);
+        Api other = api(primary.equals("node-1") ? "node-2" : "node-1");
+        JsonNode first = frozen.put("/books/_doc/1?refresh=true", Map.of("by", "first")).ok();
+        String ifUnchanged = "/books/_doc/1?refresh=true&if_seq_no=%s&if_primary_term=%s".formatted(first.required("_seq_no"), first.required("_primary_term"));
+
+        cluster.freeze(primary);
+        other.put(ifUnchanged, Map.of("by", "successor")).ok();
+        CompletableFuture<Answer> write = CompletableFuture.supplyAsync(() -> frozen.put(ifUnchanged, Map.of("by", "zombie")), Thread::startVirtualThread);
+        CompletableFuture<Answer> get = CompletableFuture.supplyAsync(() -> frozen.get("/books/_doc/1"), Thread::startVirtualThread);
+        CompletableFuture<Answer> search = CompletableFuture.supplyAsync(() -> frozen.get("/books/_search"), Thread::startVirtualThread);
+        cluster.thaw(primary);
+
+        write.join().refused(409, "version_conflict_engine_exception");
+        assertThat(get.join().ok().at("/_source/by").asString()).isEqualTo("successor");
+        assertThat(search.join().ok().at("/hits/hits/0/_source/by").asString()).isEqualTo("successor");
+        Layouts.assertWhole(cluster, NAME, 1, 1);
+    }
+
+    @Test
+    void sequenceNumbersNeverGoBackThoughTheNewestDocumentsAreMergedAway() {
+        Api node = cluster.node(1);
+        node.create(NAME, 1, 1, Map.of());
+        node.put("/books/_doc/kept", Map.of()).ok();
+        node.put("/books/_doc/newest", Map.of()).ok();
+        long highest = node.delete("/books/_doc/newest").ok().required("_seq_no").asLong();
+        node.post("/books/_forcemerge?max_num_segments=1", null).ok();
+        await().atMost(Layouts.PATIENCE).until(() -> Layouts.shards(cluster, NAME).getFirst().findValues("log_bytes").stream().allMatch(bytes -> bytes.asLong() == 0));
+        String primary = primary();
+
+        cluster.kill(primary);
+
+        JsonNode after = api(primary.equals("node-1") ? "node-2" : "node-1").put("/books/_doc/newest", Map.of()).ok();
+        assertThat(after.required("_seq_no").asLong()).isGreaterThan(highest);
+        assertThat(after.required("_primary_term").asLong()).isEqualTo(2);
+    }
+
+    private static String primary() {
+        return Layouts.primaryOf(Layouts.shards(cluster, NAME).getFirst());
+    }
+
+    private static Api api(String node) {
+        return cluster.node(Integer.parseInt(node.substring("node-".length())));
+    }
+
+    private static void inflict(Damage damage, String node) {
+        Path core = Layouts.coreFolders(cluster, NAME).stream().filter(folder -> folder.startsWith(cluster.dir().resolve(node))).findFirst().orElseThrow();
+        try (Stream<Path> walk = Files.walk(core)) {
+            for (Path file : walk.sorted(Comparator.reverseOrder()).toList()) {
+                if (damage == Damage.FOLDER_LOST) {
+                    Files.delete(file);
+                } else if (damage == Damage.LOG_CORRUPT && file.toString().endsWith(".log")) {
+                    try (RandomAccessFile log = new RandomAccessFile(file.toFile(), "rw")) {
+                        log.writeBytes("damage");
+                    }
+                }
+            }
+        } catch (IOException failure) {
+            throw new AssertionError(failure);
+        }
+    }
+}

@@ -1,0 +1,64 @@
+package io.cleave.tests.reshard;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.cleave.tests.harness.LocalCluster;
+import io.cleave.tests.traffic.BulkLoad;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class SettlingTest {
+    private static final String NAME = "settled";
+
+    private final LocalCluster cluster = LocalCluster.shared();
+
+    @Test
+    void anIdleCollectionReturnsTheDiskThatItsReshardsTook() {
+        BulkLoad load = new BulkLoad(cluster, NAME, 2);
+        load.start();
+        load.awaitBulks(60);
+        load.stop();
+        awaitAtRest();
+        long before = diskUse();
+
+        cluster.reshard(NAME, 16);
+        cluster.reshard(NAME, 3);
+
+        Layouts.assertWhole(cluster, NAME, 3, 1);
+        awaitAtRest();
+        await().atMost(Layouts.PATIENCE).ignoreExceptions().untilAsserted(() -> assertThat(diskUse()).isLessThanOrEqualTo(before * 12 / 10));
+        load.assertEachAcknowledgedOnce();
+        cluster.node(1).delete("/" + NAME).ok();
+    }
+
+    /** No core has anything left to settle, or any log that a commit has not covered. */
+    private void awaitAtRest() {
+        await().atMost(Layouts.PATIENCE).until(() -> Layouts.shards(cluster, NAME).stream()
+                .flatMap(shard -> shard.findValues("size").stream())
+                .allMatch(size -> !size.required("settling").asBoolean() && size.required("log_bytes").asLong() == 0));
+    }
+
+    /** As {@code du} counts: a file with several links only once. */
+    private long diskUse() {
+        Map<Object, Long> sizes = new HashMap<>();
+        for (Path core : Layouts.coreFolders(cluster, NAME)) {
+            try (Stream<Path> files = Files.walk(core)) {
+                for (Path file : files.toList()) {
+                    BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
+                    sizes.put(attributes.fileKey(), attributes.size());
+                }
+            } catch (IOException failure) {
+                throw new UncheckedIOException(failure);
+            }
+        }
+        return sizes.values().stream().mapToLong(Long::longValue).sum();
+    }
+}
