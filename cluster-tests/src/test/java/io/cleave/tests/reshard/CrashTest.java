@@ -40,7 +40,8 @@ class CrashTest {
         // A frozen node holds the reshard short of its cut-over, with some of the new cores built and some not.
         cluster.freeze("node-3");
         Layouts.submitReshard(cluster, NAME, 5, "crashed");
-        await().pollInterval(Layouts.POLL).until(() -> Layouts.coreFolders(cluster, NAME).size() > 4);
+        await().pollInterval(Layouts.POLL)
+                .until(() -> Layouts.coreFolders(cluster, NAME).size() > 4);
         assertThat(Layouts.state(cluster, "crashed")).isEqualTo("running");
         load.crash();
         cluster.up();

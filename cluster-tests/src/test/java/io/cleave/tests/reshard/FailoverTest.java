@@ -77,14 +77,19 @@ class FailoverTest {
         String primary = primary();
         Api frozen = api(primary);
         Api other = api(primary.equals("node-1") ? "node-2" : "node-1");
-        JsonNode first = frozen.put("/books/_doc/1?refresh=true", Map.of("by", "first")).ok();
-        String ifUnchanged = "/books/_doc/1?refresh=true&if_seq_no=%s&if_primary_term=%s".formatted(first.required("_seq_no"), first.required("_primary_term"));
+        JsonNode first =
+                frozen.put("/books/_doc/1?refresh=true", Map.of("by", "first")).ok();
+        String ifUnchanged = "/books/_doc/1?refresh=true&if_seq_no=%s&if_primary_term=%s"
+                .formatted(first.required("_seq_no"), first.required("_primary_term"));
 
         cluster.freeze(primary);
         other.put(ifUnchanged, Map.of("by", "successor")).ok();
-        CompletableFuture<Answer> write = CompletableFuture.supplyAsync(() -> frozen.put(ifUnchanged, Map.of("by", "zombie")), Thread::startVirtualThread);
-        CompletableFuture<Answer> get = CompletableFuture.supplyAsync(() -> frozen.get("/books/_doc/1"), Thread::startVirtualThread);
-        CompletableFuture<Answer> search = CompletableFuture.supplyAsync(() -> frozen.get("/books/_search"), Thread::startVirtualThread);
+        CompletableFuture<Answer> write = CompletableFuture.supplyAsync(
+                () -> frozen.put(ifUnchanged, Map.of("by", "zombie")), Thread::startVirtualThread);
+        CompletableFuture<Answer> get =
+                CompletableFuture.supplyAsync(() -> frozen.get("/books/_doc/1"), Thread::startVirtualThread);
+        CompletableFuture<Answer> search =
+                CompletableFuture.supplyAsync(() -> frozen.get("/books/_search"), Thread::startVirtualThread);
         cluster.thaw(primary);
 
         write.join().refused(409, "version_conflict_engine_exception");
@@ -99,14 +104,19 @@ class FailoverTest {
         node.create(NAME, 1, 1, Map.of());
         node.put("/books/_doc/kept", Map.of()).ok();
         node.put("/books/_doc/newest", Map.of()).ok();
-        long highest = node.delete("/books/_doc/newest").ok().required("_seq_no").asLong();
+        long highest =
+                node.delete("/books/_doc/newest").ok().required("_seq_no").asLong();
         node.post("/books/_forcemerge?max_num_segments=1", null).ok();
-        await().atMost(Layouts.PATIENCE).until(() -> Layouts.shards(cluster, NAME).getFirst().findValues("log_bytes").stream().allMatch(bytes -> bytes.asLong() == 0));
+        await().atMost(Layouts.PATIENCE)
+                .until(() -> Layouts.shards(cluster, NAME).getFirst().findValues("log_bytes").stream()
+                        .allMatch(bytes -> bytes.asLong() == 0));
         String primary = primary();
 
         cluster.kill(primary);
 
-        JsonNode after = api(primary.equals("node-1") ? "node-2" : "node-1").put("/books/_doc/newest", Map.of()).ok();
+        JsonNode after = api(primary.equals("node-1") ? "node-2" : "node-1")
+                .put("/books/_doc/newest", Map.of())
+                .ok();
         assertThat(after.required("_seq_no").asLong()).isGreaterThan(highest);
         assertThat(after.required("_primary_term").asLong()).isEqualTo(2);
     }
@@ -120,7 +130,10 @@ class FailoverTest {
     }
 
     private static void inflict(Damage damage, String node) {
-        Path core = Layouts.coreFolders(cluster, NAME).stream().filter(folder -> folder.startsWith(cluster.dir().resolve(node))).findFirst().orElseThrow();
+        Path core = Layouts.coreFolders(cluster, NAME).stream()
+                .filter(folder -> folder.startsWith(cluster.dir().resolve(node)))
+                .findFirst()
+                .orElseThrow();
         try (Stream<Path> walk = Files.walk(core)) {
             for (Path file : walk.sorted(Comparator.reverseOrder()).toList()) {
                 if (damage == Damage.FOLDER_LOST) {

@@ -103,7 +103,12 @@ class InterruptedReshardTest {
             traffic.clients().avoiding("node-3", () -> {
                 cluster.freeze("node-3");
                 gate.open();
-                await().pollInterval(Layouts.POLL).until(() -> Layouts.shards(cluster, NAME).getFirst().required("state").asString().equals("retired"));
+                await().pollInterval(Layouts.POLL)
+                        .until(() -> Layouts.shards(cluster, NAME)
+                                .getFirst()
+                                .required("state")
+                                .asString()
+                                .equals("retired"));
                 await().pollInterval(Layouts.POLL).until(() -> primaries(1) == 5);
                 cluster.kill(CONTROL_PLANE);
                 cluster.thaw("node-3");
@@ -118,6 +123,10 @@ class InterruptedReshardTest {
     }
 
     private static int primaries(int node) {
-        return cluster.node(node).get("/_cluster/health/" + NAME).ok().required("active_primary_shards").asInt();
+        return cluster.node(node)
+                .get("/_cluster/health/" + NAME)
+                .ok()
+                .required("active_primary_shards")
+                .asInt();
     }
 }

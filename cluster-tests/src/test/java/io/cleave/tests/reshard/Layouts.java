@@ -1,7 +1,5 @@
 package io.cleave.tests.reshard;
 
-import java.util.Comparator;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -11,6 +9,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -18,12 +17,14 @@ import tools.jackson.databind.JsonNode;
 /** What the tests of this package ask of a cluster's layout. */
 final class Layouts {
     static final Duration PATIENCE = Duration.ofMinutes(3);
-static final Duration POLL = Duration.ofMillis(10);
+    static final Duration POLL = Duration.ofMillis(10);
 
     private Layouts() {}
 
     static void submitReshard(LocalCluster cluster, String collection, int shards, String id) {
-        cluster.rebalance("action=REBALANCE&scaling_strategy=AUTO_SHARD&collection=%s&num_shards=%d&async=%s".formatted(collection, shards, id)).ok();
+        cluster.rebalance("action=REBALANCE&scaling_strategy=AUTO_SHARD&collection=%s&num_shards=%d&async=%s"
+                        .formatted(collection, shards, id))
+                .ok();
     }
 
     static JsonNode status(LocalCluster cluster, String id) {
@@ -42,29 +43,45 @@ static final Duration POLL = Duration.ofMillis(10);
     /** The collection has this many shards, each with every copy in sync, and no node keeps any other core of it. */
     static void assertWhole(LocalCluster cluster, String collection, int shards, int replicas) {
         cluster.node(1).awaitGreen(collection);
-        
+
         await().atMost(PATIENCE).untilAsserted(() -> {
-            JsonNode rows = cluster.node(1).get("/_cat/shards/" + collection + "?format=json").ok();
-            assertThat(rows.valueStream().filter(row -> row.required("prirep").asString().equals("p"))).hasSize(shards);
+            JsonNode rows = cluster.node(1)
+                    .get("/_cat/shards/" + collection + "?format=json")
+                    .ok();
+            assertThat(rows.valueStream()
+                            .filter(row -> row.required("prirep").asString().equals("p")))
+                    .hasSize(shards);
             assertThat(coreFolders(cluster, collection)).hasSize(shards * (replicas + 1));
         });
     }
 
     private static JsonNode described(LocalCluster cluster, String collection) {
-return cluster.rebalance("action=CLUSTERSTATUS&collection=" + collection).ok().at("/cluster/collections/" + collection);
-}
+        return cluster.rebalance("action=CLUSTERSTATUS&collection=" + collection)
+                .ok()
+                .at("/cluster/collections/" + collection);
+    }
 
-/** The shards as the control plane shows them, oldest first. */
-static List<JsonNode> shards(LocalCluster cluster, String collection) {
-return described(cluster, collection).required("shards").valueStream().sorted(Comparator.comparingInt(shard -> shard.required("id").asInt())).toList();
-}
+    /** The shards as the control plane shows them, oldest first. */
+    static List<JsonNode> shards(LocalCluster cluster, String collection) {
+        return described(cluster, collection)
+                .required("shards")
+                .valueStream()
+                .sorted(Comparator.comparingInt(shard -> shard.required("id").asInt()))
+                .toList();
+    }
 
-static String primaryOf(JsonNode shard) {
-return shard.required("cores").valueStream().filter(core -> core.required("primary").asBoolean()).findFirst().orElseThrow().required("node").asString();
-}
+    static String primaryOf(JsonNode shard) {
+        return shard.required("cores")
+                .valueStream()
+                .filter(core -> core.required("primary").asBoolean())
+                .findFirst()
+                .orElseThrow()
+                .required("node")
+                .asString();
+    }
 
-static List<Path> coreFolders(LocalCluster cluster, String collection) {
-String collectionId = described(cluster, collection).required("id").asString();
+    static List<Path> coreFolders(LocalCluster cluster, String collection) {
+        String collectionId = described(cluster, collection).required("id").asString();
         return cluster.processes().stream()
                 .map(process -> cluster.dir().resolve(process).resolve("cores"))
                 .filter(Files::isDirectory)

@@ -47,8 +47,13 @@ class ReshardPromisesTest {
             Clients clients = traffic.clients();
             for (int step = 1; step < counts.length; step++) {
                 traffic.awaitProgress(10);
-                JsonNode scroll = clients.send("POST", "/" + collection + "/_search?scroll=10m", Traffic.fixedSearch(120)).ok();
-                String pointInTime = clients.send("POST", "/" + collection + "/_pit?keep_alive=10m", null).ok().required("id").asString();
+                JsonNode scroll = clients.send(
+                                "POST", "/" + collection + "/_search?scroll=10m", Traffic.fixedSearch(120))
+                        .ok();
+                String pointInTime = clients.send("POST", "/" + collection + "/_pit?keep_alive=10m", null)
+                        .ok()
+                        .required("id")
+                        .asString();
                 JsonNode before = searchAll(clients, pointInTime);
 
                 cluster.reshard(collection, counts[step]);
@@ -72,9 +77,21 @@ class ReshardPromisesTest {
     private static List<String> drain(Clients clients, JsonNode page) {
         List<String> ids = new ArrayList<>();
         while (ids.addAll(Traffic.keys(page))) {
-            page = clients.send("POST", "/_search/scroll", Map.of("scroll", "10m", "scroll_id", page.required("_scroll_id").asString())).ok();
+            page = clients.send(
+                            "POST",
+                            "/_search/scroll",
+                            Map.of(
+                                    "scroll",
+                                    "10m",
+                                    "scroll_id",
+                                    page.required("_scroll_id").asString()))
+                    .ok();
         }
-        clients.send("DELETE", "/_search/scroll", Map.of("scroll_id", page.required("_scroll_id").asString())).ok();
+        clients.send(
+                        "DELETE",
+                        "/_search/scroll",
+                        Map.of("scroll_id", page.required("_scroll_id").asString()))
+                .ok();
         return ids;
     }
 

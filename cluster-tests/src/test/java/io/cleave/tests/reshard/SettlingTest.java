@@ -34,16 +34,20 @@ class SettlingTest {
 
         Layouts.assertWhole(cluster, NAME, 3, 1);
         awaitAtRest();
-        await().atMost(Layouts.PATIENCE).ignoreExceptions().untilAsserted(() -> assertThat(diskUse()).isLessThanOrEqualTo(before * 12 / 10));
+        await().atMost(Layouts.PATIENCE)
+                .ignoreExceptions()
+                .untilAsserted(() -> assertThat(diskUse()).isLessThanOrEqualTo(before * 12 / 10));
         load.assertEachAcknowledgedOnce();
         cluster.node(1).delete("/" + NAME).ok();
     }
 
     /** No core has anything left to settle, or any log that a commit has not covered. */
     private void awaitAtRest() {
-        await().atMost(Layouts.PATIENCE).until(() -> Layouts.shards(cluster, NAME).stream()
-                .flatMap(shard -> shard.findValues("size").stream())
-                .allMatch(size -> !size.required("settling").asBoolean() && size.required("log_bytes").asLong() == 0));
+        await().atMost(Layouts.PATIENCE)
+                .until(() -> Layouts.shards(cluster, NAME).stream()
+                        .flatMap(shard -> shard.findValues("size").stream())
+                        .allMatch(size -> !size.required("settling").asBoolean()
+                                && size.required("log_bytes").asLong() == 0));
     }
 
     /** As {@code du} counts: a file with several links only once. */

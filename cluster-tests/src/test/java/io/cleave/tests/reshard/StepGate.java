@@ -7,7 +7,6 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.time.Duration;
 
 /**
  * Holds the control plane inside the transaction that takes a reshard to its next step, with a trigger in its database.
@@ -47,7 +46,8 @@ final class StepGate implements AutoCloseable {
     void awaitHeld() {
         await().atMost(Layouts.PATIENCE).pollInterval(Layouts.POLL).until(() -> {
             try (Statement statement = connection.createStatement();
-                    ResultSet waiting = statement.executeQuery("select 1 from pg_locks where locktype = 'advisory' and not granted")) {
+                    ResultSet waiting = statement.executeQuery(
+                            "select 1 from pg_locks where locktype = 'advisory' and not granted")) {
                 return waiting.next();
             }
         });
@@ -60,7 +60,16 @@ final class StepGate implements AutoCloseable {
     }
 
     /** Lets the transaction go on. It commits only if its control plane is still there to ask. */
-    void open() { try { connection.close(); } catch (SQLException failure) { throw new IllegalStateException(failure); } }
+    void open() {
+        try {
+            connection.close();
+        } catch (SQLException failure) {
+            throw new IllegalStateException(failure);
+        }
+    }
 
-@Override public void close() { open(); }
+    @Override
+    public void close() {
+        open();
+    }
 }

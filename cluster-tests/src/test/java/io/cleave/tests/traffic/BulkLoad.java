@@ -39,13 +39,16 @@ public final class BulkLoad {
     public void start() {
         stopped = false;
         mayFail = false;
-        clients = IntStream.range(0, 4).mapToObj(_ -> CompletableFuture.runAsync(this::sendUntilStopped, Thread::startVirtualThread)).toList();
+        clients = IntStream.range(0, 4)
+                .mapToObj(_ -> CompletableFuture.runAsync(this::sendUntilStopped, Thread::startVirtualThread))
+                .toList();
     }
 
     /** Returns once this many more bulks are acknowledged. */
     public void awaitBulks(int count) {
         int goal = acknowledged.size() + count;
-        await().atMost(Duration.ofMinutes(3)).pollInterval(Duration.ofMillis(10))
+        await().atMost(Duration.ofMinutes(3))
+                .pollInterval(Duration.ofMillis(10))
                 .until(() -> acknowledged.size() >= goal || clients.stream().anyMatch(CompletableFuture::isDone));
         clients.stream().filter(CompletableFuture::isDone).forEach(CompletableFuture::join);
     }
@@ -67,7 +70,9 @@ public final class BulkLoad {
         while (!stopped) {
             int bulk = sent.getAndIncrement();
             try {
-                JsonNode answer = cluster.node(1 + bulk % cluster.nodeCount()).post("/" + collection + "/_bulk", body(bulk)).ok();
+                JsonNode answer = cluster.node(1 + bulk % cluster.nodeCount())
+                        .post("/" + collection + "/_bulk", body(bulk))
+                        .ok();
                 assertThat(answer.findValues("error")).isEmpty();
                 acknowledged.add(bulk);
             } catch (UncheckedIOException | AssertionError failure) {
@@ -84,9 +89,14 @@ public final class BulkLoad {
         StringBuilder body = new StringBuilder();
         for (int line = 0; line < BULK_DOCUMENTS; line++) {
             body.append(bulk % 2 == 0 ? "{\"index\":{}}\n" : "{\"index\":{\"_id\":\"" + bulk + "-" + line + "\"}}\n");
-            body.append("{\"bulk\":").append(bulk).append(",\"line\":").append(line).append(",\"body\":\"");
+            body.append("{\"bulk\":")
+                    .append(bulk)
+                    .append(",\"line\":")
+                    .append(line)
+                    .append(",\"body\":\"");
             for (int word = 0; word < 60; word++) {
-                body.append(Integer.toString(random.nextInt(1 << random.nextInt(4, 18)) * 7919, 36)).append(' ');
+                body.append(Integer.toString(random.nextInt(1 << random.nextInt(4, 18)) * 7919, 36))
+                        .append(' ');
             }
             body.append("\"}\n");
         }
@@ -97,19 +107,31 @@ public final class BulkLoad {
     public void assertEachAcknowledgedOnce() {
         cluster.node(1).post("/" + collection + "/_refresh", null).ok();
         var lines = Map.of("lines", Map.of("avg", Map.of("field", "line")));
-        var search = Map.of("size", 0, "aggs", Map.of("bulks", Map.of("terms", Map.of("field", "bulk", "size", 10_000), "aggs", lines)));
+        var search = Map.of(
+                "size",
+                0,
+                "aggs",
+                Map.of("bulks", Map.of("terms", Map.of("field", "bulk", "size", 10_000), "aggs", lines)));
         for (int number = 1; number <= cluster.nodeCount(); number++) {
             Api node = cluster.node(number);
             Map<Integer, JsonNode> found = new HashMap<>();
-            node.post("/" + collection + "/_search", search).ok().at("/aggregations/bulks/buckets")
+            node.post("/" + collection + "/_search", search)
+                    .ok()
+                    .at("/aggregations/bulks/buckets")
                     .forEach(bucket -> found.put(bucket.required("key").asInt(), bucket));
             assertThat(found.keySet()).containsAll(acknowledged);
             found.forEach((bulk, bucket) -> {
                 if (acknowledged.contains(bulk)) {
-                    assertThat(bucket.required("doc_count").asInt()).as("bulk %d", bulk).isEqualTo(BULK_DOCUMENTS);
-                    assertThat(bucket.at("/lines/value").asDouble()).as("bulk %d", bulk).isEqualTo((BULK_DOCUMENTS - 1) / 2.0);
+                    assertThat(bucket.required("doc_count").asInt())
+                            .as("bulk %d", bulk)
+                            .isEqualTo(BULK_DOCUMENTS);
+                    assertThat(bucket.at("/lines/value").asDouble())
+                            .as("bulk %d", bulk)
+                            .isEqualTo((BULK_DOCUMENTS - 1) / 2.0);
                 } else {
-                    assertThat(bucket.required("doc_count").asInt()).as("bulk %d", bulk).isLessThanOrEqualTo(BULK_DOCUMENTS);
+                    assertThat(bucket.required("doc_count").asInt())
+                            .as("bulk %d", bulk)
+                            .isLessThanOrEqualTo(BULK_DOCUMENTS);
                 }
             });
         }

@@ -15,7 +15,9 @@ public final class Clients {
 
     Clients(LocalCluster cluster) {
         this.cluster = cluster;
-        this.gates = IntStream.range(0, cluster.nodeCount()).mapToObj(_ -> new ReentrantReadWriteLock()).toList();
+        this.gates = IntStream.range(0, cluster.nodeCount())
+                .mapToObj(_ -> new ReentrantReadWriteLock())
+                .toList();
     }
 
     public Answer send(String method, String path, Object body) {
@@ -38,7 +40,8 @@ public final class Clients {
             harm.run();
             return;
         }
-        Lock gate = gates.get(Integer.parseInt(process.substring("node-".length())) - 1).writeLock();
+        Lock gate = gates.get(Integer.parseInt(process.substring("node-".length())) - 1)
+                .writeLock();
         gate.lock();
         try {
             harm.run();

@@ -64,7 +64,11 @@ final class KeyWriter {
                     write(register, nextValue++, "&op_type=create");
                 }
             }
-            case 3, 4 -> write(register, random.nextInt(4) == 0 ? ABSENT : nextValue++, exists ? current.get(register).asCondition() : "");
+            case 3, 4 ->
+                write(
+                        register,
+                        random.nextInt(4) == 0 ? ABSENT : nextValue++,
+                        exists ? current.get(register).asCondition() : "");
             case 5 -> {
                 if (outdated.containsKey(register)) {
                     expectConflict(register, outdated.get(register).asCondition());
@@ -85,7 +89,15 @@ final class KeyWriter {
     }
 
     private Map<String, Object> document(Register register, long value) {
-        return Map.of("owner", name, "key", register.toString(), "value", value, "parts", List.of(Map.of("of", value), Map.of("of", value)));
+        return Map.of(
+                "owner",
+                name,
+                "key",
+                register.toString(),
+                "value",
+                value,
+                "parts",
+                List.of(Map.of("of", value), Map.of("of", value)));
     }
 
     private void write(Register register, long value, String parameters) {
@@ -93,7 +105,9 @@ final class KeyWriter {
         long sent = System.nanoTime();
         register.willWrite(value);
         String path = register.path(collection) + parameters;
-        Answer answer = value == ABSENT ? clients.send("DELETE", path, null) : clients.send("PUT", path, document(register, value));
+        Answer answer = value == ABSENT
+                ? clients.send("DELETE", path, null)
+                : clients.send("PUT", path, document(register, value));
         check(register, before, value, answer.json(), sent);
         register.acknowledged();
     }
@@ -112,26 +126,46 @@ final class KeyWriter {
             Item item = new Item(register, register.value(), random.nextInt(3) == 0 ? ABSENT : nextValue++);
             items.add(item);
             register.willWrite(item.value);
-            var target = register.routing == null ? Map.of("_id", register.id) : Map.of("_id", register.id, "routing", register.routing);
-            body.append(JsonMapper.shared().writeValueAsString(Map.of(item.value == ABSENT ? "delete" : "index", target))).append('\n');
+            var target = register.routing == null
+                    ? Map.of("_id", register.id)
+                    : Map.of("_id", register.id, "routing", register.routing);
+            body.append(JsonMapper.shared()
+                            .writeValueAsString(Map.of(item.value == ABSENT ? "delete" : "index", target)))
+                    .append('\n');
             if (item.value != ABSENT) {
-                body.append(JsonMapper.shared().writeValueAsString(document(register, item.value))).append('\n');
+                body.append(JsonMapper.shared().writeValueAsString(document(register, item.value)))
+                        .append('\n');
             }
         }
         long sent = System.nanoTime();
-        JsonNode results = clients.send("POST", "/" + collection + "/_bulk", body.toString()).ok().required("items");
+        JsonNode results = clients.send("POST", "/" + collection + "/_bulk", body.toString())
+                .ok()
+                .required("items");
         for (int at = 0; at < items.size(); at++) {
             Item item = items.get(at);
-            check(item.register, item.before, item.value, results.get(at).iterator().next(), sent);
+            check(
+                    item.register,
+                    item.before,
+                    item.value,
+                    results.get(at).iterator().next(),
+                    sent);
             item.register.acknowledged();
         }
     }
 
     /** A write that was applied twice, or lost, shows in its result or its version. */
     private void check(Register register, long before, long value, JsonNode answer, long sentNanos) {
-        String expected = value == ABSENT ? (before == ABSENT ? "not_found" : "deleted") : (before == ABSENT ? "created" : "updated");
-        assertThat(answer.path("result").asString()).as("%s: %s", register, answer).isEqualTo(expected);
-        Token token = new Token(answer.required("_version").asLong(), answer.required("_seq_no").asLong(), answer.required("_primary_term").asLong(), sentNanos);
+        String expected = value == ABSENT
+                ? (before == ABSENT ? "not_found" : "deleted")
+                : (before == ABSENT ? "created" : "updated");
+        assertThat(answer.path("result").asString())
+                .as("%s: %s", register, answer)
+                .isEqualTo(expected);
+        Token token = new Token(
+                answer.required("_version").asLong(),
+                answer.required("_seq_no").asLong(),
+                answer.required("_primary_term").asLong(),
+                sentNanos);
         Token last = current.put(register, token);
         if (last == null) {
             assertThat(token.version).as("the first version of %s", register).isEqualTo(1);
@@ -140,16 +174,35 @@ final class KeyWriter {
         outdated.put(register, last);
         assertThat(token.seqNo).as("the sequence number of %s", register).isGreaterThan(last.seqNo);
         boolean mayBeForgotten = before == ABSENT && System.nanoTime() - last.sentNanos > SURELY_REMEMBERED.toNanos();
-        assertThat(token.version).as("the version of %s", register).isIn(last.version + 1, mayBeForgotten ? 1 : last.version + 1);
+        assertThat(token.version)
+                .as("the version of %s", register)
+                .isIn(last.version + 1, mayBeForgotten ? 1 : last.version + 1);
     }
 
     /** Nobody else writes these documents, so a search must show exactly the model, nested documents included. */
     void checkSearchAfterRefresh() {
         clients.send("POST", "/" + collection + "/_refresh", null).ok();
-        var withParts = Map.of("nested", Map.of("path", "parts", "score_mode", "sum", "query", Map.of("constant_score", Map.of("filter", Map.of("range", Map.of("parts.of", Map.of("gte", 0)))))));
+        var withParts = Map.of(
+                "nested",
+                Map.of(
+                        "path",
+                        "parts",
+                        "score_mode",
+                        "sum",
+                        "query",
+                        Map.of(
+                                "constant_score",
+                                Map.of("filter", Map.of("range", Map.of("parts.of", Map.of("gte", 0)))))));
         var query = Map.of("bool", Map.of("filter", Map.of("term", Map.of("owner", name)), "must", withParts));
-        JsonNode hits = clients.send("POST", "/" + collection + "/_search", Map.of("size", 100, "query", query)).ok().at("/hits/hits");
-        assertThat(hits.valueStream().map(hit -> "%s=%s in %d parts".formatted(hit.at("/_source/key").asString(), hit.at("/_source/value"), hit.required("_score").asInt())))
+        JsonNode hits = clients.send("POST", "/" + collection + "/_search", Map.of("size", 100, "query", query))
+                .ok()
+                .at("/hits/hits");
+        assertThat(hits.valueStream()
+                        .map(hit -> "%s=%s in %d parts"
+                                .formatted(
+                                        hit.at("/_source/key").asString(),
+                                        hit.at("/_source/value"),
+                                        hit.required("_score").asInt())))
                 .containsExactlyInAnyOrderElementsOf(registers.stream()
                         .filter(register -> register.value() != ABSENT)
                         .map(register -> "%s=%d in 2 parts".formatted(register, register.value()))

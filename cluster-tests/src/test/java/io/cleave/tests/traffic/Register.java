@@ -48,7 +48,9 @@ final class Register {
         long found = read.get();
         synchronized (this) {
             List<Long> allowed = values.subList(oldest, values.size());
-            assertThat(allowed).as("the values that a get of %s may return", this).contains(found);
+            assertThat(allowed)
+                    .as("the values that a get of %s may return", this)
+                    .contains(found);
             oldestAllowed = Math.max(oldestAllowed, oldest + allowed.indexOf(found));
         }
     }

@@ -47,16 +47,35 @@ public final class Traffic implements AutoCloseable {
         this.collection = collection;
         var keyword = Map.of("type", "keyword");
         var number = Map.of("type", "long");
-        var fields = Map.of("owner", keyword, "key", keyword, "value", number, "parts", Map.of("type", "nested", "properties", Map.of("of", number)));
-        send("PUT", "", Map.of("settings", Map.of("number_of_shards", shards, "number_of_replicas", replicas), "mappings", Map.of("properties", fields))).ok();
+        var fields = Map.of(
+                "owner",
+                keyword,
+                "key",
+                keyword,
+                "value",
+                number,
+                "parts",
+                Map.of("type", "nested", "properties", Map.of("of", number)));
+        send(
+                        "PUT",
+                        "",
+                        Map.of(
+                                "settings",
+                                Map.of("number_of_shards", shards, "number_of_replicas", replicas),
+                                "mappings",
+                                Map.of("properties", fields)))
+                .ok();
         cluster.node(1).awaitGreen(collection);
         rewriteFixed(IntStream.range(0, FIXED_DOCUMENTS));
         send("PUT", "/_doc/counter?refresh=true", Map.of("value", 0)).ok();
         send("POST", "/_refresh", null).ok();
 
         Random seeds = new Random(seed);
-        writers = IntStream.range(0, 2).mapToObj(n -> new KeyWriter(clients, collection, "w" + n, seeds.nextLong())).toList();
-        registers = writers.stream().flatMap(writer -> writer.registers().stream()).toList();
+        writers = IntStream.range(0, 2)
+                .mapToObj(n -> new KeyWriter(clients, collection, "w" + n, seeds.nextLong()))
+                .toList();
+        registers =
+                writers.stream().flatMap(writer -> writer.registers().stream()).toList();
         writers.forEach(writer -> repeat(writer::step));
         Random reads = new Random(seeds.nextLong());
         repeat(() -> checkGet(registers.get(reads.nextInt(registers.size()))));
@@ -79,18 +98,28 @@ public final class Traffic implements AutoCloseable {
     }
 
     public static List<String> keys(JsonNode answer) {
-        return answer.at("/hits/hits").valueStream().map(hit -> hit.required("_id").asString()).toList();
+        return answer.at("/hits/hits")
+                .valueStream()
+                .map(hit -> hit.required("_id").asString())
+                .toList();
     }
 
     public static void assertEachFixedOnce(List<String> ids) {
-        assertThat(ids.stream().sorted().toList()).isEqualTo(IntStream.range(0, FIXED_DOCUMENTS).mapToObj(n -> "fixed-" + n).sorted().toList());
+        assertThat(ids.stream().sorted().toList())
+                .isEqualTo(IntStream.range(0, FIXED_DOCUMENTS)
+                        .mapToObj(n -> "fixed-" + n)
+                        .sorted()
+                        .toList());
     }
 
     /** Returns once every client has had this many more requests answered, or throws a violation. */
     public void awaitProgress(int requests) {
         List<Long> goals = steps.stream().map(done -> done.get() + requests).toList();
-        await().atMost(Duration.ofMinutes(2)).pollInterval(PACE).until(() -> violation.get() != null
-                || IntStream.range(0, goals.size()).allMatch(n -> steps.get(n).get() >= goals.get(n)));
+        await().atMost(Duration.ofMinutes(2))
+                .pollInterval(PACE)
+                .until(() -> violation.get() != null
+                        || IntStream.range(0, goals.size())
+                                .allMatch(n -> steps.get(n).get() >= goals.get(n)));
         throwViolation();
     }
 
@@ -123,9 +152,12 @@ public final class Traffic implements AutoCloseable {
 
     private void checkGet(Register register) {
         register.checkRead(() -> {
-            JsonNode answer = clients.send("GET", register.path(collection), null).json();
+            JsonNode answer =
+                    clients.send("GET", register.path(collection), null).json();
             assertThat(answer.has("found")).as("%s", answer).isTrue();
-            return answer.required("found").asBoolean() ? answer.at("/_source/value").asLong() : Register.ABSENT;
+            return answer.required("found").asBoolean()
+                    ? answer.at("/_source/value").asLong()
+                    : Register.ABSENT;
         });
     }
 
@@ -134,7 +166,8 @@ public final class Traffic implements AutoCloseable {
         JsonNode counter = send("GET", "/_doc/counter", null).ok();
         long value = counter.at("/_source/value").asLong();
         assertThat(value).as("the counter").isGreaterThanOrEqualTo(atLeast);
-        String condition = "?if_seq_no=%s&if_primary_term=%s".formatted(counter.required("_seq_no"), counter.required("_primary_term"));
+        String condition = "?if_seq_no=%s&if_primary_term=%s"
+                .formatted(counter.required("_seq_no"), counter.required("_primary_term"));
         Answer answer = send("PUT", "/_doc/counter" + condition, Map.of("value", value + 1));
         if (answer.status() != 409) {
             answer.ok();
@@ -155,8 +188,13 @@ public final class Traffic implements AutoCloseable {
         throwViolation();
         registers.forEach(this::checkGet);
         writers.forEach(KeyWriter::checkSearchAfterRefresh);
-        assertThat(send("GET", "/_doc/counter", null).ok().at("/_source/value").asLong()).as("the counter").isEqualTo(increments.get());
-        long existing = registers.stream().filter(register -> register.value() != Register.ABSENT).count();
-        assertThat(send("GET", "/_count", null).ok().required("count").asLong()).isEqualTo(FIXED_DOCUMENTS + 1 + existing);
+        assertThat(send("GET", "/_doc/counter", null).ok().at("/_source/value").asLong())
+                .as("the counter")
+                .isEqualTo(increments.get());
+        long existing = registers.stream()
+                .filter(register -> register.value() != Register.ABSENT)
+                .count();
+        assertThat(send("GET", "/_count", null).ok().required("count").asLong())
+                .isEqualTo(FIXED_DOCUMENTS + 1 + existing);
     }
 }

@@ -1,6 +1,7 @@
 package io.cleave.node.build;
 
 import io.cleave.model.topology.CoreId;
+import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.HashRange;
 import io.cleave.model.topology.Shard;
 import io.cleave.node.format.CleaveCodec;
@@ -56,16 +57,31 @@ public final class CoreBuilder {
 
     public static void build(Tenure tenure, CoreFolder folder, Shard shard) throws IOException {
         CoreBuilder builder = new CoreBuilder(tenure, folder, shard);
+        List<CoreId> sources = builder.sources();
         // An empty core costs nothing, and a new collection must not queue behind a reshard.
-        var _ = shard.sources().isEmpty()
-                ? builder.build()
-                : tenure.node().budget().onBuildingTurn(builder::build);
+        var _ = sources.isEmpty()
+                ? builder.build(sources)
+                : tenure.node().budget().onBuildingTurn(() -> builder.build(sources));
     }
 
-    private boolean build() throws IOException {
+    /** A copy's shards start from another collection's, and never follow them. */
+    private List<CoreId> sources() {
+        String copyOf = tenure.collection().copyOf();
+        if (copyOf == null) {
+            return shard.sources().stream()
+                    .map(source -> new CoreId(tenure.core().collectionId(), source))
+                    .toList();
+        }
+        DocumentCollection original = tenure.node().topologies().current().collection(copyOf);
+        return original.overlapping(shard.range()).stream()
+                .map(original::coreOf)
+                .toList();
+    }
+
+    private boolean build(List<CoreId> sources) throws IOException {
         List<Part> parts = new ArrayList<>();
         try (FileFetcher.Fetch fetch = tenure.node().fetcher().start(tenure::shard)) {
-            for (int source : shard.sources()) {
+            for (CoreId source : sources) {
                 parts.add(fetchPart(source, fetch));
             }
             Path index = folder.draft("index");
@@ -81,8 +97,7 @@ public final class CoreBuilder {
         return true;
     }
 
-    private Part fetchPart(int sourceId, FileFetcher.Fetch fetch) throws IOException {
-        CoreId core = new CoreId(tenure.core().collectionId(), sourceId);
+    private Part fetchPart(CoreId core, FileFetcher.Fetch fetch) throws IOException {
         Shard source = tenure.node().topologies().current().shard(core);
         if (source == null) {
             throw tenure.unavailable("has lost its source " + core);

@@ -118,7 +118,7 @@ public final class IndexResolver {
         }
         boolean everything = pattern.equals("_all") || pattern.equals("*");
         boolean hiddenToo = options.expandHidden() || pattern.startsWith(".");
-        for (DocumentCollection collection : topology.collections().values()) {
+        for (DocumentCollection collection : topology.published()) {
             boolean hidden = "true".equals(collection.definition().settings().get("index.hidden"));
             if ((hiddenToo || !hidden) && (everything || PatternMatchUtils.simpleMatch(pattern, collection.name()))) {
                 matches.add(collection.name());

@@ -4,6 +4,7 @@ import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.concurrent.Job;
 import io.cleave.node.index.SettlingPolicy;
 import io.cleave.node.index.ShardIndex;
+import io.cleave.node.ledger.Ledger;
 import io.cleave.node.log.Log;
 import io.cleave.node.role.Tenure;
 import io.cleave.node.store.Checkpoint;
@@ -23,6 +24,8 @@ final class Checkpoints {
     private final SettlingPolicy mergePolicy;
     private final Shipment shipment;
     private final Log log;
+    private final Ledger ledger;
+    private final Spread spread;
     private final Claims claims;
     private final Replicas replicas;
     private final Job refreshing;
@@ -33,17 +36,13 @@ final class Checkpoints {
     private volatile Duration interval;
     private long committedSequence = -1;
 
-    Checkpoints(
-            Tenure tenure,
-            ShardIndex index,
-            SettlingPolicy mergePolicy,
-            Shipment shipment,
-            Claims claims,
-            Replicas replicas) {
+    Checkpoints(Tenure tenure, Recovered core, Claims claims, Replicas replicas, Spread spread) {
         this.tenure = tenure;
-        this.index = index;
-        this.mergePolicy = mergePolicy;
-        this.shipment = shipment;
+        this.index = core.index();
+        this.mergePolicy = core.mergePolicy();
+        this.shipment = core.shipment();
+        this.ledger = core.ledger();
+        this.spread = spread;
         this.log = shipment.journal().log();
         this.claims = claims;
         this.replicas = replicas;
@@ -119,6 +118,7 @@ final class Checkpoints {
         shipment.latest().replace(new Checkpoint(shipment.latest().sequence() + 1, position, reader, manifest));
         tenure.node().localFiles().offer(shipment.folder(), manifest.files());
         replicas.links().forEach(ReplicaLink::sendCheckpoint);
+        spread.review(reader.numDocs(), ledger.highestSeqNo());
         committing.wakeAfter(shipment.journal().commitDelay(interval));
         tenure.changed();
         tenure.owner().reportChanged();

@@ -58,6 +58,7 @@ public final class Primary implements Role {
     private final Checkpoints checkpoints;
     private final Followers followers;
     private final Settling settling;
+    private final Spread spread;
     private final List<SourceTail> tails;
     private final Job advancing;
     private volatile Stage stage = Stage.OPENING;
@@ -82,7 +83,8 @@ public final class Primary implements Role {
         this.writer = new Writer(tenure, core.index(), core.shipment(), ledger, claims);
         this.replicas = new Replicas(tenure, core.shipment(), folder);
         this.leases = new Leases(tenure, core.shipment(), replicas);
-        this.checkpoints = new Checkpoints(tenure, core.index(), core.mergePolicy(), core.shipment(), claims, replicas);
+        this.spread = new Spread(tenure, core.shipment().latest());
+        this.checkpoints = new Checkpoints(tenure, core, claims, replicas, spread);
         this.followers = new Followers(tenure, core.shipment(), ledger, replicas, leases);
         this.settling = new Settling(tenure, core.index(), core.mergePolicy(), checkpoints);
         this.advancing = tenure.job("stage", this::advance);
@@ -222,9 +224,14 @@ public final class Primary implements Role {
         return link != null;
     }
 
+    /** The checkpoint holds every write acknowledged before the call. */
     public ToPrimary.Pinned pin() {
-        awaitServing();
-        return tenure.guard(followers::pin);
+        return tenure.guard(() -> {
+            awaitServing();
+            leases.confirmLeading();
+            checkpoints.refreshThrough(log.last());
+            return followers.pin();
+        });
     }
 
     public ToPrimary.Followed follow(ToPrimary.Follow follow) {
@@ -264,7 +271,7 @@ public final class Primary implements Role {
         CoreReport.Size size = latest == null
                 ? CoreReport.Size.EMPTY
                 : latest.size(log.bytes(), SettlingPolicy.needsSettling(latest.segments()));
-        return new CoreReport(tenure.core(), phase, term(), size, replicas.proposal(), null);
+        return new CoreReport(tenure.core(), phase, term(), size, replicas.proposal(), null, spread.quantiles());
     }
 
     @Override

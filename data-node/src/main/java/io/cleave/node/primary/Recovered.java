@@ -19,7 +19,6 @@ import java.io.IOException;
 import java.util.List;
 import org.apache.lucene.index.SegmentInfos;
 import org.apache.lucene.store.Directory;
-import org.apache.lucene.store.FSDirectory;
 import org.apache.lucene.util.IOUtils;
 
 /** A core's files, open for writing, with Lucene and the ledger brought up to the end of the log. */
@@ -35,7 +34,7 @@ record Recovered(
     static Recovered from(Tenure tenure, CoreFolder folder, long term) throws IOException {
         NodeServices node = tenure.node();
         Indexing indexing = node.indexing().of(tenure.core().collectionId());
-        Directory directory = FSDirectory.open(folder.index());
+        Directory directory = tenure.openDirectory(folder.index());
         Journal journal = null;
         ShardIndex opened = null;
         try {

@@ -72,7 +72,8 @@ final class Installer implements Closeable {
     /** Another primary may have used the old files' names, so they are reused by content only, in a new folder. */
     private void installAfresh(ToReplica.Install install, FileFetcher.Fetch fetch, FileFetcher.Origin origin)
             throws IOException {
-        ShippedIndex fresh = new ShippedIndex(install.from().epoch(), folder.draft("index"));
+        Path draft = folder.draft("index");
+        ShippedIndex fresh = new ShippedIndex(install.from().epoch(), draft, tenure.openDirectory(draft));
         Path replaced = folder.holdsData() ? folder.index() : fresh.path();
         DirectoryReader reader = null;
         try {

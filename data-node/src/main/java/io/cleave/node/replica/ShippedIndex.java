@@ -15,7 +15,6 @@ import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.index.SegmentInfos;
 import org.apache.lucene.index.StandardDirectoryReader;
 import org.apache.lucene.store.Directory;
-import org.apache.lucene.store.FSDirectory;
 import org.apache.lucene.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -38,10 +37,10 @@ final class ShippedIndex implements Closeable {
     private Set<String> longAwaited = new HashSet<>();
     private long commitGeneration;
 
-    ShippedIndex(long epoch, Path path) throws IOException {
+    ShippedIndex(long epoch, Path path, Directory directory) {
         this.epoch = epoch;
         this.path = path;
-        this.directory = FSDirectory.open(path);
+        this.directory = directory;
     }
 
     long epoch() {

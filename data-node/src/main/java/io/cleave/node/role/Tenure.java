@@ -4,14 +4,18 @@ import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.CoreId;
 import io.cleave.model.topology.Definition;
+import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Shard;
 import io.cleave.model.units.TimeValue;
 import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.concurrent.Job;
 import io.cleave.node.transport.Action;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
+import org.apache.lucene.store.Directory;
+import org.apache.lucene.store.MMapDirectory;
 import org.apache.lucene.util.IORunnable;
 import org.apache.lucene.util.IOSupplier;
 import org.jspecify.annotations.Nullable;
@@ -61,17 +65,28 @@ public final class Tenure {
         return shard;
     }
 
+    public DocumentCollection collection() {
+        return node().topologies().current().collection(core().collectionId());
+    }
+
     public Definition definition() {
-        return node().topologies().current().collection(core().collectionId()).definition();
+        return collection().definition();
+    }
+
+    /** Opens a folder of segments. A staged copy reads each file into memory as it opens, so that it is warm when published. */
+    public Directory openDirectory(Path folder) throws IOException {
+        MMapDirectory directory = new MMapDirectory(folder);
+        directory.setPreload((_, _) -> {
+            DocumentCollection collection =
+                    node().topologies().current().collections().get(core().collectionId());
+            return collection != null && collection.copyOf() != null;
+        });
+        return directory;
     }
 
     /** Whether a new shard is being made from this one, and may still need its log. */
     public boolean isSource() {
-        return node().topologies()
-                .current()
-                .collection(core().collectionId())
-                .shards()
-                .anyMatch(shard -> shard.sources().contains(core().shard()));
+        return collection().shards().anyMatch(shard -> shard.sources().contains(core().shard()));
     }
 
     public Duration refreshInterval() {

@@ -212,8 +212,6 @@ final class CollectionTables implements Endpoints {
                         "active_shards_percent,asp",
                         "active copies in percent",
                         health -> String.format(Locale.ROOT, "%.1f%%", health.activePercent()))
-                .serve(
-                        request,
-                        () -> List.of(Health.of(topology, topology.collections().values())));
+                .serve(request, () -> List.of(Health.of(topology, topology.published())));
     }
 }

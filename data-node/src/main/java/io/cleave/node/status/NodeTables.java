@@ -99,8 +99,7 @@ final class NodeTables implements Endpoints {
         routes.add(request -> NODES.serve(request, () -> rows(List.of())), "GET /_cat/nodes")
                 .add(
                         request -> ALLOCATION.serve(
-                                request,
-                                () -> rows(topologies.current().collections().values())),
+                                request, () -> rows(topologies.current().published())),
                         "GET /_cat/allocation");
     }
 

@@ -1,6 +1,7 @@
 package io.cleave.model.control;
 
 import io.cleave.model.topology.CoreId;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param term the shard's term as the core knew it, so that a report from before a promotion is not misread
  * @param proposal the in-sync set that a primary asks for
  * @param failure the reason, in the phase FAILED
+ * @param hashQuantiles a primary's, as {@link io.cleave.model.topology.HashSpread.Part} takes them
  */
 public record CoreReport(
         CoreId core,
@@ -17,7 +19,13 @@ public record CoreReport(
         long term,
         Size size,
         @Nullable Proposal proposal,
-        @Nullable String failure) {
+        @Nullable String failure,
+        List<Integer> hashQuantiles) {
+
+    public CoreReport(
+            CoreId core, Phase phase, long term, Size size, @Nullable Proposal proposal, @Nullable String failure) {
+        this(core, phase, term, size, proposal, failure, List.of());
+    }
 
     /** How far a core has come. */
     public enum Phase {

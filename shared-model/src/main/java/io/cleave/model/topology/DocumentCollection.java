@@ -21,9 +21,16 @@ import org.jspecify.annotations.Nullable;
  * @param owners the shards that tile the hash space, in hash order; requests go to these alone
  * @param others the shards being built or retired by a reshard, in hash order
  * @param nextShardId above the id of every shard that the collection ever had
+ * @param copyOf the id of the collection that this one is being made from; until it is published, no name finds it
  */
 public record DocumentCollection(
-        String id, String name, Definition definition, List<Shard> owners, List<Shard> others, int nextShardId) {
+        String id,
+        String name,
+        Definition definition,
+        List<Shard> owners,
+        List<Shard> others,
+        int nextShardId,
+        @Nullable String copyOf) {
     public static final int MAX_SHARDS = 1024;
 
     public DocumentCollection {
@@ -39,7 +46,26 @@ public record DocumentCollection(
         for (Placement placement : layout) {
             shards.add(placement.toShard(shards.size(), CREATING, 1, List.of()));
         }
-        return new DocumentCollection(id, name, definition, shards, List.of(), shards.size());
+        return new DocumentCollection(id, name, definition, shards, List.of(), shards.size(), null);
+    }
+
+    /** A new collection whose shards are built from this one's documents, as they are when each is built. */
+    public DocumentCollection stageCopy(String id, String name, Definition definition, List<Placement> layout) {
+        DocumentCollection empty = create(id, name, definition, layout);
+        long term = owners.stream().mapToLong(Shard::term).max().orElseThrow() + 1;
+        List<Shard> shards = empty.owners.stream()
+                .map(shard -> layout.get(shard.id()).toShard(shard.id(), CREATING, term, List.of()))
+                .toList();
+        return new DocumentCollection(id, name, definition, shards, List.of(), empty.nextShardId, this.id);
+    }
+
+    /** This collection under a name that requests find it by: a rename, or the end of staging. */
+    public DocumentCollection publishedAs(String name) {
+        return new DocumentCollection(id, name, definition, owners, others, nextShardId, null);
+    }
+
+    public List<Shard> overlapping(HashRange range) {
+        return owners.stream().filter(owner -> owner.range().overlap(range) > 0).toList();
     }
 
     public Stream<Shard> shards() {
@@ -79,7 +105,7 @@ public record DocumentCollection(
     }
 
     public DocumentCollection withDefinition(Definition definition) {
-        return new DocumentCollection(id, name, definition, owners, others, nextShardId);
+        return new DocumentCollection(id, name, definition, owners, others, nextShardId, copyOf);
     }
 
     public DocumentCollection withEachShard(UnaryOperator<Shard> change) {
@@ -93,9 +119,7 @@ public record DocumentCollection(
         }
         List<Shard> building = new ArrayList<>();
         for (Placement target : targets) {
-            List<Shard> sources = owners.stream()
-                    .filter(owner -> owner.range().overlap(target.range()) > 0)
-                    .toList();
+            List<Shard> sources = overlapping(target.range());
             long term = sources.stream().mapToLong(Shard::term).max().orElseThrow() + 1;
             building.add(target.toShard(
                     nextShardId + building.size(),
@@ -134,6 +158,6 @@ public record DocumentCollection(
         List<Shard> newOthers = new ArrayList<>();
         shards.sorted(Comparator.comparingInt(shard -> shard.range().min()))
                 .forEachOrdered(shard -> (shard.state().ownsRange() ? newOwners : newOthers).add(shard));
-        return new DocumentCollection(id, name, definition, newOwners, newOthers, nextShardId);
+        return new DocumentCollection(id, name, definition, newOwners, newOthers, nextShardId, copyOf);
     }
 }

@@ -2,8 +2,10 @@ package io.cleave.model.topology;
 
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.pcollections.TreePMap;
 import org.pcollections.TreePSet;
@@ -56,6 +58,11 @@ public record Topology(
         return set instanceof TreePSet<String> shared ? shared : TreePSet.from(set);
     }
 
+    /** The collections that users see, by name: all but the copies that are still being made. */
+    public List<DocumentCollection> published() {
+        return collectionIds.values().stream().map(this::collection).toList();
+    }
+
     public @Nullable DocumentCollection named(String name) {
         String id = collectionIds.get(name);
         return id == null ? null : collections.get(id);
@@ -92,16 +99,23 @@ public record Topology(
         }
         TreePMap<String, DocumentCollection> newCollections = persistent(collections);
         TreePMap<String, String> newIds = persistent(collectionIds);
-        for (String id : change.deletedCollectionIds()) {
-            DocumentCollection deleted = collections.get(id);
-            if (deleted != null) {
-                newIds = newIds.minus(deleted.name());
-                newCollections = newCollections.minus(id);
+        // All the old names go first, since one change can hand a name from one collection to another.
+        List<String> changedIds = Stream.concat(
+                        change.deletedCollectionIds().stream(),
+                        change.collections().stream().map(DocumentCollection::id))
+                .toList();
+        for (String id : changedIds) {
+            DocumentCollection old = collections.get(id);
+            if (old != null && old.copyOf() == null) {
+                newIds = newIds.minus(old.name());
             }
         }
+        newCollections = newCollections.minusAll(change.deletedCollectionIds());
         for (DocumentCollection collection : change.collections()) {
             newCollections = newCollections.plus(collection.id(), collection);
-            newIds = newIds.plus(collection.name(), collection.id());
+            if (collection.copyOf() == null) {
+                newIds = newIds.plus(collection.name(), collection.id());
+            }
         }
         return new Topology(
                 clusterId,
