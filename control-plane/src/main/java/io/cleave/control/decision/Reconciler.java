@@ -1,18 +1,22 @@
 package io.cleave.control.decision;
 
 import io.cleave.control.membership.Membership;
-import io.cleave.control.operation.Goal;
 import io.cleave.control.operation.Progress;
 import io.cleave.control.operation.Task;
 import io.cleave.control.placement.CopyPlanner;
+import io.cleave.control.placement.Plan;
+import io.cleave.control.placement.Policy;
+import io.cleave.control.placement.Refusal;
 import io.cleave.control.reconcile.Reshard;
 import io.cleave.control.reconcile.ReshardStep;
 import io.cleave.control.reconcile.ShardUpkeep;
 import io.cleave.control.state.Draft;
 import io.cleave.model.control.CoreReport;
 import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Shard;
+import java.util.List;
 import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,12 +27,14 @@ public final class Reconciler {
 
     private final Draft draft;
     private final Membership membership;
-    private final ReshardRunner reshards;
+    private final Reshard.Limits limits;
+    private final MoveRunner moves;
 
     public Reconciler(Draft draft, Membership membership, Reshard.Limits limits) {
         this.draft = draft;
         this.membership = membership;
-        this.reshards = new ReshardRunner(draft, membership, limits);
+        this.limits = limits;
+        this.moves = new MoveRunner(draft, membership, limits.nodeAbsence());
     }
 
     /** Looks at these collections, and at those that the draft has touched. */
@@ -37,20 +43,27 @@ public final class Reconciler {
         due.addAll(
                 draft.touchesEveryCollection() ? draft.topology().collections().keySet() : collectionIds);
         due.removeIf(id -> !draft.topology().collections().containsKey(id));
-        for (String id : due) {
-            try {
-                draft.atomically(_ -> reconcile(id));
-            } catch (RuntimeException fault) {
-                // One collection's trouble must not stop the failover of the others.
-                log.error("cannot reconcile [{}]", collection(id).name(), fault);
-            }
+        due.forEach(this::reconcileOrLog);
+        // A move that has ended may have made room for another collection's.
+        draft.operations().busyCollectionIds().stream()
+                .takeWhile(_ -> moves.hasRoomLeft())
+                .forEach(this::reconcileOrLog);
+    }
+
+    /** One collection's trouble must not stop the failover of the others. */
+    private void reconcileOrLog(String id) {
+        try {
+            draft.atomically(_ -> reconcile(id));
+        } catch (RuntimeException fault) {
+            log.error("cannot reconcile [{}]", collection(id).name(), fault);
         }
     }
 
     private DocumentCollection reconcile(String id) {
         draft.put(ShardUpkeep.next(collection(id), membership.reports(draft.topology())));
         for (Task task : draft.operations().queue(id)) {
-            Task advanced = advance(task);
+            Task started = task.progress() instanceof Progress.Queued ? start(task) : task;
+            Task advanced = started.at(advance(id, started.progress()));
             draft.put(advanced);
             if (!advanced.hasEnded()) {
                 return collection(id);
@@ -60,37 +73,54 @@ public final class Reconciler {
         return collection(id);
     }
 
-    private Task advance(Task task) {
-        return switch (task.progress()) {
-            case Progress.Queued _ -> start(task);
-            case Progress.Resharding(ReshardStep step) -> reshards.advance(task, step);
-            case Progress.Completed _, Progress.Failed _, Progress.Cancelled _ -> task;
-        };
-    }
-
     private Task start(Task task) {
-        if (!isKnown(collection(task.collectionId()))) {
+        if (!Planning.hasSizes(collection(task.collectionId()), draft.topology(), membership)) {
             return task;
         }
         try {
-            return draft.atomically(_ -> switch (task.goal()) {
-                case Goal.Shards goal -> reshards.start(task, goal);
-            });
+            DocumentCollection collection =
+                    Policy.remember(collection(task.collectionId()), task.goal().strategy());
+            Plan plan = task.goal().plan(draft.survey(membership), collection);
+            if (plan.targets().isEmpty()) {
+                draft.put(collection);
+                return task.at(new Progress.Moving(
+                                plan.moves(), List.of(), plan.moves().size()))
+                        .sending(plan.bytesToSend());
+            }
+            requireNoFailedPrimary(collection);
+            draft.put(collection.withTargets(plan.targets()));
+            return task.at(new Progress.Resharding(ReshardStep.BUILD)).sending(plan.bytesToSend());
         } catch (CleaveException refusal) {
             return task.at(new Progress.Failed(refusal.code(), refusal.reason()));
         }
     }
 
-    /** A plan needs sizes, so it waits for each live primary to open its core and report. */
-    private boolean isKnown(DocumentCollection collection) {
-        return collection.owners().stream().allMatch(shard -> {
+    private void requireNoFailedPrimary(DocumentCollection collection) {
+        for (Shard shard : collection.owners()) {
             CoreReport report = membership.report(shard.primary(), collection.coreOf(shard));
-            return !draft.topology().isLive(shard.primary())
-                    || (report != null && report.phase() == CoreReport.Phase.FAILED)
-                    || (report != null
-                            && report.phase() != CoreReport.Phase.STARTING
-                            && shard.state() == Shard.State.ACTIVE);
-        });
+            if (report != null && report.phase() == CoreReport.Phase.FAILED) {
+                throw Refusal.of("shard %d of [%s] has failed on %s: %s"
+                        .formatted(shard.id(), collection.name(), shard.primary(), report.failure()));
+            }
+        }
+    }
+
+    private Progress advance(String id, Progress progress) {
+        return switch (progress) {
+            case Progress.Resharding(ReshardStep step) -> reshard(id, step);
+            case Progress.Moving moving -> moves.advance(id, moving);
+            case Progress.Queued _, Progress.Completed _, Progress.Failed _, Progress.Cancelled _ -> progress;
+        };
+    }
+
+    private Progress reshard(String id, ReshardStep from) {
+        Reshard.Outcome outcome = Reshard.advance(from, collection(id), membership.reports(draft.topology()), limits);
+        draft.put(outcome.collection());
+        return switch (outcome) {
+            case Reshard.Outcome.At(ReshardStep step, var _) ->
+                step == ReshardStep.DONE ? new Progress.Completed() : new Progress.Resharding(step);
+            case Reshard.Outcome.Failed(String reason, var _) -> new Progress.Failed(ErrorCode.INTERNAL, reason);
+        };
     }
 
     private DocumentCollection collection(String id) {

@@ -2,12 +2,13 @@ package io.cleave.control.leader;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cleave.control.decision.Autopilot;
 import io.cleave.control.decision.Reconciler;
+import io.cleave.control.decision.Roster;
 import io.cleave.control.membership.Membership;
 import io.cleave.control.membership.RunningClock;
-import io.cleave.control.placement.Survey;
+import io.cleave.control.operation.Progress;
 import io.cleave.control.reconcile.Reshard;
-import io.cleave.control.state.ClusterState;
 import io.cleave.control.state.Commit;
 import io.cleave.control.state.Draft;
 import io.cleave.control.store.Store;
@@ -35,6 +36,7 @@ public final class Tenure {
     private final Timer commits;
     private final Inbox inbox = new Inbox();
     private final Membership membership = new Membership(new RunningClock(System::nanoTime), inbox::ring);
+    private final Autopilot autopilot = new Autopilot(membership);
     private final Lineage lineage;
     private final Every second = new Every(Duration.ofSeconds(1));
     // Catches what no report announces, such as a disk that has room again for a missing replica.
@@ -60,10 +62,6 @@ public final class Tenure {
 
     public Lineage lineage() {
         return lineage;
-    }
-
-    public Survey survey(ClusterState state) {
-        return new Survey(state.topology(), state.load(), membership);
     }
 
     /** Makes a decision on the leader's thread, and returns once what it changed is committed and published. */
@@ -100,10 +98,11 @@ public final class Tenure {
     private void decideAndCommit(List<Inbox.Request<?>> requests, boolean timed) {
         Draft draft = new Draft(published.state(), Instant.now());
         Set<String> due = membership.takeReportedCollectionIds();
-        membership.corrections(draft.topology()).forEach(draft::put);
+        new Roster(draft, membership).update();
         List<Runnable> answers =
                 requests.stream().map(request -> request.decide(draft)).toList();
         if (timed) {
+            steer(draft);
             due.addAll(
                     sweep.isDue()
                             ? draft.topology().collections().keySet()
@@ -121,13 +120,23 @@ public final class Tenure {
         answers.forEach(Runnable::run);
     }
 
+    /** A fault in the autopilot must not end the tenure, and with it every failover. */
+    private void steer(Draft draft) {
+        try {
+            autopilot.steer(draft);
+        } catch (RuntimeException fault) {
+            log.error("the autopilot failed", fault);
+        }
+    }
+
     private static void describe(Commit commit) {
         if (commit.change() != null) {
             commit.change()
                     .nodes()
                     .forEach(node -> log.info("{} is {}", node.name(), node.live() ? "live" : "not live"));
         }
-        commit.tasks()
+        commit.tasks().stream()
+                .filter(task -> !(task.progress() instanceof Progress.Moving))
                 .forEach(task ->
                         log.info("operation {} on [{}]: {}", task.operationId(), task.collection(), task.progress()));
     }

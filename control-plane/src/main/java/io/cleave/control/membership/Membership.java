@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,9 @@ public final class Membership implements Usage {
     static final Duration SILENCE_LIMIT = Duration.ofSeconds(5);
     /** After this long a node is dead if its port is closed, which tells a killed process from a slow one. */
     static final Duration SUSPICION = ControlProtocol.HEARTBEAT.multipliedBy(2);
+
+    /** The topology entry that holds, by node, the boot during which it was removed. Restarted, it joins anew. */
+    public static final String REMOVED_BOOTS = "removed-nodes";
 
     private final RunningClock clock;
     private final Runnable onNews;
@@ -42,6 +46,11 @@ public final class Membership implements Usage {
 
     public synchronized Receipt accept(Report report, Topology topology) {
         String name = report.node().name();
+        if (isRemoved(name, report.bootId(), topology)) {
+            throw new CleaveException(
+                    ErrorCode.ILLEGAL_ARGUMENT,
+                    "%s was removed from the cluster; restart it to join again".formatted(name));
+        }
         Presence old = presences.get(name);
         Node listed = topology.nodes().get(name);
         Node holder = old != null ? old.node() : listed;
@@ -69,6 +78,11 @@ public final class Membership implements Usage {
         return new Receipt(!presence.complete());
     }
 
+    private static boolean isRemoved(String node, String bootId, Topology topology) {
+        return bootId.equals(
+                topology.entries().getOrDefault(REMOVED_BOOTS, Map.of()).get(node));
+    }
+
     private boolean isLate(Report report, Presence known) {
         return report.bootId().equals(known.bootId())
                 ? report.sequence() <= known.sequence()
@@ -89,7 +103,9 @@ public final class Membership implements Usage {
             Node node = presence.node().withLive(isHeard(presence));
             Node listed = topology.nodes().get(node.name());
             // A node that is neither listed nor heard was removed.
-            if (listed == null ? node.live() : !node.equals(listed)) {
+            if (listed == null
+                    ? node.live() && !isRemoved(node.name(), presence.bootId(), topology)
+                    : !node.equals(listed)) {
                 corrections.add(node);
             }
         }
@@ -105,6 +121,10 @@ public final class Membership implements Usage {
     public boolean hasJoined(String node) {
         Presence presence = presences.get(node);
         return presence != null && presence.complete() && isHeard(presence);
+    }
+
+    public Optional<String> bootOf(String node) {
+        return Optional.ofNullable(presences.get(node)).map(Presence::bootId);
     }
 
     /** The reports, with liveness as this topology has it. */

@@ -2,10 +2,95 @@ package io.cleave.control.operation;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.cleave.control.placement.AllocationStrategy;
+import io.cleave.control.placement.ByteSizes;
+import io.cleave.control.placement.Evenness;
+import io.cleave.control.placement.Move;
+import io.cleave.control.placement.MovePlanner;
+import io.cleave.control.placement.Plan;
+import io.cleave.control.placement.Redistribution;
+import io.cleave.control.placement.Refusal;
+import io.cleave.control.placement.ReshardPlanner;
+import io.cleave.control.placement.ShardSizes;
+import io.cleave.control.placement.Survey;
+import io.cleave.model.topology.DocumentCollection;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a task is to do. It is planned when its turn comes, against the layout of that moment. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "goal")
 public sealed interface Goal {
-    record Shards(int count, @Nullable AllocationStrategy strategy) implements Goal {}
+    /** The allocation strategy that the request named, which the collection then remembers. */
+    @Nullable
+    AllocationStrategy strategy();
+
+    Plan plan(Survey survey, DocumentCollection collection);
+
+    /** At least {@code count} shards, and as many more as it takes for each to fit under a size cap. */
+    record Shards(
+            int count, @Nullable Long sizeCap, @Nullable AllocationStrategy strategy) implements Goal {
+        @Override
+        public Plan plan(Survey survey, DocumentCollection collection) {
+            return new ReshardPlanner(survey, collection)
+                    .plan(sizeCap == null ? count : fitted(new ShardSizes(survey, collection), sizeCap, collection));
+        }
+
+        private int fitted(ShardSizes sizes, long cap, DocumentCollection collection) {
+            return sizes.fewestUnder(cap, count)
+                    .orElseThrow(() -> Refusal.of("[%s] holds %s, which %d shards cannot fit under the [size_cap] of %s"
+                            .formatted(
+                                    collection.name(),
+                                    ByteSizes.format(sizes.total()),
+                                    DocumentCollection.MAX_SHARDS,
+                                    ByteSizes.format(cap))));
+        }
+    }
+
+    record Merge(int count, @Nullable AllocationStrategy strategy) implements Goal {
+        @Override
+        public Plan plan(Survey survey, DocumentCollection collection) {
+            if (count > collection.owners().size()) {
+                throw Refusal.of("[num_shards] is %d, but a merge cannot add to the %d shards of [%s]; use AUTO_SHARD"
+                        .formatted(count, collection.owners().size(), collection.name()));
+            }
+            return new ReshardPlanner(survey, collection).plan(count);
+        }
+    }
+
+    record Moves(List<Move> moves, @Nullable AllocationStrategy strategy) implements Goal {
+        @Override
+        public Plan plan(Survey survey, DocumentCollection collection) {
+            return new MovePlanner(survey, collection).check(moves);
+        }
+    }
+
+    /** Takes the collection's cores off a node, to {@code destination} or wherever the strategy puts them. */
+    record Evacuate(
+            String source,
+            @Nullable String destination,
+            @Nullable AllocationStrategy strategy) implements Goal {
+        @Override
+        public Plan plan(Survey survey, DocumentCollection collection) {
+            MovePlanner planner = new MovePlanner(survey, collection);
+            String to = destination;
+            return planner.check(
+                    to == null
+                            ? planner.evacuate((_, node) -> node.equals(source))
+                            : collection.owners().stream()
+                                    .filter(shard -> shard.copies().contains(source))
+                                    .map(shard -> Move.core(shard.id(), source, to))
+                                    .toList());
+        }
+    }
+
+    record Spread(
+            boolean wholeCluster,
+            Evenness evenness,
+            @Nullable AllocationStrategy strategy) implements Goal {
+        @Override
+        public Plan plan(Survey survey, DocumentCollection collection) {
+            return new MovePlanner(survey, collection)
+                    .check(Redistribution.plan(survey, List.of(collection), wholeCluster, evenness)
+                            .getOrDefault(collection.id(), List.of()));
+        }
+    }
 }

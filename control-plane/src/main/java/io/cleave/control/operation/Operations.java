@@ -2,6 +2,8 @@ package io.cleave.control.operation;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
@@ -42,6 +44,14 @@ public final class Operations {
     public @Nullable Operation find(String id) {
         Entry entry = entries.get(id);
         return entry == null ? null : entry.operation();
+    }
+
+    public Operation get(String id) {
+        Operation operation = find(id);
+        if (operation == null) {
+            throw new CleaveException(ErrorCode.RESOURCE_NOT_FOUND, "there is no operation [%s]".formatted(id));
+        }
+        return operation;
     }
 
     public Stream<Operation> newestFirst() {

@@ -1,8 +1,10 @@
 package io.cleave.control.operation;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import io.cleave.control.placement.Move;
 import io.cleave.control.reconcile.ReshardStep;
 import io.cleave.model.error.ErrorCode;
+import java.util.List;
 
 /** How far a task has come. It is stored in the transaction that stores the topology it leads to. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "progress")
@@ -10,6 +12,9 @@ public sealed interface Progress {
     record Queued() implements Progress {}
 
     record Resharding(ReshardStep step) implements Progress {}
+
+    /** Of {@code total} moves, those in neither list have ended. */
+    record Moving(List<Move> waiting, List<Move> active, int total) implements Progress {}
 
     record Completed() implements Progress {}
 
@@ -20,7 +25,7 @@ public sealed interface Progress {
     default State state() {
         return switch (this) {
             case Queued _ -> State.SUBMITTED;
-            case Resharding _ -> State.RUNNING;
+            case Resharding _, Moving _ -> State.RUNNING;
             case Completed _ -> State.COMPLETED;
             case Failed _ -> State.FAILED;
             case Cancelled _ -> State.CANCELLED;

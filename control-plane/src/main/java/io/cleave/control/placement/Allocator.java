@@ -42,9 +42,9 @@ final class Allocator {
      * @param ofCollection the collection's cores, without those that the plan retires
      * @param ofCluster all cores, without those that the plan retires
      */
-    Allocator(Survey survey, Policy policy, Load ofCollection, Load ofCluster) {
+    Allocator(Survey survey, ClusterSettings settings, Policy policy, Load ofCollection, Load ofCluster) {
         this.survey = survey;
-        this.settings = survey.settings();
+        this.settings = settings;
         this.policy = policy;
         this.ofCollection = ofCollection;
         this.ofCluster = ofCluster;
@@ -112,8 +112,9 @@ final class Allocator {
             return List.of("no data node has joined the cluster");
         }
         Set<String> holders = new HashSet<>(demands.get(index).holders());
+        holders.addAll(demands.get(index).leaving());
         holders.addAll(allocation.get(index));
-        long bytes = meanBytes(demands);
+        long bytes = largestCore(demands);
         return survey.topology().nodes().values().stream()
                 .flatMap(node -> {
                     int planned = (int) allocation.stream()
@@ -124,14 +125,14 @@ final class Allocator {
                 .toList();
     }
 
-    Optional<String> objection(Node node, Set<String> holders, int planned, long bytes) {
+    private Optional<String> objection(Node node, Set<String> holders, int planned, long bytes) {
         int cores = ofCollection.cores(node.name()) + planned;
         return PlacementRule.firstObjection(new Prospect(survey, settings, policy, node, holders, cores, bytes));
     }
 
     private Map<Node, Vertex> connectNodes(FlowNetwork network, List<Demand> demands) {
         AllocationStrategy strategy = policy.strategy();
-        long bytes = meanBytes(demands);
+        long bytes = largestCore(demands);
         Map<Node, Vertex> vertices = new LinkedHashMap<>();
         Map<String, List<Node>> zones = survey.topology().nodes().values().stream()
                 .collect(Collectors.groupingBy(Node::zone, LinkedHashMap::new, Collectors.toList()));
@@ -173,7 +174,7 @@ final class Allocator {
         Map<String, Vertex> zones = new HashMap<>();
         Map<String, Edge> choices = new LinkedHashMap<>();
         nodes.forEach((node, vertex) -> {
-            if (!demand.holders().contains(node.name())) {
+            if (!demand.isOn(node.name())) {
                 Vertex inZone = zones.computeIfAbsent(node.zone(), zone -> {
                     int held = (int) demand.holders().stream()
                             .map(survey::zoneOf)
@@ -194,16 +195,13 @@ final class Allocator {
         return choices;
     }
 
-    private long largestTransfer(List<Demand> demands) {
-        // No node has a head start under a name that none can have.
-        return demands.stream()
-                .mapToLong(demand -> demand.bytesToSend().applyAsLong(""))
-                .max()
-                .orElse(0);
+    private static long largestTransfer(List<Demand> demands) {
+        return demands.stream().mapToLong(Demand::sourceBytes).max().orElse(0);
     }
 
-    private static long meanBytes(List<Demand> demands) {
-        return (long) demands.stream().mapToLong(Demand::bytes).average().orElse(0);
+    /** Each core is counted at this size, so that no choice of cores can overfill a disk. */
+    private static long largestCore(List<Demand> demands) {
+        return demands.stream().mapToLong(Demand::bytes).max().orElse(0);
     }
 
     private static List<String> used(Map<String, Edge> choices) {

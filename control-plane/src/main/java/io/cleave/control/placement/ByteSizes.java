@@ -12,13 +12,21 @@ public final class ByteSizes {
     private ByteSizes() {}
 
     /** The bytes in a size, or a refusal that names the setting or parameter. */
-    public static long parse(String name, String text) {
+    static long parse(String name, String text) {
         Matcher size = SIZE.matcher(text.toLowerCase(Locale.ROOT));
         if (!size.matches()) {
             throw Refusal.of("[%s] must be a size such as 500mb or 1G, not [%s]".formatted(name, text));
         }
         int power = size.group(2) == null ? 0 : UNITS.indexOf(size.group(2));
         return (long) Math.scalb(Double.parseDouble(size.group(1)), 10 * power);
+    }
+
+    public static long parsePositive(String name, String text) {
+        long bytes = parse(name, text);
+        if (bytes == 0) {
+            throw Refusal.of("[%s] must be above zero".formatted(name));
+        }
+        return bytes;
     }
 
     public static String format(long bytes) {

@@ -24,10 +24,16 @@ public final class CopyPlanner {
     /** The layout of a new collection. Each shard gets a primary, and as many of its replicas as the rules allow. */
     public static List<Placement> create(Survey survey, String name, int shards, Definition definition) {
         Policy policy = Policy.of(definition);
-        Allocator allocator = new Allocator(survey, policy, Load.of(Stream.empty()), survey.load());
-        List<Demand> demands = Collections.nCopies(shards, Demand.of(Set.of(), definition.replicas() + 1, 0));
+        Allocator allocator = new Allocator(
+                survey,
+                ClusterSettings.forNewPrimaries(survey.topology()),
+                policy,
+                Load.of(Stream.empty()),
+                survey.load());
+        int wanted = survey.settings().allocatesAll() ? definition.replicas() + 1 : 1;
+        List<Demand> demands = Collections.nCopies(shards, Demand.of(Set.of(), Set.of(), wanted, 0));
         List<List<String>> copies = allocator.allocate(demands);
-        int needed = policy.strategy() == AllocationStrategy.UNUSED ? definition.replicas() + 1 : 1;
+        int needed = policy.strategy() == AllocationStrategy.UNUSED ? wanted : 1;
         for (int shard = 0; shard < shards; shard++) {
             if (copies.get(shard).size() < needed) {
                 throw Refusal.of(
@@ -54,16 +60,18 @@ public final class CopyPlanner {
         for (Shard shard : collection.owners()) {
             if (shard.copies().size() < wanted) {
                 lacking.add(shard);
-            } else if (shard.copies().size() > wanted) {
+            } else if (shard.copies().size() > wanted && isHeard(survey, collection, shard)) {
                 Shard trimmed = trim(survey, own, shard, wanted);
                 own = own.minus(Stream.of(shard)).plus(Stream.of(trimmed));
                 fitted.put(shard.id(), trimmed);
             }
         }
-        List<List<String>> added = new Allocator(survey, Policy.of(collection.definition()), own, survey.load())
+        List<List<String>> added = new Allocator(
+                        survey, survey.settings(), Policy.of(collection.definition()), own, survey.load())
                 .allocate(lacking.stream()
                         .map(shard -> Demand.of(
                                 shard.copies(),
+                                Set.of(),
                                 wanted - shard.copies().size(),
                                 survey.size(collection, shard).bytes()))
                         .toList());
@@ -77,12 +85,19 @@ public final class CopyPlanner {
         return collection.withEachShard(shard -> fitted.getOrDefault(shard.id(), shard));
     }
 
-    /** Drops the replicas that are worth least: dead, out of sync, beside another in its zone, or on a crowded node. */
+    /** While nothing is known of the primary, a replica may be the last copy that works. */
+    private static boolean isHeard(Survey survey, DocumentCollection collection, Shard shard) {
+        return survey.topology().isLive(shard.primary())
+                && survey.usage().size(shard.primary(), collection.coreOf(shard)) != null;
+    }
+
+    /** Drops the replicas that are worth least: dead, out of sync, drained, in a shared zone, or on a crowded node. */
     private static Shard trim(Survey survey, Load own, Shard shard, int wanted) {
         Set<String> copies = new TreeSet<>(shard.copies());
         Comparator<String> leastWorthLast = Comparator.<String, Boolean>comparing(
                         node -> !survey.topology().isLive(node))
                 .thenComparing(node -> !shard.inSync().contains(node))
+                .thenComparing(node -> DrainedNodes.contains(survey.topology(), node))
                 .thenComparingLong(node -> copies.stream()
                         .map(survey::zoneOf)
                         .filter(survey.zoneOf(node)::equals)

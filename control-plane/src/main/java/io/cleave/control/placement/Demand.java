@@ -7,13 +7,25 @@ import java.util.function.ToLongFunction;
  * The copies that one shard lacks.
  *
  * @param holders the nodes that have a copy and keep it
+ * @param leaving the nodes that have a copy and give it up
  * @param bytes the size of one copy
- * @param bytesToSend by node, what a new copy there would have to fetch
+ * @param sourceBytes what a node that has none of it must fetch to make a copy
+ * @param bytesToSend by node, what is left of that to fetch
  */
-record Demand(Set<String> holders, int wanted, long bytes, ToLongFunction<String> bytesToSend) {
+record Demand(
+        Set<String> holders,
+        Set<String> leaving,
+        int wanted,
+        long bytes,
+        long sourceBytes,
+        ToLongFunction<String> bytesToSend) {
     /** Copies that no node has a head start on. */
-    static Demand of(Set<String> holders, int wanted, long bytes) {
-        return new Demand(holders, wanted, bytes, _ -> bytes);
+    static Demand of(Set<String> holders, Set<String> leaving, int wanted, long bytes) {
+        return new Demand(holders, leaving, wanted, bytes, bytes, _ -> bytes);
+    }
+
+    boolean isOn(String node) {
+        return holders.contains(node) || leaving.contains(node);
     }
 
     /** Scales bytes to send into the room that the strategies leave for breaking ties. */

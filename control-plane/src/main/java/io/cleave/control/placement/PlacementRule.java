@@ -13,6 +13,24 @@ enum PlacementRule {
             return objectIf(!core.node().live(), "%s is not live", core.node().name());
         }
     },
+    ALLOCATION_ENABLED {
+        @Override
+        Optional<String> objection(Prospect core) {
+            return objectIf(
+                    !core.settings().allocatesAll(),
+                    "%s takes no core while %s is %s",
+                    core.node().name(),
+                    ClusterSettings.ALLOCATION,
+                    core.settings().allocation);
+        }
+    },
+    DRAINED_NODE {
+        @Override
+        Optional<String> objection(Prospect core) {
+            String node = core.node().name();
+            return objectIf(DrainedNodes.contains(core.survey().topology(), node), "%s is drained", node);
+        }
+    },
     ONE_COPY_PER_NODE {
         @Override
         Optional<String> objection(Prospect core) {
@@ -25,6 +43,9 @@ enum PlacementRule {
         Optional<String> objection(Prospect core) {
             Node node = core.node();
             List<NodeFilter> filters = core.policy().filters();
+            if (filters.isEmpty()) {
+                return Optional.empty();
+            }
             boolean included = filters.stream()
                     .anyMatch(filter -> filter.kind() == NodeFilter.Kind.INCLUDE && filter.matches(node));
             return filters.stream()
@@ -79,6 +100,8 @@ enum PlacementRule {
     };
 
     private static final List<PlacementRule> ALL = List.of(values());
+    /** The rules that also want a core off a node where it already stands. */
+    private static final List<PlacementRule> EVICTING = List.of(DRAINED_NODE, NODE_FILTER, CORES_PER_NODE, UNUSED_NODE);
 
     abstract Optional<String> objection(Prospect core);
 
@@ -91,6 +114,10 @@ enum PlacementRule {
             }
         }
         return Optional.empty();
+    }
+
+    static boolean evicts(Prospect core) {
+        return EVICTING.stream().anyMatch(rule -> rule.objection(core).isPresent());
     }
 
     @SuppressWarnings("AnnotateFormatMethod") // The annotation would be this project's only need for its library.

@@ -5,10 +5,12 @@ import io.cleave.model.topology.DocumentCollection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What a collection's settings say of where its cores may go. */
-public record Policy(AllocationStrategy strategy, int coresPerNode, List<NodeFilter> filters) {
+/** What a collection's settings say of where its cores may go, and how large they may grow. */
+public record Policy(AllocationStrategy strategy, int coresPerNode, List<NodeFilter> filters, Optional<Long> sizeCap) {
+    static final String SIZE_CAP = "index.size_cap";
     static final String PREFIX = "index.routing.allocation.";
     static final String STRATEGY = PREFIX + "strategy";
     static final String CORES_PER_NODE = PREFIX + "total_shards_per_node";
@@ -21,7 +23,8 @@ public record Policy(AllocationStrategy strategy, int coresPerNode, List<NodeFil
                         .map(text -> AllocationStrategy.parse(STRATEGY, text))
                         .orElse(AllocationStrategy.BALANCED),
                 settings.limit(CORES_PER_NODE, Integer.MAX_VALUE),
-                NodeFilter.allIn(settings));
+                NodeFilter.allIn(settings),
+                settings.text(SIZE_CAP).map(text -> ByteSizes.parsePositive(SIZE_CAP, text)));
     }
 
     /** The collection, set to remember a strategy that a request named. */

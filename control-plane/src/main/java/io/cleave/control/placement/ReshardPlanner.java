@@ -11,7 +11,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Plans the way from a collection's shards to any other number of them. */
 public final class ReshardPlanner {
@@ -21,22 +20,19 @@ public final class ReshardPlanner {
     /** A shard that a target is built from, and its size. */
     private record Source(Shard shard, CoreReport.Size size) {}
 
-    private record Target(HashRange range, List<Source> sources) {
-        long liveBytes() {
-            return (long) sources.stream()
-                    .mapToDouble(source -> (double) source.size().liveBytes()
-                            * source.shard().range().overlap(range)
-                            / source.shard().range().size())
+    private record Target(HashRange range, List<Source> sources, long liveBytes) {
+        /** A source's files are linked or sent whole, however little of it lies in the range. */
+        long bytesToSend(String node) {
+            return sources.stream()
+                    .filter(source -> !source.shard().inSync().contains(node))
+                    .mapToLong(source -> source.size().bytes())
                     .sum();
         }
 
-        /** A source's files are linked or sent whole, however little of it lies in the range. */
-        Stream<Source> missingOn(String node) {
-            return sources.stream().filter(source -> !source.shard().inSync().contains(node));
-        }
-
-        long bytesToSend(String node) {
-            return missingOn(node).mapToLong(source -> source.size().bytes()).sum();
+        Demand demand(int copies) {
+            long sourceBytes =
+                    sources.stream().mapToLong(source -> source.size().bytes()).sum();
+            return new Demand(Set.of(), Set.of(), copies, liveBytes, sourceBytes, this::bytesToSend);
         }
     }
 
@@ -45,9 +41,9 @@ public final class ReshardPlanner {
         this.collection = collection;
     }
 
-    public ReshardPlan plan(int shards) {
+    public Plan plan(int shards) {
         if (shards == collection.owners().size()) {
-            return new ReshardPlan(List.of(), 0, Map.of());
+            return Plan.NOTHING;
         }
         List<HashRange> ranges = HashRange.ALL.split(shards);
         Set<HashRange> existing = collection.owners().stream().map(Shard::range).collect(Collectors.toSet());
@@ -56,13 +52,15 @@ public final class ReshardPlanner {
                 .filter(owner -> !kept.contains(owner.range()))
                 .map(this::source)
                 .toList();
+        ShardSizes sizes = new ShardSizes(survey, collection);
         List<Target> targets = ranges.stream()
                 .filter(range -> !kept.contains(range))
                 .map(range -> new Target(
                         range,
                         sources.stream()
                                 .filter(source -> source.shard().range().overlap(range) > 0)
-                                .toList()))
+                                .toList(),
+                        sizes.in(range)))
                 .toList();
         return costed(
                 targets, place(targets, sources.stream().map(Source::shard).toList()));
@@ -80,13 +78,13 @@ public final class ReshardPlanner {
         Policy policy = Policy.of(collection.definition());
         Allocator allocator = new Allocator(
                 survey,
+                survey.settings(),
                 policy,
                 Load.of(collection.shards()).minus(retired.stream()),
                 survey.load().minus(retired.stream()));
         int wanted = collection.definition().replicas() + 1;
-        List<Demand> demands = targets.stream()
-                .map(target -> new Demand(Set.of(), wanted, target.liveBytes(), target::bytesToSend))
-                .toList();
+        List<Demand> demands =
+                targets.stream().map(target -> target.demand(wanted)).toList();
         List<List<String>> copies = allocator.allocate(demands);
         for (int index = 0; index < targets.size(); index++) {
             // A collection that lacks replicas may be resharded, but never into fewer copies than it has.
@@ -117,7 +115,7 @@ public final class ReshardPlanner {
     }
 
     /** At the worst moment a node holds every source file that it fetched, and all that settling has rewritten. */
-    private ReshardPlan costed(List<Target> targets, List<List<String>> nodes) {
+    private Plan costed(List<Target> targets, List<List<String>> nodes) {
         List<Placement> placements = new ArrayList<>();
         Map<String, Long> peak = new TreeMap<>();
         long sent = 0;
@@ -130,7 +128,7 @@ public final class ReshardPlanner {
             }
         }
         requireDisk(peak);
-        return new ReshardPlan(placements, sent, peak);
+        return new Plan(placements, List.of(), sent, peak);
     }
 
     private void requireDisk(Map<String, Long> peak) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.cleave.model.control.CoreReport;
 import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.Node;
 import io.cleave.model.topology.Shard;
 import io.cleave.model.topology.Topology;
 import java.util.stream.Stream;
@@ -22,7 +23,11 @@ public record Survey(Topology topology, Load load, Usage usage) {
                 .orElse(CoreReport.Size.EMPTY);
     }
 
+    Node node(String name) {
+        return requireNonNull(topology.nodes().get(name), name);
+    }
+
     String zoneOf(String node) {
-        return requireNonNull(topology.nodes().get(node), node).zone();
+        return node(node).zone();
     }
 }

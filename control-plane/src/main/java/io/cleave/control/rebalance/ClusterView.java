@@ -2,6 +2,7 @@ package io.cleave.control.rebalance;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.cleave.control.membership.Membership;
+import io.cleave.control.placement.DrainedNodes;
 import io.cleave.control.placement.Policy;
 import io.cleave.control.placement.Usage;
 import io.cleave.control.state.ClusterState;
@@ -33,6 +34,7 @@ record ClusterView(
             Map<String, String> attributes,
             boolean live,
             boolean joined,
+            boolean drained,
             int cores,
             int primaries,
             Usage.@Nullable Disk disk) {}
@@ -63,6 +65,7 @@ record ClusterView(
                                 node.attributes(),
                                 node.live(),
                                 node.live() && membership.hasJoined(name),
+                                DrainedNodes.contains(topology, name),
                                 state.load().cores(name),
                                 state.load().primaries(name),
                                 membership.disk(name))));

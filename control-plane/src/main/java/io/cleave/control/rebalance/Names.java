@@ -5,8 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.Node;
+import io.cleave.model.topology.Shard;
 import io.cleave.model.topology.Topology;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -40,5 +43,41 @@ final class Names {
             throw new CleaveException(ErrorCode.INDEX_NOT_FOUND, "no collection matches [%s]".formatted(item));
         }
         return names;
+    }
+
+    static DocumentCollection collection(Topology topology, String name) {
+        DocumentCollection collection = topology.named(name);
+        if (collection == null) {
+            throw new CleaveException(ErrorCode.INDEX_NOT_FOUND, "there is no collection [%s]".formatted(name));
+        }
+        return collection;
+    }
+
+    static Shard shard(DocumentCollection collection, int id) {
+        return collection.owners().stream()
+                .filter(shard -> shard.id() == id)
+                .findFirst()
+                .orElseThrow(() -> new CleaveException(
+                        ErrorCode.RESOURCE_NOT_FOUND,
+                        "[%s] has no shard %d; its shards are %s"
+                                .formatted(
+                                        collection.name(),
+                                        id,
+                                        collection.owners().stream()
+                                                .map(Shard::id)
+                                                .toList())));
+    }
+
+    /** The name of the node with this name, or with this host and HTTP port. A live node wins a shared address. */
+    static String node(Topology topology, String nameOrAddress) {
+        if (topology.nodes().containsKey(nameOrAddress)) {
+            return nameOrAddress;
+        }
+        return topology.nodes().values().stream()
+                .filter(node -> nameOrAddress.equals(node.host() + ":" + node.httpPort()))
+                .max(Comparator.comparing(Node::live))
+                .map(Node::name)
+                .orElseThrow(() -> new CleaveException(
+                        ErrorCode.RESOURCE_NOT_FOUND, "there is no node [%s]".formatted(nameOrAddress)));
     }
 }

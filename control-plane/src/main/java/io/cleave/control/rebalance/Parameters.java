@@ -41,6 +41,10 @@ final class Parameters {
         });
     }
 
+    int requiredNumber(String name, int min, int max) {
+        return number(name, min, max).orElseThrow(() -> missing(name));
+    }
+
     boolean flag(String name) {
         return choice(name, List.of(true, false)).orElse(false);
     }

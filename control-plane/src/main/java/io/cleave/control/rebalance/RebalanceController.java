@@ -1,10 +1,7 @@
 package io.cleave.control.rebalance;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import io.cleave.control.leader.Leader;
-import io.cleave.control.leader.Tenure;
-import io.cleave.control.operation.Operation;
-import io.cleave.control.state.ClusterState;
+import io.cleave.control.decision.Roster;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import jakarta.servlet.http.HttpServletRequest;
@@ -12,7 +9,6 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,16 +30,23 @@ final class RebalanceController {
 
     private enum Action {
         REBALANCE,
+        MOVEREPLICA,
+        CANCEL,
+        UNDRAIN,
+        DELETENODE,
         REQUESTSTATUS,
-        CLUSTERSTATUS
+        OPERATIONS,
+        CLUSTERSTATUS,
+        LIST,
+        EXPLAIN
     }
 
-    private final Leader leader;
     private final Submissions submissions;
+    private final Queries queries;
 
-    RebalanceController(Leader leader, Submissions submissions) {
-        this.leader = leader;
+    RebalanceController(Submissions submissions, Queries queries) {
         this.submissions = submissions;
+        this.queries = queries;
     }
 
     @RequestMapping(path = {"/admin/collections", "/solr/admin/collections"})
@@ -73,9 +76,16 @@ final class RebalanceController {
             // Solr's clients name the format of the answer, and there is only this one.
             var _ = parameters.choice("wt", List.of("json"));
             return switch (parameters.requiredChoice("action", Action.class)) {
-                case REBALANCE -> submissions.submit(Requests.rebalance(parameters), parameters);
-                case REQUESTSTATUS -> requestStatus(parameters);
-                case CLUSTERSTATUS -> clusterStatus(parameters);
+                case REBALANCE -> submissions.submit(new Requests(parameters).rebalance(), parameters);
+                case MOVEREPLICA -> submissions.submit(new Requests(parameters).moveReplica(), parameters);
+                case CANCEL -> submissions.cancel(parameters);
+                case UNDRAIN -> submissions.onNode(parameters, Roster::putBack);
+                case DELETENODE -> submissions.onNode(parameters, Roster::remove);
+                case REQUESTSTATUS -> queries.requestStatus(parameters);
+                case OPERATIONS -> queries.operations(parameters);
+                case CLUSTERSTATUS -> queries.clusterStatus(parameters);
+                case LIST -> queries.list(parameters);
+                case EXPLAIN -> queries.explain(parameters);
             };
         } catch (CleaveException failure) {
             if (failure.code() == ErrorCode.INTERNAL) {
@@ -83,30 +93,5 @@ final class RebalanceController {
             }
             return Answer.error(failure.code().status(), failure.reason());
         }
-    }
-
-    private Answer requestStatus(Parameters parameters) {
-        String id = parameters.required("requestid");
-        parameters.requireNoMore();
-        Tenure tenure = leader.tenure();
-        ClusterState state = tenure.published().state();
-        Operation operation = state.operations().find(id);
-        if (operation == null) {
-            return Answer.of("status", new Status("notfound", "there is no operation [%s]".formatted(id)));
-        }
-        OperationView view = OperationView.of(operation, state, tenure.membership());
-        return Answer.of("status", new Status(view.state(), view.summary())).and("operation", view);
-    }
-
-    record Status(String state, String msg) {}
-
-    private Answer clusterStatus(Parameters parameters) {
-        Optional<String> collections = parameters.optional("collection");
-        parameters.requireNoMore();
-        Tenure tenure = leader.tenure();
-        ClusterState state = tenure.published().state();
-        return Answer.of(
-                "cluster",
-                ClusterView.of(state, tenure.membership(), Names.collections(state.topology(), collections)));
     }
 }

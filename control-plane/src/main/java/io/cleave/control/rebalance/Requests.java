@@ -1,40 +1,166 @@
 package io.cleave.control.rebalance;
 
+import io.cleave.control.decision.Planning;
 import io.cleave.control.operation.Goal;
 import io.cleave.control.placement.AllocationStrategy;
-import io.cleave.control.placement.Survey;
+import io.cleave.control.placement.ByteSizes;
+import io.cleave.control.placement.Evenness;
+import io.cleave.control.placement.Move;
+import io.cleave.control.placement.MovePlanner;
+import io.cleave.control.placement.Policy;
+import io.cleave.control.placement.Refusal;
 import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.Shard;
+import io.cleave.model.topology.Topology;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
-import java.util.stream.Collectors;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/** Turns parameters into what an operation is to do. */
+/** Turns parameters into the tasks of an operation. */
 final class Requests {
+    private static final Pattern MOVE = Pattern.compile("([^/]+)/(\\d{1,9})/([^/]+)/([^/]+)");
+
     private enum ScalingStrategy {
-        AUTO_SHARD
+        AUTO_SHARD,
+        REDISTRIBUTE,
+        REPLACE,
+        SMART_MERGE_DISTRIBUTED
     }
 
-    /** A request whose parameters are valid. Its goals, by collection id, depend on the cluster of the moment. */
-    record Request(String kind, Function<Survey, Map<String, Goal>> goals) {}
+    /** A request whose parameters are valid. Its tasks depend on the cluster of the moment. */
+    record Request(String kind, Consumer<Planning> tasks) {}
 
-    private Requests() {}
+    private final Parameters parameters;
+    private final @Nullable AllocationStrategy strategy;
+    private final Optional<String> collections;
 
-    static Request rebalance(Parameters parameters) {
-        ScalingStrategy scaling = parameters.requiredChoice("scaling_strategy", ScalingStrategy.class);
-        AllocationStrategy allocation = parameters
+    Requests(Parameters parameters) {
+        this.parameters = parameters;
+        this.strategy = parameters
                 .optional("allocation_strategy")
                 .map(text -> AllocationStrategy.parse("allocation_strategy", text))
                 .orElse(null);
-        Optional<String> collections = Optional.of(parameters.required("collection"));
-        Goal goal = new Goal.Shards(
-                parameters
-                        .number("num_shards", 1, DocumentCollection.MAX_SHARDS)
-                        .orElseThrow(() -> Parameters.missing("num_shards")),
-                allocation);
+        this.collections = parameters.optional("collection");
+    }
+
+    Request rebalance() {
+        ScalingStrategy scaling = parameters.requiredChoice("scaling_strategy", ScalingStrategy.class);
         return new Request(
                 scaling.name(),
-                survey -> Names.collections(survey.topology(), collections).stream()
-                        .collect(Collectors.toMap(DocumentCollection::id, _ -> goal)));
+                switch (scaling) {
+                    case AUTO_SHARD -> onEach(shards());
+                    case REDISTRIBUTE -> redistribute();
+                    case REPLACE -> replace();
+                    case SMART_MERGE_DISTRIBUTED -> onEach(merge());
+                });
+    }
+
+    private Consumer<Planning> onEach(Goal goal) {
+        if (collections.isEmpty()) {
+            throw Parameters.missing("collection");
+        }
+        return planning -> Names.collections(planning.topology(), collections)
+                .forEach(collection -> planning.add(collection, goal));
+    }
+
+    private Goal shards() {
+        Optional<Integer> count = numShards();
+        Optional<Long> cap = parameters.optional("size_cap").map(text -> ByteSizes.parsePositive("size_cap", text));
+        if (count.isEmpty() && cap.isEmpty()) {
+            throw Refusal.of("AUTO_SHARD needs [num_shards], [size_cap] or both");
+        }
+        return new Goal.Shards(count.orElse(1), cap.orElse(null), strategy);
+    }
+
+    private Goal merge() {
+        if (parameters.optional("dest_collection").isPresent()) {
+            throw Refusal.of("[dest_collection] is not supported: a collection is merged in place");
+        }
+        return new Goal.Merge(numShards().orElseThrow(() -> Parameters.missing("num_shards")), strategy);
+    }
+
+    private Optional<Integer> numShards() {
+        return parameters.number("num_shards", 1, DocumentCollection.MAX_SHARDS);
+    }
+
+    private Consumer<Planning> redistribute() {
+        Evenness evenness = new Evenness(
+                parameters.number("max_moves", 1, Evenness.NO_LIMIT).orElse(Evenness.NO_LIMIT),
+                parameters.number("min_cores_per_node", 0, Evenness.NO_LIMIT).orElse(0),
+                parameters.number("max_cores_per_node", 1, Evenness.NO_LIMIT).orElse(Evenness.NO_LIMIT),
+                Set.of());
+        return planning -> planning.redistribute(
+                Names.collections(planning.topology(), collections),
+                new Goal.Spread(collections.isEmpty(), evenness, strategy));
+    }
+
+    private Consumer<Planning> replace() {
+        String source = parameters.required("source_node");
+        Optional<String> destination = parameters.optional("dest_node");
+        return planning -> {
+            Topology topology = planning.topology();
+            String from = Names.node(topology, source);
+            String to = destination.map(name -> Names.node(topology, name)).orElse(null);
+            if (from.equals(to)) {
+                throw Refusal.of("[source_node] and [dest_node] are both " + from);
+            }
+            planning.evacuate(Names.collections(topology, collections), new Goal.Evacuate(from, to, strategy));
+        };
+    }
+
+    Request moveReplica() {
+        return new Request(
+                "MOVEREPLICA", parameters.optional("moves").map(this::moveList).orElseGet(this::oneMove));
+    }
+
+    private Consumer<Planning> oneMove() {
+        String name = collections.orElseThrow(() -> Parameters.missing("collection"));
+        int shardId = parameters.requiredNumber("shard", 0, Integer.MAX_VALUE);
+        String source = parameters.required("source_node");
+        Optional<String> destination = parameters.optional("dest_node");
+        return planning -> {
+            DocumentCollection collection = Names.collection(planning.topology(), name);
+            Shard shard = Names.shard(collection, shardId);
+            String from = Names.node(planning.topology(), source);
+            if (!shard.copies().contains(from)) {
+                throw Refusal.of("shard %d of [%s] is on %s, not on %s".formatted(shardId, name, shard.copies(), from));
+            }
+            List<Move> moves = destination
+                    .map(to -> List.of(Move.core(shardId, from, Names.node(planning.topology(), to))))
+                    .orElseGet(() -> new MovePlanner(planning.survey(), Policy.remember(collection, strategy))
+                            .evacuate((candidate, node) -> candidate.id() == shardId && node.equals(from)));
+            planning.add(collection, new Goal.Moves(moves, strategy));
+        };
+    }
+
+    private Consumer<Planning> moveList(String list) {
+        if (collections.isPresent()) {
+            throw Refusal.of("[moves] names its collections, so [collection] cannot be given with it");
+        }
+        return planning -> {
+            Topology topology = planning.topology();
+            Map<String, List<Move>> byCollection = new LinkedHashMap<>();
+            for (String item : list.split(",", -1)) {
+                Matcher move = MOVE.matcher(item.strip());
+                if (!move.matches()) {
+                    throw Refusal.of("each of [moves] must be COLLECTION/SHARD/FROM/TO, not [%s]".formatted(item));
+                }
+                byCollection
+                        .computeIfAbsent(move.group(1), _ -> new ArrayList<>())
+                        .add(Move.core(
+                                Integer.parseInt(move.group(2)),
+                                Names.node(topology, move.group(3)),
+                                Names.node(topology, move.group(4))));
+            }
+            byCollection.forEach(
+                    (name, moves) -> planning.add(Names.collection(topology, name), new Goal.Moves(moves, strategy)));
+        };
     }
 }

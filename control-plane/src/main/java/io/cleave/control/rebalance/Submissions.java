@@ -1,28 +1,29 @@
 package io.cleave.control.rebalance;
 
+import io.cleave.control.decision.Cancellation;
+import io.cleave.control.decision.Planning;
+import io.cleave.control.decision.Roster;
 import io.cleave.control.leader.Leader;
 import io.cleave.control.leader.Published;
 import io.cleave.control.leader.Tenure;
 import io.cleave.control.membership.Membership;
-import io.cleave.control.operation.Operation;
 import io.cleave.control.operation.Progress;
-import io.cleave.control.operation.Task;
 import io.cleave.control.placement.Refusal;
 import io.cleave.control.state.ClusterState;
 import io.cleave.control.state.Draft;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
 
-/** Stores an operation, and waits for it unless the caller asked not to. */
+/** The actions that change something. An operation is stored, and waited for unless the caller asked not to. */
 @Component
 final class Submissions {
     private static final Pattern ID = Pattern.compile("[\\w.:@-]{1,128}");
@@ -40,7 +41,11 @@ final class Submissions {
 
     Answer submit(Requests.Request request, Parameters parameters) {
         Optional<String> async = parameters.optional("async");
+        boolean dryRun = parameters.flag("dry_run");
         parameters.requireNoMore();
+        if (dryRun) {
+            return preview(request);
+        }
         String id = async.orElseGet(() -> UUID.randomUUID().toString());
         if (!ID.matcher(id).matches()) {
             throw Refusal.of("[async] must be 1 to 128 letters, digits or any of _ . : @ -");
@@ -48,6 +53,33 @@ final class Submissions {
         Tenure tenure = leader.tenure();
         tenure.decide(draft -> store(draft, tenure.membership(), id, request));
         return async.isPresent() ? Answer.of("requestid", id).and("operation", view(tenure, id)) : await(id);
+    }
+
+    Answer cancel(Parameters parameters) {
+        String id = parameters.required("requestid");
+        parameters.requireNoMore();
+        Tenure tenure = leader.tenure();
+        tenure.decide(draft -> Cancellation.cancel(draft, id));
+        return Answer.of("operation", view(tenure, id));
+    }
+
+    Answer onNode(Parameters parameters, BiConsumer<Roster, String> change) {
+        String given = parameters.required("node");
+        parameters.requireNoMore();
+        Tenure tenure = leader.tenure();
+        return Answer.of("node", tenure.decide(draft -> {
+            String node = Names.node(draft.topology(), given);
+            change.accept(new Roster(draft, tenure.membership()), node);
+            return node;
+        }));
+    }
+
+    /** Plans on a draft that is never committed, and on the caller's thread. */
+    private Answer preview(Requests.Request request) {
+        Tenure tenure = leader.tenure();
+        Planning planning = new Planning(new Draft(tenure.published().state(), Instant.now()), tenure.membership());
+        request.tasks().accept(planning);
+        return Answer.of("plan", PlanView.of(planning.entries()));
     }
 
     private static String store(Draft draft, Membership membership, String id, Requests.Request request) {
@@ -58,12 +90,9 @@ final class Submissions {
             throw new CleaveException(
                     ErrorCode.ES_REJECTED_EXECUTION, "%d operations are waiting already".formatted(MAX_UNFINISHED));
         }
-        List<Task> tasks = new ArrayList<>();
-        request.goals()
-                .apply(draft.survey(membership))
-                .forEach((collectionId, goal) ->
-                        tasks.add(Task.queued(id, draft.topology().collection(collectionId), goal)));
-        draft.submit(id, request.kind(), null, tasks);
+        Planning planning = new Planning(draft, membership);
+        request.tasks().accept(planning);
+        planning.submit(id, request.kind(), null);
         return id;
     }
 
@@ -76,7 +105,7 @@ final class Submissions {
                 continue;
             }
             Published published = tenure.published();
-            if (find(published.state(), id).ended() != null) {
+            if (published.state().operations().get(id).ended() != null) {
                 return outcome(tenure, id);
             }
             published.awaitNext(PATIENCE);
@@ -105,14 +134,6 @@ final class Submissions {
 
     private static OperationView view(Tenure tenure, String id) {
         ClusterState state = tenure.published().state();
-        return OperationView.of(find(state, id), state, tenure.membership());
-    }
-
-    private static Operation find(ClusterState state, String id) {
-        Operation operation = state.operations().find(id);
-        if (operation == null) {
-            throw new CleaveException(ErrorCode.RESOURCE_NOT_FOUND, "there is no operation [%s]".formatted(id));
-        }
-        return operation;
+        return OperationView.of(state.operations().get(id), state, tenure.membership());
     }
 }

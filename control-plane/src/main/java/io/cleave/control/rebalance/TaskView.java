@@ -10,6 +10,7 @@ import io.cleave.model.control.CoreReport;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Shard;
 import io.cleave.model.topology.Topology;
+import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -23,10 +24,13 @@ record TaskView(
         String collection,
         String state,
         @Nullable String step,
+        @Nullable Moves moves,
         int percent,
         long bytesToSend,
         @Nullable Settling settling,
         @Nullable String error) {
+
+    record Moves(int total, int waiting, List<PlanView.MoveView> active) {}
 
     /** A core that has not reported counts as unsettled. */
     record Settling(int cores, int settledCores, int percent) {
@@ -47,12 +51,16 @@ record TaskView(
     static TaskView of(Task task, Topology topology, Membership membership) {
         DocumentCollection collection = topology.collections().get(task.collectionId());
         Progress progress = task.progress();
-        boolean settles = progress instanceof Progress.Completed && task.goal() instanceof Goal.Shards;
+        boolean settles = progress instanceof Progress.Completed
+                && (task.goal() instanceof Goal.Shards || task.goal() instanceof Goal.Merge);
         return new TaskView(
                 task.collection(),
                 progress.state().label(),
                 progress instanceof Progress.Resharding(ReshardStep step)
                         ? step.name().toLowerCase(Locale.ROOT)
+                        : null,
+                progress instanceof Progress.Moving moving
+                        ? new Moves(moving.total(), moving.waiting().size(), PlanView.MoveView.of(moving.active()))
                         : null,
                 percent(task, topology),
                 task.bytesToSend(),
@@ -64,6 +72,8 @@ record TaskView(
         return switch (task.progress()) {
             case Progress.Queued _, Progress.Failed _, Progress.Cancelled _ -> 0;
             case Progress.Completed _ -> 100;
+            case Progress.Moving(var waiting, var active, int total) ->
+                100 * (total - waiting.size() - active.size()) / total;
             case Progress.Resharding(ReshardStep step) ->
                 switch (step) {
                     case BUILD -> built(topology.collection(task.collectionId()));

@@ -4,6 +4,7 @@ import io.cleave.control.operation.Operation;
 import io.cleave.control.operation.Operations;
 import io.cleave.control.operation.Task;
 import io.cleave.control.placement.ClusterSettings;
+import io.cleave.control.placement.DrainedNodes;
 import io.cleave.control.placement.Load;
 import io.cleave.control.placement.Survey;
 import io.cleave.control.placement.Usage;
@@ -119,6 +120,23 @@ public final class Draft {
         apply(List.of(), List.of(), List.of(), List.of(), Map.of(), List.of(key));
     }
 
+    public void putInEntry(String key, String field, Object value) {
+        Map<String, Object> fields = new TreeMap<>(topology.entries().getOrDefault(key, Map.of()));
+        fields.put(field, value);
+        putEntry(key, fields);
+    }
+
+    /** An entry goes with its last field. */
+    public void removeFromEntry(String key, String field) {
+        Map<String, Object> fields = new TreeMap<>(topology.entries().getOrDefault(key, Map.of()));
+        fields.remove(field);
+        if (fields.isEmpty()) {
+            removeEntry(key);
+        } else {
+            putEntry(key, fields);
+        }
+    }
+
     public void submit(String id, String kind, @Nullable String reason, List<Task> tasks) {
         Operation operation = new Operation(id, operations.nextNumber(), kind, reason, now, null);
         operations.oldestBeyond(ENDED_OPERATIONS_KEPT).ifPresent(oldest -> {
@@ -147,7 +165,9 @@ public final class Draft {
 
     /** Whether a node or the cluster settings have changed, which can matter to any collection. */
     public boolean touchesEveryCollection() {
-        return !nodeNames.isEmpty() || entryKeys.contains(ClusterSettings.ENTRY);
+        return !nodeNames.isEmpty()
+                || entryKeys.contains(ClusterSettings.ENTRY)
+                || entryKeys.contains(DrainedNodes.ENTRY);
     }
 
     public Commit finish() {

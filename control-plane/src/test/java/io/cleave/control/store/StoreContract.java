@@ -81,7 +81,7 @@ abstract class StoreContract {
     @Test
     void readsBackWhatWasWritten() {
         DocumentCollection books = collection("bücher", 2);
-        Task task = Task.queued("first", books, new Goal.Shards(4, AllocationStrategy.AZ_AWARE));
+        Task task = Task.queued("first", books, new Goal.Shards(4, 1L << 30, AllocationStrategy.AZ_AWARE));
         commit(draft -> {
             List.of("a", "b", "c").forEach(name -> draft.put(Fixtures.node(name, "zone")));
             draft.put(books);

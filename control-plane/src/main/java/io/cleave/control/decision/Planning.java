@@ -1,0 +1,137 @@
+package io.cleave.control.decision;
+
+import io.cleave.control.membership.Membership;
+import io.cleave.control.operation.Goal;
+import io.cleave.control.operation.Task;
+import io.cleave.control.placement.DrainedNodes;
+import io.cleave.control.placement.Evenness;
+import io.cleave.control.placement.Load;
+import io.cleave.control.placement.Move;
+import io.cleave.control.placement.Plan;
+import io.cleave.control.placement.Policy;
+import io.cleave.control.placement.Redistribution;
+import io.cleave.control.placement.Survey;
+import io.cleave.control.state.Draft;
+import io.cleave.model.control.CoreReport;
+import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.Shard;
+import io.cleave.model.topology.Topology;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The tasks of one request, as they are gathered. Each is planned on the outcome of those before it, so that a dry run
+ * shows what the real run does, and a request that cannot be met is refused before anything is stored.
+ */
+public final class Planning {
+    /** {@code plan} is null for a collection that must wait its turn, and is planned then. */
+    public record Entry(
+            DocumentCollection before, Goal goal, @Nullable Plan plan) {}
+
+    private final Draft draft;
+    private final Membership membership;
+    private final List<Entry> entries = new ArrayList<>();
+    private Load load;
+
+    public Planning(Draft draft, Membership membership) {
+        this.draft = draft;
+        this.membership = membership;
+        this.load = draft.survey(membership).load();
+    }
+
+    /** A plan needs sizes, so it waits for each live primary to open its core and report. */
+    static boolean hasSizes(DocumentCollection collection, Topology topology, Membership membership) {
+        return collection.owners().stream().allMatch(shard -> {
+            CoreReport report = membership.report(shard.primary(), collection.coreOf(shard));
+            return !topology.isLive(shard.primary())
+                    || (report != null && report.phase() == CoreReport.Phase.FAILED)
+                    || (report != null
+                            && report.phase() != CoreReport.Phase.STARTING
+                            && shard.state() == Shard.State.ACTIVE);
+        });
+    }
+
+    public Topology topology() {
+        return draft.topology();
+    }
+
+    public Survey survey() {
+        return new Survey(draft.topology(), load, membership);
+    }
+
+    public List<Entry> entries() {
+        return List.copyOf(entries);
+    }
+
+    /** Whether a task on the collection would start at once. */
+    boolean isIdle(DocumentCollection collection) {
+        return draft.operations().queue(collection.id()).isEmpty()
+                && hasSizes(collection, draft.topology(), membership);
+    }
+
+    public void add(DocumentCollection collection, Goal goal) {
+        if (!isIdle(collection)) {
+            entries.add(new Entry(collection, goal, null));
+            return;
+        }
+        Plan plan = goal.plan(survey(), Policy.remember(collection, goal.strategy()));
+        load = load.minus(collection.shards()).plus(plan.outcome(collection).shards());
+        // Moves wait for their turn, and until then no load shows them: planned later, all would pick the same nodes.
+        entries.add(new Entry(
+                collection,
+                goal instanceof Goal.Evacuate ? new Goal.Moves(plan.moves(), goal.strategy()) : goal,
+                plan));
+    }
+
+    /** Evens out the idle collections together. The others share the moves that are left, each when its turn comes. */
+    public void redistribute(List<DocumentCollection> collections, Goal.Spread goal) {
+        List<DocumentCollection> idle =
+                collections.stream().filter(this::isIdle).toList();
+        List<DocumentCollection> busy =
+                collections.stream().filter(collection -> !isIdle(collection)).toList();
+        Evenness asked = goal.evenness();
+        Map<String, List<Move>> moves = idle.isEmpty()
+                ? Map.of()
+                : Redistribution.plan(
+                        survey(),
+                        idle.stream()
+                                .map(collection -> Policy.remember(collection, goal.strategy()))
+                                .toList(),
+                        goal.wholeCluster(),
+                        asked);
+        for (DocumentCollection collection : idle) {
+            if (moves.containsKey(collection.id()) || goal.strategy() != null) {
+                add(collection, new Goal.Moves(moves.getOrDefault(collection.id(), List.of()), goal.strategy()));
+            }
+        }
+        int left =
+                asked.maxMoves() - moves.values().stream().mapToInt(List::size).sum();
+        for (DocumentCollection collection : busy) {
+            Evenness share = new Evenness(left / busy.size(), asked.minCores(), asked.maxCores(), asked.takers());
+            add(collection, new Goal.Spread(goal.wholeCluster(), share, goal.strategy()));
+        }
+    }
+
+    /** Moves the collections' cores off a node. With no destination, it drains the node too. */
+    public void evacuate(List<DocumentCollection> collections, Goal.Evacuate goal) {
+        if (goal.destination() == null) {
+            draft.putInEntry(DrainedNodes.ENTRY, goal.source(), true);
+        }
+        collections.stream()
+                .filter(collection -> !isIdle(collection)
+                        || collection.shards().anyMatch(shard -> shard.copies().contains(goal.source())))
+                .forEach(collection -> add(collection, goal));
+    }
+
+    public void submit(String id, String kind, @Nullable String reason) {
+        draft.submit(
+                id,
+                kind,
+                reason,
+                entries.stream()
+                        .map(entry -> Task.queued(id, entry.before(), entry.goal()))
+                        .toList());
+    }
+}
