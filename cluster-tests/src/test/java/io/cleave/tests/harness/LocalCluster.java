@@ -185,6 +185,10 @@ public final class LocalCluster implements AutoCloseable {
                     new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(Redirect.to(output.toFile()));
             builder.environment().put("CLEAVE_PASSWORD", PASSWORD);
             builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
+            if (!"".equals(System.getProperty("excludedGroups"))) {
+                // Short-lived processes spend most of their CPU in the optimising compiler. A long run keeps it.
+                builder.environment().putIfAbsent("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1");
+            }
             int status = builder.start().onExit().join().exitValue();
             String printed = Files.readString(output);
             Files.delete(output);

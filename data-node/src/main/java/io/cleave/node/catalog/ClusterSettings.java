@@ -37,6 +37,7 @@ public final class ClusterSettings implements Endpoints {
             Setting.any(AUTO_CREATE),
             // The control plane checks these.
             Setting.any("cluster.autopilot.enabled"),
+            Setting.any("cluster.routing.allocation.enable"),
             Setting.any("cluster.routing.rebalance.enable"),
             Setting.any("cluster.routing.allocation.cluster_concurrent_rebalance"),
             Setting.any("cluster.routing.allocation.disk.watermark.low"),

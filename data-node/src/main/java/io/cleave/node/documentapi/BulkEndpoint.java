@@ -5,7 +5,6 @@ import io.cleave.node.http.Endpoints;
 import io.cleave.node.http.Errors;
 import io.cleave.node.http.Handler;
 import io.cleave.node.http.Json;
-import io.cleave.node.http.MemoryBudget;
 import io.cleave.node.http.Request;
 import io.cleave.node.http.Response;
 import io.cleave.node.http.Routes;
@@ -29,11 +28,9 @@ final class BulkEndpoint implements Endpoints {
     private static final int ANSWER_BYTES_PER_ITEM = 208;
 
     private final ItemWriter writer;
-    private final MemoryBudget budget;
 
-    BulkEndpoint(ItemWriter writer, MemoryBudget budget) {
+    BulkEndpoint(ItemWriter writer) {
         this.writer = writer;
-        this.budget = budget;
     }
 
     @Override
@@ -51,23 +48,21 @@ final class BulkEndpoint implements Endpoints {
                 new BulkParser(request.requiredBody(), defaults, SourceFilter.fromParameters(request::string));
         WriteOptions options = WriteOptions.of(request);
         return () -> {
-            try (MemoryBudget.Lease lease = budget.lease()) {
-                List<Parsed> lines = new ArrayList<>();
-                List<Item> items = new ArrayList<>();
-                for (Parsed line = parser.next(); line != null; line = parser.next()) {
-                    lines.add(line);
-                    if (line instanceof Parsed.Valid(Item item)) {
-                        items.add(item);
-                    }
-                    if (lines.size() % ITEMS_PER_CHARGE == 0) {
-                        lease.add(ITEMS_PER_CHARGE * ITEM_BYTES);
-                    }
+            List<Parsed> lines = new ArrayList<>();
+            List<Item> items = new ArrayList<>();
+            for (Parsed line = parser.next(); line != null; line = parser.next()) {
+                lines.add(line);
+                if (line instanceof Parsed.Valid(Item item)) {
+                    items.add(item);
                 }
-                if (lines.isEmpty()) {
-                    throw Errors.invalid("no requests added");
+                if (lines.size() % ITEMS_PER_CHARGE == 0) {
+                    request.charge(ITEMS_PER_CHARGE * ITEM_BYTES);
                 }
-                return answer(lines, writer.write(items, options), start);
             }
+            if (lines.isEmpty()) {
+                throw Errors.invalid("no requests added");
+            }
+            return answer(lines, writer.write(items, options), start);
         };
     }
 

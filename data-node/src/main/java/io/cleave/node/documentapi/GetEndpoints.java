@@ -14,7 +14,6 @@ import io.cleave.node.http.Endpoints;
 import io.cleave.node.http.Errors;
 import io.cleave.node.http.Handler;
 import io.cleave.node.http.Json;
-import io.cleave.node.http.MemoryBudget;
 import io.cleave.node.http.Request;
 import io.cleave.node.http.Response;
 import io.cleave.node.http.Routes;
@@ -42,7 +41,6 @@ final class GetEndpoints implements Endpoints {
     private final Addresses addresses;
     private final Documents documents;
     private final Mappings mappings;
-    private final MemoryBudget budget;
 
     /** What a look-up found in which collection. */
     private record Answer(
@@ -50,11 +48,10 @@ final class GetEndpoints implements Endpoints {
             DocumentCollection collection,
             @Nullable Found found) {}
 
-    GetEndpoints(Addresses addresses, Documents documents, Mappings mappings, MemoryBudget budget) {
+    GetEndpoints(Addresses addresses, Documents documents, Mappings mappings) {
         this.addresses = addresses;
         this.documents = documents;
         this.mappings = mappings;
-        this.budget = budget;
     }
 
     @Override
@@ -118,22 +115,18 @@ final class GetEndpoints implements Endpoints {
                 });
             }
         };
-        return () -> {
-            // A short list of ids can ask for more than the heap holds.
-            try (MemoryBudget.Lease lease = budget.lease()) {
-                return Response.json(json -> {
-                    json.writeStartObject().writeArrayPropertyStart("docs");
-                    lookups.stream()
-                            .gather(Gatherers.windowFixed(GETS_AT_ONCE))
-                            .flatMap(window -> Futures.inParallel(window, rendered).stream())
-                            .forEachOrdered(document -> {
-                                lease.add(document.length);
-                                Json.writeRaw(json, document);
-                            });
-                    json.writeEndArray().writeEndObject();
-                });
-            }
-        };
+        return () -> Response.json(json -> {
+            json.writeStartObject().writeArrayPropertyStart("docs");
+            lookups.stream()
+                    .gather(Gatherers.windowFixed(GETS_AT_ONCE))
+                    .flatMap(window -> Futures.inParallel(window, rendered).stream())
+                    .forEachOrdered(document -> {
+                        // A short list of ids can ask for more than the heap holds.
+                        request.charge(document.length);
+                        Json.writeRaw(json, document);
+                    });
+            json.writeEndArray().writeEndObject();
+        });
     }
 
     private static List<Lookup> readLookups(Request request) {

@@ -2,6 +2,7 @@ package io.cleave.node.documentapi;
 
 import io.cleave.model.error.CleaveException;
 import io.cleave.node.concurrent.Futures;
+import io.cleave.node.document.Condition;
 import io.cleave.node.document.Documents;
 import io.cleave.node.document.Write;
 import java.util.Arrays;
@@ -35,7 +36,7 @@ public final class ItemWriter {
         Map<String, CollectionBatch> batches = new LinkedHashMap<>();
         Set<String> creatable = new HashSet<>();
         for (Item item : items) {
-            if (item.verb() != Item.Verb.DELETE) {
+            if (item.verb() != Item.Verb.DELETE && !(item.write().condition() instanceof Condition.Unchanged)) {
                 creatable.add(item.index());
             }
         }

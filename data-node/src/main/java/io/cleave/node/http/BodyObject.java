@@ -40,6 +40,15 @@ public final class BodyObject {
         return Objects.requireNonNullElse(string(key), fallback);
     }
 
+    /** One of the choices, of which the first is the default. */
+    public String oneOf(String key, String... choices) {
+        String value = string(key, choices[0]);
+        if (!List.of(choices).contains(value)) {
+            throw mistyped(key, "one of " + List.of(choices));
+        }
+        return value;
+    }
+
     /** A list, or one value that stands for a list of itself. */
     public List<String> strings(String key) {
         return list(key).stream().map(value -> scalar(key, value)).toList();

@@ -2,6 +2,7 @@ package io.cleave.node.http;
 
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import java.util.Map;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.exc.StreamConstraintsException;
@@ -59,6 +60,11 @@ public final class Errors {
         json.writeStartObject();
         writeProperties(json, failure);
         json.writeEndObject();
+    }
+
+    /** What {@link #writeCause} writes, for an answer that is built as a tree. */
+    public static Map<String, Object> asMap(CleaveException failure) {
+        return Json.readObject(Json.write(json -> writeCause(json, failure)));
     }
 
     private static void writeProperties(JsonGenerator json, CleaveException failure) {

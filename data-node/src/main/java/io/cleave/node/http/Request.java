@@ -26,8 +26,9 @@ public final class Request {
     private final Map<String, String> parameters;
     private final Set<String> unread;
     private final BytesRef body;
+    private final String accept;
+    private final MemoryBudget.Lease memory;
     private boolean bodyRead;
-    private String accept = "";
 
     /** The variables are positions in the path, by name. */
     public Request(
@@ -35,19 +36,22 @@ public final class Request {
             List<String> path,
             Map<String, Integer> variables,
             Map<String, String> parameters,
-            BytesRef body) {
+            BytesRef body,
+            String accept,
+            MemoryBudget.Lease memory) {
         this.method = method;
         this.path = path;
         this.variables = variables;
         this.parameters = parameters;
         this.unread = new TreeSet<>(parameters.keySet());
         this.body = body;
+        this.accept = accept;
+        this.memory = memory;
     }
 
-    /** Notes the Accept header. */
-    public Request accepting(String accept) {
-        this.accept = accept;
-        return this;
+    /** Counts more memory against the node's budget until the request is answered, or refuses the request. */
+    public void charge(long bytes) {
+        memory.add(bytes);
     }
 
     /** Whether the caller asks for JSON and not for text, where an endpoint has both. */

@@ -59,6 +59,10 @@ final class Body implements AutoCloseable {
         }
     }
 
+    MemoryBudget.Lease lease() {
+        return lease;
+    }
+
     BytesRef bytes() {
         return bytes;
     }

@@ -50,8 +50,14 @@ final class Dispatcher {
             if (body.bytes().length > 0 && Admission.isZipped(head)) {
                 body.unzip();
             }
-            Request request = new Request(method, address.path(), route.variables(), address.parameters(), body.bytes())
-                    .accepting(head.headers().get(HttpHeaderNames.ACCEPT, ""));
+            Request request = new Request(
+                    method,
+                    address.path(),
+                    route.variables(),
+                    address.parameters(),
+                    body.bytes(),
+                    head.headers().get(HttpHeaderNames.ACCEPT, ""),
+                    body.lease());
             presentation = Presentation.of(request);
             Handler.Work work = route.handler().prepare(request);
             request.requireFullyRead();

@@ -126,6 +126,8 @@ final class NodeEndpoints implements Endpoints {
                 List.of("data"),
                 "attributes",
                 attributes));
+        // The Java client insists on these. Elasticsearch's numbers mean nothing here.
+        about.putAll(Map.of("component_versions", Map.of(), "index_version", 0, "transport_version", 0));
         if (sections.select("http")) {
             about.put(
                     "http",
