@@ -15,7 +15,7 @@ public final class Chain extends Analyzer {
     /** One named part. */
     public record Step<T>(String name, T make) {}
 
-    /** @param normalizes whether it works letter by letter, and so also applies to prefixes and wildcards */
+    /** One that normalizes works letter by letter, and so also applies to prefixes and wildcards. */
     record Filter(String type, UnaryOperator<TokenStream> wrap, boolean normalizes) {}
 
     private final List<Step<UnaryOperator<Reader>>> charFilters;

@@ -69,7 +69,7 @@ import org.springframework.util.StringUtils;
 
 /** Lucene's language analysers, with their stop words and stemmers. */
 final class Languages {
-    /** @param withStopWords the analyser with other stop words */
+    /** Its usual stop words, and its analyser with any others. */
     record Language(Supplier<CharArraySet> stopWords, Function<CharArraySet, Analyzer> withStopWords) {}
 
     private static final Map<String, Language> ALL = Map.ofEntries(

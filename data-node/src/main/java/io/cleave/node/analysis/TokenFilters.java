@@ -80,7 +80,7 @@ final class TokenFilters {
 
     private TokenFilters() {}
 
-    /** @param before the chain so far, through which synonym rules pass too */
+    /** Builds a filter to follow a chain, through which synonym rules pass too. */
     static Chain.Filter filter(String type, Options options, Chain before) {
         UnaryOperator<TokenStream> normalizing = normalizing(type, options);
         return normalizing == null

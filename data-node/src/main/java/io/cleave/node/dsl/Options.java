@@ -3,6 +3,7 @@ package io.cleave.node.dsl;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -15,7 +16,7 @@ public final class Options {
     private final ErrorCode code;
     private final Map<String, Object> rest = new LinkedHashMap<>();
 
-    /** @param owner what errors call this object */
+    /** The {@code owner} is what errors call this object. */
     public Options(String owner, @Nullable Object json, ErrorCode code) {
         this.owner = owner;
         this.code = code;
@@ -211,5 +212,18 @@ public final class Options {
         if (!rest.isEmpty()) {
             throw refusal("does not support " + rest.keySet());
         }
+    }
+
+    /** Takes these keys out, as an object of their own. */
+    public Options split(String... keys) {
+        Map<String, Object> taken = new HashMap<>();
+        for (String key : keys) {
+            taken.compute(key, (_, _) -> take(key));
+        }
+        return new Options(owner, taken, code);
+    }
+
+    public List<String> keys() {
+        return List.copyOf(rest.keySet());
     }
 }

@@ -60,7 +60,7 @@ final class DocumentParser {
         this.lenient = lenient;
     }
 
-    /** @param lenient whether to skip what the mapping would refuse */
+    /** A lenient pass skips what the mapping would refuse. */
     static Parsed parse(Mapping mapping, BytesRef source, boolean lenient) {
         try (JsonParser parser =
                 JSON.createParser(ObjectReadContext.empty(), source.bytes, source.offset, source.length)) {

@@ -39,4 +39,8 @@ public record MappedObject(
     public Query documents() {
         return nested ? new TermQuery(new Term(NESTED_PATH, name)) : new FieldExistsQuery(MetaFields.SEQ_NO);
     }
+
+    public boolean liesWithin(MappedObject outer) {
+        return outer.name.isEmpty() || name.startsWith(outer.name + ".");
+    }
 }

@@ -52,7 +52,7 @@ public final class Mapping {
     private final int maxFields;
     private final int maxNestedDocuments;
 
-    /** @param json in normal form */
+    /** Compiles JSON that is in normal form. */
     Mapping(Map<String, Object> settings, Analysis analysis, Map<String, Object> json) {
         this.settings = settings;
         this.analysis = analysis;
@@ -274,5 +274,9 @@ public final class Mapping {
 
     int maxNestedDocuments() {
         return maxNestedDocuments;
+    }
+
+    public static boolean isMetadata(String name) {
+        return RESERVED.contains(name);
     }
 }

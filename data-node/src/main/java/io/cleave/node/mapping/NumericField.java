@@ -17,7 +17,7 @@ abstract class NumericField extends MappedField {
     private final FieldType schema = new FieldType();
     private final boolean ignoresMalformed;
 
-    /** @param clustered whether neighbouring documents tend to have near values, so that a skip index pays */
+    /** In a clustered field, neighbouring documents tend to have near values, so that a skip index pays. */
     NumericField(FieldSpec spec, boolean clustered) {
         super(spec, true);
         ignoresMalformed = spec.inherited("ignore_malformed", false);

@@ -41,7 +41,7 @@ sealed interface DateSyntax {
         }
     }
 
-    /** @param scale the power of ten that turns the unit into milliseconds */
+    /** The {@code scale} is the power of ten that turns the unit into milliseconds. */
     record Epoch(int scale) implements DateSyntax {
         private static final Pattern NUMBER = Pattern.compile("-?\\d{1,19}(\\.\\d{1,9})?([eE]\\+?\\d{1,2})?");
 

@@ -17,6 +17,9 @@ public sealed interface Rounding {
 
     long typicalLength();
 
+    /** The length of every bucket, or 0 if they differ. */
+    long constantLength();
+
     /** Reads {@code calendar_interval} or {@code fixed_interval}, and {@code offset}. */
     static Rounding parse(Options options, ZoneId zone) {
         String calendar = options.string("calendar_interval");
@@ -36,6 +39,11 @@ public sealed interface Rounding {
     }
 
     record ByCalendar(CalendarUnit unit, ZoneId zone, long offset) implements Rounding {
+        @Override
+        public long constantLength() {
+            return zone.getRules().isFixedOffset() && unit.compareTo(CalendarUnit.MONTH) < 0 ? typicalLength() : 0;
+        }
+
         @Override
         public long floor(long time) {
             return unit.floor(Instant.ofEpochMilli(time - offset).atZone(zone))
@@ -57,6 +65,11 @@ public sealed interface Rounding {
 
     /** Multiples of a length, on the local clock. */
     record Fixed(long typicalLength, ZoneRules zone, long offset) implements Rounding {
+        @Override
+        public long constantLength() {
+            return zone.isFixedOffset() ? typicalLength : 0;
+        }
+
         @Override
         public long floor(long time) {
             long at = time - offset;

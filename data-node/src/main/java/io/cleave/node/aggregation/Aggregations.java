@@ -1,0 +1,136 @@
+package io.cleave.node.aggregation;
+
+import io.cleave.node.dsl.Options;
+import io.cleave.node.mapping.Mapping;
+import io.cleave.node.wire.WireReader;
+import io.cleave.node.wire.WireWriter;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.lucene.index.LeafReaderContext;
+import org.jspecify.annotations.Nullable;
+
+/** The named aggregations of a search, or of each bucket of another aggregation. */
+public final class Aggregations {
+    private static final int MAX_DEPTH = 50;
+    private static final int MAX_COUNT = 1000;
+
+    private record Named(
+            String name, Aggregation aggregation, @Nullable Object meta) {}
+
+    private final List<Named> members = new ArrayList<>();
+    private int count;
+
+    private Aggregations() {}
+
+    public static Aggregations parse(@Nullable Object json, List<Mapping> mappings, long now) {
+        return parse(json, mappings, now, 0);
+    }
+
+    /** Takes the aggregations out of an object, under either of their names. */
+    public static @Nullable Object take(Options options) {
+        return options.take(options.has("aggs") ? "aggs" : "aggregations");
+    }
+
+    private static Aggregations parse(@Nullable Object json, List<Mapping> mappings, long now, int depth) {
+        Aggregations all = new Aggregations();
+        Options.of("aggs", json).entries().forEach((name, value) -> {
+            Options outer = Options.of(name, value);
+            if (depth >= MAX_DEPTH || name.chars().anyMatch(letter -> "[]>".indexOf(letter) >= 0)) {
+                throw outer.refusal("has one of [, ] and > in its name, or is nested deeper than " + MAX_DEPTH);
+            }
+            Object meta = outer.take("meta");
+            Aggregations children = parse(take(outer), mappings, now, depth + 1);
+            all.count += 1 + children.count;
+            if (all.count > MAX_COUNT) {
+                throw Options.illegal("a search may have at most %d aggregations".formatted(MAX_COUNT));
+            }
+            String type = outer.soleKey("type of aggregation");
+            Options options = outer.object(type);
+            all.members.add(
+                    new Named(name, AggregationTypes.create(new Spec(type, options, children, mappings, now)), meta));
+            options.done();
+        });
+        return all;
+    }
+
+    public boolean isEmpty() {
+        return members.isEmpty();
+    }
+
+    /** Aggregates what the scope's query matches, writes what {@link Results#merge} reads, and counts the matches. */
+    public long run(Scope scope, WireWriter out) throws IOException {
+        Aggregation.Aggregator aggregator = start(scope);
+        long matches = Batches.feed(scope, scope.query(), aggregator::open);
+        aggregator.write(0, out);
+        return matches;
+    }
+
+    Aggregation.Aggregator start(Scope scope) throws IOException {
+        List<Aggregation.Aggregator> aggregators = new ArrayList<>();
+        for (Named member : members) {
+            aggregators.add(member.aggregation.start(scope));
+        }
+        return new Aggregation.Aggregator() {
+            @Override
+            public Aggregation.Sink open(LeafReaderContext leaf) throws IOException {
+                Aggregation.Sink[] sinks = new Aggregation.Sink[aggregators.size()];
+                for (int i = 0; i < sinks.length; i++) {
+                    sinks[i] = aggregators.get(i).open(leaf);
+                }
+                return rows -> {
+                    for (int i = 0; i < sinks.length && rows.size > 0; i++) {
+                        sinks[i].accept(rows);
+                    }
+                };
+            }
+
+            @Override
+            public void write(int bucket, WireWriter out) throws IOException {
+                for (Aggregation.Aggregator aggregator : aggregators) {
+                    aggregator.write(bucket, out);
+                }
+            }
+        };
+    }
+
+    public Results newResults() {
+        return new Results();
+    }
+
+    /** The result of each, for one bucket. */
+    public final class Results {
+        private final List<Aggregation.Result> results = new ArrayList<>(members.size());
+
+        private Results() {
+            members.forEach(member -> results.add(member.aggregation.newResult()));
+        }
+
+        public void merge(WireReader in) {
+            results.forEach(result -> result.merge(in));
+        }
+
+        public void render(Rendering out) {
+            for (int i = 0; i < members.size(); i++) {
+                Named member = members.get(i);
+                out.json.writeObjectPropertyStart(
+                        out.typedKeys ? member.aggregation.typeName() + "#" + member.name : member.name);
+                if (member.meta != null) {
+                    out.json.writePOJOProperty("meta", member.meta);
+                }
+                results.get(i).render(out);
+                out.json.writeEndObject();
+            }
+        }
+
+        double value(List<String> path) {
+            for (int i = 0; i < members.size(); i++) {
+                if (members.get(i).name.equals(path.getFirst())) {
+                    return results.get(i).value(path.subList(1, path.size()));
+                }
+            }
+            throw Options.illegal(
+                    "Invalid aggregation order path: there is no aggregation named [%s]".formatted(path.getFirst()));
+        }
+    }
+}

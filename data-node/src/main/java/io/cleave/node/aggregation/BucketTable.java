@@ -1,0 +1,110 @@
+package io.cleave.node.aggregation;
+
+import io.cleave.node.segment.Budget;
+import io.cleave.node.segment.Rows;
+import io.cleave.node.wire.WireWriter;
+import java.io.IOException;
+import java.util.stream.IntStream;
+
+/** Numbers the buckets of an aggregator: one for each key within each bucket of its parent. It counts their documents. */
+final class BucketTable {
+    /** The number of no bucket, for which aggregators write an empty state. */
+    static final int EMPTY = Integer.MAX_VALUE;
+
+    private final Budget budget;
+    /** Open addressing. This and the two lists below hold bucket numbers plus one, so that 0 is none. */
+    private int[] slots = new int[64];
+
+    private int[] newestOfParent = new int[1];
+    private int[] previousSibling = new int[0];
+    private int[] parents = new int[0];
+    private long[] keys = new long[0];
+    private long[] counts = new long[0];
+    private int size;
+
+    BucketTable(Budget budget) {
+        this.budget = budget;
+    }
+
+    /** Moves each row, whose value is a key, to that key's bucket. A document counts once, however many values it has. */
+    void assign(Rows rows) {
+        int kept = 0;
+        for (int row = 0; row < rows.size; row++) {
+            int bucket = bucket(rows.buckets[row], rows.values[row]);
+            if (rows.distinct
+                    || kept == 0
+                    || rows.docs[kept - 1] != rows.docs[row]
+                    || rows.buckets[kept - 1] != bucket) {
+                counts[bucket]++;
+                rows.docs[kept] = rows.docs[row];
+                rows.buckets[kept++] = bucket;
+            }
+        }
+        rows.size = kept;
+    }
+
+    int bucket(int parent, long key) {
+        int slot = slot(parent, key);
+        return slots[slot] > 0 ? slots[slot] - 1 : add(slot, parent, key);
+    }
+
+    private int slot(int parent, long key) {
+        int mask = slots.length - 1;
+        int slot = (int)
+                (((key + parent * 0x632BE59BD9B4E019L) * 0x9E3779B97F4A7C15L) >>> Long.numberOfLeadingZeros(mask));
+        for (int found; (found = slots[slot] - 1) >= 0 && (keys[found] != key || parents[found] != parent); ) {
+            slot = (slot + 1) & mask;
+        }
+        return slot;
+    }
+
+    private int add(int slot, int parent, long key) {
+        int bucket = size++;
+        keys = budget.grow(keys, size);
+        counts = budget.grow(counts, size);
+        parents = budget.grow(parents, size);
+        previousSibling = budget.grow(previousSibling, size);
+        newestOfParent = budget.grow(newestOfParent, parent + 1);
+        keys[bucket] = key;
+        parents[bucket] = parent;
+        previousSibling[bucket] = newestOfParent[parent];
+        newestOfParent[parent] = size;
+        slots[slot] = size;
+        // A small table stays sparse, since each collision is a mispredicted branch.
+        if (size > slots.length / (size < 4096 ? 8 : 2)) {
+            budget.charge((long) slots.length * Integer.BYTES);
+            slots = new int[slots.length * 2];
+            for (int moved = 0; moved < size; moved++) {
+                slots[slot(parents[moved], keys[moved])] = moved + 1;
+            }
+        }
+        return bucket;
+    }
+
+    /** The buckets within one of the parent's. */
+    int[] within(int parent) {
+        IntStream.Builder buckets = IntStream.builder();
+        for (int next = parent < newestOfParent.length ? newestOfParent[parent] : 0;
+                next > 0;
+                next = previousSibling[next - 1]) {
+            buckets.add(next - 1);
+        }
+        return buckets.build().toArray();
+    }
+
+    long key(int bucket) {
+        return keys[bucket];
+    }
+
+    long count(int bucket) {
+        return counts[bucket];
+    }
+
+    /** The count of a key, which need not have a bucket, and then the state of the bucket's aggregations. */
+    void write(int parent, long key, Aggregation.Aggregator children, WireWriter out) throws IOException {
+        int bucket = slots[slot(parent, key)] - 1;
+        budget.charge(256);
+        out.writeNumber(bucket < 0 ? 0 : counts[bucket]);
+        children.write(bucket < 0 ? EMPTY : bucket, out);
+    }
+}

@@ -1,0 +1,216 @@
+package io.cleave.node.aggregation;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cleave.node.dsl.Options;
+import io.cleave.node.segment.Column;
+import io.cleave.node.segment.Keys;
+import io.cleave.node.segment.Rows;
+import io.cleave.node.wire.WireReader;
+import io.cleave.node.wire.WireWriter;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.lucene.index.LeafReaderContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A bucket for each of the top values of a field.
+ *
+ * <p>Each node sends its own top {@code shard_size}. A value that it left out has at most the count of the last one that
+ * it sent, and the sum of those counts is the error bound.
+ */
+final class TermsAggregation implements Aggregation {
+    private static final long UNKNOWN_ERROR = -1;
+
+    private final Values values;
+    private final Aggregations children;
+    private final BucketOrder order;
+    private final @Nullable Predicate<Object> filter;
+    private final int size;
+    private final int nodeSize;
+    private final int minCount;
+    private final int nodeMinCount;
+    private final boolean showsErrors;
+
+    TermsAggregation(Spec spec) {
+        Options options = spec.options();
+        values = Values.parse(spec, "string");
+        children = spec.children();
+        order = BucketOrder.parse(spec, "_count", true);
+        filter = TermFilter.parse(options, values.format());
+        size = options.integer("size", 10, 1, Integer.MAX_VALUE);
+        nodeSize = Math.max(size, options.integer("shard_size", (int) (size * 1.5 + 10), 1, Integer.MAX_VALUE));
+        minCount = options.integer("min_doc_count", 1, 0, Integer.MAX_VALUE);
+        nodeMinCount = Math.min(minCount, options.integer("shard_min_doc_count", 0, 0, Integer.MAX_VALUE));
+        showsErrors = options.flag("show_term_doc_count_error", false);
+        options.acceptHints("execution_hint", "collect_mode");
+    }
+
+    @Override
+    public String typeName() {
+        return switch (values.format().kind()) {
+            case WHOLE -> "lterms";
+            case DECIMAL -> "dterms";
+            case BYTES -> "sterms";
+        };
+    }
+
+    @Override
+    public Aggregator start(Scope scope) throws IOException {
+        return new Counter(scope);
+    }
+
+    /** A bucket that a node may send. Its metrics are there only if the order needs them. */
+    private record Candidate(long value, long count, Aggregations.@Nullable Results metrics) {}
+
+    private final class Counter implements Aggregator {
+        private final Column column;
+        private final BucketTable table;
+        private final Aggregator inner;
+        private final Rows rows;
+        /** Every value of the field, if buckets without documents are wanted too. */
+        private final BucketTable everyValue;
+
+        private final boolean needsMetrics = order.needsMetrics();
+        private final Comparator<Candidate> best = order.over(
+                Comparator.comparingLong(Candidate::value),
+                Candidate::count,
+                (candidate, path) -> requireNonNull(candidate.metrics).value(path));
+
+        Counter(Scope scope) throws IOException {
+            column = values.open(scope);
+            table = new BucketTable(scope.budget());
+            inner = children.start(scope);
+            rows = scope.newRows();
+            everyValue = minCount > 0 ? table : new BucketTable(scope.budget());
+            if (minCount == 0) {
+                Batches.feed(scope, scope.level().documents(), leaf -> counting(leaf, everyValue, _ -> {}));
+            }
+        }
+
+        private Sink counting(LeafReaderContext leaf, BucketTable buckets, Sink next) throws IOException {
+            Column.Cursor cursor = column.open(leaf);
+            return matches -> {
+                cursor.read(matches, rows);
+                buckets.assign(rows);
+                next.accept(rows);
+            };
+        }
+
+        @Override
+        public Sink open(LeafReaderContext leaf) throws IOException {
+            return counting(leaf, table, inner.open(leaf));
+        }
+
+        @Override
+        public void write(int parent, WireWriter out) throws IOException {
+            if (minCount == 0 && parent != BucketTable.EMPTY) {
+                for (int bucket : everyValue.within(0)) {
+                    var _ = table.bucket(parent, everyValue.key(bucket));
+                }
+            }
+            PriorityQueue<Candidate> top = new PriorityQueue<>(best.reversed());
+            long total = 0;
+            int candidates = 0;
+            for (int bucket : table.within(parent)) {
+                if (filter == null || filter.test(column.key(table.key(bucket)))) {
+                    total += table.count(bucket);
+                    candidates++;
+                    Candidate candidate = new Candidate(
+                            table.key(bucket), table.count(bucket), needsMetrics ? metrics(bucket) : null);
+                    if (candidate.count >= nodeMinCount
+                            && (top.size() < nodeSize || best.compare(candidate, top.peek()) < 0)) {
+                        top.add(candidate);
+                        if (top.size() > nodeSize) {
+                            top.poll();
+                        }
+                    }
+                }
+            }
+            out.writeNumber(total)
+                    .writeNumber(
+                            candidates == top.size()
+                                    ? 0
+                                    : errorBound(top.size() < nodeSize ? nodeMinCount - 1 : top.element().count))
+                    .writeNumber(top.size());
+            for (Candidate candidate : top) {
+                Keys.write(out, column.key(candidate.value));
+                table.write(parent, candidate.value, inner, out);
+            }
+        }
+
+        private long errorBound(long lastCount) {
+            BucketOrder.Step first = order.steps().getFirst();
+            return first.is("_key") && nodeMinCount <= 1
+                    ? 0
+                    : first.is("_count") && first.descending() ? lastCount : UNKNOWN_ERROR;
+        }
+
+        private Aggregations.Results metrics(int bucket) throws IOException {
+            WireWriter state = new WireWriter();
+            inner.write(bucket, state);
+            Aggregations.Results results = children.newResults();
+            results.merge(new WireReader(state.toBytes()));
+            return results;
+        }
+    }
+
+    @Override
+    public Result newResult() {
+        return new Merged();
+    }
+
+    private final class Merged implements Result {
+        private final Map<Object, Bucket> buckets = new HashMap<>();
+        private long total;
+        private long error;
+
+        @Override
+        public void merge(WireReader in) {
+            total += in.readNumber();
+            long bound = in.readNumber();
+            error = error == UNKNOWN_ERROR || bound == UNKNOWN_ERROR ? UNKNOWN_ERROR : error + bound;
+            for (int left = in.readIntNumber(); left > 0; left--) {
+                Bucket bucket = buckets.computeIfAbsent(
+                        values.widen(requireNonNull(Keys.read(in))), key -> new Bucket(key, children));
+                bucket.errorsRuledOut += bound;
+                bucket.merge(in);
+            }
+        }
+
+        @Override
+        public void render(Rendering out) {
+            List<Bucket> top = buckets.values().stream()
+                    .filter(bucket -> bucket.count >= minCount)
+                    .sorted(order.ofResults())
+                    .limit(size)
+                    .toList();
+            long accounted = Stream.concat(
+                            top.stream(), buckets.values().stream().filter(bucket -> bucket.count < minCount))
+                    .mapToLong(bucket -> bucket.count)
+                    .sum();
+            out.json
+                    .writeNumberProperty("doc_count_error_upper_bound", out.singleSource ? 0 : error)
+                    .writeNumberProperty("sum_other_doc_count", total - accounted);
+            out.startBuckets(false);
+            for (Bucket bucket : top) {
+                out.startBucket(null);
+                out.key(bucket.key, values.format());
+                if (showsErrors) {
+                    out.json.writeNumberProperty(
+                            "doc_count_error_upper_bound",
+                            out.singleSource ? 0 : error == UNKNOWN_ERROR ? error : error - bucket.errorsRuledOut);
+                }
+                bucket.render(out);
+                out.json.writeEndObject();
+            }
+            out.endBuckets(false);
+        }
+    }
+}

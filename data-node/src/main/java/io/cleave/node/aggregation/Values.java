@@ -1,0 +1,75 @@
+package io.cleave.node.aggregation;
+
+import io.cleave.node.dsl.Options;
+import io.cleave.node.mapping.MappedField;
+import io.cleave.node.mapping.ValueFormat;
+import io.cleave.node.segment.Column;
+import io.cleave.node.time.DateFormat;
+import io.cleave.node.time.DateMath;
+import java.io.IOException;
+import java.time.ZoneId;
+import org.apache.lucene.util.NumericUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The values that an aggregation reads.
+ *
+ * @param field null if it is not mapped
+ * @param missing the key that stands in for a document without a value
+ */
+record Values(
+        @Nullable MappedField field,
+        ValueFormat format,
+        @Nullable Object missing,
+        ZoneId zone) {
+    /** The {@code unmappedType} is what a field is taken for if neither the mapping nor {@code value_type} tells. */
+    static Values parse(Spec spec, String unmappedType) {
+        Options options = spec.options();
+        if (options.has("script")) {
+            throw options.refusal("does not support [script]");
+        }
+        MappedField field = spec.field(options.requiredString("field"));
+        String pattern = options.string("format");
+        ZoneId zone = DateMath.zone(options);
+        Object missing = options.scalar("missing");
+        String type = options.string("value_type", unmappedType);
+        ValueFormat format = field != null
+                ? Column.requireDocValues(field).format(pattern, zone, spec.now())
+                : switch (type) {
+                    case "string" -> ValueFormat.TEXT;
+                    case "long", "integer", "short", "byte" -> ValueFormat.WHOLE.withPattern(pattern);
+                    case "double", "float", "number", "numeric" -> ValueFormat.DECIMAL.withPattern(pattern);
+                    case "date" ->
+                        ValueFormat.dates(new DateMath(
+                                pattern == null ? DateFormat.DEFAULT : DateFormat.of(pattern), zone, spec.now()));
+                    case "boolean" -> ValueFormat.BOOLEAN;
+                    case "ip" -> ValueFormat.IP;
+                    default -> throw options.refusal("does not know the value_type [%s]".formatted(type));
+                };
+        return new Values(field, format, missing == null ? null : format.parse(missing), zone);
+    }
+
+    Values numeric(Spec spec) {
+        if (format.kind() == ValueFormat.Kind.BYTES) {
+            throw Options.illegal("Field [%s] of type [%s] is not supported for aggregation [%s]"
+                    .formatted(
+                            field == null ? "" : field.name(), field == null ? "string" : field.type(), spec.type()));
+        }
+        return this;
+    }
+
+    Column open(Scope scope) throws IOException {
+        return new Column(scope.searcher().view(), field, format, missing);
+    }
+
+    double toDouble(long stored) {
+        return format.kind() == ValueFormat.Kind.DECIMAL ? NumericUtils.sortableLongToDouble(stored) : (double) stored;
+    }
+
+    /** A key from a node, whose collection may have whole numbers where another has decimals. */
+    Object widen(Object key) {
+        return key instanceof Long whole && format.kind() == ValueFormat.Kind.DECIMAL
+                ? (Object) whole.doubleValue()
+                : key;
+    }
+}

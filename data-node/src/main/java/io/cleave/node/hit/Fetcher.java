@@ -1,0 +1,147 @@
+package io.cleave.node.hit;
+
+import io.cleave.node.format.Stamp;
+import io.cleave.node.format.StoredDocument;
+import io.cleave.node.http.Json;
+import io.cleave.node.query.QueryContext;
+import io.cleave.node.segment.Budget;
+import io.cleave.node.segment.Searcher;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.lucene.index.CodecReader;
+import org.apache.lucene.index.LeafReaderContext;
+import org.apache.lucene.index.StoredFields;
+import org.apache.lucene.search.Explanation;
+import org.apache.lucene.search.Query;
+import org.apache.lucene.search.ScoreMode;
+import org.apache.lucene.util.BytesRef;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the documents of hits, and writes each hit as the answer will show it. A source passes through as bytes. */
+public final class Fetcher {
+    /** From this many hits on, they are likely to share blocks of stored fields. */
+    private static final int MANY = 100;
+
+    private final HitContent content;
+    private final Ranking ranking;
+    private final QueryContext context;
+    private final Searcher searcher;
+    private final Budget budget;
+    private final @Nullable HitFields fields;
+    private final Searcher.@Nullable Prepared explained;
+    private final Map<String, Searcher.Prepared> named = new LinkedHashMap<>();
+
+    /** The query is what hits are explained by, and the context has built it. */
+    public Fetcher(
+            HitContent content,
+            Ranking ranking,
+            @Nullable String collapsedOn,
+            Query query,
+            QueryContext context,
+            Searcher searcher,
+            Budget budget)
+            throws IOException {
+        this.content = content;
+        this.ranking = ranking;
+        this.context = context;
+        this.searcher = searcher;
+        this.budget = budget;
+        boolean plain = collapsedOn == null
+                && content.fields().isEmpty()
+                && content.docValueFields().isEmpty()
+                && content.storedFields().isEmpty();
+        fields = plain ? null : new HitFields(content, collapsedOn, context, searcher.view());
+        explained = content.explain() ? searcher.prepare(query, ScoreMode.COMPLETE) : null;
+        for (Map.Entry<String, Query> entry : context.named().entrySet()) {
+            named.put(entry.getKey(), searcher.prepare(entry.getValue(), ScoreMode.COMPLETE_NO_SCORES));
+        }
+    }
+
+    /** The same hits, with their JSON. They are read in the order of the index. */
+    public List<Hit> fetch(List<Hit> hits) throws IOException {
+        Integer[] byPlace = new Integer[hits.size()];
+        Arrays.setAll(byPlace, i -> i);
+        Arrays.sort(byPlace, Comparator.comparingLong(i -> hits.get(i).place()));
+        List<Hit> fetched = new ArrayList<>(hits);
+        StoredFields stored = null;
+        int open = -1;
+        for (int i : byPlace) {
+            Hit hit = hits.get(i);
+            int doc = searcher.docAtOrBefore(hit.place());
+            LeafReaderContext leaf = searcher.view().leafOf(doc);
+            if (stored == null || leaf.ord != open) {
+                boolean adjacent = hits.size() >= MANY
+                        && ranking.order().criteria().getFirst().field().equals(Order.PLACE);
+                stored = adjacent && leaf.reader() instanceof CodecReader codec
+                        ? codec.getFieldsReader().getMergeInstance()
+                        : leaf.reader().storedFields();
+                open = leaf.ord;
+            }
+            BytesRef json = render(hit, doc, leaf, StoredDocument.read(stored, doc - leaf.docBase));
+            budget.charge(2L * json.length);
+            fetched.set(i, hit.withJson(json));
+        }
+        return fetched;
+    }
+
+    private BytesRef render(Hit hit, int doc, LeafReaderContext leaf, StoredDocument document) throws IOException {
+        Stamp stamp = content.version() || content.seqNo() ? Stamp.read(leaf.reader(), doc - leaf.docBase) : null;
+        Map<String, Object> extras = extras(doc, leaf, document);
+        return Json.write((content.source().enabled() ? document.source().length : 0) + 160, json -> {
+            json.writeStartObject().writeStringProperty("_index", context.index());
+            if (content.identified()) {
+                json.writeStringProperty("_id", document.id());
+            }
+            if (stamp != null && content.version()) {
+                json.writeNumberProperty("_version", stamp.version());
+            }
+            if (stamp != null && content.seqNo()) {
+                json.writeNumberProperty("_seq_no", stamp.seqNo()).writeNumberProperty("_primary_term", stamp.term());
+            }
+            Hit.writeScore(json.writeName("_score"), hit.score());
+            if (document.routing() != null && content.identified()) {
+                json.writeStringProperty("_routing", document.routing());
+            }
+            if (content.source().enabled()) {
+                Json.writeRaw(json.writeName("_source"), content.source().apply(document.source()));
+            }
+            extras.forEach(json::writePOJOProperty);
+            ranking.writeSortValues(json, hit);
+            json.writeEndObject();
+        });
+    }
+
+    private Map<String, Object> extras(int doc, LeafReaderContext leaf, StoredDocument document) throws IOException {
+        Map<String, Object> extras = new LinkedHashMap<>();
+        if (fields != null) {
+            extras.put("fields", fields.read(doc, document.source()));
+            extras.remove("fields", Map.of());
+        }
+        List<String> matched = new ArrayList<>();
+        for (Map.Entry<String, Searcher.Prepared> query : named.entrySet()) {
+            if (query.getValue().matches(leaf).get(doc - leaf.docBase)) {
+                matched.add(query.getKey());
+                extras.put("matched_queries", matched);
+            }
+        }
+        if (explained != null) {
+            extras.put("_explanation", describe(explained.explain(doc)));
+        }
+        return extras;
+    }
+
+    private static Map<String, Object> describe(Explanation explanation) {
+        Map<String, Object> json = new LinkedHashMap<>();
+        json.put("value", explanation.getValue());
+        json.put("description", explanation.getDescription());
+        json.put(
+                "details",
+                Arrays.stream(explanation.getDetails()).map(Fetcher::describe).toList());
+        return json;
+    }
+}

@@ -1,0 +1,159 @@
+package io.cleave.node.search;
+
+import io.cleave.node.aggregation.Aggregations;
+import io.cleave.node.aggregation.Scope;
+import io.cleave.node.concurrent.Deadline;
+import io.cleave.node.hit.Collapser;
+import io.cleave.node.hit.Fetcher;
+import io.cleave.node.hit.Hit;
+import io.cleave.node.hit.Order;
+import io.cleave.node.hit.Ranking;
+import io.cleave.node.query.QueryContext;
+import io.cleave.node.segment.Budget;
+import io.cleave.node.segment.Searcher;
+import io.cleave.node.segment.Statistics;
+import io.cleave.node.segment.View;
+import io.cleave.node.wire.WireWriter;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.lucene.search.Query;
+import org.apache.lucene.search.ScoreMode;
+
+/** One search of one part. */
+final class PartSearch {
+    /** Larger pages are never fetched on a guess. */
+    private static final int SMALL_PAGE = 100;
+    /** How many standard deviations past its expected share of a page a part fetches. */
+    private static final double MARGIN = 1.3;
+
+    private final Task task;
+    private final SearchRequest request;
+    private final Part part;
+    private final Budget budget;
+    private final QueryContext context;
+    private final Searcher searcher;
+    private final Query given;
+    private final Query query;
+    private final Query hitQuery;
+    private final Ranking ranking;
+
+    PartSearch(Task task, Part part, View view, QueryContext context, Budget budget) {
+        this.task = task;
+        this.request = task.request();
+        this.part = part;
+        this.budget = budget;
+        this.context = context;
+        searcher = new Searcher(
+                view,
+                part.slots().stream().mapToInt(Part.Slot::rank).toArray(),
+                task.statistics(),
+                Deadline.after(request.timeout()));
+        given = context.build(request.query());
+        query = context.confine(
+                Double.isNaN(request.minScore())
+                        ? given
+                        : QueryContext.scoringAtLeast(given, (float) request.minScore()),
+                part.filters());
+        hitQuery = request.postFilter() == null
+                ? query
+                : QueryContext.filtered(query, context.build(request.postFilter()));
+        ranking = new Ranking(request.order(), context, searcher);
+    }
+
+    Statistics statistics() throws IOException {
+        var _ = searcher.prepare(query, ScoreMode.COMPLETE);
+        return searcher.statistics();
+    }
+
+    /**
+     * Aggregates in one pass and ranks in another. The first then needs no scores and collects in bulk, and the second
+     * needs no count and skips.
+     */
+    PartAnswer query(Supplier<String> hold) throws IOException {
+        boolean continues = !task.hits().isEmpty();
+        WireWriter aggregated = new WireWriter(0);
+        long matches = request.countUpTo() < 0 || continues ? 0 : -1;
+        if (request.aggregations() != null && !continues) {
+            Scope scope = new Scope(searcher, context, query, context.mapping().root(), budget);
+            long seen = Aggregations.parse(request.aggregations(), List.of(context.mapping()), task.now())
+                    .run(scope, aggregated);
+            matches = request.postFilter() == null ? seen : matches;
+        }
+        if (request.window() == 0) {
+            return new PartAnswer(
+                    matches < 0 ? MatchCounter.count(searcher, hitQuery, request.countUpTo()) : matches,
+                    Float.NaN,
+                    List.of(),
+                    aggregated.toBytes(),
+                    null);
+        }
+        Hit after = continues
+                ? task.hits().getFirst()
+                : request.searchAfter() == null ? null : ranking.after(request.searchAfter());
+        budget.charge(128L * request.window());
+        Ranking.Top top = request.collapse() == null
+                ? ranking.top(hitQuery, request.window(), after, matches < 0 ? request.countUpTo() : 0)
+                : Collapser.top(
+                        hitQuery, request.collapse(), ranking, request.window(), after, context, searcher, budget);
+        List<Hit> hits = new ArrayList<>(top.hits());
+        boolean alone = part.share() > 1 - 1e-9;
+        int end = alone ? hits.size() : task.speculates() ? likelyWinners(hits) : 0;
+        int start = alone ? Math.min(request.from(), end) : 0;
+        Collections.copy(hits.subList(start, end), fetch(hits.subList(start, end)));
+        return new PartAnswer(
+                matches < 0 ? top.matches() : matches,
+                maxScore(hits),
+                hits,
+                aggregated.toBytes(),
+                end < hits.size() ? hold.get() : null);
+    }
+
+    /**
+     * Documents are spread by hash, so a part's number of winners is binomial. Fetching a little more than it expects
+     * saves most second trips, and most of the reads that fetching a whole page on every node would waste.
+     */
+    private int likelyWinners(List<Hit> hits) {
+        if (request.from() > 0 || request.size() > SMALL_PAGE || hits.isEmpty()) {
+            return 0;
+        }
+        if (hits.size() == request.size()
+                && hits.getFirst().keys().equals(hits.getLast().keys())) {
+            // All tie, so the first shard takes the page.
+            return part.slots().getFirst().rank() == 0 ? hits.size() : 0;
+        }
+        double expected = request.size() * part.share();
+        return hits.size() < expected
+                ? hits.size()
+                : Math.min(hits.size(), (int) Math.round(expected + MARGIN * Math.sqrt(expected * (1 - part.share()))));
+    }
+
+    private float maxScore(List<Hit> hits) throws IOException {
+        if (hits.isEmpty() || request.order().startsWithScore()) {
+            return hits.isEmpty() ? Float.NaN : hits.getFirst().score();
+        }
+        return request.trackScores()
+                ? new Ranking(Order.parse(List.of()), context, searcher)
+                        .top(hitQuery, 1, null, 0)
+                        .hits()
+                        .getFirst()
+                        .score()
+                : Float.NaN;
+    }
+
+    /** Those of the task's hits that are in this part, with their JSON. */
+    List<Hit> fetch() throws IOException {
+        Set<Integer> ranks = part.slots().stream().map(Part.Slot::rank).collect(Collectors.toSet());
+        return fetch(
+                task.hits().stream().filter(hit -> ranks.contains(hit.rank())).toList());
+    }
+
+    private List<Hit> fetch(List<Hit> hits) throws IOException {
+        Fetcher fetcher = new Fetcher(request.content(), ranking, request.collapse(), given, context, searcher, budget);
+        return fetcher.fetch(request.trackScores() && !ranking.needsScores() ? ranking.scored(hits, hitQuery) : hits);
+    }
+}

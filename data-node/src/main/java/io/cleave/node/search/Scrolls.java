@@ -1,0 +1,139 @@
+package io.cleave.node.search;
+
+import io.cleave.model.topology.Topology;
+import io.cleave.node.cluster.Topologies;
+import io.cleave.node.concurrent.Deadline;
+import io.cleave.node.dsl.Options;
+import io.cleave.node.http.Errors;
+import io.cleave.node.http.Json;
+import io.cleave.node.names.Target;
+import io.cleave.node.transport.Action;
+import io.cleave.node.transport.Transport;
+import io.cleave.node.wire.Codec;
+import io.cleave.node.wire.WireReader;
+import io.cleave.node.wire.WireWriter;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.apache.lucene.util.BytesRef;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** Scrolls. The node that opened one remembers how far it has come, and other nodes pass requests for it on. */
+@Component
+public final class Scrolls {
+    private static final Duration FORWARDING = Duration.ofMinutes(11);
+    private static final Codec<Id> ID = new Codec<>(
+            (out, id) -> out.writeString(id.node).writeString(id.key), in -> new Id(in.readString(), in.readString()));
+    private static final Action<Next, BytesRef> NEXT = new Action<>(
+            "search/scroll",
+            new Codec<>(
+                    (out, next) -> out.writeString(next.id)
+                            .writeNumber(next.holdMillis)
+                            .writeBoolean(next.totalAsNumber),
+                    in -> new Next(in.readString(), in.readNumber(), in.readBoolean())),
+            new Codec<>(WireWriter::writeBytes, WireReader::readBytes));
+    private static final Action<String, Long> CLEAR = new Action<>("search/clear-scroll", Codec.STRING, Codec.NUMBER);
+    private static final String ALL = "_all";
+
+    private record Id(String node, String key) {}
+
+    private record Next(String id, long holdMillis, boolean totalAsNumber) {}
+
+    private record Open(Pager pager, Deadline expiry) {}
+
+    private final Searches searches;
+    private final Transport transport;
+    private final Topologies topologies;
+    private final Map<String, Open> open = new ConcurrentHashMap<>();
+
+    Scrolls(Searches searches, Transport transport, Topologies topologies, Holds holds) {
+        this.searches = searches;
+        this.transport = transport;
+        this.topologies = topologies;
+        holds.everySecond(() -> open.values().removeIf(scroll -> scroll.expiry.hasPassed()));
+        transport.serve(NEXT, (next, _) -> turn(next));
+        transport.serve(
+                CLEAR,
+                (id, _) -> (id.equals(ALL) ? List.copyOf(open.keySet()) : List.of(id))
+                        .stream().mapToLong(this::end).sum());
+    }
+
+    /** Opens a scroll, and returns the JSON of its first page. */
+    public BytesRef start(
+            Function<Topology, List<Target>> targets,
+            Preference preference,
+            SearchRequest request,
+            boolean sharedStatistics,
+            Duration keepAlive,
+            SearchResult.Style style) {
+        if (request.collapse() != null) {
+            throw Options.illegal("cannot use `collapse` in a scroll context");
+        }
+        if (request.from() > 0
+                || request.size() == 0
+                || request.searchAfter() != null
+                || request.pointInTime() != null
+                || request.countUpTo() != Integer.MAX_VALUE) {
+            throw Errors.invalid(
+                    "a scroll cannot have [from], [search_after], [pit], a [size] of 0, or [track_total_hits] other than true");
+        }
+        Pager.Started started =
+                Pager.start(searches, targets, preference, request, sharedStatistics, Holds.checkKeepAlive(keepAlive));
+        String id = OpaqueIds.encode(
+                ID, new Id(topologies.localNode(), UUID.randomUUID().toString()));
+        open.put(id, new Open(started.pager(), Deadline.after(keepAlive)));
+        return render(id, started.first(), style);
+    }
+
+    /** The JSON of the next page. Without a keep-alive, the scroll keeps the time that it has left. */
+    public BytesRef next(String id, @Nullable Duration keepAlive, boolean totalAsNumber) {
+        String node = OpaqueIds.decode(ID, id).node;
+        if (!topologies.current().isLive(node)) {
+            throw Holds.missing(id);
+        }
+        return transport.call(
+                node,
+                NEXT,
+                new Next(id, keepAlive == null ? 0 : Holds.checkKeepAlive(keepAlive), totalAsNumber),
+                FORWARDING);
+    }
+
+    private BytesRef turn(Next next) {
+        SearchResult.Style style = new SearchResult.Style(false, next.totalAsNumber, System.nanoTime());
+        Open scroll = open.computeIfPresent(
+                next.id,
+                (_, was) ->
+                        new Open(was.pager, was.expiry.orLater(Deadline.after(Duration.ofMillis(next.holdMillis)))));
+        if (scroll == null) {
+            throw Holds.missing(next.id);
+        }
+        return render(next.id, scroll.pager.next(next.holdMillis), style);
+    }
+
+    private static BytesRef render(String id, SearchResult page, SearchResult.Style style) {
+        return Json.write(page.expectedBytes(), json -> {
+            page.write(json.writeStartObject().writeStringProperty("_scroll_id", id), style);
+            json.writeEndObject();
+        });
+    }
+
+    /** Ends a scroll, or with {@code _all} every one, and returns how many there were. */
+    public long clear(String id) {
+        Topology topology = topologies.current();
+        Collection<String> nodes = id.equals(ALL) ? topology.nodes().keySet() : List.of(OpaqueIds.decode(ID, id).node);
+        return nodes.stream()
+                .filter(topology::isLive)
+                .mapToLong(node -> transport.call(node, CLEAR, id, FORWARDING))
+                .sum();
+    }
+
+    private long end(String id) {
+        Open scroll = open.remove(id);
+        return scroll == null ? 0 : Math.max(1, scroll.pager.release());
+    }
+}

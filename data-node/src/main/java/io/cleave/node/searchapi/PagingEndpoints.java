@@ -1,0 +1,103 @@
+package io.cleave.node.searchapi;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.cleave.model.units.TimeValue;
+import io.cleave.node.dsl.Options;
+import io.cleave.node.http.Endpoints;
+import io.cleave.node.http.Errors;
+import io.cleave.node.http.Handler;
+import io.cleave.node.http.Request;
+import io.cleave.node.http.Response;
+import io.cleave.node.http.Routes;
+import io.cleave.node.names.IndexOptions;
+import io.cleave.node.names.IndexResolver;
+import io.cleave.node.search.PointsInTime;
+import io.cleave.node.search.Preference;
+import io.cleave.node.search.Scrolls;
+import io.cleave.node.search.SearchResult;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.springframework.stereotype.Component;
+
+/** The later pages of scrolls, and the opening and closing of points in time. */
+@Component
+final class PagingEndpoints implements Endpoints {
+    private final IndexResolver resolver;
+    private final Scrolls scrolls;
+    private final PointsInTime pointsInTime;
+
+    PagingEndpoints(IndexResolver resolver, Scrolls scrolls, PointsInTime pointsInTime) {
+        this.resolver = resolver;
+        this.scrolls = scrolls;
+        this.pointsInTime = pointsInTime;
+    }
+
+    @Override
+    public void addTo(Routes routes) {
+        routes.add(this::scroll, "GET,POST /_search/scroll", "GET,POST /_search/scroll/{scroll_id}")
+                .add(this::clearScrolls, "DELETE /_search/scroll", "DELETE /_search/scroll/{scroll_id}")
+                .add(this::open, "POST /{index}/_pit")
+                .add(this::close, "DELETE /_pit");
+    }
+
+    /** The ids in the body, or else in the URL. */
+    private static List<String> scrollIds(Request request, Options body) {
+        String inUrl = request.string("scroll_id", requireNonNullElse(request.optionalVariable("scroll_id"), ""));
+        List<String> ids = body.has("scroll_id")
+                ? body.strings("scroll_id")
+                : inUrl.isEmpty() ? List.of() : List.of(inUrl.split(",", -1));
+        body.done();
+        if (ids.isEmpty()) {
+            throw Errors.invalid("scrollId is missing");
+        }
+        return ids;
+    }
+
+    private Handler.Work scroll(Request request) {
+        Options body = Options.of("scroll", request.bodyObject());
+        String keepAlive = body.string("scroll", request.string("scroll", ""));
+        String id = String.join(",", scrollIds(request, body));
+        boolean totalAsNumber = request.flag("rest_total_hits_as_int", false);
+        return () -> Response.json(
+                200,
+                scrolls.next(id, keepAlive.isEmpty() ? null : TimeValue.parse(keepAlive, "scroll"), totalAsNumber));
+    }
+
+    private Handler.Work clearScrolls(Request request) {
+        List<String> ids = scrollIds(request, Options.of("clear_scroll", request.bodyObject()));
+        return () -> freed(ids.stream().mapToLong(scrolls::clear).sum(), ids.contains("_all"));
+    }
+
+    private Handler.Work open(Request request) {
+        IndexOptions options = IndexOptions.of(request);
+        Preference preference = Preference.parse(request.string("routing"), request.string("preference"));
+        SearchParameters.acceptHints(request);
+        Options.of("pit", request.bodyObject()).done();
+        if (!request.has("keep_alive")) {
+            throw Errors.invalid("[keep_alive] is not specified");
+        }
+        Duration keepAlive = request.time("keep_alive", Duration.ZERO);
+        return () -> {
+            PointsInTime.Opened opened = pointsInTime.open(
+                    topology -> resolver.resolve(topology, request.variable("index"), options), preference, keepAlive);
+            return Response.json(json -> {
+                SearchResult.writeShards(
+                        json.writeStartObject().writeStringProperty("id", opened.id()), opened.shards());
+                json.writeEndObject();
+            });
+        };
+    }
+
+    private Handler.Work close(Request request) {
+        Options body = Options.of("pit", request.bodyObject());
+        String id = body.requiredString("id");
+        body.done();
+        return () -> freed(pointsInTime.close(id), false);
+    }
+
+    private static Response freed(long count, boolean noneIsFine) {
+        return Response.of(count > 0 || noneIsFine ? 200 : 404, Map.of("succeeded", true, "num_freed", count));
+    }
+}

@@ -1,0 +1,44 @@
+package io.cleave.node.segment;
+
+/**
+ * A batch of one segment's documents, each with the bucket that it falls in and perhaps a value. Documents ascend, and
+ * one that is in several buckets, or has several values, has several rows, all in the same batch.
+ */
+public final class Rows {
+    public static final int BATCH = 256;
+
+    public int[] docs = new int[BATCH];
+    public int[] buckets = new int[BATCH];
+    public long[] values = new long[BATCH];
+    public int size;
+    /** False if a document may have several rows. */
+    public boolean distinct = true;
+
+    private final Budget budget;
+
+    public Rows(Budget budget) {
+        this.budget = budget;
+        budget.charge(16L * BATCH);
+    }
+
+    public void clear() {
+        size = 0;
+        distinct = true;
+    }
+
+    public void add(int doc, int bucket, long value) {
+        if (size == docs.length) {
+            reserve(size + 1);
+        }
+        distinct &= size == 0 || docs[size - 1] != doc;
+        docs[size] = doc;
+        buckets[size] = bucket;
+        values[size++] = value;
+    }
+
+    void reserve(int rows) {
+        docs = budget.grow(docs, rows);
+        buckets = budget.grow(buckets, docs.length);
+        values = budget.grow(values, docs.length);
+    }
+}
