@@ -10,8 +10,10 @@ import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.http.BodyObject;
 import io.cleave.node.http.Errors;
+import io.cleave.node.mapping.Mapping;
 import io.cleave.node.names.Alias;
 import io.cleave.node.names.IndexResolver;
+import io.cleave.node.query.QueryContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -73,6 +75,10 @@ final class AliasChanges {
     void add(String collection, String alias, Map<String, Object> body) {
         Names.checkAlias(alias);
 
+        if (body.get(Alias.FILTER) instanceof Map<?, ?> filter) {
+            Definition definition = definition(collection);
+            QueryContext.validate(Mapping.of(definition.settings(), definition.mapping()), filter);
+        }
         aliasesOf(collection).put(alias, body);
         added.add(alias);
     }

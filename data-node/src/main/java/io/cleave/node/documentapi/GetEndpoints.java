@@ -8,6 +8,7 @@ import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.concurrent.Futures;
 import io.cleave.node.document.Documents;
 import io.cleave.node.document.Found;
+import io.cleave.node.format.Key;
 import io.cleave.node.format.StoredDocument;
 import io.cleave.node.http.BodyObject;
 import io.cleave.node.http.Endpoints;
@@ -18,15 +19,20 @@ import io.cleave.node.http.Request;
 import io.cleave.node.http.Response;
 import io.cleave.node.http.Routes;
 import io.cleave.node.mapping.Mappings;
+import io.cleave.node.names.Target;
+import io.cleave.node.search.Matches;
 import io.cleave.node.source.SourceFilter;
 import io.cleave.node.source.SourceValues;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Gatherers;
+import java.util.stream.Stream;
 import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -41,6 +47,7 @@ final class GetEndpoints implements Endpoints {
     private final Addresses addresses;
     private final Documents documents;
     private final Mappings mappings;
+    private final Matches matches;
 
     /** What a look-up found in which collection. */
     private record Answer(
@@ -48,10 +55,11 @@ final class GetEndpoints implements Endpoints {
             DocumentCollection collection,
             @Nullable Found found) {}
 
-    GetEndpoints(Addresses addresses, Documents documents, Mappings mappings) {
+    GetEndpoints(Addresses addresses, Documents documents, Mappings mappings, Matches matches) {
         this.addresses = addresses;
         this.documents = documents;
         this.mappings = mappings;
+        this.matches = matches;
     }
 
     @Override
@@ -165,8 +173,9 @@ final class GetEndpoints implements Endpoints {
 
     /** Reads the parameters that say how fresh an answer must be. */
     private Function<Lookup, Answer> getter(Request request) {
-        // The primary answers every get, so no preference among copies could change what it says.
+        // The primary answers a get, so a preference among copies has nothing to choose.
         request.string("preference");
+        boolean realtime = request.flag("realtime", true);
         boolean refresh = request.flag("refresh", false);
         Deadline deadline = Deadline.after(Rerouting.PATIENCE);
         Map<String, CompletableFuture<Void>> refreshes = new ConcurrentHashMap<>();
@@ -180,7 +189,9 @@ final class GetEndpoints implements Endpoints {
                         id -> CompletableFuture.runAsync(
                                 () -> documents.refresh(id, deadline), Thread::startVirtualThread)));
             }
-            Found found = documents.get(collection.id(), lookup.id(), routing, deadline);
+            Found found = realtime
+                    ? documents.get(collection.id(), lookup.id(), routing, deadline)
+                    : search(collection, lookup.id(), routing);
             if (found != null
                     && lookup.version() >= 0
                     && lookup.version() != found.stamp().version()) {
@@ -191,6 +202,22 @@ final class GetEndpoints implements Endpoints {
             }
             return new Answer(lookup, collection, found);
         };
+    }
+
+    /** The document as of the last refresh. */
+    private @Nullable Found search(DocumentCollection collection, String id, @Nullable String routing) {
+        Key key = Key.of(id, routing);
+        Target shard = new Target(collection, List.of(), Set.of(Objects.requireNonNullElse(routing, id)));
+        // The shard may hold the same id under other routing values.
+        try (Matches.Cursor cursor = matches.open(List.of(shard), Map.of("term", Map.of("_id", id)), GETS_AT_ONCE)) {
+            return Stream.generate(cursor::next)
+                    .takeWhile(batch -> !batch.isEmpty())
+                    .flatMap(List::stream)
+                    .filter(match -> Key.of(id, match.document().routing()).equals(key))
+                    .map(match -> new Found(match.document(), match.stamp()))
+                    .findFirst()
+                    .orElse(null);
+        }
     }
 
     private void write(JsonGenerator json, Answer answer) {

@@ -3,6 +3,7 @@ package io.cleave.node.names;
 import io.cleave.model.topology.DocumentCollection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -16,6 +17,17 @@ import java.util.stream.Stream;
 public record Target(DocumentCollection collection, List<Map<String, Object>> filters, Set<String> routing) {
     static Target whole(DocumentCollection collection) {
         return new Target(collection, List.of(), Set.of());
+    }
+
+    /** Narrowed to the shards of these routing values, if there are any. Empty if its own routing has none of them. */
+    public Optional<Target> routedBy(List<String> values) {
+        if (values.isEmpty()) {
+            return Optional.of(this);
+        }
+        Set<String> kept = values.stream()
+                .filter(value -> routing.isEmpty() || routing.contains(value))
+                .collect(Collectors.toSet());
+        return kept.isEmpty() ? Optional.empty() : Optional.of(new Target(collection, filters, kept));
     }
 
     /** What this and another way to the same collection reach together. */

@@ -37,6 +37,7 @@ public enum ErrorCode {
     CONCURRENT_EDIT(409),
     CONTENT_TOO_LONG(413),
     ES_REJECTED_EXECUTION(429),
+    TIMEOUT(429),
     INTERNAL(500),
     CORRUPT_INDEX(500),
     /** The core does not have the role that the sender's topology gave it, or not yet. The sender routes again. */

@@ -1,0 +1,208 @@
+package io.cleave.node.byquery;
+
+import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.Topology;
+import io.cleave.node.catalog.ActiveCopies;
+import io.cleave.node.cluster.Rerouting;
+import io.cleave.node.cluster.Topologies;
+import io.cleave.node.concurrent.Deadline;
+import io.cleave.node.document.Condition;
+import io.cleave.node.document.Documents;
+import io.cleave.node.document.Write;
+import io.cleave.node.documentapi.Item;
+import io.cleave.node.documentapi.Item.Verb;
+import io.cleave.node.documentapi.ItemWriter;
+import io.cleave.node.format.StoredDocument;
+import io.cleave.node.http.BodyObject;
+import io.cleave.node.http.Endpoints;
+import io.cleave.node.http.Errors;
+import io.cleave.node.http.Handler;
+import io.cleave.node.http.Json;
+import io.cleave.node.http.Request;
+import io.cleave.node.http.Response;
+import io.cleave.node.http.Routes;
+import io.cleave.node.http.UrlQuery;
+import io.cleave.node.names.Alias;
+import io.cleave.node.names.IndexOptions;
+import io.cleave.node.names.IndexResolver;
+import io.cleave.node.names.Target;
+import io.cleave.node.search.Matches;
+import io.cleave.node.source.SourceFilter;
+import io.cleave.node.tasks.Tasks;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** {@code _delete_by_query}, {@code _update_by_query} and {@code _reindex}. */
+@Component
+final class ByQueryEndpoints implements Endpoints {
+    private static final String ACTION_PREFIX = "indices:data/write/";
+    private static final int DEFAULT_BATCH = 1000;
+    private static final int MAX_BATCH = 10_000;
+
+    private final Topologies topologies;
+    private final IndexResolver resolver;
+    private final Matches matches;
+    private final ItemWriter writer;
+    private final Documents documents;
+    private final Tasks tasks;
+
+    private enum Conflicts {
+        ABORT,
+        PROCEED
+    }
+
+    /** What sets the three apart. */
+    private record Job(
+            String action,
+            String description,
+            List<Target> targets,
+            @Nullable Object query,
+            long batchSize,
+            Function<Matches.Match, Item> rewrite) {}
+
+    ByQueryEndpoints(
+            Topologies topologies,
+            IndexResolver resolver,
+            Matches matches,
+            ItemWriter writer,
+            Documents documents,
+            Tasks tasks) {
+        this.topologies = topologies;
+        this.resolver = resolver;
+        this.matches = matches;
+        this.writer = writer;
+        this.documents = documents;
+        this.tasks = tasks;
+    }
+
+    @Override
+    public void addTo(Routes routes) {
+        routes.add(request -> inPlace(request, Verb.DELETE), "POST /{index}/_delete_by_query")
+                .add(request -> inPlace(request, Verb.INDEX), "POST /{index}/_update_by_query")
+                .add(this::reindex, "POST /_reindex");
+    }
+
+    /** Writes each match again, or deletes it, unless it has changed since the query saw it. */
+    private Handler.Work inPlace(Request request, Verb verb) {
+        String expression = request.variable("index");
+        BodyObject body = new BodyObject("request", request.bodyObject());
+        Object fromUrl = UrlQuery.read(request);
+        Object query = fromUrl != null ? fromUrl : body.value("query");
+        if (query == null && verb == Verb.DELETE) {
+            throw Errors.invalid("query is missing");
+        }
+        List<String> routing = request.list("routing");
+        List<Target> targets = resolver.resolve(topologies.current(), expression, IndexOptions.of(request)).stream()
+                .flatMap(target -> target.routedBy(routing).stream())
+                .toList();
+        Function<Matches.Match, Item> rewrite = match -> {
+            StoredDocument document = match.document();
+            Condition unchanged =
+                    new Condition.Unchanged(match.stamp().seqNo(), match.stamp().term());
+            Write write = new Write(
+                    document.id(), document.routing(), verb == Verb.DELETE ? null : document.source(), unchanged);
+            return new Item(verb, match.index(), write, false, null);
+        };
+        String name = verb == Verb.DELETE ? "delete" : "update";
+        long batchSize = request.number("scroll_size", DEFAULT_BATCH);
+        return work(
+                request,
+                body,
+                new Job(
+                        name + "/byquery",
+                        "%s-by-query [%s]".formatted(name, expression),
+                        targets,
+                        query,
+                        batchSize,
+                        rewrite));
+    }
+
+    private Handler.Work reindex(Request request) {
+        BodyObject body = new BodyObject("reindex", Json.readObject(request.requiredBody()));
+        BodyObject source = body.object("source");
+        String expression = String.join(",", source.strings("index"));
+        Object query = source.value("query");
+        long batchSize = source.number("size", DEFAULT_BATCH);
+        SourceFilter fields = SourceFilter.parse(Objects.requireNonNullElse(source.value("_source"), true));
+        source.requireFullyRead();
+        if (expression.isEmpty() || !fields.enabled()) {
+            throw Errors.invalid("[source.index] must be specified, and [source._source] may not be false");
+        }
+        Destination destination = Destination.read(body.object("dest"));
+        Topology topology = topologies.current();
+        List<Target> targets = resolver.resolve(topology, expression, IndexOptions.DEFAULT);
+        Alias alias = resolver.writeAlias(topology, destination.index());
+        String written =
+                alias == null ? destination.index() : alias.collection().name();
+        if (targets.stream().anyMatch(target -> target.collection().name().equals(written))) {
+            throw Errors.invalid("reindex cannot write into an index its reading from [%s]".formatted(written));
+        }
+        boolean requireAlias = request.flag("require_alias", false);
+        String description = "reindex from [%s] to [%s]".formatted(expression, destination.index());
+        return work(
+                request,
+                body,
+                new Job(
+                        "reindex",
+                        description,
+                        targets,
+                        query,
+                        batchSize,
+                        match -> destination.item(match, fields, requireAlias)));
+    }
+
+    /** Reads what the three have in common. */
+    private Handler.Work work(Request request, BodyObject body, Job job) {
+        long maxDocuments = request.number("max_docs", body.number("max_docs", Long.MAX_VALUE));
+        if (maxDocuments < 1 || job.batchSize < 1 || job.batchSize > MAX_BATCH) {
+            throw Errors.illegalArgument(
+                    "[max_docs] must be positive, and the size of a batch from 1 to %d".formatted(MAX_BATCH));
+        }
+        Conflicts inBody =
+                body.oneOf("conflicts", "abort", "proceed").equals("abort") ? Conflicts.ABORT : Conflicts.PROCEED;
+        body.requireFullyRead();
+        // These tune how Elasticsearch reads the matches.
+        List.of("slices", "scroll", "request_cache").forEach(request::string);
+        Rewrite.Plan plan = new Rewrite.Plan(
+                job.targets,
+                job.query,
+                job.rewrite,
+                (int) job.batchSize,
+                maxDocuments,
+                request.choice("conflicts", inBody) == Conflicts.PROCEED,
+                perSecond(request.string("requests_per_second", "-1")),
+                ActiveCopies.of(request, 1),
+                request.deadline(Rerouting.PATIENCE).remaining());
+        Rewrite rewrite = new Rewrite(plan, matches, writer, request.flag("refresh", false) ? this::refresh : _ -> {});
+        String action = ACTION_PREFIX + job.action;
+        if (!request.flag("wait_for_completion", true)) {
+            return () -> Response.of(Map.of("task", tasks.start(action, job.description, rewrite)));
+        }
+        return () -> {
+            Map<String, Object> answer = tasks.run(action, job.description, rewrite);
+            return Response.of(rewrite.httpStatus(), answer);
+        };
+    }
+
+    private static double perSecond(String text) {
+        if (!text.matches("-1(\\.0+)?|\\d{1,12}(\\.\\d{1,3})?") || Double.parseDouble(text) == 0) {
+            throw Errors.illegalArgument(
+                    "[requests_per_second] must be a number above 0, or -1 for no limit, not [%s]".formatted(text));
+        }
+        return Double.parseDouble(text);
+    }
+
+    private void refresh(Set<String> names) {
+        for (String name : names) {
+            DocumentCollection collection = topologies.current().named(name);
+            if (collection != null) {
+                documents.refresh(collection.id(), Deadline.after(Rerouting.PATIENCE));
+            }
+        }
+    }
+}
