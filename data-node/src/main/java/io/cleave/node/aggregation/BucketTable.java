@@ -1,6 +1,7 @@
 package io.cleave.node.aggregation;
 
 import io.cleave.node.segment.Budget;
+import io.cleave.node.segment.Column;
 import io.cleave.node.segment.Rows;
 import io.cleave.node.wire.WireWriter;
 import java.io.IOException;
@@ -26,8 +27,17 @@ final class BucketTable {
         this.budget = budget;
     }
 
+    /** Reads keys into the rows, counts them in their buckets, and passes them on. */
+    Aggregation.Sink counting(Column.Cursor keys, Rows rows, Aggregation.Sink next) {
+        return matches -> {
+            keys.read(matches, rows);
+            assign(rows);
+            next.accept(rows);
+        };
+    }
+
     /** Moves each row, whose value is a key, to that key's bucket. A document counts once, however many values it has. */
-    void assign(Rows rows) {
+    private void assign(Rows rows) {
         int kept = 0;
         for (int row = 0; row < rows.size; row++) {
             int bucket = bucket(rows.buckets[row], rows.values[row]);

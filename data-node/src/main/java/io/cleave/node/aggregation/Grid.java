@@ -64,7 +64,7 @@ sealed interface Grid {
         public Consumer<Rows> newRounder(Values values) {
             return rows -> {
                 for (int row = 0; row < rows.size; row++) {
-                    rows.values[row] = cellOf(values.toDouble(rows.values[row]));
+                    rows.values[row] = cellOf(values.format().toDouble(rows.values[row]));
                 }
             };
         }

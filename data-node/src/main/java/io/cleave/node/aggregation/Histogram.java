@@ -81,13 +81,13 @@ final class Histogram implements Aggregation {
             @Override
             public Sink open(LeafReaderContext leaf) throws IOException {
                 Column.Cursor cursor = column.open(leaf);
-                Sink next = inner.open(leaf);
-                return matches -> {
-                    cursor.read(matches, rows);
-                    rounder.accept(rows);
-                    table.assign(rows);
-                    next.accept(rows);
-                };
+                return table.counting(
+                        (matches, into) -> {
+                            cursor.read(matches, into);
+                            rounder.accept(into);
+                        },
+                        rows,
+                        inner.open(leaf));
             }
 
             @Override

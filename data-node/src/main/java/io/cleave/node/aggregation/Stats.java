@@ -53,7 +53,7 @@ final class Stats implements Aggregation {
                 return matches -> {
                     cursor.read(matches, rows);
                     for (int row = 0; row < rows.size; row++) {
-                        add(rows.buckets[row] * WIDTH, values.toDouble(rows.values[row]));
+                        add(rows.buckets[row] * WIDTH, values.format().toDouble(rows.values[row]));
                     }
                 };
             }

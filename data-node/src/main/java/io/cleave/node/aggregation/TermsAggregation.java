@@ -90,22 +90,16 @@ final class TermsAggregation implements Aggregation {
             rows = scope.newRows();
             everyValue = minCount > 0 ? table : new BucketTable(scope.budget());
             if (minCount == 0) {
-                Batches.feed(scope, scope.level().documents(), leaf -> counting(leaf, everyValue, _ -> {}));
+                Batches.feed(
+                        scope,
+                        scope.level().documents(),
+                        leaf -> everyValue.counting(column.open(leaf), rows, _ -> {}));
             }
-        }
-
-        private Sink counting(LeafReaderContext leaf, BucketTable buckets, Sink next) throws IOException {
-            Column.Cursor cursor = column.open(leaf);
-            return matches -> {
-                cursor.read(matches, rows);
-                buckets.assign(rows);
-                next.accept(rows);
-            };
         }
 
         @Override
         public Sink open(LeafReaderContext leaf) throws IOException {
-            return counting(leaf, table, inner.open(leaf));
+            return table.counting(column.open(leaf), rows, inner.open(leaf));
         }
 
         @Override

@@ -8,7 +8,6 @@ import io.cleave.node.time.DateFormat;
 import io.cleave.node.time.DateMath;
 import java.io.IOException;
 import java.time.ZoneId;
-import org.apache.lucene.util.NumericUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,10 +59,6 @@ record Values(
 
     Column open(Scope scope) throws IOException {
         return new Column(scope.searcher().view(), field, format, missing);
-    }
-
-    double toDouble(long stored) {
-        return format.kind() == ValueFormat.Kind.DECIMAL ? NumericUtils.sortableLongToDouble(stored) : (double) stored;
     }
 
     /** A key from a node, whose collection may have whole numbers where another has decimals. */

@@ -79,8 +79,9 @@ public final class Analysis {
     }
 
     /** The analyser's parts, if it is a custom one. */
-    public @Nullable Chain chainOf(Analyzer analyzer) {
-        return analyzer instanceof PooledAnalyzer pooled && pooled.getWrappedAnalyzer("") instanceof Chain chain
+    public static @Nullable Chain chainOf(Analyzer analyzer) {
+        return (analyzer instanceof PooledAnalyzer pooled ? pooled.getWrappedAnalyzer("") : analyzer)
+                        instanceof Chain chain
                 ? chain
                 : null;
     }

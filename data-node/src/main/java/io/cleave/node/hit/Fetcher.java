@@ -33,6 +33,7 @@ public final class Fetcher {
     private final Searcher searcher;
     private final Budget budget;
     private final @Nullable HitFields fields;
+    private final @Nullable Highlighter highlighter;
     private final Searcher.@Nullable Prepared explained;
     private final Map<String, Searcher.Prepared> named = new LinkedHashMap<>();
 
@@ -56,6 +57,7 @@ public final class Fetcher {
                 && content.docValueFields().isEmpty()
                 && content.storedFields().isEmpty();
         fields = plain ? null : new HitFields(content, collapsedOn, context, searcher.view());
+        highlighter = content.highlight() == null ? null : new Highlighter(content.highlight(), query, context);
         explained = content.explain() ? searcher.prepare(query, ScoreMode.COMPLETE) : null;
         for (Map.Entry<String, Query> entry : context.named().entrySet()) {
             named.put(entry.getKey(), searcher.prepare(entry.getValue(), ScoreMode.COMPLETE_NO_SCORES));
@@ -121,6 +123,10 @@ public final class Fetcher {
         if (fields != null) {
             extras.put("fields", fields.read(doc, document.source()));
             extras.remove("fields", Map.of());
+        }
+        if (highlighter != null) {
+            extras.put("highlight", highlighter.highlight(document.source()));
+            extras.remove("highlight", Map.of());
         }
         List<String> matched = new ArrayList<>();
         for (Map.Entry<String, Searcher.Prepared> query : named.entrySet()) {

@@ -76,4 +76,17 @@ public record Hit(
     public int rank() {
         return (int) (place >> Integer.SIZE);
     }
+
+    /** Writes {@code total} for matches that were counted up to a limit, which is negative if they were not counted. */
+    public static void writeTotal(JsonGenerator json, long matches, int limit, boolean asNumber) {
+        if (asNumber) {
+            json.writeNumberProperty("total", limit < 0 ? -1 : matches);
+        } else if (limit >= 0) {
+            boolean capped = limit < Integer.MAX_VALUE && matches > limit;
+            json.writeObjectPropertyStart("total")
+                    .writeNumberProperty("value", capped ? limit : matches)
+                    .writeStringProperty("relation", capped ? "gte" : "eq")
+                    .writeEndObject();
+        }
+    }
 }

@@ -85,4 +85,8 @@ public record ValueFormat(
         Number number = (Number) key;
         return kind == Kind.DECIMAL ? NumericUtils.doubleToSortableLong(number.doubleValue()) : number.longValue();
     }
+
+    public double toDouble(long stored) {
+        return kind == Kind.DECIMAL ? NumericUtils.sortableLongToDouble(stored) : (double) stored;
+    }
 }

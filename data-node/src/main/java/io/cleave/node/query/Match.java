@@ -188,4 +188,9 @@ record Match(
             default -> query;
         };
     }
+
+    Match withSlop(int other) {
+        return new Match(
+                kind, operator, minimum, other, maxExpansions, fuzziness, analyzer, lenient, synonymPhrases, now);
+    }
 }

@@ -95,20 +95,13 @@ final class PatternQueries {
 
     static Query regexp(MappedField field, Options options, QueryContext context) {
         TermField terms = termField(field, "regexp");
-        int syntax = 0;
-        for (String name : options.string("flags", "ALL").split("\\|", -1)) {
-            Integer flag = REGEXP_FLAGS.get(name.toUpperCase(Locale.ROOT));
-            if (flag == null) {
-                throw options.refusal("does not know the flag [%s]".formatted(name));
-            }
-            syntax |= flag;
-        }
+        int syntax = flags(options, options.string("flags", "ALL"), REGEXP_FLAGS);
         return new RegexpQuery(
                 new Term(field.name(), terms.term(pattern(options, "value", context))),
                 syntax,
                 options.flag("case_insensitive", false) ? RegExp.CASE_INSENSITIVE : 0,
                 RegexpQuery.DEFAULT_PROVIDER,
-                options.integer("max_determinized_states", WORK_LIMIT, 1, 10 * WORK_LIMIT),
+                workLimit(options),
                 terms.multiTermRewrite());
     }
 
@@ -130,5 +123,22 @@ final class PatternQueries {
                             .formatted(pattern.length(), limit));
         }
         return pattern;
+    }
+
+    static int workLimit(Options options) {
+        return options.integer("max_determinized_states", WORK_LIMIT, 1, 10 * WORK_LIMIT);
+    }
+
+    /** The bits of flags that are written {@code ONE|OTHER}. */
+    static int flags(Options options, String names, Map<String, Integer> known) {
+        int bits = 0;
+        for (String name : names.split("\\|", -1)) {
+            Integer flag = known.get(name.toUpperCase(Locale.ROOT));
+            if (flag == null) {
+                throw options.refusal("does not know the flag [%s]".formatted(name));
+            }
+            bits |= flag;
+        }
+        return bits;
     }
 }

@@ -12,6 +12,7 @@ import org.apache.lucene.search.IndexSearcher;
 import org.apache.lucene.search.MatchNoDocsQuery;
 import org.apache.lucene.search.MultiPhraseQuery;
 import org.apache.lucene.search.PhraseQuery;
+import org.apache.lucene.search.PrefixQuery;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.search.QueryVisitor;
 import org.apache.lucene.search.SynonymQuery;
@@ -21,7 +22,7 @@ import org.apache.lucene.util.StringHelper;
 import org.jspecify.annotations.Nullable;
 
 /** A phrase whose last word stands for the first few terms that start with it. */
-public final class PhrasePrefixQuery extends Query {
+final class PhrasePrefixQuery extends Query {
     private final MultiPhraseQuery phrase;
     private final int maxExpansions;
 
@@ -79,7 +80,12 @@ public final class PhrasePrefixQuery extends Query {
 
     @Override
     public void visit(QueryVisitor visitor) {
-        visitor.visitLeaf(this);
+        Term[][] words = phrase.getTermArrays();
+        for (int i = 0; i < words.length; i++) {
+            for (Term term : words[i]) {
+                (i < words.length - 1 ? new TermQuery(term) : new PrefixQuery(term)).visit(visitor);
+            }
+        }
     }
 
     @Override

@@ -17,6 +17,9 @@ final class QueryTypes {
             case "match_phrase" -> QueryType.onField("query", Match.Kind.PHRASE);
             case "match_phrase_prefix" -> QueryType.onField("query", Match.Kind.PHRASE_PREFIX);
             case "match_bool_prefix" -> QueryType.onField("query", Match.Kind.WORDS_PREFIX);
+            case "multi_match" -> MultiMatch::build;
+            case "query_string" -> QueryString::build;
+            case "simple_query_string" -> SimpleQueryString::build;
             case "term" -> QueryType.onField("value", ExactQueries::term);
             case "terms" -> ExactQueries::terms;
             case "range" -> QueryType.onField("range", ExactQueries::range);
@@ -30,6 +33,7 @@ final class QueryTypes {
             case "constant_score" -> CompoundQueries::constantScore;
             case "dis_max" -> CompoundQueries::disMax;
             case "boosting" -> CompoundQueries::boosting;
+            case "function_score" -> FunctionScore::build;
             case "nested" -> CompoundQueries::nested;
             default -> throw new CleaveException(ErrorCode.PARSING, "unknown query [%s]".formatted(name));
         };

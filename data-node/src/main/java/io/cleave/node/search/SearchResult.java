@@ -86,14 +86,7 @@ public final class SearchResult {
                 .writeBooleanProperty("timed_out", false);
         writeShards(json);
         json.writeObjectPropertyStart("hits");
-        if (style.totalAsNumber()) {
-            json.writeNumberProperty("total", request.countUpTo() < 0 ? -1 : matches);
-        } else if (request.countUpTo() >= 0) {
-            json.writeObjectPropertyStart("total")
-                    .writeNumberProperty("value", Math.min(matches, request.countUpTo()))
-                    .writeStringProperty("relation", matches > request.countUpTo() ? "gte" : "eq")
-                    .writeEndObject();
-        }
+        Hit.writeTotal(json, matches, request.countUpTo(), style.totalAsNumber());
         Hit.writeAll(json, maxScore, page());
         json.writeEndObject();
         if (aggregations != null && parts > 0) {

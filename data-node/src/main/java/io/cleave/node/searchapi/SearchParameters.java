@@ -3,6 +3,7 @@ package io.cleave.node.searchapi;
 import io.cleave.node.http.Errors;
 import io.cleave.node.http.Json;
 import io.cleave.node.http.Request;
+import io.cleave.node.http.UrlQuery;
 import io.cleave.node.search.SearchRequest;
 import io.cleave.node.search.SearchResult;
 import io.cleave.node.source.SourceFilter;
@@ -25,17 +26,6 @@ final class SearchParameters {
             "track_scores",
             "track_total_hits",
             "min_score");
-    private static final Map<String, String> QUERY_STRING = Map.of(
-            "df",
-            "default_field",
-            "default_operator",
-            "default_operator",
-            "analyzer",
-            "analyzer",
-            "analyze_wildcard",
-            "analyze_wildcard",
-            "lenient",
-            "lenient");
 
     private SearchParameters() {}
 
@@ -57,11 +47,9 @@ final class SearchParameters {
         if (source != null) {
             body.put("_source", source.toJson());
         }
-        if (request.has("q")) {
-            Map<String, Object> query = new HashMap<>(Map.of("query", request.string("q", "")));
-            QUERY_STRING.forEach((name, option) ->
-                    query.compute(option, (_, _) -> request.has(name) ? valueOf(request, name) : null));
-            body.put("query", Map.of("query_string", query));
+        Map<String, Object> query = UrlQuery.read(request);
+        if (query != null) {
+            body.put("query", query);
         }
         return body;
     }

@@ -48,7 +48,9 @@ public final class Keys {
     /** Compares in either direction. Null is first or last, whichever the direction. */
     public static int compare(@Nullable Object left, @Nullable Object right, boolean descending, boolean nullFirst) {
         if (left == null || right == null) {
-            return Boolean.compare(left == null, right == null) * (nullFirst ? -1 : 1);
+            return nullFirst
+                    ? Boolean.compare(left != null, right != null)
+                    : Boolean.compare(left == null, right == null);
         }
         return descending ? compare(right, left) : compare(left, right);
     }

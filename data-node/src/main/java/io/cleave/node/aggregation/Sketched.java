@@ -1,0 +1,83 @@
+package io.cleave.node.aggregation;
+
+import io.cleave.node.segment.Budget;
+import io.cleave.node.segment.Column;
+import io.cleave.node.segment.Rows;
+import io.cleave.node.wire.WireWriter;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.lucene.index.LeafReaderContext;
+import org.jspecify.annotations.Nullable;
+
+/** A metric that keeps a sketch of each bucket's values: exact while they are few, and of bounded size after that. */
+abstract class Sketched implements Aggregation {
+    /** The state of one bucket, on a node and on the coordinator alike. */
+    interface Sketch extends Result {
+        void add(long value);
+
+        void write(WireWriter out);
+
+        long bytes();
+    }
+
+    final Values values;
+
+    Sketched(Values values) {
+        this.values = values;
+    }
+
+    @Override
+    public abstract Sketch newResult();
+
+    /** What a sketch is given for each doc value. */
+    @FunctionalInterface
+    interface Input {
+        long of(long stored) throws IOException;
+    }
+
+    Input input(Column column, Budget budget) {
+        return stored -> stored;
+    }
+
+    @Override
+    public final Aggregator start(Scope scope) throws IOException {
+        Column column = values.open(scope);
+        Input input = input(column, scope.budget());
+        Rows rows = scope.newRows();
+        List<@Nullable Sketch> sketches = new ArrayList<>();
+        return new Aggregator() {
+            @Override
+            public Sink open(LeafReaderContext leaf) throws IOException {
+                Column.Cursor cursor = column.open(leaf);
+                return matches -> {
+                    cursor.read(matches, rows);
+                    for (int row = 0; row < rows.size; row++) {
+                        Sketch sketch = sketch(rows.buckets[row]);
+                        long before = sketch.bytes();
+                        sketch.add(input.of(rows.values[row]));
+                        scope.budget().charge(sketch.bytes() - before);
+                    }
+                };
+            }
+
+            private Sketch sketch(int bucket) {
+                while (sketches.size() <= bucket) {
+                    scope.budget().charge(128);
+                    sketches.add(null);
+                }
+                Sketch sketch = sketches.get(bucket);
+                if (sketch == null) {
+                    sketch = newResult();
+                    sketches.set(bucket, sketch);
+                }
+                return sketch;
+            }
+
+            @Override
+            public void write(int bucket, WireWriter out) {
+                (bucket < sketches.size() ? sketch(bucket) : newResult()).write(out);
+            }
+        };
+    }
+}

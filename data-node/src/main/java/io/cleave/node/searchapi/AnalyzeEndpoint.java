@@ -1,0 +1,178 @@
+package io.cleave.node.searchapi;
+
+import io.cleave.model.topology.DocumentCollection;
+import io.cleave.node.analysis.Analysis;
+import io.cleave.node.analysis.Chain;
+import io.cleave.node.cluster.Topologies;
+import io.cleave.node.dsl.Options;
+import io.cleave.node.http.Endpoints;
+import io.cleave.node.http.Errors;
+import io.cleave.node.http.Handler;
+import io.cleave.node.http.Request;
+import io.cleave.node.http.Response;
+import io.cleave.node.http.Routes;
+import io.cleave.node.mapping.MappedField;
+import io.cleave.node.mapping.Mapping;
+import io.cleave.node.mapping.Mappings;
+import io.cleave.node.mapping.TermField;
+import io.cleave.node.names.IndexOptions;
+import io.cleave.node.names.IndexResolver;
+import java.io.IOException;
+import java.io.Reader;
+import java.io.StringReader;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.apache.lucene.analysis.Analyzer;
+import org.apache.lucene.analysis.TokenStream;
+import org.apache.lucene.analysis.tokenattributes.CharTermAttribute;
+import org.apache.lucene.analysis.tokenattributes.OffsetAttribute;
+import org.apache.lucene.analysis.tokenattributes.PositionIncrementAttribute;
+import org.apache.lucene.analysis.tokenattributes.PositionLengthAttribute;
+import org.apache.lucene.analysis.tokenattributes.TypeAttribute;
+import org.springframework.stereotype.Component;
+
+/** {@code _analyze}: the tokens that an analyser makes of a text. */
+@Component
+final class AnalyzeEndpoint implements Endpoints {
+    private static final int MAX_TOKENS = 10_000;
+    private static final int POSITION_GAP = 100;
+
+    private final Topologies topologies;
+    private final IndexResolver resolver;
+    private final Mappings mappings;
+
+    AnalyzeEndpoint(Topologies topologies, IndexResolver resolver, Mappings mappings) {
+        this.topologies = topologies;
+        this.resolver = resolver;
+        this.mappings = mappings;
+    }
+
+    @Override
+    public void addTo(Routes routes) {
+        routes.add(this::analyze, "GET,POST /_analyze", "GET,POST /{index}/_analyze");
+    }
+
+    private Handler.Work analyze(Request request) {
+        Options options = Options.of("analyze", request.bodyObject());
+        String index = request.optionalVariable("index");
+        return () -> {
+            Mapping mapping = index == null ? Mapping.of(Map.of(), Map.of()) : mappingOf(index);
+            if (!options.has("text")) {
+                throw Errors.invalid("text is missing");
+            }
+            List<String> texts = options.strings("text");
+            boolean explain = options.flag("explain", false);
+            String name = options.string("analyzer", "default");
+            boolean custom = options.has("tokenizer") || options.has("filter") || options.has("char_filter");
+            Analyzer analyzer = custom ? mapping.analysis().chain(options, "keyword") : choose(options, name, mapping);
+            options.done();
+            return Response.of(
+                    explain
+                            ? Map.of("detail", detail(name, analyzer, texts))
+                            : Map.of("tokens", tokens(analyzer, texts)));
+        };
+    }
+
+    private Mapping mappingOf(String index) {
+        List<DocumentCollection> collections = resolver.collections(topologies.current(), index, IndexOptions.DEFAULT);
+        if (collections.size() != 1) {
+            throw Errors.illegalArgument("[%s] must name exactly one index".formatted(index));
+        }
+        return mappings.of(collections.getFirst());
+    }
+
+    private static Analyzer choose(Options options, String name, Mapping mapping) {
+        if (options.has("normalizer")) {
+            return mapping.analysis().normalizer(options.requiredString("normalizer"));
+        }
+        return switch (options.has("field") ? mapping.field(options.requiredString("field")) : null) {
+            case null -> mapping.analysis().analyzer(name);
+            case TermField field -> field.indexAnalyzer();
+            case MappedField other ->
+                throw Errors.illegalArgument(
+                        "Can't process field [%s], Analysis requests are only supported on tokenized fields"
+                                .formatted(other.name()));
+        };
+    }
+
+    private static Map<String, Object> detail(String name, Analyzer analyzer, List<String> texts) {
+        Chain chain = Analysis.chainOf(analyzer);
+        if (chain == null) {
+            return Map.of(
+                    "custom_analyzer", false, "analyzer", Map.of("name", name, "tokens", tokens(analyzer, texts)));
+        }
+        List<Object> charFilters = new ArrayList<>();
+        List<String> filtered = texts;
+        for (Chain.Step<UnaryOperator<Reader>> filter : chain.charFilters()) {
+            filtered = filtered.stream()
+                    .map(text -> readAll(filter.make().apply(new StringReader(text))))
+                    .toList();
+            charFilters.add(Map.of("name", filter.name(), "filtered_text", filtered));
+        }
+        List<?> stages = chain.stages().stream()
+                .map(stage -> Map.of("name", stage.name(), "tokens", tokens(stage.make(), texts)))
+                .toList();
+        return Map.of(
+                "custom_analyzer",
+                true,
+                "charfilters",
+                charFilters,
+                "tokenizer",
+                stages.getFirst(),
+                "tokenfilters",
+                stages.subList(1, stages.size()));
+    }
+
+    private static String readAll(Reader text) {
+        try {
+            return text.readAllAsString();
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    private static List<Map<String, Object>> tokens(Analyzer analyzer, List<String> texts) {
+        List<Map<String, Object>> tokens = new ArrayList<>();
+        int position = -1;
+        int start = 0;
+        for (String text : texts) {
+            try (TokenStream stream = analyzer.tokenStream("", text)) {
+                PositionIncrementAttribute increment = stream.addAttribute(PositionIncrementAttribute.class);
+                for (stream.reset(); stream.incrementToken(); ) {
+                    if (tokens.size() == MAX_TOKENS) {
+                        throw Errors.illegalArgument(
+                                "The number of tokens produced by calling _analyze has exceeded the allowed maximum of [%d]."
+                                        .formatted(MAX_TOKENS));
+                    }
+                    position += increment.getPositionIncrement();
+                    tokens.add(describe(stream, start, position));
+                }
+                stream.end();
+                position += increment.getPositionIncrement() + POSITION_GAP;
+                start += text.length() + 1;
+            } catch (IOException failure) {
+                throw new UncheckedIOException(failure);
+            }
+        }
+        return tokens;
+    }
+
+    private static Map<String, Object> describe(TokenStream stream, int start, int position) {
+        OffsetAttribute offsets = stream.addAttribute(OffsetAttribute.class);
+        Map<String, Object> token = new LinkedHashMap<>();
+        token.put("token", stream.addAttribute(CharTermAttribute.class).toString());
+        token.put("start_offset", start + offsets.startOffset());
+        token.put("end_offset", start + offsets.endOffset());
+        token.put("type", stream.addAttribute(TypeAttribute.class).type());
+        token.put("position", position);
+        token.put(
+                "positionLength",
+                stream.addAttribute(PositionLengthAttribute.class).getPositionLength());
+        token.remove("positionLength", 1);
+        return token;
+    }
+}
