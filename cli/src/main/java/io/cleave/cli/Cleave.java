@@ -13,7 +13,8 @@ import picocli.CommandLine.ScopeType;
         footer = {
             "  node           Runs one data node in the foreground.",
             "  control-plane  Runs one control plane in the foreground.",
-            "  test [--long]  Runs every check and the tests."
+            "  test [--long]  Runs every check and the tests.",
+            "  bench NAME     Runs a benchmark: planning or collections."
         })
 public final class Cleave {
     @Option(
@@ -30,13 +31,16 @@ public final class Cleave {
     }
 
     static CommandLine commandLine() {
-        return new CommandLine(new Cleave()).setExecutionExceptionHandler((failure, command, _) -> {
-            if (!(failure instanceof LaunchException || failure instanceof IOException)) {
-                throw failure;
-            }
-            command.getErr()
-                    .println("cleave: " + (failure instanceof LaunchException ? failure.getMessage() : failure));
-            return CommandLine.ExitCode.SOFTWARE;
-        });
+        return new CommandLine(new Cleave())
+                .setOverwrittenOptionsAllowed(true)
+                .setExecutionExceptionHandler((failure, command, _) -> {
+                    if (!(failure instanceof LaunchException || failure instanceof IOException)) {
+                        throw failure;
+                    }
+                    command.getErr()
+                            .println(
+                                    "cleave: " + (failure instanceof LaunchException ? failure.getMessage() : failure));
+                    return CommandLine.ExitCode.SOFTWARE;
+                });
     }
 }

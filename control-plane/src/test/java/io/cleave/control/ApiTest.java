@@ -164,10 +164,12 @@ class ApiTest {
             ~AUTO_SHARD&collection=fixed&num_shards=2&async=a%20b                                | 400 | [async]
             ~AUTO_SHARD&collection=fixed,nothing&num_shards=2                                    | 404 | [nothing]
             ~AUTO_SHARD&collection=fixed&num_shards=2&allocation_strategy=unused                 | 400 | [unused_node]
+            ~SMART_MERGE_DISTRIBUTED&collection=fixed&num_shards=1&dest_collection=fixed         | 400 | displace the source
+            ~SMART_MERGE_DISTRIBUTED&collection=fixed&num_shards=1&num_replicas=1                | 400 | [num_replicas]
             ~REPLACE&source_node=n0                                                              | 400 | [one_copy_per_node]
             ~REDISTRIBUTE&min_cores_per_node=3&max_cores_per_node=2                              | 400 | [min_cores_per_node]
             ~SMART_MERGE_DISTRIBUTED&collection=fixed&num_shards=2                               | 400 | a merge cannot add
-            ~SMART_MERGE_DISTRIBUTED&collection=fixed&num_shards=1&dest_collection=other         | 400 | [dest_collection]
+            ~SMART_MERGE_DISTRIBUTED&collection=fixed&num_shards=1&dest_collection=Upper         | 400 | [dest_collection]
             """)
     void aBadRequestIsRefusedByNameAndChangesNothing(String query, int status, String named) {
         Topology before = api.topology();

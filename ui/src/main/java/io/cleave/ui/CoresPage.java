@@ -19,7 +19,7 @@ public record CoresPage(long topologyVersion, int collections, List<NodeCard> no
     /** {@code healthy} is false for a core that is on its way in or out, or in trouble. */
     public record CoreRow(
             String collection,
-            int shard,
+            String shard,
             String range,
             boolean primary,
             String status,

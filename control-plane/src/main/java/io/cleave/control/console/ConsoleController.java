@@ -3,7 +3,7 @@ package io.cleave.control.console;
 import io.cleave.control.leader.Leader;
 import io.cleave.control.leader.Tenure;
 import io.cleave.control.membership.Membership;
-import io.cleave.control.placement.ByteSizes;
+import io.cleave.control.placement.ShardNumbers;
 import io.cleave.control.placement.Usage;
 import io.cleave.control.state.ClusterState;
 import io.cleave.model.control.CoreReport;
@@ -12,6 +12,7 @@ import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Node;
 import io.cleave.model.topology.Shard;
 import io.cleave.model.topology.Topology;
+import io.cleave.model.units.ByteSize;
 import io.cleave.ui.CoresPage;
 import io.cleave.ui.CoresPage.CoreRow;
 import io.cleave.ui.CoresPage.NodeCard;
@@ -53,7 +54,7 @@ final class ConsoleController {
                     node.host() + ":" + node.httpPort(),
                     node.zone(),
                     node.live(),
-                    disk == null ? "" : ByteSizes.format(disk.freeBytes()),
+                    disk == null ? "" : ByteSize.format(disk.freeBytes()),
                     state.load().cores(node.name()),
                     rows.getOrDefault(node.name(), List.of())));
         }
@@ -94,7 +95,10 @@ final class ConsoleController {
         String status = report == null ? "unknown" : status(shard, node, report);
         return new CoreRow(
                 collection.name(),
-                shard.id(),
+                ShardNumbers.of(collection, shard.id()).stream()
+                        .mapToObj(Integer::toString)
+                        .findFirst()
+                        .orElse("–"),
                 shard.range().toString(),
                 node.equals(shard.primary()),
                 status,
@@ -102,7 +106,7 @@ final class ConsoleController {
                 report == null
                         ? ""
                         : String.format(Locale.ROOT, "%,d", report.size().documents()),
-                report == null ? "" : ByteSizes.format(report.size().bytes()));
+                report == null ? "" : ByteSize.format(report.size().bytes()));
     }
 
     private static String status(Shard shard, String node, CoreReport report) {

@@ -3,7 +3,6 @@ package io.cleave.control.decision;
 import io.cleave.control.membership.Membership;
 import io.cleave.control.operation.Goal;
 import io.cleave.control.operation.Progress;
-import io.cleave.control.placement.ByteSizes;
 import io.cleave.control.placement.ClusterSettings;
 import io.cleave.control.placement.Evenness;
 import io.cleave.control.placement.Move;
@@ -17,6 +16,7 @@ import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Node;
 import io.cleave.model.topology.Shard;
 import io.cleave.model.topology.Topology;
+import io.cleave.model.units.ByteSize;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -125,7 +125,7 @@ public final class Autopilot {
                         collection.shards().anyMatch(shard -> shard.copies().contains(node)))
                 .toList();
         String reason = "the disk of %s is past its high watermark, with %s free"
-                .formatted(node, ByteSizes.format(disk.freeBytes()));
+                .formatted(node, ByteSize.format(disk.freeBytes()));
         // Cores that are on their way out still show as used disk, and would be counted again.
         if (held.stream().noneMatch(collection -> isMoving(draft, collection))) {
             start(draft, "MOVEREPLICA", reason, planning -> shed(planning, held, node, excess));
@@ -191,10 +191,7 @@ public final class Autopilot {
             sizes.advise(collection, new ShardSizes(draft.survey(membership), collection), cap)
                     .filter(_ -> mayTry(draft, collection.id()))
                     .ifPresent(advice -> start(
-                            draft,
-                            "AUTO_SHARD",
-                            advice.reason(),
-                            planning -> planning.add(collection, new Goal.Shards(advice.shards(), null, null))));
+                            draft, "AUTO_SHARD", advice.reason(), planning -> planning.add(collection, advice.goal())));
         }
     }
 

@@ -1,5 +1,6 @@
 package io.cleave.control.decision;
 
+import io.cleave.control.operation.Goal;
 import io.cleave.control.operation.Operation;
 import io.cleave.control.operation.Progress;
 import io.cleave.control.operation.Task;
@@ -45,6 +46,10 @@ public final class Cancellation {
             }
             case Progress.Moving moving -> {
                 MoveRunner.abandon(draft, task.collectionId(), moving.active());
+                yield true;
+            }
+            case Progress.Staging _ -> {
+                Editor.delete(draft, ((Goal.Copy) task.goal()).copy().id());
                 yield true;
             }
             case Progress.Completed _, Progress.Failed _, Progress.Cancelled _ -> false;

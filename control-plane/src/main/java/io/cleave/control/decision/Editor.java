@@ -1,5 +1,6 @@
 package io.cleave.control.decision;
 
+import io.cleave.control.operation.Goal;
 import io.cleave.control.operation.Progress;
 import io.cleave.control.operation.Task;
 import io.cleave.control.placement.ClusterSettings;
@@ -20,7 +21,7 @@ import java.util.Map;
 
 /** Applies the edits that data nodes send on behalf of users. Applying one twice changes nothing. */
 public final class Editor {
-    private static final int MAX_REPLICAS = 1023;
+    public static final int MAX_REPLICAS = 1023;
 
     private final Draft draft;
     private final Usage usage;
@@ -33,7 +34,7 @@ public final class Editor {
     public void apply(Edit edit) {
         switch (edit) {
             case Edit.CreateCollection create -> create(create);
-            case Edit.DeleteCollection(String id) -> delete(id);
+            case Edit.DeleteCollection(String id) -> delete(draft, id);
             case Edit.Redefine(String id, Definition definition) ->
                 redefine(draft.topology().collection(id), definition);
             case Edit.PutEntry(String key, Map<String, Object> value) -> {
@@ -64,13 +65,17 @@ public final class Editor {
         draft.put(DocumentCollection.create(edit.id(), edit.name(), edit.definition(), layout));
     }
 
-    private void delete(String id) {
+    /** Fails the collection's tasks, and takes with it a copy that was being made from it. */
+    static void delete(Draft draft, String id) {
         if (draft.topology().deletedCollectionIds().contains(id)) {
             return;
         }
         String reason = "the collection [%s] was deleted"
                 .formatted(draft.topology().collection(id).name());
         for (Task task : draft.operations().queue(id)) {
+            if (task.progress() instanceof Progress.Staging && task.goal() instanceof Goal.Copy goal) {
+                delete(draft, goal.copy().id());
+            }
             draft.put(task.at(new Progress.Failed(ErrorCode.INDEX_NOT_FOUND, reason)));
         }
         draft.deleteCollection(id);

@@ -7,12 +7,12 @@ import io.cleave.control.operation.Progress;
 import io.cleave.control.placement.ClusterSettings;
 import io.cleave.control.placement.Move;
 import io.cleave.control.placement.MovePlanner;
+import io.cleave.control.placement.ShardNumbers;
 import io.cleave.control.reconcile.Reports;
 import io.cleave.control.state.Draft;
 import io.cleave.model.control.CoreReport;
 import io.cleave.model.control.CoreReport.Phase;
 import io.cleave.model.error.CleaveException;
-import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.CoreId;
 import io.cleave.model.topology.Shard;
 import java.time.Duration;
@@ -144,18 +144,16 @@ final class MoveRunner {
 
     private void requirePresent(Move move, Shard shard, CoreId core, Reports reports) {
         for (String node : List.of(move.to(), shard.primary())) {
-            CoreReport report = reports.of(node, core);
-            String trouble = report != null && report.phase() == Phase.FAILED
-                    ? "failed: " + report.failure()
-                    : reports.silence(node).compareTo(nodeAbsence) > 0
-                            ? "has been away for more than %d s".formatted(nodeAbsence.toSeconds())
-                            : null;
-            if (trouble != null) {
-                throw new CleaveException(
-                        ErrorCode.INTERNAL,
-                        "shard %d could not move from %s to %s: its core on %s %s"
-                                .formatted(shard.id(), move.from(), move.to(), node, trouble));
-            }
+            Trouble.requireNone(
+                    reports,
+                    node,
+                    core,
+                    nodeAbsence,
+                    "%s could not move from %s to %s"
+                            .formatted(
+                                    ShardNumbers.describe(draft.topology().collection(core.collectionId()), shard.id()),
+                                    move.from(),
+                                    move.to()));
         }
     }
 

@@ -41,16 +41,17 @@ public final class Planning {
         this.load = draft.survey(membership).load();
     }
 
-    /** A plan needs sizes, so it waits for each live primary to open its core and report. */
+    /** A plan needs sizes, so it waits for each live primary to open its core and report, and for a copy to be finished. */
     static boolean hasSizes(DocumentCollection collection, Topology topology, Membership membership) {
-        return collection.owners().stream().allMatch(shard -> {
-            CoreReport report = membership.report(shard.primary(), collection.coreOf(shard));
-            return !topology.isLive(shard.primary())
-                    || (report != null && report.phase() == CoreReport.Phase.FAILED)
-                    || (report != null
-                            && report.phase() != CoreReport.Phase.STARTING
-                            && shard.state() == Shard.State.ACTIVE);
-        });
+        return collection.copyOf() == null
+                && collection.owners().stream().allMatch(shard -> {
+                    CoreReport report = membership.report(shard.primary(), collection.coreOf(shard));
+                    return !topology.isLive(shard.primary())
+                            || (report != null && report.phase() == CoreReport.Phase.FAILED)
+                            || (report != null
+                                    && report.phase() != CoreReport.Phase.STARTING
+                                    && shard.state() == Shard.State.ACTIVE);
+                });
     }
 
     public Topology topology() {

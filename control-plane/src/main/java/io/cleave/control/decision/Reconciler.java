@@ -1,12 +1,14 @@
 package io.cleave.control.decision;
 
 import io.cleave.control.membership.Membership;
+import io.cleave.control.operation.Goal;
 import io.cleave.control.operation.Progress;
 import io.cleave.control.operation.Task;
 import io.cleave.control.placement.CopyPlanner;
 import io.cleave.control.placement.Plan;
 import io.cleave.control.placement.Policy;
 import io.cleave.control.placement.Refusal;
+import io.cleave.control.placement.ShardNumbers;
 import io.cleave.control.reconcile.Reshard;
 import io.cleave.control.reconcile.ReshardStep;
 import io.cleave.control.reconcile.ShardUpkeep;
@@ -18,6 +20,7 @@ import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Shard;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -43,6 +46,10 @@ public final class Reconciler {
         due.addAll(
                 draft.touchesEveryCollection() ? draft.topology().collections().keySet() : collectionIds);
         due.removeIf(id -> !draft.topology().collections().containsKey(id));
+        // The task that makes a copy belongs to the copy's source.
+        due.addAll(due.stream()
+                .flatMap(id -> Stream.ofNullable(collection(id).copyOf()))
+                .toList());
         due.forEach(this::reconcileOrLog);
         // A move that has ended may have made room for another collection's.
         draft.operations().busyCollectionIds().stream()
@@ -53,7 +60,10 @@ public final class Reconciler {
     /** One collection's trouble must not stop the failover of the others. */
     private void reconcileOrLog(String id) {
         try {
-            draft.atomically(_ -> reconcile(id));
+            // Another collection's task may just have deleted this one.
+            if (draft.topology().collections().containsKey(id)) {
+                draft.atomically(_ -> reconcile(id));
+            }
         } catch (RuntimeException fault) {
             log.error("cannot reconcile [{}]", collection(id).name(), fault);
         }
@@ -63,7 +73,7 @@ public final class Reconciler {
         draft.put(ShardUpkeep.next(collection(id), membership.reports(draft.topology())));
         for (Task task : draft.operations().queue(id)) {
             Task started = task.progress() instanceof Progress.Queued ? start(task) : task;
-            Task advanced = started.at(advance(id, started.progress()));
+            Task advanced = started.at(advance(started));
             draft.put(advanced);
             if (!advanced.hasEnded()) {
                 return collection(id);
@@ -81,6 +91,11 @@ public final class Reconciler {
             DocumentCollection collection =
                     Policy.remember(collection(task.collectionId()), task.goal().strategy());
             Plan plan = task.goal().plan(draft.survey(membership), collection);
+            if (plan.copy() != null) {
+                requireNoFailedPrimary(collection);
+                draft.put(plan.copy());
+                return task.at(new Progress.Staging()).sending(plan.bytesToSend());
+            }
             if (plan.targets().isEmpty()) {
                 draft.put(collection);
                 return task.at(new Progress.Moving(
@@ -99,16 +114,21 @@ public final class Reconciler {
         for (Shard shard : collection.owners()) {
             CoreReport report = membership.report(shard.primary(), collection.coreOf(shard));
             if (report != null && report.phase() == CoreReport.Phase.FAILED) {
-                throw Refusal.of("shard %d of [%s] has failed on %s: %s"
-                        .formatted(shard.id(), collection.name(), shard.primary(), report.failure()));
+                throw Refusal.of("%s has failed on %s: %s"
+                        .formatted(ShardNumbers.describe(collection, shard.id()), shard.primary(), report.failure()));
             }
         }
     }
 
-    private Progress advance(String id, Progress progress) {
+    private Progress advance(Task task) {
+        String id = task.collectionId();
+        Progress progress = task.progress();
         return switch (progress) {
             case Progress.Resharding(ReshardStep step) -> reshard(id, step);
             case Progress.Moving moving -> moves.advance(id, moving);
+            case Progress.Staging _ ->
+                new CopyRunner(draft, membership, limits.nodeAbsence())
+                        .advance(collection(id), (Goal.Copy) task.goal());
             case Progress.Queued _, Progress.Completed _, Progress.Failed _, Progress.Cancelled _ -> progress;
         };
     }

@@ -5,6 +5,7 @@ import io.cleave.control.operation.Task;
 import io.cleave.control.placement.DrainedNodes;
 import io.cleave.control.placement.Move;
 import io.cleave.control.placement.Refusal;
+import io.cleave.control.placement.ShardNumbers;
 import io.cleave.control.state.Draft;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Node;
@@ -73,11 +74,14 @@ public final class Roster {
             throw Refusal.of("%s holds a core of [%s], on which operation [%s] runs; cancel that, or wait for it"
                     .formatted(node, collection.name(), queue.getFirst().operationId()));
         }
+        if (collection.copyOf() != null) {
+            throw Refusal.of("%s holds a core of [%s], which is being made; cancel that, or wait for it"
+                    .formatted(node, collection.name()));
+        }
         return collection.withEachShard(shard -> {
             if (shard.primary().equals(node)) {
-                throw Refusal.of(
-                        "%s holds the only usable copy of shard %d of [%s]; bring it back, or delete the collection"
-                                .formatted(node, shard.id(), collection.name()));
+                throw Refusal.of("%s holds the only usable copy of %s; bring it back, or delete the collection"
+                        .formatted(node, ShardNumbers.describe(collection, shard.id())));
             }
             return shard.copies().contains(node) ? Move.without(node, shard) : shard;
         });

@@ -1,8 +1,9 @@
 package io.cleave.control.decision;
 
-import io.cleave.control.placement.ByteSizes;
+import io.cleave.control.operation.Goal;
 import io.cleave.control.placement.ShardSizes;
 import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.units.ByteSize;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -13,7 +14,7 @@ import java.util.Set;
  * merges only into shards at most half full, so neither step calls for the other.
  */
 final class SizeKeeper {
-    record Advice(int shards, String reason) {}
+    record Advice(Goal.Shards goal, String reason) {}
 
     /** The most that a collection has held with this many shards. */
     private record Peak(int shards, long bytes) {}
@@ -31,17 +32,9 @@ final class SizeKeeper {
                 new Peak(shards, sizes.total()),
                 (old, now) -> old.shards() == shards && old.bytes() > now.bytes() ? old : now);
         if (sizes.largest() > cap) {
-            // Counted from the total: a shard that one routing value fills would be split without end.
-            int more = (int) Math.min(DocumentCollection.MAX_SHARDS, Math.ceil(sizes.total() / (0.75 * cap)));
-            return more > shards
-                    ? Optional.of(new Advice(
-                            more,
-                            "a shard of [%s] holds %s, and index.size_cap is %s"
-                                    .formatted(
-                                            collection.name(),
-                                            ByteSizes.format(sizes.largest()),
-                                            ByteSizes.format(cap))))
-                    : Optional.empty();
+            String reason = "a shard of [%s] holds %s, and index.size_cap is %s"
+                    .formatted(collection.name(), ByteSize.format(sizes.largest()), ByteSize.format(cap));
+            return split(sizes, shards, Math.max(1, cap / 4 * 3)).map(goal -> new Advice(goal, reason));
         }
         // Only a collection that has shrunk is merged: one that was given its shards ahead of its data keeps them.
         int fewer = sizes.total() < 0.75 * peak.bytes()
@@ -49,13 +42,22 @@ final class SizeKeeper {
                 : shards;
         return fewer < shards
                 ? Optional.of(new Advice(
-                        fewer,
+                        new Goal.Shards(fewer, null, null),
                         "[%s] has shrunk from %s to %s, and index.size_cap is %s"
                                 .formatted(
                                         collection.name(),
-                                        ByteSizes.format(peak.bytes()),
-                                        ByteSizes.format(sizes.total()),
-                                        ByteSizes.format(cap))))
+                                        ByteSize.format(peak.bytes()),
+                                        ByteSize.format(sizes.total()),
+                                        ByteSize.format(cap))))
                 : Optional.empty();
+    }
+
+    private static Optional<Goal.Shards> split(ShardSizes sizes, int shards, long fill) {
+        if (sizes.fewestUnder(fill, shards).isPresent()) {
+            return Optional.of(new Goal.Shards(shards, fill, null));
+        }
+        // One routing value is too large for any layout. The count follows the total, or it would be split without end.
+        int more = Math.clamp(Math.ceilDiv(sizes.total(), fill), 1, DocumentCollection.MAX_SHARDS);
+        return more > shards ? Optional.of(new Goal.Shards(more, null, null)) : Optional.empty();
     }
 }

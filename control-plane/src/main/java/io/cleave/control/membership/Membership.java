@@ -160,6 +160,12 @@ public final class Membership implements Usage {
     }
 
     @Override
+    public List<Integer> hashQuantiles(String node, CoreId core) {
+        CoreReport report = report(node, core);
+        return report == null ? List.of() : report.hashQuantiles();
+    }
+
+    @Override
     public @Nullable Disk disk(String node) {
         Presence presence = presences.get(node);
         return presence == null ? null : presence.disk();

@@ -2,7 +2,6 @@ package io.cleave.control.operation;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.cleave.control.placement.AllocationStrategy;
-import io.cleave.control.placement.ByteSizes;
 import io.cleave.control.placement.Evenness;
 import io.cleave.control.placement.Move;
 import io.cleave.control.placement.MovePlanner;
@@ -10,7 +9,7 @@ import io.cleave.control.placement.Plan;
 import io.cleave.control.placement.Redistribution;
 import io.cleave.control.placement.Refusal;
 import io.cleave.control.placement.ReshardPlanner;
-import io.cleave.control.placement.ShardSizes;
+import io.cleave.control.placement.ServingCopy;
 import io.cleave.control.placement.Survey;
 import io.cleave.model.topology.DocumentCollection;
 import java.util.List;
@@ -30,18 +29,22 @@ public sealed interface Goal {
             int count, @Nullable Long sizeCap, @Nullable AllocationStrategy strategy) implements Goal {
         @Override
         public Plan plan(Survey survey, DocumentCollection collection) {
-            return new ReshardPlanner(survey, collection)
-                    .plan(sizeCap == null ? count : fitted(new ShardSizes(survey, collection), sizeCap, collection));
+            ReshardPlanner planner = new ReshardPlanner(survey, collection);
+            return sizeCap == null ? planner.plan(count) : planner.planUnder(sizeCap, count);
+        }
+    }
+
+    /** {@code placement} is the copy's allocation strategy; the source keeps its own. */
+    record Copy(ServingCopy copy, boolean replace, @Nullable AllocationStrategy placement) implements Goal {
+        @Override
+        public @Nullable AllocationStrategy strategy() {
+            return null;
         }
 
-        private int fitted(ShardSizes sizes, long cap, DocumentCollection collection) {
-            return sizes.fewestUnder(cap, count)
-                    .orElseThrow(() -> Refusal.of("[%s] holds %s, which %d shards cannot fit under the [size_cap] of %s"
-                            .formatted(
-                                    collection.name(),
-                                    ByteSizes.format(sizes.total()),
-                                    DocumentCollection.MAX_SHARDS,
-                                    ByteSizes.format(cap))));
+        @Override
+        public Plan plan(Survey survey, DocumentCollection collection) {
+            var _ = Succession.to(this, collection, survey.topology());
+            return new ReshardPlanner(survey, collection).planCopy(copy, placement);
         }
     }
 

@@ -16,6 +16,9 @@ public sealed interface Progress {
     /** Of {@code total} moves, those in neither list have ended. */
     record Moving(List<Move> waiting, List<Move> active, int total) implements Progress {}
 
+    /** The serving copy that the goal names is being made. */
+    record Staging() implements Progress {}
+
     record Completed() implements Progress {}
 
     record Failed(ErrorCode code, String reason) implements Progress {}
@@ -25,7 +28,7 @@ public sealed interface Progress {
     default State state() {
         return switch (this) {
             case Queued _ -> State.SUBMITTED;
-            case Resharding _, Moving _ -> State.RUNNING;
+            case Resharding _, Moving _, Staging _ -> State.RUNNING;
             case Completed _ -> State.COMPLETED;
             case Failed _ -> State.FAILED;
             case Cancelled _ -> State.CANCELLED;

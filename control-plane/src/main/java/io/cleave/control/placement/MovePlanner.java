@@ -2,6 +2,7 @@ package io.cleave.control.placement;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cleave.model.control.ControlProtocol.Objection;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Shard;
 import java.util.ArrayList;
@@ -9,6 +10,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -17,7 +19,6 @@ import java.util.stream.Collectors;
 
 /** Finds nodes for the cores that must leave theirs, and holds any list of moves to the rules. */
 public final class MovePlanner {
-    private static final String ALLOWED = "allowed";
 
     private final Survey survey;
     private final ClusterSettings settings;
@@ -96,8 +97,7 @@ public final class MovePlanner {
         for (Move move : moves) {
             Shard shard = shards.get(move.shard());
             if (shard == null) {
-                throw Refusal.of("[%s] has no shard %d; its shards are %s"
-                        .formatted(collection.name(), move.shard(), new TreeSet<>(shards.keySet())));
+                throw Refusal.of("a shard of [%s] cannot move: a reshard has replaced it".formatted(collection.name()));
             }
             if (move.kind() == Move.Kind.CORE) {
                 long bytes = peak.merge(
@@ -112,6 +112,7 @@ public final class MovePlanner {
         return new Plan(
                 List.of(),
                 moves,
+                null,
                 peak.values().stream().mapToLong(Long::longValue).sum(),
                 peak);
     }
@@ -122,20 +123,23 @@ public final class MovePlanner {
     }
 
     private void require(Move move, Shard shard, int otherCores, long bytes) {
-        String what = "%s cannot move from %s to %s".formatted(describe(shard.id()), move.from(), move.to());
+        objection(move, shard, otherCores, bytes).ifPresent(reason -> {
+            throw Refusal.of(
+                    "%s cannot move from %s to %s: %s".formatted(describe(shard.id()), move.from(), move.to(), reason));
+        });
+    }
+
+    private Optional<String> objection(Move move, Shard shard, int otherCores, long bytes) {
         if (!shard.copies().contains(move.from())) {
-            throw Refusal.of("%s: it is on %s".formatted(what, shard.copies()));
+            return Optional.of("it is on " + shard.copies());
         }
         if (!survey.topology().isLive(shard.primary())) {
-            throw Refusal.of("%s: its primary, on %s, is not live".formatted(what, shard.primary()));
+            return Optional.of("its primary, on %s, is not live".formatted(shard.primary()));
         }
         if (!survey.topology().nodes().containsKey(move.to())) {
-            throw Refusal.of("%s: that node was removed".formatted(what));
+            return Optional.of("that node was removed");
         }
-        PlacementRule.firstObjection(prospect(move.to(), shard.copies(), otherCores, bytes))
-                .ifPresent(objection -> {
-                    throw Refusal.of(what, List.of(objection));
-                });
+        return PlacementRule.firstObjection(prospect(move.to(), shard.copies(), otherCores, bytes));
     }
 
     private Prospect prospect(String node, Set<String> holders, int otherCores, long bytes) {
@@ -143,25 +147,22 @@ public final class MovePlanner {
     }
 
     /** By node, what the rules say to one more copy of the shard there. */
-    public Map<String, String> explain(Shard shard) {
+    public Map<String, List<Objection>> explain(Shard shard) {
         Load own = Load.of(collection.shards());
         long bytes = survey.size(collection, shard).bytes();
-        Map<String, String> verdicts = new TreeMap<>();
+        Map<String, List<Objection>> verdicts = new TreeMap<>();
         for (String node : survey.topology().nodes().keySet()) {
-            verdicts.put(
-                    node,
-                    PlacementRule.firstObjection(prospect(node, shard.copies(), own.cores(node), bytes))
-                            .orElse(ALLOWED));
+            verdicts.put(node, PlacementRule.allObjections(prospect(node, shard.copies(), own.cores(node), bytes)));
         }
         return verdicts;
     }
 
     private String describe(int shard) {
-        return "shard %d of [%s]".formatted(shard, collection.name());
+        return ShardNumbers.describe(collection, shard);
     }
 
     /** Whether the rules let any node take a copy of the shard. */
     public boolean hasRoomFor(Shard shard) {
-        return explain(shard).containsValue(ALLOWED);
+        return explain(shard).containsValue(List.of());
     }
 }

@@ -1,6 +1,8 @@
 package io.cleave.control.placement;
 
+import io.cleave.model.control.ControlProtocol.Objection;
 import io.cleave.model.topology.Node;
+import io.cleave.model.units.ByteSize;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -92,10 +94,10 @@ enum PlacementRule {
             return Optional.of("%s has %s free, would take %s, and %s keeps %s free"
                     .formatted(
                             core.node().name(),
-                            ByteSizes.format(disk.freeBytes()),
-                            ByteSizes.format(core.bytes()),
+                            ByteSize.format(disk.freeBytes()),
+                            ByteSize.format(core.bytes()),
                             watermark.setting(),
-                            ByteSizes.format(watermark.bytesToKeepFree(disk))));
+                            ByteSize.format(watermark.bytesToKeepFree(disk))));
         }
     };
 
@@ -110,10 +112,20 @@ enum PlacementRule {
         for (PlacementRule rule : ALL) {
             Optional<String> objection = rule.objection(core);
             if (objection.isPresent()) {
-                return Optional.of("[%s] %s".formatted(rule.name().toLowerCase(Locale.ROOT), objection.get()));
+                return Optional.of("[%s] %s".formatted(rule.label(), objection.get()));
             }
         }
         return Optional.empty();
+    }
+
+    static List<Objection> allObjections(Prospect core) {
+        return ALL.stream()
+                .flatMap(rule -> rule.objection(core).map(reason -> new Objection(rule.label(), reason)).stream())
+                .toList();
+    }
+
+    private String label() {
+        return name().toLowerCase(Locale.ROOT);
     }
 
     static boolean evicts(Prospect core) {

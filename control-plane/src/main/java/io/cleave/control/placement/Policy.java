@@ -2,6 +2,7 @@ package io.cleave.control.placement;
 
 import io.cleave.model.topology.Definition;
 import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.units.ByteSize;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +25,7 @@ public record Policy(AllocationStrategy strategy, int coresPerNode, List<NodeFil
                         .orElse(AllocationStrategy.BALANCED),
                 settings.limit(CORES_PER_NODE, Integer.MAX_VALUE),
                 NodeFilter.allIn(settings),
-                settings.text(SIZE_CAP).map(text -> ByteSizes.parsePositive(SIZE_CAP, text)));
+                settings.text(SIZE_CAP).map(text -> sizeCap(SIZE_CAP, text)));
     }
 
     /** The collection, set to remember a strategy that a request named. */
@@ -37,5 +38,14 @@ public record Policy(AllocationStrategy strategy, int coresPerNode, List<NodeFil
         settings.put(STRATEGY, strategy.label());
         return collection.withDefinition(
                 new Definition(old.version() + 1, old.replicas(), settings, old.mapping(), old.aliases()));
+    }
+
+    /** A size cap in bytes, or a refusal that names the setting or parameter. */
+    public static long sizeCap(String name, String text) {
+        long bytes = ByteSize.parse(text, name);
+        if (bytes == 0) {
+            throw Refusal.of("[%s] must be above zero".formatted(name));
+        }
+        return bytes;
     }
 }

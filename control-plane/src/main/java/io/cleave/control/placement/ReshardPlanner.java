@@ -1,21 +1,27 @@
 package io.cleave.control.placement;
 
 import io.cleave.model.control.CoreReport;
+import io.cleave.model.topology.Definition;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.HashRange;
 import io.cleave.model.topology.Placement;
 import io.cleave.model.topology.Shard;
+import io.cleave.model.units.ByteSize;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Plans the way from a collection's shards to any other number of them. */
+/** Plans the way from a collection's shards to any other number of them, in place or in a separate collection. */
 public final class ReshardPlanner {
     private final Survey survey;
     private final DocumentCollection collection;
+    private final ShardSizes sizes;
 
     /** A shard that a target is built from, and its size. */
     private record Source(Shard shard, CoreReport.Size size) {}
@@ -39,42 +45,53 @@ public final class ReshardPlanner {
     public ReshardPlanner(Survey survey, DocumentCollection collection) {
         this.survey = survey;
         this.collection = collection;
+        this.sizes = new ShardSizes(survey, collection);
     }
 
     public Plan plan(int shards) {
-        if (shards == collection.owners().size()) {
-            return Plan.NOTHING;
-        }
-        List<HashRange> ranges = HashRange.ALL.split(shards);
+        return shards == collection.owners().size() ? Plan.NOTHING : rebuild(shards);
+    }
+
+    /** The fewest shards, and at least this many, whose live bytes each fit under the cap. */
+    public Plan planUnder(long cap, int atLeast) {
+        int shards = sizes.fewestUnder(cap, atLeast)
+                .orElseThrow(() ->
+                        Refusal.of("[%s] holds %s, and not even %d shards would each fit under the [size_cap] of %s"
+                                .formatted(
+                                        collection.name(),
+                                        ByteSize.format(sizes.total()),
+                                        DocumentCollection.MAX_SHARDS,
+                                        ByteSize.format(cap))));
+        return sizes.largest() > cap ? rebuild(shards) : plan(shards);
+    }
+
+    /** A separate collection with this one's documents, which gets every replica that it asks for. */
+    public Plan planCopy(ServingCopy copy, @Nullable AllocationStrategy strategy) {
+        Definition definition = copy.definition(collection.definition(), strategy);
+        List<Target> targets =
+                sizes.split(copy.shards()).stream().map(this::target).toList();
+        Allocator allocator =
+                new Allocator(survey, survey.settings(), Policy.of(definition), Load.of(Stream.empty()), survey.load());
+        Plan built = place(allocator, targets, definition.replicas() + 1, _ -> definition.replicas() + 1);
+        return new Plan(
+                List.of(),
+                List.of(),
+                collection.stageCopy(copy.id(), copy.name(), definition, built.targets()),
+                built.bytesToSend(),
+                built.peakDiskBytes());
+    }
+
+    private Plan rebuild(int shards) {
         Set<HashRange> existing = collection.owners().stream().map(Shard::range).collect(Collectors.toSet());
-        Set<HashRange> kept = ranges.stream().filter(existing::contains).collect(Collectors.toSet());
-        List<Source> sources = collection.owners().stream()
-                .filter(owner -> !kept.contains(owner.range()))
-                .map(this::source)
+        List<Target> targets = sizes.split(shards).stream()
+                .filter(range -> !existing.contains(range))
+                .map(this::target)
                 .toList();
-        ShardSizes sizes = new ShardSizes(survey, collection);
-        List<Target> targets = ranges.stream()
-                .filter(range -> !kept.contains(range))
-                .map(range -> new Target(
-                        range,
-                        sources.stream()
-                                .filter(source -> source.shard().range().overlap(range) > 0)
-                                .toList(),
-                        sizes.in(range)))
+        List<Shard> retired = targets.stream()
+                .flatMap(target -> target.sources().stream())
+                .map(Source::shard)
+                .distinct()
                 .toList();
-        return costed(
-                targets, place(targets, sources.stream().map(Source::shard).toList()));
-    }
-
-    private Source source(Shard shard) {
-        if (!survey.topology().isLive(shard.primary())) {
-            throw Refusal.of("shard %d of [%s] cannot be read: its primary, on %s, is not live"
-                    .formatted(shard.id(), collection.name(), shard.primary()));
-        }
-        return new Source(shard, survey.size(collection, shard));
-    }
-
-    private List<List<String>> place(List<Target> targets, List<Shard> retired) {
         Policy policy = Policy.of(collection.definition());
         Allocator allocator = new Allocator(
                 survey,
@@ -83,14 +100,34 @@ public final class ReshardPlanner {
                 Load.of(collection.shards()).minus(retired.stream()),
                 survey.load().minus(retired.stream()));
         int wanted = collection.definition().replicas() + 1;
+        // A collection that lacks replicas may be resharded, but never into fewer copies than it has.
+        return place(
+                allocator,
+                targets,
+                wanted,
+                target ->
+                        policy.strategy() == AllocationStrategy.UNUSED ? wanted : Math.min(wanted, liveCopies(target)));
+    }
+
+    private Target target(HashRange range) {
+        return new Target(
+                range, collection.overlapping(range).stream().map(this::source).toList(), sizes.in(range));
+    }
+
+    private Source source(Shard shard) {
+        if (!survey.topology().isLive(shard.primary())) {
+            throw Refusal.of("%s cannot be read: its primary, on %s, is not live"
+                    .formatted(ShardNumbers.describe(collection, shard.id()), shard.primary()));
+        }
+        return new Source(shard, survey.size(collection, shard));
+    }
+
+    private Plan place(Allocator allocator, List<Target> targets, int wanted, ToIntFunction<Target> copiesNeeded) {
         List<Demand> demands =
                 targets.stream().map(target -> target.demand(wanted)).toList();
         List<List<String>> copies = allocator.allocate(demands);
         for (int index = 0; index < targets.size(); index++) {
-            // A collection that lacks replicas may be resharded, but never into fewer copies than it has.
-            int needed = policy.strategy() == AllocationStrategy.UNUSED
-                    ? wanted
-                    : Math.min(wanted, liveCopies(targets.get(index)));
+            int needed = copiesNeeded.applyAsInt(targets.get(index));
             if (copies.get(index).size() < needed) {
                 throw Refusal.of(
                         "each new shard of [%s] needs %d copies, and the one for %s can have %d"
@@ -102,7 +139,7 @@ public final class ReshardPlanner {
                         allocator.objections(demands, copies, index));
             }
         }
-        return allocator.withPrimariesFirst(demands, copies);
+        return costed(targets, allocator.withPrimariesFirst(demands, copies));
     }
 
     private int liveCopies(Target target) {
@@ -128,7 +165,7 @@ public final class ReshardPlanner {
             }
         }
         requireDisk(peak);
-        return new Plan(placements, List.of(), sent, peak);
+        return new Plan(placements, List.of(), null, sent, peak);
     }
 
     private void requireDisk(Map<String, Long> peak) {
@@ -137,7 +174,7 @@ public final class ReshardPlanner {
             Usage.Disk disk = survey.usage().disk(node);
             if (disk != null && bytes > disk.freeBytes()) {
                 shortages.add("[disk_space] %s needs %s and has %s free"
-                        .formatted(node, ByteSizes.format(bytes), ByteSizes.format(disk.freeBytes())));
+                        .formatted(node, ByteSize.format(bytes), ByteSize.format(disk.freeBytes())));
             }
         });
         if (!shortages.isEmpty()) {

@@ -2,57 +2,66 @@ package io.cleave.control.placement;
 
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.HashRange;
-import io.cleave.model.topology.Shard;
-import java.util.Collections;
-import java.util.HashMap;
-import java.util.Map;
+import io.cleave.model.topology.HashSpread;
+import java.util.List;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** Estimates the live bytes of any range of a collection, taking them as evenly spread within each of its shards. */
+/** Estimates the live bytes of any range of a collection, from its shards' sizes and their samples of its hashes. */
 public final class ShardSizes {
-    private final DocumentCollection collection;
-    private final Map<Integer, Long> bytes = new HashMap<>();
-    private final Map<Integer, Long> bytesBefore = new HashMap<>();
-    private final long total;
+    private final List<HashSpread.Part> parts;
+    // Made on demand: the autopilot asks for the totals far more often than for a range.
+    private @Nullable HashSpread spread;
 
     public ShardSizes(Survey survey, DocumentCollection collection) {
-        this.collection = collection;
-        long sum = 0;
-        for (Shard shard : collection.owners()) {
-            long live = survey.size(collection, shard).liveBytes();
-            bytes.put(shard.id(), live);
-            bytesBefore.put(shard.id(), sum);
-            sum += live;
-        }
-        total = sum;
+        parts = collection.owners().stream()
+                .map(shard -> new HashSpread.Part(
+                        shard.range(),
+                        survey.size(collection, shard).liveBytes(),
+                        survey.usage().hashQuantiles(shard.primary(), collection.coreOf(shard))))
+                .toList();
     }
 
     public long total() {
-        return total;
+        return parts.stream().mapToLong(HashSpread.Part::bytes).sum();
     }
 
     public long largest() {
-        return Collections.max(bytes.values());
+        return parts.stream().mapToLong(HashSpread.Part::bytes).max().orElseThrow();
     }
 
-    /** The fewest equal ranges, and at least this many, that each fit under the cap. */
+    /** The fewest shards, and at least this many, that each fit under the cap. */
     public OptionalInt fewestUnder(long cap, int atLeast) {
-        return IntStream.rangeClosed(atLeast, DocumentCollection.MAX_SHARDS)
-                .filter(count -> total / count <= cap
-                        && HashRange.ALL.split(count).stream().allMatch(range -> in(range) <= cap))
-                .findFirst();
+        int fewest = Math.clamp(Math.ceilDiv(total(), Math.max(1, cap)), atLeast, DocumentCollection.MAX_SHARDS);
+        if (fits(fewest, cap)) {
+            return OptionalInt.of(fewest);
+        }
+        // One routing value can outgrow any cap, and trying every count to learn so would take seconds.
+        return fits(DocumentCollection.MAX_SHARDS, cap)
+                ? IntStream.rangeClosed(fewest + 1, DocumentCollection.MAX_SHARDS)
+                        .filter(count -> fits(count, cap))
+                        .findFirst()
+                : OptionalInt.empty();
+    }
+
+    private boolean fits(int count, long cap) {
+        return (count == parts.size() && largest() <= cap)
+                || split(count).stream().allMatch(range -> in(range) <= cap);
+    }
+
+    List<HashRange> split(int count) {
+        return spread().split(count);
     }
 
     long in(HashRange range) {
-        return Math.round(below(range.max(), 1) - below(range.min(), 0));
+        return spread().bytesIn(range);
     }
 
-    /** The bytes of the hashes below this one, and of this one too if {@code itself} is 1. */
-    private double below(int hash, int itself) {
-        Shard owner = collection.ownerOf(hash);
-        double share =
-                ((double) hash - owner.range().min() + itself) / owner.range().size();
-        return bytesBefore.getOrDefault(owner.id(), 0L) + share * bytes.getOrDefault(owner.id(), 0L);
+    private HashSpread spread() {
+        if (spread == null) {
+            spread = new HashSpread(parts);
+        }
+        return spread;
     }
 }

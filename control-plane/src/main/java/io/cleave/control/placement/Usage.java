@@ -2,11 +2,16 @@ package io.cleave.control.placement;
 
 import io.cleave.model.control.CoreReport;
 import io.cleave.model.topology.CoreId;
+import io.cleave.model.topology.HashSpread;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What the nodes have said of their disks. Null means that a node has not said. */
 public interface Usage {
     CoreReport.@Nullable Size size(String node, CoreId core);
+
+    /** As {@link HashSpread.Part} takes them; empty if the core has none. */
+    List<Integer> hashQuantiles(String node, CoreId core);
 
     @Nullable
     Disk disk(String node);

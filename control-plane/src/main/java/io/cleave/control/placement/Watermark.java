@@ -1,5 +1,6 @@
 package io.cleave.control.placement;
 
+import io.cleave.model.units.ByteSize;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -20,7 +21,7 @@ record Watermark(String setting, double freeShare, long freeBytes) {
             throw Refusal.of(
                     "[%s] must be a share such as 85%% or a size such as 50gb, not [%s]".formatted(setting, text));
         }
-        return new Watermark(setting, 1, ByteSizes.parse(setting, text));
+        return new Watermark(setting, 1, ByteSize.parse(text, setting));
     }
 
     long bytesToKeepFree(Usage.Disk disk) {

@@ -4,10 +4,14 @@ import io.cleave.control.decision.Editor;
 import io.cleave.control.leader.Leader;
 import io.cleave.control.leader.Published;
 import io.cleave.control.leader.Tenure;
+import io.cleave.control.placement.MovePlanner;
 import io.cleave.control.placement.Refusal;
+import io.cleave.control.placement.Survey;
+import io.cleave.control.state.ClusterState;
 import io.cleave.model.control.ControlProtocol;
 import io.cleave.model.control.ControlProtocol.Committed;
 import io.cleave.model.control.ControlProtocol.Edits;
+import io.cleave.model.control.ControlProtocol.Explanation;
 import io.cleave.model.control.ControlProtocol.Failure;
 import io.cleave.model.control.ControlProtocol.Receipt;
 import io.cleave.model.control.ControlProtocol.Report;
@@ -15,6 +19,9 @@ import io.cleave.model.control.ControlProtocol.Update;
 import io.cleave.model.control.ControlProtocol.Watch;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.model.topology.CoreId;
+import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.Shard;
 import java.time.Duration;
 import java.util.List;
 import org.slf4j.Logger;
@@ -90,6 +97,20 @@ final class NodeController {
             return edits;
         });
         return new Committed(tenure.published().topology().version());
+    }
+
+    @PostMapping(ControlProtocol.EXPLAIN_PATH)
+    Explanation explain(@RequestBody CoreId core) {
+        Tenure tenure = leader.tenure();
+        ClusterState state = tenure.published().state();
+        DocumentCollection collection = state.topology().collection(core.collectionId());
+        Shard shard = collection.shard(core.shard());
+        if (shard == null) {
+            throw new CleaveException(ErrorCode.RESOURCE_NOT_FOUND, "a reshard has just replaced shard " + core);
+        }
+        return new Explanation(
+                new MovePlanner(new Survey(state.topology(), state.load(), tenure.membership()), collection)
+                        .explain(shard));
     }
 
     @ExceptionHandler

@@ -4,10 +4,10 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import io.cleave.control.membership.Membership;
 import io.cleave.control.placement.DrainedNodes;
 import io.cleave.control.placement.Policy;
+import io.cleave.control.placement.ShardNumbers;
 import io.cleave.control.placement.Usage;
 import io.cleave.control.state.ClusterState;
 import io.cleave.model.control.CoreReport;
-import io.cleave.model.topology.CoreId;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Shard;
 import io.cleave.model.topology.Topology;
@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +42,9 @@ record ClusterView(
 
     record CollectionView(String id, int replicas, String allocationStrategy, List<ShardView> shards) {}
 
-    record ShardView(int id, String range, String state, long term, List<CoreView> cores) {}
+    /** {@code shard} is absent while the shard is being built or retired. */
+    @JsonInclude(JsonInclude.Include.NON_ABSENT)
+    record ShardView(OptionalInt shard, int id, String range, String state, long term, List<CoreView> cores) {}
 
     @JsonInclude(JsonInclude.Include.NON_NULL)
     record CoreView(
@@ -79,7 +82,7 @@ record ClusterView(
                             Policy.of(collection.definition()).strategy().label(),
                             collection
                                     .shards()
-                                    .map(shard -> shard(collection.coreOf(shard), shard, membership))
+                                    .map(shard -> shard(collection, shard, membership))
                                     .toList()));
         }
         return new ClusterView(
@@ -90,10 +93,10 @@ record ClusterView(
                 collections);
     }
 
-    private static ShardView shard(CoreId core, Shard shard, Membership membership) {
+    private static ShardView shard(DocumentCollection collection, Shard shard, Membership membership) {
         List<CoreView> cores = new ArrayList<>();
         for (String node : shard.copies()) {
-            CoreReport report = membership.report(node, core);
+            CoreReport report = membership.report(node, collection.coreOf(shard));
             cores.add(new CoreView(
                     node,
                     node.equals(shard.primary()),
@@ -102,7 +105,13 @@ record ClusterView(
                     report == null ? null : report.size(),
                     report == null ? null : report.failure()));
         }
-        return new ShardView(shard.id(), shard.range().toString(), label(shard.state()), shard.term(), cores);
+        return new ShardView(
+                ShardNumbers.of(collection, shard.id()),
+                shard.id(),
+                shard.range().toString(),
+                label(shard.state()),
+                shard.term(),
+                cores);
     }
 
     private static String label(Enum<?> constant) {

@@ -6,7 +6,6 @@ import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Node;
-import io.cleave.model.topology.Shard;
 import io.cleave.model.topology.Topology;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -51,21 +50,6 @@ final class Names {
             throw new CleaveException(ErrorCode.INDEX_NOT_FOUND, "there is no collection [%s]".formatted(name));
         }
         return collection;
-    }
-
-    static Shard shard(DocumentCollection collection, int id) {
-        return collection.owners().stream()
-                .filter(shard -> shard.id() == id)
-                .findFirst()
-                .orElseThrow(() -> new CleaveException(
-                        ErrorCode.RESOURCE_NOT_FOUND,
-                        "[%s] has no shard %d; its shards are %s"
-                                .formatted(
-                                        collection.name(),
-                                        id,
-                                        collection.owners().stream()
-                                                .map(Shard::id)
-                                                .toList())));
     }
 
     /** The name of the node with this name, or with this host and HTTP port. A live node wins a shared address. */

@@ -3,11 +3,13 @@ package io.cleave.control.rebalance;
 import io.cleave.control.decision.Planning;
 import io.cleave.control.placement.Move;
 import io.cleave.control.placement.Plan;
+import io.cleave.control.placement.ShardNumbers;
 import io.cleave.model.topology.DocumentCollection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 
 /**
@@ -29,10 +31,13 @@ record PlanView(
             List<ShardLayout> after) {}
 
     record MoveView(String kind, int shard, String from, String to) {
-        static List<MoveView> of(List<Move> moves) {
+        static List<MoveView> of(DocumentCollection collection, List<Move> moves) {
             return moves.stream()
                     .map(move -> new MoveView(
-                            move.kind().name().toLowerCase(Locale.ROOT), move.shard(), move.from(), move.to()))
+                            move.kind().name().toLowerCase(Locale.ROOT),
+                            ShardNumbers.of(collection, move.shard()).orElseThrow(),
+                            move.from(),
+                            move.to()))
                     .toList();
         }
     }
@@ -41,7 +46,7 @@ record PlanView(
         static List<ShardLayout> of(DocumentCollection collection) {
             return collection.owners().stream()
                     .map(shard -> new ShardLayout(
-                            shard.id(),
+                            ShardNumbers.of(collection, shard.id()).orElseThrow(),
                             shard.range().toString(),
                             shard.primary(),
                             shard.copies().stream()
@@ -63,10 +68,10 @@ record PlanView(
             } else {
                 plans.add(new CollectionPlan(
                         before.name(),
-                        MoveView.of(plan.moves()),
+                        MoveView.of(before, plan.moves()),
                         plan.bytesToSend(),
                         ShardLayout.of(before),
-                        ShardLayout.of(plan.outcome(before))));
+                        ShardLayout.of(Objects.requireNonNullElseGet(plan.copy(), () -> plan.outcome(before)))));
                 plan.peakDiskBytes().forEach((node, bytes) -> peak.merge(node, bytes, Long::sum));
             }
         }

@@ -5,10 +5,7 @@ import io.cleave.control.leader.Tenure;
 import io.cleave.control.membership.Membership;
 import io.cleave.control.operation.Operation;
 import io.cleave.control.operation.State;
-import io.cleave.control.placement.MovePlanner;
-import io.cleave.control.placement.Survey;
 import io.cleave.control.state.ClusterState;
-import io.cleave.model.topology.DocumentCollection;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -68,18 +65,6 @@ final class Queries {
                 (state, _) -> Answer.of(
                         "collections",
                         List.copyOf(state.topology().collectionIds().keySet())));
-    }
-
-    Answer explain(Parameters parameters) {
-        String name = parameters.required("collection");
-        int shard = parameters.requiredNumber("shard", 0, Integer.MAX_VALUE);
-        return read(parameters, (state, membership) -> {
-            DocumentCollection collection = Names.collection(state.topology(), name);
-            return Answer.of(
-                    "nodes",
-                    new MovePlanner(new Survey(state.topology(), state.load(), membership), collection)
-                            .explain(Names.shard(collection, shard)));
-        });
     }
 
     private Answer read(Parameters parameters, BiFunction<ClusterState, Membership, Answer> query) {

@@ -37,8 +37,7 @@ final class RebalanceController {
         REQUESTSTATUS,
         OPERATIONS,
         CLUSTERSTATUS,
-        LIST,
-        EXPLAIN
+        LIST
     }
 
     private final Submissions submissions;
@@ -85,7 +84,6 @@ final class RebalanceController {
                 case OPERATIONS -> queries.operations(parameters);
                 case CLUSTERSTATUS -> queries.clusterStatus(parameters);
                 case LIST -> queries.list(parameters);
-                case EXPLAIN -> queries.explain(parameters);
             };
         } catch (CleaveException failure) {
             if (failure.code() == ErrorCode.INTERNAL) {

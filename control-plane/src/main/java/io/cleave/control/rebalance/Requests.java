@@ -1,14 +1,16 @@
 package io.cleave.control.rebalance;
 
+import io.cleave.control.decision.Editor;
 import io.cleave.control.decision.Planning;
 import io.cleave.control.operation.Goal;
 import io.cleave.control.placement.AllocationStrategy;
-import io.cleave.control.placement.ByteSizes;
 import io.cleave.control.placement.Evenness;
 import io.cleave.control.placement.Move;
 import io.cleave.control.placement.MovePlanner;
 import io.cleave.control.placement.Policy;
 import io.cleave.control.placement.Refusal;
+import io.cleave.control.placement.ServingCopy;
+import io.cleave.control.placement.ShardNumbers;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Shard;
 import io.cleave.model.topology.Topology;
@@ -18,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -58,7 +61,7 @@ final class Requests {
                     case AUTO_SHARD -> onEach(shards());
                     case REDISTRIBUTE -> redistribute();
                     case REPLACE -> replace();
-                    case SMART_MERGE_DISTRIBUTED -> onEach(merge());
+                    case SMART_MERGE_DISTRIBUTED -> merge();
                 });
     }
 
@@ -72,18 +75,37 @@ final class Requests {
 
     private Goal shards() {
         Optional<Integer> count = numShards();
-        Optional<Long> cap = parameters.optional("size_cap").map(text -> ByteSizes.parsePositive("size_cap", text));
+        Optional<Long> cap = parameters.optional("size_cap").map(text -> Policy.sizeCap("size_cap", text));
         if (count.isEmpty() && cap.isEmpty()) {
             throw Refusal.of("AUTO_SHARD needs [num_shards], [size_cap] or both");
         }
         return new Goal.Shards(count.orElse(1), cap.orElse(null), strategy);
     }
 
-    private Goal merge() {
-        if (parameters.optional("dest_collection").isPresent()) {
-            throw Refusal.of("[dest_collection] is not supported: a collection is merged in place");
-        }
-        return new Goal.Merge(numShards().orElseThrow(() -> Parameters.missing("num_shards")), strategy);
+    private Consumer<Planning> merge() {
+        int count = numShards().orElseThrow(() -> Parameters.missing("num_shards"));
+        return parameters
+                .optional("dest_collection")
+                .map(name -> copy(name, count))
+                .orElseGet(() -> onEach(new Goal.Merge(count, strategy)));
+    }
+
+    private Consumer<Planning> copy(String name, int count) {
+        String source = collections.orElseThrow(() -> Parameters.missing("collection"));
+        Integer replicas =
+                parameters.number("num_replicas", 0, Editor.MAX_REPLICAS).orElse(null);
+        List<String> nodes = parameters
+                .optional("dest_nodes")
+                .map(list -> List.of(list.split(",", -1)))
+                .orElse(List.of());
+        boolean replace = parameters.flag("replace");
+        return planning -> {
+            List<String> names = nodes.stream()
+                    .map(node -> Names.node(planning.topology(), node.strip()))
+                    .toList();
+            ServingCopy copy = new ServingCopy(UUID.randomUUID().toString(), name, count, replicas, names);
+            planning.add(Names.collection(planning.topology(), source), new Goal.Copy(copy, replace, strategy));
+        };
     }
 
     private Optional<Integer> numShards() {
@@ -111,7 +133,12 @@ final class Requests {
             if (from.equals(to)) {
                 throw Refusal.of("[source_node] and [dest_node] are both " + from);
             }
-            planning.evacuate(Names.collections(topology, collections), new Goal.Evacuate(from, to, strategy));
+            // With no list, also the copies that are still being made, which no name finds.
+            planning.evacuate(
+                    collections.isPresent()
+                            ? Names.collections(topology, collections)
+                            : List.copyOf(topology.collections().values()),
+                    new Goal.Evacuate(from, to, strategy));
         };
     }
 
@@ -122,20 +149,20 @@ final class Requests {
 
     private Consumer<Planning> oneMove() {
         String name = collections.orElseThrow(() -> Parameters.missing("collection"));
-        int shardId = parameters.requiredNumber("shard", 0, Integer.MAX_VALUE);
+        int number = parameters.requiredNumber("shard", 0, Integer.MAX_VALUE);
         String source = parameters.required("source_node");
         Optional<String> destination = parameters.optional("dest_node");
         return planning -> {
             DocumentCollection collection = Names.collection(planning.topology(), name);
-            Shard shard = Names.shard(collection, shardId);
+            Shard shard = ShardNumbers.shard(collection, number);
             String from = Names.node(planning.topology(), source);
             if (!shard.copies().contains(from)) {
-                throw Refusal.of("shard %d of [%s] is on %s, not on %s".formatted(shardId, name, shard.copies(), from));
+                throw Refusal.of("shard %d of [%s] is on %s, not on %s".formatted(number, name, shard.copies(), from));
             }
             List<Move> moves = destination
-                    .map(to -> List.of(Move.core(shardId, from, Names.node(planning.topology(), to))))
+                    .map(to -> List.of(Move.core(shard.id(), from, Names.node(planning.topology(), to))))
                     .orElseGet(() -> new MovePlanner(planning.survey(), Policy.remember(collection, strategy))
-                            .evacuate((candidate, node) -> candidate.id() == shardId && node.equals(from)));
+                            .evacuate((candidate, node) -> candidate.id() == shard.id() && node.equals(from)));
             planning.add(collection, new Goal.Moves(moves, strategy));
         };
     }
@@ -152,12 +179,12 @@ final class Requests {
                 if (!move.matches()) {
                     throw Refusal.of("each of [moves] must be COLLECTION/SHARD/FROM/TO, not [%s]".formatted(item));
                 }
+                Shard shard =
+                        ShardNumbers.shard(Names.collection(topology, move.group(1)), Integer.parseInt(move.group(2)));
                 byCollection
                         .computeIfAbsent(move.group(1), _ -> new ArrayList<>())
                         .add(Move.core(
-                                Integer.parseInt(move.group(2)),
-                                Names.node(topology, move.group(3)),
-                                Names.node(topology, move.group(4))));
+                                shard.id(), Names.node(topology, move.group(3)), Names.node(topology, move.group(4))));
             }
             byCollection.forEach(
                     (name, moves) -> planning.add(Names.collection(topology, name), new Goal.Moves(moves, strategy)));

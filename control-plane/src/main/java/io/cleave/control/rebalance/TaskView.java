@@ -38,10 +38,14 @@ record TaskView(
             int cores = 0;
             int settled = 0;
             for (Shard shard : collection.owners()) {
-                for (String node : shard.inSync()) {
-                    CoreReport.Size size = membership.size(node, collection.coreOf(shard));
+                for (String node : shard.copies()) {
+                    CoreReport report = membership.report(node, collection.coreOf(shard));
                     cores++;
-                    settled += size != null && !size.settling() ? 1 : 0;
+                    settled += report != null
+                                    && report.phase() != CoreReport.Phase.STARTING
+                                    && !report.size().settling()
+                            ? 1
+                            : 0;
                 }
             }
             return new Settling(cores, settled, 100 * settled / cores);
@@ -56,22 +60,40 @@ record TaskView(
         return new TaskView(
                 task.collection(),
                 progress.state().label(),
-                progress instanceof Progress.Resharding(ReshardStep step)
-                        ? step.name().toLowerCase(Locale.ROOT)
-                        : null,
+                step(progress),
                 progress instanceof Progress.Moving moving
-                        ? new Moves(moving.total(), moving.waiting().size(), PlanView.MoveView.of(moving.active()))
+                        ? new Moves(
+                                moving.total(),
+                                moving.waiting().size(),
+                                PlanView.MoveView.of(topology.collection(task.collectionId()), moving.active()))
                         : null,
-                percent(task, topology),
+                percent(task, topology, membership),
                 task.bytesToSend(),
                 settles && collection != null ? Settling.of(collection, membership) : null,
                 progress instanceof Progress.Failed failed ? failed.reason() : null);
     }
 
-    private static int percent(Task task, Topology topology) {
+    private static @Nullable String step(Progress progress) {
+        return switch (progress) {
+            case Progress.Resharding(ReshardStep step) -> step.name().toLowerCase(Locale.ROOT);
+            case Progress.Moving _ -> "move";
+            case Progress.Staging _ -> "copy";
+            case Progress.Queued _, Progress.Completed _, Progress.Failed _, Progress.Cancelled _ -> null;
+        };
+    }
+
+    private static int percent(Task task, Topology topology, Membership membership) {
         return switch (task.progress()) {
             case Progress.Queued _, Progress.Failed _, Progress.Cancelled _ -> 0;
             case Progress.Completed _ -> 100;
+            case Progress.Staging _ ->
+                95
+                        * Settling.of(
+                                        topology.collection(
+                                                ((Goal.Copy) task.goal()).copy().id()),
+                                        membership)
+                                .percent()
+                        / 100;
             case Progress.Moving(var waiting, var active, int total) ->
                 100 * (total - waiting.size() - active.size()) / total;
             case Progress.Resharding(ReshardStep step) ->

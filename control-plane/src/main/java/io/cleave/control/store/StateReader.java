@@ -35,6 +35,7 @@ final class StateReader {
                 byName(Kind.NODE, new TypeReference<Node>() {}),
                 collections,
                 collections.values().stream()
+                        .filter(collection -> collection.copyOf() == null)
                         .collect(Collectors.toMap(DocumentCollection::name, DocumentCollection::id)),
                 of(Kind.DELETED_COLLECTION).map(row -> row.id.name()).collect(Collectors.toSet()),
                 byName(Kind.ENTRY, new TypeReference<Map<String, Object>>() {}));

@@ -115,8 +115,8 @@ class CopyPlannerTest {
 
         assertThatThrownBy(() -> scene.create("books", 1, 0, Map.of(Policy.PREFIX + "require.zone", "a")))
                 .hasMessageContainingAll(
-                        "[disk_watermark] n0 has 1.0gb free",
-                        "watermark.low keeps 15.0gb",
+                        "[disk_watermark] n0 has 1gb free",
+                        "watermark.low keeps 15gb",
                         "[node_filter] index.routing.allocation.require.zone is [a] and n1 has [b]",
                         "[drained_node] n2",
                         "[live_node] n3");

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cleave.control.Fixtures;
 import io.cleave.model.topology.DocumentCollection;
-import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +20,7 @@ class RedistributionTest {
         return Redistribution.plan(scene.survey(), scene.collections(), true, evenness);
     }
 
-    private static long count(Map<String, List<Move>> moves, Move.Kind kind) {
+    static long count(Map<String, List<Move>> moves, Move.Kind kind) {
         return moves.values().stream()
                 .flatMap(List::stream)
                 .filter(move -> move.kind() == kind)
@@ -29,7 +28,7 @@ class RedistributionTest {
     }
 
     /** What the nodes hold above their share, or lack below it, whichever is more. */
-    private static long lowerBound(Scene scene) {
+    static long lowerBound(Scene scene) {
         int[] cores =
                 scene.nodes().stream().mapToInt(scene.survey().load()::cores).toArray();
         int total = IntStream.of(cores).sum();
@@ -140,31 +139,10 @@ class RedistributionTest {
 
     @Test
     void plansAHundredThousandCoresCloseToTheLowerBound() {
-        Scene scene = new Scene("abcde".repeat(100));
-        Random random = new Random(7);
-        scene.bytes = core -> (long) Math.floorMod(core.hashCode() * 7919, 1000) << 20;
-        List<String> old =
-                IntStream.range(0, 450).mapToObj(index -> "n" + index).toList();
-        for (int index = 0; index < 5000; index++) {
-            // Neighbours are in different zones.
-            scene.put(Fixtures.collection(
-                    "c" + index,
-                    Map.of(),
-                    random.ints(10, 0, 450)
-                            .mapToObj(first ->
-                                    List.of(old.get(first), old.get((first + 1 + 5 * random.nextInt(80)) % 450)))
-                            .toList()));
-        }
+        Scene scene = LargeCluster.withCollections(5000);
         long bound = lowerBound(scene);
 
-        long started = System.nanoTime();
         Map<String, List<Move>> moves = plan(scene, Evenness.FULL);
-        System.out.printf(
-                "Planned %d moves (lower bound %d) and %d hand-overs in %d ms%n",
-                count(moves, Move.Kind.CORE),
-                bound,
-                count(moves, Move.Kind.LEAD),
-                Duration.ofNanos(System.nanoTime() - started).toMillis());
         scene.apply(moves);
 
         assertThat(count(moves, Move.Kind.CORE)).isBetween(bound, bound * 11 / 10);

@@ -102,7 +102,7 @@ class ReshardPlannerTest {
         scene.disks.put("n1", new Usage.Disk(80 * GB, 1000 * GB));
 
         assertThatThrownBy(() -> new ReshardPlanner(scene.survey(), books).plan(2))
-                .hasMessageContaining("[disk_space] n1 needs 150.0gb and has 80.0gb free");
+                .hasMessageContaining("[disk_space] n1 needs 150gb and has 80gb free");
     }
 
     @Test
@@ -115,6 +115,19 @@ class ReshardPlannerTest {
         assertThat(sizes.fewestUnder(GB + 10, 1)).hasValue(6);
         assertThat(sizes.fewestUnder(GB + 10, 9)).hasValue(9);
         assertThat(sizes.fewestUnder(1024, 1)).isEmpty();
+    }
+
+    @Test
+    void skewedHashesStillGiveEqualShards() {
+        Scene scene = new Scene("a");
+        DocumentCollection books = scene.create("books", 1, 0, Map.of());
+        scene.quantiles =
+                IntStream.rangeClosed(1, 100).map(share -> share * 1000).boxed().toList();
+
+        assertThat(new ReshardPlanner(scene.survey(), books).plan(4).targets())
+                .hasSize(4)
+                .allSatisfy(target -> assertThat(scene.quantiles.stream().filter(target.range()::contains))
+                        .hasSizeBetween(24, 26));
     }
 
     @Test

@@ -21,6 +21,7 @@ import java.util.stream.Stream;
 /** A cluster to plan on: a draft, with made-up sizes and disks. */
 final class Scene implements Usage {
     final Draft draft;
+    List<Integer> quantiles = List.of();
     final Map<String, Disk> disks = new HashMap<>();
     ToLongFunction<CoreId> bytes = _ -> 1 << 20;
 
@@ -43,6 +44,11 @@ final class Scene implements Usage {
     @Override
     public CoreReport.Size size(String node, CoreId core) {
         return new CoreReport.Size(1, 0, bytes.applyAsLong(core), 0, false);
+    }
+
+    @Override
+    public List<Integer> hashQuantiles(String node, CoreId core) {
+        return quantiles;
     }
 
     @Override

@@ -121,6 +121,11 @@ public final class ControlLink implements ControlPlane, SmartLifecycle {
         }
     }
 
+    /** Asks the control plane where another copy of a shard could go. */
+    public ControlProtocol.Explanation explain(CoreId core) {
+        return client.call(ControlProtocol.EXPLAIN_PATH, core, ControlProtocol.Explanation.class, EDIT_TIMEOUT);
+    }
+
     /** The latest report of each of this node's cores. */
     public List<CoreReport> reports() {
         return outbox.all();

@@ -7,6 +7,7 @@ import io.cleave.model.topology.Topology;
 import io.cleave.model.topology.TopologyChange;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +24,8 @@ public final class ControlProtocol {
     public static final String REPORT_PATH = "/internal/report";
     /** {@link Edits} gives {@link Committed}. */
     public static final String EDIT_PATH = "/internal/edit";
+    /** A {@link CoreId} gives {@link Explanation}. */
+    public static final String EXPLAIN_PATH = "/internal/explain";
 
     public static final Duration HEARTBEAT = Duration.ofMillis(500);
     public static final Duration WATCH_WAIT = Duration.ofSeconds(10);
@@ -65,6 +68,11 @@ public final class ControlProtocol {
 
     /** A topology version that holds the edits. */
     public record Committed(long version) {}
+
+    /** By node, what the placement rules hold against one more copy of a shard there. */
+    public record Explanation(Map<String, List<Objection>> nodes) {}
+
+    public record Objection(String rule, String reason) {}
 
     public record Failure(ErrorCode code, String reason) {}
 }
