@@ -4,6 +4,7 @@ import io.cleave.node.analysis.Analysis;
 import io.cleave.node.dsl.Options;
 import java.util.Map;
 import org.apache.lucene.queryparser.simple.SimpleQueryParser;
+import org.apache.lucene.search.BooleanClause;
 import org.apache.lucene.search.BooleanQuery;
 import org.apache.lucene.search.Query;
 import org.jspecify.annotations.Nullable;
