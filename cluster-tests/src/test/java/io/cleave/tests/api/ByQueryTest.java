@@ -43,7 +43,7 @@ class ByQueryTest {
         one.put("/query-delete/_doc/0", "{\"n\":1000}").ok();
         String below100 = "{\"query\":{\"range\":{\"n\":{\"lt\":100}}}}";
 
-        assertThat(two.post("/query-delete/_delete_by_query", term("n", 0)).status())
+        assertThat(two.post("/query-delete/_delete_by_query?q=n:0", null).status())
                 .isEqualTo(409);
         JsonNode answer = two.post("/query-delete/_delete_by_query?conflicts=proceed&scroll_size=30", below100)
                 .ok();

@@ -27,7 +27,7 @@ class ModulesTest {
     private static final List<String> DATABASE = List.of(
             "java.sql..", "javax.sql..", "jakarta.persistence..", "org.hibernate..", "org.springframework.data..");
 
-    private enum Part {
+    enum Part {
         MODEL("shared-model"),
         UI("ui"),
         CONTROL("control-plane"),
