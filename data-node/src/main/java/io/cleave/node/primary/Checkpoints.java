@@ -28,12 +28,13 @@ final class Checkpoints {
     private final Spread spread;
     private final Claims claims;
     private final Replicas replicas;
-    private final Job refreshing;
+    private final RefreshPace pace;
+private final Job refreshing;
     private final Job committing;
     private final Object commitLock = new Object();
 
     private volatile boolean started;
-    private volatile Duration interval;
+    
     private long committedSequence = -1;
 
     Checkpoints(Tenure tenure, Recovered core, Claims claims, Replicas replicas, Spread spread) {
@@ -46,7 +47,7 @@ final class Checkpoints {
         this.log = shipment.journal().log();
         this.claims = claims;
         this.replicas = replicas;
-        this.interval = tenure.refreshInterval();
+        this.pace = new RefreshPace(tenure);
         this.refreshing = tenure.job("refresh", this::refresh);
         this.committing = tenure.job("commit", this::commit);
     }
@@ -61,23 +62,27 @@ final class Checkpoints {
     void schedule() {
         if (started) {
             boolean pressed = tenure.node().budget().isOverdrawn()
-                    || shipment.journal().commitDelay(interval).isZero();
-            refreshing.wakeAfter(pressed ? Duration.ZERO : interval);
-        }
-    }
+                    || shipment.journal().commitDelay(pace.interval()).isZero();
+refreshing.wakeAfter(pressed ? Duration.ZERO : pace.delay(index.unrefreshedBytes())); } }
+
+/** A search is about to use the latest checkpoint, here or on a replica. */
+void beforeSearch() {
+boolean resting = pace.isResting();
+if (resting) {
+tenure.perform(() -> refreshThrough(log.last()));
+}
+pace.searched();
+if (resting && !covers(log.last())) {
+schedule();
+}
+}
 
     /** The refresh interval may have changed. */
     void review() {
-        Duration configured = tenure.refreshInterval();
-        if (!configured.equals(interval)) {
-            interval = configured;
-            schedule();
-        }
+        if (pace.review()) { schedule(); }
     }
 
-    Duration interval() {
-        return interval;
-    }
+    RefreshPace pace() { return pace; }
 
     boolean covers(long position) {
         Checkpoint latest = shipment.latest().peek();
@@ -119,7 +124,7 @@ final class Checkpoints {
         tenure.node().localFiles().offer(shipment.folder(), manifest.files());
         replicas.links().forEach(ReplicaLink::sendCheckpoint);
         spread.review(reader.numDocs(), ledger.highestSeqNo());
-        committing.wakeAfter(shipment.journal().commitDelay(interval));
+        committing.wakeAfter(shipment.journal().commitDelay(pace.interval()));
         tenure.changed();
         tenure.owner().reportChanged();
     }

@@ -109,7 +109,8 @@ public final class Primary implements Role {
         if (stage == Stage.FOLLOWING && shard.state().hasServed() && ledger.holdsSealsOf(shard.sources())) {
             // This commits the seals too, and lets look-ups see what was followed.
             checkpoints.refreshThrough(log.last());
-            stage = ledger.isSealed() ? Stage.SEALED : Stage.SERVING;
+            checkpoints.pace().startServing();
+stage = ledger.isSealed() ? Stage.SEALED : Stage.SERVING;
         }
         if (stage == Stage.SERVING && shard.state() == Shard.State.RETIRED) {
             stage = Stage.SEALED;
@@ -157,7 +158,7 @@ public final class Primary implements Role {
             }
             if (visibility == Visibility.AWAIT_REFRESH) {
                 tenure.await(
-                        () -> checkpoints.covers(position), deadline.orEarlier(Deadline.after(checkpoints.interval())));
+                        () -> checkpoints.covers(position), deadline.orEarlier(Deadline.after(checkpoints.pace().interval())));
             }
             if (visibility != Visibility.LATER) {
                 makeVisible(position);
@@ -208,12 +209,14 @@ public final class Primary implements Role {
     public DirectoryReader acquireReader() {
         awaitServing();
         leases.confirmLeading();
-        return core.shipment().latest().acquire().reader();
+        checkpoints.beforeSearch();
+return core.shipment().latest().acquire().reader();
     }
 
     public ToPrimary.Grant grantLease(String replica) {
         awaitServing();
-        return leases.grant(replica);
+        checkpoints.beforeSearch();
+return leases.grant(replica);
     }
 
     public boolean greet(String replica) {

@@ -29,7 +29,8 @@ public final class Tenure {
     public static final Duration LEASE = Duration.ofMillis(1500);
 
     private static final Duration RETRY_DELAY = Duration.ofMillis(100);
-    private static final Duration DEFAULT_REFRESH_INTERVAL = Duration.ofSeconds(1);
+    private static final String REFRESH_INTERVAL = "index.refresh_interval";
+private static final Duration DEFAULT_REFRESH_INTERVAL = Duration.ofSeconds(1);
     /** Stands in for "never": replicas can free their logs only at a checkpoint. */
     private static final Duration LONGEST_REFRESH_INTERVAL = Duration.ofMinutes(5);
 
@@ -89,10 +90,10 @@ public final class Tenure {
         return collection().shards().anyMatch(shard -> shard.sources().contains(core().shard()));
     }
 
-    public Duration refreshInterval() {
-        String name = "index.refresh_interval";
-        Object setting = definition().settings().get(name);
-        Duration interval = setting == null ? DEFAULT_REFRESH_INTERVAL : TimeValue.parse(setting.toString(), name);
+    public boolean hasRefreshInterval() { return definition().settings().containsKey(REFRESH_INTERVAL); }
+
+public Duration refreshInterval() { Object setting = definition().settings().get(REFRESH_INTERVAL);
+        Duration interval = setting == null ? DEFAULT_REFRESH_INTERVAL : TimeValue.parse(setting.toString(), REFRESH_INTERVAL);
         return interval.isNegative() ? LONGEST_REFRESH_INTERVAL : interval;
     }
 
