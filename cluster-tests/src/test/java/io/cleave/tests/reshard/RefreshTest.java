@@ -31,7 +31,8 @@ class RefreshTest {
     @Test
     void withRefreshesOffOnlyARefreshShowsAWrite() {
         Api node = cluster.node(1);
-        node.put("/unrefreshed", Map.of("settings", Map.of("refresh_interval", "-1", "number_of_replicas", 2))).ok();
+        node.put("/unrefreshed", Map.of("settings", Map.of("refresh_interval", "-1", "number_of_replicas", 2)))
+                .ok();
         node.put("/unrefreshed/_doc/1", Map.of()).ok();
         assertThat(visible(node, "unrefreshed")).isZero();
 

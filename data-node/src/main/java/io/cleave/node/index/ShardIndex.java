@@ -120,9 +120,11 @@ public final class ShardIndex implements Closeable {
     }
 
     /** About the size of the changes that no reader has yet. */
-public long unrefreshedBytes() { return unrefreshedBytes.get(); }
+    public long unrefreshedBytes() {
+        return unrefreshedBytes.get();
+    }
 
-/** Finds the latest state of keys that nobody else writes until it is closed. */
+    /** Finds the latest state of keys that nobody else writes until it is closed. */
     public KeyLookup lookup() throws IOException {
         // In this order: a change leaves the maps only after a reader has it.
         Recent changes = recent;

@@ -7,7 +7,6 @@ import io.cleave.node.wire.Codec;
 import io.cleave.node.wire.WireReader;
 import io.cleave.node.wire.WireWriter;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,11 +26,10 @@ public final class Ledger {
     public static final Duration RECEIPT_LIFE = Duration.ofMinutes(10);
     /** How long a deleted document's version counts, as Elasticsearch's {@code index.gc_deletes}. */
     static final Duration TOMBSTONE_LIFE = Duration.ofMinutes(1);
+    /** Keeps a mass delete from filling the heap. The oldest go first. */
+    static final int MAX_TOMBSTONES = 50_000;
 
     public static final Codec<Ledger> CODEC = new Codec<>((out, ledger) -> ledger.write(out), Ledger::read);
-
-    /** The writes that a session's latest request has had applied here, by item. */
-    public record Receipt(long sequence, long timeMillis, Map<Integer, Outcome> outcomes) {}
 
     private record Tombstone(Stamp stamp, long timeMillis) {}
 
@@ -56,9 +54,9 @@ public final class Ledger {
     }
 
     private void apply(Entry.Writes writes) {
-        Map<Integer, Outcome> outcomes = HashMap.newHashMap(writes.changes().size());
+
         for (Change change : writes.changes()) {
-            outcomes.put(change.outcome().item(), change.outcome());
+
             highestSeqNo = Math.max(highestSeqNo, change.stamp().seqNo());
             if (change.source() == null) {
                 tombstones.putLast(change.key(), new Tombstone(change.stamp(), writes.timeMillis()));
@@ -66,25 +64,29 @@ public final class Ledger {
                 tombstones.remove(change.key());
             }
         }
-        keep(writes.id().session(), new Receipt(writes.id().sequence(), writes.timeMillis(), outcomes));
+        List<Outcome> outcomes = writes.changes().stream().map(Change::outcome).toList();
+        keep(writes.id().session(), Receipt.of(writes.id().sequence(), writes.timeMillis(), outcomes));
         if (writes.origin() != null) {
             cursors.merge(writes.origin().source(), writes.origin().position(), Math::max);
         }
-        expire(receipts, Receipt::timeMillis, writes.timeMillis() - RECEIPT_LIFE.toMillis());
-        expire(tombstones, Tombstone::timeMillis, writes.timeMillis() - TOMBSTONE_LIFE.toMillis());
+        forgetOld(writes.timeMillis());
     }
 
-    /** One request can reach a shard in parts, through several sources, so equal sequences add up. */
     private void keep(long session, Receipt receipt) {
         Receipt known = receipts.get(session);
-        if (known == null || known.sequence < receipt.sequence) {
-            receipts.putLast(session, receipt);
-        } else if (known.sequence == receipt.sequence) {
-            Map<Integer, Outcome> both = new HashMap<>(known.outcomes);
-            both.putAll(receipt.outcomes);
-            receipts.putLast(
-                    session, new Receipt(receipt.sequence, Math.max(known.timeMillis, receipt.timeMillis), both));
+        receipts.putLast(session, known == null ? receipt : known.and(receipt));
+    }
+
+    public synchronized void forgetOld(long nowMillis) {
+        expire(receipts, Receipt::timeMillis, nowMillis - RECEIPT_LIFE.toMillis());
+        expire(tombstones, Tombstone::timeMillis, nowMillis - TOMBSTONE_LIFE.toMillis());
+        while (tombstones.size() > MAX_TOMBSTONES) {
+            tombstones.pollFirstEntry();
         }
+    }
+
+    public synchronized boolean remembersWrites() {
+        return !receipts.isEmpty() || !tombstones.isEmpty();
     }
 
     private static <V> void expire(SequencedMap<?, V> oldestFirst, ToLongFunction<V> time, long beforeMillis) {
@@ -157,10 +159,7 @@ public final class Ledger {
                 (each, cursor) -> each.writeNumber(cursor.getKey()).writeNumber(cursor.getValue()));
         out.writeList(
                 receipts.entrySet(),
-                (each, receipt) -> each.writeLong(receipt.getKey())
-                        .writeNumber(receipt.getValue().sequence)
-                        .writeNumber(receipt.getValue().timeMillis)
-                        .writeList(receipt.getValue().outcomes.values(), Outcome.CODEC::write));
+                (each, receipt) -> Receipt.CODEC.write(each.writeLong(receipt.getKey()), receipt.getValue()));
         out.writeList(tombstones.entrySet(), (each, tombstone) -> {
             Key.CODEC.write(each, tombstone.getKey());
             Stamp.CODEC.write(each, tombstone.getValue().stamp);
@@ -177,9 +176,7 @@ public final class Ledger {
             ledger.cursors.put(in.readIntNumber(), in.readNumber());
         }
         for (int count = in.readIntNumber(); count > 0; count--) {
-            Map<Integer, Outcome> outcomes = new HashMap<>();
-            ledger.receipts.put(in.readLong(), new Receipt(in.readNumber(), in.readNumber(), outcomes));
-            in.readList(Outcome.CODEC::read).forEach(outcome -> outcomes.put(outcome.item(), outcome));
+            ledger.receipts.put(in.readLong(), Receipt.CODEC.read(in));
         }
         for (int count = in.readIntNumber(); count > 0; count--) {
             ledger.tombstones.put(Key.CODEC.read(in), new Tombstone(Stamp.CODEC.read(in), in.readNumber()));

@@ -18,7 +18,7 @@ import org.apache.lucene.util.IOUtils;
  * disk then holds.
  */
 public final class Log implements Closeable {
-    private static final long FILE_BYTES = 32 << 20;
+    private static final long FILE_BYTES = 8 << 20;
 
     private final Path folder;
     private final List<LogFile> files;

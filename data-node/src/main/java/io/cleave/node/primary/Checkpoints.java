@@ -6,6 +6,7 @@ import io.cleave.node.index.SettlingPolicy;
 import io.cleave.node.index.ShardIndex;
 import io.cleave.node.ledger.Ledger;
 import io.cleave.node.log.Log;
+import io.cleave.node.role.Forgetting;
 import io.cleave.node.role.Tenure;
 import io.cleave.node.store.Checkpoint;
 import io.cleave.node.store.CommitMark;
@@ -29,12 +30,13 @@ final class Checkpoints {
     private final Claims claims;
     private final Replicas replicas;
     private final RefreshPace pace;
-private final Job refreshing;
+    private final Job refreshing;
     private final Job committing;
+    private final Forgetting forgetting;
     private final Object commitLock = new Object();
 
     private volatile boolean started;
-    
+
     private long committedSequence = -1;
 
     Checkpoints(Tenure tenure, Recovered core, Claims claims, Replicas replicas, Spread spread) {
@@ -49,6 +51,8 @@ private final Job refreshing;
         this.replicas = replicas;
         this.pace = new RefreshPace(tenure);
         this.refreshing = tenure.job("refresh", this::refresh);
+        this.forgetting =
+                new Forgetting(tenure, () -> List.of(ledger, shipment.journal().committedLedger()));
         this.committing = tenure.job("commit", this::commit);
     }
 
@@ -63,26 +67,32 @@ private final Job refreshing;
         if (started) {
             boolean pressed = tenure.node().budget().isOverdrawn()
                     || shipment.journal().commitDelay(pace.interval()).isZero();
-refreshing.wakeAfter(pressed ? Duration.ZERO : pace.delay(index.unrefreshedBytes())); } }
+            refreshing.wakeAfter(pressed ? Duration.ZERO : pace.delay(index.unrefreshedBytes()));
+        }
+    }
 
-/** A search is about to use the latest checkpoint, here or on a replica. */
-void beforeSearch() {
-boolean resting = pace.isResting();
-if (resting) {
-tenure.perform(() -> refreshThrough(log.last()));
-}
-pace.searched();
-if (resting && !covers(log.last())) {
-schedule();
-}
-}
+    /** A search is about to use the latest checkpoint, here or on a replica. */
+    void beforeSearch() {
+        boolean resting = pace.isResting();
+        if (resting) {
+            tenure.perform(() -> refreshThrough(log.last()));
+        }
+        pace.searched();
+        if (resting && !covers(log.last())) {
+            schedule();
+        }
+    }
 
     /** The refresh interval may have changed. */
     void review() {
-        if (pace.review()) { schedule(); }
+        if (pace.review()) {
+            schedule();
+        }
     }
 
-    RefreshPace pace() { return pace; }
+    RefreshPace pace() {
+        return pace;
+    }
 
     boolean covers(long position) {
         Checkpoint latest = shipment.latest().peek();
@@ -152,6 +162,7 @@ schedule();
             awaitIndexedCommitted();
             index.writer().commit();
             committedSequence = latest.sequence();
+            forgetting.schedule();
             shipment.journal().committed(mark, () -> tenure.isSource() ? Long.MIN_VALUE : replicas.neededAfter());
         }
         tenure.owner().reportChanged();
@@ -161,6 +172,7 @@ schedule();
     void stop() {
         refreshing.stop();
         committing.stop();
+        forgetting.stop();
         synchronized (commitLock) {
             synchronized (this) {
                 started = false;

@@ -110,7 +110,7 @@ public final class Primary implements Role {
             // This commits the seals too, and lets look-ups see what was followed.
             checkpoints.refreshThrough(log.last());
             checkpoints.pace().startServing();
-stage = ledger.isSealed() ? Stage.SEALED : Stage.SERVING;
+            stage = ledger.isSealed() ? Stage.SEALED : Stage.SERVING;
         }
         if (stage == Stage.SERVING && shard.state() == Shard.State.RETIRED) {
             stage = Stage.SEALED;
@@ -158,7 +158,8 @@ stage = ledger.isSealed() ? Stage.SEALED : Stage.SERVING;
             }
             if (visibility == Visibility.AWAIT_REFRESH) {
                 tenure.await(
-                        () -> checkpoints.covers(position), deadline.orEarlier(Deadline.after(checkpoints.pace().interval())));
+                        () -> checkpoints.covers(position),
+                        deadline.orEarlier(Deadline.after(checkpoints.pace().interval())));
             }
             if (visibility != Visibility.LATER) {
                 makeVisible(position);
@@ -210,13 +211,13 @@ stage = ledger.isSealed() ? Stage.SEALED : Stage.SERVING;
         awaitServing();
         leases.confirmLeading();
         checkpoints.beforeSearch();
-return core.shipment().latest().acquire().reader();
+        return core.shipment().latest().acquire().reader();
     }
 
     public ToPrimary.Grant grantLease(String replica) {
         awaitServing();
         checkpoints.beforeSearch();
-return leases.grant(replica);
+        return leases.grant(replica);
     }
 
     public boolean greet(String replica) {

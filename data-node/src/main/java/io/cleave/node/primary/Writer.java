@@ -12,6 +12,7 @@ import io.cleave.node.ledger.Change;
 import io.cleave.node.ledger.Entry;
 import io.cleave.node.ledger.Ledger;
 import io.cleave.node.ledger.Outcome;
+import io.cleave.node.ledger.Receipt;
 import io.cleave.node.mapping.Indexing;
 import io.cleave.node.role.Tenure;
 import io.cleave.node.store.Epochs;
@@ -170,7 +171,7 @@ final class Writer {
         }
 
         private Map<Integer, Outcome> earlierOutcomes() {
-            Ledger.Receipt receipt = ledger.receipt(batch.id().session());
+            Receipt receipt = ledger.receipt(batch.id().session());
             if (receipt != null && receipt.sequence() > batch.id().sequence()) {
                 throw new CleaveException(
                         ErrorCode.ILLEGAL_ARGUMENT, "the request arrived after its sender had moved on");

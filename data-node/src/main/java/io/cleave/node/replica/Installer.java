@@ -3,6 +3,7 @@ package io.cleave.node.replica;
 import io.cleave.node.concurrent.Job;
 import io.cleave.node.log.Log;
 import io.cleave.node.replication.ToReplica;
+import io.cleave.node.role.Forgetting;
 import io.cleave.node.role.Tenure;
 import io.cleave.node.shipping.FileFetcher;
 import io.cleave.node.store.Checkpoint;
@@ -26,6 +27,7 @@ final class Installer implements Closeable {
     private final ReplicaLog log;
     private final LatestCheckpoint latest = new LatestCheckpoint();
     private final Job committing;
+    private final Forgetting forgetting;
 
     private volatile @Nullable ShippedIndex index;
     private long committedSequence = -1;
@@ -34,6 +36,7 @@ final class Installer implements Closeable {
         this.tenure = tenure;
         this.folder = folder;
         this.log = log;
+        this.forgetting = new Forgetting(tenure, () -> List.of(log.journal().committedLedger()));
         this.committing = tenure.job("commit", this::commit);
     }
 
@@ -110,6 +113,7 @@ final class Installer implements Closeable {
     private void publish(ShippedIndex holder, ToReplica.Install install, DirectoryReader reader) throws IOException {
         latest.replace(new Checkpoint(install.sequence(), install.position(), reader, install.manifest()));
         tenure.node().localFiles().offer(holder.path(), install.manifest().files());
+        forgetting.schedule();
     }
 
     /** Takes no lock, so that checkpoints go on arriving beside a large segment. */
@@ -162,6 +166,7 @@ final class Installer implements Closeable {
     @Override
     public synchronized void close() throws IOException {
         committing.stop();
+        forgetting.stop();
         ShippedIndex current = index;
         index = null;
         IOUtils.close(latest, current);

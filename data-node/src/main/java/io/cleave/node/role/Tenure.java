@@ -30,7 +30,7 @@ public final class Tenure {
 
     private static final Duration RETRY_DELAY = Duration.ofMillis(100);
     private static final String REFRESH_INTERVAL = "index.refresh_interval";
-private static final Duration DEFAULT_REFRESH_INTERVAL = Duration.ofSeconds(1);
+    private static final Duration DEFAULT_REFRESH_INTERVAL = Duration.ofSeconds(1);
     /** Stands in for "never": replicas can free their logs only at a checkpoint. */
     private static final Duration LONGEST_REFRESH_INTERVAL = Duration.ofMinutes(5);
 
@@ -90,10 +90,14 @@ private static final Duration DEFAULT_REFRESH_INTERVAL = Duration.ofSeconds(1);
         return collection().shards().anyMatch(shard -> shard.sources().contains(core().shard()));
     }
 
-    public boolean hasRefreshInterval() { return definition().settings().containsKey(REFRESH_INTERVAL); }
+    public boolean hasRefreshInterval() {
+        return definition().settings().containsKey(REFRESH_INTERVAL);
+    }
 
-public Duration refreshInterval() { Object setting = definition().settings().get(REFRESH_INTERVAL);
-        Duration interval = setting == null ? DEFAULT_REFRESH_INTERVAL : TimeValue.parse(setting.toString(), REFRESH_INTERVAL);
+    public Duration refreshInterval() {
+        Object setting = definition().settings().get(REFRESH_INTERVAL);
+        Duration interval =
+                setting == null ? DEFAULT_REFRESH_INTERVAL : TimeValue.parse(setting.toString(), REFRESH_INTERVAL);
         return interval.isNegative() ? LONGEST_REFRESH_INTERVAL : interval;
     }
 

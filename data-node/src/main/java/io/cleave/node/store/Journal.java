@@ -45,6 +45,11 @@ public final class Journal implements Closeable {
         return mark.position();
     }
 
+    /** The ledger of the last commit. */
+    public Ledger committedLedger() {
+        return mark.ledger();
+    }
+
     /** How long a core that has just changed may put off its commit. */
     public Duration commitDelay(Duration refreshInterval) {
         if (log.bytesAfter(mark.position()) > COMMIT_BYTES) {

@@ -9,6 +9,7 @@ import io.cleave.node.wire.WireReader;
 import io.cleave.node.wire.WireWriter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
 import net.jqwik.api.Example;
@@ -71,6 +72,20 @@ class LedgerTest {
         assertThat(ledger.highestSeqNo()).isEqualTo(50);
     }
 
+    @Example
+    void aMassDeleteKeepsOnlyItsNewestTombstonesAndAnIdleLedgerEndsUpEmpty() {
+        List<Change> deletes = IntStream.rangeClosed(0, Ledger.MAX_TOMBSTONES)
+                .mapToObj(n -> change(key(n), n, n, true))
+                .toList();
+        Ledger ledger = fold(List.of(new Entry.Writes(new WriteId(1, 0), NOW, 1, deletes, null)));
+        assertThat(ledger.deletion(key(0), NOW)).isNull();
+        assertThat(ledger.deletion(key(1), NOW)).isNotNull();
+
+        ledger.forgetOld(NOW + Ledger.RECEIPT_LIFE.toMillis() + 1);
+
+        assertThat(ledger.remembersWrites()).isFalse();
+    }
+
     private static List<Entry> history(Random random) {
         List<Entry> entries = new ArrayList<>(List.of(new Entry.Opening()));
         for (int position = 1; position < 20; position++) {
@@ -94,7 +109,9 @@ class LedgerTest {
         List<Object> facts = new ArrayList<>(
                 List.of(ledger.highestSeqNo(), ledger.isSealed(), ledger.holdsSealsOf(List.of(0)), ledger.cursor(0)));
         IntStream.range(0, 5).forEach(n -> facts.add(ledger.deletion(key(n), NOW)));
-        IntStream.range(0, 3).forEach(session -> facts.add(ledger.receipt(session)));
+        IntStream.range(0, 3)
+                .forEach(session -> facts.add(Optional.ofNullable(ledger.receipt(session))
+                        .map(receipt -> List.of(receipt.sequence(), receipt.outcomes()))));
         return facts;
     }
 

@@ -120,7 +120,7 @@ class LogTest {
     @Property(tries = 1, seed = "4")
     void rollsOverLargeEntriesAndFreesTheirDisk(@ForAll long seed) throws IOException {
         Random random = new Random(seed);
-        byte[] large = new byte[9 << 20];
+        byte[] large = new byte[5 << 19];
         random.nextBytes(large);
         try (Log log = Log.create(folder, 0, 0)) {
             for (int count = 0; count < 5; count++) {
