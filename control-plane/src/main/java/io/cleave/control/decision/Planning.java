@@ -10,6 +10,7 @@ import io.cleave.control.placement.Move;
 import io.cleave.control.placement.Plan;
 import io.cleave.control.placement.Policy;
 import io.cleave.control.placement.Redistribution;
+import io.cleave.control.placement.Reserved;
 import io.cleave.control.placement.Survey;
 import io.cleave.control.state.Draft;
 import io.cleave.model.control.CoreReport;
@@ -17,6 +18,7 @@ import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Shard;
 import io.cleave.model.topology.Topology;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +36,7 @@ public final class Planning {
     private final Membership membership;
     private final List<Entry> entries = new ArrayList<>();
     private Load load;
+    private @Nullable Map<String, Long> reserved;
 
     public Planning(Draft draft, Membership membership) {
         this.draft = draft;
@@ -59,7 +62,23 @@ public final class Planning {
     }
 
     public Survey survey() {
-        return new Survey(draft.topology(), load, membership);
+        return new Survey(draft.topology(), load, new Reserved(membership, reserved()));
+    }
+
+    /** By node, the disk that the running tasks and the plans so far may use. */
+    private Map<String, Long> reserved() {
+        if (reserved == null) {
+            reserved = new HashMap<>();
+            draft.operations()
+                    .busyCollectionIds()
+                    .forEach(id ->
+                            reserve(draft.operations().queue(id).getFirst().peakDiskBytes()));
+        }
+        return reserved;
+    }
+
+    private void reserve(Map<String, Long> peak) {
+        peak.forEach((node, bytes) -> reserved().merge(node, bytes, Long::sum));
     }
 
     public List<Entry> entries() {
@@ -78,6 +97,7 @@ public final class Planning {
             return;
         }
         Plan plan = goal.plan(survey(), Policy.remember(collection, goal.strategy()));
+        reserve(plan.peakDiskBytes());
         load = load.minus(collection.shards()).plus(plan.outcome(collection).shards());
         // Moves wait for their turn, and until then no load shows them: planned later, all would pick the same nodes.
         entries.add(new Entry(

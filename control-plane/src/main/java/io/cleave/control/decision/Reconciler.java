@@ -94,17 +94,18 @@ public final class Reconciler {
             if (plan.copy() != null) {
                 requireNoFailedPrimary(collection);
                 draft.put(plan.copy());
-                return task.at(new Progress.Staging()).sending(plan.bytesToSend());
+                return task.started(plan, new Progress.Staging());
             }
             if (plan.targets().isEmpty()) {
                 draft.put(collection);
-                return task.at(new Progress.Moving(
-                                plan.moves(), List.of(), plan.moves().size()))
-                        .sending(plan.bytesToSend());
+                return task.started(
+                        plan,
+                        new Progress.Moving(
+                                plan.moves(), List.of(), plan.moves().size()));
             }
             requireNoFailedPrimary(collection);
             draft.put(collection.withTargets(plan.targets()));
-            return task.at(new Progress.Resharding(ReshardStep.BUILD)).sending(plan.bytesToSend());
+            return task.started(plan, new Progress.Resharding(ReshardStep.BUILD));
         } catch (CleaveException refusal) {
             return task.at(new Progress.Failed(refusal.code(), refusal.reason()));
         }

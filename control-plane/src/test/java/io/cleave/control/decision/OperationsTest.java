@@ -57,6 +57,25 @@ class OperationsTest {
     }
 
     @Test
+    void aReshardIsRefusedTheDiskThatARunningOneNeeds() {
+        cluster.nodes.values().forEach(node -> {
+            node.coreBytes = 100L << 30;
+            node.freeBytes = 200L << 30;
+        });
+        cluster.create("books", 1, 3, Map.of());
+        cluster.create("films", 1, 3, Map.of());
+        cluster.stall(true);
+        cluster.submit("first", "books", shards(2));
+
+        assertThatThrownBy(() -> cluster.submit("second", "films", shards(2))).hasMessageContaining("has 100gb free");
+
+        cluster.stall(false);
+        cluster.run(2);
+        cluster.submit("second", "films", shards(2));
+        assertThat(cluster.state.operations().state("second")).isEqualTo(State.RUNNING);
+    }
+
+    @Test
     void aReshardSurvivesARestartAtEveryStep() {
         cluster.create("books", 2, 1, Map.of());
         cluster.submit("reshard", "books", shards(5));

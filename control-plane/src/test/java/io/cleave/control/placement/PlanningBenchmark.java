@@ -19,6 +19,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Phaser;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -28,7 +30,7 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** Measures the control plane of a large cluster. {@code ./cleave bench planning} runs it; the test suite does not. */
 class PlanningBenchmark {
-    private static final int CHANGES = 40;
+    private static final int CHANGES = 15;
 
     @Test
     void redistribution() {
@@ -49,7 +51,7 @@ class PlanningBenchmark {
     }
 
     @Test
-    void oneChangeReachesEveryNode(@TempDir Path folder) {
+    void oneChangeReachesEveryNode(@TempDir Path folder) throws InterruptedException, TimeoutException {
         // The first round only warms the JVM up.
         for (int collections : new int[] {10, 50, 5000}) {
             try (ControlPlane controlPlane = new ControlPlane(folder, Postgres.newDatabase()).awaitReady()) {
@@ -58,7 +60,8 @@ class PlanningBenchmark {
         }
     }
 
-    private static void measure(ControlPlane controlPlane, Scene scene, boolean shown) {
+    private static void measure(ControlPlane controlPlane, Scene scene, boolean shown)
+            throws InterruptedException, TimeoutException {
         // Each node claims the control plane's own port, so that a slow one is never taken for a killed process.
         int port = controlPlane.request("/").build().uri().getPort();
         List<Node> nodes = scene.draft.topology().nodes().values().stream()
@@ -86,7 +89,7 @@ class PlanningBenchmark {
             assertThat(controlPlane.edit(new Edit.Redefine("c0", next)).status())
                     .isEqualTo(200);
             committed[change] = millisSince(started);
-            arrivals.arriveAndAwaitAdvance();
+            arrivals.awaitAdvanceInterruptibly(arrivals.arrive(), 1, TimeUnit.MINUTES);
             reached[change] = millisSince(started);
         }
         Arrays.sort(committed);

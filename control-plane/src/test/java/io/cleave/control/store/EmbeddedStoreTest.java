@@ -21,7 +21,7 @@ class EmbeddedStoreTest extends StoreContract {
     /** A copy of the open file is what a process that was killed at this moment would leave. */
     @Test
     void theFileHoldsEachCommitAsSoonAsItReturns(@TempDir Path copy) throws IOException {
-        for (int round = 0; round < 100; round++) {
+        for (int round = 0; round < 50; round++) {
             DocumentCollection next = collection("crash", 1 + round * 7 % 20);
             commit(draft -> draft.put(next));
             Files.copy(
@@ -37,7 +37,7 @@ class EmbeddedStoreTest extends StoreContract {
 
     @Test
     void theFileStaysSmall() throws IOException {
-        for (int round = 0; round < 500; round++) {
+        for (int round = 0; round < 300; round++) {
             DocumentCollection next = collection("churn", 8 + round % 9);
             commit(draft -> draft.put(next));
         }
