@@ -53,7 +53,13 @@ final class BucketTable {
         rows.size = kept;
     }
 
-    int bucket(int parent, long key) {
+    /** The bucket of a key, or {@link #EMPTY}. */
+    int find(int parent, long key) {
+        int found = slots[slot(parent, key)];
+        return found > 0 ? found - 1 : EMPTY;
+    }
+
+    private int bucket(int parent, long key) {
         int slot = slot(parent, key);
         return slots[slot] > 0 ? slots[slot] - 1 : add(slot, parent, key);
     }
@@ -107,14 +113,13 @@ final class BucketTable {
     }
 
     long count(int bucket) {
-        return counts[bucket];
+        return bucket == EMPTY ? 0 : counts[bucket];
     }
 
     /** The count of a key, which need not have a bucket, and then the state of the bucket's aggregations. */
     void write(int parent, long key, Aggregation.Aggregator children, WireWriter out) throws IOException {
-        int bucket = slots[slot(parent, key)] - 1;
+        int bucket = find(parent, key);
         budget.charge(256);
-        out.writeNumber(bucket < 0 ? 0 : counts[bucket]);
-        children.write(bucket < 0 ? EMPTY : bucket, out);
+        children.write(bucket, out.writeNumber(count(bucket)));
     }
 }

@@ -111,7 +111,7 @@ final class Stats implements Aggregation {
                         out.number(
                                 name,
                                 value(List.of(name)),
-                                total.getCount() == 0 ? ValueFormat.DECIMAL : values.format());
+                                total.getCount() == 0 && type.equals("stats") ? ValueFormat.DECIMAL : values.format());
                     }
                 }
             }

@@ -74,7 +74,7 @@ final class TermsAggregation implements Aggregation {
         private final BucketTable table;
         private final Aggregator inner;
         private final Rows rows;
-        /** Every value of the field, if buckets without documents are wanted too. */
+        /** Every value of the field if buckets without documents are wanted too, and otherwise the table itself. */
         private final BucketTable everyValue;
 
         private final boolean needsMetrics = order.needsMetrics();
@@ -104,20 +104,18 @@ final class TermsAggregation implements Aggregation {
 
         @Override
         public void write(int parent, WireWriter out) throws IOException {
-            if (minCount == 0 && parent != BucketTable.EMPTY) {
-                for (int bucket : everyValue.within(0)) {
-                    var _ = table.bucket(parent, everyValue.key(bucket));
-                }
-            }
+
             PriorityQueue<Candidate> top = new PriorityQueue<>(best.reversed());
             long total = 0;
             int candidates = 0;
-            for (int bucket : table.within(parent)) {
-                if (filter == null || filter.test(column.key(table.key(bucket)))) {
+            for (int known : everyValue.within(minCount == 0 ? 0 : parent)) {
+                long value = everyValue.key(known);
+                if (filter == null || filter.test(column.key(value))) {
+                    int bucket = table.find(parent, value);
                     total += table.count(bucket);
                     candidates++;
-                    Candidate candidate = new Candidate(
-                            table.key(bucket), table.count(bucket), needsMetrics ? metrics(bucket) : null);
+                    Candidate candidate =
+                            new Candidate(value, table.count(bucket), needsMetrics ? metrics(bucket) : null);
                     if (candidate.count >= nodeMinCount
                             && (top.size() < nodeSize || best.compare(candidate, top.peek()) < 0)) {
                         top.add(candidate);

@@ -135,8 +135,9 @@ final class TopHits implements Aggregation {
             public void render(Rendering out) {
                 out.json.writeObjectPropertyStart("hits");
                 Hit.writeTotal(out.json, count, Integer.MAX_VALUE, out.totalsAsNumbers);
-                float maxScore =
-                        (float) hits.stream().mapToDouble(Hit::score).max().orElse(Double.NaN);
+                float maxScore = !order.isByScoreAlone() && !tracksScores
+                        ? Float.NaN
+                        : (float) hits.stream().mapToDouble(Hit::score).max().orElse(Double.NaN);
                 Hit.writeAll(out.json, maxScore, hits.subList(Math.min(from, hits.size()), hits.size()));
                 out.json.writeEndObject();
             }

@@ -184,7 +184,7 @@ public final class Analysis {
         try {
             T made = factory.apply(type, options);
             options.done();
-            return new Chain.Step<>(part instanceof Map ? "__anonymous__" + type : part.toString(), made);
+            return new Chain.Step<>(part instanceof Map ? "__anonymous__" + type : part.toString(), type, made);
         } catch (IllegalArgumentException failure) {
             throw options.refusal("is invalid: " + failure.getMessage());
         }

@@ -13,10 +13,10 @@ import org.apache.lucene.analysis.Tokenizer;
 /** A custom analyser: character filters, a tokenizer, and token filters. */
 public final class Chain extends Analyzer {
     /** One named part. */
-    public record Step<T>(String name, T make) {}
+    public record Step<T>(String name, String type, T make) {}
 
     /** One that normalizes works letter by letter, and so also applies to prefixes and wildcards. */
-    record Filter(String type, UnaryOperator<TokenStream> wrap, boolean normalizes) {}
+    record Filter(UnaryOperator<TokenStream> wrap, boolean normalizes) {}
 
     private final List<Step<UnaryOperator<Reader>>> charFilters;
     private final Step<Supplier<Tokenizer>> tokenizer;
@@ -44,8 +44,14 @@ public final class Chain extends Analyzer {
                 charFilters,
                 tokenizer,
                 filters.stream()
-                        .filter(step -> !step.make.type.startsWith("synonym"))
+                        .filter(step -> !step.type.startsWith("synonym"))
                         .toList());
+    }
+
+    boolean usesPatterns() {
+        return Stream.<List<? extends Step<?>>>of(charFilters, List.of(tokenizer), filters)
+                .flatMap(List::stream)
+                .anyMatch(step -> step.type().startsWith("pattern"));
     }
 
     boolean onlyNormalizes() {
@@ -57,6 +63,7 @@ public final class Chain extends Analyzer {
         return IntStream.rangeClosed(0, filters.size())
                 .mapToObj(count -> new Step<Analyzer>(
                         count == 0 ? tokenizer.name : filters.get(count - 1).name,
+                        "custom",
                         new Chain(charFilters, tokenizer, filters.subList(0, count))))
                 .toList();
     }

@@ -1,5 +1,7 @@
 package io.cleave.node.analysis;
 
+import io.cleave.model.error.CleaveException;
+import io.cleave.node.dsl.Options;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import org.apache.lucene.analysis.Analyzer;
@@ -22,19 +24,37 @@ public final class Indexable extends TokenFilter {
         super(input);
     }
 
-    /** Whether the analyser makes a term of the text that is too long to index. */
-    public static boolean hasImmenseTerm(Analyzer analyzer, String text) {
+    /** The length from which a text must pass {@link #check} before the analyser is given it inside Lucene. */
+    public static int uncheckedLength(Analyzer analyzer) {
+        if (Analysis.STANDARD.equals(analyzer)) {
+            return Integer.MAX_VALUE;
+        }
+        Chain chain = Analysis.chainOf(analyzer);
+        return chain != null && chain.usesPatterns() ? 0 : IndexWriter.MAX_TERM_LENGTH / 3;
+    }
+
+    /** Refuses a text of which the analyser makes a term too long to index, or which it cannot get through. */
+    public static void check(Analyzer analyzer, String text) {
+        boolean immense = false;
         try (TokenStream tokens = analyzer.tokenStream("", text)) {
             CharTermAttribute term = tokens.addAttribute(CharTermAttribute.class);
-            boolean found = false;
             for (tokens.reset(); tokens.incrementToken(); ) {
-                found |= isImmense(term);
+                immense |= isImmense(term);
             }
             tokens.end();
-            return found;
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
+        } catch (StackOverflowError _) {
+            // Java's regular expressions recurse, and inside an IndexWriter this error would close it.
+            throw Options.illegal("it is too long for a regular expression in its analyzer");
         }
+        if (immense) {
+            throw immenseTerm();
+        }
+    }
+
+    public static CleaveException immenseTerm() {
+        return Options.illegal("it holds a term of more than %d bytes".formatted(IndexWriter.MAX_TERM_LENGTH));
     }
 
     private static boolean isImmense(CharTermAttribute term) {

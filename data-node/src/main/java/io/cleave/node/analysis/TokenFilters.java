@@ -84,8 +84,8 @@ final class TokenFilters {
     static Chain.Filter filter(String type, Options options, Chain before) {
         UnaryOperator<TokenStream> normalizing = normalizing(type, options);
         return normalizing == null
-                ? new Chain.Filter(type, other(type, options, before), false)
-                : new Chain.Filter(type, normalizing, true);
+                ? new Chain.Filter(other(type, options, before), false)
+                : new Chain.Filter(normalizing, true);
     }
 
     private static @Nullable UnaryOperator<TokenStream> normalizing(String type, Options options) {
@@ -99,7 +99,7 @@ final class TokenFilters {
             }
             case "pattern_replace" -> {
                 Pattern pattern = Tokenizers.pattern(options, options.requiredString("pattern"));
-                String replacement = options.string("replacement", "");
+                String replacement = Tokenizers.replacement(options, pattern);
                 boolean all = options.flag("all", true);
                 yield input -> new PatternReplaceFilter(input, pattern, replacement, all);
             }

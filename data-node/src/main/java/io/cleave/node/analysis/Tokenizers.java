@@ -76,7 +76,7 @@ final class Tokenizers {
             }
             case "pattern_replace" -> {
                 Pattern pattern = pattern(options, options.requiredString("pattern"));
-                String replacement = options.string("replacement", "");
+                String replacement = replacement(options, pattern);
                 yield input -> new PatternReplaceCharFilter(pattern, replacement, input);
             }
             default -> throw Options.illegal("the char_filter [%s] is not defined or not supported".formatted(type));
@@ -106,6 +106,19 @@ final class Tokenizers {
             };
         }
         return Pattern.compile(pattern, flags);
+    }
+
+    /** A group that the pattern lacks would otherwise be found out only by the first text that matches. */
+    static String replacement(Options options, Pattern pattern) {
+        String replacement = options.string("replacement", "");
+        try {
+            var _ = Pattern.compile("|" + pattern.pattern(), pattern.flags())
+                    .matcher("")
+                    .replaceFirst(replacement);
+        } catch (IndexOutOfBoundsException failure) {
+            throw options.refusal("has a bad [replacement]: " + failure.getMessage());
+        }
+        return replacement;
     }
 
     private static <T extends Tokenizer> Supplier<Tokenizer> bounded(

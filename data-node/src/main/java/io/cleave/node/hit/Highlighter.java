@@ -20,7 +20,6 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.lucene.search.Query;
-import org.apache.lucene.search.uhighlight.LengthGoalBreakIterator;
 import org.apache.lucene.search.uhighlight.UnifiedHighlighter;
 import org.apache.lucene.search.uhighlight.WholeBreakIterator;
 import org.apache.lucene.util.BytesRef;
@@ -87,10 +86,7 @@ final class Highlighter {
                 .withFormatter(fragments)
                 .withBreakIterator(() -> count == 0 || !(field instanceof TextField)
                         ? new WholeBreakIterator()
-                        : words
-                                ? BreakIterator.getWordInstance(locale)
-                                : LengthGoalBreakIterator.createClosestToLength(
-                                        BreakIterator.getSentenceInstance(locale), Math.max(1, size), 0))
+                        : words ? BreakIterator.getWordInstance(locale) : new SentenceRuns(locale, size))
                 .build();
         Field parsed = new Field(
                 field,

@@ -90,10 +90,6 @@ public record Order(List<Criterion> criteria, boolean shown) implements Comparat
         return criteria.equals(BY_SCORE.criteria);
     }
 
-    public boolean startsWithScore() {
-        return criteria.getFirst().equals(BY_SCORE.criteria.getFirst());
-    }
-
     boolean hasPlace() {
         return indexOf(PLACE) >= 0;
     }

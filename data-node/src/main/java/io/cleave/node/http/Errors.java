@@ -11,6 +11,9 @@ import tools.jackson.databind.exc.MismatchedInputException;
 
 /** Failures in Elasticsearch's form. */
 public final class Errors {
+    /** Only a code and a reason pass between nodes, so the name that clients look for is read from the reason. */
+    private static final String NO_SUCH_INDEX = "no such index [";
+
     private Errors() {}
 
     /** As {@link CleaveException#of}, but JSON that cannot be read is the caller's fault. */
@@ -69,6 +72,12 @@ public final class Errors {
 
     private static void writeProperties(JsonGenerator json, CleaveException failure) {
         json.writeStringProperty("type", failure.code().type()).writeStringProperty("reason", failure.reason());
+        if (failure.code() == ErrorCode.INDEX_NOT_FOUND && failure.reason().startsWith(NO_SUCH_INDEX)) {
+            json.writeStringProperty(
+                    "index",
+                    failure.reason()
+                            .substring(NO_SUCH_INDEX.length(), failure.reason().lastIndexOf(']')));
+        }
         if (failure.getCause() instanceof CleaveException cause) {
             writeCause(json.writeName("caused_by"), cause);
         }

@@ -3,6 +3,7 @@ package io.cleave.node.mapping;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cleave.node.analysis.Analysis;
+import io.cleave.node.analysis.Indexable;
 import io.cleave.node.dsl.Options;
 import java.util.List;
 import org.apache.lucene.analysis.Analyzer;
@@ -37,7 +38,7 @@ final class KeywordField extends TermField {
         if (value.length() <= ignoreAbove && isSearchable()) {
             BytesRef term = term(value);
             if (term.length > IndexWriter.MAX_TERM_LENGTH) {
-                throw immenseTerm();
+                throw Indexable.immenseTerm();
             }
             emit(new Value.Exact(name(), schema, term, null), document);
         }

@@ -1,12 +1,9 @@
 package io.cleave.node.mapping;
 
-import io.cleave.model.error.CleaveException;
-import io.cleave.node.dsl.Options;
 import java.time.ZoneId;
 import java.util.List;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.document.SortedSetDocValuesField;
-import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.index.Term;
 import org.apache.lucene.search.MultiTermQuery;
 import org.apache.lucene.search.Query;
@@ -66,9 +63,5 @@ public abstract class TermField extends MappedField {
     @Override
     public final ValueFormat format(@Nullable String pattern, ZoneId zone, long now) {
         return ValueFormat.TEXT.withPattern(pattern);
-    }
-
-    static CleaveException immenseTerm() {
-        return Options.illegal("it holds a term of more than %d bytes".formatted(IndexWriter.MAX_TERM_LENGTH));
     }
 }

@@ -7,7 +7,6 @@ import java.util.List;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.document.FieldType;
 import org.apache.lucene.index.IndexOptions;
-import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.index.IndexableField;
 
 /** Analysed text. */
@@ -20,6 +19,7 @@ public final class TextField extends TermField {
     private final Analyzer searchAnalyzer;
     private final Analyzer quoteAnalyzer;
     private final int positionGap;
+    private final int uncheckedLength;
 
     TextField(FieldSpec spec) {
         super(spec, false);
@@ -29,6 +29,7 @@ public final class TextField extends TermField {
         String indexing = options.string("analyzer", "default");
         String searching = options.string("search_analyzer", searchesByDefault ? "default_search" : indexing);
         indexAnalyzer = analysis.analyzer(indexing);
+        uncheckedLength = Indexable.uncheckedLength(indexAnalyzer);
         searchAnalyzer = analysis.analyzer(searching);
         quoteAnalyzer = analysis.analyzer(options.string("search_quote_analyzer", searching));
         positionGap = options.integer("position_increment_gap", 100, 0, MAX_GAP);
@@ -49,10 +50,8 @@ public final class TextField extends TermField {
 
     @Override
     void add(String value, List<IndexableField> document) {
-        if (value.length() > IndexWriter.MAX_TERM_LENGTH / 3
-                && !Analysis.STANDARD.equals(indexAnalyzer)
-                && Indexable.hasImmenseTerm(indexAnalyzer, value)) {
-            throw immenseTerm();
+        if (value.length() > uncheckedLength) {
+            Indexable.check(indexAnalyzer, value);
         }
         emit(new Value.Text(name(), schema, value, indexAnalyzer), document);
     }

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.index.Term;
-import org.apache.lucene.search.BlendedTermQuery;
 import org.apache.lucene.search.Query;
 import org.jspecify.annotations.Nullable;
 
@@ -81,9 +80,8 @@ record MultiMatch(Type type, float tieBreaker) {
     }
 
     private Query blend(Term term, Map<MappedField, Float> group) {
-        BlendedTermQuery.Builder blended =
-                new BlendedTermQuery.Builder().setRewriteMethod(new BlendedTermQuery.DisjunctionMaxRewrite(tieBreaker));
-        group.forEach((field, boost) -> blended.add(new Term(field.name(), term.bytes()), boost));
-        return blended.build();
+        Map<Term, Float> boosts = new LinkedHashMap<>();
+        group.forEach((field, boost) -> boosts.put(new Term(field.name(), term.bytes()), boost));
+        return new BlendedTerm(boosts, tieBreaker);
     }
 }

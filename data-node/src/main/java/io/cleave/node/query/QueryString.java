@@ -78,7 +78,7 @@ final class QueryString extends QueryParser {
             return context.onUnmapped(name, quoted ? text : List.of(text.split("\\s+", -1)));
         }
         if (quoted) {
-            return typed.phrase(fields(name), text, -1);
+            return typed.phrase(fields(name), text, -1, typed.multi.tieBreaker());
         }
         if (!name.equals(UNNAMED) && text.length() > 1 && (text.startsWith(">") || text.startsWith("<"))) {
             boolean included = text.charAt(1) == '=';
@@ -92,7 +92,9 @@ final class QueryString extends QueryParser {
 
     @Override
     protected @Nullable Query getFieldQuery(String name, String text, int slop) {
-        return slop == 0 ? getFieldQuery(name, text, true) : typed.phrase(fields(name), text, slop);
+        return slop == 0
+                ? getFieldQuery(name, text, true)
+                : typed.phrase(fields(name), text, slop, typed.multi.tieBreaker());
     }
 
     @Override

@@ -66,7 +66,7 @@ final class SimpleQueryString extends SimpleQueryParser {
 
     @Override
     protected @Nullable Query newPhraseQuery(String text, int slop) {
-        return typed.phrase(typed.defaults, text, slop);
+        return typed.phrase(typed.defaults, text, slop, 0);
     }
 
     @Override

@@ -24,7 +24,7 @@ final class TypedText {
     final WeightedFields defaults;
 
     private final QueryContext context;
-    private final MultiMatch multi;
+    final MultiMatch multi;
     private final Match words;
     private final Match phrases;
     private final Fuzziness fuzziness;
@@ -104,10 +104,10 @@ final class TypedText {
 
     /** A negative slop stands for the default. */
     @Nullable
-    Query phrase(WeightedFields fields, String phrase, int slop) {
+    Query phrase(WeightedFields fields, String phrase, int slop, float tieBreaker) {
         Match match = slop < 0 ? phrases : phrases.withSlop(slop);
         return fields.best(
-                multi.tieBreaker(),
+                tieBreaker,
                 field -> match.on(
                         requireNonNullElse(context.mapping().field(field.name() + quoteSuffix), field), phrase));
     }

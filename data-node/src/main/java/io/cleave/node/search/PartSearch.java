@@ -133,7 +133,7 @@ final class PartSearch {
     }
 
     private float maxScore(List<Hit> hits) throws IOException {
-        if (hits.isEmpty() || request.order().startsWithScore()) {
+        if (hits.isEmpty() || request.order().isByScoreAlone()) {
             return hits.isEmpty() ? Float.NaN : hits.getFirst().score();
         }
         return request.trackScores()

@@ -28,6 +28,17 @@ final class CoreSearcher extends IndexSearcher {
             new LRUQueryCache(CACHED_FILTERS, Runtime.getRuntime().maxMemory() / 20);
     private static final QueryCachingPolicy POLICY = new UsageTrackingQueryCachingPolicy();
 
+    /** For all cores of a view but the first, so that one search counts as one use of a filter. */
+    private static final QueryCachingPolicy UNCOUNTED = new QueryCachingPolicy() {
+        @Override
+        public void onUse(Query query) {}
+
+        @Override
+        public boolean shouldCache(Query query) throws IOException {
+            return POLICY.shouldCache(query);
+        }
+    };
+
     /** BM25 with the factor k1 + 1, which Lucene has dropped and Elasticsearch keeps. */
     private static final Similarity BM25 = new Similarity() {
         private final BM25Similarity plain = new BM25Similarity();
@@ -41,12 +52,12 @@ final class CoreSearcher extends IndexSearcher {
     private final Statistics own = Statistics.empty();
     private final @Nullable Statistics shared;
 
-    CoreSearcher(DirectoryReader core, @Nullable Statistics shared) {
+    CoreSearcher(DirectoryReader core, boolean first, @Nullable Statistics shared) {
         super(core);
         this.shared = shared;
         setSimilarity(BM25);
         setQueryCache(FILTERS);
-        setQueryCachingPolicy(POLICY);
+        setQueryCachingPolicy(first ? POLICY : UNCOUNTED);
     }
 
     Statistics own() {
@@ -56,7 +67,8 @@ final class CoreSearcher extends IndexSearcher {
     @Override
     public TermStatistics termStatistics(Term term, int docFreq, long totalTermFreq) throws IOException {
         TermStatistics local = super.termStatistics(term, docFreq, totalTermFreq);
-        own.terms().put(term, local);
+        // A fuzzy or blended clause may claim more documents for a term than it has, which must not inflate a total.
+        own.terms().merge(term, local, (seen, _) -> seen.docFreq() <= docFreq ? seen : local);
         return shared == null ? local : shared.terms().getOrDefault(term, local);
     }
 
@@ -76,7 +88,9 @@ final class CoreSearcher extends IndexSearcher {
     /** At least this many live documents match, as far as the terms that were already looked up show. */
     long certainMatches(Query rewritten) {
         return switch (rewritten) {
-            case TermQuery term -> {
+            // A term that brings its own statistics is blended, and they are not its real ones.
+            case TermQuery term
+            when term.getTermStates() == null -> {
                 TermStatistics seen = own.terms().get(term.getTerm());
                 yield seen == null
                         ? 0

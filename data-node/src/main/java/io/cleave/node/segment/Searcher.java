@@ -56,7 +56,7 @@ public final class Searcher {
         for (DirectoryReader core : view.cores()) {
             Arrays.fill(coreOfLeaf, ownLeaves.size(), coreOfLeaf.length, cores.size());
             ownLeaves.addAll(core.leaves());
-            cores.add(new CoreSearcher(core, statistics));
+            cores.add(new CoreSearcher(core, cores.isEmpty(), statistics));
         }
     }
 

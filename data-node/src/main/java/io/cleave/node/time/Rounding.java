@@ -97,6 +97,9 @@ public sealed interface Rounding {
 
     /** Buckets vary in length, so this probes in half steps until it lands in another. */
     private static long after(Rounding rounding, long start) {
+        if (start > Long.MAX_VALUE / 2) {
+            throw Options.illegal("[%d] is too far in the future for a date histogram".formatted(start));
+        }
         long step = Math.ceilDiv(rounding.typicalLength(), 2);
         long next = start;
         for (long probe = start + step; next <= start; probe += step) {

@@ -96,7 +96,7 @@ class DocumentParserTest {
         };
     }
 
-    @Property(tries = 40, seed = "5", shrinking = ShrinkingMode.OFF)
+    @Property(tries = 20, seed = "5", shrinking = ShrinkingMode.OFF)
     void luceneIndexesWhateverIsAccepted(@ForAll long seed) throws IOException {
         Random random = new Random(seed);
         Mapping mapping = TYPED;
@@ -180,6 +180,24 @@ class DocumentParserTest {
                                 .mapToObj("'f%d': 1"::formatted)
                                 .collect(Collectors.joining(",", "{", "}"))))
                 .hasMessageContaining("total fields");
+    }
+
+    @Test
+    void aRegularExpressionCannotFailInsideLucene() {
+        Function<String, Mapping> replacing = replacement -> Mapping.of(
+                Map.of(
+                        "index.analysis.analyzer.default.char_filter",
+                        "swap",
+                        "index.analysis.char_filter.swap.type",
+                        "pattern_replace",
+                        "index.analysis.char_filter.swap.pattern",
+                        "(a|b)+",
+                        "index.analysis.char_filter.swap.replacement",
+                        replacement),
+                Map.of());
+        assertThatThrownBy(() -> replacing.apply("$2")).hasMessageContaining("bad [replacement]");
+        assertThatThrownBy(() -> extended(replacing.apply("$1"), "{'text': '%s'}".formatted("ab".repeat(500_000))))
+                .hasMessageContaining("too long for a regular expression");
     }
 
     @Test

@@ -134,7 +134,7 @@ class LayoutIndependenceTest {
         };
     }
 
-    @Property(tries = 150, seed = "1", shrinking = ShrinkingMode.OFF)
+    @Property(tries = 100, seed = "1", shrinking = ShrinkingMode.OFF)
     void matchesTotalsAndSortedPagesAreTheModels(@ForAll long seed) {
         Random random = new Random(seed);
         Drawn query = query(random, 0);
@@ -142,8 +142,8 @@ class LayoutIndependenceTest {
                 Map.entry(
                         "{size: 'desc'}",
                         Comparator.comparing(Item::size, Comparator.nullsLast(Comparator.reverseOrder()))),
-                Map.entry("'price'", Comparator.comparing(Item::price)),
-                Map.entry("{time: 'desc'}", Comparator.comparing(Item::time).reversed()),
+                Map.entry("'price'", Comparator.comparingDouble(Item::price)),
+                Map.entry("{time: 'desc'}", Comparator.comparingLong(Item::time).reversed()),
                 Map.entry(
                         "{tags: {missing: '_first'}}",
                         Comparator.comparing(

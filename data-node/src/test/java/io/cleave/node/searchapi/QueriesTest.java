@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import io.cleave.model.error.CleaveException;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
@@ -84,6 +86,7 @@ class QueriesTest {
             {query: {regexp: {tag: '[ab]*a[ab]{200}'}}}; failed to create query
             {query: {query_string: {query: 'a AND ('}}}; Failed to parse query
             {query: {match: {title: {query: 'a', boost: -1}}}}; boost
+            {query: {prefix: {_id: '1'}}}; [_id] does not support this query
             {suggest: {}}; does not support [suggest]
             {sort: 'title'}; use a keyword field instead
             {sort: 'absent'}; No mapping found for [absent]
@@ -126,6 +129,33 @@ class QueriesTest {
                 .get("hits");
         assertThat(Stream.of("/max_score", "/hits/0/_score", "/hits/0/_explanation/value"))
                 .allSatisfy(path -> assertThat(hits.at(path).asDouble()).isCloseTo(expected, within(1e-6)));
+    }
+
+    @Test
+    void aTermThatIsCommonElsewhereStillCountsInARareField() {
+        SHARED.create(
+                "shapes",
+                1,
+                "{}",
+                List.of("{colour: 'red'}", "{colour: 'red', shape: 'red box with a lid'}", "{colour: 'red'}"));
+        JsonNode answer = SHARED.search(
+                "shapes",
+                "{query: {multi_match: {query: 'red', type: 'cross_fields', fields: ['colour', 'shape^9']}}}");
+        assertThat(ids(answer)).containsExactly(1, 0, 2);
+    }
+
+    @Test
+    void aFuzzyClauseDoesNotInflateTheTotal() {
+        List<String> documents = new ArrayList<>(Collections.nCopies(20, "{word: 'cart'}"));
+        documents.add("{word: 'card'}");
+        SHARED.create("typos", 1, "{}", documents);
+        String exact = "{term: {word: 'card'}}";
+        String fuzzy = "{bool: {must: {fuzzy: {word: 'card'}}, filter: {ids: {values: ['20']}}}}";
+        for (String clauses : List.of(exact + "," + fuzzy, fuzzy + "," + exact)) {
+            JsonNode answer = SHARED.search(
+                    "typos", "{size: 1, track_total_hits: 5, query: {bool: {should: [%s]}}}".formatted(clauses));
+            assertThat(answer.at("/hits/total")).isEqualTo(json("{value: 1, relation: 'eq'}"));
+        }
     }
 
     @Test

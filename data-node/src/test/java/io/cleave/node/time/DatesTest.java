@@ -59,14 +59,14 @@ class DatesTest {
     }
 
     @Property(seed = "9", tries = 3000)
-    void bucketsTileTimeAcrossClockChanges(@ForAll long seed) {
+    void bucketsTileTimeAcrossClockChanges(@ForAll long seed, @ForAll CalendarUnit unit) {
         Random random = new Random(seed);
         ZoneId zone = ZONES.get(random.nextInt(ZONES.size()));
         ZoneOffsetTransition change =
                 zone.getRules().nextTransition(Instant.ofEpochSecond(random.nextLong(1_000_000_000, 1_500_000_000)));
         long time = (change == null ? 0 : change.toEpochSecond() * 1000) + random.nextLong(-100_000_000, 100_000_000);
         Rounding rounding = random.nextBoolean()
-                ? new Rounding.ByCalendar(CalendarUnit.values()[random.nextInt(CalendarUnit.values().length)], zone, 0)
+                ? new Rounding.ByCalendar(unit, zone, 0)
                 : new Rounding.Fixed(random.nextInt(1, 100) * 1_200_000L, zone.getRules(), 3_600_000);
         long start = rounding.floor(time);
         assertThat(time).as("%s", rounding).isBetween(start, rounding.next(start) - 1);
