@@ -52,8 +52,8 @@ class PlanningBenchmark {
 
     @Test
     void oneChangeReachesEveryNode(@TempDir Path folder) throws InterruptedException, TimeoutException {
-        // The first round only warms the JVM up.
-        for (int collections : new int[] {10, 50, 5000}) {
+        // The rounds of ten only warm the JVM up.
+        for (int collections : new int[] {10, 10, 10, 50, 5000}) {
             try (ControlPlane controlPlane = new ControlPlane(folder, Postgres.newDatabase()).awaitReady()) {
                 measure(controlPlane, LargeCluster.withCollections(collections), collections > 10);
             }
