@@ -70,15 +70,9 @@ final class Layouts {
                 .toList();
     }
 
-    static String primaryOf(JsonNode shard) {
-        return shard.required("cores")
-                .valueStream()
-                .filter(core -> core.required("primary").asBoolean())
-                .findFirst()
-                .orElseThrow()
-                .required("node")
-                .asString();
-    }
+    static String primaryOf(JsonNode shard) { return coreOf(shard, true).required("node").asString(); }
+
+static JsonNode coreOf(JsonNode shard, boolean primary) { return shard.required("cores").valueStream().filter(core -> core.required("primary").asBoolean() == primary).findFirst().orElseThrow(); }
 
     static List<Path> coreFolders(LocalCluster cluster, String collection) {
         String collectionId = described(cluster, collection).required("id").asString();

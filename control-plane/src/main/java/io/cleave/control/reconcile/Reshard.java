@@ -53,7 +53,7 @@ public final class Reshard {
                         : new Outcome.At(step, collection);
             case REPLICATE -> {
                 boolean whole =
-                        collection.owners().stream().allMatch(owner -> ShardUpkeep.liveCopiesAreInSync(owner, reports));
+                        collection.owners().stream().allMatch(owner -> ShardUpkeep.isReplicated(collection.coreOf(owner), owner, reports));
                 yield new Outcome.At(whole ? ReshardStep.DONE : step, collection);
             }
             case DONE -> new Outcome.At(step, collection);
@@ -98,7 +98,10 @@ public final class Reshard {
                     ? Optional.of("shard %d could not be built on %s: %s".formatted(shard.id(), node, report.failure()))
                     : Optional.empty();
         }
-        return report.size().logBytes() > limits.pinnedLogBytes()
+        if (report.phase() == Phase.FAILED && shard.inSync().size() == 1) {
+return Optional.of("the only copy of shard %d has failed on %s: %s".formatted(shard.id(), node, report.failure()));
+}
+return report.size().logBytes() > limits.pinnedLogBytes()
                 ? Optional.of("the log that shard %d keeps on %s for the new shards has %d bytes; the limit is %d"
                         .formatted(shard.id(), node, report.size().logBytes(), limits.pinnedLogBytes()))
                 : Optional.empty();

@@ -33,9 +33,8 @@ public final class ShardUpkeep {
         return report != null && report.phase() == phase && reports.isLive(shard.primary());
     }
 
-    static boolean liveCopiesAreInSync(Shard shard, Reports reports) {
-        return shard.copies().stream().filter(reports::isLive).allMatch(shard.inSync()::contains);
-    }
+    /** Whether every copy that can be in sync is. */
+static boolean isReplicated(CoreId core, Shard shard, Reports reports) { return shard.copies().stream().allMatch(node -> shard.inSync().contains(node) || isLost(node, core, reports)); }
 
     private static Shard acceptProposal(CoreId core, Shard shard, Reports reports) {
         CoreReport report = ofPrimary(core, shard, reports);
@@ -65,8 +64,7 @@ public final class ShardUpkeep {
     private static Shard open(CoreId core, Shard shard, Reports reports) {
         boolean ready = shard.state() == Shard.State.CREATING
                 && primaryIs(Phase.CAUGHT_UP, core, shard, reports)
-                && shard.copies().stream()
-                        .allMatch(node -> shard.inSync().contains(node) || isLost(node, core, reports));
+                && isReplicated(core, shard, reports);
         return ready ? shard.withState(Shard.State.ACTIVE) : shard;
     }
 

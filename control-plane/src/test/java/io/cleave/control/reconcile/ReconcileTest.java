@@ -101,7 +101,19 @@ class ReconcileTest {
         assertFails("has 1001 bytes; the limit is 1000");
     }
 
-    private void assertFails(String reason) {
+    @Test
+void aCopyThatKeepsFailingHoldsNoReshardForEver() {
+said.say("a", 0, 1, Phase.FAILED, null, 0);
+DocumentCollection alone = building.withEachShard(shard -> shard.withInSync(Set.of("a")));
+assertThat(advance(ReshardStep.BUILD, alone)).isInstanceOf(Reshard.Outcome.Failed.class);
+
+said.say("b", 1, 2, Phase.FAILED, null, 0);
+said.say("b", 2, 2, Phase.FAILED, null, 0);
+DocumentCollection served = alone.cutOver().withoutRetired();
+assertThat(advance(ReshardStep.REPLICATE, served)).isEqualTo(new Reshard.Outcome.At(ReshardStep.DONE, served));
+}
+
+private void assertFails(String reason) {
         assertThat(advance(ReshardStep.BUILD, building))
                 .isInstanceOfSatisfying(Reshard.Outcome.Failed.class, failed -> {
                     assertThat(failed.reason()).contains(reason);

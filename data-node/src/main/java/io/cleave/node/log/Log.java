@@ -1,5 +1,8 @@
 package io.cleave.node.log;
 
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+
 import io.cleave.node.format.DurableFiles;
 import java.io.Closeable;
 import java.io.IOException;
@@ -147,11 +150,11 @@ public final class Log implements Closeable {
      * Entries after one position and up to another, in order: about this many bytes of them, and at least one if the
      * range holds any.
      *
-     * @throws IllegalStateException if the first of them has been discarded
+     * @throws CleaveException if the first of them has been discarded
      */
     public synchronized List<LogEntry> read(long after, long through, int maxBytes) throws IOException {
         if (after < shape.base()) {
-            throw new IllegalStateException("the log starts after %d, not after %d".formatted(shape.base(), after));
+            throw new CleaveException(ErrorCode.UNAVAILABLE_SHARDS, "the log starts after %d, not after %d".formatted(shape.base(), after));
         }
         List<LogEntry> entries = new ArrayList<>();
         for (LogFile file : files) {

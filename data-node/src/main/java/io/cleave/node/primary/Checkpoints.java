@@ -83,8 +83,9 @@ final class Checkpoints {
         }
     }
 
-    /** The refresh interval may have changed. */
-    void review() {
+    /** The refresh interval may have changed, and log that was kept for a reshard or a replica may be free. */
+void review() {
+if (started && shipment.journal().holdsCommittedLog()) { committing.wakeAfter(Tenure.LEASE); }
         if (pace.review()) {
             schedule();
         }
@@ -149,23 +150,26 @@ final class Checkpoints {
     void commit() throws IOException {
         synchronized (commitLock) {
             Checkpoint latest = shipment.latest().peek();
-            if (latest == null || latest.sequence() == committedSequence) {
-                return;
+            if (latest != null && latest.sequence() != committedSequence) {
+                commit(latest);
             }
-            // At the latest checkpoint's position and no later: a core that starts from that one needs the log after
-            // it.
-            CommitMark mark = shipment.journal().markAt(latest.position());
-            Map<String, String> commitData = mark.addTo(index.commitData());
-            mergePolicy.describeIn(commitData);
-            index.writer().setLiveCommitData(commitData.entrySet(), false);
-            index.writer().prepareCommit();
-            awaitIndexedCommitted();
-            index.writer().commit();
-            committedSequence = latest.sequence();
-            forgetting.schedule();
-            shipment.journal().committed(mark, () -> tenure.isSource() ? Long.MIN_VALUE : replicas.neededAfter());
+            shipment.journal().free(() -> tenure.isSource() ? Long.MIN_VALUE : replicas.neededAfter());
         }
         tenure.owner().reportChanged();
+    }
+
+    private void commit(Checkpoint latest) throws IOException {
+        // At the checkpoint's position and no later: a core that starts from that one needs the log after it.
+        CommitMark mark = shipment.journal().markAt(latest.position());
+        Map<String, String> commitData = mark.addTo(index.commitData());
+        mergePolicy.describeIn(commitData);
+        index.writer().setLiveCommitData(commitData.entrySet(), false);
+        index.writer().prepareCommit();
+        awaitIndexedCommitted();
+        index.writer().commit();
+        committedSequence = latest.sequence();
+        shipment.journal().committed(mark);
+        forgetting.schedule();
     }
 
     /** Waits for a refresh under way, which the end of the tenure cuts short. */

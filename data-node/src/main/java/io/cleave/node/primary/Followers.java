@@ -1,5 +1,7 @@
 package io.cleave.node.primary;
 
+import java.util.concurrent.atomic.AtomicInteger;
+
 import io.cleave.model.topology.Shard;
 import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.ledger.Entry;
@@ -40,6 +42,7 @@ final class Followers {
     private final Replicas replicas;
     private final Leases leases;
     private final Map<Integer, Progress> followers = new ConcurrentHashMap<>();
+private final AtomicInteger heldWriters = new AtomicInteger();
 
     Followers(Tenure tenure, Shipment shipment, Ledger ledger, Replicas replicas, Leases leases) {
         this.tenure = tenure;
@@ -59,9 +62,7 @@ final class Followers {
     }
 
     ToPrimary.Followed read(ToPrimary.Follow follow) throws IOException {
-        if (follow.after() < log.shape().base()) {
-            throw tenure.unavailable("no longer has its log after position " + follow.after());
-        }
+        
         note(follow);
         if (follow.mayWait()) {
             tenure.await(() -> replicas.committed() > follow.after(), Deadline.after(ToPrimary.FOLLOW_WAIT));
@@ -96,16 +97,16 @@ final class Followers {
                     ? lag + LOWEST_CEILING
                     : before.ceiling - (log.bytesAfter(before.after) - lag) / 2;
             return new Progress(
-                    follow.after(), Math.clamp(ceiling, LOWEST_CEILING, lag + LOWEST_CEILING), Deadline.after(ABSENCE));
-        });
-        tenure.changed();
+                    follow.after(), Math.clamp(ceiling, LOWEST_CEILING, lag + LOWEST_CEILING), Deadline.after(ABSENCE)); });
+// The signal wakes every waiting follower too, and there may be a thousand.
+if (heldWriters.get() > 0) { tenure.changed(); }
     }
 
     /** Holds a writer back while a follower is too far behind. */
     void awaitRoom() {
-        if (!followers.isEmpty()) {
-            tenure.await(this::hasRoom, Deadline.after(LONGEST_HOLD));
-        }
+        if (followers.isEmpty() || hasRoom()) { return; }
+heldWriters.incrementAndGet();
+try { tenure.await(this::hasRoom, Deadline.after(LONGEST_HOLD)); } finally { heldWriters.decrementAndGet(); }
     }
 
     private boolean hasRoom() {

@@ -1,5 +1,7 @@
 package io.cleave.node.primary;
 
+import io.cleave.node.store.CommitMark;
+
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.node.concurrent.Deadline;
@@ -57,7 +59,10 @@ final class ReplicaLink {
     private volatile long synced = NONE;
     private volatile long installed = NONE;
     private volatile @Nullable Deadline givenUpAt = Deadline.after(FIRST_GRACE);
-    private volatile Deadline retryAt = Deadline.now();
+    /** A replica that takes the log but no segments could never free that log. */
+private volatile @Nullable Deadline installsGivenUpAt;
+private volatile Deadline installAt = Deadline.now();
+private volatile Deadline retryAt = Deadline.now();
     private volatile Duration pause = Duration.ofMillis(5);
 
     ReplicaLink(String node, Tenure tenure, Shipment shipment, Replicas group) {
@@ -95,9 +100,9 @@ final class ReplicaLink {
 
     /** Whether writes should stop waiting for it. */
     boolean isLost() {
-        Deadline deadline = givenUpAt;
-        return mustRestart || (deadline != null && deadline.hasPassed()) || !isLive();
-    }
+        return mustRestart || hasPassed(givenUpAt) || hasPassed(installsGivenUpAt) || !isLive(); }
+
+private static boolean hasPassed(@Nullable Deadline deadline) { return deadline != null && deadline.hasPassed(); }
 
     /** When it will be given up unless it answers, if that is still to come. */
     Optional<Deadline> reprieve() {
@@ -113,7 +118,7 @@ final class ReplicaLink {
     }
 
     void sendCheckpoint() {
-        installing.wake();
+        installing.wakeAt(installAt);
     }
 
     /** The replica may not be as it was thought to be, so it is asked again. */
@@ -134,17 +139,13 @@ final class ReplicaLink {
     }
 
     private void append() throws IOException {
-        if (!retryAt.hasPassed()) {
+        if (!isLive()) { disconnect(); return; }
+if (!retryAt.hasPassed()) {
             sendLog();
             return;
         }
         try {
-            if (mustRejoin || !joined) {
-                if (!isLive()) {
-                    return;
-                }
-                join();
-            } else if (sent == log.last()) {
+            if (mustRejoin || !joined) { join(); } else if (sent == log.last()) {
                 return;
             }
             do {
@@ -193,16 +194,22 @@ final class ReplicaLink {
     }
 
     private void install() throws IOException {
+if (!installAt.hasPassed()) { sendCheckpoint(); return; }
         Checkpoint latest = shipment.latest().peek();
         // A replica's checkpoint must never be ahead of its log, from which it would replay.
         if (joined && latest != null && installed < latest.sequence() && latest.position() <= synced) {
             try {
                 ship(false);
-                group.advanced(this);
-            } catch (CleaveException failure) {
-                mustRejoin = true;
-                retryLater(failure);
-            }
+group.advanced(this);
+} catch (CleaveException failure) {
+if (installsGivenUpAt == null) {
+LOG.info("{} cannot ship its segments to {}: {}", tenure.core(), node, failure.reason());
+installsGivenUpAt = Deadline.after(FIRST_GRACE);
+}
+installAt = Deadline.after(LONGEST_PAUSE);
+suspect();
+group.review();
+}
         }
     }
 
@@ -217,15 +224,12 @@ final class ReplicaLink {
                 throw tenure.unavailable("builds no replica while it is being resharded");
             }
             if (restart || position <= synced) {
-                ToReplica.Restart from = restart
-                        ? new ToReplica.Restart(
-                                log.shape().epochAt(position),
-                                shipment.journal().markAt(position))
-                        : null;
+                CommitMark from = restart ? shipment.journal().markAt(position) : null;
                 var install = new ToReplica.Install(
                         shipment.from(), pin.id(), checkpoint.sequence(), position, checkpoint.manifest(), from);
                 tenure.call(node, ToReplica.INSTALL, install, TRANSFER_TIMEOUT);
                 installed = checkpoint.sequence();
+installsGivenUpAt = null;
                 tenure.changed();
             }
             return position;
@@ -246,16 +250,19 @@ final class ReplicaLink {
         }
     }
 
-    private void retryLater(CleaveException failure) {
-        tenure.checkOpen();
-        joined = false;
+    /** No log is kept for it meanwhile. While it is required, nothing that it lacks can be committed, and so freed. */
+private void disconnect() {
+joined = false;
+sent = Long.MAX_VALUE;
+}
+
+private void retryLater(CleaveException failure) {
+        tenure.checkOpen(); disconnect();
         if (givenUpAt == null) {
             LOG.info("{} has lost touch with its replica on {}: {}", tenure.core(), node, failure.reason());
             givenUpAt = Deadline.after(GRACE);
         }
-        if (!group.requires(node)) {
-            sent = Long.MAX_VALUE;
-        }
+        
         retryAt = Deadline.after(pause);
         pause = pause.compareTo(LONGEST_PAUSE) < 0 ? pause.multipliedBy(2) : pause;
         sendLog();

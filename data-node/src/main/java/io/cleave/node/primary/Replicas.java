@@ -156,7 +156,7 @@ final class Replicas {
         }
         propose(shard, listed, wanted);
         links().forEach(link -> link.reprieve().ifPresent(reviewing::wakeAt));
-        links().stream().filter(link -> !link.isWorking()).forEach(ReplicaLink::sendLog);
+        links().stream().filter(link -> !link.isWorking() || link.isLost()).forEach(ReplicaLink::sendLog);
     }
 
     private void matchLinks(Shard shard) {

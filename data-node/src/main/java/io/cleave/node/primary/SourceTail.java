@@ -23,6 +23,7 @@ final class SourceTail {
     private final Job following;
 
     private long cursor;
+private boolean stalled;
     private volatile boolean caughtUp;
     private volatile boolean sealed;
 
@@ -55,7 +56,8 @@ final class SourceTail {
                     writer.follow(entry);
                     sealed = entry instanceof Entry.SourceSealed;
                 }
-                cursor = followed.through();
+                stalled = followed.through() == cursor;
+cursor = followed.through();
                 commit.run();
                 if (followed.caughtUp() && !caughtUp) {
                     caughtUp = true;
@@ -74,7 +76,7 @@ final class SourceTail {
         if (from == null) {
             throw tenure.unavailable("has lost its source " + source);
         }
-        var follow = new ToPrimary.Follow(source, own.id(), own.range(), cursor, caughtUp);
+        var follow = new ToPrimary.Follow(source, own.id(), own.range(), cursor, caughtUp || stalled);
         return tenure.call(from.primary(), ToPrimary.FOLLOW, follow, TIMEOUT);
     }
 

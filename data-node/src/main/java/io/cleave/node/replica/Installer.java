@@ -82,16 +82,15 @@ final class Installer implements Closeable {
         try {
             fetch(fresh, fetch, origin, install.manifest().files());
             reader = fresh.open(install.manifest(), null);
-            ToReplica.Restart restart = install.restart();
-            CommitMark mark = restart == null ? log.journal().markAt(install.position()) : restart.mark();
+            CommitMark restart = install.restart();
+            CommitMark mark = restart == null ? log.journal().markAt(install.position()) : restart;
             fresh.commit(reader, mark);
             if (restart == null) {
                 folder.adopt(fresh.path(), folder.log());
-                freeLog(mark);
-            } else {
-                log.restart(install.from().epoch(), () -> {
+                log.journal().committed(mark); freeLog(); } else {
+                log.restart(install.from().epoch(), mark.position(), () -> {
                     Path logFolder = folder.draft("log");
-                    Journal journal = new Journal(Log.create(logFolder, mark.position(), restart.epochAtMark()), mark);
+                    Journal journal = new Journal(Log.create(logFolder, mark.position(), install.from().epoch()), mark);
                     folder.adopt(fresh.path(), logFolder);
                     return journal;
                 });
@@ -143,24 +142,26 @@ final class Installer implements Closeable {
     synchronized void commit() throws IOException {
         ShippedIndex current = index;
         Checkpoint checkpoint = latest.peek();
-        if (current == null
-                || checkpoint == null
-                || (checkpoint.sequence() == committedSequence && !current.awaitsCheckpoint())) {
-            return;
-        }
+        if (current == null || checkpoint == null) { return; }
+if (checkpoint.sequence() == committedSequence && !current.awaitsCheckpoint()) {
+freeLog();
+return;
+}
         CommitMark mark = log.journal().markAt(checkpoint.position());
         current.commit(checkpoint.reader(), mark);
-        committedSequence = checkpoint.sequence();
-        freeLog(mark);
+        committedSequence = checkpoint.sequence(); log.journal().committed(mark); freeLog();
         if (current.awaitsCheckpoint()) {
-            committing.wakeAfter(log.journal().commitDelay(tenure.refreshInterval()));
-        }
-        tenure.owner().reportChanged();
-    }
+            committing.wakeAfter(log.journal().commitDelay(tenure.refreshInterval())); } }
 
-    private void freeLog(CommitMark mark) throws IOException {
+/** The topology has changed, so log that was kept for a reshard may be free. */
+void review() {
+if (log.holdsData() && log.journal().holdsCommittedLog()) { committing.wakeAfter(Tenure.LEASE); }
+}
+
+private void freeLog() throws IOException {
         // Any copy may be the primary that a new shard has to follow, so each keeps its log meanwhile.
-        log.journal().committed(mark, () -> tenure.isSource() ? Long.MIN_VALUE : Long.MAX_VALUE);
+        log.journal().free(() -> tenure.isSource() ? Long.MIN_VALUE : Long.MAX_VALUE);
+tenure.owner().reportChanged();
     }
 
     @Override

@@ -95,7 +95,7 @@ public final class Replica implements Role {
     }
 
     @Override
-    public void review() {
+    public void review() { installer.review();
         greeting.wakeAfter(FIRST_GREETING);
     }
 

@@ -45,8 +45,7 @@ public final class ToReplica {
                         Manifest.CODEC.write(out, install.manifest);
                         out.writeOptional(
                                 install.restart,
-                                (each, restart) ->
-                                        CommitMark.CODEC.write(each.writeLong(restart.epochAtMark), restart.mark));
+                                CommitMark.CODEC::write);
                     },
                     in -> new Install(
                             From.CODEC.read(in),
@@ -54,7 +53,7 @@ public final class ToReplica {
                             in.readNumber(),
                             in.readNumber(),
                             Manifest.CODEC.read(in),
-                            in.readOptional(each -> new Restart(each.readLong(), CommitMark.CODEC.read(each))))),
+                            in.readOptional(CommitMark.CODEC::read))),
             Codec.BOOLEAN);
 
     /** Copies a merged segment before any checkpoint needs it. */
@@ -91,9 +90,9 @@ public final class ToReplica {
             long sequence,
             long position,
             Manifest manifest,
-            @Nullable Restart restart) {}
+            @Nullable CommitMark restart) {}
 
-    public record Restart(long epochAtMark, CommitMark mark) {}
+    
 
     public record Prefetch(From from, long pin, List<SegmentFile> files) {}
 }

@@ -78,10 +78,19 @@ public final class Journal implements Closeable {
         return new CommitMark(position, replay(position, _ -> {}));
     }
 
-    /** Notes a commit that is on disk, and frees the log up to it, but for what some reader still needs. */
-    public synchronized void committed(CommitMark next, LongSupplier neededAfter) throws IOException {
+    /** Notes a commit that is on disk. */
+    public synchronized void committed(CommitMark next) {
         mark = next;
-        log.discardThrough(Math.min(next.position(), neededAfter.getAsLong()));
+    }
+
+    /** Whether some of the log is kept although the last commit covers it. */
+    public boolean holdsCommittedLog() {
+        return log.shape().base() < mark.position();
+    }
+
+    /** Frees the log up to the last commit, but for what some reader still needs. */
+    public synchronized void free(LongSupplier neededAfter) throws IOException {
+        log.discardThrough(Math.min(mark.position(), neededAfter.getAsLong()));
     }
 
     /** Runs while no log is being freed, so that a reader can say what it needs before that is gone. */
