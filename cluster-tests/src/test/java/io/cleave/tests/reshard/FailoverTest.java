@@ -122,23 +122,25 @@ class FailoverTest {
     }
 
     @Test
-void aDeadReplicaDoesNotKeepThePrimarysLog() {
-cluster.node(1).create(NAME, 1, 1, Map.of());
-Api primary = api(primary());
-primary.put("/books/_doc/1", Map.of()).ok();
-cluster.kill(core(false).required("node").asString());
+    void aDeadReplicaDoesNotKeepThePrimarysLog() {
+        cluster.node(1).create(NAME, 1, 1, Map.of());
+        Api primary = api(primary());
+        primary.put("/books/_doc/1", Map.of()).ok();
+        cluster.kill(core(false).required("node").asString());
 
-primary.put("/books/_doc/2", Map.of()).ok();
-primary.post("/books/_flush", null).ok();
+        primary.put("/books/_doc/2", Map.of()).ok();
+        primary.post("/books/_flush", null).ok();
 
-await().atMost(Layouts.PATIENCE).until(() -> core(true).at("/size/log_bytes").asLong() == 0 && core(true).at("/size/documents").asLong() == 2);
-}
+        await().atMost(Layouts.PATIENCE)
+                .until(() -> core(true).at("/size/log_bytes").asLong() == 0
+                        && core(true).at("/size/documents").asLong() == 2);
+    }
 
-private static JsonNode core(boolean primary) {
-return Layouts.coreOf(Layouts.shards(cluster, NAME).getFirst(), primary);
-}
+    private static JsonNode core(boolean primary) {
+        return Layouts.coreOf(Layouts.shards(cluster, NAME).getFirst(), primary);
+    }
 
-private static String primary() {
+    private static String primary() {
         return Layouts.primaryOf(Layouts.shards(cluster, NAME).getFirst());
     }
 

@@ -70,9 +70,17 @@ final class Layouts {
                 .toList();
     }
 
-    static String primaryOf(JsonNode shard) { return coreOf(shard, true).required("node").asString(); }
+    static String primaryOf(JsonNode shard) {
+        return coreOf(shard, true).required("node").asString();
+    }
 
-static JsonNode coreOf(JsonNode shard, boolean primary) { return shard.required("cores").valueStream().filter(core -> core.required("primary").asBoolean() == primary).findFirst().orElseThrow(); }
+    static JsonNode coreOf(JsonNode shard, boolean primary) {
+        return shard.required("cores")
+                .valueStream()
+                .filter(core -> core.required("primary").asBoolean() == primary)
+                .findFirst()
+                .orElseThrow();
+    }
 
     static List<Path> coreFolders(LocalCluster cluster, String collection) {
         String collectionId = described(cluster, collection).required("id").asString();

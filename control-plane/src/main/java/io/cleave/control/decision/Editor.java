@@ -15,6 +15,7 @@ import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.Definition;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Placement;
+import io.cleave.model.topology.RateLimit;
 import io.cleave.model.topology.Topology;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +41,9 @@ public final class Editor {
             case Edit.PutEntry(String key, Map<String, Object> value) -> {
                 if (key.equals(ClusterSettings.ENTRY)) {
                     var _ = new ClusterSettings(value);
+                    for (RateLimit limit : RateLimit.values()) {
+                        var _ = limit.in(value);
+                    }
                 }
                 draft.putEntry(key, value);
             }

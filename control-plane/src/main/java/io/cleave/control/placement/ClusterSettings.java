@@ -1,12 +1,13 @@
 package io.cleave.control.placement;
 
+import io.cleave.model.topology.RateLimit;
 import io.cleave.model.topology.Topology;
 import java.util.HashMap;
 import java.util.Map;
 
 /** The cluster settings that the control plane acts on. Nodes keep them all in one topology entry. */
 public final class ClusterSettings {
-    public static final String ENTRY = "cluster-settings";
+    public static final String ENTRY = RateLimit.SETTINGS_ENTRY;
 
     static final String ALLOCATION = "cluster.routing.allocation.enable";
 

@@ -15,6 +15,15 @@ enum PlacementRule {
             return objectIf(!core.node().live(), "%s is not live", core.node().name());
         }
     },
+    DATA_ROLE {
+        @Override
+        Optional<String> objection(Prospect core) {
+            return objectIf(
+                    !core.node().holdsData(),
+                    "%s lacks the role data in cleave.node.roles",
+                    core.node().name());
+        }
+    },
     ALLOCATION_ENABLED {
         @Override
         Optional<String> objection(Prospect core) {
@@ -103,7 +112,8 @@ enum PlacementRule {
 
     private static final List<PlacementRule> ALL = List.of(values());
     /** The rules that also want a core off a node where it already stands. */
-    private static final List<PlacementRule> EVICTING = List.of(DRAINED_NODE, NODE_FILTER, CORES_PER_NODE, UNUSED_NODE);
+    private static final List<PlacementRule> EVICTING =
+            List.of(DATA_ROLE, DRAINED_NODE, NODE_FILTER, CORES_PER_NODE, UNUSED_NODE);
 
     abstract Optional<String> objection(Prospect core);
 

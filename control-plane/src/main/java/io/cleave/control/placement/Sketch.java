@@ -88,7 +88,7 @@ final class Sketch {
         }
     }
 
-    /** The nodes that may give and take: live, and not drained. */
+    /** The nodes that may give and take: live data nodes that are not drained. */
     final List<Site> open = new ArrayList<>();
     /** The shards that may move. */
     final List<Piece> pieces = new ArrayList<>();
@@ -106,7 +106,7 @@ final class Sketch {
             site.cores = counted.cores(node.name());
             site.primaries = counted.primaries(node.name());
             sites.put(node.name(), site);
-            if (node.live() && !DrainedNodes.contains(survey.topology(), node.name())) {
+            if (node.live() && node.holdsData() && !DrainedNodes.contains(survey.topology(), node.name())) {
                 open.add(site);
             }
         }

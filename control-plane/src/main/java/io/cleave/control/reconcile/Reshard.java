@@ -52,8 +52,8 @@ public final class Reshard {
                         ? advance(ReshardStep.REPLICATE, collection.withoutRetired(), reports, limits)
                         : new Outcome.At(step, collection);
             case REPLICATE -> {
-                boolean whole =
-                        collection.owners().stream().allMatch(owner -> ShardUpkeep.isReplicated(collection.coreOf(owner), owner, reports));
+                boolean whole = collection.owners().stream()
+                        .allMatch(owner -> ShardUpkeep.isReplicated(collection.coreOf(owner), owner, reports));
                 yield new Outcome.At(whole ? ReshardStep.DONE : step, collection);
             }
             case DONE -> new Outcome.At(step, collection);
@@ -99,9 +99,10 @@ public final class Reshard {
                     : Optional.empty();
         }
         if (report.phase() == Phase.FAILED && shard.inSync().size() == 1) {
-return Optional.of("the only copy of shard %d has failed on %s: %s".formatted(shard.id(), node, report.failure()));
-}
-return report.size().logBytes() > limits.pinnedLogBytes()
+            return Optional.of(
+                    "the only copy of shard %d has failed on %s: %s".formatted(shard.id(), node, report.failure()));
+        }
+        return report.size().logBytes() > limits.pinnedLogBytes()
                 ? Optional.of("the log that shard %d keeps on %s for the new shards has %d bytes; the limit is %d"
                         .formatted(shard.id(), node, report.size().logBytes(), limits.pinnedLogBytes()))
                 : Optional.empty();

@@ -34,7 +34,9 @@ public final class ShardUpkeep {
     }
 
     /** Whether every copy that can be in sync is. */
-static boolean isReplicated(CoreId core, Shard shard, Reports reports) { return shard.copies().stream().allMatch(node -> shard.inSync().contains(node) || isLost(node, core, reports)); }
+    static boolean isReplicated(CoreId core, Shard shard, Reports reports) {
+        return shard.copies().stream().allMatch(node -> shard.inSync().contains(node) || isLost(node, core, reports));
+    }
 
     private static Shard acceptProposal(CoreId core, Shard shard, Reports reports) {
         CoreReport report = ofPrimary(core, shard, reports);

@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cleave.control.Fixtures;
 import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.Node;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.Predicate;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -76,6 +78,17 @@ class CopyPlannerTest {
 
         assertThat(Load.of(scene.create("new", 13, 0, Map.of()).shards()).cores("n3"))
                 .isEqualTo(4);
+    }
+
+    @Test
+    void aNodeWithoutTheDataRoleTakesNoCore() {
+        Scene scene = new Scene("a");
+        scene.draft.put(new Node("gate", "folder", "127.0.0.1", 1, 2, "b", Map.of(), Set.of(), true));
+
+        assertThat(Load.of(scene.create("books", 4, 1, Map.of()).shards()).cores("gate"))
+                .isZero();
+        assertThatThrownBy(() -> scene.create("films", 2, 0, Map.of(Policy.STRATEGY, "unused")))
+                .hasMessageContaining("[data_role] gate");
     }
 
     @Test

@@ -102,18 +102,18 @@ class ReconcileTest {
     }
 
     @Test
-void aCopyThatKeepsFailingHoldsNoReshardForEver() {
-said.say("a", 0, 1, Phase.FAILED, null, 0);
-DocumentCollection alone = building.withEachShard(shard -> shard.withInSync(Set.of("a")));
-assertThat(advance(ReshardStep.BUILD, alone)).isInstanceOf(Reshard.Outcome.Failed.class);
+    void aCopyThatKeepsFailingHoldsNoReshardForEver() {
+        said.say("a", 0, 1, Phase.FAILED, null, 0);
+        DocumentCollection alone = building.withEachShard(shard -> shard.withInSync(Set.of("a")));
+        assertThat(advance(ReshardStep.BUILD, alone)).isInstanceOf(Reshard.Outcome.Failed.class);
 
-said.say("b", 1, 2, Phase.FAILED, null, 0);
-said.say("b", 2, 2, Phase.FAILED, null, 0);
-DocumentCollection served = alone.cutOver().withoutRetired();
-assertThat(advance(ReshardStep.REPLICATE, served)).isEqualTo(new Reshard.Outcome.At(ReshardStep.DONE, served));
-}
+        said.say("b", 1, 2, Phase.FAILED, null, 0);
+        said.say("b", 2, 2, Phase.FAILED, null, 0);
+        DocumentCollection served = alone.cutOver().withoutRetired();
+        assertThat(advance(ReshardStep.REPLICATE, served)).isEqualTo(new Reshard.Outcome.At(ReshardStep.DONE, served));
+    }
 
-private void assertFails(String reason) {
+    private void assertFails(String reason) {
         assertThat(advance(ReshardStep.BUILD, building))
                 .isInstanceOfSatisfying(Reshard.Outcome.Failed.class, failed -> {
                     assertThat(failed.reason()).contains(reason);

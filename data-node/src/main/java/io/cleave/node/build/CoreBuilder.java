@@ -80,7 +80,7 @@ public final class CoreBuilder {
 
     private boolean build(List<CoreId> sources) throws IOException {
         List<Part> parts = new ArrayList<>();
-        try (FileFetcher.Fetch fetch = tenure.node().fetcher().start(tenure::shard)) {
+        try (FileFetcher.Fetch fetch = tenure.node().fetcher().start(true, tenure::shard)) {
             for (CoreId source : sources) {
                 parts.add(fetchPart(source, fetch));
             }

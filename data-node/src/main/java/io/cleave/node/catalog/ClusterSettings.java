@@ -1,6 +1,7 @@
 package io.cleave.node.catalog;
 
 import io.cleave.model.control.Edit;
+import io.cleave.model.topology.RateLimit;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.cluster.Topologies;
 import io.cleave.node.concurrent.Deadline;
@@ -29,13 +30,15 @@ public final class ClusterSettings implements Endpoints {
     static final String DESTRUCTIVE_REQUIRES_NAME = "action.destructive_requires_name";
 
     private static final String AUTO_CREATE = "action.auto_create_index";
-    private static final String ENTRY = "cluster-settings";
+    private static final String ENTRY = RateLimit.SETTINGS_ENTRY;
     private static final List<String> SCOPES = List.of("persistent", "transient");
     private static final Map<String, Object> DEFAULTS = Map.of(DESTRUCTIVE_REQUIRES_NAME, "true", AUTO_CREATE, "true");
     private static final List<Setting> RULES = List.of(
             Setting.flag(DESTRUCTIVE_REQUIRES_NAME),
             Setting.any(AUTO_CREATE),
             // The control plane checks these.
+            Setting.any(RateLimit.COPYING.setting()),
+            Setting.any(RateLimit.SETTLING.setting()),
             Setting.any("cluster.autopilot.enabled"),
             Setting.any("cluster.routing.allocation.enable"),
             Setting.any("cluster.routing.rebalance.enable"),

@@ -85,6 +85,7 @@ public final class ControlLink implements ControlPlane, SmartLifecycle {
                 node.transportPort(),
                 node.zone(),
                 node.attributes(),
+                node.roles(),
                 true);
         Gauge.builder("cleave.topology.version", () -> topologies.current().version())
                 .register(meters);

@@ -1,8 +1,10 @@
 package io.cleave.node.config;
 
+import io.cleave.model.topology.Node;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
@@ -54,5 +56,6 @@ public record NodeProperties(
             @DefaultValue("default") String zone,
             @DefaultValue Map<String, String> attributes,
             @Nullable String host,
-            @DefaultValue("9300") int transportPort) {}
+            @DefaultValue("9300") int transportPort,
+            @DefaultValue("data") Set<Node.Role> roles) {}
 }

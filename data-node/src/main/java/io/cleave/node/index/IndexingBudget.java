@@ -1,5 +1,8 @@
 package io.cleave.node.index;
 
+import io.cleave.model.topology.RateLimit;
+import io.cleave.node.cluster.Throttle;
+import io.cleave.node.cluster.Topologies;
 import java.io.IOException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
@@ -17,6 +20,15 @@ public final class IndexingBudget {
     private final Semaphore processors = new Semaphore(PROCESSORS, true);
     private final long maxUnrefreshedBytes = Runtime.getRuntime().maxMemory() / 16;
     private final AtomicLong unrefreshedBytes = new AtomicLong();
+    private final Throttle settlingRate;
+
+    public IndexingBudget(Topologies topologies) {
+        settlingRate = new Throttle(topologies, RateLimit.SETTLING);
+    }
+
+    Throttle settlingRate() {
+        return settlingRate;
+    }
 
     public <T> T onProcessor(IOSupplier<T> work) throws IOException {
         return inTurn(processors, work);

@@ -1,5 +1,6 @@
 package io.cleave.node.index;
 
+import io.cleave.node.cluster.Throttle;
 import java.io.IOException;
 import org.apache.lucene.index.ConcurrentMergeScheduler;
 import org.apache.lucene.index.IndexWriterConfig;
@@ -25,8 +26,8 @@ public record Merging(SettlingPolicy policy, Listener listener) {
         void failed(Throwable failure);
     }
 
-    IndexWriterConfig configure(IndexWriterConfig config) {
-        config.setMergePolicy(policy).setMergeScheduler(new Scheduler(listener));
+    IndexWriterConfig configure(IndexWriterConfig config, Throttle settlingRate) {
+        config.setMergePolicy(policy).setMergeScheduler(new Scheduler(listener, settlingRate));
         config.setMergedSegmentWarmer(merged -> listener.beforeUse(((SegmentReader) merged).getSegmentInfo()));
         // By default a refresh waits for small merges.
         return config.setMaxFullFlushMergeWaitMillis(0);
@@ -34,8 +35,10 @@ public record Merging(SettlingPolicy policy, Listener listener) {
 
     private static final class Scheduler extends ConcurrentMergeScheduler {
         private final Listener listener;
+        private final Throttle settlingRate;
 
-        Scheduler(Listener listener) {
+        Scheduler(Listener listener, Throttle settlingRate) {
+            this.settlingRate = settlingRate;
             this.listener = listener;
         }
 
@@ -56,7 +59,7 @@ public record Merging(SettlingPolicy policy, Listener listener) {
             if (!(merge instanceof SettlingPolicy.SettlingMerge)) {
                 return abortable;
             }
-            RateLimiter pace = new SettlingPace();
+            RateLimiter pace = new SettlingPace(settlingRate);
             return new FilterDirectory(abortable) {
                 @Override
                 public IndexOutput createOutput(String name, IOContext context) throws IOException {

@@ -1,6 +1,7 @@
 package io.cleave.node.index;
 
 import com.sun.management.OperatingSystemMXBean;
+import io.cleave.node.cluster.Throttle;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
@@ -8,7 +9,7 @@ import org.apache.lucene.store.RateLimiter;
 
 /**
  * Slows one settling merge while the machine is busy, and lets it run while it is not. Settling costs processor time
- * rather than disk bandwidth, so no one rate in bytes would suit both cases.
+ * rather than disk bandwidth, so no one rate in bytes would suit both cases; an operator can set one besides.
  */
 final class SettlingPace extends RateLimiter {
     private static final double BUSY_LOAD = 0.9;
@@ -18,10 +19,16 @@ final class SettlingPace extends RateLimiter {
     private static final OperatingSystemMXBean MACHINE =
             ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
 
+    private final Throttle rate;
     private volatile long workingSince = System.nanoTime();
+
+    SettlingPace(Throttle rate) {
+        this.rate = rate;
+    }
 
     @Override
     public long pause(long bytes) {
+        rate.pause(bytes);
         long worked = System.nanoTime() - workingSince;
         if (worked < SHORTEST_SHIFT.toNanos()) {
             return 0;

@@ -52,7 +52,7 @@ public final class ShardIndex implements Closeable {
                 .setCodec(new CleaveCodec())
                 .setRAMBufferSizeMB(BUFFER_MEGABYTES)
                 .setCommitOnClose(false);
-        this.writer = new IndexWriter(directory, merging.configure(config));
+        this.writer = new IndexWriter(directory, merging.configure(config, budget.settlingRate()));
         try {
             // Deletes are written out, not only applied, because replicas get them as files.
             this.readers = new ReaderManager(writer, true, true);

@@ -2,7 +2,6 @@ package io.cleave.node.log;
 
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
-
 import io.cleave.node.format.DurableFiles;
 import java.io.Closeable;
 import java.io.IOException;
@@ -154,7 +153,9 @@ public final class Log implements Closeable {
      */
     public synchronized List<LogEntry> read(long after, long through, int maxBytes) throws IOException {
         if (after < shape.base()) {
-            throw new CleaveException(ErrorCode.UNAVAILABLE_SHARDS, "the log starts after %d, not after %d".formatted(shape.base(), after));
+            throw new CleaveException(
+                    ErrorCode.UNAVAILABLE_SHARDS,
+                    "the log starts after %d, not after %d".formatted(shape.base(), after));
         }
         List<LogEntry> entries = new ArrayList<>();
         for (LogFile file : files) {

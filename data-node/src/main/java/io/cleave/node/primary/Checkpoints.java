@@ -84,8 +84,10 @@ final class Checkpoints {
     }
 
     /** The refresh interval may have changed, and log that was kept for a reshard or a replica may be free. */
-void review() {
-if (started && shipment.journal().holdsCommittedLog()) { committing.wakeAfter(Tenure.LEASE); }
+    void review() {
+        if (started && shipment.journal().holdsCommittedLog()) {
+            committing.wakeAfter(Tenure.LEASE);
+        }
         if (pace.review()) {
             schedule();
         }

@@ -1,7 +1,5 @@
 package io.cleave.node.primary;
 
-import java.util.concurrent.atomic.AtomicInteger;
-
 import io.cleave.model.topology.Shard;
 import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.ledger.Entry;
@@ -19,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * A primary as the source of new shards: it gives them a checkpoint, then its log, and slows its writers for them.
@@ -42,7 +41,7 @@ final class Followers {
     private final Replicas replicas;
     private final Leases leases;
     private final Map<Integer, Progress> followers = new ConcurrentHashMap<>();
-private final AtomicInteger heldWriters = new AtomicInteger();
+    private final AtomicInteger heldWriters = new AtomicInteger();
 
     Followers(Tenure tenure, Shipment shipment, Ledger ledger, Replicas replicas, Leases leases) {
         this.tenure = tenure;
@@ -62,7 +61,7 @@ private final AtomicInteger heldWriters = new AtomicInteger();
     }
 
     ToPrimary.Followed read(ToPrimary.Follow follow) throws IOException {
-        
+
         note(follow);
         if (follow.mayWait()) {
             tenure.await(() -> replicas.committed() > follow.after(), Deadline.after(ToPrimary.FOLLOW_WAIT));
@@ -97,16 +96,25 @@ private final AtomicInteger heldWriters = new AtomicInteger();
                     ? lag + LOWEST_CEILING
                     : before.ceiling - (log.bytesAfter(before.after) - lag) / 2;
             return new Progress(
-                    follow.after(), Math.clamp(ceiling, LOWEST_CEILING, lag + LOWEST_CEILING), Deadline.after(ABSENCE)); });
-// The signal wakes every waiting follower too, and there may be a thousand.
-if (heldWriters.get() > 0) { tenure.changed(); }
+                    follow.after(), Math.clamp(ceiling, LOWEST_CEILING, lag + LOWEST_CEILING), Deadline.after(ABSENCE));
+        });
+        // The signal wakes every waiting follower too, and there may be a thousand.
+        if (heldWriters.get() > 0) {
+            tenure.changed();
+        }
     }
 
     /** Holds a writer back while a follower is too far behind. */
     void awaitRoom() {
-        if (followers.isEmpty() || hasRoom()) { return; }
-heldWriters.incrementAndGet();
-try { tenure.await(this::hasRoom, Deadline.after(LONGEST_HOLD)); } finally { heldWriters.decrementAndGet(); }
+        if (followers.isEmpty() || hasRoom()) {
+            return;
+        }
+        heldWriters.incrementAndGet();
+        try {
+            tenure.await(this::hasRoom, Deadline.after(LONGEST_HOLD));
+        } finally {
+            heldWriters.decrementAndGet();
+        }
     }
 
     private boolean hasRoom() {

@@ -1,7 +1,5 @@
 package io.cleave.node.primary;
 
-import io.cleave.node.store.CommitMark;
-
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.node.concurrent.Deadline;
@@ -12,6 +10,7 @@ import io.cleave.node.replication.ToReplica;
 import io.cleave.node.role.Tenure;
 import io.cleave.node.shipping.Pins;
 import io.cleave.node.store.Checkpoint;
+import io.cleave.node.store.CommitMark;
 import io.cleave.node.store.Journal;
 import java.io.IOException;
 import java.time.Duration;
@@ -60,9 +59,10 @@ final class ReplicaLink {
     private volatile long installed = NONE;
     private volatile @Nullable Deadline givenUpAt = Deadline.after(FIRST_GRACE);
     /** A replica that takes the log but no segments could never free that log. */
-private volatile @Nullable Deadline installsGivenUpAt;
-private volatile Deadline installAt = Deadline.now();
-private volatile Deadline retryAt = Deadline.now();
+    private volatile @Nullable Deadline installsGivenUpAt;
+
+    private volatile Deadline installAt = Deadline.now();
+    private volatile Deadline retryAt = Deadline.now();
     private volatile Duration pause = Duration.ofMillis(5);
 
     ReplicaLink(String node, Tenure tenure, Shipment shipment, Replicas group) {
@@ -100,9 +100,12 @@ private volatile Deadline retryAt = Deadline.now();
 
     /** Whether writes should stop waiting for it. */
     boolean isLost() {
-        return mustRestart || hasPassed(givenUpAt) || hasPassed(installsGivenUpAt) || !isLive(); }
+        return mustRestart || hasPassed(givenUpAt) || hasPassed(installsGivenUpAt) || !isLive();
+    }
 
-private static boolean hasPassed(@Nullable Deadline deadline) { return deadline != null && deadline.hasPassed(); }
+    private static boolean hasPassed(@Nullable Deadline deadline) {
+        return deadline != null && deadline.hasPassed();
+    }
 
     /** When it will be given up unless it answers, if that is still to come. */
     Optional<Deadline> reprieve() {
@@ -139,13 +142,18 @@ private static boolean hasPassed(@Nullable Deadline deadline) { return deadline 
     }
 
     private void append() throws IOException {
-        if (!isLive()) { disconnect(); return; }
-if (!retryAt.hasPassed()) {
+        if (!isLive()) {
+            disconnect();
+            return;
+        }
+        if (!retryAt.hasPassed()) {
             sendLog();
             return;
         }
         try {
-            if (mustRejoin || !joined) { join(); } else if (sent == log.last()) {
+            if (mustRejoin || !joined) {
+                join();
+            } else if (sent == log.last()) {
                 return;
             }
             do {
@@ -194,22 +202,25 @@ if (!retryAt.hasPassed()) {
     }
 
     private void install() throws IOException {
-if (!installAt.hasPassed()) { sendCheckpoint(); return; }
+        if (!installAt.hasPassed()) {
+            sendCheckpoint();
+            return;
+        }
         Checkpoint latest = shipment.latest().peek();
         // A replica's checkpoint must never be ahead of its log, from which it would replay.
         if (joined && latest != null && installed < latest.sequence() && latest.position() <= synced) {
             try {
                 ship(false);
-group.advanced(this);
-} catch (CleaveException failure) {
-if (installsGivenUpAt == null) {
-LOG.info("{} cannot ship its segments to {}: {}", tenure.core(), node, failure.reason());
-installsGivenUpAt = Deadline.after(FIRST_GRACE);
-}
-installAt = Deadline.after(LONGEST_PAUSE);
-suspect();
-group.review();
-}
+                group.advanced(this);
+            } catch (CleaveException failure) {
+                if (installsGivenUpAt == null) {
+                    LOG.info("{} cannot ship its segments to {}: {}", tenure.core(), node, failure.reason());
+                    installsGivenUpAt = Deadline.after(FIRST_GRACE);
+                }
+                installAt = Deadline.after(LONGEST_PAUSE);
+                suspect();
+                group.review();
+            }
         }
     }
 
@@ -229,7 +240,7 @@ group.review();
                         shipment.from(), pin.id(), checkpoint.sequence(), position, checkpoint.manifest(), from);
                 tenure.call(node, ToReplica.INSTALL, install, TRANSFER_TIMEOUT);
                 installed = checkpoint.sequence();
-installsGivenUpAt = null;
+                installsGivenUpAt = null;
                 tenure.changed();
             }
             return position;
@@ -251,18 +262,19 @@ installsGivenUpAt = null;
     }
 
     /** No log is kept for it meanwhile. While it is required, nothing that it lacks can be committed, and so freed. */
-private void disconnect() {
-joined = false;
-sent = Long.MAX_VALUE;
-}
+    private void disconnect() {
+        joined = false;
+        sent = Long.MAX_VALUE;
+    }
 
-private void retryLater(CleaveException failure) {
-        tenure.checkOpen(); disconnect();
+    private void retryLater(CleaveException failure) {
+        tenure.checkOpen();
+        disconnect();
         if (givenUpAt == null) {
             LOG.info("{} has lost touch with its replica on {}: {}", tenure.core(), node, failure.reason());
             givenUpAt = Deadline.after(GRACE);
         }
-        
+
         retryAt = Deadline.after(pause);
         pause = pause.compareTo(LONGEST_PAUSE) < 0 ? pause.multipliedBy(2) : pause;
         sendLog();

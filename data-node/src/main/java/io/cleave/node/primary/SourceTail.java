@@ -23,7 +23,7 @@ final class SourceTail {
     private final Job following;
 
     private long cursor;
-private boolean stalled;
+    private boolean stalled;
     private volatile boolean caughtUp;
     private volatile boolean sealed;
 
@@ -57,7 +57,7 @@ private boolean stalled;
                     sealed = entry instanceof Entry.SourceSealed;
                 }
                 stalled = followed.through() == cursor;
-cursor = followed.through();
+                cursor = followed.through();
                 commit.run();
                 if (followed.caughtUp() && !caughtUp) {
                     caughtUp = true;

@@ -54,7 +54,8 @@ final class Installer implements Closeable {
         long epoch = install.from().epoch();
         log.checkPrimary(epoch);
         ShippedIndex current = index;
-        try (FileFetcher.Fetch fetch = tenure.node().fetcher().start(() -> log.checkPrimary(epoch))) {
+        try (FileFetcher.Fetch fetch =
+                tenure.node().fetcher().start(install.restart() != null, () -> log.checkPrimary(epoch))) {
             FileFetcher.Origin origin = new FileFetcher.Origin(primary, install.pin());
             if (current == null || current.epoch() != epoch || install.restart() != null) {
                 installAfresh(install, fetch, origin);
@@ -87,10 +88,15 @@ final class Installer implements Closeable {
             fresh.commit(reader, mark);
             if (restart == null) {
                 folder.adopt(fresh.path(), folder.log());
-                log.journal().committed(mark); freeLog(); } else {
+                log.journal().committed(mark);
+                freeLog();
+            } else {
                 log.restart(install.from().epoch(), mark.position(), () -> {
                     Path logFolder = folder.draft("log");
-                    Journal journal = new Journal(Log.create(logFolder, mark.position(), install.from().epoch()), mark);
+                    Journal journal = new Journal(
+                            Log.create(
+                                    logFolder, mark.position(), install.from().epoch()),
+                            mark);
                     folder.adopt(fresh.path(), logFolder);
                     return journal;
                 });
@@ -120,7 +126,7 @@ final class Installer implements Closeable {
         long epoch = prefetch.from().epoch();
         ShippedIndex current = index;
         if (current != null && current.epoch() == epoch) {
-            try (FileFetcher.Fetch fetch = tenure.node().fetcher().start(() -> log.checkPrimary(epoch))) {
+            try (FileFetcher.Fetch fetch = tenure.node().fetcher().start(false, () -> log.checkPrimary(epoch))) {
                 fetch(current, fetch, new FileFetcher.Origin(primary, prefetch.pin()), prefetch.files());
             } catch (IOException failure) {
                 // A newer primary's first checkpoint deletes the folder, which is no fault of the disk.
@@ -142,26 +148,34 @@ final class Installer implements Closeable {
     synchronized void commit() throws IOException {
         ShippedIndex current = index;
         Checkpoint checkpoint = latest.peek();
-        if (current == null || checkpoint == null) { return; }
-if (checkpoint.sequence() == committedSequence && !current.awaitsCheckpoint()) {
-freeLog();
-return;
-}
+        if (current == null || checkpoint == null) {
+            return;
+        }
+        if (checkpoint.sequence() == committedSequence && !current.awaitsCheckpoint()) {
+            freeLog();
+            return;
+        }
         CommitMark mark = log.journal().markAt(checkpoint.position());
         current.commit(checkpoint.reader(), mark);
-        committedSequence = checkpoint.sequence(); log.journal().committed(mark); freeLog();
+        committedSequence = checkpoint.sequence();
+        log.journal().committed(mark);
+        freeLog();
         if (current.awaitsCheckpoint()) {
-            committing.wakeAfter(log.journal().commitDelay(tenure.refreshInterval())); } }
+            committing.wakeAfter(log.journal().commitDelay(tenure.refreshInterval()));
+        }
+    }
 
-/** The topology has changed, so log that was kept for a reshard may be free. */
-void review() {
-if (log.holdsData() && log.journal().holdsCommittedLog()) { committing.wakeAfter(Tenure.LEASE); }
-}
+    /** The topology has changed, so log that was kept for a reshard may be free. */
+    void review() {
+        if (log.holdsData() && log.journal().holdsCommittedLog()) {
+            committing.wakeAfter(Tenure.LEASE);
+        }
+    }
 
-private void freeLog() throws IOException {
+    private void freeLog() throws IOException {
         // Any copy may be the primary that a new shard has to follow, so each keeps its log meanwhile.
         log.journal().free(() -> tenure.isSource() ? Long.MIN_VALUE : Long.MAX_VALUE);
-tenure.owner().reportChanged();
+        tenure.owner().reportChanged();
     }
 
     @Override

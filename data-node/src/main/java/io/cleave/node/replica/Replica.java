@@ -95,7 +95,8 @@ public final class Replica implements Role {
     }
 
     @Override
-    public void review() { installer.review();
+    public void review() {
+        installer.review();
         greeting.wakeAfter(FIRST_GREETING);
     }
 

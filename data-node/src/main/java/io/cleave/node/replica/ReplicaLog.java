@@ -101,14 +101,15 @@ final class ReplicaLog implements Closeable {
     }
 
     /** Puts a new journal in the place of the present one, unless another primary has joined meanwhile. */
-    synchronized void restart(long epoch, long position, IOSupplier<Journal> next) throws IOException { checkPrimary(epoch);
-if (holdsData()) {
-LogShape held = journal().log().shape();
-// Then the request is a late one, and the log may by now hold writes that were acknowledged on its word.
-if (held.last() >= position && held.epochAt(held.last()) == epoch) {
-throw tenure.unavailable("already has this primary's log up to position " + position);
-}
-}
+    synchronized void restart(long epoch, long position, IOSupplier<Journal> next) throws IOException {
+        checkPrimary(epoch);
+        if (holdsData()) {
+            LogShape held = journal().log().shape();
+            // Then the request is a late one, and the log may by now hold writes that were acknowledged on its word.
+            if (held.last() >= position && held.epochAt(held.last()) == epoch) {
+                throw tenure.unavailable("already has this primary's log up to position " + position);
+            }
+        }
         close();
         journal = next.get();
     }

@@ -43,9 +43,7 @@ public final class ToReplica {
                                 .writeNumber(install.sequence)
                                 .writeNumber(install.position);
                         Manifest.CODEC.write(out, install.manifest);
-                        out.writeOptional(
-                                install.restart,
-                                CommitMark.CODEC::write);
+                        out.writeOptional(install.restart, CommitMark.CODEC::write);
                     },
                     in -> new Install(
                             From.CODEC.read(in),
@@ -91,8 +89,6 @@ public final class ToReplica {
             long position,
             Manifest manifest,
             @Nullable CommitMark restart) {}
-
-    
 
     public record Prefetch(From from, long pin, List<SegmentFile> files) {}
 }

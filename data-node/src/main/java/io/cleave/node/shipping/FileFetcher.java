@@ -2,6 +2,9 @@ package io.cleave.node.shipping;
 
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.model.topology.RateLimit;
+import io.cleave.node.cluster.Throttle;
+import io.cleave.node.cluster.Topologies;
 import io.cleave.node.concurrent.Futures;
 import io.cleave.node.store.SegmentFile;
 import io.cleave.node.store.SegmentFile.Content;
@@ -21,11 +24,8 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.zip.CRC32;
-import org.apache.lucene.store.RateLimiter;
 import org.apache.lucene.util.BytesRef;
-import org.springframework.beans.factory.annotation.Value;
 import org.springframework.stereotype.Component;
-import org.springframework.util.unit.DataSize;
 
 /** Fills folders with pinned files. Bytes cross the network to a node once, however many of its cores need them. */
 @Component
@@ -38,21 +38,16 @@ public final class FileFetcher {
 
     private final Transport transport;
     private final LocalFiles localFiles;
-    private final RateLimiter throttle;
+    private final Throttle throttle;
     private final Counter linkedBytes;
     private final Counter copiedBytes;
     /** What open fetches have copied or are copying, which no core offers yet. */
     private final Map<Content, CompletableFuture<Path>> arriving = new ConcurrentHashMap<>();
 
-    public FileFetcher(
-            Transport transport,
-            LocalFiles localFiles,
-            MeterRegistry meters,
-            @Value("${cleave.node.copy-bytes-per-second:500MB}") DataSize copyRate) {
+    public FileFetcher(Transport transport, LocalFiles localFiles, MeterRegistry meters, Topologies topologies) {
         this.transport = transport;
         this.localFiles = localFiles;
-        this.throttle = new RateLimiter.SimpleRateLimiter(
-                (double) copyRate.toBytes() / DataSize.ofMegabytes(1).toBytes());
+        this.throttle = new Throttle(topologies, RateLimit.COPYING);
         this.linkedBytes = meters.counter("cleave.segments.fetched.bytes", "by", "link");
         this.copiedBytes = meters.counter("cleave.segments.fetched.bytes", "by", "copy");
     }
@@ -60,18 +55,21 @@ public final class FileFetcher {
     /**
      * Starts a fetch. Close it once the core that it fills has offered the files to {@link LocalFiles}.
      *
+     * @param throttled whether it makes a core, and so may be slowed; keeping one up to date may not
      * @param checkWanted throws if the files are no longer wanted
      */
-    public Fetch start(Runnable checkWanted) {
-        return new Fetch(checkWanted);
+    public Fetch start(boolean throttled, Runnable checkWanted) {
+        return new Fetch(throttled, checkWanted);
     }
 
     /** One thread's fetching for one folder. */
     public final class Fetch implements AutoCloseable {
+        private final boolean throttled;
         private final Runnable checkWanted;
         private final Map<Content, CompletableFuture<Path>> claimed = new HashMap<>();
 
-        private Fetch(Runnable checkWanted) {
+        private Fetch(boolean throttled, Runnable checkWanted) {
+            this.throttled = throttled;
             this.checkWanted = checkWanted;
         }
 
@@ -124,7 +122,7 @@ public final class FileFetcher {
                     BytesRef chunk = Futures.await(next);
                     checkWanted.run();
                     if (offset + CHUNK_BYTES < length) {
-                        throttle.pause(CHUNK_BYTES);
+
                         next = request(origin, file, offset + CHUNK_BYTES);
                     }
                     checksum.update(chunk.bytes, chunk.offset, Math.clamp(checked - offset, 0, chunk.length));
@@ -141,6 +139,9 @@ public final class FileFetcher {
 
         private CompletableFuture<BytesRef> request(Origin origin, SegmentFile file, long offset) {
             int length = (int) Math.min(CHUNK_BYTES, file.content().length() - offset);
+            if (throttled) {
+                throttle.pause(length);
+            }
             return transport.send(
                     origin.node, Pins.READ, new Pins.Chunk(origin.pin, file.name(), offset, length), CHUNK_TIMEOUT);
         }

@@ -3,6 +3,7 @@ package io.cleave.node.status;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.Node;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.catalog.ActiveCopies;
 import io.cleave.node.catalog.Catalog;
@@ -122,7 +123,11 @@ final class HealthEndpoint implements Endpoints {
         json.writeNumberProperty("active_primary_shards", view.health.primaries())
                 .writeBooleanProperty("timed_out", timedOut)
                 .writeNumberProperty("number_of_nodes", view.nodes())
-                .writeNumberProperty("number_of_data_nodes", view.nodes())
+                .writeNumberProperty(
+                        "number_of_data_nodes",
+                        NodeEndpoints.live(view.topology).stream()
+                                .filter(Node::holdsData)
+                                .count())
                 .writeNumberProperty("delayed_unassigned_shards", 0)
                 .writeNumberProperty("number_of_pending_tasks", 0)
                 .writeNumberProperty("number_of_in_flight_fetch", 0)

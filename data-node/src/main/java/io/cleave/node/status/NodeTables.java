@@ -29,7 +29,10 @@ final class NodeTables implements Endpoints {
                     "load_1m,l",
                     "load average",
                     row -> row.measure(status -> String.format(Locale.ROOT, "%.2f", status.loadAverage())))
-            .column("node.role,r,role,nodeRole", "d for data", _ -> "d")
+            .column(
+                    "node.role,r,role,nodeRole",
+                    "d for data, - for a node that only coordinates",
+                    row -> row.node.holdsData() ? "d" : "-")
             .column("master,m", "never a data node: the control plane leads", _ -> "-")
             .column("name,n", "node name", row -> row.node.name())
             .onRequest()

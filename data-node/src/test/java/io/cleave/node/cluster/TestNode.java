@@ -15,6 +15,7 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 
 /** A node's configuration, folder and topology, without a control plane: the test publishes the versions. */
@@ -24,7 +25,7 @@ public record TestNode(NodeProperties properties, NodeFolder folder, LocalTopolo
                 parent.resolve(name).toString(),
                 "password",
                 secret,
-                new NodeProperties.Identity(name, "a", Map.of(), null, freePort()),
+                new NodeProperties.Identity(name, "a", Map.of(), null, freePort(), Set.of(Node.Role.DATA)),
                 List.of(URI.create("http://127.0.0.1:" + freePort())));
         NodeFolder folder = new NodeFolder(properties);
         try {

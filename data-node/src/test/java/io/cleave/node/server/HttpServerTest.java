@@ -28,6 +28,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
@@ -78,7 +79,7 @@ class HttpServerTest {
                 "dir",
                 "password",
                 "secret",
-                new NodeProperties.Identity("a", "a", Map.of(), null, 0),
+                new NodeProperties.Identity("a", "a", Map.of(), null, 0, Set.of()),
                 List.of(URI.create("http://localhost")));
         server = new HttpServer(properties, address, network, List.of(endpoints), budget, meters);
         server.start();

@@ -2,12 +2,14 @@ package io.cleave.model.topology;
 
 import java.util.Collections;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
  * A data node.
  *
  * @param folderId made when the node's folder was, so that two processes with one name are told apart
+ * @param roles without DATA, a node holds no cores and only coordinates requests
  * @param live whether the control plane has heard from the node lately
  */
 public record Node(
@@ -18,12 +20,36 @@ public record Node(
         int transportPort,
         String zone,
         Map<String, String> attributes,
+        Set<Role> roles,
         boolean live) {
+    /** What a node does besides coordinating. */
+    public enum Role {
+        DATA
+    }
+
     public Node {
+        roles = Set.copyOf(roles);
         attributes = Collections.unmodifiableMap(new TreeMap<>(attributes));
     }
 
+    /** A node that holds cores. */
+    public Node(
+            String name,
+            String folderId,
+            String host,
+            int httpPort,
+            int transportPort,
+            String zone,
+            Map<String, String> attributes,
+            boolean live) {
+        this(name, folderId, host, httpPort, transportPort, zone, attributes, Set.of(Role.DATA), live);
+    }
+
+    public boolean holdsData() {
+        return roles.contains(Role.DATA);
+    }
+
     public Node withLive(boolean live) {
-        return new Node(name, folderId, host, httpPort, transportPort, zone, attributes, live);
+        return new Node(name, folderId, host, httpPort, transportPort, zone, attributes, roles, live);
     }
 }
