@@ -1,5 +1,8 @@
 package io.cleave.node.catalog;
 
+import java.util.HashSet;
+import java.util.stream.Stream;
+
 import io.cleave.model.control.Edit;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
@@ -80,7 +83,7 @@ public final class Catalog {
             List<Edit> edits = plan.apply(topology);
             try {
                 if (!edits.isEmpty()) {
-                    controlPlane.edit(edits);
+                    controlPlane.edit(Stream.concat(edits.stream(), Stream.of(precondition(topology, edits))).toList());
                 }
                 return;
             } catch (CleaveException failure) {
@@ -99,7 +102,19 @@ public final class Catalog {
         }
     }
 
-    /** Whether every live node came to have this node's topology, so that the caller's next request may go to any. */
+    /** Creations without aliases leave the revision alone, so that any number of them can run together. */
+private static Edit precondition(Topology plannedOn, List<Edit> edits) {
+Set<String> aliases = new HashSet<>();
+for (Edit edit : edits) {
+if (edit instanceof Edit.CreateCollection create) { aliases.addAll(create.definition().aliases().keySet()); }
+else if (edit instanceof Edit.Redefine redefine) { aliases.addAll(redefine.definition().aliases().keySet()); }
+}
+String seen = Edit.Precondition.revisionOf(plannedOn);
+boolean independent = aliases.isEmpty() && edits.stream().allMatch(Edit.CreateCollection.class::isInstance);
+return new Edit.Precondition(seen, independent ? seen : UUID.randomUUID().toString(), aliases);
+}
+
+/** Whether every live node came to have this node's topology, so that the caller's next request may go to any. */
     boolean spread(Deadline deadline) {
         Duration wait = deadline.orEarlier(Deadline.after(SPREAD_WAIT)).remaining();
         List<CompletableFuture<Boolean>> answers = topologies.current().nodes().values().stream()
