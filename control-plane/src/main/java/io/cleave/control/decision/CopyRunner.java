@@ -37,8 +37,7 @@ final class CopyRunner {
         try {
             copy.owners()
                     .forEach(shard -> shard.copies()
-                            .forEach(node -> Trouble.requireNone(
-                                    reports,
+                            .forEach(node -> reports.requirePresent(
                                     node,
                                     copy.coreOf(shard),
                                     nodeAbsence,

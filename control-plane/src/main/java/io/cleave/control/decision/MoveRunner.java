@@ -144,8 +144,7 @@ final class MoveRunner {
 
     private void requirePresent(Move move, Shard shard, CoreId core, Reports reports) {
         for (String node : List.of(move.to(), shard.primary())) {
-            Trouble.requireNone(
-                    reports,
+            reports.requirePresent(
                     node,
                     core,
                     nodeAbsence,

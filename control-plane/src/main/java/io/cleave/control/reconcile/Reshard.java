@@ -1,5 +1,8 @@
 package io.cleave.control.reconcile;
 
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+
 import io.cleave.model.control.CoreReport;
 import io.cleave.model.control.CoreReport.Phase;
 import io.cleave.model.topology.CoreId;
@@ -39,10 +42,8 @@ public final class Reshard {
     public static Outcome advance(ReshardStep step, DocumentCollection collection, Reports reports, Limits limits) {
         return switch (step) {
             case BUILD -> {
-                Optional<String> obstacle = obstacle(collection, reports, limits);
-                if (obstacle.isPresent()) {
-                    yield new Outcome.Failed(obstacle.get(), collection.withoutTargets());
-                }
+                try { collection.shards().forEach(shard -> requireNoObstacle(collection.coreOf(shard), shard, reports, limits)); }
+catch (CleaveException obstacle) { yield new Outcome.Failed(obstacle.reason(), collection.withoutTargets()); }
                 yield mayCutOver(collection, reports)
                         ? new Outcome.At(ReshardStep.CUT_OVER, collection.cutOver())
                         : new Outcome.At(step, collection);
@@ -74,37 +75,17 @@ public final class Reshard {
                 .allMatch(owner -> ShardUpkeep.primaryIs(Phase.SERVING, collection.coreOf(owner), owner, reports));
     }
 
-    private static Optional<String> obstacle(DocumentCollection collection, Reports reports, Limits limits) {
-        return collection
-                .shards()
-                .flatMap(shard -> (shard.state() == Shard.State.BUILDING
-                                ? shard.copies().stream()
-                                : Stream.of(shard.primary()))
-                        .flatMap(node -> obstacle(node, collection.coreOf(shard), shard, reports, limits).stream()))
-                .findFirst();
-    }
-
-    private static Optional<String> obstacle(String node, CoreId core, Shard shard, Reports reports, Limits limits) {
-        if (reports.silence(node).compareTo(limits.nodeAbsence()) > 0) {
-            return Optional.of("%s, which holds shard %d, has been away for more than %d s"
-                    .formatted(node, shard.id(), limits.nodeAbsence().toSeconds()));
-        }
-        CoreReport report = reports.of(node, core);
-        if (report == null) {
-            return Optional.empty();
-        }
+    /** Throws the reason to give up. A source's primary that is still failed here had no copy to hand over to. */
+    private static void requireNoObstacle(CoreId core, Shard shard, Reports reports, Limits limits) {
         if (shard.state() == Shard.State.BUILDING) {
-            return report.phase() == Phase.FAILED
-                    ? Optional.of("shard %d could not be built on %s: %s".formatted(shard.id(), node, report.failure()))
-                    : Optional.empty();
+            shard.copies().forEach(node -> reports.requirePresent(node, core, limits.nodeAbsence(), "shard %d could not be built".formatted(shard.id())));
+            return;
         }
-        if (report.phase() == Phase.FAILED && shard.inSync().size() == 1) {
-            return Optional.of(
-                    "the only copy of shard %d has failed on %s: %s".formatted(shard.id(), node, report.failure()));
+        reports.requirePresent(shard.primary(), core, limits.nodeAbsence(), "shard %d could not be read".formatted(shard.id()));
+        CoreReport report = reports.of(shard.primary(), core);
+        if (report != null && report.size().logBytes() > limits.pinnedLogBytes()) {
+            throw new CleaveException(ErrorCode.INTERNAL, "the log that shard %d keeps on %s for the new shards has %d bytes; the limit is %d"
+                    .formatted(shard.id(), shard.primary(), report.size().logBytes(), limits.pinnedLogBytes()));
         }
-        return report.size().logBytes() > limits.pinnedLogBytes()
-                ? Optional.of("the log that shard %d keeps on %s for the new shards has %d bytes; the limit is %d"
-                        .formatted(shard.id(), node, report.size().logBytes(), limits.pinnedLogBytes()))
-                : Optional.empty();
     }
 }

@@ -91,11 +91,11 @@ class ReconcileTest {
     @Test
     void anObstacleBeforeTheCutOverDropsTheTargetsAndSaysWhy() {
         said.silences.put("b", Duration.ofMinutes(2));
-        assertFails("b, which holds shard 1, has been away");
+        assertFails("shard 1 could not be built: its core on b has been away");
 
         said.silences.clear();
         said.say("b", 2, 2, Phase.FAILED, null, 0);
-        assertFails("shard 2 could not be built on b: disk full");
+        assertFails("shard 2 could not be built: its core on b failed: disk full");
 
         said.say("a", 0, 1, Phase.SERVING, null, 1001);
         assertFails("has 1001 bytes; the limit is 1000");
