@@ -1,5 +1,8 @@
 package io.cleave.control.placement;
 
+import java.time.Duration;
+import io.cleave.model.units.TimeValue;
+
 import io.cleave.model.topology.Definition;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.units.ByteSize;
@@ -9,8 +12,9 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What a collection's settings say of where its cores may go, and how large they may grow. */
-public record Policy(AllocationStrategy strategy, int coresPerNode, List<NodeFilter> filters, Optional<Long> sizeCap) {
+/** What a collection's settings say of where its cores may go, how large they may grow, and when lost ones are remade. */
+public record Policy(AllocationStrategy strategy, int coresPerNode, List<NodeFilter> filters, Optional<Long> sizeCap, Duration repairDelay) {
+private static final String REPAIR_DELAY = "index.unassigned.node_left.delayed_timeout";
     static final String SIZE_CAP = "index.size_cap";
     static final String PREFIX = "index.routing.allocation.";
     static final String STRATEGY = PREFIX + "strategy";
@@ -25,8 +29,13 @@ public record Policy(AllocationStrategy strategy, int coresPerNode, List<NodeFil
                         .orElse(AllocationStrategy.BALANCED),
                 settings.limit(CORES_PER_NODE, Integer.MAX_VALUE),
                 NodeFilter.allIn(settings),
-                settings.text(SIZE_CAP).map(text -> sizeCap(SIZE_CAP, text)));
-    }
+                settings.text(SIZE_CAP).map(text -> sizeCap(SIZE_CAP, text)), repairDelay(settings.text(REPAIR_DELAY).orElse("1m"))); }
+
+private static Duration repairDelay(String text) {
+Duration delay = TimeValue.parse(text, REPAIR_DELAY);
+if (delay.isNegative()) { throw Refusal.of("[%s] must not be negative".formatted(REPAIR_DELAY)); }
+return delay;
+}
 
     /** The collection, set to remember a strategy that a request named. */
     public static DocumentCollection remember(DocumentCollection collection, @Nullable AllocationStrategy strategy) {

@@ -39,7 +39,7 @@ public final class IndexSettings {
             Setting.any("index.routing.allocation.total_shards_per_node"),
             Setting.any("index.routing.allocation.require.*"),
             Setting.any("index.routing.allocation.include.*"),
-            Setting.any("index.routing.allocation.exclude.*"));
+            Setting.any("index.routing.allocation.exclude.*"), Setting.any("index.unassigned.node_left.delayed_timeout"));
 
     /** What mappings and searches read. Compiling the mapping checks the analysers. */
     private static final List<Setting> SEARCH = List.of(
@@ -73,8 +73,7 @@ public final class IndexSettings {
                     "index.requests.cache.enable",
                     "index.search.idle.after",
                     "index.search.slowlog.*",
-                    "index.indexing.slowlog.*",
-                    "index.unassigned.node_left.delayed_timeout")
+                    "index.indexing.slowlog.*")
             .map(Setting::any)
             .toList();
 
