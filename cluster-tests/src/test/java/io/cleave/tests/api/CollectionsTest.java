@@ -1,16 +1,15 @@
 package io.cleave.tests.api;
 
-import java.util.List;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import java.util.concurrent.CompletableFuture;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cleave.tests.harness.Answer;
 import io.cleave.tests.harness.Api;
 import io.cleave.tests.harness.LocalCluster;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
@@ -39,36 +38,56 @@ class CollectionsTest {
     }
 
     @Test
-void ofRequestsThatRaceForOneWriteAliasOnlyOneWins() {
-List<Api> nodes = List.of(one, two, three);
-for (int n = 0; n < 3; n++) { one.create("collections-rival-" + n, 1, 0, Map.of()); }
-for (int round = 0; round < 5; round++) {
-String alias = "/_alias/collections-contested-" + round;
+    void ofRequestsThatRaceForOneWriteAliasOnlyOneWins() {
+        List<Api> nodes = List.of(one, two, three);
+        for (int n = 0; n < 3; n++) {
+            one.create("collections-rival-" + n, 1, 0, Map.of());
+        }
+        for (int round = 0; round < 5; round++) {
+            String alias = "/_alias/collections-contested-" + round;
 
-List<Answer> answers = atOnce(n -> nodes.get(n).put("/collections-rival-" + n + alias, Map.of("is_write_index", true)));
+            List<Answer> answers =
+                    atOnce(n -> nodes.get(n).put("/collections-rival-" + n + alias, Map.of("is_write_index", true)));
 
-assertThat(answers).filteredOn(answer -> answer.status() == 200).hasSize(1);
-assertThat(one.get(alias).ok().size()).isEqualTo(1);
-}
-}
+            assertThat(answers).filteredOn(answer -> answer.status() == 200).hasSize(1);
+            assertThat(one.get(alias).ok().size()).isEqualTo(1);
+        }
+    }
 
-@Test
-void clusterSettingsThatChangeAtOneMomentAreAllKept() {
-List<Api> nodes = List.of(one, two, three);
-List<String> names = List.of("action.destructive_requires_name", "action.auto_create_index", "cluster.autopilot.enabled");
+    @Test
+    void clusterSettingsThatChangeAtOneMomentAreAllKept() {
+        List<Api> nodes = List.of(one, two, three);
+        List<String> names =
+                List.of("action.destructive_requires_name", "action.auto_create_index", "cluster.autopilot.enabled");
 
-atOnce(n -> nodes.get(n).put("/_cluster/settings", Map.of("transient", Map.of(names.get(n), true)))).forEach(Answer::ok);
-assertThat(one.get("/_cluster/settings?flat_settings").ok().required("transient").propertyNames()).containsAll(names);
+        atOnce(n -> nodes.get(n).put("/_cluster/settings", Map.of("transient", Map.of(names.get(n), true))))
+                .forEach(Answer::ok);
+        assertThat(one.get("/_cluster/settings?flat_settings")
+                        .ok()
+                        .required("transient")
+                        .propertyNames())
+                .containsAll(names);
 
-atOnce(n -> nodes.get(n).put("/_cluster/settings", "{\"transient\":{\"%s\":null}}".formatted(names.get(n)))).forEach(Answer::ok);
-assertThat(one.get("/_cluster/settings?flat_settings").ok().required("transient").propertyNames()).doesNotContainAnyElementsOf(names);
-}
+        atOnce(n -> nodes.get(n).put("/_cluster/settings", "{\"transient\":{\"%s\":null}}".formatted(names.get(n))))
+                .forEach(Answer::ok);
+        assertThat(one.get("/_cluster/settings?flat_settings")
+                        .ok()
+                        .required("transient")
+                        .propertyNames())
+                .doesNotContainAnyElementsOf(names);
+    }
 
-private static List<Answer> atOnce(IntFunction<Answer> request) {
-return IntStream.range(0, 3).mapToObj(n -> CompletableFuture.supplyAsync(() -> request.apply(n), Thread::startVirtualThread)).toList().stream().map(CompletableFuture::join).toList();
-}
+    private static List<Answer> atOnce(IntFunction<Answer> request) {
+        return IntStream.range(0, 3)
+                .mapToObj(n -> CompletableFuture.supplyAsync(() -> request.apply(n), Thread::startVirtualThread))
+                .toList()
+                .stream()
+                .map(CompletableFuture::join)
+                .toList();
+    }
 
-@Test void whatIsNotSupportedIsRefusedByName() {
+    @Test
+    void whatIsNotSupportedIsRefusedByName() {
         one.put("/Upper", null).refused(400, "invalid_index_name_exception");
         assertThat(one.put("/collections-bad", "{\"settings\":{\"number_of_shards\":1025}}")
                         .refused(400, ILLEGAL))

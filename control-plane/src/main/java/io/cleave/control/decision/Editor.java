@@ -48,12 +48,16 @@ public final class Editor {
                 draft.putEntry(key, value);
             }
             case Edit.RemoveEntry(String key) -> draft.removeEntry(key);
-case Edit.Precondition precondition -> {
-if (!precondition.holdsIn(draft.topology())) {
-throw new CleaveException(ErrorCode.CONCURRENT_EDIT, "another request changed the aliases, templates or settings first");
-}
-if (!precondition.next().equals(precondition.seen())) { draft.putEntry(Edit.Precondition.ENTRY, precondition.nextEntry()); }
-}
+            case Edit.Precondition precondition -> {
+                if (!precondition.holdsIn(draft.topology())) {
+                    throw new CleaveException(
+                            ErrorCode.CONCURRENT_EDIT,
+                            "another request changed the aliases, templates or settings first");
+                }
+                if (!precondition.next().equals(precondition.seen())) {
+                    draft.putEntry(Edit.Precondition.ENTRY, precondition.nextEntry());
+                }
+            }
         }
     }
 

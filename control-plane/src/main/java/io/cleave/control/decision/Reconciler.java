@@ -79,8 +79,9 @@ public final class Reconciler {
                 return collection(id);
             }
         }
-        draft.put(CopyPlanner.replaceLost(draft.survey(membership), collection(id), membership.reports(draft.topology())::silence));
-draft.put(CopyPlanner.fitReplicas(draft.survey(membership), collection(id)));
+        draft.put(CopyPlanner.replaceLost(
+                draft.survey(membership), collection(id), membership.reports(draft.topology())::silence));
+        draft.put(CopyPlanner.fitReplicas(draft.survey(membership), collection(id)));
         return collection(id);
     }
 

@@ -1,8 +1,5 @@
 package io.cleave.control.placement;
 
-import java.time.Duration;
-import java.util.function.Function;
-import java.util.function.Predicate;
 import static java.util.Objects.requireNonNull;
 
 import io.cleave.model.topology.Definition;
@@ -10,6 +7,7 @@ import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.HashRange;
 import io.cleave.model.topology.Placement;
 import io.cleave.model.topology.Shard;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -19,6 +17,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -91,25 +91,29 @@ public final class CopyPlanner {
     }
 
     /**
- * The collection with new replicas in place of those whose nodes have been dead for its repair delay. One that no
- * node can take keeps its place, so that it needs only the log that it missed if it returns.
- */
-public static DocumentCollection replaceLost(Survey survey, DocumentCollection collection, Function<String, Duration> silence) {
-Predicate<String> isDead = node -> !survey.topology().isLive(node);
-if (collection.shards().flatMap(shard -> shard.copies().stream()).noneMatch(isDead)) { return collection; }
-Duration delay = Policy.of(collection.definition()).repairDelay();
-DocumentCollection stripped = collection.withEachShard(shard -> {
-Set<String> kept = new HashSet<>(shard.copies());
-boolean lost = isHeard(survey, collection, shard) && kept.removeIf(isDead.and(node -> silence.apply(node).compareTo(delay) >= 0));
-return lost ? shard.withCopies(kept) : shard;
-});
-return fitReplicas(survey, stripped).withEachShard(shard -> {
-Shard before = requireNonNull(collection.shard(shard.id()));
-return before.copies().containsAll(shard.copies()) ? before : shard;
-});
-}
+     * The collection with new replicas in place of those whose nodes have been dead for its repair delay. One that no
+     * node can take keeps its place, so that it needs only the log that it missed if it returns.
+     */
+    public static DocumentCollection replaceLost(
+            Survey survey, DocumentCollection collection, Function<String, Duration> silence) {
+        Predicate<String> isDead = node -> !survey.topology().isLive(node);
+        if (collection.shards().flatMap(shard -> shard.copies().stream()).noneMatch(isDead)) {
+            return collection;
+        }
+        Duration delay = Policy.of(collection.definition()).repairDelay();
+        DocumentCollection stripped = collection.withEachShard(shard -> {
+            Set<String> kept = new HashSet<>(shard.copies());
+            boolean lost = isHeard(survey, collection, shard)
+                    && kept.removeIf(isDead.and(node -> silence.apply(node).compareTo(delay) >= 0));
+            return lost ? shard.withCopies(kept) : shard;
+        });
+        return fitReplicas(survey, stripped).withEachShard(shard -> {
+            Shard before = requireNonNull(collection.shard(shard.id()));
+            return before.copies().containsAll(shard.copies()) ? before : shard;
+        });
+    }
 
-/** While nothing is known of the primary, a replica may be the last copy that works. */
+    /** While nothing is known of the primary, a replica may be the last copy that works. */
     private static boolean isHeard(Survey survey, DocumentCollection collection, Shard shard) {
         return survey.topology().isLive(shard.primary())
                 && survey.usage().size(shard.primary(), collection.coreOf(shard)) != null;

@@ -1,11 +1,10 @@
 package io.cleave.control.placement;
 
-import java.time.Duration;
-import io.cleave.model.units.TimeValue;
-
 import io.cleave.model.topology.Definition;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.units.ByteSize;
+import io.cleave.model.units.TimeValue;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,8 +12,13 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What a collection's settings say of where its cores may go, how large they may grow, and when lost ones are remade. */
-public record Policy(AllocationStrategy strategy, int coresPerNode, List<NodeFilter> filters, Optional<Long> sizeCap, Duration repairDelay) {
-private static final String REPAIR_DELAY = "index.unassigned.node_left.delayed_timeout";
+public record Policy(
+        AllocationStrategy strategy,
+        int coresPerNode,
+        List<NodeFilter> filters,
+        Optional<Long> sizeCap,
+        Duration repairDelay) {
+    private static final String REPAIR_DELAY = "index.unassigned.node_left.delayed_timeout";
     static final String SIZE_CAP = "index.size_cap";
     static final String PREFIX = "index.routing.allocation.";
     static final String STRATEGY = PREFIX + "strategy";
@@ -29,13 +33,17 @@ private static final String REPAIR_DELAY = "index.unassigned.node_left.delayed_t
                         .orElse(AllocationStrategy.BALANCED),
                 settings.limit(CORES_PER_NODE, Integer.MAX_VALUE),
                 NodeFilter.allIn(settings),
-                settings.text(SIZE_CAP).map(text -> sizeCap(SIZE_CAP, text)), repairDelay(settings.text(REPAIR_DELAY).orElse("1m"))); }
+                settings.text(SIZE_CAP).map(text -> sizeCap(SIZE_CAP, text)),
+                repairDelay(settings.text(REPAIR_DELAY).orElse("1m")));
+    }
 
-private static Duration repairDelay(String text) {
-Duration delay = TimeValue.parse(text, REPAIR_DELAY);
-if (delay.isNegative()) { throw Refusal.of("[%s] must not be negative".formatted(REPAIR_DELAY)); }
-return delay;
-}
+    private static Duration repairDelay(String text) {
+        Duration delay = TimeValue.parse(text, REPAIR_DELAY);
+        if (delay.isNegative()) {
+            throw Refusal.of("[%s] must not be negative".formatted(REPAIR_DELAY));
+        }
+        return delay;
+    }
 
     /** The collection, set to remember a strategy that a request named. */
     public static DocumentCollection remember(DocumentCollection collection, @Nullable AllocationStrategy strategy) {

@@ -1,16 +1,13 @@
 package io.cleave.control.reconcile;
 
-import io.cleave.model.error.CleaveException;
-import io.cleave.model.error.ErrorCode;
-
 import io.cleave.model.control.CoreReport;
 import io.cleave.model.control.CoreReport.Phase;
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.CoreId;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Shard;
 import java.time.Duration;
-import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * Takes a reshard from step to step. It starts with {@link DocumentCollection#withTargets} and the step BUILD.
@@ -42,8 +39,13 @@ public final class Reshard {
     public static Outcome advance(ReshardStep step, DocumentCollection collection, Reports reports, Limits limits) {
         return switch (step) {
             case BUILD -> {
-                try { collection.shards().forEach(shard -> requireNoObstacle(collection.coreOf(shard), shard, reports, limits)); }
-catch (CleaveException obstacle) { yield new Outcome.Failed(obstacle.reason(), collection.withoutTargets()); }
+                try {
+                    collection
+                            .shards()
+                            .forEach(shard -> requireNoObstacle(collection.coreOf(shard), shard, reports, limits));
+                } catch (CleaveException obstacle) {
+                    yield new Outcome.Failed(obstacle.reason(), collection.withoutTargets());
+                }
                 yield mayCutOver(collection, reports)
                         ? new Outcome.At(ReshardStep.CUT_OVER, collection.cutOver())
                         : new Outcome.At(step, collection);
@@ -78,14 +80,20 @@ catch (CleaveException obstacle) { yield new Outcome.Failed(obstacle.reason(), c
     /** Throws the reason to give up. A source's primary that is still failed here had no copy to hand over to. */
     private static void requireNoObstacle(CoreId core, Shard shard, Reports reports, Limits limits) {
         if (shard.state() == Shard.State.BUILDING) {
-            shard.copies().forEach(node -> reports.requirePresent(node, core, limits.nodeAbsence(), "shard %d could not be built".formatted(shard.id())));
+            shard.copies()
+                    .forEach(node -> reports.requirePresent(
+                            node, core, limits.nodeAbsence(), "shard %d could not be built".formatted(shard.id())));
             return;
         }
-        reports.requirePresent(shard.primary(), core, limits.nodeAbsence(), "shard %d could not be read".formatted(shard.id()));
+        reports.requirePresent(
+                shard.primary(), core, limits.nodeAbsence(), "shard %d could not be read".formatted(shard.id()));
         CoreReport report = reports.of(shard.primary(), core);
         if (report != null && report.size().logBytes() > limits.pinnedLogBytes()) {
-            throw new CleaveException(ErrorCode.INTERNAL, "the log that shard %d keeps on %s for the new shards has %d bytes; the limit is %d"
-                    .formatted(shard.id(), shard.primary(), report.size().logBytes(), limits.pinnedLogBytes()));
+            throw new CleaveException(
+                    ErrorCode.INTERNAL,
+                    "the log that shard %d keeps on %s for the new shards has %d bytes; the limit is %d"
+                            .formatted(
+                                    shard.id(), shard.primary(), report.size().logBytes(), limits.pinnedLogBytes()));
         }
     }
 }

@@ -198,22 +198,27 @@ class OperationsTest {
     }
 
     @Test
-void aDeadNodesReplicasAreRemadeAfterTheDelayWhereAnotherNodeCanTakeThem() {
-cluster.create("books", 4, 1, Map.of());
-cluster.create("patient", 4, 1, Map.of("index.unassigned.node_left.delayed_timeout", "1h"));
-cluster.create("everywhere", 1, cluster.nodes.size() - 1, Map.of());
-cluster.silent.add("n0");
-cluster.run(55);
-assertThat(cluster.collection("books").shards()).anyMatch(shard -> shard.copies().contains("n0"));
+    void aDeadNodesReplicasAreRemadeAfterTheDelayWhereAnotherNodeCanTakeThem() {
+        cluster.create("books", 4, 1, Map.of());
+        cluster.create("patient", 4, 1, Map.of("index.unassigned.node_left.delayed_timeout", "1h"));
+        cluster.create("everywhere", 1, cluster.nodes.size() - 1, Map.of());
+        cluster.silent.add("n0");
+        cluster.run(55);
+        assertThat(cluster.collection("books").shards())
+                .anyMatch(shard -> shard.copies().contains("n0"));
 
-cluster.run(10);
+        cluster.run(10);
 
-assertThat(cluster.collection("books").shards()).allMatch(shard -> shard.inSync().size() == 2 && !shard.copies().contains("n0"));
-assertThat(cluster.collection("patient").shards()).anyMatch(shard -> shard.copies().contains("n0"));
-assertThat(cluster.collection("everywhere").shards()).allMatch(shard -> shard.copies().contains("n0"));
-}
+        assertThat(cluster.collection("books").shards())
+                .allMatch(shard -> shard.inSync().size() == 2 && !shard.copies().contains("n0"));
+        assertThat(cluster.collection("patient").shards())
+                .anyMatch(shard -> shard.copies().contains("n0"));
+        assertThat(cluster.collection("everywhere").shards())
+                .allMatch(shard -> shard.copies().contains("n0"));
+    }
 
-@Test void removingADeadNodeRemakesItsReplicas() {
+    @Test
+    void removingADeadNodeRemakesItsReplicas() {
         cluster.create("books", 4, 1, Map.of());
         assertThatThrownBy(() -> cluster.roster(roster -> roster.remove("n0"))).hasMessageContaining("is live");
         cluster.silent.add("n0");

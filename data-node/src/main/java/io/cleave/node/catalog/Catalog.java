@@ -1,8 +1,5 @@
 package io.cleave.node.catalog;
 
-import java.util.HashSet;
-import java.util.stream.Stream;
-
 import io.cleave.model.control.Edit;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
@@ -22,6 +19,7 @@ import io.cleave.node.transport.Action;
 import io.cleave.node.transport.Transport;
 import io.cleave.node.wire.Codec;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -29,6 +27,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
 
 /** Commits users' changes, and has every node see one before it is acknowledged. */
@@ -83,7 +82,8 @@ public final class Catalog {
             List<Edit> edits = plan.apply(topology);
             try {
                 if (!edits.isEmpty()) {
-                    controlPlane.edit(Stream.concat(edits.stream(), Stream.of(precondition(topology, edits))).toList());
+                    controlPlane.edit(Stream.concat(edits.stream(), Stream.of(precondition(topology, edits)))
+                            .toList());
                 }
                 return;
             } catch (CleaveException failure) {
@@ -103,18 +103,22 @@ public final class Catalog {
     }
 
     /** Creations without aliases leave the revision alone, so that any number of them can run together. */
-private static Edit precondition(Topology plannedOn, List<Edit> edits) {
-Set<String> aliases = new HashSet<>();
-for (Edit edit : edits) {
-if (edit instanceof Edit.CreateCollection create) { aliases.addAll(create.definition().aliases().keySet()); }
-else if (edit instanceof Edit.Redefine redefine) { aliases.addAll(redefine.definition().aliases().keySet()); }
-}
-String seen = Edit.Precondition.revisionOf(plannedOn);
-boolean independent = aliases.isEmpty() && edits.stream().allMatch(Edit.CreateCollection.class::isInstance);
-return new Edit.Precondition(seen, independent ? seen : UUID.randomUUID().toString(), aliases);
-}
+    private static Edit precondition(Topology plannedOn, List<Edit> edits) {
+        Set<String> aliases = new HashSet<>();
+        for (Edit edit : edits) {
+            if (edit instanceof Edit.CreateCollection create) {
+                aliases.addAll(create.definition().aliases().keySet());
+            } else if (edit instanceof Edit.Redefine redefine) {
+                aliases.addAll(redefine.definition().aliases().keySet());
+            }
+        }
+        String seen = Edit.Precondition.revisionOf(plannedOn);
+        boolean independent = aliases.isEmpty() && edits.stream().allMatch(Edit.CreateCollection.class::isInstance);
+        return new Edit.Precondition(
+                seen, independent ? seen : UUID.randomUUID().toString(), aliases);
+    }
 
-/** Whether every live node came to have this node's topology, so that the caller's next request may go to any. */
+    /** Whether every live node came to have this node's topology, so that the caller's next request may go to any. */
     boolean spread(Deadline deadline) {
         Duration wait = deadline.orEarlier(Deadline.after(SPREAD_WAIT)).remaining();
         List<CompletableFuture<Boolean>> answers = topologies.current().nodes().values().stream()

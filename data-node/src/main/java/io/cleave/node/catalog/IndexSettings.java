@@ -39,7 +39,8 @@ public final class IndexSettings {
             Setting.any("index.routing.allocation.total_shards_per_node"),
             Setting.any("index.routing.allocation.require.*"),
             Setting.any("index.routing.allocation.include.*"),
-            Setting.any("index.routing.allocation.exclude.*"), Setting.any("index.unassigned.node_left.delayed_timeout"));
+            Setting.any("index.routing.allocation.exclude.*"),
+            Setting.any("index.unassigned.node_left.delayed_timeout"));
 
     /** What mappings and searches read. Compiling the mapping checks the analysers. */
     private static final List<Setting> SEARCH = List.of(
