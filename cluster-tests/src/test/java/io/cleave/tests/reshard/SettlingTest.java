@@ -26,8 +26,10 @@ class SettlingTest {
         load.start();
         load.awaitBulks(60);
         load.stop();
+        cluster.node(1).post("/" + NAME + "/_flush", null).ok();
         awaitAtRest();
-        long before = diskUse();
+        // A merge can delete a file while it is being counted.
+        long before = await().ignoreExceptions().until(this::diskUse, bytes -> bytes > 0);
 
         cluster.reshard(NAME, 16);
         cluster.reshard(NAME, 3);
