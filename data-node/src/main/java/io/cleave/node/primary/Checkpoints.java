@@ -16,7 +16,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.apache.lucene.index.DirectoryReader;
-import org.apache.lucene.index.StandardDirectoryReader;
 
 /** Makes a primary's checkpoints: one for searches and replicas after each refresh interval, and a durable one now and then. */
 final class Checkpoints {
@@ -124,9 +123,8 @@ final class Checkpoints {
                 return;
             }
             awaitIndexedCommitted();
-            var segments = ((StandardDirectoryReader) reader).getSegmentInfos();
             manifest = Manifest.of(
-                    segments,
+                    Checkpoint.segmentsOf(reader),
                     reader.directory(),
                     previous == null ? List.of() : previous.manifest().files());
             reader.incRef();

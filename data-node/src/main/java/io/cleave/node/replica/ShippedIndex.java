@@ -1,5 +1,6 @@
 package io.cleave.node.replica;
 
+import io.cleave.node.store.Checkpoint;
 import io.cleave.node.store.CommitMark;
 import io.cleave.node.store.Manifest;
 import io.cleave.node.store.SegmentFile;
@@ -80,8 +81,7 @@ final class ShippedIndex implements Closeable {
 
     /** Makes the open checkpoint durable. */
     void commit(DirectoryReader reader, CommitMark mark) throws IOException {
-        SegmentInfos segments =
-                ((StandardDirectoryReader) reader).getSegmentInfos().clone();
+        SegmentInfos segments = Checkpoint.segmentsOf(reader).clone();
         Set<String> unsynced = new HashSet<>(segments.files(false));
         synchronized (this) {
             unsynced.removeAll(committed);

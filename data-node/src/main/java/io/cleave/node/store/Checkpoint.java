@@ -15,6 +15,11 @@ import org.apache.lucene.index.StandardDirectoryReader;
  */
 public record Checkpoint(long sequence, long position, DirectoryReader reader, Manifest manifest) implements Closeable {
     public SegmentInfos segments() {
+        return segmentsOf(reader);
+    }
+
+    /** The segments of a reader that a core opened, before it is a checkpoint. */
+    public static SegmentInfos segmentsOf(DirectoryReader reader) {
         return ((StandardDirectoryReader) reader).getSegmentInfos();
     }
 
