@@ -47,7 +47,7 @@ final class Api implements AutoCloseable {
                         .build(),
                 HttpResponse.BodyHandlers.ofString());
         if (response.statusCode() != 200) {
-            throw new LaunchException(
+            throw new CommandException(
                     "%s %s gave %d: %s".formatted(method, path, response.statusCode(), response.body()));
         }
         return JsonMapper.shared().readTree(response.body());

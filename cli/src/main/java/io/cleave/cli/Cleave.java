@@ -14,6 +14,7 @@ import picocli.CommandLine.ScopeType;
             "  node           Runs one data node in the foreground.",
             "  control-plane  Runs one control plane in the foreground.",
             "  test [--long]  Runs every check and the tests.",
+            "  chaos          Runs the fault harness: [--seed S] [--minutes M].",
             "  bench NAME     Runs a benchmark: planning or collections."
         })
 public final class Cleave {
@@ -34,12 +35,12 @@ public final class Cleave {
         return new CommandLine(new Cleave())
                 .setOverwrittenOptionsAllowed(true)
                 .setExecutionExceptionHandler((failure, command, _) -> {
-                    if (!(failure instanceof LaunchException || failure instanceof IOException)) {
+                    if (!(failure instanceof CommandException || failure instanceof IOException)) {
                         throw failure;
                     }
                     command.getErr()
-                            .println(
-                                    "cleave: " + (failure instanceof LaunchException ? failure.getMessage() : failure));
+                            .println("cleave: "
+                                    + (failure instanceof CommandException ? failure.getMessage() : failure));
                     return CommandLine.ExitCode.SOFTWARE;
                 });
     }

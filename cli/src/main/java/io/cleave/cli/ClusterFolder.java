@@ -14,7 +14,7 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** A local cluster's folder, held by one command at a time. What it keeps, only its owner can read. */
 final class ClusterFolder implements AutoCloseable {
-    private static final int FORMAT = 1;
+    private static final int FORMAT = 2;
     private static final String MEMORY = "cluster.json";
 
     /**
@@ -39,7 +39,7 @@ final class ClusterFolder implements AutoCloseable {
     /** Waits for any other command that is working in the folder. */
     static ClusterFolder open(Path given) throws IOException {
         if (Files.exists(given) && !Files.isDirectory(given)) {
-            throw new LaunchException(given + " is not a folder");
+            throw new CommandException(given + " is not a folder");
         }
         Path path = Files.createDirectories(given).toRealPath();
         FileChannel lock = FileChannel.open(path.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
@@ -60,12 +60,12 @@ final class ClusterFolder implements AutoCloseable {
         try {
             if (text.isPresent()
                     && JsonMapper.shared().readTree(text.get()).path("format").asInt(0) != FORMAT) {
-                throw new LaunchException(path.resolve(MEMORY) + " was written by another version of Cleave");
+                throw new CommandException(path.resolve(MEMORY) + " was written by another version of Cleave");
             }
             return text.map(json -> JsonMapper.shared().readValue(json, Memory.class));
         } catch (JacksonException damaged) {
             // The parser's message could quote the database's password.
-            throw new LaunchException(path.resolve(MEMORY) + " is damaged");
+            throw new CommandException(path.resolve(MEMORY) + " is damaged");
         }
     }
 

@@ -1,18 +1,20 @@
 package io.cleave.cli;
 
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * The shape of a local cluster, which its folder remembers.
  *
  * @param database a JDBC URL, which may hold a password; empty for the embedded file
  */
-record Layout(int nodes, int port, int adminPort, String heap, String database) {
-    static final Layout DEFAULT = new Layout(3, 9200, 8983, "1g", "");
+record Layout(int nodes, int controlPlanes, int port, int adminPort, String heap, String database, Settings settings) {
+    static final Layout DEFAULT = new Layout(3, 1, 9200, 8983, "1g", "", Settings.NONE);
 
     /** HTTP ports take the first 40 from {@code port}, and transport ports the next 40. */
     private static final int MAX_NODES = 40;
 
+    private static final int MAX_CONTROL_PLANES = 5;
     private static final int MAX_PORT = 65_535;
 
     Layout {
@@ -20,12 +22,21 @@ record Layout(int nodes, int port, int adminPort, String heap, String database) 
         int highest = MAX_PORT + 1 - MAX_NODES - nodes;
         require(port >= 1 && port <= highest, "--port must be from 1 to %d, not %d".formatted(highest, port));
         require(
-                adminPort >= 1 && adminPort <= MAX_PORT,
-                "--admin-port must be from 1 to %d, not %d".formatted(MAX_PORT, adminPort));
-        int offset = adminPort - port;
+                controlPlanes >= 1 && controlPlanes <= MAX_CONTROL_PLANES,
+                "--control-planes must be from 1 to %d, not %d".formatted(MAX_CONTROL_PLANES, controlPlanes));
         require(
-                offset < 0 || offset >= 2 * MAX_NODES || offset % MAX_NODES >= nodes,
-                "--admin-port %d is a port of a data node".formatted(adminPort));
+                controlPlanes == 1 || !database.isEmpty(),
+                "--control-planes above 1 needs --database, which they share");
+        int highestAdmin = MAX_PORT + 1 - controlPlanes;
+        require(
+                adminPort >= 1 && adminPort <= highestAdmin,
+                "--admin-port must be from 1 to %d, not %d".formatted(highestAdmin, adminPort));
+        for (int taken = adminPort; taken < adminPort + controlPlanes; taken++) {
+            int offset = taken - port;
+            require(
+                    offset < 0 || offset >= 2 * MAX_NODES || offset % MAX_NODES >= nodes,
+                    "--admin-port %d gives a control plane the port %d of a data node".formatted(adminPort, taken));
+        }
         require(heap.matches("[1-9]\\d{0,6}[mMgG]"), "--heap must be a size such as 512m or 2g, not " + heap);
         require(
                 database.isEmpty() || database.startsWith("jdbc:postgresql:"),
@@ -34,8 +45,12 @@ record Layout(int nodes, int port, int adminPort, String heap, String database) 
 
     private static void require(boolean holds, String otherwise) {
         if (!holds) {
-            throw new LaunchException(otherwise);
+            throw new CommandException(otherwise);
         }
+    }
+
+    List<Integer> adminPorts() {
+        return IntStream.range(adminPort, adminPort + controlPlanes).boxed().toList();
     }
 
     int httpPort(int node) {
@@ -52,12 +67,12 @@ record Layout(int nodes, int port, int adminPort, String heap, String database) 
 
     /** Whether processes that were started with the other layout can be part of this one. */
     boolean hasAddressesOf(Layout other) {
-        return port == other.port && adminPort == other.adminPort && database.equals(other.database);
+        return port == other.port && adminPorts().equals(other.adminPorts()) && database.equals(other.database);
     }
 
     @Override
     public String toString() {
-        return "--port %d --admin-port %d on %s"
-                .formatted(port, adminPort, database.isEmpty() ? "the embedded database" : "PostgreSQL");
+        return "--port %d --admin-port %d --control-planes %d on %s"
+                .formatted(port, adminPort, controlPlanes, database.isEmpty() ? "the embedded database" : "PostgreSQL");
     }
 }

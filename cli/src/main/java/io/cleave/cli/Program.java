@@ -8,6 +8,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import tools.jackson.databind.json.JsonMapper;
 
 /**
  * How to start one process of a local cluster.
@@ -25,17 +27,17 @@ record Program(
 
     private static final String DATABASE_VARIABLE = "SPRING_DATASOURCE_URL";
 
-    /** The control plane, and then the nodes. */
+    /** The control planes, and then the nodes. */
     static List<Program> all(Path cluster, Layout layout, Secrets secrets) {
-        Map<String, String> withDatabase = new HashMap<>(secrets.environment());
-        withDatabase.put(DATABASE_VARIABLE, layout.database());
         List<Program> programs = new ArrayList<>();
-        programs.add(new Program(
-                new ProcessFolder(cluster.resolve("control-plane-1")),
-                "control-plane",
-                List.of(layout.adminPort()),
-                List.of(),
-                withDatabase));
+        for (int port : layout.adminPorts()) {
+            ProcessFolder folder = new ProcessFolder(cluster.resolve("control-plane-" + (programs.size() + 1)));
+            Map<String, String> environment =
+                    environment(secrets, layout.settings().of(Settings.CONTROL_PLANES, folder.name()));
+            environment.put(DATABASE_VARIABLE, layout.database());
+            programs.add(new Program(folder, "control-plane", List.of(port), List.of(), environment));
+        }
+        String controlPlanes = layout.adminPorts().stream().map(Program::url).collect(Collectors.joining(","));
         for (int node = 1; node <= layout.nodes(); node++) {
             ProcessFolder folder = new ProcessFolder(cluster.resolve("node-" + node));
             List<String> options = List.of(
@@ -44,15 +46,28 @@ record Program(
                     "-Dcleave.node.name=" + folder.name(),
                     "-Dcleave.node.zone=" + Layout.zone(node),
                     "-Dcleave.node.transport-port=" + layout.transportPort(node),
-                    "-Dcleave.control-planes=" + url(layout.adminPort()));
+                    "-Dcleave.control-planes=" + controlPlanes);
             programs.add(new Program(
                     folder,
                     "data-node",
                     List.of(layout.httpPort(node), layout.transportPort(node)),
                     options,
-                    secrets.environment()));
+                    environment(secrets, layout.settings().of(Settings.NODES, folder.name()))));
         }
         return programs;
+    }
+
+    /** Properties travel here, since they may be secret. Spring ranks them above the launcher's own. */
+    private static Map<String, String> environment(Secrets secrets, Map<String, String> properties) {
+        Map<String, String> environment = new HashMap<>(secrets.environment());
+        if (!properties.isEmpty()) {
+            environment.put("SPRING_APPLICATION_JSON", JsonMapper.shared().writeValueAsString(properties));
+        }
+        return environment;
+    }
+
+    boolean isControlPlane() {
+        return module.equals("control-plane");
     }
 
     static String url(int port) {

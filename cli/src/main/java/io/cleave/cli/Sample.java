@@ -46,7 +46,7 @@ final class Sample {
         JsonNode answer =
                 api.call("POST", layout.port(), "/" + NAME + "/_bulk?refresh=true", "application/x-ndjson", bulk());
         if (answer.path("errors").asBoolean(true)) {
-            throw new LaunchException("the sample could not be loaded: " + answer.findValue("error"));
+            throw new CommandException("the sample could not be loaded: " + answer.findValue("error"));
         }
     }
 

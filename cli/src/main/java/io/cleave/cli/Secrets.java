@@ -44,11 +44,11 @@ final class Secrets {
                 .or(() -> kept)
                 .orElseGet(Secrets::random);
         if (secret.chars().anyMatch(Character::isISOControl)) {
-            throw new LaunchException("the %s must not hold a line break or other control character".formatted(file));
+            throw new CommandException("the %s must not hold a line break or other control character".formatted(file));
         }
         if (!kept.equals(Optional.of(secret))) {
             if (running) {
-                throw new LaunchException("the cluster in %s runs with another %s; stop it first with ./cleave down"
+                throw new CommandException("the cluster in %s runs with another %s; stop it first with ./cleave down"
                         .formatted(folder.path(), variable));
             }
             folder.write(file, secret);

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Starts whichever processes are not running, all at once, and waits until they form a cluster. */
@@ -22,21 +23,23 @@ final class Startup {
     private static final Duration PORT_LIMIT = Duration.ofSeconds(2);
 
     private final List<Program> programs;
-    private final Program controlPlane;
+    private final List<Program> controlPlanes;
     private final Api api;
     private final Map<Program, Process> started = new HashMap<>();
 
     Startup(List<Program> programs, Api api) {
         this.programs = programs;
-        this.controlPlane = programs.getFirst();
+        this.controlPlanes = programs.stream().filter(Program::isControlPlane).toList();
         this.api = api;
     }
 
     void run() throws IOException, InterruptedException {
         long deadline = after(LIMIT);
-        await(controlPlane, deadline, () -> answers(controlPlane, "liveness"));
-        await(controlPlane, after(LEAD_LIMIT), () -> answers(controlPlane, "readiness"));
-        List<Program> nodes = programs.subList(1, programs.size());
+        for (Program controlPlane : controlPlanes) {
+            await(controlPlane, deadline, () -> answers(controlPlane, "liveness"));
+        }
+        await(controlPlanes.getFirst(), after(LEAD_LIMIT), () -> leader().isPresent());
+        List<Program> nodes = programs.subList(controlPlanes.size(), programs.size());
         for (Program node : nodes) {
             await(node, deadline, () -> answers(node, "readiness") && hasJoined(node));
         }
@@ -58,7 +61,7 @@ final class Startup {
         // Each time round, for a process that was killed a moment ago can still look alive at first.
         for (startMissing(); !condition.holds(); startMissing()) {
             if (System.nanoTime() > deadline) {
-                throw new LaunchException("%s is not ready: %s"
+                throw new CommandException("%s is not ready: %s"
                         .formatted(program, program.folder().lastWords()));
             }
             Thread.sleep(POLL);
@@ -70,7 +73,7 @@ final class Startup {
         for (Program program : programs) {
             Process process = started.get(program);
             if (process != null && !process.isAlive()) {
-                throw new LaunchException("%s stopped as it started: %s"
+                throw new CommandException("%s stopped as it started: %s"
                         .formatted(program, program.folder().lastWords()));
             }
             if (process == null && program.folder().running().isEmpty()) {
@@ -88,11 +91,8 @@ final class Startup {
         for (int port : program.ports()) {
             while (!isFree(port)) {
                 if (System.nanoTime() > deadline) {
-                    throw new LaunchException("port %d, which %s needs, is in use; choose another with %s"
-                            .formatted(
-                                    port,
-                                    program,
-                                    program.module().equals("control-plane") ? "--admin-port" : "--port"));
+                    throw new CommandException("port %d, which %s needs, is in use; choose another with %s"
+                            .formatted(port, program, program.isControlPlane() ? "--admin-port" : "--port"));
                 }
                 Thread.sleep(POLL);
             }
@@ -113,16 +113,27 @@ final class Startup {
                 .isPresent();
     }
 
+    private Optional<Program> leader() throws InterruptedException {
+        for (Program controlPlane : controlPlanes) {
+            if (answers(controlPlane, "readiness")) {
+                return Optional.of(controlPlane);
+            }
+        }
+        return Optional.empty();
+    }
+
     /** A node is also ready with only its stored topology, so the control plane must say that it has heard it. */
     private boolean hasJoined(Program node) throws InterruptedException {
-        return api.probe(controlPlane.ports().getFirst(), "/admin/collections?action=CLUSTERSTATUS")
-                .map(JsonMapper.shared()::readTree)
-                .filter(status -> status.path("cluster")
-                        .path("nodes")
-                        .path(node.folder().name())
-                        .path("joined")
-                        .asBoolean(false))
-                .isPresent();
+        Optional<Program> leader = leader();
+        return leader.isPresent()
+                && api.probe(leader.get().ports().getFirst(), "/admin/collections?action=CLUSTERSTATUS")
+                        .map(JsonMapper.shared()::readTree)
+                        .filter(status -> status.path("cluster")
+                                .path("nodes")
+                                .path(node.folder().name())
+                                .path("joined")
+                                .asBoolean(false))
+                        .isPresent();
     }
 
     private static long after(Duration limit) {

@@ -23,11 +23,18 @@ final class Up implements Callable<Integer> {
     @Nullable
     Integer nodes;
 
+    @Option(
+            names = "--control-planes",
+            paramLabel = "N",
+            description = "Control planes; more than 1 need --database. Default: 1")
+    @Nullable
+    Integer controlPlanes;
+
     @Option(names = "--port", paramLabel = "PORT", description = "The first node's HTTP port. Default: 9200")
     @Nullable
     Integer port;
 
-    @Option(names = "--admin-port", paramLabel = "PORT", description = "The control plane's port. Default: 8983")
+    @Option(names = "--admin-port", paramLabel = "PORT", description = "The first control plane's port. Default: 8983")
     @Nullable
     Integer adminPort;
 
@@ -42,6 +49,9 @@ final class Up implements Callable<Integer> {
             description = "A PostgreSQL database. Default: CLEAVE_DATABASE, or else an embedded file")
     @Nullable
     String database;
+
+    @Mixin
+    SettingOptions settings = new SettingOptions();
 
     @Option(names = "--no-sample", description = "Loads no sample collection.")
     boolean noSample;
@@ -70,18 +80,23 @@ final class Up implements Callable<Integer> {
         Layout old = before.layout();
         Layout layout = new Layout(
                 requireNonNullElse(nodes, old.nodes()),
+                requireNonNullElse(controlPlanes, old.controlPlanes()),
                 requireNonNullElse(port, old.port()),
                 requireNonNullElse(adminPort, old.adminPort()),
                 requireNonNullElse(heap, old.heap()),
-                requireNonNullElse(database, old.database()));
+                requireNonNullElse(database, old.database()),
+                settings.appliedTo(old.settings()));
         if (running && !layout.hasAddressesOf(old)) {
-            throw new LaunchException(
+            throw new CommandException(
                     "%s is held by a running cluster with %s; stop it with ./cleave down, or choose another --dir"
                             .formatted(dir.path, old));
         }
         if (before.formed() && layout.database().isEmpty() != old.database().isEmpty()) {
-            throw new LaunchException(
+            throw new CommandException(
                     "%s holds a cluster with %s; choose another --dir for another database".formatted(dir.path, old));
+        }
+        if (running && !layout.settings().equals(old.settings())) {
+            System.err.println("cleave: a process that is running keeps its properties until it starts again");
         }
         if (before.formed() && layout.nodes() < old.nodes()) {
             System.err.printf(
@@ -97,7 +112,7 @@ final class Up implements Callable<Integer> {
         folder.remember(new Memory(layout, before.formed(), before.sample()));
         try {
             startup.run();
-        } catch (LaunchException failure) {
+        } catch (CommandException failure) {
             Shutdown.stop(startup.started());
             folder.remember(before);
             throw failure;

@@ -8,6 +8,7 @@ import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -35,10 +36,29 @@ class CleaveTest {
         "--admin-port,9202",
         "--admin-port,9241",
         "--heap,much",
+        "--control-planes,2",
+        "--roles,4=data",
+        "--attribute,node-1=ssd",
+        "--set,a.password=secret",
+        "--unset,nodes:a.b",
         "--database,jdbc:other:secret"
     })
     void aBadOptionGetsOneLineThatNamesIt(String option, String value) {
         assertThat(refusal(option, value)).hasLineCount(1).contains(option).doesNotContain("secret");
+    }
+
+    @Test
+    void theFolderRemembersPropertiesAndTheNarrowestTargetWins() throws IOException {
+        Settings settings = new Settings(Map.of("all:a", "all", "nodes:a", "kind", "node-1:a", "own"));
+        try (ClusterFolder folder = ClusterFolder.open(dir)) {
+            folder.remember(new ClusterFolder.Memory(
+                    new Layout(2, 1, 9200, 8983, "1g", "", settings), true, Sample.State.ABSENT));
+            Settings recalled = folder.recall().orElseThrow().layout().settings();
+
+            assertThat(recalled.of(Settings.NODES, "node-1")).isEqualTo(Map.of("a", "own"));
+            assertThat(recalled.of(Settings.NODES, "node-10")).isEqualTo(Map.of("a", "kind"));
+            assertThat(recalled.of(Settings.CONTROL_PLANES, "control-plane-1")).isEqualTo(Map.of("a", "all"));
+        }
     }
 
     @Test
