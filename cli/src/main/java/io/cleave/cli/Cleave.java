@@ -1,6 +1,13 @@
 package io.cleave.cli;
 
+import io.cleave.cli.load.Load;
+import io.cleave.cli.local.Down;
+import io.cleave.cli.local.Up;
+import io.cleave.cli.terminal.CommandException;
+import io.cleave.cli.terminal.Console;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -9,7 +16,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
         name = "cleave",
         description = "A search cluster that changes its shape while it serves.",
-        subcommands = {Up.class, Down.class},
+        subcommands = {Up.class, Down.class, Load.class},
         footer = {
             "  node           Runs one data node in the foreground.",
             "  control-plane  Runs one control plane in the foreground.",
@@ -28,19 +35,27 @@ public final class Cleave {
     private Cleave() {}
 
     public static void main(String[] arguments) {
-        System.exit(commandLine().execute(arguments));
+        // JSON is UTF-8, whatever the locale.
+        System.exit(commandLine()
+                .setOut(new PrintWriter(System.out, true, StandardCharsets.UTF_8))
+                .execute(arguments));
     }
 
-    static CommandLine commandLine() {
+    public static CommandLine commandLine() {
         return new CommandLine(new Cleave())
                 .setOverwrittenOptionsAllowed(true)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExpandAtFiles(false)
                 .setExecutionExceptionHandler((failure, command, _) -> {
                     if (!(failure instanceof CommandException || failure instanceof IOException)) {
                         throw failure;
                     }
                     command.getErr()
                             .println("cleave: "
-                                    + (failure instanceof CommandException ? failure.getMessage() : failure));
+                                    + Console.harmless(
+                                            failure instanceof CommandException
+                                                    ? String.valueOf(failure.getMessage())
+                                                    : failure.toString()));
                     return CommandLine.ExitCode.SOFTWARE;
                 });
     }

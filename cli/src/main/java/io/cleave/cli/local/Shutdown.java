@@ -1,4 +1,4 @@
-package io.cleave.cli;
+package io.cleave.cli.local;
 
 import static java.util.Objects.requireNonNull;
 

@@ -1,7 +1,8 @@
-package io.cleave.cli;
+package io.cleave.cli.local;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
+import io.cleave.cli.terminal.CommandException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,8 @@
-package io.cleave.cli;
+package io.cleave.cli.local;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cleave.cli.Cleave;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -15,7 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class CleaveTest {
+class UpTest {
     @TempDir
     Path dir;
 

@@ -1,5 +1,6 @@
-package io.cleave.cli;
+package io.cleave.cli.local;
 
+import io.cleave.cli.terminal.CommandException;
 import java.util.List;
 import java.util.stream.IntStream;
 

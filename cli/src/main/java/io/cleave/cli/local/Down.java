@@ -1,4 +1,4 @@
-package io.cleave.cli;
+package io.cleave.cli.local;
 
 import java.io.IOException;
 import java.util.concurrent.Callable;
@@ -6,7 +6,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 @Command(name = "down", description = "Stops a local cluster, and keeps its data.")
-final class Down implements Callable<Integer> {
+public final class Down implements Callable<Integer> {
     @Mixin
     FolderOption dir = new FolderOption();
 

@@ -1,5 +1,6 @@
-package io.cleave.cli;
+package io.cleave.cli.local;
 
+import io.cleave.cli.terminal.CommandException;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;

@@ -1,5 +1,6 @@
-package io.cleave.cli;
+package io.cleave.cli.local;
 
+import io.cleave.cli.terminal.CommandException;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.security.SecureRandom;
@@ -10,6 +11,7 @@ import java.util.Optional;
 
 /** The admin's password and the cluster secret. They reach a process through its environment, never its arguments. */
 final class Secrets {
+    static final String PASSWORD_FILE = "password";
     static final String CURL_FILE = "curl.conf";
 
     private static final String PASSWORD_VARIABLE = "CLEAVE_PASSWORD";
@@ -27,7 +29,7 @@ final class Secrets {
     /** Takes each from the environment, or else from the folder, or else makes it; and keeps it in the folder. */
     static Secrets establish(ClusterFolder folder, boolean running) throws IOException {
         Secrets secrets = new Secrets(
-                establish(folder, "password", PASSWORD_VARIABLE, running),
+                establish(folder, PASSWORD_FILE, PASSWORD_VARIABLE, running),
                 establish(folder, "cluster-secret", SECRET_VARIABLE, running));
         folder.write(
                 CURL_FILE,

@@ -1,8 +1,9 @@
-package io.cleave.cli;
+package io.cleave.cli.local;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.cleave.cli.ClusterFolder.Memory;
+import io.cleave.cli.local.ClusterFolder.Memory;
+import io.cleave.cli.terminal.CommandException;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +16,7 @@ import picocli.CommandLine.Option;
         sortOptions = false,
         description = "Starts a local cluster, or whichever of its processes are not running.",
         footer = "The folder remembers each option but --no-sample.")
-final class Up implements Callable<Integer> {
+public final class Up implements Callable<Integer> {
     @Mixin
     FolderOption dir = new FolderOption();
 
@@ -138,7 +139,7 @@ final class Up implements Callable<Integer> {
         System.out.printf("Cleave is up, with %d data %s.%n", layout.nodes(), layout.nodes() == 1 ? "node" : "nodes");
         System.out.printf(
                 "  Data API   %s%n  Console    %s%n  User       admin, with the password in %s%n",
-                data, admin, dir.path.resolve("password"));
+                data, admin, dir.path.resolve(Secrets.PASSWORD_FILE));
         if (withSample) {
             String curl = "curl -K '%s'"
                     .formatted(dir.path
