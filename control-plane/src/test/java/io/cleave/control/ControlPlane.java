@@ -59,10 +59,14 @@ public final class ControlPlane implements AutoCloseable {
         return send(request("/actuator/health/readiness")).status() == 200;
     }
 
+    public boolean leads() {
+        return bean(Leader.class).current().isPresent();
+    }
+
     public ControlPlane awaitReady() {
         await().atMost(Duration.ofMinutes(1))
                 .pollInterval(Duration.ofMillis(20))
-                .until(this::isReady);
+                .until(this::leads);
         return this;
     }
 
@@ -98,7 +102,9 @@ public final class ControlPlane implements AutoCloseable {
     }
 
     public Reply edit(Edit... edits) {
-        return asNode(ControlProtocol.EDIT_PATH, new ControlProtocol.Edits(List.of(edits)));
+        return asNode(
+                ControlProtocol.EDIT_PATH,
+                new ControlProtocol.Edits(ControlProtocol.Watch.of(Topology.NONE), List.of(edits)));
     }
 
     public Reply send(HttpRequest.Builder request) {

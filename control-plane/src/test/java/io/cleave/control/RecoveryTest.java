@@ -32,13 +32,18 @@ class RecoveryTest {
                 nodes.create("books", 2, 1);
                 nodes.stall(true);
                 first.admin("action=REBALANCE&scaling_strategy=AUTO_SHARD&collection=books&num_shards=3&async=job");
-                EVENTUALLY.until(() -> standby.admin("action=LIST").error().contains("stands by"));
+                EVENTUALLY.until(standby::isReady);
+                assertThat(standby.leads()).isFalse();
+                assertThat(standby.admin("action=LIST").text()).contains("books");
+                assertThat(standby.send(standby.request("/admin/collections?action=LIST"))
+                                .status())
+                        .isEqualTo(401);
 
                 Postgres.takeDown(url);
                 assertThat(first.edit(new Edit.PutEntry("lost", Map.of())).text())
                         .contains("CONTROL_PLANE_UNAVAILABLE");
                 Postgres.bringBack(url);
-                EVENTUALLY.until(() -> first.isReady() || standby.isReady());
+                EVENTUALLY.until(() -> first.leads() || standby.leads());
 
                 first.close();
                 nodes.connectTo(standby.awaitReady());

@@ -1,5 +1,6 @@
 package io.cleave.control;
 
+import io.cleave.model.control.ControlProtocol;
 import io.cleave.model.control.ControlProtocol.Report;
 import io.cleave.model.control.ControlProtocol.Watch;
 import io.cleave.model.control.CoreReport;
@@ -39,6 +40,7 @@ public final class SimulatedNode {
                 .toList();
         return new Report(
                 node,
+                ControlProtocol.Stage.RUNNING,
                 Watch.of(topology),
                 bootId,
                 sequence.incrementAndGet(),

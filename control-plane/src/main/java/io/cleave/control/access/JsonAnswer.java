@@ -8,10 +8,10 @@ import org.springframework.http.MediaType;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Answers a request that never reaches a controller. */
-final class JsonAnswer {
+public final class JsonAnswer {
     private JsonAnswer() {}
 
-    static void refuse(HttpServletResponse response, HttpStatus status, String reason) throws IOException {
+    public static void refuse(HttpServletResponse response, HttpStatus status, String reason) throws IOException {
         send(response, status.value(), Map.of("error", Map.of("msg", reason, "code", status.value())));
     }
 

@@ -65,9 +65,13 @@ final class Inbox {
 
     /** Waits for the bell, and returns all that has come. */
     List<Request<?>> await(Duration limit) throws InterruptedException {
+        awaitBell(limit);
+        return take();
+    }
+
+    void awaitBell(Duration limit) throws InterruptedException {
         var _ = bell.tryAcquire(limit.toNanos(), TimeUnit.NANOSECONDS);
         bell.drainPermits();
-        return take();
     }
 
     synchronized void close(CleaveException reason) {

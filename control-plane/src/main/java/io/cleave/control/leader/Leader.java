@@ -21,22 +21,25 @@ import org.springframework.context.SmartLifecycle;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.stereotype.Component;
 
-/** Competes for the lease, leads while it holds it, and competes again. The process is ready while it leads. */
+/** Competes for the lease, leads while it holds it, and competes again. The process is ready while it or another leads. */
 @Component
 public final class Leader implements SmartLifecycle, HealthIndicator {
     private static final Duration RETRY = Duration.ofMillis(500);
     private static final Logger log = LoggerFactory.getLogger(Leader.class);
 
     private final Store store;
+    private final OwnAddress address;
     private final Reshard.Limits limits;
     private final Timer commits;
     private final Thread thread = Thread.ofPlatform().name("leader").unstarted(this::run);
     private final CountDownLatch stopped = new CountDownLatch(1);
     private volatile @Nullable Tenure tenure;
+    private volatile Store.@Nullable Holder rival;
     private volatile String whyNotLeading = "is starting";
 
-    Leader(Store store, ControlSettings settings, MeterRegistry meters) {
+    Leader(Store store, OwnAddress address, ControlSettings settings, MeterRegistry meters) {
         this.store = store;
+        this.address = address;
         this.limits = new Reshard.Limits(
                 settings.reshard().nodeAbsence(),
                 settings.reshard().pinnedLogSize().toBytes());
@@ -54,17 +57,24 @@ public final class Leader implements SmartLifecycle, HealthIndicator {
         return Optional.ofNullable(tenure);
     }
 
+    /** The control plane that this one stands by for. */
+    public Optional<Store.Holder> rival() {
+        return Optional.ofNullable(rival);
+    }
+
     private void run() {
         try {
             do {
                 try {
-                    Optional<Store.Takeover> takeover = store.takeOver();
+                    Optional<Store.Takeover> takeover = store.takeOver(address.url());
+                    rival = takeover.isPresent() ? null : store.otherHolder().orElse(null);
                     if (takeover.isPresent()) {
                         lead(takeover.get());
                     } else if (becomes("stands by: another one holds the lease")) {
                         log.info("the control plane {}", whyNotLeading);
                     }
                 } catch (RuntimeException failure) {
+                    rival = null;
                     if (becomes("cannot use its database")) {
                         log.warn(
                                 "the control plane {}: {}",
@@ -90,8 +100,8 @@ public final class Leader implements SmartLifecycle, HealthIndicator {
         whyNotLeading = "has stopped leading";
         tenure = started;
         try (var _ = PortWatcher.start(started.membership())) {
-            while (stopped.getCount() > 0) {
-                started.step();
+            while (stopped.getCount() > 0 && started.step()) {
+                // Each step waits for something to do.
             }
         } finally {
             tenure = null;
@@ -112,7 +122,7 @@ public final class Leader implements SmartLifecycle, HealthIndicator {
 
     @Override
     public Health health() {
-        return tenure != null
+        return tenure != null || rival != null
                 ? Health.up().build()
                 : Health.outOfService().withDetail("reason", whyNotLeading).build();
     }

@@ -42,6 +42,7 @@ public final class Tenure {
     // Catches what no report announces, such as a disk that has room again for a missing replica.
     private final Every sweep = new Every(Duration.ofSeconds(30));
     private volatile Published published;
+    private volatile boolean adopted;
 
     Tenure(Store store, Store.Takeover takeover, Reshard.Limits limits, Timer commits) {
         this.store = store;
@@ -73,9 +74,44 @@ public final class Tenure {
         }
     }
 
-    /** Waits for something to do, and commits all that is waiting as one change. If it throws, the tenure is over. */
-    void step() throws InterruptedException {
-        List<Inbox.Request<?>> requests = inbox.await(TICK);
+    /**
+     * Stores the newest topology that the nodes hold, and returns its version. That ends this tenure, and the next starts
+     * from it.
+     *
+     * @param without nodes that the operator knows to hold no newer one
+     */
+    public synchronized long adopt(Set<String> without) {
+        Adoption adoption = Adoption.plan(
+                published.state(),
+                lineage.offers(),
+                node -> without.contains(node) || membership.hasJoined(node),
+                Instant.now());
+        adopted = true;
+        wake();
+        store.adopt(epoch, adoption.topology(), adoption.hashes(), adoption.commit());
+        log.info(
+                "adopted topology {} of cluster {}",
+                adoption.topology().version(),
+                adoption.topology().clusterId());
+        return adoption.topology().version();
+    }
+
+    /** Waits for something to do, and commits all that is waiting as one change. False, or a throw, ends the tenure. */
+    boolean step() throws InterruptedException {
+        // The nodes speak first: a change made from a restored database would fork the history.
+        if (!membership.hasHeardWhoRuns(published.topology())) {
+            inbox.awaitBell(TICK);
+            return step(List.of(), false);
+        }
+        return step(inbox.await(TICK), true);
+    }
+
+    private synchronized boolean step(List<Inbox.Request<?>> requests, boolean mayDecide) {
+        if (adopted) {
+            requests.forEach(request -> request.fail(new CleaveException(
+                    ErrorCode.CONTROL_PLANE_UNAVAILABLE, "the control plane is adopting a topology")));
+            return false;
+        }
         try {
             boolean timed = second.isDue();
             if (timed) {
@@ -84,9 +120,10 @@ public final class Tenure {
             Optional<CleaveException> doubt = lineage.doubt();
             if (doubt.isPresent()) {
                 requests.forEach(request -> request.fail(doubt.get()));
-            } else {
+            } else if (mayDecide) {
                 decideAndCommit(requests, timed);
             }
+            return true;
         } catch (RuntimeException failure) {
             requests.forEach(request -> request.fail(new CleaveException(
                     ErrorCode.CONTROL_PLANE_UNAVAILABLE,

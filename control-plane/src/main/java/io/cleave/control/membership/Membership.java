@@ -2,9 +2,11 @@ package io.cleave.control.membership;
 
 import io.cleave.control.placement.Usage;
 import io.cleave.control.reconcile.Reports;
+import io.cleave.control.reconcile.ShardUpkeep;
 import io.cleave.model.control.ControlProtocol;
 import io.cleave.model.control.ControlProtocol.Receipt;
 import io.cleave.model.control.ControlProtocol.Report;
+import io.cleave.model.control.ControlProtocol.Stage;
 import io.cleave.model.control.CoreReport;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
@@ -27,6 +29,7 @@ public final class Membership implements Usage {
     static final Duration GRACE = Duration.ofSeconds(20);
 
     static final Duration SILENCE_LIMIT = Duration.ofSeconds(5);
+    private static final Duration FIRST_CONTACT = Duration.ofSeconds(3);
     /** After this long a node is dead if its port is closed, which tells a killed process from a slow one. */
     static final Duration SUSPICION = ControlProtocol.HEARTBEAT.multipliedBy(2);
 
@@ -44,7 +47,17 @@ public final class Membership implements Usage {
         this.onNews = onNews;
     }
 
-    public synchronized Receipt accept(Report report, Topology topology) {
+    public Receipt accept(Report report, Topology topology) {
+        boolean complete = note(report, topology).complete();
+        Reports reports = reports(topology);
+        boolean mayStop = report.stage() == Stage.LEAVING
+                && topology.collections().values().stream()
+                        .noneMatch(collection ->
+                                ShardUpkeep.awaitsHandOver(report.node().name(), collection, reports));
+        return new Receipt(!complete, mayStop);
+    }
+
+    private synchronized Presence note(Report report, Topology topology) {
         String name = report.node().name();
         if (isRemoved(name, report.bootId(), topology)) {
             throw new CleaveException(
@@ -63,19 +76,24 @@ public final class Membership implements Usage {
                             .formatted(name, holder.host(), holder.httpPort()));
         }
         if (old != null && isLate(report, old)) {
-            return new Receipt(!old.complete());
+            return old;
         }
         Presence presence = Presence.after(old, report, clock.elapsed());
         presences.put(name, presence);
-        if (old != null && (report.complete() || !old.bootId().equals(report.bootId()))) {
+        if (old != null
+                && (report.complete()
+                        || old.stage() != report.stage()
+                        || !old.bootId().equals(report.bootId()))) {
             old.cores().keySet().forEach(core -> reportedCollectionIds.add(core.collectionId()));
         }
         report.cores().forEach(core -> reportedCollectionIds.add(core.core().collectionId()));
         report.removedCores().forEach(core -> reportedCollectionIds.add(core.collectionId()));
-        if (!reportedCollectionIds.isEmpty() || !report.node().withLive(true).equals(listed)) {
+        if (!reportedCollectionIds.isEmpty()
+                || report.stage() == Stage.GONE
+                || !report.node().withLive(true).equals(listed)) {
             onNews.run();
         }
-        return new Receipt(!presence.complete());
+        return presence;
     }
 
     private static boolean isRemoved(String node, String bootId, Topology topology) {
@@ -123,6 +141,13 @@ public final class Membership implements Usage {
         return presence != null && presence.complete() && isHeard(presence);
     }
 
+    /** Whether every live node has reported to this leader, or has had the time to if it runs. */
+    public boolean hasHeardWhoRuns(Topology topology) {
+        return clock.elapsed().compareTo(FIRST_CONTACT) > 0
+                || topology.nodes().values().stream()
+                        .allMatch(node -> !node.live() || presences.containsKey(node.name()));
+    }
+
     public Optional<String> bootOf(String node) {
         return Optional.ofNullable(presences.get(node)).map(Presence::bootId);
     }
@@ -138,6 +163,12 @@ public final class Membership implements Usage {
             @Override
             public boolean isLive(String node) {
                 return topology.isLive(node);
+            }
+
+            @Override
+            public boolean isLeaving(String node) {
+                Presence presence = presences.get(node);
+                return presence != null && presence.stage() != Stage.RUNNING;
             }
 
             @Override
@@ -187,7 +218,9 @@ public final class Membership implements Usage {
     }
 
     private boolean isHeard(Presence presence) {
-        return !presence.portRefused() && silenceOf(presence).compareTo(SILENCE_LIMIT) < 0;
+        return !presence.portRefused()
+                && presence.stage() != Stage.GONE
+                && silenceOf(presence).compareTo(SILENCE_LIMIT) < 0;
     }
 
     private Duration silenceOf(Presence presence) {

@@ -2,6 +2,7 @@ package io.cleave.control.membership;
 
 import io.cleave.control.placement.Usage;
 import io.cleave.model.control.ControlProtocol.Report;
+import io.cleave.model.control.ControlProtocol.Stage;
 import io.cleave.model.control.CoreReport;
 import io.cleave.model.topology.CoreId;
 import io.cleave.model.topology.Node;
@@ -19,6 +20,7 @@ import org.pcollections.PMap;
  */
 record Presence(
         Node node,
+        Stage stage,
         String bootId,
         String formerBootId,
         long sequence,
@@ -37,6 +39,7 @@ record Presence(
         }
         return new Presence(
                 report.node(),
+                report.stage(),
                 report.bootId(),
                 sameBoot != null ? sameBoot.formerBootId : old == null ? "" : old.bootId,
                 report.sequence(),
@@ -48,6 +51,6 @@ record Presence(
     }
 
     Presence withPortRefused() {
-        return new Presence(node, bootId, formerBootId, sequence, complete, cores, disk, heardAt, true);
+        return new Presence(node, stage, bootId, formerBootId, sequence, complete, cores, disk, heardAt, true);
     }
 }

@@ -92,11 +92,18 @@ final class NodeController {
     @PostMapping(ControlProtocol.EDIT_PATH)
     Committed edit(@RequestBody Edits edits) {
         Tenure tenure = leader.tenure();
+        tenure.lineage().requireAncestor(edits.topology(), tenure.published());
         tenure.decide(draft -> {
             edits.edits().forEach(new Editor(draft, tenure.membership())::apply);
             return edits;
         });
         return new Committed(tenure.published().topology().version());
+    }
+
+    @PostMapping(ControlProtocol.OFFER_PATH)
+    boolean offer(@RequestBody ControlProtocol.Offer offer) {
+        leader.tenure().lineage().keep(offer);
+        return true;
     }
 
     @PostMapping(ControlProtocol.EXPLAIN_PATH)

@@ -34,6 +34,8 @@ final class RebalanceController {
         CANCEL,
         UNDRAIN,
         DELETENODE,
+        ACCEPTLOSS,
+        ADOPT,
         REQUESTSTATUS,
         OPERATIONS,
         CLUSTERSTATUS,
@@ -42,8 +44,10 @@ final class RebalanceController {
 
     private final Submissions submissions;
     private final Queries queries;
+    private final Recoveries recoveries;
 
-    RebalanceController(Submissions submissions, Queries queries) {
+    RebalanceController(Submissions submissions, Queries queries, Recoveries recoveries) {
+        this.recoveries = recoveries;
         this.submissions = submissions;
         this.queries = queries;
     }
@@ -80,6 +84,8 @@ final class RebalanceController {
                 case CANCEL -> submissions.cancel(parameters);
                 case UNDRAIN -> submissions.onNode(parameters, Roster::putBack);
                 case DELETENODE -> submissions.onNode(parameters, Roster::remove);
+                case ACCEPTLOSS -> recoveries.acceptLoss(parameters);
+                case ADOPT -> recoveries.adopt(parameters);
                 case REQUESTSTATUS -> queries.requestStatus(parameters);
                 case OPERATIONS -> queries.operations(parameters);
                 case CLUSTERSTATUS -> queries.clusterStatus(parameters);

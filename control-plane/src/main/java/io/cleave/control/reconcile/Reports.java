@@ -16,6 +16,9 @@ public interface Reports {
     /** Whether the topology counts the node as live. */
     boolean isLive(String node);
 
+    /** Whether the node is about to stop, and wants other copies to lead. */
+    boolean isLeaving(String node);
+
     /** How long this control plane has run without hearing from the node. */
     Duration silence(String node);
 

@@ -7,6 +7,7 @@ import io.cleave.model.topology.CoreId;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Shard;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +19,8 @@ public final class ShardUpkeep {
     public static DocumentCollection next(DocumentCollection collection, Reports reports) {
         return collection.withEachShard(shard -> {
             CoreId core = collection.coreOf(shard);
-            return open(core, failOver(core, acceptProposal(core, shard, reports), reports), reports);
+            Shard led = failOver(core, acceptProposal(core, shard, reports), reports);
+            return open(core, noteFault(core, led, reports), reports);
         });
     }
 
@@ -46,21 +48,47 @@ public final class ShardUpkeep {
                 : shard;
     }
 
+    /** Whether the node leads a shard of which a copy elsewhere can take over, now or once it has caught up. */
+    public static boolean awaitsHandOver(String node, DocumentCollection collection, Reports reports) {
+        return collection
+                .shards()
+                .filter(shard -> shard.primary().equals(node) && shard.state().hasServed())
+                .anyMatch(shard -> shard.copies().stream()
+                        .anyMatch(
+                                copy -> !reports.isLeaving(copy) && !isLost(copy, collection.coreOf(shard), reports)));
+    }
+
     private static Shard failOver(CoreId core, Shard shard, Reports reports) {
-        if (reports.isLive(shard.primary()) && !primaryIs(Phase.FAILED, core, shard, reports)) {
+        boolean lost = !reports.isLive(shard.primary()) || primaryIs(Phase.FAILED, core, shard, reports);
+        if (!lost && !reports.isLeaving(shard.primary())) {
             return shard;
         }
-        for (String successor : shard.inSync()) {
+        List<String> others = shard.copies().stream()
+                .filter(node -> !node.equals(shard.primary()) && reports.isLive(node) && !reports.isLeaving(node))
+                .toList();
+        for (String successor : others) {
             CoreReport report = reports.of(successor, core);
             // Only a copy that has opened its data may succeed: being listed says nothing of a replaced disk.
-            boolean fit = report != null && report.phase() == Phase.REPLICATING && reports.isLive(successor);
-            if (fit && !successor.equals(shard.primary())) {
+            if (shard.inSync().contains(successor) && report != null && report.phase() == Phase.REPLICATING) {
                 Set<String> survivors = new HashSet<>(shard.inSync());
                 survivors.remove(shard.primary());
                 return shard.promote(successor).withInSync(survivors);
             }
         }
-        return shard;
+        // A shard that has never served has nothing to lose.
+        return shard.state() == Shard.State.CREATING && !reports.isLive(shard.primary()) && !others.isEmpty()
+                ? shard.restartFrom(others.getFirst())
+                : shard;
+    }
+
+    /** A failed core starts again every few seconds, which is no sign that it is mended. */
+    private static Shard noteFault(CoreId core, Shard shard, Reports reports) {
+        CoreReport report = ofPrimary(core, shard, reports);
+        if (report == null || report.phase() == Phase.STARTING) {
+            return shard;
+        }
+        boolean known = (report.failure() == null) == (shard.fault() == null);
+        return known ? shard : shard.withFault(report.failure());
     }
 
     private static Shard open(CoreId core, Shard shard, Reports reports) {

@@ -3,6 +3,7 @@ package io.cleave.control.store;
 import com.zaxxer.hikari.HikariDataSource;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.flywaydb.core.Flyway;
 import org.springframework.boot.jdbc.autoconfigure.DataSourceProperties;
@@ -41,7 +42,7 @@ final class Database implements AutoCloseable {
         pool.addDataSourceProperty("socketTimeout", "20");
         pool.addDataSourceProperty("reWriteBatchedInserts", "true");
         // A leader that freezes inside a transaction would otherwise hold the lease's row against its successor.
-        pool.setConnectionInitSql("set idle_in_transaction_session_timeout = '10s'");
+        pool.setConnectionInitSql("set idle_in_transaction_session_timeout = '5s'");
     }
 
     DataSource dataSource() {
@@ -53,12 +54,16 @@ final class Database implements AutoCloseable {
         return embedded;
     }
 
-    synchronized void migrate() {
+    /** Migrates before the first use, and again after a failed one: the database may have been emptied or restored. */
+    synchronized <T> T whenMigrated(Supplier<T> use) {
         if (!migrated) {
             Flyway.configure().dataSource(pool).load().migrate();
             folder.sync();
-            migrated = true;
         }
+        migrated = false;
+        T result = use.get();
+        migrated = true;
+        return result;
     }
 
     void compact() {

@@ -2,6 +2,7 @@ package io.cleave.control.store;
 
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.springframework.data.jpa.repository.Modifying;
 import org.springframework.data.jpa.repository.NativeQuery;
 import org.springframework.data.repository.Repository;
@@ -14,9 +15,13 @@ interface JournalRows extends Repository<JournalRow, Long> {
 
     @Modifying
     @NativeQuery("insert into journal (version, hash, body) values (:version, :hash, :body)")
-    void append(long version, String hash, String body);
+    void append(long version, String hash, @Nullable String body);
 
     @Modifying
     @NativeQuery("update journal set body = null where version = :version")
     void trim(long version);
+
+    @Modifying
+    @NativeQuery("delete from journal")
+    void clear();
 }

@@ -15,4 +15,8 @@ class LeaseRow {
 
     long epoch;
     String clusterId = "";
+
+    String holder = "";
+
+    String address = "";
 }

@@ -11,14 +11,17 @@ interface LeaseRows extends Repository<LeaseRow, Integer> {
     /** Returns 1 if the lease was free, had run out, or was this holder's before it restarted. */
     @Modifying
     @NativeQuery("""
-            update lease set holder = :holder, epoch = epoch + 1, renewed_at = current_timestamp
+            update lease set holder = :holder, address = :address, epoch = epoch + 1, commits = 0,
+                renewed_at = current_timestamp
             where :unopposed or holder in ('', :holder) or renewed_at < current_timestamp - interval '5' second""")
-    int take(String holder, boolean unopposed);
+    int take(String holder, String address, boolean unopposed);
 
     /** Returns 1 if the epoch still stands. The row then stays locked, so no one takes over before the commit. */
     @Modifying
-    @NativeQuery("update lease set renewed_at = current_timestamp where epoch = :epoch")
-    int renew(long epoch);
+    @NativeQuery("""
+            update lease set renewed_at = current_timestamp, commits = commits + :adding
+            where epoch = :epoch and commits = :commits""")
+    int renew(long epoch, long commits, int adding);
 
     @Modifying
     @NativeQuery("update lease set holder = '' where epoch = :epoch")
@@ -27,4 +30,8 @@ interface LeaseRows extends Repository<LeaseRow, Integer> {
     @Modifying
     @NativeQuery("update lease set cluster_id = :clusterId where cluster_id = ''")
     void found(String clusterId);
+
+    @Modifying
+    @NativeQuery("update lease set cluster_id = :clusterId")
+    void adopt(String clusterId);
 }

@@ -19,4 +19,8 @@ interface StateRows extends Repository<StateRow, StateRow.Key> {
     @Modifying
     @NativeQuery("delete from state where kind = :kind and name = :name")
     void remove(String kind, String name);
+
+    @Modifying
+    @NativeQuery("delete from state where kind not in ('OPERATION', 'TASK')")
+    void removeTopology();
 }

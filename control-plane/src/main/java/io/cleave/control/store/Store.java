@@ -5,9 +5,13 @@ import io.cleave.control.state.Commit;
 import io.cleave.control.store.StateRow.Kind;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.Node;
 import io.cleave.model.topology.Topology;
 import io.cleave.model.topology.TopologyChange;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -29,13 +33,17 @@ public final class Store {
      */
     public record Takeover(long epoch, ClusterState state, List<TopologyChange> changes) {}
 
+    /** The control plane that holds the lease, or held it until a moment ago. */
+    public record Holder(long epoch, String address) {}
+
     private final Database database;
     private final Folder folder;
     private final TransactionTemplate transactions;
     private final LeaseRows lease;
     private final StateRows state;
     private final JournalRows journal;
-    private long writes;
+    /** Of the epoch that this process took last. */
+    private long commits;
 
     Store(
             Database database,
@@ -52,22 +60,29 @@ public final class Store {
         this.journal = journal;
     }
 
-    /** Takes the lease and reads the state, unless another control plane holds the lease. */
-    public Optional<Takeover> takeOver() {
-        database.migrate();
-        return transactions.execute(_ -> {
-            if (lease.take(folder.id(), database.isEmbedded()) == 0) {
+    /** Takes the lease for the control plane at this address and reads the state, unless another holds the lease. */
+    public Optional<Takeover> takeOver(String address) {
+        return database.whenMigrated(() -> transactions.execute(_ -> {
+            if (lease.take(folder.id(), address, database.isEmbedded()) == 0) {
                 return Optional.empty();
             }
+            commits = 0;
             lease.found(UUID.randomUUID().toString());
             return Optional.of(read(lease.findById(LeaseRow.ID).orElseThrow()));
-        });
+        }));
+    }
+
+    /** Empty if the lease is free, or this control plane's. */
+    public Optional<Holder> otherHolder() {
+        return lease.findById(LeaseRow.ID)
+                .filter(row -> !row.holder.isEmpty() && !row.holder.equals(folder.id()))
+                .map(row -> new Holder(row.epoch, row.address));
     }
 
     /** Keeps the lease, or throws. An embedded file has no rival, and is spared the write. */
     public void renew(long epoch) {
         if (!database.isEmbedded()) {
-            transactions.executeWithoutResult(_ -> fence(epoch));
+            transactions.executeWithoutResult(_ -> fence(epoch, 0));
         }
     }
 
@@ -78,11 +93,35 @@ public final class Store {
 
     /** If this throws, the commit may or may not have happened: only a new takeover tells. */
     public void write(long epoch, Commit commit) {
-        if (++writes % WRITES_PER_COMPACTION == 0) {
+        write(epoch, commit, () -> {});
+    }
+
+    /**
+     * Puts a topology in the place of the stored one, and makes a commit that follows from it.
+     *
+     * @param hashes of the topology and its known ancestors, by version
+     */
+    public void adopt(long epoch, Topology topology, Map<Long, String> hashes, Commit commit) {
+        write(epoch, commit, () -> {
+            lease.adopt(topology.clusterId());
+            journal.clear();
+            hashes.forEach((version, hash) -> journal.append(version, hash, null));
+            state.removeTopology();
+            put(
+                    topology.nodes().values(),
+                    topology.collections().values(),
+                    topology.deletedCollectionIds(),
+                    topology.entries());
+        });
+    }
+
+    private void write(long epoch, Commit commit, Runnable first) {
+        if (commits % WRITES_PER_COMPACTION == WRITES_PER_COMPACTION - 1) {
             database.compact();
         }
         transactions.executeWithoutResult(_ -> {
-            fence(epoch);
+            fence(epoch, 1);
+            first.run();
             if (commit.change() != null) {
                 write(commit.change());
             }
@@ -93,6 +132,7 @@ public final class Store {
             commit.operations().forEach(operation -> put(Kind.OPERATION, operation.id(), "", operation));
             commit.tasks().forEach(task -> put(Kind.TASK, task.operationId(), task.collectionId(), task));
         });
+        commits++;
     }
 
     /** The hash that a version after the first had. */
@@ -100,9 +140,11 @@ public final class Store {
         return journal.findById(version).map(row -> row.hash);
     }
 
-    private void fence(long epoch) {
-        if (lease.renew(epoch) == 0) {
-            throw new CleaveException(ErrorCode.CONTROL_PLANE_UNAVAILABLE, "another control plane has taken the lease");
+    private void fence(long epoch, int adding) {
+        if (lease.renew(epoch, commits, adding) == 0) {
+            throw new CleaveException(
+                    ErrorCode.CONTROL_PLANE_UNAVAILABLE,
+                    "another control plane has taken the lease, or the database was restored");
         }
     }
 
@@ -110,14 +152,20 @@ public final class Store {
         journal.append(change.version(), change.hash(), JSON.writeValueAsString(change));
         journal.trim(change.version() - BODIES_KEPT);
         change.removedNodes().forEach(name -> state.remove(Kind.NODE.name(), name));
-        change.nodes().forEach(node -> put(Kind.NODE, node.name(), "", node));
-        for (String id : change.deletedCollectionIds()) {
-            state.remove(Kind.COLLECTION.name(), id);
-            put(Kind.DELETED_COLLECTION, id, "", id);
-        }
-        change.collections().forEach(collection -> put(Kind.COLLECTION, collection.id(), "", collection));
         change.removedEntries().forEach(key -> state.remove(Kind.ENTRY.name(), key));
-        change.entries().forEach((key, value) -> put(Kind.ENTRY, key, "", value));
+        change.deletedCollectionIds().forEach(id -> state.remove(Kind.COLLECTION.name(), id));
+        put(change.nodes(), change.collections(), change.deletedCollectionIds(), change.entries());
+    }
+
+    private void put(
+            Collection<Node> nodes,
+            Collection<DocumentCollection> collections,
+            Collection<String> deletedCollectionIds,
+            Map<String, Map<String, Object>> entries) {
+        nodes.forEach(node -> put(Kind.NODE, node.name(), "", node));
+        collections.forEach(collection -> put(Kind.COLLECTION, collection.id(), "", collection));
+        deletedCollectionIds.forEach(id -> put(Kind.DELETED_COLLECTION, id, "", id));
+        entries.forEach((key, value) -> put(Kind.ENTRY, key, "", value));
     }
 
     private void put(Kind kind, String name, String part, Object value) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.cleave.control.Fixtures;
+import io.cleave.model.control.ControlProtocol;
 import io.cleave.model.control.ControlProtocol.Report;
 import io.cleave.model.control.ControlProtocol.Watch;
 import io.cleave.model.control.CoreReport;
@@ -43,7 +44,17 @@ class MembershipTest {
                 .toList();
         return membership
                 .accept(
-                        new Report(sender, Watch.of(topology), boot, sequence, complete, cores, List.of(), 1, 1),
+                        new Report(
+                                sender,
+                                ControlProtocol.Stage.RUNNING,
+                                Watch.of(topology),
+                                boot,
+                                sequence,
+                                complete,
+                                cores,
+                                List.of(),
+                                1,
+                                1),
                         topology)
                 .wantsComplete();
     }

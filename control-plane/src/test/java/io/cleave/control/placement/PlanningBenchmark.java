@@ -121,8 +121,17 @@ class PlanningBenchmark {
 
     private static boolean beat(ControlPlane controlPlane, Node node, Watch held) {
         LockSupport.parkNanos(ControlProtocol.HEARTBEAT.toNanos());
-        Report heartbeat =
-                new Report(node, held, "boot", System.nanoTime(), false, List.of(), List.of(), 1L << 40, 1L << 41);
+        Report heartbeat = new Report(
+                node,
+                ControlProtocol.Stage.RUNNING,
+                held,
+                "boot",
+                System.nanoTime(),
+                false,
+                List.of(),
+                List.of(),
+                1L << 40,
+                1L << 41);
         return controlPlane.asNode(ControlProtocol.REPORT_PATH, heartbeat).status() == 200;
     }
 

@@ -13,6 +13,7 @@ import io.cleave.model.topology.Placement;
 import io.cleave.model.topology.Shard;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -57,6 +58,40 @@ class ReconcileTest {
         assertThat(promoted.primary()).isEqualTo("b");
         assertThat(promoted.term()).isEqualTo(2);
         assertThat(promoted.inSync()).containsExactly("b");
+    }
+
+    @Test
+    void aLeavingPrimaryHandsOverUnlessItsReplicaLeavesToo() {
+        said.say("a", 0, 1, Phase.SERVING, null, 0);
+        said.say("b", 0, 1, Phase.REPLICATING, null, 0);
+        said.leaving.addAll(Set.of("a", "b"));
+        assertThat(ShardUpkeep.next(serving, said)).isEqualTo(serving);
+        assertThat(ShardUpkeep.awaitsHandOver("a", serving, said)).isFalse();
+
+        said.leaving.remove("b");
+        assertThat(ShardUpkeep.awaitsHandOver("a", serving, said)).isTrue();
+        assertThat(ShardUpkeep.next(serving, said).shard(0).primary()).isEqualTo("b");
+    }
+
+    @Test
+    void theLastCopysFailureStandsUntilItServesAgain() {
+        said.say("a", 0, 1, Phase.FAILED, null, 0);
+        DocumentCollection failed = ShardUpkeep.next(serving, said);
+        assertThat(failed.shard(0).fault()).isEqualTo("disk full");
+
+        said.say("a", 0, 1, Phase.STARTING, null, 0);
+        assertThat(ShardUpkeep.next(failed, said)).isEqualTo(failed);
+
+        said.say("a", 0, 1, Phase.SERVING, null, 0);
+        assertThat(ShardUpkeep.next(failed, said)).isEqualTo(serving);
+    }
+
+    @Test
+    void aShardThatNeverServedStartsAgainOnAnyLiveCopy() {
+        DocumentCollection creating = DocumentCollection.create("id", "books", serving.definition(), layout(1));
+        said.silences.put("a", Duration.ofSeconds(10));
+
+        assertThat(ShardUpkeep.next(creating, said).shard(0).inSync()).containsExactly("b");
     }
 
     @Test
@@ -134,6 +169,7 @@ class ReconcileTest {
     private static final class Said implements Reports {
         final Map<String, CoreReport> reports = new HashMap<>();
         final Map<String, Duration> silences = new HashMap<>();
+        final Set<String> leaving = new HashSet<>();
 
         void say(String node, int shard, long term, Phase phase, Proposal proposal, long logBytes) {
             CoreId core = new CoreId("id", shard);
@@ -151,6 +187,11 @@ class ReconcileTest {
         @Override
         public boolean isLive(String node) {
             return !silences.containsKey(node);
+        }
+
+        @Override
+        public boolean isLeaving(String node) {
+            return leaving.contains(node);
         }
 
         @Override

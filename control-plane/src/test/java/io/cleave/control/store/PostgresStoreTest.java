@@ -17,10 +17,10 @@ class PostgresStoreTest extends StoreContract {
     @Test
     void waitsForARivalsLeaseToRunOut() {
         sql().update("update lease set holder = 'rival', renewed_at = current_timestamp + interval '1' hour");
-        assertThat(store.takeOver()).isEmpty();
+        assertThat(store.takeOver("")).isEmpty();
 
         sql().update("update lease set renewed_at = current_timestamp - interval '6' second");
-        assertThat(store.takeOver()).isPresent();
+        assertThat(store.takeOver("")).isPresent();
         assertThatThrownBy(() -> store.renew(epoch)).hasMessageContaining("taken the lease");
     }
 
@@ -28,6 +28,6 @@ class PostgresStoreTest extends StoreContract {
     void retakesItsOwnLeaseAtOnce() {
         sql().update("update lease set renewed_at = current_timestamp + interval '1' hour");
 
-        assertThat(store.takeOver().orElseThrow().epoch()).isEqualTo(epoch + 1);
+        assertThat(store.takeOver("").orElseThrow().epoch()).isEqualTo(epoch + 1);
     }
 }

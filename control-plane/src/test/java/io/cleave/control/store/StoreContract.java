@@ -60,7 +60,7 @@ abstract class StoreContract {
 
     @BeforeEach
     void takeOver() {
-        Store.Takeover takeover = store.takeOver().orElseThrow();
+        Store.Takeover takeover = store.takeOver("").orElseThrow();
         epoch = takeover.epoch();
         state = takeover.state();
     }
@@ -113,13 +113,22 @@ abstract class StoreContract {
     @Test
     void refusesAWriteFromAnEarlierEpoch() {
         Topology before = state.topology();
-        assertThat(store.takeOver()).isPresent();
+        assertThat(store.takeOver("")).isPresent();
 
         assertThatThrownBy(() -> commit(draft -> draft.putEntry("late", Map.of())))
                 .hasMessageContaining("taken the lease");
 
         takeOver();
         assertThat(state.topology()).isEqualTo(before);
+    }
+
+    @Test
+    void refusesAWriteOnTopOfAnEarlierStateOfItsOwnEpoch() {
+        commit(draft -> draft.putEntry("lost", Map.of()));
+        sql().update("update lease set commits = commits - 1");
+
+        assertThatThrownBy(() -> commit(draft -> draft.putEntry("next", Map.of())))
+                .hasMessageContaining("restored");
     }
 
     @Test
@@ -142,7 +151,7 @@ abstract class StoreContract {
         commit(draft -> IntStream.range(0, 100).forEach(index -> draft.put(collection("many-" + index, 1))));
         commit(draft -> draft.put(collection("many-7", 2)));
 
-        assertThat(store.takeOver().orElseThrow().changes().getLast().collections())
+        assertThat(store.takeOver("").orElseThrow().changes().getLast().collections())
                 .containsExactly(collection("many-7", 2));
     }
 

@@ -1,6 +1,7 @@
 package io.cleave.node.catalog;
 
 import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.Health;
 import io.cleave.model.topology.Shard;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.cluster.Topologies;
@@ -27,13 +28,6 @@ public record ActiveCopies(int count) {
         return new ActiveCopies(count);
     }
 
-    /** The copies that are in sync on live nodes; none unless the primary is among them. */
-    public static int of(Topology topology, Shard shard) {
-        return shard.state() == Shard.State.ACTIVE && topology.isLive(shard.primary())
-                ? (int) shard.inSync().stream().filter(topology::isLive).count()
-                : 0;
-    }
-
     /** The {@code _shards} of an answer about whole collections: the copies that are wanted, and those that serve. */
     public static Map<String, Integer> summary(Topology topology, List<DocumentCollection> collections) {
         int wanted = 0;
@@ -42,7 +36,7 @@ public record ActiveCopies(int count) {
             int copies = collection.definition().replicas() + 1;
             for (Shard shard : collection.owners()) {
                 wanted += copies;
-                active += Math.min(copies, of(topology, shard));
+                active += Math.min(copies, Health.activeCopies(topology, shard));
             }
         }
         return new TreeMap<>(Map.of("total", wanted, "successful", active, "failed", 0));
@@ -63,6 +57,6 @@ public record ActiveCopies(int count) {
 
     private boolean areIn(Topology topology, DocumentCollection collection) {
         int needed = equals(ALL) ? collection.definition().replicas() + 1 : count;
-        return collection.owners().stream().allMatch(shard -> of(topology, shard) >= needed);
+        return collection.owners().stream().allMatch(shard -> Health.activeCopies(topology, shard) >= needed);
     }
 }

@@ -14,6 +14,8 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.json.JsonMapper;
@@ -28,6 +30,7 @@ final class ControlClient {
     private final List<URI> addresses;
     private final String authorization;
     private final AtomicInteger active = new AtomicInteger();
+    private final Map<HttpURLConnection, Integer> waiting = new ConcurrentHashMap<>();
 
     ControlClient(NodeProperties properties) {
         addresses = properties.controlPlanes();
@@ -43,8 +46,10 @@ final class ControlClient {
             int index = (first + attempt) % addresses.size();
             URI address = addresses.get(index);
             try {
-                A result = post(address.resolve(path), body, answer, timeout);
-                active.set(index);
+                A result = post(index, path, body, answer, timeout);
+                if (active.getAndSet(index) != index) {
+                    hangUpOnAllBut(index);
+                }
                 return result;
             } catch (IOException | JacksonException failure) {
                 reasons.add(address + ": " + failure.getMessage());
@@ -54,8 +59,18 @@ final class ControlClient {
                 ErrorCode.CONTROL_PLANE_UNAVAILABLE, "no control plane is available; try again " + reasons);
     }
 
-    private <A> A post(URI address, byte[] body, Class<A> answer, Duration timeout) throws IOException {
-        HttpURLConnection connection = (HttpURLConnection) address.toURL().openConnection(Proxy.NO_PROXY);
+    /** A watch on a frozen former leader would hide the new one's changes until it timed out. */
+    private void hangUpOnAllBut(int index) {
+        waiting.forEach((connection, called) -> {
+            if (called != index) {
+                connection.disconnect();
+            }
+        });
+    }
+
+    private <A> A post(int index, String path, byte[] body, Class<A> answer, Duration timeout) throws IOException {
+        HttpURLConnection connection =
+                (HttpURLConnection) addresses.get(index).resolve(path).toURL().openConnection(Proxy.NO_PROXY);
         connection.setConnectTimeout(CONNECT_MILLIS);
         connection.setReadTimeout(Math.toIntExact(timeout.toMillis()));
         connection.setInstanceFollowRedirects(false);
@@ -67,7 +82,13 @@ final class ControlClient {
         try (OutputStream out = connection.getOutputStream()) {
             out.write(body);
         }
-        int status = connection.getResponseCode();
+        int status;
+        waiting.put(connection, index);
+        try {
+            status = connection.getResponseCode();
+        } finally {
+            waiting.remove(connection);
+        }
         try (InputStream in = status == 200 ? connection.getInputStream() : connection.getErrorStream()) {
             if (status == 401) {
                 throw new IOException("the cluster secret was refused");

@@ -5,6 +5,7 @@ import io.cleave.model.control.ControlProtocol.Committed;
 import io.cleave.model.control.ControlProtocol.Edits;
 import io.cleave.model.control.ControlProtocol.Receipt;
 import io.cleave.model.control.ControlProtocol.Report;
+import io.cleave.model.control.ControlProtocol.Stage;
 import io.cleave.model.control.ControlProtocol.Update;
 import io.cleave.model.control.ControlProtocol.Watch;
 import io.cleave.model.control.CoreReport;
@@ -14,6 +15,8 @@ import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.CoreId;
 import io.cleave.model.topology.Node;
 import io.cleave.model.topology.Topology;
+import io.cleave.node.concurrent.Deadline;
+import io.cleave.node.concurrent.Signal;
 import io.cleave.node.config.NodeFolder;
 import io.cleave.node.config.NodeProperties;
 import io.cleave.node.config.ServerProperties;
@@ -44,6 +47,7 @@ public final class ControlLink implements ControlPlane, SmartLifecycle {
     private static final Duration RETRY_PAUSE = Duration.ofMillis(200);
     private static final Duration REPORT_TIMEOUT = Duration.ofSeconds(2);
     private static final Duration EDIT_TIMEOUT = Duration.ofSeconds(15);
+    private static final Duration OFFER_INTERVAL = Duration.ofSeconds(3);
 
     private enum Contact {
         UNTRIED,
@@ -60,7 +64,11 @@ public final class ControlLink implements ControlPlane, SmartLifecycle {
     private final Semaphore news = new Semaphore(0);
     private final CompletableFuture<Boolean> mayReport = new CompletableFuture<>();
     private volatile Contact contact = Contact.UNTRIED;
+    private final Signal reported = new Signal();
     private volatile boolean running;
+    private volatile Stage stage = Stage.RUNNING;
+    private volatile boolean mayStop;
+    private Deadline nextOffer = Deadline.now();
 
     public ControlLink(
             LocalTopology topologies,
@@ -97,7 +105,11 @@ public final class ControlLink implements ControlPlane, SmartLifecycle {
     public Topology edit(List<Edit> edits) {
         // A control plane that misses heartbeats gets one short try, so that a hung one fails requests soon.
         Duration timeout = contact == Contact.UNHEARD ? REPORT_TIMEOUT : EDIT_TIMEOUT;
-        long version = client.call(ControlProtocol.EDIT_PATH, new Edits(edits), Committed.class, timeout)
+        long version = client.call(
+                        ControlProtocol.EDIT_PATH,
+                        new Edits(Watch.of(topologies.current()), edits),
+                        Committed.class,
+                        timeout)
                 .version();
         Topology topology = topologies.await(version, EDIT_TIMEOUT);
         if (topology.version() < version) {
@@ -132,10 +144,20 @@ public final class ControlLink implements ControlPlane, SmartLifecycle {
         return outbox.all();
     }
 
+    /** Asks that other copies lead this node's shards, and waits until they do or no control plane can see to it. */
+    void handOver(Deadline deadline) {
+        stage = Stage.LEAVING;
+        news.release();
+        if (!reported.await(() -> mayStop || contact != Contact.HEARD, deadline)) {
+            LOG.warn("Stopping although this node still leads shards: their replicas have not caught up");
+        }
+    }
+
     /** Whether the topology lists this node: as live, unless the control plane is out of reach. */
     public boolean hasJoined() {
         Node listed = topologies.current().nodes().get(self.name());
         return listed != null
+                && stage == Stage.RUNNING
                 && listed.folderId().equals(self.folderId())
                 && switch (contact) {
                     case UNTRIED -> false;
@@ -174,28 +196,51 @@ public final class ControlLink implements ControlPlane, SmartLifecycle {
         Trouble trouble = new Trouble("Reporting to the control plane");
         boolean complete = true;
         for (long sequence = 1; running; sequence++) {
+            Stage told = stage;
             try {
                 news.drainPermits();
-                complete = send(sequence, complete).wantsComplete();
+                Receipt receipt = send(sequence, told, complete);
+                complete = receipt.wantsComplete();
+                mayStop = receipt.mayStop();
+                if (told == Stage.GONE) {
+                    running = false;
+                }
                 contact = Contact.HEARD;
+                reported.raise();
                 trouble.clear();
-                if (!complete) {
+                if (!complete && told == stage) {
                     var _ = news.tryAcquire(ControlProtocol.HEARTBEAT.toNanos(), TimeUnit.NANOSECONDS);
                 }
             } catch (IOException | RuntimeException | InterruptedException failure) {
                 complete = true;
                 contact = Contact.UNHEARD;
+                reported.raise();
+                if (failure instanceof CleaveException coded && coded.code() == ErrorCode.DATABASE_BEHIND) {
+                    offerTopology();
+                }
                 trouble.noteAndPause(failure);
             }
         }
     }
 
-    private Receipt send(long sequence, boolean complete) throws IOException {
+    private void offerTopology() {
+        if (nextOffer.hasPassed()) {
+            nextOffer = Deadline.after(OFFER_INTERVAL);
+            try {
+                client.call(ControlProtocol.OFFER_PATH, topologies.offer(), Boolean.class, EDIT_TIMEOUT);
+            } catch (CleaveException failure) {
+                LOG.warn("Could not offer the topology: {}", failure.reason());
+            }
+        }
+    }
+
+    private Receipt send(long sequence, Stage told, boolean complete) throws IOException {
         ReportOutbox.Batch batch = outbox.take(complete);
         // Read after the reports, so that it is never older than the topology that they were made under.
         Watch topology = Watch.of(topologies.current());
         Report report = new Report(
                 self,
+                told,
                 topology,
                 bootId,
                 sequence,
@@ -216,8 +261,11 @@ public final class ControlLink implements ControlPlane, SmartLifecycle {
 
     @Override
     public void stop() {
-        running = false;
+        // A last report spares this node's peers the wait for its silence.
+        stage = Stage.GONE;
         news.release();
+        reported.await(() -> !running || contact != Contact.HEARD, Deadline.after(REPORT_TIMEOUT));
+        running = false;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.cleave.node.cluster;
 
+import io.cleave.model.control.ControlProtocol;
 import io.cleave.model.control.ControlProtocol.Update;
 import io.cleave.model.control.ControlProtocol.Watch;
 import io.cleave.model.error.CleaveException;
@@ -96,6 +97,11 @@ public final class LocalTopology implements Topologies {
             }
         }
         return current();
+    }
+
+    ControlProtocol.Offer offer() {
+        Lineage held = lineage;
+        return new ControlProtocol.Offer(name, held.topology(), held.ancestors());
     }
 
     /** What takes a peer from its version to this node's. It is refused unless the peer's is a known ancestor. */

@@ -3,6 +3,7 @@ package io.cleave.node.status;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.Health;
 import io.cleave.model.topology.Node;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.catalog.ActiveCopies;
@@ -30,6 +31,8 @@ import tools.jackson.core.JsonGenerator;
 @Component
 final class HealthEndpoint implements Endpoints {
     private static final Pattern NODE_COUNT = Pattern.compile("(>=|<=|>|<|ge\\(|le\\(|gt\\(|lt\\(|)(\\d{1,9})\\)?");
+
+    private static final int REASONS_SHOWN = 20;
 
     private final Topologies topologies;
     private final IndexResolver resolver;
@@ -119,7 +122,11 @@ final class HealthEndpoint implements Endpoints {
 
     private static void write(JsonGenerator json, View view, boolean timedOut, Level level) {
         json.writeStartObject().writeStringProperty("cluster_name", NodeEndpoints.CLUSTER_NAME);
-        view.health.writeProperties(json);
+        writeCounts(json, view.health);
+        List<String> reasons = Health.reasons(view.topology, view.collections);
+        if (!reasons.isEmpty()) {
+            json.writePOJOProperty("reasons", reasons.subList(0, Math.min(REASONS_SHOWN, reasons.size())));
+        }
         json.writeNumberProperty("active_primary_shards", view.health.primaries())
                 .writeBooleanProperty("timed_out", timedOut)
                 .writeNumberProperty("number_of_nodes", view.nodes())
@@ -143,7 +150,7 @@ final class HealthEndpoint implements Endpoints {
 
     private static void write(JsonGenerator json, Topology topology, DocumentCollection collection, Level level) {
         Health health = Health.of(topology, collection);
-        health.writeProperties(json.writeObjectPropertyStart(collection.name()));
+        writeCounts(json.writeObjectPropertyStart(collection.name()), health);
         json.writeNumberProperty("active_primary_shards", health.primaries())
                 .writeNumberProperty("number_of_shards", collection.owners().size())
                 .writeNumberProperty(
@@ -153,12 +160,21 @@ final class HealthEndpoint implements Endpoints {
             for (int number = 0; number < collection.owners().size(); number++) {
                 Health shard =
                         Health.of(topology, collection, collection.owners().get(number));
-                shard.writeProperties(json.writeObjectPropertyStart(Integer.toString(number)));
+                writeCounts(json.writeObjectPropertyStart(Integer.toString(number)), shard);
                 json.writeBooleanProperty("primary_active", shard.primaries() > 0)
                         .writeEndObject();
             }
             json.writeEndObject();
         }
         json.writeEndObject();
+    }
+
+    private static void writeCounts(JsonGenerator json, Health health) {
+        json.writeStringProperty("status", health.status().label())
+                .writeNumberProperty("active_shards", health.active())
+                .writeNumberProperty("relocating_shards", health.relocating())
+                .writeNumberProperty("initializing_shards", health.initializing())
+                .writeNumberProperty("unassigned_shards", health.unassigned())
+                .writeNumberProperty("unassigned_primary_shards", health.unassignedPrimaries());
     }
 }

@@ -2,6 +2,7 @@ package io.cleave.node.status;
 
 import io.cleave.model.control.CoreReport.Size;
 import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.Health;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.catalog.ActiveCopies;
 import io.cleave.node.catalog.NodeSurvey;

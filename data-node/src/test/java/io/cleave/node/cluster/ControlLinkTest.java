@@ -61,7 +61,7 @@ class ControlLinkTest {
             byte[] answer = JsonMapper.shared()
                     .writeValueAsBytes(
                             taken
-                                    ? new Receipt(false)
+                                    ? new Receipt(false, false)
                                     : new Failure(ErrorCode.CONTROL_PLANE_UNAVAILABLE, "standing by"));
             exchange.sendResponseHeaders(taken ? 200 : 503, answer.length);
             exchange.getResponseBody().write(answer);

@@ -174,7 +174,8 @@ final class SearchCluster implements ControlPlane {
                     Set.copyOf(nodes),
                     Set.copyOf(nodes),
                     0,
-                    List.of());
+                    List.of(),
+                    null);
             cores.put(new CoreId(name, shard.id()), index(bean(Mappings.class).of(name), range, documents, unsettled));
             shards.add(shard);
         }

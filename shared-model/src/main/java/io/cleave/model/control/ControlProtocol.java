@@ -24,6 +24,8 @@ public final class ControlProtocol {
     public static final String REPORT_PATH = "/internal/report";
     /** {@link Edits} gives {@link Committed}. */
     public static final String EDIT_PATH = "/internal/edit";
+    /** {@link Offer} gives true. A node sends one when a report is refused as {@link ErrorCode#DATABASE_BEHIND}. */
+    public static final String OFFER_PATH = "/internal/offer";
     /** A {@link CoreId} gives {@link Explanation}. */
     public static final String EXPLAIN_PATH = "/internal/explain";
 
@@ -51,6 +53,7 @@ public final class ControlProtocol {
      */
     public record Report(
             Node node,
+            Stage stage,
             Watch topology,
             String bootId,
             long sequence,
@@ -60,11 +63,27 @@ public final class ControlProtocol {
             long diskFreeBytes,
             long diskTotalBytes) {}
 
-    /** Asks for a complete report if the control plane holds none from this boot. */
-    public record Receipt(boolean wantsComplete) {}
+    /** How far a node is from stopping. */
+    public enum Stage {
+        RUNNING,
+        /** Still serves, and asks that other copies lead its shards. */
+        LEAVING,
+        GONE
+    }
+
+    /**
+     * The answer to a report.
+     *
+     * @param wantsComplete whether the control plane holds no complete report from this boot
+     * @param mayStop whether a leaving node leads no shard that another node could take over
+     */
+    public record Receipt(boolean wantsComplete, boolean mayStop) {}
+
+    /** A node's whole topology, and the hashes of its recent ancestors by version, for an operator to adopt. */
+    public record Offer(String node, Topology topology, Map<Long, String> ancestors) {}
 
     /** Edits that commit together or not at all. */
-    public record Edits(List<Edit> edits) {}
+    public record Edits(Watch topology, List<Edit> edits) {}
 
     /** A topology version that holds the edits. */
     public record Committed(long version) {}

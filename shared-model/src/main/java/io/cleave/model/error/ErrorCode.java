@@ -21,6 +21,7 @@ public enum ErrorCode {
     ROUTING_MISSING(400),
     INVALID_INDEX_TEMPLATE(400),
     INVALID_ALIAS_NAME(400),
+    INVALID_SNAPSHOT_NAME(400),
     RESOURCE_ALREADY_EXISTS(400),
     SECURITY(401),
     FORBIDDEN(403),
@@ -30,20 +31,28 @@ public enum ErrorCode {
     INDEX_TEMPLATE_MISSING(404),
     DOCUMENT_MISSING(404),
     ALIASES_NOT_FOUND(404),
+    REPOSITORY_MISSING(404),
+    SNAPSHOT_MISSING(404),
     METHOD_NOT_ALLOWED(405),
     MEDIA_TYPE_HEADER(406),
     VERSION_CONFLICT_ENGINE(409),
     /** The value that an edit was based on has changed since. */
     CONCURRENT_EDIT(409),
     CONTENT_TOO_LONG(413),
+    DISK_FULL(429),
     ES_REJECTED_EXECUTION(429),
     TIMEOUT(429),
     INTERNAL(500),
     CORRUPT_INDEX(500),
+    REPOSITORY(500),
+    SNAPSHOT_RESTORE(500),
+    CONCURRENT_SNAPSHOT_EXECUTION(503),
     /** The core does not have the role that the sender's topology gave it, or not yet. The sender routes again. */
     UNAVAILABLE_SHARDS(503),
     /** A node did not answer, so the request may or may not have been carried out. */
     NODE_NOT_CONNECTED(503),
+    /** The database lacks a topology that the calling node holds. */
+    DATABASE_BEHIND(503),
     CONTROL_PLANE_UNAVAILABLE(503);
 
     private final int status;

@@ -150,7 +150,31 @@ public record DocumentCollection(
 
     /** Ends a reshard whose targets serve. */
     public DocumentCollection withoutRetired() {
-        return withShards(shards().filter(shard -> shard.state() != RETIRED).map(Shard::withoutSources), nextShardId);
+        return withShards(
+                shards().filter(shard -> shard.state() != RETIRED).map(shard -> shard.withSources(List.of())),
+                nextShardId);
+    }
+
+    /**
+     * Gives up every copy of a shard. An owner is replaced by a new shard on these nodes, which starts from the lost one's
+     * sources if it still has any. A retired shard's successors go on without the rest of its log.
+     */
+    public DocumentCollection withoutLost(Shard lost, List<String> nodes) {
+        Stream<Shard> rest = shards().filter(shard -> shard.id() != lost.id());
+        if (lost.state().ownsRange()) {
+            Shard replacement =
+                    new Placement(lost.range(), nodes).toShard(nextShardId, CREATING, lost.term() + 1, lost.sources());
+            return withShards(Stream.concat(rest, Stream.of(replacement)), nextShardId + 1);
+        }
+        // The new term makes each successor open again, and so stop waiting for the seal.
+        return withShards(
+                rest.map(shard -> shard.sources().contains(lost.id())
+                        ? shard.withSources(shard.sources().stream()
+                                        .filter(id -> id != lost.id())
+                                        .toList())
+                                .promote(shard.primary())
+                        : shard),
+                nextShardId);
     }
 
     private DocumentCollection withShards(Stream<Shard> shards, int nextShardId) {

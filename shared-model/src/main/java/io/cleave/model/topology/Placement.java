@@ -14,6 +14,6 @@ public record Placement(HashRange range, List<String> nodes) {
 
     Shard toShard(int id, Shard.State state, long term, List<Integer> sources) {
         String primary = nodes.getFirst();
-        return new Shard(id, range, state, term, primary, Set.copyOf(nodes), Set.of(primary), 0, sources);
+        return new Shard(id, range, state, term, primary, Set.copyOf(nodes), Set.of(primary), 0, sources, null);
     }
 }

@@ -5,6 +5,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One range of a collection, and the nodes that hold it.
@@ -14,6 +15,7 @@ import java.util.TreeSet;
  * @param inSync the copies that hold every acknowledged write
  * @param revision rises with each change to the primary or the in-sync set, so that a late proposal is void
  * @param sources the shards that this one is made from, until they are removed
+ * @param fault why the primary cannot serve, while no other copy can take over from it
  */
 public record Shard(
         int id,
@@ -24,7 +26,8 @@ public record Shard(
         Set<String> copies,
         Set<String> inSync,
         long revision,
-        List<Integer> sources) {
+        List<Integer> sources,
+        @Nullable String fault) {
 
     /** A new collection's shards go from CREATING to ACTIVE, and a reshard's from BUILDING to ACTIVE. */
     public enum State {
@@ -65,26 +68,35 @@ public record Shard(
     }
 
     public Shard withState(State state) {
-        return new Shard(id, range, state, term, primary, copies, inSync, revision, sources);
+        return new Shard(id, range, state, term, primary, copies, inSync, revision, sources, fault);
     }
 
     public Shard withInSync(Set<String> inSync) {
-        return new Shard(id, range, state, term, primary, copies, inSync, revision + 1, sources);
+        return new Shard(id, range, state, term, primary, copies, inSync, revision + 1, sources, fault);
     }
 
     /** Adds or drops replicas. A new one starts out of sync, and the primary fills it. */
     public Shard withCopies(Set<String> copies) {
         Set<String> kept = new TreeSet<>(inSync);
         kept.retainAll(copies);
-        return new Shard(id, range, state, term, primary, copies, kept, revision + 1, sources);
+        return new Shard(id, range, state, term, primary, copies, kept, revision + 1, sources, fault);
     }
 
     /** Makes an in-sync replica the primary. The old primary stays in sync until the new one asks otherwise. */
     public Shard promote(String successor) {
-        return new Shard(id, range, state, term + 1, successor, copies, inSync, revision + 1, sources);
+        return new Shard(id, range, state, term + 1, successor, copies, inSync, revision + 1, sources, null);
     }
 
-    Shard withoutSources() {
-        return new Shard(id, range, state, term, primary, copies, inSync, revision, List.of());
+    /** Makes any copy the primary, and the only one in sync. Whatever it lacks is given up. */
+    public Shard restartFrom(String copy) {
+        return new Shard(id, range, state, term + 1, copy, copies, Set.of(copy), revision + 1, sources, null);
+    }
+
+    public Shard withFault(@Nullable String fault) {
+        return new Shard(id, range, state, term, primary, copies, inSync, revision, sources, fault);
+    }
+
+    Shard withSources(List<Integer> sources) {
+        return new Shard(id, range, state, term, primary, copies, inSync, revision, sources, fault);
     }
 }

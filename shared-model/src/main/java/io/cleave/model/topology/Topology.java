@@ -87,6 +87,11 @@ public record Topology(
         return known != null && known.live();
     }
 
+    /** Whether the shard's primary is on a live node, and has not failed there. */
+    public boolean isLed(Shard shard) {
+        return isLive(shard.primary()) && shard.fault() == null;
+    }
+
     /** The next version. A change made for any other history is refused. */
     public Topology apply(TopologyChange change) {
         if (change.version() != version + 1 || !change.parentHash().equals(hash)) {

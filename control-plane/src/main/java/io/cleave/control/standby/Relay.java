@@ -1,0 +1,117 @@
+package io.cleave.control.standby;
+
+import io.cleave.control.access.JsonAnswer;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.ConnectException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpConnectTimeoutException;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.stereotype.Component;
+import org.springframework.util.function.SingletonSupplier;
+
+/** Passes one request to another control plane, and its answer back, as if that one stood at this one's address. */
+@Component
+final class Relay {
+    private static final String MARK = "Cleave-Relayed";
+    private static final Duration POLL = Duration.ofMillis(250);
+    /** These describe one connection, or its framing. */
+    private static final Set<String> NOT_PASSED =
+            Set.of("connection", "content-length", "expect", "host", "keep-alive", "transfer-encoding", "upgrade");
+
+    private static final Set<String> HOLD_ADDRESSES = Set.of("origin", "referer", "location");
+
+    private final Supplier<HttpClient> client = SingletonSupplier.of(() -> HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .proxy(HttpClient.Builder.NO_PROXY)
+            .connectTimeout(Duration.ofSeconds(1))
+            .build());
+
+    static boolean hasRelayed(HttpServletRequest request) {
+        return request.getHeader(MARK) != null;
+    }
+
+    /** Returns false if no connection could be made, and so nothing was sent. */
+    boolean pass(HttpServletRequest request, HttpServletResponse response, String address, BooleanSupplier isReplaced)
+            throws IOException {
+        String own = request.getScheme() + "://" + request.getHeader(HttpHeaders.HOST);
+        var answer = client.get().sendAsync(copy(request, own, address), HttpResponse.BodyHandlers.ofInputStream());
+        // A frozen leader takes the connection and never answers.
+        while (!answer.isDone() && !isReplaced.getAsBoolean()) {
+            answer.handle((_, _) -> true)
+                    .completeOnTimeout(false, POLL.toNanos(), TimeUnit.NANOSECONDS)
+                    .join();
+        }
+        answer.cancel(true);
+        if (answer.state() == Future.State.SUCCESS) {
+            copy(answer.resultNow(), address, own, response);
+            return true;
+        }
+        if (answer.state() == Future.State.FAILED
+                && (answer.exceptionNow() instanceof ConnectException
+                        || answer.exceptionNow() instanceof HttpConnectTimeoutException)) {
+            return false;
+        }
+        JsonAnswer.refuse(
+                response,
+                HttpStatus.SERVICE_UNAVAILABLE,
+                "the leading control plane at %s did not answer; it may have carried out the request"
+                        .formatted(address));
+        return true;
+    }
+
+    private static HttpRequest copy(HttpServletRequest request, String own, String address) throws IOException {
+        String query = request.getQueryString();
+        InputStream body = request.getInputStream();
+        boolean hasBody =
+                request.getContentLengthLong() > 0 || request.getHeader(HttpHeaders.TRANSFER_ENCODING) != null;
+        HttpRequest.Builder copy = HttpRequest.newBuilder(
+                        URI.create(address + request.getRequestURI() + (query == null ? "" : "?" + query)))
+                .method(
+                        request.getMethod(),
+                        hasBody
+                                ? HttpRequest.BodyPublishers.ofInputStream(() -> body)
+                                : HttpRequest.BodyPublishers.noBody())
+                .header(MARK, "true");
+        for (String name : Collections.list(request.getHeaderNames())) {
+            copyHeader(name, Collections.list(request.getHeaders(name)), own, address, copy::header);
+        }
+        return copy.build();
+    }
+
+    private static void copy(HttpResponse<InputStream> answer, String address, String own, HttpServletResponse response)
+            throws IOException {
+        response.setStatus(answer.statusCode());
+        answer.headers().map().forEach((name, values) -> copyHeader(name, values, address, own, response::addHeader));
+        try (InputStream body = answer.body()) {
+            body.transferTo(response.getOutputStream());
+        }
+    }
+
+    private static void copyHeader(
+            String name, List<String> values, String from, String to, BiConsumer<String, String> add) {
+        String kind = name.toLowerCase(Locale.ROOT);
+        if (!NOT_PASSED.contains(kind)) {
+            for (String value : values) {
+                boolean moves = HOLD_ADDRESSES.contains(kind) && (value + "/").startsWith(from + "/");
+                add.accept(name, moves ? to + value.substring(from.length()) : value);
+            }
+        }
+    }
+}
