@@ -42,7 +42,6 @@ import org.apache.lucene.analysis.miscellaneous.WordDelimiterGraphFilter;
 import org.apache.lucene.analysis.miscellaneous.WordDelimiterIterator;
 import org.apache.lucene.analysis.ngram.EdgeNGramTokenFilter;
 import org.apache.lucene.analysis.ngram.NGramTokenFilter;
-import org.apache.lucene.analysis.pattern.PatternReplaceFilter;
 import org.apache.lucene.analysis.reverse.ReverseStringFilter;
 import org.apache.lucene.analysis.shingle.ShingleFilter;
 import org.apache.lucene.analysis.synonym.SolrSynonymParser;
@@ -101,7 +100,7 @@ final class TokenFilters {
                 Pattern pattern = Tokenizers.pattern(options, options.requiredString("pattern"));
                 String replacement = Tokenizers.replacement(options, pattern);
                 boolean all = options.flag("all", true);
-                yield input -> new PatternReplaceFilter(input, pattern, replacement, all);
+                yield input -> PatternParts.replaceInTokens(input, pattern, replacement, all);
             }
             default -> NORMALIZING.get(type);
         };

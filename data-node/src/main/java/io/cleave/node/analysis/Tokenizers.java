@@ -25,8 +25,6 @@ import org.apache.lucene.analysis.ngram.EdgeNGramTokenizer;
 import org.apache.lucene.analysis.ngram.NGramTokenizer;
 import org.apache.lucene.analysis.path.PathHierarchyTokenizer;
 import org.apache.lucene.analysis.path.ReversePathHierarchyTokenizer;
-import org.apache.lucene.analysis.pattern.PatternReplaceCharFilter;
-import org.apache.lucene.analysis.pattern.PatternTokenizer;
 import org.apache.lucene.analysis.standard.StandardTokenizer;
 import org.apache.lucene.analysis.util.CharTokenizer;
 import org.apache.lucene.index.IndexWriter;
@@ -57,7 +55,7 @@ final class Tokenizers {
             case "pattern" -> {
                 Pattern pattern = pattern(options, options.string("pattern", "\\W+"));
                 int group = options.integer("group", -1);
-                yield () -> new PatternTokenizer(pattern, group);
+                yield () -> new PatternParts.Splitter(pattern, group);
             }
             case "path_hierarchy" -> paths(options);
             default -> throw Options.illegal("the tokenizer [%s] is not defined or not supported".formatted(type));
@@ -77,7 +75,7 @@ final class Tokenizers {
             case "pattern_replace" -> {
                 Pattern pattern = pattern(options, options.requiredString("pattern"));
                 String replacement = replacement(options, pattern);
-                yield input -> new PatternReplaceCharFilter(pattern, replacement, input);
+                yield input -> PatternParts.replaceInText(input, pattern, replacement);
             }
             default -> throw Options.illegal("the char_filter [%s] is not defined or not supported".formatted(type));
         };

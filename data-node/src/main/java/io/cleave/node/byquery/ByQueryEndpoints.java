@@ -22,6 +22,7 @@ import io.cleave.node.http.Request;
 import io.cleave.node.http.Response;
 import io.cleave.node.http.Routes;
 import io.cleave.node.http.UrlQuery;
+import io.cleave.node.mapping.Mappings;
 import io.cleave.node.names.Alias;
 import io.cleave.node.names.IndexOptions;
 import io.cleave.node.names.IndexResolver;
@@ -50,6 +51,7 @@ final class ByQueryEndpoints implements Endpoints {
     private final ItemWriter writer;
     private final Documents documents;
     private final Tasks tasks;
+    private final Mappings mappings;
 
     private enum Conflicts {
         ABORT,
@@ -71,7 +73,9 @@ final class ByQueryEndpoints implements Endpoints {
             Matches matches,
             ItemWriter writer,
             Documents documents,
-            Tasks tasks) {
+            Tasks tasks,
+            Mappings mappings) {
+        this.mappings = mappings;
         this.topologies = topologies;
         this.resolver = resolver;
         this.matches = matches;
@@ -100,6 +104,9 @@ final class ByQueryEndpoints implements Endpoints {
         List<Target> targets = resolver.resolve(topologies.current(), expression, IndexOptions.of(request)).stream()
                 .flatMap(target -> target.routedBy(routing).stream())
                 .toList();
+        if (verb != Verb.DELETE) {
+            requireSource("_update_by_query", targets);
+        }
         Function<Matches.Match, Item> rewrite = match -> {
             StoredDocument document = match.document();
             Condition unchanged =
@@ -136,6 +143,7 @@ final class ByQueryEndpoints implements Endpoints {
         Destination destination = Destination.read(body.object("dest"));
         Topology topology = topologies.current();
         List<Target> targets = resolver.resolve(topology, expression, IndexOptions.DEFAULT);
+        requireSource("_reindex", targets);
         Alias alias = resolver.writeAlias(topology, destination.index());
         String written =
                 alias == null ? destination.index() : alias.collection().name();
@@ -154,6 +162,11 @@ final class ByQueryEndpoints implements Endpoints {
                         query,
                         batchSize,
                         match -> destination.item(match, fields, requireAlias)));
+    }
+
+    private void requireSource(String endpoint, List<Target> targets) {
+        targets.forEach(target -> mappings.of(target.collection())
+                .requireSource(endpoint, target.collection().name()));
     }
 
     /** Reads what the three have in common. */

@@ -6,6 +6,7 @@ import io.cleave.node.http.Json;
 import io.cleave.node.query.QueryContext;
 import io.cleave.node.segment.Budget;
 import io.cleave.node.segment.Searcher;
+import io.cleave.node.source.SourceFilter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -28,6 +29,7 @@ public final class Fetcher {
     private static final int MANY = 100;
 
     private final HitContent content;
+    private final SourceFilter source;
     private final Ranking ranking;
     private final QueryContext context;
     private final Searcher searcher;
@@ -48,6 +50,7 @@ public final class Fetcher {
             Budget budget)
             throws IOException {
         this.content = content;
+        source = content.sourceUnder(context.mapping(), context.index());
         this.ranking = ranking;
         this.context = context;
         this.searcher = searcher;
@@ -94,7 +97,7 @@ public final class Fetcher {
     private BytesRef render(Hit hit, int doc, LeafReaderContext leaf, StoredDocument document) throws IOException {
         Stamp stamp = content.version() || content.seqNo() ? Stamp.read(leaf.reader(), doc - leaf.docBase) : null;
         Map<String, Object> extras = extras(doc, leaf, document);
-        return Json.write((content.source().enabled() ? document.source().length : 0) + 160, json -> {
+        return Json.write((source.enabled() ? document.source().length : 0) + 160, json -> {
             json.writeStartObject().writeStringProperty("_index", context.index());
             if (content.identified()) {
                 json.writeStringProperty("_id", document.id());
@@ -109,8 +112,8 @@ public final class Fetcher {
             if (document.routing() != null && content.identified()) {
                 json.writeStringProperty("_routing", document.routing());
             }
-            if (content.source().enabled()) {
-                Json.writeRaw(json.writeName("_source"), content.source().apply(document.source()));
+            if (source.enabled()) {
+                Json.writeRaw(json.writeName("_source"), source.apply(document.source()));
             }
             extras.forEach(json::writePOJOProperty);
             ranking.writeSortValues(json, hit);

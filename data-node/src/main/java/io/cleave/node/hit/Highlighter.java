@@ -51,7 +51,8 @@ final class Highlighter {
                 Map<String, Object> merged = new HashMap<>(defaults);
                 merged.putAll(Options.of(pattern, own).entries());
                 for (MappedField field : context.mapping().fieldsMatching(pattern)) {
-                    if (field instanceof TermField terms) {
+                    if (field instanceof TermField terms
+                            && (field.isStored() || context.mapping().showsSource())) {
                         fields.put(field.name(), parse(terms, Options.of("highlight", merged), query, context));
                     }
                 }

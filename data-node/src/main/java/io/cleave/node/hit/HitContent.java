@@ -1,6 +1,7 @@
 package io.cleave.node.hit;
 
 import io.cleave.node.dsl.Options;
+import io.cleave.node.mapping.Mapping;
 import io.cleave.node.source.SourceFilter;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +32,14 @@ public record HitContent(
             options.done();
             return field;
         }
+    }
+
+    /** What a hit shows of its source, in a collection that may have disabled it. */
+    SourceFilter sourceUnder(Mapping mapping, String collection) {
+        if (!fields.isEmpty()) {
+            mapping.requireSource("fields", collection);
+        }
+        return source.under(mapping, collection);
     }
 
     public static HitContent parse(Options options) {

@@ -3,6 +3,7 @@ package io.cleave.node.mapping;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.node.dsl.Glob;
+import io.cleave.node.dsl.MeteredText;
 import io.cleave.node.dsl.Options;
 import io.cleave.node.time.DateFormat;
 import java.util.List;
@@ -145,7 +146,9 @@ final class DynamicFields {
             }
             try {
                 return patterns.stream()
-                        .map(pattern -> Pattern.compile(pattern).asMatchPredicate())
+                        .map(Pattern::compile)
+                        .<Predicate<String>>map(pattern ->
+                                name -> MeteredText.matcher(pattern, name).matches())
                         .reduce(_ -> false, Predicate::or);
             } catch (PatternSyntaxException failure) {
                 throw new CleaveException(

@@ -49,6 +49,7 @@ public final class Mapping {
     private final DynamicFields dynamicFields;
     private final MappedObject root;
     private final boolean requiresRouting;
+    private final boolean showsSource;
     private final int maxFields;
     private final int maxNestedDocuments;
 
@@ -65,7 +66,7 @@ public final class Mapping {
         requiresRouting = routing.flag("required", false);
         routing.done();
         Options source = options.object("_source");
-        source.oneOf("enabled", "true");
+        showsSource = source.flag("enabled", true);
         source.done();
         options.acceptHints("_meta");
         root = object("", false, options, MappedObject.Dynamic.TRUE, 1);
@@ -195,6 +196,19 @@ public final class Mapping {
     /** Whether the mapping says that every write and get must give a routing value. */
     public boolean requiresRouting() {
         return requiresRouting;
+    }
+
+    /** False under {@code _source.enabled: false}. The source is stored even then, since stored fields are read from it. */
+    public boolean showsSource() {
+        return showsSource;
+    }
+
+    /** Refuses what cannot be done without the source. */
+    public void requireSource(String what, String collection) {
+        if (!showsSource) {
+            throw Options.illegal("[%s] needs the _source, which is disabled in the mappings for index [%s]"
+                    .formatted(what, collection));
+        }
     }
 
     public @Nullable Property property(String name) {

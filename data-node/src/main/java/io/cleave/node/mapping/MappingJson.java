@@ -43,7 +43,15 @@ public final class MappingJson {
     public static Map<String, Object> merge(
             Map<String, Object> settings, Map<String, Object> current, Map<String, Object> update) {
         Map<String, Object> merged = merge(current, update);
-        var _ = new Mapping(settings, Analysis.of(settings), merged);
+        Analysis analysis = Analysis.of(settings);
+        boolean showsSource = new Mapping(settings, analysis, merged).showsSource();
+        if (!current.isEmpty()
+                && update.containsKey("_source")
+                && showsSource != new Mapping(settings, analysis, current).showsSource()) {
+            throw Options.illegal(
+                    "Mapper for [_source] conflicts with existing mapper: Cannot update parameter [enabled] from [%s] to [%s]"
+                            .formatted(!showsSource, showsSource));
+        }
         return merged;
     }
 

@@ -2,6 +2,7 @@ package io.cleave.node.source;
 
 import io.cleave.node.dsl.Glob;
 import io.cleave.node.dsl.Options;
+import io.cleave.node.mapping.Mapping;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -138,5 +139,13 @@ public record SourceFilter(boolean enabled, List<String> includes, List<String> 
                 out.copyCurrentEvent(in);
             }
         }
+    }
+
+    /** Nothing, if the mapping disables the source; and then a request for some part of it is refused. */
+    public SourceFilter under(Mapping mapping, String collection) {
+        if (enabled && !equals(ALL)) {
+            mapping.requireSource("_source", collection);
+        }
+        return mapping.showsSource() ? this : NONE;
     }
 }

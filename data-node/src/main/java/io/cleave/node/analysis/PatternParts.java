@@ -1,0 +1,116 @@
+package io.cleave.node.analysis;
+
+import io.cleave.node.dsl.MeteredText;
+import java.io.IOException;
+import java.io.Reader;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.lucene.analysis.CharFilter;
+import org.apache.lucene.analysis.TokenFilter;
+import org.apache.lucene.analysis.TokenStream;
+import org.apache.lucene.analysis.Tokenizer;
+import org.apache.lucene.analysis.pattern.PatternReplaceCharFilter;
+import org.apache.lucene.analysis.tokenattributes.CharTermAttribute;
+import org.apache.lucene.analysis.tokenattributes.OffsetAttribute;
+import org.jspecify.annotations.Nullable;
+
+/** The parts of an analyser that run a user's regular expression. Lucene's own cannot be given {@link MeteredText}. */
+final class PatternParts {
+    private PatternParts() {}
+
+    /** Tokens are one group of each match, or with a group of -1, what lies between the matches. */
+    static final class Splitter extends Tokenizer {
+        private final CharTermAttribute term = addAttribute(CharTermAttribute.class);
+        private final OffsetAttribute offsets = addAttribute(OffsetAttribute.class);
+        private final Pattern pattern;
+        private final int group;
+        private String text = "";
+        private Matcher matcher;
+        private int position;
+
+        Splitter(Pattern pattern, int group) {
+            this.pattern = pattern;
+            this.group = group;
+            matcher = pattern.matcher(text);
+            if (group > matcher.groupCount()) {
+                throw new IllegalArgumentException("the pattern has no group " + group);
+            }
+        }
+
+        @Override
+        public void reset() throws IOException {
+            super.reset();
+            text = input.readAllAsString();
+            matcher = MeteredText.matcher(pattern, text);
+            position = 0;
+        }
+
+        @Override
+        public boolean incrementToken() {
+            clearAttributes();
+            while (position < text.length()) {
+                boolean found = matcher.find();
+                int start = group < 0 ? position : found ? matcher.start(group) : 0;
+                int end = group < 0 ? (found ? matcher.start() : text.length()) : found ? matcher.end(group) : 0;
+                position = found ? matcher.end() : text.length();
+                if (start < end) {
+                    term.append(text, start, end);
+                    offsets.setOffset(correctOffset(start), correctOffset(end));
+                    return true;
+                }
+            }
+            return false;
+        }
+
+        @Override
+        public void end() throws IOException {
+            super.end();
+            offsets.setOffset(correctOffset(text.length()), correctOffset(text.length()));
+        }
+
+        @Override
+        public void close() throws IOException {
+            super.close();
+            text = "";
+            matcher.reset(text);
+        }
+    }
+
+    static TokenStream replaceInTokens(TokenStream tokens, Pattern pattern, String replacement, boolean all) {
+        return new TokenFilter(tokens) {
+            private final CharTermAttribute term = addAttribute(CharTermAttribute.class);
+
+            @Override
+            public boolean incrementToken() throws IOException {
+                if (!input.incrementToken()) {
+                    return false;
+                }
+                Matcher matcher = MeteredText.matcher(pattern, term.toString());
+                term.setEmpty().append(all ? matcher.replaceAll(replacement) : matcher.replaceFirst(replacement));
+                return true;
+            }
+        };
+    }
+
+    /** Lucene's filter, which keeps the offsets right, gets the text only after a metered run has got through it. */
+    static Reader replaceInText(Reader text, Pattern pattern, String replacement) {
+        return new PatternReplaceCharFilter(pattern, replacement, new CharFilter(text) {
+            private @Nullable Reader tried;
+
+            @Override
+            public int read(char[] buffer, int offset, int length) throws IOException {
+                if (tried == null) {
+                    String whole = input.readAllAsString();
+                    var _ = MeteredText.matcher(pattern, whole).replaceAll("");
+                    tried = Reader.of(whole);
+                }
+                return tried.read(buffer, offset, length);
+            }
+
+            @Override
+            protected int correct(int offset) {
+                return offset;
+            }
+        });
+    }
+}
