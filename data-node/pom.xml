@@ -78,6 +78,11 @@
       <artifactId>hash4j</artifactId>
       <version>0.31.0</version>
     </dependency>
+    <dependency>
+      <groupId>io.krakens</groupId>
+      <artifactId>java-grok</artifactId>
+      <version>0.1.9</version>
+    </dependency>
   </dependencies>
 
   <build>

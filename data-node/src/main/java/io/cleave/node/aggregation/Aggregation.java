@@ -35,6 +35,9 @@ interface Aggregation {
     interface Result {
         void merge(WireReader in);
 
+        /** Writes what it has merged, in the form that it reads, for another process to go on with. */
+        void write(WireWriter out);
+
         /** Writes the properties of its JSON object. */
         void render(Rendering out);
 

@@ -7,6 +7,7 @@ import io.cleave.node.wire.WireWriter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.lucene.index.LeafReaderContext;
 import org.jspecify.annotations.Nullable;
 
@@ -19,12 +20,30 @@ public final class Aggregations {
             String name, Aggregation aggregation, @Nullable Object meta) {}
 
     private final List<Named> members = new ArrayList<>();
+    private final Fields fields;
     private int count;
 
-    private Aggregations() {}
+    private Aggregations(Fields fields) {
+        this.fields = fields;
+    }
 
     public static Aggregations parse(@Nullable Object json, List<Mapping> mappings, long now) {
-        return parse(json, mappings, now, 0);
+        return parse(json, new Fields(mappings, now), now, 0);
+    }
+
+    /** Whether these aggregations may report on documents that the query does not match. */
+    public static boolean looksPastTheQuery(@Nullable Object json) {
+        return json instanceof Map<?, ?> object
+                && (object.containsKey("global")
+                        || (object.get("terms") instanceof Map<?, ?> terms
+                                && terms.get("min_doc_count") != null
+                                && Options.of("terms", terms).number("min_doc_count", 1) == 0)
+                        || object.values().stream().anyMatch(Aggregations::looksPastTheQuery));
+    }
+
+    /** The fields that they read. */
+    public List<AggregatedField> fields() {
+        return fields.used();
     }
 
     /** Takes the aggregations out of an object, under either of their names. */
@@ -32,15 +51,15 @@ public final class Aggregations {
         return options.take(options.has("aggs") ? "aggs" : "aggregations");
     }
 
-    private static Aggregations parse(@Nullable Object json, List<Mapping> mappings, long now, int depth) {
-        Aggregations all = new Aggregations();
+    private static Aggregations parse(@Nullable Object json, Fields fields, long now, int depth) {
+        Aggregations all = new Aggregations(fields);
         Options.of("aggs", json).entries().forEach((name, value) -> {
             Options outer = Options.of(name, value);
             if (depth >= MAX_DEPTH || name.chars().anyMatch(letter -> "[]>".indexOf(letter) >= 0)) {
                 throw outer.refusal("has one of [, ] and > in its name, or is nested deeper than " + MAX_DEPTH);
             }
             Object meta = outer.take("meta");
-            Aggregations children = parse(take(outer), mappings, now, depth + 1);
+            Aggregations children = parse(take(outer), fields, now, depth + 1);
             all.count += 1 + children.count;
             if (all.count > MAX_COUNT) {
                 throw Options.illegal("a search may have at most %d aggregations".formatted(MAX_COUNT));
@@ -48,7 +67,7 @@ public final class Aggregations {
             String type = outer.soleKey("type of aggregation");
             Options options = outer.object(type);
             all.members.add(
-                    new Named(name, AggregationTypes.create(new Spec(type, options, children, mappings, now)), meta));
+                    new Named(name, AggregationTypes.create(new Spec(type, options, children, fields, now)), meta));
             options.done();
         });
         return all;
@@ -108,6 +127,10 @@ public final class Aggregations {
 
         public void merge(WireReader in) {
             results.forEach(result -> result.merge(in));
+        }
+
+        public void write(WireWriter out) {
+            results.forEach(result -> result.write(out));
         }
 
         public void render(Rendering out) {

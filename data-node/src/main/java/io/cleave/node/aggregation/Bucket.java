@@ -1,6 +1,7 @@
 package io.cleave.node.aggregation;
 
 import io.cleave.node.wire.WireReader;
+import io.cleave.node.wire.WireWriter;
 import java.util.List;
 
 /** A bucket on the coordinator. A node writes it as its count, and then its aggregations. */
@@ -19,6 +20,10 @@ final class Bucket {
     void merge(WireReader in) {
         count += in.readNumber();
         children.merge(in);
+    }
+
+    void write(WireWriter out) {
+        children.write(out.writeNumber(count));
     }
 
     /** Writes the count and the aggregations. */

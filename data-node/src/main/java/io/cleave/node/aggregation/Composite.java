@@ -186,6 +186,15 @@ final class Composite implements Aggregation {
             }
 
             @Override
+            public void write(WireWriter out) {
+                out.writeNumber(buckets.size());
+                buckets.forEach((key, bucket) -> {
+                    key.forEach(part -> Keys.write(out, part));
+                    bucket.write(out);
+                });
+            }
+
+            @Override
             public void render(Rendering out) {
                 if (!buckets.isEmpty()) {
                     writeKey(out.json.writeName("after_key"), buckets.lastKey());

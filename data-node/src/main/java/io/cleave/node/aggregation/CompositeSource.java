@@ -32,7 +32,7 @@ record CompositeSource(
             throw typed.refusal("does not support the source [%s]".formatted(type));
         }
         Options options = typed.object(type);
-        Spec spec = new Spec(type, options, composite.children(), composite.mappings(), composite.now());
+        Spec spec = new Spec(type, options, composite.children(), composite.fields(), composite.now());
         boolean formatted = options.has("format");
         Values values = type.equals("terms") ? Values.parse(spec, "string") : Grid.values(spec);
         boolean descending = options.oneOf("order", "asc", "desc").equals("desc");

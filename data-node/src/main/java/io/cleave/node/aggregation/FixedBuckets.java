@@ -87,6 +87,11 @@ abstract class FixedBuckets implements Aggregation {
             }
 
             @Override
+            public void write(WireWriter out) {
+                buckets.forEach(bucket -> bucket.write(out));
+            }
+
+            @Override
             public void render(Rendering out) {
                 FixedBuckets.this.render(buckets, out);
             }

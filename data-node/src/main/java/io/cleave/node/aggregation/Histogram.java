@@ -135,6 +135,13 @@ final class Histogram implements Aggregation {
         }
 
         @Override
+        public void write(WireWriter out) {
+            Rendering.checkBuckets(minCount <= 1 ? buckets.size() : 0);
+            out.writeNumber(buckets.size());
+            buckets.forEach((cell, bucket) -> bucket.write(out.writeNumber(cell)));
+        }
+
+        @Override
         public void render(Rendering out) {
             if (minCount == 0) {
                 fillGaps();

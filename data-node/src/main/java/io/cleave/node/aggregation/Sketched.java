@@ -16,8 +16,6 @@ abstract class Sketched implements Aggregation {
     interface Sketch extends Result {
         void add(long value);
 
-        void write(WireWriter out);
-
         long bytes();
     }
 

@@ -103,6 +103,14 @@ final class Stats implements Aggregation {
             }
 
             @Override
+            public void write(WireWriter out) {
+                out.writeNumber(total.getCount());
+                if (total.getCount() > 0) {
+                    out.writeDouble(total.getMin()).writeDouble(total.getMax()).writeDouble(total.getSum());
+                }
+            }
+
+            @Override
             public void render(Rendering out) {
                 for (String name : type.equals("stats") ? ALL : List.of("value")) {
                     if (name.equals("count") || type.equals("value_count")) {

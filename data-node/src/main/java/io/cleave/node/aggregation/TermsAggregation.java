@@ -28,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 final class TermsAggregation implements Aggregation {
     private static final long UNKNOWN_ERROR = -1;
 
+    /** A reduction keeps at least this many buckets, so that it seldom adds to the error. */
+    private static final int LEAST_KEPT = 1000;
+
     private final Values values;
     private final Aggregations children;
     private final BucketOrder order;
@@ -64,6 +67,17 @@ final class TermsAggregation implements Aggregation {
     @Override
     public Aggregator start(Scope scope) throws IOException {
         return new Counter(scope);
+    }
+
+    private long errorBound(long lastCount) {
+        BucketOrder.Step first = order.steps().getFirst();
+        return first.is("_key") && nodeMinCount <= 1
+                ? 0
+                : first.is("_count") && first.descending() ? lastCount : UNKNOWN_ERROR;
+    }
+
+    private static long addErrors(long one, long other) {
+        return one == UNKNOWN_ERROR || other == UNKNOWN_ERROR ? UNKNOWN_ERROR : one + other;
     }
 
     /** A bucket that a node may send. Its metrics are there only if the order needs them. */
@@ -133,15 +147,9 @@ final class TermsAggregation implements Aggregation {
                     .writeNumber(top.size());
             for (Candidate candidate : top) {
                 Keys.write(out, column.key(candidate.value));
-                table.write(parent, candidate.value, inner, out);
+                // The count is exact for this node.
+                table.write(parent, candidate.value, inner, out.writeNumber(0));
             }
-        }
-
-        private long errorBound(long lastCount) {
-            BucketOrder.Step first = order.steps().getFirst();
-            return first.is("_key") && nodeMinCount <= 1
-                    ? 0
-                    : first.is("_count") && first.descending() ? lastCount : UNKNOWN_ERROR;
         }
 
         private Aggregations.Results metrics(int bucket) throws IOException {
@@ -167,12 +175,31 @@ final class TermsAggregation implements Aggregation {
         public void merge(WireReader in) {
             total += in.readNumber();
             long bound = in.readNumber();
-            error = error == UNKNOWN_ERROR || bound == UNKNOWN_ERROR ? UNKNOWN_ERROR : error + bound;
+            error = addErrors(error, bound);
             for (int left = in.readIntNumber(); left > 0; left--) {
                 Bucket bucket = buckets.computeIfAbsent(
                         values.widen(requireNonNull(Keys.read(in))), key -> new Bucket(key, children));
-                bucket.errorsRuledOut += bound;
+                bucket.errorsRuledOut += bound - in.readNumber();
                 bucket.merge(in);
+            }
+        }
+
+        @Override
+        public void write(WireWriter out) {
+            int limit = Math.max(nodeSize, LEAST_KEPT);
+            boolean cuts = buckets.size() > limit;
+            List<Bucket> kept = cuts
+                    ? buckets.values().stream()
+                            .sorted(order.ofResults())
+                            .limit(limit)
+                            .toList()
+                    : List.copyOf(buckets.values());
+            out.writeNumber(total)
+                    .writeNumber(cuts ? addErrors(error, errorBound(kept.getLast().count)) : error)
+                    .writeNumber(kept.size());
+            for (Bucket bucket : kept) {
+                Keys.write(out, bucket.key);
+                bucket.write(out.writeNumber(error - bucket.errorsRuledOut));
             }
         }
 

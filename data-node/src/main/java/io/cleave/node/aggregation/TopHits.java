@@ -132,6 +132,11 @@ final class TopHits implements Aggregation {
             }
 
             @Override
+            public void write(WireWriter out) {
+                out.writeNumber(count).writeList(hits, Hit.CODEC::write);
+            }
+
+            @Override
             public void render(Rendering out) {
                 out.json.writeObjectPropertyStart("hits");
                 Hit.writeTotal(out.json, count, Integer.MAX_VALUE, out.totalsAsNumbers);

@@ -8,6 +8,8 @@ import io.cleave.node.time.DateFormat;
 import io.cleave.node.time.DateMath;
 import java.io.IOException;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
+import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,13 +23,20 @@ record Values(
         ValueFormat format,
         @Nullable Object missing,
         ZoneId zone) {
+    /** The values of {@code _index}: no document has one, and this stands for what each is given instead. */
+    private static final Object COLLECTION_NAME = new Object();
+
     /** The {@code unmappedType} is what a field is taken for if neither the mapping nor {@code value_type} tells. */
     static Values parse(Spec spec, String unmappedType) {
         Options options = spec.options();
         if (options.has("script")) {
             throw options.refusal("does not support [script]");
         }
-        MappedField field = spec.field(options.requiredString("field"));
+        String name = options.requiredString("field");
+        if (name.equals("_index")) {
+            return new Values(null, ValueFormat.TEXT, COLLECTION_NAME, ZoneOffset.UTC);
+        }
+        MappedField field = spec.field(name);
         String pattern = options.string("format");
         ZoneId zone = DateMath.zone(options);
         Object missing = options.scalar("missing");
@@ -58,7 +67,9 @@ record Values(
     }
 
     Column open(Scope scope) throws IOException {
-        return new Column(scope.searcher().view(), field, format, missing);
+        Object standIn =
+                COLLECTION_NAME.equals(missing) ? new BytesRef(scope.context().index()) : missing;
+        return new Column(scope.searcher().view(), field, format, standIn);
     }
 
     /** A key from a node, whose collection may have whole numbers where another has decimals. */

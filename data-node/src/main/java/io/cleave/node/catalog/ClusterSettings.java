@@ -36,6 +36,7 @@ public final class ClusterSettings implements Endpoints {
     private static final List<Setting> RULES = List.of(
             Setting.flag(DESTRUCTIVE_REQUIRES_NAME),
             Setting.any(AUTO_CREATE),
+            Setting.number("action.search.shard_count.limit", 1, Long.MAX_VALUE),
             // The control plane checks these.
             Setting.any(RateLimit.COPYING.setting()),
             Setting.any(RateLimit.SETTLING.setting()),

@@ -57,5 +57,5 @@ public record NodeProperties(
             @DefaultValue Map<String, String> attributes,
             @Nullable String host,
             @DefaultValue("9300") int transportPort,
-            @DefaultValue("data") Set<Node.Role> roles) {}
+            @DefaultValue({"data", "ingest"}) Set<Node.Role> roles) {}
 }

@@ -34,7 +34,8 @@ public final class Matches {
 
     /** The number of matches. A null query matches all. */
     public long count(List<Target> targets, @Nullable Object query) {
-        return searches.search(topology -> under(topology, targets), Preference.ANY, request(query, 0), false)
+        return coverage(targets)
+                .search(request(query, 0), SearchOptions.complete(), 0)
                 .matches();
     }
 
@@ -42,13 +43,11 @@ public final class Matches {
     public Cursor open(List<Target> targets, @Nullable Object query, int batchSize) {
         return new Cursor(
                 targets,
-                Pager.start(
-                        searches,
-                        topology -> under(topology, targets),
-                        Preference.ANY,
-                        request(query, batchSize),
-                        false,
-                        HOLD_MILLIS));
+                Pager.start(coverage(targets), request(query, batchSize), SearchOptions.complete(), HOLD_MILLIS));
+    }
+
+    private Coverage.Live coverage(List<Target> targets) {
+        return searches.live(topology -> under(topology, targets), Preference.ANY, 0);
     }
 
     private static List<Target> under(Topology topology, List<Target> targets) {

@@ -1,13 +1,15 @@
 package io.cleave.node.search;
 
-import io.cleave.model.error.CleaveException;
-import io.cleave.model.topology.CoreId;
 import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.Topology;
 import io.cleave.node.cluster.Topologies;
+import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.dsl.Options;
 import io.cleave.node.hit.Hit;
+import io.cleave.node.mapping.Mapping;
 import io.cleave.node.mapping.Mappings;
 import io.cleave.node.query.QueryContext;
+import io.cleave.node.segment.Allowance;
 import io.cleave.node.segment.Budget;
 import io.cleave.node.segment.Statistics;
 import io.cleave.node.segment.View;
@@ -19,12 +21,18 @@ import io.cleave.node.wire.Codec;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.search.FuzzyTermsEnum;
 import org.apache.lucene.search.IndexSearcher;
+import org.apache.lucene.util.IOFunction;
 import org.apache.lucene.util.automaton.TooComplexToDeterminizeException;
 import org.springframework.stereotype.Component;
 
@@ -32,10 +40,12 @@ import org.springframework.stereotype.Component;
 @Component
 final class NodeSearches {
     static final Phase<Task, Statistics> STATISTICS = new Phase<>("search/statistics", Task.CODEC, Statistics.CODEC);
-    static final Phase<Task, PartAnswer> QUERY = new Phase<>("search/query", Task.CODEC, PartAnswer.CODEC);
+    static final Phase<Task, Findings> QUERY = new Phase<>("search/query", Task.CODEC, Findings.CODEC);
     static final Phase<Task, List<Hit>> FETCH = new Phase<>("search/fetch", Task.CODEC, Hit.CODEC.list());
-    /** Its request is the time to hold for, and it answers with each hold's id. */
-    static final Phase<Long, String> HOLD = new Phase<>("search/hold", Codec.NUMBER, Codec.STRING);
+
+    /** Its request is the time to hold for, and it answers with the id of each part's hold. */
+    static final Phase<Long, List<String>> HOLD = new Phase<>("search/hold", Codec.NUMBER, Codec.STRING.list());
+
     /** Takes the ids of holds, and answers how many were still there. */
     static final Action<List<String>, Long> RELEASE = new Action<>("search/release", Codec.STRING.list(), Codec.NUMBER);
 
@@ -43,8 +53,18 @@ final class NodeSearches {
     private final Readers readers;
     private final Mappings mappings;
     private final Holds holds;
+    private final Cancellations cancellations;
     private final Views views = new Views();
     private final AtomicLong memory = new AtomicLong(Runtime.getRuntime().maxMemory() / 4);
+    private final AtomicInteger running = new AtomicInteger();
+
+    /** A part and its readers, which stay open until the node has answered. */
+    private record Open(Part part, View view, String name, Mapping mapping) {}
+
+    @FunctionalInterface
+    private interface Step<Q, A> {
+        A run(Phase.Ask<Q> ask, List<Open> parts, Allowance allowance) throws IOException;
+    }
 
     NodeSearches(
             Transport transport,
@@ -52,88 +72,160 @@ final class NodeSearches {
             Readers readers,
             Mappings mappings,
             Holds holds,
+            Cancellations cancellations,
             MeterRegistry meters) {
         this.topologies = topologies;
         this.readers = readers;
         this.mappings = mappings;
         this.holds = holds;
+        this.cancellations = cancellations;
         Gauge.builder("cleave.search.memory.available.bytes", memory::get).register(meters);
+        Gauge.builder("cleave.search.running", running::get).register(meters);
+        serve(transport, STATISTICS, _ -> TimeRanges.NONE, this::statistics);
+        serve(transport, QUERY, TimeRanges::of, this::query);
+        serve(transport, FETCH, _ -> TimeRanges.NONE, this::fetch);
         serve(
                 transport,
-                STATISTICS,
-                (ask, part, view, budget) -> search(ask, part, view, budget).statistics());
-        serve(
-                transport,
-                QUERY,
-                (ask, part, view, budget) -> search(ask, part, view, budget)
-                        .query(() -> part.hold() == null ? holds.linger(view, ask.holdMillis()) : part.hold()));
-        serve(
-                transport,
-                FETCH,
-                (ask, part, view, budget) -> search(ask, part, view, budget).fetch());
-        serve(transport, HOLD, (ask, _, view, _) -> holds.open(view, ask.request()));
+                HOLD,
+                _ -> TimeRanges.NONE,
+                (ask, parts, _) -> parts.stream()
+                        .map(open -> holds.open(open.view, ask.request()))
+                        .toList());
         transport.serve(RELEASE, (ids, _) ->
                 (long) ids.stream().filter(holds::release).toList().size());
     }
 
-    @FunctionalInterface
-    private interface Step<Q, A> {
-        A run(Phase.Ask<Q> ask, Part part, View view, Budget budget) throws IOException;
-    }
-
-    private PartSearch search(Phase.Ask<Task> ask, Part part, View view, Budget budget) {
-        DocumentCollection collection = topologies.current().collection(part.collectionId());
-        return new PartSearch(
-                ask.request(),
-                part,
-                view,
-                new QueryContext(
-                        mappings.of(collection),
-                        collection.name(),
-                        ask.request().now()),
-                budget);
-    }
-
-    private <Q, A> void serve(Transport transport, Phase<Q, A> phase, Step<Q, A> step) {
+    private <Q, A> void serve(Transport transport, Phase<Q, A> phase, Function<Q, TimeRanges> ranges, Step<Q, A> step) {
         transport.serve(phase.action(), (ask, _) -> {
-            List<View> open = new ArrayList<>();
-            List<Integer> refused = new ArrayList<>();
-            List<A> answers = new ArrayList<>();
-            try (Budget budget = new Budget(memory)) {
-                for (Part part : ask.parts()) {
-                    open.add(part.hold() == null ? newest(part, refused) : holds.use(part.hold(), ask.holdMillis()));
+            Allowance allowance = new Allowance(
+                    Deadline.after(Duration.ofNanos(ask.nanosLeft())), () -> cancellations.requireWanted(ask.run()));
+            List<Open> parts = new ArrayList<>();
+            running.incrementAndGet();
+            try (Acquisition newest = new Acquisition(readers, ask.parts())) {
+                List<Integer> refused = newest.acquire();
+                if (!refused.isEmpty()) {
+                    return new Phase.Reply<>(null, refused);
                 }
-                for (int i = 0; i < open.size() && refused.isEmpty(); i++) {
-                    answers.add(step.run(ask, ask.parts().get(i), open.get(i), budget));
-                }
-                return new Phase.Reply<>(answers, refused);
+                open(ask, newest, ranges.apply(ask.request()), parts);
+                return new Phase.Reply<>(step.run(ask, parts, allowance), refused);
             } catch (IndexSearcher.TooManyClauses _) {
                 throw QueryContext.tooManyClauses();
             } catch (FuzzyTermsEnum.FuzzyTermsException | TooComplexToDeterminizeException failure) {
                 throw Options.illegal("the query is too complex: %.200s".formatted(failure.getMessage()));
             } finally {
-                open.forEach(View::release);
+                running.decrementAndGet();
+                parts.stream().filter(open -> open.part.hold() != null).forEach(open -> open.view.release());
             }
         });
     }
 
-    private View newest(Part part, List<Integer> refused) throws IOException {
-        List<DirectoryReader> acquired = new ArrayList<>(part.slots().size());
-        try {
+    /** Opens each part, without the shards that cannot match. */
+    private void open(Phase.Ask<?> ask, Acquisition newest, TimeRanges ranges, List<Open> opened) throws IOException {
+        Topology topology = topologies.current();
+        for (Part part : ask.parts()) {
+            DocumentCollection collection = topology.collection(part.collectionId());
+            Mapping mapping = mappings.of(collection);
+            if (part.hold() != null) {
+                opened.add(new Open(part, holds.use(part.hold(), ask.holdMillis()), collection.name(), mapping));
+                continue;
+            }
+            List<Part.Slot> slots = new ArrayList<>();
+            List<DirectoryReader> cores = new ArrayList<>();
             for (Part.Slot slot : part.slots()) {
-                try {
-                    acquired.add(readers.acquire(new CoreId(part.collectionId(), slot.shard())));
-                } catch (CleaveException failure) {
-                    if (!failure.code().callsForRerouting()) {
-                        throw failure;
-                    }
-                    refused.add(slot.rank());
+                DirectoryReader core = newest.next();
+                if (ranges.mayMatch(mapping, core)) {
+                    slots.add(slot);
+                    cores.add(core);
                 }
             }
-            return views.of(acquired);
-        } catch (IOException | RuntimeException failure) {
-            View.release(acquired);
-            throw failure;
+            if (!slots.isEmpty()) {
+                opened.add(new Open(
+                        new Part(part.collectionId(), part.filters(), slots, null),
+                        views.of(cores),
+                        collection.name(),
+                        mapping));
+            }
         }
+    }
+
+    /** Each part has a budget of its own, since what it collects is reduced before the next one starts. */
+    private <A> A search(Task task, Open open, Allowance allowance, IOFunction<PartSearch, A> step) throws IOException {
+        try (Budget budget = new Budget(memory)) {
+            QueryContext context = new QueryContext(open.mapping, task.nameOf(open.name), task.now());
+            return step.apply(new PartSearch(task, open.part, open.view, context, budget, allowance));
+        }
+    }
+
+    private Statistics statistics(Phase.Ask<Task> ask, List<Open> parts, Allowance allowance) throws IOException {
+        Statistics sum = Statistics.empty();
+        for (Open open : parts) {
+            sum.add(search(ask.request(), open, allowance, PartSearch::statistics));
+        }
+        return sum;
+    }
+
+    private List<Hit> fetch(Phase.Ask<Task> ask, List<Open> parts, Allowance allowance) throws IOException {
+        List<Hit> fetched = new ArrayList<>();
+        for (Open open : parts) {
+            fetched.addAll(search(ask.request(), open, allowance, PartSearch::fetch));
+        }
+        return fetched;
+    }
+
+    private Findings query(Phase.Ask<Task> ask, List<Open> parts, Allowance allowance) throws IOException {
+        int skipped = 0;
+        double keptShare = 0;
+        for (Part part : ask.parts()) {
+            skipped += part.slots().size();
+        }
+        for (Open open : parts) {
+            skipped -= open.part.slots().size();
+            keptShare += open.part.share();
+        }
+        // With shards skipped, those that are left may hold the whole page.
+        double scale = skipped > 0 ? 1 / keptShare : 1;
+        Findings found = parts.size() == 1
+                ? query(ask, parts.getFirst(), scale, allowance)
+                : reduce(ask, parts, scale, allowance);
+        return skipped == 0 && !allowance.isOverrun()
+                ? found
+                : found.counting(new Tally(skipped, skipped, 0, 0, allowance.isOverrun()));
+    }
+
+    private Findings query(Phase.Ask<Task> ask, Open open, double scale, Allowance allowance) throws IOException {
+        Part part = open.part;
+        return search(
+                ask.request(),
+                open,
+                allowance,
+                search -> search.query(
+                        Math.min(1, part.share() * scale),
+                        () -> part.hold() != null ? part : part.heldAs(holds.linger(open.view, ask.holdMillis()))));
+    }
+
+    private Findings reduce(Phase.Ask<Task> ask, List<Open> parts, double scale, Allowance allowance)
+            throws IOException {
+        if (parts.isEmpty()) {
+            return Findings.none(Tally.NONE);
+        }
+        Task task = ask.request();
+        Reduction reduction = new Reduction(
+                task.request(),
+                task.aggregations(parts.stream().map(Open::mapping).toList()),
+                ask.batchSize());
+        List<Part> held = new ArrayList<>();
+        for (Open open : parts) {
+            Findings found = allowance.permitsMore()
+                    ? query(ask, open, scale, allowance)
+                    : Findings.none(new Tally(open.part.slots().size(), 0, 0, 0, true));
+            reduction.add(found);
+            held.addAll(found.held());
+        }
+        Set<Integer> unfetched = reduction.hits().stream()
+                .filter(hit -> hit.json() == null)
+                .map(Hit::rank)
+                .collect(Collectors.toSet());
+        held.removeIf(part -> part.slots().stream().noneMatch(slot -> unfetched.contains(slot.rank())));
+        return reduction.finish(held);
     }
 }

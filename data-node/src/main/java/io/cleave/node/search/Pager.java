@@ -1,22 +1,17 @@
 package io.cleave.node.search;
 
-import io.cleave.model.topology.Topology;
-import io.cleave.node.names.Target;
 import java.util.List;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Function;
 
-/** Pages through everything that a search matches in held readers. */
+/** Pages through everything that a search matches in held readers. No page is partial, or the next would skip hits. */
 final class Pager {
-    private final Searches searches;
-    private final List<Placed> held;
+    private final Coverage.Held held;
     private final Lock turning = new ReentrantLock();
     private Task task;
     private long matches = -1;
 
-    private Pager(Searches searches, List<Placed> held, Task task) {
-        this.searches = searches;
+    private Pager(Coverage.Held held, Task task) {
         this.held = held;
         this.task = task;
     }
@@ -24,20 +19,14 @@ final class Pager {
     /** A pager, and its first page. */
     record Started(Pager pager, SearchResult first) {}
 
-    static Started start(
-            Searches searches,
-            Function<Topology, List<Target>> targets,
-            Preference preference,
-            SearchRequest request,
-            boolean sharedStatistics,
-            long holdMillis) {
-        List<Placed> held = searches.hold(targets, preference, holdMillis);
+    static Started start(Coverage.Live coverage, SearchRequest request, SearchOptions options, long holdMillis) {
+        Run run = Run.start(request.timeout(), SearchOptions.complete(), holdMillis);
+        Coverage.Held held = coverage.hold(run);
         try {
-            Pager pager = new Pager(
-                    searches, held, searches.task(request, System.currentTimeMillis(), held, null, sharedStatistics));
+            Pager pager = new Pager(held, held.task(request, options, run));
             return new Started(pager, pager.next(holdMillis));
         } catch (RuntimeException failure) {
-            searches.release(held);
+            held.release();
             throw failure;
         }
     }
@@ -45,7 +34,8 @@ final class Pager {
     SearchResult next(long holdMillis) {
         turning.lock();
         try {
-            SearchResult result = searches.searchHeld(task, held, holdMillis);
+            SearchResult result =
+                    held.search(task, Run.start(task.request().timeout(), SearchOptions.complete(), holdMillis));
             matches = matches < 0 ? result.matches() : matches;
             result.setMatches(matches);
             if (!result.page().isEmpty()) {
@@ -58,6 +48,6 @@ final class Pager {
     }
 
     long release() {
-        return searches.release(held);
+        return held.release();
     }
 }

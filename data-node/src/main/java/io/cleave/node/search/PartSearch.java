@@ -2,13 +2,13 @@ package io.cleave.node.search;
 
 import io.cleave.node.aggregation.Aggregations;
 import io.cleave.node.aggregation.Scope;
-import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.hit.Collapser;
 import io.cleave.node.hit.Fetcher;
 import io.cleave.node.hit.Hit;
 import io.cleave.node.hit.Order;
 import io.cleave.node.hit.Ranking;
 import io.cleave.node.query.QueryContext;
+import io.cleave.node.segment.Allowance;
 import io.cleave.node.segment.Budget;
 import io.cleave.node.segment.Searcher;
 import io.cleave.node.segment.Statistics;
@@ -42,17 +42,14 @@ final class PartSearch {
     private final Query hitQuery;
     private final Ranking ranking;
 
-    PartSearch(Task task, Part part, View view, QueryContext context, Budget budget) {
+    PartSearch(Task task, Part part, View view, QueryContext context, Budget budget, Allowance allowance) {
         this.task = task;
         this.request = task.request();
         this.part = part;
         this.budget = budget;
         this.context = context;
         searcher = new Searcher(
-                view,
-                part.slots().stream().mapToInt(Part.Slot::rank).toArray(),
-                task.statistics(),
-                Deadline.after(request.timeout()));
+                view, part.slots().stream().mapToInt(Part.Slot::rank).toArray(), task.statistics(), allowance);
         given = context.build(request.query());
         query = context.confine(
                 Double.isNaN(request.minScore())
@@ -73,8 +70,11 @@ final class PartSearch {
     /**
      * Aggregates in one pass and ranks in another. The first then needs no scores and collects in bulk, and the second
      * needs no count and skips.
+     *
+     * @param share of the page that this part can expect to win
      */
-    PartAnswer query(Supplier<String> hold) throws IOException {
+    Findings query(double share, Supplier<Part> hold) throws IOException {
+        Tally tally = new Tally(part.slots().size(), 0, 1, 0, false);
         boolean continues = !task.hits().isEmpty();
         WireWriter aggregated = new WireWriter(0);
         long matches = request.countUpTo() < 0 || continues ? 0 : -1;
@@ -85,12 +85,13 @@ final class PartSearch {
             matches = request.postFilter() == null ? seen : matches;
         }
         if (request.window() == 0) {
-            return new PartAnswer(
+            return new Findings(
+                    tally,
                     matches < 0 ? MatchCounter.count(searcher, hitQuery, request.countUpTo()) : matches,
                     Float.NaN,
                     List.of(),
                     aggregated.toBytes(),
-                    null);
+                    List.of());
         }
         Hit after = continues
                 ? task.hits().getFirst()
@@ -102,34 +103,35 @@ final class PartSearch {
                         hitQuery, request.collapse(), ranking, request.window(), after, context, searcher, budget);
         List<Hit> hits = new ArrayList<>(top.hits());
         boolean alone = part.share() > 1 - 1e-9;
-        int end = alone ? hits.size() : task.speculates() ? likelyWinners(hits) : 0;
+        int end = alone ? hits.size() : task.speculates() ? likelyWinners(hits, share) : 0;
         int start = alone ? Math.min(request.from(), end) : 0;
         Collections.copy(hits.subList(start, end), fetch(hits.subList(start, end)));
-        return new PartAnswer(
+        return new Findings(
+                tally,
                 matches < 0 ? top.matches() : matches,
                 maxScore(hits),
                 hits,
                 aggregated.toBytes(),
-                end < hits.size() ? hold.get() : null);
+                end < hits.size() ? List.of(hold.get()) : List.of());
     }
 
     /**
      * Documents are spread by hash, so a part's number of winners is binomial. Fetching a little more than it expects
      * saves most second trips, and most of the reads that fetching a whole page on every node would waste.
      */
-    private int likelyWinners(List<Hit> hits) {
+    private int likelyWinners(List<Hit> hits, double share) {
         if (request.from() > 0 || request.size() > SMALL_PAGE || hits.isEmpty()) {
             return 0;
         }
         if (hits.size() == request.size()
                 && hits.getFirst().keys().equals(hits.getLast().keys())) {
             // All tie, so the first shard takes the page.
-            return part.slots().getFirst().rank() == 0 ? hits.size() : 0;
+            return part.slots().getFirst().rank() % Layout.RANKS_OF_A_CLUSTER == 0 ? hits.size() : 0;
         }
-        double expected = request.size() * part.share();
+        double expected = request.size() * share;
         return hits.size() < expected
                 ? hits.size()
-                : Math.min(hits.size(), (int) Math.round(expected + MARGIN * Math.sqrt(expected * (1 - part.share()))));
+                : Math.min(hits.size(), (int) Math.round(expected + MARGIN * Math.sqrt(expected * (1 - share))));
     }
 
     private float maxScore(List<Hit> hits) throws IOException {
@@ -138,10 +140,10 @@ final class PartSearch {
         }
         return request.trackScores()
                 ? new Ranking(Order.parse(List.of()), context, searcher)
-                        .top(hitQuery, 1, null, 0)
-                        .hits()
-                        .getFirst()
-                        .score()
+                        .top(hitQuery, 1, null, 0).hits().stream()
+                                .map(Hit::score)
+                                .findFirst()
+                                .orElse(Float.NaN)
                 : Float.NaN;
     }
 

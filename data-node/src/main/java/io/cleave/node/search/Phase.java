@@ -4,25 +4,46 @@ import io.cleave.node.transport.Action;
 import io.cleave.node.wire.Codec;
 import io.cleave.node.wire.WireReader;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** One step of a search, which a node carries out on each of its parts. */
+/** One step of a search, which a node carries out on all its parts, and answers for as one. */
 record Phase<Q, A>(Action<Ask<Q>, Reply<A>> action) {
     Phase(String name, Codec<Q> request, Codec<A> answer) {
         this(new Action<>(
                 name,
                 new Codec<>(
                         (out, ask) -> request.write(
-                                out.writeList(ask.parts, Part.CODEC::write).writeNumber(ask.holdMillis), ask.request),
-                        in -> new Ask<>(in.readList(Part.CODEC::read), in.readNumber(), request.read(in))),
+                                out.writeLong(ask.run)
+                                        .writeNumber(ask.nanosLeft)
+                                        .writeNumber(ask.batchSize)
+                                        .writeNumber(ask.holdMillis)
+                                        .writeList(ask.parts, Part.CODEC::write),
+                                ask.request),
+                        in -> new Ask<>(
+                                in.readLong(),
+                                in.readNumber(),
+                                in.readIntNumber(),
+                                in.readNumber(),
+                                in.readList(Part.CODEC::read),
+                                request.read(in))),
                 new Codec<>(
-                        (out, reply) -> out.writeList(reply.answers, answer::write)
+                        (out, reply) -> out.writeOptional(reply.answer, answer::write)
                                 .writeList(reply.refused, (_, rank) -> out.writeNumber(rank)),
-                        in -> new Reply<>(in.readList(answer::read), in.readList(WireReader::readIntNumber)))));
+                        in -> new Reply<>(in.readOptional(answer::read), in.readList(WireReader::readIntNumber)))));
     }
 
-    /** A request, and for how long from now any readers that it holds must stay open. */
-    record Ask<Q>(List<Part> parts, long holdMillis, Q request) {}
+    /**
+     * A request within a run.
+     *
+     * @param holdMillis for how long from now any readers that it holds must stay open
+     */
+    record Ask<Q>(long run, long nanosLeft, int batchSize, long holdMillis, List<Part> parts, Q request) {
+        static <Q> Ask<Q> of(Run run, long holdMillis, List<Part> parts, Q request) {
+            return new Ask<>(
+                    run.id(), run.deadline().remaining().toNanos(), run.batchSize(), holdMillis, parts, request);
+        }
+    }
 
-    /** An answer for each part; or else none, and the ranks of the shards that the node cannot search now. */
-    record Reply<A>(List<A> answers, List<Integer> refused) {}
+    /** An answer; or else none, and the ranks of the shards that the node cannot search now. */
+    record Reply<A>(@Nullable A answer, List<Integer> refused) {}
 }

@@ -16,10 +16,12 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -27,10 +29,22 @@ import org.springframework.stereotype.Component;
 /** Runs a phase on many nodes at once, with one request for each, and takes their answers as they come. */
 @Component
 final class Scatter {
+    /** A node gives up by itself at the deadline, and this gives its answer the time to arrive. */
+    static final Duration GRACE = Duration.ofSeconds(30);
+
+    /** A caller who has set a timeout waits only this much longer for a node that has frozen. */
+    private static final Duration TIMED_GRACE = Duration.ofSeconds(2);
+
     private final Transport transport;
     private final String localNode;
     private final Counter retries;
     private final Map<String, AtomicInteger> inFlight = new ConcurrentHashMap<>();
+
+    /** Takes a node's answer for these parts, on the thread that runs the phase. */
+    @FunctionalInterface
+    interface Receiver<A> {
+        void accept(String node, List<Part> parts, A answer);
+    }
 
     Scatter(Transport transport, Topologies topologies, MeterRegistry meters) {
         this.transport = transport;
@@ -38,9 +52,9 @@ final class Scatter {
         this.retries = meters.counter("cleave.search.retries");
     }
 
-    Layout layout(Topology topology, List<Target> targets, Preference preference) {
+    Layout layout(Topology topology, List<Target> targets, Layout.Terms terms) {
         return new Layout(
-                topology, targets, preference, localNode, node -> load(node).get());
+                topology, targets, terms, localNode, node -> load(node).get());
     }
 
     private AtomicInteger load(String node) {
@@ -48,7 +62,7 @@ final class Scatter {
     }
 
     /**
-     * Returns once every part has been answered for, exactly once. The receiver runs on the calling thread.
+     * Returns once every part has been answered for exactly once, or been left out by the layout.
      *
      * @param layout where to find other copies when one fails; null if only these will do
      */
@@ -56,83 +70,112 @@ final class Scatter {
             Phase<Q, A> phase,
             List<Placed> parts,
             @Nullable Layout layout,
-            Duration timeout,
+            Run run,
             BiFunction<String, List<Part>, Phase.Ask<Q>> asks,
-            BiConsumer<Placed, A> receiver) {
-        List<Call<A>> pending = new ArrayList<>();
-        send(phase, parts, timeout, asks, pending);
-        while (!pending.isEmpty()) {
-            Call<A> call = nextDone(pending);
-            List<Part.Slot> slots =
-                    call.parts.stream().flatMap(part -> part.slots().stream()).toList();
-            Phase.Reply<A> reply;
-            try {
-                reply = Futures.await(call.reply);
-            } catch (CleaveException failure) {
-                if (layout == null || !(failure.code().callsForRerouting() || failure.code() == ErrorCode.INTERNAL)) {
-                    throw failure;
+            Receiver<A> receiver) {
+        Duration grace = run.timed() && run.partial() && layout != null ? TIMED_GRACE : GRACE;
+        Round<Q, A> round = new Round<>(phase, run, grace, asks);
+        try (var _ = run.cancellation().watch(round::stop)) {
+            round.send(parts);
+            while (!round.pending.isEmpty()) {
+                Call<A> call = round.nextDone();
+                A answer = answerOf(call, layout);
+                if (answer != null) {
+                    receiver.accept(call.node, call.parts, answer);
+                } else {
+                    retries.increment();
+                    round.send(requireNonNull(layout, "held readers are never refused")
+                            .place(call.slots()));
                 }
-                slots.forEach(slot -> layout.ruleOut(call.node, slot.rank()));
-                if (!layout.canPlace(slots)) {
-                    throw failure;
-                }
-                reply = new Phase.Reply<>(List.of(), List.of());
-            }
-            if (reply.answers().isEmpty()) {
-                Layout copies = requireNonNull(layout, "held readers are never refused");
-                reply.refused().forEach(rank -> copies.ruleOut(call.node, rank));
-                retries.increment();
-                send(phase, copies.place(slots), timeout, asks, pending);
-            }
-            for (int i = 0; i < reply.answers().size(); i++) {
-                receiver.accept(
-                        new Placed(call.node, call.parts.get(i)),
-                        reply.answers().get(i));
             }
         }
     }
 
-    private record Call<A>(String node, List<Part> parts, CompletableFuture<Phase.Reply<A>> reply) {}
-
-    /** The local node comes last, and works on this thread while the others do. */
-    private <Q, A> void send(
-            Phase<Q, A> phase,
-            List<Placed> parts,
-            Duration timeout,
-            BiFunction<String, List<Part>, Phase.Ask<Q>> asks,
-            List<Call<A>> pending) {
-        Map<String, List<Part>> byNode = new HashMap<>();
-        parts.forEach(placed ->
-                byNode.computeIfAbsent(placed.node(), _ -> new ArrayList<>()).add(placed.part()));
-        List<Part> local = byNode.remove(localNode);
-        byNode.forEach((node, its) -> {
-            AtomicInteger load = load(node);
-            CompletableFuture<Phase.Reply<A>> reply =
-                    transport.send(node, phase.action(), asks.apply(node, its), timeout);
-            load.incrementAndGet();
-            var _ = reply.whenComplete((_, _) -> load.decrementAndGet());
-            pending.add(new Call<>(node, its, reply));
-        });
-        if (local != null) {
-            pending.addFirst(new Call<>(
-                    localNode,
-                    local,
-                    CompletableFuture.supplyAsync(
-                            () -> transport.call(localNode, phase.action(), asks.apply(localNode, local), timeout),
-                            Runnable::run)));
+    /** Null if the call's shards must be placed again. The copies at fault are then ruled out. */
+    private static <A> @Nullable A answerOf(Call<A> call, @Nullable Layout layout) {
+        try {
+            Phase.Reply<A> reply = Futures.await(call.reply);
+            reply.refused().forEach(rank -> requireNonNull(layout).ruleOut(call.node, rank));
+            return reply.answer();
+        } catch (CleaveException failure) {
+            if (layout == null || !(failure.code().callsForRerouting() || failure.code() == ErrorCode.INTERNAL)) {
+                throw failure;
+            }
+            call.slots().forEach(slot -> layout.ruleOut(call.node, slot.rank()));
+            if (!layout.canPlace(call.slots())) {
+                throw failure;
+            }
+            return null;
         }
     }
 
-    private static <A> Call<A> nextDone(List<Call<A>> pending) {
-        while (true) {
-            for (int i = 0; i < pending.size(); i++) {
-                if (pending.size() == 1 || pending.get(i).reply.isDone()) {
-                    return pending.remove(i);
-                }
+    private record Call<A>(String node, List<Part> parts, CompletableFuture<Phase.Reply<A>> reply) {
+        List<Part.Slot> slots() {
+            return parts.stream().flatMap(part -> part.slots().stream()).toList();
+        }
+    }
+
+    /** The calls of one phase. */
+    private final class Round<Q, A> {
+        private final Phase<Q, A> phase;
+        private final Run run;
+        private final Duration grace;
+        private final BiFunction<String, List<Part>, Phase.Ask<Q>> asks;
+        private final List<Call<A>> pending = new ArrayList<>();
+        private final Queue<String> asked = new ConcurrentLinkedQueue<>();
+
+        Round(Phase<Q, A> phase, Run run, Duration grace, BiFunction<String, List<Part>, Phase.Ask<Q>> asks) {
+            this.phase = phase;
+            this.run = run;
+            this.grace = grace;
+            this.asks = asks;
+        }
+
+        /** The local node comes last, and works on this thread while the others do. */
+        void send(List<Placed> parts) {
+            Map<String, List<Part>> byNode = new HashMap<>();
+            parts.forEach(placed -> byNode.computeIfAbsent(placed.node(), _ -> new ArrayList<>())
+                    .add(placed.part()));
+            // In this order, a cancellation is either seen here or sent to these nodes.
+            asked.addAll(byNode.keySet());
+            run.requireWanted();
+            Duration timeout = run.deadline().remaining().plus(grace);
+            List<Part> local = byNode.remove(localNode);
+            byNode.forEach((node, its) -> {
+                AtomicInteger load = load(node);
+                CompletableFuture<Phase.Reply<A>> reply =
+                        transport.send(node, phase.action(), asks.apply(node, its), timeout);
+                load.incrementAndGet();
+                var _ = reply.whenComplete((_, _) -> load.decrementAndGet());
+                pending.add(new Call<>(node, its, reply));
+            });
+            if (local != null) {
+                pending.addFirst(new Call<>(
+                        localNode,
+                        local,
+                        CompletableFuture.supplyAsync(
+                                () -> transport.call(localNode, phase.action(), asks.apply(localNode, local), timeout),
+                                Runnable::run)));
             }
-            CompletableFuture.anyOf(pending.stream().map(Call::reply).toArray(CompletableFuture<?>[]::new))
-                    .exceptionally(failure -> failure)
-                    .join();
+        }
+
+        void stop() {
+            for (String node : Set.copyOf(asked)) {
+                var _ = transport.send(node, Cancellations.CANCEL, run.id(), GRACE);
+            }
+        }
+
+        Call<A> nextDone() {
+            while (true) {
+                for (int i = 0; i < pending.size(); i++) {
+                    if (pending.size() == 1 || pending.get(i).reply.isDone()) {
+                        return pending.remove(i);
+                    }
+                }
+                CompletableFuture.anyOf(pending.stream().map(Call::reply).toArray(CompletableFuture<?>[]::new))
+                        .exceptionally(failure -> failure)
+                        .join();
+            }
         }
     }
 }

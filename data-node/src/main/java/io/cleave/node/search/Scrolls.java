@@ -6,7 +6,6 @@ import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.dsl.Options;
 import io.cleave.node.http.Errors;
 import io.cleave.node.http.Json;
-import io.cleave.node.names.Target;
 import io.cleave.node.transport.Action;
 import io.cleave.node.transport.Transport;
 import io.cleave.node.wire.Codec;
@@ -18,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -46,13 +44,12 @@ public final class Scrolls {
 
     private record Open(Pager pager, Deadline expiry) {}
 
-    private final Searches searches;
     private final Transport transport;
     private final Topologies topologies;
     private final Map<String, Open> open = new ConcurrentHashMap<>();
 
-    Scrolls(Searches searches, Transport transport, Topologies topologies, Holds holds) {
-        this.searches = searches;
+    Scrolls(Transport transport, Topologies topologies, Holds holds) {
+
         this.transport = transport;
         this.topologies = topologies;
         holds.everySecond(() -> open.values().removeIf(scroll -> scroll.expiry.hasPassed()));
@@ -65,10 +62,9 @@ public final class Scrolls {
 
     /** Opens a scroll, and returns the JSON of its first page. */
     public BytesRef start(
-            Function<Topology, List<Target>> targets,
-            Preference preference,
+            Coverage.Live coverage,
             SearchRequest request,
-            boolean sharedStatistics,
+            SearchOptions options,
             Duration keepAlive,
             SearchResult.Style style) {
         if (request.collapse() != null) {
@@ -82,8 +78,7 @@ public final class Scrolls {
             throw Errors.invalid(
                     "a scroll cannot have [from], [search_after], [pit], a [size] of 0, or [track_total_hits] other than true");
         }
-        Pager.Started started =
-                Pager.start(searches, targets, preference, request, sharedStatistics, Holds.checkKeepAlive(keepAlive));
+        Pager.Started started = Pager.start(coverage, request, options, Holds.checkKeepAlive(keepAlive));
         String id = OpaqueIds.encode(
                 ID, new Id(topologies.localNode(), UUID.randomUUID().toString()));
         open.put(id, new Open(started.pager(), Deadline.after(keepAlive)));

@@ -35,7 +35,7 @@ public record SearchRequest(
         boolean trackScores,
         HitContent content,
         @Nullable Object aggregations,
-        Duration timeout,
+        @Nullable Duration timeout,
         @Nullable PointInTime pointInTime) {
 
     public static final int DEFAULT_COUNT = 10_000;
@@ -46,7 +46,6 @@ public record SearchRequest(
     });
 
     private static final Map<String, Object> MATCH_ALL = Map.of("match_all", Map.of());
-    private static final Duration LONGEST = Duration.ofMinutes(10);
 
     /** The {@code pit} of a search. */
     public record PointInTime(String id, @Nullable Duration keepAlive) {
@@ -82,8 +81,9 @@ public record SearchRequest(
         } else if (after != null) {
             order = new Order(order.criteria(), true);
         }
-        Duration timeout =
-                options.has("timeout") ? TimeValue.parse(options.requiredString("timeout"), "timeout") : LONGEST;
+        Duration timeout = options.has("timeout")
+                ? TimeValue.parse(options.requiredString("timeout"), "timeout")
+                : TimeValue.NEVER;
         SearchRequest request = new SearchRequest(
                 body,
                 requireNonNullElse(options.take("query"), MATCH_ALL),
@@ -98,7 +98,7 @@ public record SearchRequest(
                 options.flag("track_scores", false),
                 HitContent.parse(options),
                 Aggregations.take(options),
-                timeout.isPositive() ? timeout : LONGEST,
+                timeout.isPositive() ? timeout : null,
                 pit);
         options.oneOf("profile", "false");
         options.oneOf("terminate_after", "0");
@@ -143,6 +143,16 @@ public record SearchRequest(
             throw Options.illegal("[track_total_hits] parameter must be positive or equals to -1, got " + limit);
         }
         return limit;
+    }
+
+    /** The same search, with the hits before its page too. */
+    SearchRequest fromTheStart() {
+        if (from == 0) {
+            return this;
+        }
+        Map<String, Object> json = Json.readObject(body);
+        json.putAll(Map.of("from", 0, "size", size == 0 ? 0 : Math.min(Integer.MAX_VALUE, (long) from + size)));
+        return of(json);
     }
 
     /** How many hits each part must find. */

@@ -2,53 +2,32 @@ package io.cleave.node.search;
 
 import static java.util.Objects.requireNonNull;
 
-import io.cleave.node.aggregation.Aggregations;
 import io.cleave.node.aggregation.Rendering;
 import io.cleave.node.hit.Hit;
-import io.cleave.node.wire.WireReader;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
 import tools.jackson.core.JsonGenerator;
 
-/** The answers of a search's parts, merged as they arrive. */
+/** The answer to a search. */
 public final class SearchResult {
     private final SearchRequest request;
-    private final Aggregations.@Nullable Results aggregations;
-    private final List<Placed> held = new ArrayList<>();
-    private List<Hit> hits = List.of();
+    private final Reduction found;
+    private final List<ShardFailure> failures;
     private long matches;
-    private float maxScore = Float.NaN;
-    private int shards;
-    private int parts;
+    private Consumer<JsonGenerator> clusters = _ -> {};
 
-    SearchResult(SearchRequest request, Aggregations.@Nullable Results aggregations) {
+    SearchResult(SearchRequest request, Reduction found, List<ShardFailure> failures) {
         this.request = request;
-        this.aggregations = aggregations;
-    }
-
-    void add(Placed placed, PartAnswer answer) {
-        parts++;
-        shards += placed.part().slots().size();
-        matches += answer.matches();
-        maxScore = Float.isNaN(maxScore) || answer.maxScore() > maxScore ? answer.maxScore() : maxScore;
-        hits = request.order().merge(hits, answer.hits(), request.window(), request.collapse() != null);
-        if (aggregations != null) {
-            aggregations.merge(new WireReader(answer.aggregations()));
-        }
-        if (answer.hold() != null) {
-            held.add(new Placed(placed.node(), placed.part().heldAs(answer.hold())));
-        }
+        this.found = found;
+        this.failures = failures;
+        matches = found.matches();
     }
 
     /** The hits that were asked for. It may be changed, to put fetched hits in place of those that were not. */
     List<Hit> page() {
+        List<Hit> hits = found.hits();
         return hits.subList(Math.min(request.from(), hits.size()), hits.size());
-    }
-
-    List<Placed> held() {
-        return held;
     }
 
     public long matches() {
@@ -60,38 +39,49 @@ public final class SearchResult {
         this.matches = matches;
     }
 
+    /** Sets what writes {@code _clusters}. */
+    public void describeClusters(Consumer<JsonGenerator> writer) {
+        clusters = writer;
+    }
+
+    /** This answer as one cluster's share of a wider one. */
+    public ClusterFindings asShare() {
+        return new ClusterFindings(found.finish(List.of()), found.aggregations().fields(), failures);
+    }
+
     public int expectedBytes() {
-        return (aggregations == null ? 256 : 4096)
+        return (found.aggregations().isEmpty() ? 256 : 4096)
                 + page().stream()
                         .mapToInt(hit -> requireNonNull(hit.json()).length + 1)
                         .sum();
     }
 
+    /** Writes {@code _shards}, and {@code _clusters} if there were several. */
     public void writeShards(JsonGenerator json) {
-        writeShards(json, shards);
+        found.tally().write(json, failures);
+        clusters.accept(json);
     }
 
     public static void writeShards(JsonGenerator json, int shards) {
-        json.writeObjectPropertyStart("_shards")
-                .writeNumberProperty("total", shards)
-                .writeNumberProperty("successful", shards)
-                .writeNumberProperty("skipped", 0)
-                .writeNumberProperty("failed", 0)
-                .writeEndObject();
+        new Tally(shards, 0, 0, 0, false).write(json, List.of());
     }
 
     /** Writes the properties of the answer. */
     public void write(JsonGenerator json, Style style) {
+        Tally tally = found.tally();
         json.writeNumberProperty("took", TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - style.startNanos()))
-                .writeBooleanProperty("timed_out", false);
+                .writeBooleanProperty("timed_out", tally.timedOut());
+        if (tally.reductions() > 0) {
+            json.writeNumberProperty("num_reduce_phases", tally.reductions() + 1);
+        }
         writeShards(json);
         json.writeObjectPropertyStart("hits");
         Hit.writeTotal(json, matches, request.countUpTo(), style.totalAsNumber());
-        Hit.writeAll(json, maxScore, page());
+        Hit.writeAll(json, found.maxScore(), page());
         json.writeEndObject();
-        if (aggregations != null && parts > 0) {
+        if (!found.aggregations().isEmpty() && tally.shards() > 0) {
             json.writeObjectPropertyStart("aggregations");
-            aggregations.render(new Rendering(json, style.typedKeys(), style.totalAsNumber(), parts == 1));
+            found.buckets().render(new Rendering(json, style.typedKeys(), style.totalAsNumber(), tally.parts() <= 1));
             json.writeEndObject();
         }
     }

@@ -1,6 +1,8 @@
 package io.cleave.node.search;
 
+import io.cleave.node.aggregation.Aggregations;
 import io.cleave.node.hit.Hit;
+import io.cleave.node.mapping.Mapping;
 import io.cleave.node.segment.Statistics;
 import io.cleave.node.wire.Codec;
 import java.util.List;
@@ -9,15 +11,23 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a node is asked to do with each of its parts.
  *
+ * @param cluster what the caller calls this cluster; empty if the caller is in it
  * @param statistics to score with instead of each shard's own
  * @param hits in a query, the one to go on after, if any; in a fetch, those to fetch
  * @param speculates whether a query fetches the hits that are likely to win
  */
-record Task(SearchRequest request, long now, @Nullable Statistics statistics, List<Hit> hits, boolean speculates) {
-    static final Codec<Task> CODEC = new Codec<>(
+public record Task(
+        SearchRequest request,
+        long now,
+        String cluster,
+        @Nullable Statistics statistics,
+        List<Hit> hits,
+        boolean speculates) {
+    public static final Codec<Task> CODEC = new Codec<>(
             (out, task) -> {
                 SearchRequest.CODEC.write(out, task.request);
                 out.writeNumber(task.now)
+                        .writeString(task.cluster)
                         .writeOptional(task.statistics, Statistics.CODEC::write)
                         .writeList(task.hits, Hit.CODEC::write)
                         .writeBoolean(task.speculates);
@@ -25,11 +35,31 @@ record Task(SearchRequest request, long now, @Nullable Statistics statistics, Li
             in -> new Task(
                     SearchRequest.CODEC.read(in),
                     in.readNumber(),
+                    in.readString(),
                     in.readOptional(Statistics.CODEC::read),
                     in.readList(Hit.CODEC::read),
                     in.readBoolean()));
 
     Task with(List<Hit> hits, boolean speculates) {
-        return new Task(request, now, statistics, hits, speculates);
+        return new Task(request, now, cluster, statistics, hits, speculates);
+    }
+
+    Task scoringWith(Statistics shared) {
+        return new Task(request, now, cluster, shared, hits, speculates);
+    }
+
+    /** For one of several clusters, which cannot know which of its hits come before the page. */
+    public Task shareOf(String name) {
+        return new Task(request.fromTheStart(), now, name, statistics, hits, speculates);
+    }
+
+    /** A collection's name as the caller knows it. */
+    String nameOf(String collection) {
+        return cluster.isEmpty() ? collection : cluster + ":" + collection;
+    }
+
+    /** The later pages of a scroll have none. */
+    Aggregations aggregations(List<Mapping> covered) {
+        return Aggregations.parse(hits.isEmpty() ? request.aggregations() : null, covered, now);
     }
 }

@@ -11,11 +11,13 @@ import io.cleave.node.http.Request;
 import io.cleave.node.http.Response;
 import io.cleave.node.http.Routes;
 import io.cleave.node.names.IndexOptions;
-import io.cleave.node.names.IndexResolver;
-import io.cleave.node.search.PointsInTime;
+import io.cleave.node.search.Coverage;
 import io.cleave.node.search.Preference;
+import io.cleave.node.search.Run;
 import io.cleave.node.search.Scrolls;
+import io.cleave.node.search.SearchOptions;
 import io.cleave.node.search.SearchResult;
+import io.cleave.node.search.Searches;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -24,14 +26,12 @@ import org.springframework.stereotype.Component;
 /** The later pages of scrolls, and the opening and closing of points in time. */
 @Component
 final class PagingEndpoints implements Endpoints {
-    private final IndexResolver resolver;
+    private final Coverages coverages;
     private final Scrolls scrolls;
-    private final PointsInTime pointsInTime;
 
-    PagingEndpoints(IndexResolver resolver, Scrolls scrolls, PointsInTime pointsInTime) {
-        this.resolver = resolver;
+    PagingEndpoints(Coverages coverages, Scrolls scrolls) {
+        this.coverages = coverages;
         this.scrolls = scrolls;
-        this.pointsInTime = pointsInTime;
     }
 
     @Override
@@ -80,8 +80,9 @@ final class PagingEndpoints implements Endpoints {
         }
         Duration keepAlive = request.time("keep_alive", Duration.ZERO);
         return () -> {
-            PointsInTime.Opened opened = pointsInTime.open(
-                    topology -> resolver.resolve(topology, request.variable("index"), options), preference, keepAlive);
+            Coverage.Held opened = coverages
+                    .live(request.variable("index"), options, preference)
+                    .hold(Run.start(null, SearchOptions.complete(), Searches.holdMillis(keepAlive)));
             return Response.json(json -> {
                 SearchResult.writeShards(
                         json.writeStartObject().writeStringProperty("id", opened.id()), opened.shards());
@@ -94,7 +95,7 @@ final class PagingEndpoints implements Endpoints {
         Options body = Options.of("pit", request.bodyObject());
         String id = body.requiredString("id");
         body.done();
-        return () -> freed(pointsInTime.close(id), false);
+        return () -> freed(coverages.held(id).release(), false);
     }
 
     private static Response freed(long count, boolean noneIsFine) {

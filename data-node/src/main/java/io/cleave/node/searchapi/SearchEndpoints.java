@@ -1,7 +1,6 @@
 package io.cleave.node.searchapi;
 
 import io.cleave.model.error.CleaveException;
-import io.cleave.model.topology.Topology;
 import io.cleave.node.concurrent.Futures;
 import io.cleave.node.dsl.Options;
 import io.cleave.node.http.Endpoints;
@@ -12,11 +11,10 @@ import io.cleave.node.http.Request;
 import io.cleave.node.http.Response;
 import io.cleave.node.http.Routes;
 import io.cleave.node.names.IndexOptions;
-import io.cleave.node.names.IndexResolver;
-import io.cleave.node.names.Target;
-import io.cleave.node.search.PointsInTime;
+import io.cleave.node.search.Coverage;
 import io.cleave.node.search.Preference;
 import io.cleave.node.search.Scrolls;
+import io.cleave.node.search.SearchOptions;
 import io.cleave.node.search.SearchRequest;
 import io.cleave.node.search.SearchResult;
 import io.cleave.node.search.Searches;
@@ -26,7 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Gatherers;
 import java.util.stream.Stream;
@@ -41,16 +38,12 @@ final class SearchEndpoints implements Endpoints {
     private static final int MAX_SEARCHES = 1000;
     private static final int CONCURRENT_SEARCHES = 8;
 
-    private final IndexResolver resolver;
-    private final Searches searches;
+    private final Coverages coverages;
     private final Scrolls scrolls;
-    private final PointsInTime pointsInTime;
 
-    SearchEndpoints(IndexResolver resolver, Searches searches, Scrolls scrolls, PointsInTime pointsInTime) {
-        this.resolver = resolver;
-        this.searches = searches;
+    SearchEndpoints(Coverages coverages, Scrolls scrolls) {
+        this.coverages = coverages;
         this.scrolls = scrolls;
-        this.pointsInTime = pointsInTime;
     }
 
     @Override
@@ -61,14 +54,10 @@ final class SearchEndpoints implements Endpoints {
     }
 
     /** Where and how a search runs. */
-    private record Reach(
-            @Nullable String index, IndexOptions options, Preference preference, boolean sharedStatistics) {
+    private record Reach(@Nullable String index, IndexOptions options, SearchOptions how) {
         static Reach of(Request request) {
             return new Reach(
-                    request.optionalVariable("index"),
-                    IndexOptions.of(request),
-                    Preference.parse(request.string("routing"), request.string("preference")),
-                    SearchParameters.sharesStatistics(request.string("search_type", "query_then_fetch")));
+                    request.optionalVariable("index"), IndexOptions.of(request), SearchParameters.options(request));
         }
 
         /** With what the header of one of several searches says. */
@@ -83,21 +72,26 @@ final class SearchEndpoints implements Endpoints {
                             header.flag("allow_no_indices", options.allowNoIndices()),
                             expanded.expandOpen(),
                             expanded.expandHidden()),
-                    header.has("routing") || header.has("preference")
-                            ? Preference.parse(header.string("routing"), header.string("preference"))
-                            : preference,
-                    header.has("search_type")
-                            ? SearchParameters.sharesStatistics(header.requiredString("search_type"))
-                            : sharedStatistics);
-            header.acceptHints(
-                    "request_cache", "allow_partial_search_results", "ccs_minimize_roundtrips", "ignore_throttled");
+                    new SearchOptions(
+                            header.has("routing") || header.has("preference")
+                                    ? Preference.parse(header.string("routing"), header.string("preference"))
+                                    : how.preference(),
+                            header.has("search_type")
+                                    ? SearchParameters.sharesStatistics(header.requiredString("search_type"))
+                                    : how.sharedStatistics(),
+                            header.has(SearchParameters.ALLOW_PARTIAL)
+                                    ? (Boolean) header.flag(SearchParameters.ALLOW_PARTIAL, false)
+                                    : how.allowsPartial(),
+                            how.batchSize(),
+                            how.cancellation()));
+            header.acceptHints("request_cache", "ccs_minimize_roundtrips", "ignore_throttled");
             header.done();
             return reach;
         }
     }
 
-    private Function<Topology, List<Target>> targets(Reach reach) {
-        return topology -> resolver.resolve(topology, reach.index, reach.options);
+    private Coverage.Live coverage(Reach reach) {
+        return coverages.live(reach.index, reach.options, reach.how.preference());
     }
 
     private Handler.Work search(Request request) {
@@ -111,18 +105,17 @@ final class SearchEndpoints implements Endpoints {
                 200,
                 keepAlive == null
                         ? answer(reach, search, style, _ -> {})
-                        : scrolls.start(
-                                targets(reach), reach.preference, search, reach.sharedStatistics, keepAlive, style));
+                        : scrolls.start(coverage(reach), search, reach.how, keepAlive, style));
     }
 
     private BytesRef answer(Reach reach, SearchRequest search, SearchResult.Style style, Consumer<JsonGenerator> more) {
         SearchRequest.PointInTime pit = search.pointInTime();
-        if (pit != null && (reach.index != null || !reach.preference.equals(Preference.ANY))) {
+        if (pit != null && (reach.index != null || !reach.how.preference().equals(Preference.ANY))) {
             throw Errors.invalid("[indices], [routing] and [preference] cannot be used with point in time");
         }
         SearchResult result = pit == null
-                ? searches.search(targets(reach), reach.preference, search, reach.sharedStatistics)
-                : pointsInTime.search(search, pit, reach.sharedStatistics);
+                ? coverage(reach).search(search, reach.how, 0)
+                : coverages.held(pit.id()).search(search, reach.how, Searches.holdMillis(pit.keepAlive()));
         return Json.write(result.expectedBytes(), json -> {
             json.writeStartObject();
             if (pit != null) {
@@ -195,7 +188,7 @@ final class SearchEndpoints implements Endpoints {
         json.putAll(Map.of("size", 0, "track_total_hits", true));
         SearchRequest search = SearchRequest.of(json);
         return () -> {
-            SearchResult result = searches.search(targets(reach), reach.preference, search, false);
+            SearchResult result = coverage(reach).search(search, reach.how, 0);
             return Response.json(out -> {
                 result.writeShards(out.writeStartObject().writeNumberProperty("count", result.matches()));
                 out.writeEndObject();

@@ -1,9 +1,12 @@
 package io.cleave.node.searchapi;
 
+import io.cleave.node.concurrent.Cancellation;
 import io.cleave.node.http.Errors;
 import io.cleave.node.http.Json;
 import io.cleave.node.http.Request;
 import io.cleave.node.http.UrlQuery;
+import io.cleave.node.search.Preference;
+import io.cleave.node.search.SearchOptions;
 import io.cleave.node.search.SearchRequest;
 import io.cleave.node.search.SearchResult;
 import io.cleave.node.source.SourceFilter;
@@ -15,6 +18,8 @@ import org.apache.lucene.util.BytesRef;
 
 /** Moves the parameters of a URL into the body of its search, where they take precedence. */
 final class SearchParameters {
+    static final String ALLOW_PARTIAL = "allow_partial_search_results";
+
     private static final List<String> SCALARS = List.of(
             "from",
             "size",
@@ -64,16 +69,26 @@ final class SearchParameters {
         return colon < 0 ? text : Map.of(text.substring(0, colon), text.substring(colon + 1));
     }
 
-    /** Accepts what tunes Elasticsearch's caches and fan-out. No answer is cached here, and none is partial. */
+    /** Accepts what tunes Elasticsearch's caches and fan-out. No answer is cached here. */
     static void acceptHints(Request request) {
-        Stream.of("request_cache", "allow_partial_search_results", "ccs_minimize_roundtrips", "ignore_throttled")
+        Stream.of("request_cache", "ccs_minimize_roundtrips", "ignore_throttled")
                 .forEach(name -> request.flag(name, false));
         Stream.of("max_concurrent_shard_requests", "pre_filter_shard_size", "max_concurrent_searches")
                 .forEach(name -> request.integer(name, 0));
         var _ = request.string("stats");
-        if (request.integer("batched_reduce_size", 2) < 2) {
+    }
+
+    static SearchOptions options(Request request) {
+        int batchSize = request.integer("batched_reduce_size", SearchOptions.DEFAULT_BATCH_SIZE);
+        if (batchSize < 2) {
             throw Errors.illegalArgument("batchedReduceSize must be >= 2");
         }
+        return new SearchOptions(
+                Preference.parse(request.string("routing"), request.string("preference")),
+                sharesStatistics(request.string("search_type", "query_then_fetch")),
+                request.has(ALLOW_PARTIAL) ? (Boolean) request.flag(ALLOW_PARTIAL, false) : null,
+                batchSize,
+                Cancellation.ofRequest());
     }
 
     static SearchResult.Style style(Request request) {

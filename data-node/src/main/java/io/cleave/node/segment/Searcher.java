@@ -1,16 +1,14 @@
 package io.cleave.node.segment;
 
-import io.cleave.model.error.CleaveException;
-import io.cleave.model.error.ErrorCode;
-import io.cleave.node.concurrent.Deadline;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import org.apache.lucene.index.DirectoryReader;
+import org.apache.lucene.index.LeafReader;
 import org.apache.lucene.index.LeafReaderContext;
+import org.apache.lucene.search.BulkScorer;
 import org.apache.lucene.search.CollectionTerminatedException;
 import org.apache.lucene.search.Collector;
 import org.apache.lucene.search.ConstantScoreQuery;
@@ -30,7 +28,10 @@ import org.jspecify.annotations.Nullable;
  * index, so they share its top hits, its thresholds and its buckets.
  */
 public final class Searcher {
-    private static final long TIME_SLICE_NANOS = Duration.ofMillis(20).toNanos();
+    /** A segment is scored a window at a time, so that a search can stop within it. Quick windows grow. */
+    private static final int FIRST_WINDOW = 1 << 14;
+
+    private static final long QUICK_WINDOW_NANOS = Duration.ofMillis(2).toNanos();
 
     private final View view;
     private final int[] ranks;
@@ -39,8 +40,7 @@ public final class Searcher {
     private final int[] coreOfLeaf;
 
     private final List<LeafReaderContext> ownLeaves = new ArrayList<>();
-    private final Deadline deadline;
-    private long sliceStart = System.nanoTime();
+    private final Allowance allowance;
 
     /**
      * Starts a search.
@@ -48,10 +48,10 @@ public final class Searcher {
      * @param ranks of the view's cores, ascending
      * @param statistics to score with instead of each core's own
      */
-    public Searcher(View view, int[] ranks, @Nullable Statistics statistics, Deadline deadline) {
+    public Searcher(View view, int[] ranks, @Nullable Statistics statistics, Allowance allowance) {
         this.view = view;
         this.ranks = ranks;
-        this.deadline = deadline;
+        this.allowance = allowance;
         coreOfLeaf = new int[view.leaves().size()];
         for (DirectoryReader core : view.cores()) {
             Arrays.fill(coreOfLeaf, ownLeaves.size(), coreOfLeaf.length, cores.size());
@@ -94,15 +94,10 @@ public final class Searcher {
         return new Prepared(query, mode);
     }
 
-    /** Ends a search that is out of time, and lets other virtual threads run during a long one. */
+    /** Called while collecting. Once time is up, it ends the collection, which keeps what it has so far. */
     public void checkpoint() {
-        long now = System.nanoTime();
-        if (now - deadline.nanos() > 0) {
-            throw new CleaveException(ErrorCode.SEARCH_TIMEOUT, "the search did not finish within its timeout");
-        }
-        if (now - sliceStart > TIME_SLICE_NANOS) {
-            LockSupport.parkNanos(1);
-            sliceStart = System.nanoTime();
+        if (!allowance.permitsMore()) {
+            throw new CollectionTerminatedException();
         }
     }
 
@@ -162,18 +157,34 @@ public final class Searcher {
         }
 
         public void collect(Collector collector, LeafReaderContext leaf) throws IOException {
-            checkpoint();
-            ScorerSupplier supplier = weight(leaf).scorerSupplier(ownLeaves.get(leaf.ord));
+            ScorerSupplier supplier =
+                    allowance.permitsMore() ? weight(leaf).scorerSupplier(ownLeaves.get(leaf.ord)) : null;
             if (supplier == null) {
                 return;
             }
             try {
                 LeafCollector hits = collector.getLeafCollector(leaf);
                 supplier.setTopLevelScoringClause();
-                supplier.bulkScorer().score(hits, leaf.reader().getLiveDocs(), 0, DocIdSetIterator.NO_MORE_DOCS);
+                score(supplier.bulkScorer(), hits, leaf.reader());
                 hits.finish();
             } catch (CollectionTerminatedException _) {
-                // The collector needs no more of this segment.
+                // The collector needs no more of this segment, or time is up.
+            }
+        }
+
+        private void score(BulkScorer scorer, LeafCollector hits, LeafReader segment) throws IOException {
+            long window = FIRST_WINDOW;
+            for (int next = 0; segment.maxDoc() > next; ) {
+                if (segment.maxDoc() - next <= window) {
+                    scorer.score(hits, segment.getLiveDocs(), next, DocIdSetIterator.NO_MORE_DOCS);
+                    return;
+                }
+                long start = System.nanoTime();
+                next = scorer.score(hits, segment.getLiveDocs(), next, (int) (next + window));
+                window = System.nanoTime() - start < QUICK_WINDOW_NANOS ? window * 8 : window;
+                if (next < segment.maxDoc() && !allowance.permitsMore()) {
+                    return;
+                }
             }
         }
     }

@@ -123,7 +123,7 @@ final class NodeEndpoints implements Endpoints {
                 "build_hash",
                 UNKNOWN,
                 "roles",
-                node.holdsData() ? List.of("data") : List.of(),
+                node.roleNames(),
                 "attributes",
                 attributes));
         // The Java client insists on these. Elasticsearch's numbers mean nothing here.

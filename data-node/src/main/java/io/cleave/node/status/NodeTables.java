@@ -13,6 +13,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -31,8 +32,12 @@ final class NodeTables implements Endpoints {
                     row -> row.measure(status -> String.format(Locale.ROOT, "%.2f", status.loadAverage())))
             .column(
                     "node.role,r,role,nodeRole",
-                    "d for data, - for a node that only coordinates",
-                    row -> row.node.holdsData() ? "d" : "-")
+                    "d for data, i for ingest, - for a node that only coordinates",
+                    row -> row.node.roles().isEmpty()
+                            ? "-"
+                            : row.node.roleNames().stream()
+                                    .map(role -> role.substring(0, 1))
+                                    .collect(Collectors.joining()))
             .column("master,m", "never a data node: the control plane leads", _ -> "-")
             .column("name,n", "node name", row -> row.node.name())
             .onRequest()

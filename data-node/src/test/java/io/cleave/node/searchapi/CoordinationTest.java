@@ -61,7 +61,9 @@ class CoordinationTest {
     @Test
     void aSearchFailsRatherThanLeaveAShardOut() {
         SHARED.silent.addAll(List.of("b", "c"));
-        assertThatThrownBy(() -> SHARED.search("spread", "{timeout: '50ms'}")).isInstanceOf(CleaveException.class);
+        assertThatThrownBy(() ->
+                        SHARED.call("POST /spread/_search?allow_partial_search_results=false", "{timeout: '50ms'}"))
+                .isInstanceOf(CleaveException.class);
     }
 
     @Test

@@ -13,6 +13,12 @@ public enum ErrorCode {
     MAPPER_PARSING(400),
     SEARCH_CONTEXT_MISSING(404),
     SEARCH_TIMEOUT(429),
+    /** No shard answered a search that allowed a partial answer. */
+    SEARCH_PHASE_EXECUTION(503),
+    TASK_CANCELLED(400),
+    NO_SUCH_REMOTE_CLUSTER(404),
+    /** A remote cluster could not be reached, did not answer in time, or shares no protocol version with this one. */
+    CONNECT_TRANSPORT(503),
     CIRCUIT_BREAKING(429),
     TOO_MANY_BUCKETS(400),
     QUERY_SHARD(400),

@@ -1,6 +1,8 @@
 package io.cleave.model.topology;
 
 import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -24,7 +26,9 @@ public record Node(
         boolean live) {
     /** What a node does besides coordinating. */
     public enum Role {
-        DATA
+        DATA,
+        /** Runs ingest pipelines, also for nodes that do not. */
+        INGEST
     }
 
     public Node {
@@ -32,7 +36,7 @@ public record Node(
         attributes = Collections.unmodifiableMap(new TreeMap<>(attributes));
     }
 
-    /** A node that holds cores. */
+    /** A node with every role. */
     public Node(
             String name,
             String folderId,
@@ -42,7 +46,15 @@ public record Node(
             String zone,
             Map<String, String> attributes,
             boolean live) {
-        this(name, folderId, host, httpPort, transportPort, zone, attributes, Set.of(Role.DATA), live);
+        this(name, folderId, host, httpPort, transportPort, zone, attributes, Set.of(Role.values()), live);
+    }
+
+    /** The roles in lower case, in a fixed order. */
+    public List<String> roleNames() {
+        return roles.stream()
+                .sorted()
+                .map(role -> role.name().toLowerCase(Locale.ROOT))
+                .toList();
     }
 
     public boolean holdsData() {

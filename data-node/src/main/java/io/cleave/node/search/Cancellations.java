@@ -1,0 +1,40 @@
+package io.cleave.node.search;
+
+import io.cleave.node.concurrent.Deadline;
+import io.cleave.node.transport.Action;
+import io.cleave.node.transport.Transport;
+import io.cleave.node.wire.Codec;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.springframework.stereotype.Component;
+
+/**
+ * The runs that were cancelled lately. Searches look here, and are not listed themselves: that costs the others nothing,
+ * and a cancellation that overtakes its search still stops it.
+ */
+@Component
+final class Cancellations {
+    /** Takes the id of a run. */
+    static final Action<Long, Boolean> CANCEL = new Action<>("search/cancel", Codec.NUMBER, Codec.BOOLEAN);
+
+    private static final Duration REMEMBERED = Duration.ofMinutes(1);
+
+    private final Map<Long, Deadline> runs = new ConcurrentHashMap<>();
+    private final Counter stopped;
+
+    Cancellations(Transport transport, Holds holds, MeterRegistry meters) {
+        stopped = meters.counter("cleave.search.cancelled");
+        transport.serve(CANCEL, (run, _) -> runs.put(run, Deadline.after(REMEMBERED)) == null);
+        holds.everySecond(() -> runs.values().removeIf(Deadline::hasPassed));
+    }
+
+    void requireWanted(long run) {
+        if (!runs.isEmpty() && runs.containsKey(run)) {
+            stopped.increment();
+            throw Run.cancelled();
+        }
+    }
+}

@@ -1,0 +1,40 @@
+package io.cleave.node.search;
+
+import io.cleave.node.hit.Hit;
+import io.cleave.node.wire.Codec;
+import java.util.List;
+import org.apache.lucene.util.BytesRef;
+
+/**
+ * What a part, a node or a cluster found, in a form that merges with what the others did.
+ *
+ * @param matches exact, or else above the number that was asked to be counted
+ * @param aggregations empty if nothing was aggregated
+ * @param held the parts whose readers are kept, since some of their hits need a fetch
+ */
+record Findings(Tally tally, long matches, float maxScore, List<Hit> hits, BytesRef aggregations, List<Part> held) {
+    static final Codec<Findings> CODEC = new Codec<>(
+            (out, found) -> {
+                Tally.CODEC.write(out, found.tally);
+                out.writeNumber(found.matches)
+                        .writeInt(Float.floatToIntBits(found.maxScore))
+                        .writeList(found.hits, Hit.CODEC::write)
+                        .writeBytes(found.aggregations)
+                        .writeList(found.held, Part.CODEC::write);
+            },
+            in -> new Findings(
+                    Tally.CODEC.read(in),
+                    in.readNumber(),
+                    Float.intBitsToFloat(in.readInt()),
+                    in.readList(Hit.CODEC::read),
+                    in.readBytes(),
+                    in.readList(Part.CODEC::read)));
+
+    static Findings none(Tally tally) {
+        return new Findings(tally, 0, Float.NaN, List.of(), new BytesRef(), List.of());
+    }
+
+    Findings counting(Tally more) {
+        return new Findings(tally.plus(more), matches, maxScore, hits, aggregations, held);
+    }
+}

@@ -1,0 +1,131 @@
+package io.cleave.node.search;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import io.cleave.node.cluster.Topologies;
+import io.cleave.node.hit.Hit;
+import io.cleave.node.mapping.Mapping;
+import io.cleave.node.query.QueryContext;
+import io.cleave.node.segment.Statistics;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** Takes one placed search through its phases: the query, and then a fetch of the winners that came without sources. */
+@Component
+final class Gather {
+    private final String localNode;
+    private final Scatter scatter;
+    private final Timer searches;
+    private final Counter secondTrips;
+    private final Counter timeouts;
+
+    Gather(Topologies topologies, Scatter scatter, MeterRegistry meters) {
+        this.localNode = topologies.localNode();
+        this.scatter = scatter;
+        searches = meters.timer("cleave.search");
+        secondTrips = meters.counter("cleave.search.remote.fetches");
+        timeouts = meters.counter("cleave.search.timeouts");
+    }
+
+    Statistics statistics(Task task, Run run, List<Placed> parts, @Nullable Layout layout) {
+        Statistics sum = Statistics.empty();
+        scatter.run(
+                NodeSearches.STATISTICS,
+                parts,
+                layout,
+                run,
+                (_, its) -> Phase.Ask.of(run, 0, its, task),
+                (_, _, more) -> sum.add(more));
+        return sum;
+    }
+
+    SearchResult search(
+            Task task, Run run, List<Mapping> covered, List<Placed> parts, @Nullable Layout layout, long holdMillis) {
+        long start = System.nanoTime();
+        SearchRequest request = task.request();
+        covered.forEach(request::checkWindow);
+        Reduction reduction = new Reduction(request, task.aggregations(covered), run.batchSize());
+        List<Placed> held = new ArrayList<>();
+        // The local node can wait to hear which of its hits have won, for asking it again costs no trip.
+        scatter.run(
+                NodeSearches.QUERY,
+                parts,
+                layout,
+                run,
+                (node, its) -> Phase.Ask.of(run, holdMillis, its, task.with(task.hits(), !node.equals(localNode))),
+                (node, _, found) -> {
+                    reduction.add(found);
+                    found.held().forEach(part -> held.add(new Placed(node, part)));
+                });
+        List<ShardFailure> failures = layout == null ? List.of() : layout.leftOut();
+        if (!failures.isEmpty() && run.deadline().hasPassed()) {
+            reduction.add(Findings.none(Tally.TIMEOUT));
+        }
+        judge(reduction.tally(), run, failures);
+        if (reduction.tally().parts() == 0 && !covered.isEmpty()) {
+            // No shard has read the query, and a faulty one must be refused all the same.
+            QueryContext.validate(covered.getFirst(), request.query());
+        }
+        SearchResult result = new SearchResult(request, reduction, failures);
+        fetchRest(task, run, result.page(), held);
+        searches.record(System.nanoTime() - start, TimeUnit.NANOSECONDS);
+        return result;
+    }
+
+    private void judge(Tally tally, Run run, List<ShardFailure> failures) {
+        if (tally.shards() == 0 && !failures.isEmpty()) {
+            throw new CleaveException(
+                    ErrorCode.SEARCH_PHASE_EXECUTION,
+                    "all shards failed",
+                    failures.getFirst().cause());
+        }
+        if (tally.timedOut()) {
+            timeouts.increment();
+            if (!run.partial()) {
+                throw new CleaveException(
+                        ErrorCode.SEARCH_TIMEOUT, "Time exceeded: the search did not finish, and may not be partial");
+            }
+        }
+    }
+
+    private void fetchRest(Task task, Run run, List<Hit> page, List<Placed> held) {
+        Map<Long, Integer> positions = new HashMap<>();
+        Map<Integer, List<Hit>> byRank = new HashMap<>();
+        for (int i = 0; i < page.size(); i++) {
+            Hit hit = page.get(i);
+            if (hit.json() == null) {
+                positions.put(hit.place(), i);
+                byRank.computeIfAbsent(hit.rank(), _ -> new ArrayList<>()).add(hit);
+            }
+        }
+        if (positions.isEmpty()) {
+            return;
+        }
+        held.removeIf(placed -> placed.part().slots().stream().noneMatch(slot -> byRank.containsKey(slot.rank())));
+        scatter.run(
+                NodeSearches.FETCH,
+                held,
+                null,
+                run,
+                (node, its) -> {
+                    if (!node.equals(localNode)) {
+                        secondTrips.increment();
+                    }
+                    List<Hit> wanted = new ArrayList<>();
+                    its.forEach(part ->
+                            part.slots().forEach(slot -> wanted.addAll(byRank.getOrDefault(slot.rank(), List.of()))));
+                    return Phase.Ask.of(run, 0, its, task.with(wanted, false));
+                },
+                (_, _, fetched) -> fetched.forEach(hit -> page.set(requireNonNull(positions.get(hit.place())), hit)));
+    }
+}

@@ -1,0 +1,91 @@
+package io.cleave.node.search;
+
+import io.cleave.node.aggregation.Aggregations;
+import io.cleave.node.hit.Hit;
+import io.cleave.node.wire.WireReader;
+import io.cleave.node.wire.WireWriter;
+import java.util.List;
+import org.apache.lucene.util.BytesRef;
+
+/**
+ * Findings, merged as they come: on a node those of its parts, and on a coordinator those of nodes or of clusters.
+ *
+ * <p>Hits are cut to the window at once. Buckets are cut after each <em>batch</em> of shards, so what is held does not
+ * grow with their number.
+ */
+final class Reduction {
+    private final SearchRequest request;
+    private final Aggregations aggregations;
+    private final int batchSize;
+    private Aggregations.Results buckets;
+    private List<Hit> hits = List.of();
+    private Tally tally = Tally.NONE;
+    private long matches;
+    private float maxScore = Float.NaN;
+    private int inBatch;
+    private boolean batched;
+
+    Reduction(SearchRequest request, Aggregations aggregations, int batchSize) {
+        this.request = request;
+        this.aggregations = aggregations;
+        this.batchSize = batchSize;
+        buckets = aggregations.newResults();
+    }
+
+    void add(Findings found) {
+        int searched = found.tally().shards() - found.tally().skipped();
+        if (inBatch > 0 && searched > batchSize - inBatch) {
+            batched = true;
+            BytesRef cut = endBatch();
+            buckets = aggregations.newResults();
+            buckets.merge(new WireReader(cut));
+        }
+        inBatch += searched;
+        tally = tally.plus(found.tally());
+        matches += found.matches();
+        maxScore = Float.isNaN(maxScore) || found.maxScore() > maxScore ? found.maxScore() : maxScore;
+        hits = request.order().merge(hits, found.hits(), request.window(), request.collapse() != null);
+        if (found.aggregations().length > 0) {
+            buckets.merge(new WireReader(found.aggregations()));
+        }
+    }
+
+    private BytesRef endBatch() {
+        tally = batched ? tally.plus(Tally.REDUCTION) : tally;
+        inBatch = 0;
+        WireWriter state = new WireWriter();
+        buckets.write(state);
+        return state.toBytes();
+    }
+
+    /** Everything so far, for another process to merge. */
+    Findings finish(List<Part> held) {
+        BytesRef state = endBatch();
+        return new Findings(tally, matches, maxScore, hits, state, held);
+    }
+
+    /** The best hits. It may be changed, to put fetched hits in place of those that were not. */
+    List<Hit> hits() {
+        return hits;
+    }
+
+    Tally tally() {
+        return tally;
+    }
+
+    long matches() {
+        return matches;
+    }
+
+    float maxScore() {
+        return maxScore;
+    }
+
+    Aggregations aggregations() {
+        return aggregations;
+    }
+
+    Aggregations.Results buckets() {
+        return buckets;
+    }
+}

@@ -1,0 +1,38 @@
+package io.cleave.node.segment;
+
+import io.cleave.node.concurrent.Deadline;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+
+/** How long one search may go on, on one node and one thread. */
+public final class Allowance {
+    private static final long TIME_SLICE_NANOS = Duration.ofMillis(20).toNanos();
+
+    private final Deadline deadline;
+    private final Runnable requireWanted;
+    private long sliceStart = System.nanoTime();
+    private boolean overrun;
+
+    /** {@code requireWanted} throws if the search was cancelled. */
+    public Allowance(Deadline deadline, Runnable requireWanted) {
+        this.deadline = deadline;
+        this.requireWanted = requireWanted;
+    }
+
+    /** Whether there is time for more. It also lets other virtual threads run during a long search. */
+    public boolean permitsMore() {
+        requireWanted.run();
+        long now = System.nanoTime();
+        overrun |= now - deadline.nanos() > 0;
+        if (now - sliceStart > TIME_SLICE_NANOS) {
+            LockSupport.parkNanos(1);
+            sliceStart = System.nanoTime();
+        }
+        return !overrun;
+    }
+
+    /** Whether any work was refused. */
+    public boolean isOverrun() {
+        return overrun;
+    }
+}
