@@ -1,6 +1,7 @@
 package io.cleave.node.hit;
 
 import java.io.IOException;
+import java.util.Arrays;
 import org.apache.lucene.index.DocValues;
 import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.index.SortedNumericDocValues;
@@ -8,17 +9,21 @@ import org.apache.lucene.search.DoubleValues;
 import org.apache.lucene.search.IndexSearcher;
 import org.apache.lucene.search.LongValues;
 import org.apache.lucene.search.LongValuesSource;
+import org.apache.lucene.util.ArrayUtil;
+import org.apache.lucene.util.BitSet;
 import org.apache.lucene.util.NumericUtils;
 import org.jspecify.annotations.Nullable;
 
-/** The sum, mean or median of each document's numbers, encoded as the field's own doc values are. */
+/** One number made of a document's several, or of its nested documents', encoded as the field's own doc values are. */
 final class CombinedValues extends LongValuesSource {
     private final String field;
     private final Order.Mode mode;
     private final boolean decimal;
     private final long missing;
+    private final @Nullable NestedValues nested;
 
-    CombinedValues(String field, Order.Mode mode, boolean decimal, long missing) {
+    CombinedValues(String field, Order.Mode mode, boolean decimal, long missing, @Nullable NestedValues nested) {
+        this.nested = nested;
         this.field = field;
         this.mode = mode;
         this.decimal = decimal;
@@ -28,7 +33,12 @@ final class CombinedValues extends LongValuesSource {
     @Override
     public LongValues getValues(LeafReaderContext leaf, DoubleValues scores) throws IOException {
         SortedNumericDocValues values = DocValues.getSortedNumeric(leaf.reader(), field);
+        BitSet parents = nested == null ? null : nested.parents().getBitSet(leaf);
+        BitSet children = nested == null ? null : nested.children().getBitSet(leaf);
         return new LongValues() {
+            private long[] numbers = new long[8];
+            private int count;
+            private int current = -1;
             private long value;
 
             @Override
@@ -38,23 +48,50 @@ final class CombinedValues extends LongValuesSource {
 
             @Override
             public boolean advanceExact(int doc) throws IOException {
-                value = values.advanceExact(doc) ? combine(values) : missing;
+                // A comparator may ask for one document twice, and its children cannot be read again.
+                if (doc != current) {
+                    current = doc;
+                    count = 0;
+                    if (nested == null) {
+                        gather(doc);
+                    } else if (parents != null && children != null) {
+                        for (int child = children.nextSetBit(NestedPlace.firstChild(parents, doc));
+                                child < doc;
+                                child = children.nextSetBit(child + 1)) {
+                            gather(child);
+                        }
+                    }
+                    value = count == 0 ? missing : combine(numbers, count);
+                }
                 return true;
+            }
+
+            private void gather(int doc) throws IOException {
+                for (int left = values.advanceExact(doc) ? values.docValueCount() : 0; left > 0; left--) {
+                    numbers = ArrayUtil.grow(numbers, count + 1);
+                    numbers[count++] = values.nextValue();
+                }
             }
         };
     }
 
-    private long combine(SortedNumericDocValues values) throws IOException {
-        int count = values.docValueCount();
-        int first = mode == Order.Mode.MEDIAN ? (count - 1) / 2 : 0;
-        int last = mode == Order.Mode.MEDIAN ? count / 2 : count - 1;
+    private long combine(long[] numbers, int count) {
+        Arrays.sort(numbers, 0, count);
+        return switch (mode) {
+            case MIN -> numbers[0];
+            case MAX -> numbers[count - 1];
+            case SUM -> divide(numbers, 0, count, 1);
+            case AVG -> divide(numbers, 0, count, count);
+            case MEDIAN -> divide(numbers, (count - 1) / 2, count / 2 + 1, 2 - count % 2);
+        };
+    }
+
+    private long divide(long[] numbers, int from, int to, int divisor) {
         double sum = 0;
-        for (int i = 0; i <= last; i++) {
-            long next = values.nextValue();
-            sum += i < first ? 0 : decimal ? NumericUtils.sortableLongToDouble(next) : (double) next;
+        for (int i = from; i < to; i++) {
+            sum += decimal ? NumericUtils.sortableLongToDouble(numbers[i]) : (double) numbers[i];
         }
-        double combined = mode == Order.Mode.SUM ? sum : sum / (last - first + 1);
-        return decimal ? NumericUtils.doubleToSortableLong(combined) : Math.round(combined);
+        return decimal ? NumericUtils.doubleToSortableLong(sum / divisor) : Math.round(sum / divisor);
     }
 
     @Override
@@ -84,6 +121,6 @@ final class CombinedValues extends LongValuesSource {
 
     @Override
     public String toString() {
-        return "%s(%s, missing %d)".formatted(mode, field, missing);
+        return "%s(%s, missing %d, of %s)".formatted(mode, field, missing, nested);
     }
 }

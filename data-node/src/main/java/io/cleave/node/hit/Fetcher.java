@@ -1,11 +1,15 @@
 package io.cleave.node.hit;
 
+import io.cleave.node.dsl.Options;
 import io.cleave.node.format.Stamp;
 import io.cleave.node.format.StoredDocument;
 import io.cleave.node.http.Json;
+import io.cleave.node.mapping.Mapping;
+import io.cleave.node.query.InnerQuery;
 import io.cleave.node.query.QueryContext;
 import io.cleave.node.segment.Budget;
 import io.cleave.node.segment.Searcher;
+import io.cleave.node.source.NestedSource;
 import io.cleave.node.source.SourceFilter;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -38,6 +42,7 @@ public final class Fetcher {
     private final @Nullable Highlighter highlighter;
     private final Searcher.@Nullable Prepared explained;
     private final Map<String, Searcher.Prepared> named = new LinkedHashMap<>();
+    private final Map<String, InnerHits> innerHits = new LinkedHashMap<>();
 
     /** The query is what hits are explained by, and the context has built it. */
     public Fetcher(
@@ -45,6 +50,27 @@ public final class Fetcher {
             Ranking ranking,
             @Nullable String collapsedOn,
             Query query,
+            QueryContext context,
+            Searcher searcher,
+            Budget budget)
+            throws IOException {
+        this(
+                content,
+                ranking,
+                collapsedOn,
+                query,
+                ranking.level().nested() ? List.of() : context.innerQueries(),
+                context,
+                searcher,
+                budget);
+    }
+
+    Fetcher(
+            HitContent content,
+            Ranking ranking,
+            @Nullable String collapsedOn,
+            Query query,
+            List<InnerQuery> innerQueries,
             QueryContext context,
             Searcher searcher,
             Budget budget)
@@ -64,6 +90,12 @@ public final class Fetcher {
         explained = content.explain() ? searcher.prepare(query, ScoreMode.COMPLETE) : null;
         for (Map.Entry<String, Query> entry : context.named().entrySet()) {
             named.put(entry.getKey(), searcher.prepare(entry.getValue(), ScoreMode.COMPLETE_NO_SCORES));
+        }
+        for (InnerQuery inner : innerQueries) {
+            InnerHits hits = new InnerHits(inner, ranking.level(), context, searcher, budget);
+            if (innerHits.put(hits.name(), hits) != null) {
+                throw Options.illegal("[inner_hits] already contains an entry for key [%s]".formatted(hits.name()));
+            }
         }
     }
 
@@ -87,17 +119,28 @@ public final class Fetcher {
                         : leaf.reader().storedFields();
                 open = leaf.ord;
             }
-            BytesRef json = render(hit, doc, leaf, StoredDocument.read(stored, doc - leaf.docBase));
+            BytesRef json = render(hit, doc, leaf, stored);
             budget.charge(2L * json.length);
             fetched.set(i, hit.withJson(json));
         }
         return fetched;
     }
 
-    private BytesRef render(Hit hit, int doc, LeafReaderContext leaf, StoredDocument document) throws IOException {
-        Stamp stamp = content.version() || content.seqNo() ? Stamp.read(leaf.reader(), doc - leaf.docBase) : null;
-        Map<String, Object> extras = extras(doc, leaf, document);
-        return Json.write((source.enabled() ? document.source().length : 0) + 160, json -> {
+    private BytesRef render(Hit hit, int doc, LeafReaderContext leaf, StoredFields stored) throws IOException {
+        Mapping mapping = context.mapping();
+        NestedPlace nested =
+                ranking.level().nested() ? new NestedPlace(mapping, leaf, ranking.level(), doc - leaf.docBase) : null;
+        int root = nested == null ? doc - leaf.docBase : nested.holder(mapping.root());
+        StoredDocument document = StoredDocument.read(stored, root);
+        BytesRef own = nested == null
+                ? document.source()
+                : NestedSource.wrapped(document.source(), ranking.level().name(), nested.positionIn(mapping.root()));
+        Stamp stamp = content.version() || content.seqNo() ? Stamp.read(leaf.reader(), root) : null;
+        Map<String, Object> extras = extras(doc, leaf, own);
+        if (nested != null) {
+            extras.put("_nested", nested.identity());
+        }
+        return Json.write((source.enabled() ? own.length : 0) + 160, json -> {
             json.writeStartObject().writeStringProperty("_index", context.index());
             if (content.identified()) {
                 json.writeStringProperty("_id", document.id());
@@ -113,7 +156,8 @@ public final class Fetcher {
                 json.writeStringProperty("_routing", document.routing());
             }
             if (source.enabled()) {
-                Json.writeRaw(json.writeName("_source"), source.apply(document.source()));
+                BytesRef shown = source.apply(own);
+                Json.writeRaw(json.writeName("_source"), nested == null ? shown : NestedSource.unwrapped(shown));
             }
             extras.forEach(json::writePOJOProperty);
             ranking.writeSortValues(json, hit);
@@ -121,14 +165,14 @@ public final class Fetcher {
         });
     }
 
-    private Map<String, Object> extras(int doc, LeafReaderContext leaf, StoredDocument document) throws IOException {
+    private Map<String, Object> extras(int doc, LeafReaderContext leaf, BytesRef own) throws IOException {
         Map<String, Object> extras = new LinkedHashMap<>();
         if (fields != null) {
-            extras.put("fields", fields.read(doc, document.source()));
+            extras.put("fields", fields.read(doc, own));
             extras.remove("fields", Map.of());
         }
         if (highlighter != null) {
-            extras.put("highlight", highlighter.highlight(document.source()));
+            extras.put("highlight", highlighter.highlight(own));
             extras.remove("highlight", Map.of());
         }
         List<String> matched = new ArrayList<>();
@@ -140,6 +184,13 @@ public final class Fetcher {
         }
         if (explained != null) {
             extras.put("_explanation", describe(explained.explain(doc)));
+        }
+        if (!innerHits.isEmpty()) {
+            Map<String, Object> byName = new LinkedHashMap<>();
+            for (InnerHits inner : innerHits.values()) {
+                byName.put(inner.name(), inner.of(leaf, doc - leaf.docBase));
+            }
+            extras.put("inner_hits", byName);
         }
         return extras;
     }

@@ -27,7 +27,9 @@ public record HitContent(
     public record Field(String pattern, @Nullable String format) {
         static Field parse(Object json) {
             Options options = Options.of("fields", json instanceof Map ? json : Map.of("field", json));
-            Field field = new Field(options.requiredString("field"), options.string("format"));
+            String format = options.string("format");
+            Field field =
+                    new Field(options.requiredString("field"), "use_field_mapping".equals(format) ? null : format);
             options.oneOf("include_unmapped", "false");
             options.done();
             return field;

@@ -41,7 +41,8 @@ public record Order(List<Criterion> criteria, boolean shown) implements Comparat
             Mode mode,
             Object missing,
             @Nullable String unmappedType,
-            @Nullable String format) {
+            @Nullable String format,
+            @Nullable Object nested) {
         static Criterion parse(String field, Options options) {
             boolean descending =
                     options.has("order") ? options.oneOf("order", "asc", "desc").equals("desc") : field.equals(SCORE);
@@ -51,7 +52,8 @@ public record Order(List<Criterion> criteria, boolean shown) implements Comparat
                     options.choice("mode", descending ? Mode.MAX : Mode.MIN),
                     requireNonNullElse(options.scalar("missing"), "_last"),
                     options.string("unmapped_type"),
-                    options.string("format"));
+                    options.string("format"),
+                    options.take("nested"));
             options.done();
             return criterion;
         }

@@ -3,6 +3,7 @@ package io.cleave.node.hit;
 import static java.util.Objects.requireNonNull;
 
 import io.cleave.node.dsl.Options;
+import io.cleave.node.mapping.MappedObject;
 import io.cleave.node.query.QueryContext;
 import io.cleave.node.segment.Searcher;
 import java.io.IOException;
@@ -42,14 +43,21 @@ public final class Ranking {
     public record Top(List<Hit> hits, long matches) {}
 
     private final Order order;
+    private final MappedObject level;
     private final Searcher searcher;
     private final List<SortKey> keys;
 
     public Ranking(Order order, QueryContext context, Searcher searcher) {
+        this(order, context.mapping().root(), context, searcher);
+    }
+
+    /** Ranks the documents of a nested object, or of the root. */
+    public Ranking(Order order, MappedObject level, QueryContext context, Searcher searcher) {
+        this.level = level;
         this.order = order;
         this.searcher = searcher;
         this.keys = order.criteria().stream()
-                .map(criterion -> SortKey.of(criterion, context, searcher))
+                .map(criterion -> SortKey.of(criterion, level, context, searcher))
                 .toList();
     }
 
@@ -186,6 +194,10 @@ public final class Ranking {
             scored.add(hit.withScore(scorer.score()));
         }
         return scored;
+    }
+
+    MappedObject level() {
+        return level;
     }
 
     public Order order() {

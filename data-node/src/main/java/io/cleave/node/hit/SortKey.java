@@ -7,6 +7,7 @@ import io.cleave.model.error.ErrorCode;
 import io.cleave.node.dsl.Options;
 import io.cleave.node.format.MetaFields;
 import io.cleave.node.mapping.MappedField;
+import io.cleave.node.mapping.MappedObject;
 import io.cleave.node.mapping.Mapping;
 import io.cleave.node.mapping.ValueFormat;
 import io.cleave.node.query.QueryContext;
@@ -19,6 +20,7 @@ import org.apache.lucene.search.SortedNumericSelector;
 import org.apache.lucene.search.SortedNumericSortField;
 import org.apache.lucene.search.SortedSetSelector;
 import org.apache.lucene.search.SortedSetSortField;
+import org.apache.lucene.search.join.ToParentBlockJoinSortField;
 import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +42,7 @@ sealed interface SortKey {
         return key;
     }
 
-    static SortKey of(Order.Criterion criterion, QueryContext context, Searcher searcher) {
+    static SortKey of(Order.Criterion criterion, MappedObject level, QueryContext context, Searcher searcher) {
         String name = criterion.field();
         if (name.equals(Order.SCORE)) {
             return new Score(new SortField(null, SortField.Type.SCORE, !criterion.descending()));
@@ -61,13 +63,11 @@ sealed interface SortKey {
             throw new CleaveException(
                     ErrorCode.QUERY_SHARD, "No mapping found for [%s] in order to sort on".formatted(name));
         }
-        if (context.mapping().levelOf(name).nested()) {
-            throw Options.illegal("sorting on the nested field [%s] is not supported".formatted(name));
-        }
+        NestedValues nested = NestedValues.of(criterion, level, context);
         ValueFormat format = Column.requireDocValues(field).format(criterion.format(), ZoneOffset.UTC, context.now());
         return format.kind() == ValueFormat.Kind.BYTES
-                ? Bytes.of(criterion, format)
-                : Numeric.of(criterion, format, field.isSinglePrecision());
+                ? Bytes.of(criterion, format, nested)
+                : Numeric.of(criterion, format, field.isSinglePrecision(), nested);
     }
 
     private static Object required(@Nullable Object given) {
@@ -115,30 +115,29 @@ sealed interface SortKey {
 
     record Numeric(SortField sortField, ValueFormat format, boolean singlePrecision, boolean formatted)
             implements SortKey {
-        static Numeric of(Order.Criterion criterion, ValueFormat format, boolean singlePrecision) {
+        static Numeric of(
+                Order.Criterion criterion, ValueFormat format, boolean singlePrecision, @Nullable NestedValues nested) {
             boolean low = criterion.missingFirst() != criterion.descending();
             long missing = format.encode(
                     criterion.missingFirst() || criterion.missing().equals("_last")
                             ? low ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY
                             : format.parse(criterion.missing()));
-            SortField sortField = switch (criterion.mode()) {
-                case MIN, MAX ->
-                    new SortedNumericSortField(
+            SortField sortField = nested == null && criterion.mode().compareTo(Order.Mode.MAX) <= 0
+                    ? new SortedNumericSortField(
                             criterion.field(),
                             SortField.Type.LONG,
                             criterion.descending(),
                             criterion.mode() == Order.Mode.MIN
                                     ? SortedNumericSelector.Type.MIN
                                     : SortedNumericSelector.Type.MAX,
-                            missing);
-                case SUM, AVG, MEDIAN ->
-                    new CombinedValues(
+                            missing)
+                    : new CombinedValues(
                                     criterion.field(),
                                     criterion.mode(),
                                     format.kind() == ValueFormat.Kind.DECIMAL,
-                                    missing)
+                                    missing,
+                                    nested)
                             .getSortField(criterion.descending());
-            };
             return new Numeric(sortField, format, singlePrecision, criterion.format() != null);
         }
 
@@ -169,23 +168,32 @@ sealed interface SortKey {
     }
 
     record Bytes(SortField sortField, ValueFormat format) implements SortKey {
-        static Bytes of(Order.Criterion criterion, ValueFormat format) {
+        static Bytes of(Order.Criterion criterion, ValueFormat format, @Nullable NestedValues nested) {
             if (!(criterion.missingFirst() || criterion.missing().equals("_last"))
                     || criterion.mode().compareTo(Order.Mode.MAX) > 0) {
                 throw Options.illegal(
                         "a sort on [%s] supports only _first and _last for [missing], and min and max for [mode]"
                                 .formatted(criterion.field()));
             }
+            Object missing =
+                    criterion.missingFirst() != criterion.descending() ? SortField.STRING_FIRST : SortField.STRING_LAST;
+            boolean greatest = criterion.mode() == Order.Mode.MAX;
             return new Bytes(
-                    new SortedSetSortField(
-                            criterion.field(),
-                            criterion.descending(),
-                            criterion.mode() == Order.Mode.MIN
-                                    ? SortedSetSelector.Type.MIN
-                                    : SortedSetSelector.Type.MAX,
-                            criterion.missingFirst() != criterion.descending()
-                                    ? SortField.STRING_FIRST
-                                    : SortField.STRING_LAST),
+                    nested == null
+                            ? new SortedSetSortField(
+                                    criterion.field(),
+                                    criterion.descending(),
+                                    greatest ? SortedSetSelector.Type.MAX : SortedSetSelector.Type.MIN,
+                                    missing)
+                            : new ToParentBlockJoinSortField(
+                                    criterion.field(),
+                                    SortField.Type.STRING,
+                                    criterion.descending(),
+                                    greatest,
+                                    missing,
+                                    greatest ? SortField.STRING_FIRST : SortField.STRING_LAST,
+                                    nested.parents(),
+                                    nested.children()),
                     format);
         }
 

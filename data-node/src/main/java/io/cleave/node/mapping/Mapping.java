@@ -38,7 +38,8 @@ public final class Mapping {
             MappedField.FIELD_NAMES,
             "_index",
             "_routing",
-            "_ignored");
+            "_ignored",
+            "_doc_count");
 
     private final Map<String, Object> settings;
     private final Analysis analysis;

@@ -33,7 +33,7 @@ public final class TextField extends TermField {
         searchAnalyzer = analysis.analyzer(searching);
         quoteAnalyzer = analysis.analyzer(options.string("search_quote_analyzer", searching));
         positionGap = options.integer("position_increment_gap", 100, 0, MAX_GAP);
-        schema.setOmitNorms(!options.flag("norms", true));
+        schema.setOmitNorms(!options.flag("norms", spec.type().equals("text")));
         schema.setIndexOptions(
                 switch (options.oneOf("index_options", "positions", "offsets", "freqs", "docs")) {
                     case "docs" -> IndexOptions.DOCS;

@@ -69,6 +69,7 @@ final class CompoundQueries {
     static Query nested(Options options, QueryContext context) {
         String path = options.requiredString("path");
         Object inner = options.required("query");
+        Object innerHits = options.take("inner_hits");
         boolean ignoreUnmapped = options.flag("ignore_unmapped", false);
         ScoreMode scoring = switch (options.oneOf("score_mode", "avg", "sum", "max", "min", "none")) {
             case "avg" -> ScoreMode.Avg;
@@ -81,7 +82,7 @@ final class CompoundQueries {
         if (context.mapping().property(path) instanceof MappedObject object
                 && object.nested()
                 && object.liesWithin(parent)) {
-            Query children = QueryContext.filtered(context.buildWithin(object, inner), object.documents());
+            Query children = context.buildChildren(object, inner, innerHits);
             return new ToParentBlockJoinQuery(children, context.mapping().documentsOf(parent), scoring);
         }
         if (ignoreUnmapped) {

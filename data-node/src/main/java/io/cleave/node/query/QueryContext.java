@@ -7,6 +7,7 @@ import io.cleave.node.dsl.Options;
 import io.cleave.node.mapping.MappedField;
 import io.cleave.node.mapping.MappedObject;
 import io.cleave.node.mapping.Mapping;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -36,6 +37,7 @@ public final class QueryContext {
     private final String index;
     private final long now;
     private final Map<String, Query> named = new LinkedHashMap<>();
+    private List<InnerQuery> innerQueries = new ArrayList<>();
     private MappedObject level;
     private int depth;
     private int clauses;
@@ -88,6 +90,28 @@ public final class QueryContext {
         } finally {
             level = outer;
         }
+    }
+
+    /** Builds the query of a {@code nested}, and notes it if it has {@code inner_hits}. */
+    Query buildChildren(MappedObject inner, Object json, @Nullable Object innerHits) {
+        List<InnerQuery> outer = innerQueries;
+        innerQueries = new ArrayList<>();
+        try {
+            Query children = filtered(buildWithin(inner, json), inner.documents());
+            if (innerHits == null) {
+                outer.addAll(innerQueries);
+            } else {
+                outer.add(new InnerQuery(inner, children, innerHits, innerQueries));
+            }
+            return children;
+        } finally {
+            innerQueries = outer;
+        }
+    }
+
+    /** The outermost of the queries built so far that have {@code inner_hits}. */
+    public List<InnerQuery> innerQueries() {
+        return List.copyOf(innerQueries);
     }
 
     Query finish(Query query, Options options) {
