@@ -1,5 +1,7 @@
 package io.cleave.cli;
 
+import io.cleave.cli.admin.Reshard;
+import io.cleave.cli.admin.Status;
 import io.cleave.cli.load.Load;
 import io.cleave.cli.local.Down;
 import io.cleave.cli.local.Up;
@@ -16,13 +18,14 @@ import picocli.CommandLine.ScopeType;
 @Command(
         name = "cleave",
         description = "A search cluster that changes its shape while it serves.",
-        subcommands = {Up.class, Down.class, Load.class},
+        subcommands = {Up.class, Down.class, Load.class, Status.class, Reshard.class},
         footer = {
             "  node           Runs one data node in the foreground.",
             "  control-plane  Runs one control plane in the foreground.",
+            "  package        Builds an archive that runs with only a JDK.",
             "  test [--long]  Runs every check and the tests.",
             "  chaos          Runs the fault harness: [--seed S] [--minutes M].",
-            "  bench NAME     Runs a benchmark: planning or collections."
+            "  bench NAME     Runs a benchmark: api, planning or collections."
         })
 public final class Cleave {
     @Option(

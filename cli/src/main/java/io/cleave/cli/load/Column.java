@@ -109,6 +109,13 @@ final class Column {
         return Optional.ofNullable(firstAmbiguous);
     }
 
+    /** A number that may be a spreadsheet's count of days, in a column whose name suggests dates. */
+    Optional<Cell> dayCount() {
+        return Optional.ofNullable(first)
+                .filter(cell -> cell.text.matches("[2-5]\\d{4}(\\.\\d+)?")
+                        && name.matches("(?i).*(date|day|time).*|.*(ed|_at|_on)"));
+    }
+
     Optional<Cell> absent() {
         return Optional.ofNullable(firstAbsent);
     }

@@ -119,6 +119,10 @@ final class Columns {
                             });
             if (trial != null) {
                 chosen.put(column.name(), trial.spelling);
+                column.dayCount()
+                        .ifPresent(cell -> notes.accept(
+                                "%s is a number. If %s counts a spreadsheet's days, save the column as dates."
+                                        .formatted(column.name(), cell)));
                 column.absent()
                         .ifPresent(cell ->
                                 notes.accept("%s has no value in cells such as %s".formatted(column.name(), cell)));

@@ -111,12 +111,12 @@ final class CsvFile implements RecordFile {
         }
     }
 
-    /** A label, and then only numbers. */
+    /** A label, and then no word. */
     private static boolean isTotals(Row row) {
         List<String> filled = row.filled();
         return filled.size() > 1
                 && TOTAL.matcher(filled.getFirst()).matches()
-                && filled.stream().skip(1).allMatch(Spelling::isNumberOrDate);
+                && filled.stream().skip(1).allMatch(cell -> cell.chars().noneMatch(Character::isLetter));
     }
 
     private @Nullable String flaw(Row row) {

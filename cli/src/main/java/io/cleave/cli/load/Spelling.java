@@ -6,6 +6,7 @@ import io.cleave.cli.load.FormatOptions.ColumnType;
 import io.cleave.cli.load.FormatOptions.Decimal;
 import io.cleave.cli.terminal.CommandException;
 import java.text.Format;
+import java.text.Normalizer;
 import java.text.ParsePosition;
 import java.time.LocalDate;
 import java.time.LocalTime;
@@ -71,6 +72,18 @@ sealed interface Spelling {
         private static final Pattern PLAIN = Pattern.compile("-?(?:0|[1-9]\\d{0,17})");
         private static final Pattern NOT_DIGITS = Pattern.compile("\\D");
 
+        private static final Pattern NEGATIVE = Pattern.compile("\\((\\d.{0,30}[.,]\\d+)\\)|(\\d.{0,30}[.,]\\d+)-");
+
+        /** Narrows full-width characters, and moves an accountant's minus to the front: (1.50) and 1.50- have one. */
+        private static String inPlainSigns(String cell) {
+            boolean wide = !cell.isEmpty()
+                    && Character.UnicodeBlock.of(cell.charAt(0))
+                            == Character.UnicodeBlock.HALFWIDTH_AND_FULLWIDTH_FORMS;
+            String narrow = wide ? Normalizer.normalize(cell, Normalizer.Form.NFKC) : cell;
+            Matcher negative = NEGATIVE.matcher(narrow);
+            return negative.matches() ? "-" + requireNonNullElse(negative.group(1), negative.group(2)) : narrow;
+        }
+
         static Numeral of(Decimal mark, String decimal, String thousands) {
             return new Numeral(
                     mark,
@@ -89,7 +102,7 @@ sealed interface Spelling {
             if (PLAIN.matcher(cell).matches()) {
                 return cell;
             }
-            Matcher parts = pattern.matcher(cell);
+            Matcher parts = pattern.matcher(inPlainSigns(cell));
             if (!parts.matches()) {
                 return null;
             }

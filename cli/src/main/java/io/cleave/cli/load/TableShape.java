@@ -121,10 +121,11 @@ record TableShape(char separator, List<String> headings, long firstLine) {
         return at;
     }
 
-    /** Whether the first row has only short words, and those only above numbers. */
+    /** Whether the first row has only words or signs, and those only above numbers. */
     private static boolean startsWithUnits(List<Row> rows) {
         return rows.size() > 2
                 && rows.getFirst().extent() > 1
+                && !rows.getFirst().filled().stream().allMatch(Column::isAbsent)
                 && IntStream.range(0, rows.getFirst().extent()).allMatch(index -> {
                     String unit = rows.getFirst().cell(index);
                     return unit.isEmpty()

@@ -89,9 +89,17 @@ record Program(
         return process;
     }
 
+    /** The jars of an unpacked archive, or else those that the checkout has built. */
+    private String classPath(Path home) {
+        Path installed = home.resolve("lib").resolve(module);
+        Path target = home.resolve(module).resolve("target");
+        return Files.isDirectory(installed)
+                ? installed.resolve("*").toString()
+                : target.resolve(module + ".jar") + File.pathSeparator + target.resolve("lib/*");
+    }
+
     private List<String> command() {
         Path home = Path.of(System.getProperty("cleave.home"));
-        Path target = home.resolve(module).resolve("target");
         List<String> command = new ArrayList<>(List.of(
                 Files.isExecutable(Path.of("/usr/bin/setsid")) ? "/usr/bin/setsid" : "nohup",
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -103,10 +111,7 @@ record Program(
                 "-Dlogging.logback.rollingpolicy.max-file-size=2MB",
                 "-Dlogging.logback.rollingpolicy.total-size-cap=2MB"));
         command.addAll(options);
-        command.addAll(List.of(
-                "-cp",
-                target.resolve(module + ".jar") + File.pathSeparator + target.resolve("lib/*"),
-                "@" + home.resolve("cli/jvm/" + module + ".options")));
+        command.addAll(List.of("-cp", classPath(home), "@" + home.resolve("cli/jvm/" + module + ".options")));
         return command;
     }
 

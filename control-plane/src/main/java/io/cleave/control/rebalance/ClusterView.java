@@ -9,6 +9,7 @@ import io.cleave.control.placement.Usage;
 import io.cleave.control.state.ClusterState;
 import io.cleave.model.control.CoreReport;
 import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.Health;
 import io.cleave.model.topology.Shard;
 import io.cleave.model.topology.Topology;
 import java.util.ArrayList;
@@ -23,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 record ClusterView(
         String id,
         long topologyVersion,
+        String health,
+        List<String> reasons,
         List<String> liveNodes,
         Map<String, NodeView> nodes,
         Map<String, CollectionView> collections) {
@@ -40,7 +43,7 @@ record ClusterView(
             int primaries,
             Usage.@Nullable Disk disk) {}
 
-    record CollectionView(String id, int replicas, String allocationStrategy, List<ShardView> shards) {}
+    record CollectionView(String id, String health, int replicas, String allocationStrategy, List<ShardView> shards) {}
 
     /** {@code shard} is absent while the shard is being built or retired. */
     @JsonInclude(JsonInclude.Include.NON_ABSENT)
@@ -78,6 +81,7 @@ record ClusterView(
                     collection.name(),
                     new CollectionView(
                             collection.id(),
+                            Health.of(topology, collection).status().label(),
                             collection.definition().replicas(),
                             Policy.of(collection.definition()).strategy().label(),
                             collection
@@ -88,6 +92,8 @@ record ClusterView(
         return new ClusterView(
                 topology.clusterId(),
                 topology.version(),
+                Health.of(topology, shown).status().label(),
+                Health.reasons(topology, shown),
                 nodes.keySet().stream().filter(topology::isLive).toList(),
                 nodes,
                 collections);

@@ -1,0 +1,199 @@
+package io.cleave.cli.admin;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cleave.cli.client.Client;
+import io.cleave.cli.client.ClusterOptions;
+import io.cleave.cli.terminal.CommandException;
+import io.cleave.cli.terminal.Console;
+import io.cleave.cli.terminal.Table;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+import tools.jackson.databind.JsonNode;
+
+@Command(
+        name = "reshard",
+        sortOptions = false,
+        description = "Gives a collection another number of shards, while it serves.",
+        footer = "Ending this command does not stop the operation.",
+        exitCodeListHeading = "Exit codes:%n",
+        exitCodeList = {
+            "0:Completed, planned or submitted.",
+            "1:Refused, or the control plane cannot be asked.",
+            "2:Bad usage.",
+            "3:The operation failed.",
+            "4:It was cancelled."
+        })
+public final class Reshard implements Callable<Integer> {
+    private static final int FAILED = 3;
+    private static final int CANCELLED = 4;
+    private static final Duration POLL = Duration.ofMillis(200);
+    /** Operations go on through a restart of the control plane, so the wait does too. */
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+    @Spec
+    @Nullable
+    CommandSpec spec;
+
+    @Option(
+            names = {"-c", "--collection"},
+            required = true,
+            paramLabel = "NAMES",
+            description = "Names and patterns, with commas.")
+    String collections = "";
+
+    @Option(names = "--shards", paramLabel = "N", description = "From 1 to 1,024.")
+    @Nullable
+    Integer shards;
+
+    @Option(
+            names = "--size-cap",
+            paramLabel = "SIZE",
+            description = "The fewest shards that each fit this size, such as 10G.")
+    @Nullable
+    String sizeCap;
+
+    @Option(names = "--allocation", paramLabel = "STRATEGY", description = "balanced, least_used, az_aware or unused.")
+    @Nullable
+    String allocation;
+
+    @Option(names = "--reason", paramLabel = "TEXT", description = "Kept in the history of operations.")
+    @Nullable
+    String reason;
+
+    @Option(names = "--dry-run", description = "Shows the plan, and changes nothing.")
+    boolean dryRun;
+
+    @Option(names = "--no-wait", description = "Returns once the operation is stored.")
+    boolean noWait;
+
+    @Option(names = "--json", description = "Prints the plan or the operation as the control plane gives it.")
+    boolean json;
+
+    @Mixin
+    ClusterOptions cluster = new ClusterOptions();
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        CommandLine command = requireNonNull(spec).commandLine();
+        if (shards == null && sizeCap == null) {
+            throw new CommandLine.ParameterException(command, "Give --shards, --size-cap or both.");
+        }
+        Map<String, String> request =
+                new LinkedHashMap<>(Map.of("scaling_strategy", "AUTO_SHARD", "collection", collections));
+        request.compute("num_shards", (_, _) -> shards == null ? null : shards.toString());
+        request.compute("size_cap", (_, _) -> sizeCap);
+        request.compute("allocation_strategy", (_, _) -> allocation);
+        request.compute("reason", (_, _) -> reason);
+        request.put(
+                dryRun ? "dry_run" : "async",
+                dryRun ? "true" : UUID.randomUUID().toString());
+        try (Client client = cluster.controlPlanes()) {
+            RebalanceApi api = new RebalanceApi(client);
+            JsonNode answer = api.call("REBALANCE", request);
+            if (dryRun) {
+                printPlan(answer.path("plan"), command.getOut());
+                return 0;
+            }
+            Console console = new Console(command.getErr());
+            try {
+                JsonNode operation = noWait ? answer.path("operation") : follow(api, answer.path("operation"), console);
+                console.clear();
+                return report(operation, command.getOut());
+            } finally {
+                console.clear();
+            }
+        }
+    }
+
+    private static JsonNode follow(RebalanceApi api, JsonNode submitted, Console console) throws InterruptedException {
+        String id = submitted.path("id").asString();
+        JsonNode operation = submitted;
+        for (Instant heard = Instant.now();
+                Set.of("submitted", "running").contains(operation.path("state").asString()); ) {
+            String steps =
+                    operation.findValuesAsString("step").stream().distinct().collect(Collectors.joining(", "));
+            console.progress(operation.path("percent").asDouble(0) / 100, () -> steps);
+            Thread.sleep(POLL);
+            try {
+                operation = api.call("REQUESTSTATUS", Map.of("requestid", id)).path("operation");
+                heard = Instant.now();
+            } catch (CommandException unreachable) {
+                if (heard.plus(PATIENCE).isBefore(Instant.now())) {
+                    throw new CommandException(
+                            "operation %s may still be running, but %s".formatted(id, unreachable.getMessage()));
+                }
+            }
+        }
+        return operation;
+    }
+
+    private int report(JsonNode operation, PrintWriter out) {
+        String state = operation.path("state").asString("lost");
+        if (json) {
+            out.println(operation);
+        } else if (state.equals("completed")) {
+            Duration took = Duration.between(
+                    Instant.parse(operation.path("submitted").asString()),
+                    Instant.parse(operation.path("ended").asString()));
+            out.printf(
+                    Locale.ROOT, "Resharded %s in %.1f s.%n", Console.harmless(collections), took.toMillis() / 1000.0);
+        } else {
+            out.printf("Operation %s: %s.%n", operation.path("id").asString(), state);
+            operation.findValuesAsString("error").forEach(error -> out.println("  " + Console.harmless(error)));
+        }
+        return switch (state) {
+            case "completed", "submitted", "running" -> 0;
+            case "cancelled" -> CANCELLED;
+            default -> FAILED;
+        };
+    }
+
+    private void printPlan(JsonNode plan, PrintWriter out) {
+        if (json) {
+            out.println(plan);
+            return;
+        }
+        Table table = new Table("COLLECTION", "SHARD", "RANGE", "PRIMARY", "REPLICAS");
+        for (JsonNode collection : plan.path("collections")) {
+            String name = collection.path("collection").asString();
+            out.printf(
+                    "%s would go from %d shards to %d, and send %s between nodes.%n",
+                    name,
+                    collection.path("before").size(),
+                    collection.path("after").size(),
+                    Console.bytes(collection.path("bytes_to_send").asLong(0)));
+            collection
+                    .path("after")
+                    .forEach(shard -> table.add(
+                            name,
+                            shard.path("shard").asInt(),
+                            shard.path("range").asString(),
+                            shard.path("primary").asString(),
+                            shard.path("replicas")
+                                    .valueStream()
+                                    .map(JsonNode::asString)
+                                    .collect(Collectors.joining(","))));
+        }
+        plan.path("waiting")
+                .forEach(name ->
+                        out.printf("%s would wait for another operation, and be planned then.%n", name.asString()));
+        table.printTo(out);
+    }
+}
