@@ -200,8 +200,7 @@ class ApiTest {
     @Test
     void onlyTheProbesAreOpenAndEachSecretOpensOnlyItsOwnDoor() {
         assertThat(api.send(api.request("/actuator/health/liveness")).status()).isEqualTo(200);
-        for (String path : List.of(
-                "/", "/console.css", "/admin/collections?action=LIST", "/actuator/health", "/actuator/prometheus")) {
+        for (String path : List.of("/", "/admin/collections?action=LIST", "/actuator/health", "/actuator/prometheus")) {
             assertThat(api.send(api.request(path)).status()).as(path).isEqualTo(401);
             assertThat(api.send(api.request(path).header("Authorization", "Basic YWRtaW46d3Jvbmc="))
                             .status())

@@ -1,10 +1,14 @@
 package io.cleave.control.access;
 
 import io.cleave.control.config.ControlSettings;
+import io.cleave.model.access.Authenticator;
+import io.cleave.model.access.Hashes;
+import io.cleave.model.access.Identity;
+import io.cleave.model.access.Privilege;
 import io.cleave.model.control.ControlProtocol;
+import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import jakarta.servlet.DispatcherType;
-import java.util.List;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.annotation.Order;
@@ -12,29 +16,49 @@ import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpMethod;
 import org.springframework.http.HttpStatus;
 import org.springframework.security.authentication.AuthenticationManager;
+import org.springframework.security.authentication.AuthenticationServiceException;
 import org.springframework.security.authentication.BadCredentialsException;
-import org.springframework.security.authentication.UsernamePasswordAuthenticationToken;
 import org.springframework.security.authorization.AuthorizationDecision;
+import org.springframework.security.authorization.AuthorizationManager;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.config.annotation.web.configurers.AbstractHttpConfigurer;
 import org.springframework.security.config.http.SessionCreationPolicy;
+import org.springframework.security.web.AuthenticationEntryPoint;
 import org.springframework.security.web.SecurityFilterChain;
+import org.springframework.security.web.access.intercept.RequestAuthorizationContext;
+import org.springframework.security.web.authentication.AnonymousAuthenticationFilter;
 import org.springframework.security.web.authentication.www.BasicAuthenticationFilter;
+import org.springframework.security.web.header.writers.ReferrerPolicyHeaderWriter.ReferrerPolicy;
+import org.springframework.security.web.savedrequest.HttpSessionRequestCache;
 
-/** Nodes prove themselves with the cluster secret, and people with the password. Only the two probes are open. */
+/**
+ * Three doors: nodes show the cluster secret, programs send credentials with each request, and people log in to the
+ * console. A session opens only the last. A path that is not named here is for administrators.
+ */
 @Configuration(proxyBeanMethods = false)
 class AccessConfiguration {
-    private static final String USER = "admin";
+    private static final String POLICY =
+            "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; object-src 'none'";
+    private static final String LOGIN = "/login";
+    private static final AuthenticationEntryPoint ASK_FOR_CREDENTIALS = (request, response, _) ->
+            JsonAnswer.refuse(request, response, new CleaveException(ErrorCode.SECURITY, "credentials are missing"));
+
+    @Bean
+    Authenticator authenticator(ControlSettings settings, KnownTopology topology) {
+        return new Authenticator(settings.password(), settings.clusterSecret(), topology, System::currentTimeMillis);
+    }
 
     @Bean
     @Order(1)
     SecurityFilterChain nodes(HttpSecurity http, ControlSettings settings) {
-        Secret bearer = new Secret("Bearer " + settings.clusterSecret());
+        String bearer = Hashes.digest("Bearer " + settings.clusterSecret());
         return stateless(http)
                 .securityMatcher("/internal/**")
                 .authorizeHttpRequests(requests -> requests.anyRequest()
-                        .access((_, call) -> new AuthorizationDecision(
-                                bearer.matches(call.getRequest().getHeader(HttpHeaders.AUTHORIZATION)))))
+                        .access((_, call) -> new AuthorizationDecision(Hashes.same(
+                                bearer,
+                                Hashes.digest(
+                                        String.valueOf(call.getRequest().getHeader(HttpHeaders.AUTHORIZATION)))))))
                 .exceptionHandling(failures -> failures.authenticationEntryPoint((_, response, _) -> JsonAnswer.send(
                         response,
                         ErrorCode.SECURITY.status(),
@@ -44,34 +68,97 @@ class AccessConfiguration {
 
     @Bean
     @Order(2)
-    SecurityFilterChain people(HttpSecurity http) {
+    SecurityFilterChain programs(HttpSecurity http, Authenticator authenticator, KnownTopology topology) {
         return stateless(http)
+                .securityMatcher("/admin/**", "/solr/**", "/actuator/**", "/openapi.yaml")
                 .addFilterBefore(new CrossSiteFilter(), BasicAuthenticationFilter.class)
-                .authorizeHttpRequests(requests -> requests.dispatcherTypeMatchers(DispatcherType.ERROR)
+                .addFilterBefore(new IdentityFilter(authenticator, topology), AnonymousAuthenticationFilter.class)
+                .authorizeHttpRequests(requests -> requests.requestMatchers(
+                                HttpMethod.GET, "/actuator/health/liveness", "/actuator/health/readiness")
                         .permitAll()
-                        .requestMatchers(HttpMethod.GET, "/actuator/health/liveness", "/actuator/health/readiness")
-                        .permitAll()
+                        // The Rebalance API asks more of the actions that change something.
+                        .requestMatchers(
+                                "/admin/collections",
+                                "/solr/admin/collections",
+                                "/actuator/health/**",
+                                "/actuator/prometheus",
+                                "/openapi.yaml")
+                        .access(having(Privilege.MONITOR))
                         .anyRequest()
-                        .authenticated())
-                .httpBasic(basic -> basic.authenticationEntryPoint((_, response, _) -> {
-                    response.setHeader(HttpHeaders.WWW_AUTHENTICATE, "Basic realm=\"Cleave\", charset=\"UTF-8\"");
-                    JsonAnswer.refuse(
-                            response, HttpStatus.UNAUTHORIZED, "the user name or password is missing or wrong");
-                }))
-                .headers(headers -> headers.contentSecurityPolicy(
-                        policy -> policy.policyDirectives("default-src 'self'; frame-ancestors 'none'")))
+                        .access(having(Privilege.ADMINISTER)))
+                .exceptionHandling(failures -> failures.authenticationEntryPoint(ASK_FOR_CREDENTIALS)
+                        .accessDeniedHandler((_, response, _) -> JsonAnswer.refuse(
+                                response,
+                                HttpStatus.FORBIDDEN,
+                                "[%s] has no role that allows this"
+                                        .formatted(Callers.current().label()))))
+                .headers(headers -> headers.contentSecurityPolicy(policy -> policy.policyDirectives(POLICY)))
                 .build();
     }
 
     @Bean
-    AuthenticationManager admin(ControlSettings settings) {
-        Secret password = new Secret(settings.password());
+    @Order(3)
+    SecurityFilterChain people(HttpSecurity http, Authenticator authenticator, KnownTopology topology) {
+        return http.addFilterBefore(new IdentityFilter(authenticator, topology), AnonymousAuthenticationFilter.class)
+                .authorizeHttpRequests(requests -> requests.dispatcherTypeMatchers(DispatcherType.ERROR)
+                        .permitAll()
+                        .requestMatchers(HttpMethod.GET, LOGIN, "/assets/*")
+                        .permitAll()
+                        // What these show or change, a data node decides by the caller's rights.
+                        .requestMatchers(HttpMethod.GET, "/")
+                        .access(having(Privilege.ANY))
+                        .requestMatchers("/search")
+                        .access(having(Privilege.READ))
+                        .requestMatchers(HttpMethod.POST, "/collections", "/collections/{name}/delete")
+                        .access(having(Privilege.MANAGE))
+                        .requestMatchers(HttpMethod.GET, "/collections/**", "/nodes/**", "/operations/**", "/autopilot")
+                        .access(having(Privilege.MONITOR))
+                        .anyRequest()
+                        .access(having(Privilege.ADMINISTER)))
+                .formLogin(form -> form.loginPage(LOGIN)
+                        .failureHandler((_, response, failure) -> response.sendRedirect(LOGIN
+                                + (failure instanceof AuthenticationServiceException ? "?unavailable" : "?error"))))
+                .exceptionHandling(failures -> failures.authenticationEntryPoint((request, response, failure) -> {
+                    if (JsonAnswer.wantsPage(request)) {
+                        response.sendRedirect(LOGIN);
+                    } else {
+                        JsonAnswer.refuse(response, HttpStatus.UNAUTHORIZED, "log in first");
+                    }
+                }))
+                .requestCache(cache -> cache.requestCache(pagesOnly()))
+                .headers(headers -> headers.contentSecurityPolicy(policy -> policy.policyDirectives(POLICY))
+                        .referrerPolicy(referrer -> referrer.policy(ReferrerPolicy.SAME_ORIGIN)))
+                .build();
+    }
+
+    /** After a login, back to the page that was asked for, and never to one that a script was polling. */
+    private static HttpSessionRequestCache pagesOnly() {
+        HttpSessionRequestCache cache = new HttpSessionRequestCache();
+        cache.setRequestMatcher(request -> request.getMethod().equals("GET") && JsonAnswer.wantsPage(request));
+        cache.setMatchingRequestParameterName(null);
+        return cache;
+    }
+
+    @Bean
+    AuthenticationManager logIn(Authenticator authenticator, KnownTopology topology) {
         return offered -> {
-            if (!password.matches(offered.getCredentials())
-                    || !offered.getName().equals(USER)) {
-                throw new BadCredentialsException("wrong user name or password");
+            try {
+                return Callers.token(authenticator
+                        .logIn(offered.getName(), String.valueOf(offered.getCredentials()))
+                        .ticket());
+            } catch (CleaveException refusal) {
+                throw topology.explain(refusal).code() == ErrorCode.SECURITY
+                        ? new BadCredentialsException(refusal.reason())
+                        : new AuthenticationServiceException(refusal.reason());
             }
-            return UsernamePasswordAuthenticationToken.authenticated(USER, null, List.of());
+        };
+    }
+
+    private static AuthorizationManager<RequestAuthorizationContext> having(Privilege privilege) {
+        return (authentication, _) -> {
+            Identity identity = Callers.of(authentication.get());
+            return new AuthorizationDecision(
+                    identity != null && identity.rights().has(privilege));
         };
     }
 

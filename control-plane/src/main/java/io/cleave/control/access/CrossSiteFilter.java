@@ -15,12 +15,7 @@ import org.springframework.web.filter.OncePerRequestFilter;
  * Refuses a request that another site made a browser send. A browser adds remembered credentials to such a request, and
  * the Rebalance API acts on a GET, so an image on any page could otherwise reshard a collection.
  */
-final class CrossSiteFilter extends OncePerRequestFilter {
-    /** A link to the console is harmless. */
-    @Override
-    protected boolean shouldNotFilter(HttpServletRequest request) {
-        return request.getMethod().equals("GET") && request.getRequestURI().equals("/");
-    }
+public final class CrossSiteFilter extends OncePerRequestFilter {
 
     @Override
     protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
@@ -32,7 +27,7 @@ final class CrossSiteFilter extends OncePerRequestFilter {
         }
     }
 
-    private static boolean isFromAnotherSite(HttpServletRequest request) {
+    public static boolean isFromAnotherSite(HttpServletRequest request) {
         String site = request.getHeader("Sec-Fetch-Site");
         if (site != null) {
             return !site.equals("same-origin") && !site.equals("none");

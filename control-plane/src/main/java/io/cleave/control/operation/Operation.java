@@ -8,16 +8,22 @@ import org.jspecify.annotations.Nullable;
  *
  * @param number rises with each operation, and so orders the queues
  * @param kind the scaling strategy or action that was asked for
- * @param reason why the cluster started it by itself; null if a user did
+ * @param reason why the cluster started it by itself, or what the user gave as the reason
+ * @param requester who asked for it; null if the cluster started it by itself
  */
 public record Operation(
         String id,
         long number,
         String kind,
         @Nullable String reason,
+        @Nullable String requester,
         Instant submitted,
         @Nullable Instant ended) {
     Operation endedAt(Instant time) {
-        return new Operation(id, number, kind, reason, submitted, time);
+        return new Operation(id, number, kind, reason, requester, submitted, time);
+    }
+
+    Operation requestedBy(String user) {
+        return new Operation(id, number, kind, reason, user, submitted, ended);
     }
 }

@@ -130,6 +130,11 @@ public final class Operations {
                 rest.isEmpty() ? queues.minus(task.collectionId()) : queues.plus(task.collectionId(), rest));
     }
 
+    public Operations withRequester(String id, String user) {
+        Entry old = entry(id);
+        return with(new Entry(old.operation().requestedBy(user), old.tasks(), old.open()), queues);
+    }
+
     /** The oldest operation that has ended, if more than this many have. */
     public Optional<String> oldestBeyond(int kept) {
         return endedIdsByNumber.size() > kept

@@ -20,6 +20,7 @@ import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
 
@@ -27,6 +28,7 @@ import org.springframework.stereotype.Component;
 @Component
 final class Submissions {
     private static final Pattern ID = Pattern.compile("[\\w.:@-]{1,128}");
+    private static final int MAX_REASON = 500;
     private static final int MAX_UNFINISHED = 10_000;
     /** How long a waiting call bears with a control plane that has lost its database. */
     private static final Duration PATIENCE = Duration.ofSeconds(30);
@@ -39,7 +41,11 @@ final class Submissions {
         this.leader = leader;
     }
 
-    Answer submit(Requests.Request request, Parameters parameters) {
+    Answer submit(Requests.Request request, Parameters parameters, String requester) {
+        String reason = parameters.optional("reason").orElse(null);
+        if (reason != null && reason.length() > MAX_REASON) {
+            throw Refusal.of("[reason] may have at most %d characters".formatted(MAX_REASON));
+        }
         Optional<String> async = parameters.optional("async");
         boolean dryRun = parameters.flag("dry_run");
         parameters.requireNoMore();
@@ -51,7 +57,7 @@ final class Submissions {
             throw Refusal.of("[async] must be 1 to 128 letters, digits or any of _ . : @ -");
         }
         Tenure tenure = leader.tenure();
-        tenure.decide(draft -> store(draft, tenure.membership(), id, request));
+        tenure.decide(draft -> store(draft, tenure.membership(), id, request, requester, reason));
         return async.isPresent() ? Answer.of("requestid", id).and("operation", view(tenure, id)) : await(id);
     }
 
@@ -82,7 +88,13 @@ final class Submissions {
         return Answer.of("plan", PlanView.of(planning.entries()));
     }
 
-    private static String store(Draft draft, Membership membership, String id, Requests.Request request) {
+    private static String store(
+            Draft draft,
+            Membership membership,
+            String id,
+            Requests.Request request,
+            String requester,
+            @Nullable String reason) {
         if (draft.operations().find(id) != null) {
             return id;
         }
@@ -92,7 +104,8 @@ final class Submissions {
         }
         Planning planning = new Planning(draft, membership);
         request.tasks().accept(planning);
-        planning.submit(id, request.kind(), null);
+        planning.submit(id, request.kind(), reason);
+        draft.attribute(id, requester);
         return id;
     }
 

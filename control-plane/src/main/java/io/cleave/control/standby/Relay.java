@@ -1,13 +1,13 @@
 package io.cleave.control.standby;
 
 import io.cleave.control.access.JsonAnswer;
+import io.cleave.control.config.Tls;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.ConnectException;
 import java.net.URI;
-import java.net.http.HttpClient;
 import java.net.http.HttpConnectTimeoutException;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -20,11 +20,9 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
-import org.springframework.util.function.SingletonSupplier;
 
 /** Passes one request to another control plane, and its answer back, as if that one stood at this one's address. */
 @Component
@@ -37,11 +35,11 @@ final class Relay {
 
     private static final Set<String> HOLD_ADDRESSES = Set.of("origin", "referer", "location");
 
-    private final Supplier<HttpClient> client = SingletonSupplier.of(() -> HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .proxy(HttpClient.Builder.NO_PROXY)
-            .connectTimeout(Duration.ofSeconds(1))
-            .build());
+    private final Tls tls;
+
+    Relay(Tls tls) {
+        this.tls = tls;
+    }
 
     static boolean hasRelayed(HttpServletRequest request) {
         return request.getHeader(MARK) != null;
@@ -51,7 +49,7 @@ final class Relay {
     boolean pass(HttpServletRequest request, HttpServletResponse response, String address, BooleanSupplier isReplaced)
             throws IOException {
         String own = request.getScheme() + "://" + request.getHeader(HttpHeaders.HOST);
-        var answer = client.get().sendAsync(copy(request, own, address), HttpResponse.BodyHandlers.ofInputStream());
+        var answer = tls.client().sendAsync(copy(request, own, address), HttpResponse.BodyHandlers.ofInputStream());
         // A frozen leader takes the connection and never answers.
         while (!answer.isDone() && !isReplaced.getAsBoolean()) {
             answer.handle((_, _) -> true)

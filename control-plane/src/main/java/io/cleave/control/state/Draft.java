@@ -138,7 +138,7 @@ public final class Draft {
     }
 
     public void submit(String id, String kind, @Nullable String reason, List<Task> tasks) {
-        Operation operation = new Operation(id, operations.nextNumber(), kind, reason, now, null);
+        Operation operation = new Operation(id, operations.nextNumber(), kind, reason, null, now, null);
         operations.oldestBeyond(ENDED_OPERATIONS_KEPT).ifPresent(oldest -> {
             operationIds.add(oldest);
             operations = operations.minus(oldest);
@@ -146,6 +146,12 @@ public final class Draft {
         operations = operations.plus(operation, tasks);
         operationIds.add(id);
         tasks.forEach(task -> taskKeys.add(new TaskKey(id, task.collectionId())));
+    }
+
+    /** Records who asked for an operation. */
+    public void attribute(String id, String requester) {
+        operations = operations.withRequester(id, requester);
+        operationIds.add(id);
     }
 
     public void put(Task task) {

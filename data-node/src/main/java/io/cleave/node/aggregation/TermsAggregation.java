@@ -2,6 +2,7 @@ package io.cleave.node.aggregation;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cleave.node.access.Caller;
 import io.cleave.node.dsl.Options;
 import io.cleave.node.segment.Column;
 import io.cleave.node.segment.Keys;
@@ -50,6 +51,9 @@ final class TermsAggregation implements Aggregation {
         size = options.integer("size", 10, 1, Integer.MAX_VALUE);
         nodeSize = Math.max(size, options.integer("shard_size", (int) (size * 1.5 + 10), 1, Integer.MAX_VALUE));
         minCount = options.integer("min_doc_count", 1, 0, Integer.MAX_VALUE);
+        if (minCount == 0) {
+            Caller.current().requireUnfiltered("a [min_doc_count] of 0");
+        }
         nodeMinCount = Math.min(minCount, options.integer("shard_min_doc_count", 0, 0, Integer.MAX_VALUE));
         showsErrors = options.flag("show_term_doc_count_error", false);
         options.acceptHints("execution_hint", "collect_mode");

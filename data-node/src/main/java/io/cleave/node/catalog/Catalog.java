@@ -76,7 +76,7 @@ public final class Catalog {
     }
 
     /** Plans again, on the newer topology, whenever another edit came first. */
-    void commit(Function<Topology, List<Edit>> plan, Deadline deadline) {
+    public void commit(Function<Topology, List<Edit>> plan, Deadline deadline) {
         while (true) {
             Topology topology = topologies.current();
             List<Edit> edits = plan.apply(topology);
@@ -119,7 +119,7 @@ public final class Catalog {
     }
 
     /** Whether every live node came to have this node's topology, so that the caller's next request may go to any. */
-    boolean spread(Deadline deadline) {
+    public boolean spread(Deadline deadline) {
         Duration wait = deadline.orEarlier(Deadline.after(SPREAD_WAIT)).remaining();
         List<CompletableFuture<Boolean>> answers = topologies.current().nodes().values().stream()
                 .filter(node -> node.live() && !node.name().equals(topologies.localNode()))

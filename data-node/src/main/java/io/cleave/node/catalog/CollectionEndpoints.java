@@ -1,8 +1,10 @@
 package io.cleave.node.catalog;
 
+import io.cleave.model.access.Privilege;
 import io.cleave.model.topology.Definition;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Topology;
+import io.cleave.node.access.Caller;
 import io.cleave.node.cluster.Topologies;
 import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.http.BodyObject;
@@ -54,6 +56,11 @@ final class CollectionEndpoints implements Endpoints {
     private Handler.Work create(Request request) {
         String name = request.variable("index");
         Blueprint blueprint = Blueprint.readAll(new BodyObject("create index", request.bodyObject()));
+        Caller.current().require(Privilege.MANAGE, name);
+        if (!blueprint.aliases().isEmpty()) {
+            // Roles name aliases, so whoever makes one decides what others can reach.
+            Caller.current().require(Privilege.ADMINISTER);
+        }
         ActiveCopies copies = ActiveCopies.of(request, 1);
         Deadline deadline = Catalog.deadline(request);
         return () -> {

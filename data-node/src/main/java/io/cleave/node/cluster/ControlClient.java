@@ -5,6 +5,7 @@ import io.cleave.model.control.ControlProtocol.Failure;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.node.config.NodeProperties;
+import io.cleave.node.config.Tls;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -32,7 +33,10 @@ final class ControlClient {
     private final AtomicInteger active = new AtomicInteger();
     private final Map<HttpURLConnection, Integer> waiting = new ConcurrentHashMap<>();
 
-    ControlClient(NodeProperties properties) {
+    private final Tls tls;
+
+    ControlClient(NodeProperties properties, Tls tls) {
+        this.tls = tls;
         addresses = properties.controlPlanes();
         authorization = "Bearer " + properties.clusterSecret();
     }
@@ -71,6 +75,7 @@ final class ControlClient {
     private <A> A post(int index, String path, byte[] body, Class<A> answer, Duration timeout) throws IOException {
         HttpURLConnection connection =
                 (HttpURLConnection) addresses.get(index).resolve(path).toURL().openConnection(Proxy.NO_PROXY);
+        tls.secure(connection);
         connection.setConnectTimeout(CONNECT_MILLIS);
         connection.setReadTimeout(Math.toIntExact(timeout.toMillis()));
         connection.setInstanceFollowRedirects(false);

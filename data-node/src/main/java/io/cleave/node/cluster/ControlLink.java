@@ -20,6 +20,7 @@ import io.cleave.node.concurrent.Signal;
 import io.cleave.node.config.NodeFolder;
 import io.cleave.node.config.NodeProperties;
 import io.cleave.node.config.ServerProperties;
+import io.cleave.node.config.Tls;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
@@ -75,10 +76,11 @@ public final class ControlLink implements ControlPlane, SmartLifecycle {
             NodeProperties properties,
             ServerProperties server,
             NodeFolder folder,
+            Tls tls,
             MeterRegistry meters)
             throws IOException {
         this.topologies = topologies;
-        client = new ControlClient(properties);
+        client = new ControlClient(properties, tls);
         disk = Files.getFileStore(folder.path());
         NodeProperties.Identity node = properties.node();
         InetAddress address = server.address().isAnyLocalAddress() && node.host() == null

@@ -50,7 +50,8 @@ public final class Job {
             changed.raise();
         } else {
             hasThread = true;
-            Thread.ofVirtual().name(name).start(this::runWhileDue);
+            // It works for the node, whichever request woke it.
+            Thread.ofVirtual().name(name).inheritInheritableThreadLocals(false).start(this::runWhileDue);
         }
     }
 

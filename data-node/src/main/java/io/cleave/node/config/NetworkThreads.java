@@ -16,6 +16,7 @@ import java.io.Closeable;
 import java.net.InetSocketAddress;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /** The event loops that HTTP and the transport share. They only move bytes, so a few keep up with every processor. */
@@ -28,6 +29,12 @@ public final class NetworkThreads implements Closeable {
             new DefaultThreadFactory("network", true),
             NioIoHandler.newFactory());
 
+    private final Tls tls;
+
+    public NetworkThreads(Tls tls) {
+        this.tls = tls;
+    }
+
     public EventLoopGroup group() {
         return group;
     }
@@ -38,7 +45,7 @@ public final class NetworkThreads implements Closeable {
                 .group(group)
                 .channel(NioServerSocketChannel.class)
                 .childOption(ChannelOption.SO_KEEPALIVE, true)
-                .childHandler(initializer(setUp))
+                .childHandler(initializer(null, setUp))
                 .bind(address)
                 .awaitUninterruptibly();
         if (!bound.isSuccess()) {
@@ -57,14 +64,15 @@ public final class NetworkThreads implements Closeable {
                 .channel(NioSocketChannel.class)
                 .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_MILLIS)
                 .option(ChannelOption.SO_KEEPALIVE, true)
-                .handler(initializer(setUp))
+                .handler(initializer(address, setUp))
                 .connect(address);
     }
 
-    private static ChannelInitializer<Channel> initializer(Consumer<Channel> setUp) {
+    private ChannelInitializer<Channel> initializer(@Nullable InetSocketAddress peer, Consumer<Channel> setUp) {
         return new ChannelInitializer<>() {
             @Override
             protected void initChannel(Channel channel) {
+                tls.secure(channel, peer);
                 setUp.accept(channel);
             }
         };

@@ -4,14 +4,21 @@ import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.node.http.Errors;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The one collection that an index name stands for.
  *
  * @param aliasRouting the routing that the name imposes, if it is an alias that has one
+ * @param confinement the filters of which a document must match one for the caller to see it; none if all are visible
  */
-record Address(DocumentCollection collection, @Nullable String aliasRouting, boolean requiresRouting) {
+record Address(
+        DocumentCollection collection,
+        @Nullable String aliasRouting,
+        boolean requiresRouting,
+        List<Map<String, Object>> confinement) {
     /** The routing of a document, given the one that its request names. */
     @Nullable
     String routing(@Nullable String id, @Nullable String given) {

@@ -1,9 +1,11 @@
 package io.cleave.node.documentapi;
 
+import io.cleave.model.access.Privilege;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Topology;
+import io.cleave.node.access.Caller;
 import io.cleave.node.catalog.ActiveCopies;
 import io.cleave.node.catalog.Blocks;
 import io.cleave.node.catalog.Catalog;
@@ -13,11 +15,13 @@ import io.cleave.node.http.Errors;
 import io.cleave.node.mapping.Mappings;
 import io.cleave.node.names.Alias;
 import io.cleave.node.names.IndexResolver;
+import io.cleave.node.names.Target;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
-/** Finds the one collection that a get or a write goes to. */
+/** Finds the one collection that a get or a write goes to, if the request's caller may go there. */
 @Component
 final class Addresses {
     private final Topologies topologies;
@@ -33,10 +37,12 @@ final class Addresses {
     }
 
     Address forReading(String name) {
+        Caller caller = Caller.current();
+        caller.require(Privilege.READ, name);
         Topology topology = topologies.current();
         DocumentCollection collection = topology.named(name);
         if (collection != null) {
-            return address(collection, null);
+            return address(collection, null, List.of());
         }
         List<Alias> aliases = resolver.alias(topology, name);
         if (aliases.isEmpty()) {
@@ -47,16 +53,25 @@ final class Addresses {
                     "alias [%s] has more than one index associated with it, can't execute a single index op"
                             .formatted(name));
         }
-        return address(aliases.getFirst().collection(), aliases.getFirst().indexRouting());
+        Alias alias = aliases.getFirst();
+        Target target = alias.target();
+        return address(
+                alias.collection(), alias.indexRouting(), target.confines(caller) ? target.filters() : List.of());
     }
 
     /** Creates a missing collection if the write may. */
     Address forWriting(String name, boolean requireAlias, boolean mayCreate, WriteOptions options) {
+        Caller caller = Caller.current();
+        caller.require(Privilege.WRITE, name);
         Topology topology = topologies.current();
         DocumentCollection collection = topology.named(name);
         Alias alias = collection == null ? resolver.writeAlias(topology, name) : null;
         if (alias != null) {
-            return writable(address(alias.collection(), alias.indexRouting()), options);
+            if (alias.isFiltered()) {
+                // An id may be that of a document outside the filter.
+                caller.require(Privilege.WRITE, alias.collection().name());
+            }
+            return writable(address(alias.collection(), alias.indexRouting(), List.of()), options);
         }
         if (requireAlias) {
             throw new CleaveException(
@@ -65,7 +80,7 @@ final class Addresses {
                             .formatted(name, name));
         }
         if (collection != null) {
-            return writable(address(collection, null), options);
+            return writable(address(collection, null, List.of()), options);
         }
         if (!mayCreate || !ClusterSettings.mayCreateOnWrite(topology, name)) {
             throw IndexResolver.notFound(name);
@@ -88,7 +103,8 @@ final class Addresses {
         return address;
     }
 
-    private Address address(DocumentCollection collection, @Nullable String aliasRouting) {
-        return new Address(collection, aliasRouting, mappings.of(collection).requiresRouting());
+    private Address address(
+            DocumentCollection collection, @Nullable String aliasRouting, List<Map<String, Object>> confinement) {
+        return new Address(collection, aliasRouting, mappings.of(collection).requiresRouting(), confinement);
     }
 }

@@ -191,7 +191,15 @@ final class GetEndpoints implements Endpoints {
             }
             Found found = realtime
                     ? documents.get(collection.id(), lookup.id(), routing, deadline)
-                    : search(collection, lookup.id(), routing);
+                    : search(collection, List.of(), lookup.id(), routing);
+            if (found != null && !address.confinement().isEmpty()) {
+                // Only a search can apply a filter, so it must see this version first.
+                Found searched = realtime ? search(collection, List.of(), lookup.id(), routing) : found;
+                if (searched == null || !searched.stamp().equals(found.stamp())) {
+                    documents.refresh(collection.id(), deadline);
+                }
+                found = search(collection, address.confinement(), lookup.id(), routing);
+            }
             if (found != null
                     && lookup.version() >= 0
                     && lookup.version() != found.stamp().version()) {
@@ -205,9 +213,10 @@ final class GetEndpoints implements Endpoints {
     }
 
     /** The document as of the last refresh. */
-    private @Nullable Found search(DocumentCollection collection, String id, @Nullable String routing) {
+    private @Nullable Found search(
+            DocumentCollection collection, List<Map<String, Object>> filters, String id, @Nullable String routing) {
         Key key = Key.of(id, routing);
-        Target shard = new Target(collection, List.of(), Set.of(Objects.requireNonNullElse(routing, id)));
+        Target shard = new Target(collection, filters, Set.of(Objects.requireNonNullElse(routing, id)));
         // The shard may hold the same id under other routing values.
         try (Matches.Cursor cursor = matches.open(List.of(shard), Map.of("term", Map.of("_id", id)), GETS_AT_ONCE)) {
             return Stream.generate(cursor::next)

@@ -1,6 +1,8 @@
 package io.cleave.node.documentapi;
 
+import io.cleave.model.access.Privilege;
 import io.cleave.model.error.CleaveException;
+import io.cleave.node.access.Caller;
 import io.cleave.node.concurrent.Futures;
 import io.cleave.node.document.Condition;
 import io.cleave.node.document.Documents;
@@ -48,6 +50,10 @@ public final class ItemWriter {
                                 new Name(item.index(), item.requireAlias()),
                                 name -> resolve(name, creatable.contains(name.index), options))
                         .get();
+                if (item.update() != null && item.update().shown().enabled()) {
+                    Caller.current()
+                            .require(Privilege.READ, address.collection().name());
+                }
                 Write routed = new Write(
                         write.id(), address.routing(write.id(), write.routing()), write.source(), write.condition());
                 batches.computeIfAbsent(

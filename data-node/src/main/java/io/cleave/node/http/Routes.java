@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Finds the handler of a path. A literal segment wins over a variable, and HEAD falls back on GET. */
 public final class Routes {
     private final Branch root = new Branch();
+    private final List<Route> all = new ArrayList<>();
 
     /**
      * Adds a handler under each of its routes.
@@ -35,12 +36,18 @@ public final class Routes {
                 }
             }
             for (String method : route.substring(0, space).split(",", -1)) {
-                if (branch.routes.put(Method.valueOf(method), new Route(pattern, variables, handler)) != null) {
+                Route added = new Route(Method.valueOf(method), pattern, variables, handler);
+                all.add(added);
+                if (branch.routes.put(added.method, added) != null) {
                     throw new IllegalArgumentException("%s %s has two handlers".formatted(method, pattern));
                 }
             }
         }
         return this;
+    }
+
+    public List<Route> all() {
+        return List.copyOf(all);
     }
 
     /** The route for a path of decoded segments. */
@@ -88,7 +95,7 @@ public final class Routes {
      *
      * @param variables the position of each in the path
      */
-    public record Route(String pattern, Map<String, Integer> variables, Handler handler) {}
+    public record Route(Method method, String pattern, Map<String, Integer> variables, Handler handler) {}
 
     private static final class Branch {
         final Map<String, Branch> literals = new HashMap<>();

@@ -31,7 +31,11 @@ public record Alias(String name, DocumentCollection collection, Map<String, Obje
         return body.get(HIDDEN) instanceof Boolean hidden && hidden;
     }
 
-    Target target() {
+    public boolean isFiltered() {
+        return body.get(FILTER) != null;
+    }
+
+    public Target target() {
         return new Target(
                 collection,
                 body.get(FILTER) instanceof Map<?, ?> filter ? List.of(Json.asObject(filter)) : List.of(),

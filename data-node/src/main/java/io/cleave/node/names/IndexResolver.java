@@ -1,9 +1,11 @@
 package io.cleave.node.names;
 
+import io.cleave.model.access.Privilege;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Topology;
+import io.cleave.node.access.Caller;
 import io.cleave.node.http.Errors;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -16,7 +18,10 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 import org.springframework.util.PatternMatchUtils;
 
-/** Resolves index expressions against one topology. A plain name costs two map look-ups. */
+/**
+ * Resolves index expressions against one topology, and within the rights of the request's caller: a name that the caller
+ * may not use is refused, and a pattern passes over it. A plain name costs two map look-ups.
+ */
 @Component
 public final class IndexResolver {
     private volatile AliasTable aliasTable = AliasTable.of(Topology.NONE);
@@ -24,12 +29,13 @@ public final class IndexResolver {
     /** The targets in the order of their names. No expression, like {@code _all}, means every collection. */
     public List<Target> resolve(Topology topology, @Nullable String expression, IndexOptions options) {
         DocumentCollection plain = expression == null ? null : topology.named(expression);
-        if (plain != null) {
+        Caller caller = Caller.current();
+        if (plain != null && caller.may(caller.onNames(), plain.name())) {
             return List.of(Target.whole(plain));
         }
         String whole = expression == null || expression.isEmpty() ? "_all" : expression;
         Map<String, Target> targets = new TreeMap<>();
-        for (String name : names(topology, whole, options)) {
+        for (String name : names(topology, whole, options, caller)) {
             DocumentCollection collection = topology.named(name);
             if (collection != null) {
                 targets.put(name, Target.whole(collection));
@@ -41,6 +47,9 @@ public final class IndexResolver {
         if (targets.isEmpty() && !options.allowNoIndices()) {
             throw notFound(whole);
         }
+        if (targets.values().stream().anyMatch(target -> target.confines(caller))) {
+            caller.confine();
+        }
         return List.copyOf(targets.values());
     }
 
@@ -48,6 +57,19 @@ public final class IndexResolver {
         return resolve(topology, expression, options).stream()
                 .map(Target::collection)
                 .toList();
+    }
+
+    /** A filter can narrow a search and nothing else, so any other use of such an alias needs its collection too. */
+    private boolean mayUse(Topology topology, String name, Caller caller) {
+        Privilege privilege = caller.onNames();
+        return caller.administers()
+                || (caller.may(privilege, name)
+                        && (privilege == Privilege.READ
+                                || alias(topology, name).stream()
+                                        .allMatch(alias -> !alias.isFiltered()
+                                                || caller.may(
+                                                        privilege,
+                                                        alias.collection().name()))));
     }
 
     /** The alias on each collection that has it. */
@@ -85,14 +107,14 @@ public final class IndexResolver {
     }
 
     /** The collections and aliases that exist and that the expression names. */
-    private Set<String> names(Topology topology, String expression, IndexOptions options) {
+    private Set<String> names(Topology topology, String expression, IndexOptions options, Caller caller) {
         Set<String> names = new HashSet<>();
         boolean afterPattern = false;
         for (String part : expression.split(",", -1)) {
             if (afterPattern && part.startsWith("-")) {
                 names.removeIf(name -> PatternMatchUtils.simpleMatch(part.substring(1), name));
             } else if (part.equals("_all") || part.contains("*")) {
-                List<String> matches = expand(topology, part, options);
+                List<String> matches = expand(topology, part, options, caller);
                 if (matches.isEmpty() && !options.allowNoIndices()) {
                     throw notFound(part);
                 }
@@ -102,6 +124,10 @@ public final class IndexResolver {
                 throw new CleaveException(
                         ErrorCode.INVALID_INDEX_NAME,
                         "Invalid index name [%s], must not start with '_'.".formatted(part));
+            } else if (!mayUse(topology, part, caller)) {
+                if (!options.ignoreUnavailable()) {
+                    throw caller.identity().lacks(caller.onNames(), part);
+                }
             } else if (topology.named(part) != null || aliases(topology).containsKey(part)) {
                 names.add(part);
             } else if (!options.ignoreUnavailable()) {
@@ -111,7 +137,7 @@ public final class IndexResolver {
         return names;
     }
 
-    private List<String> expand(Topology topology, String pattern, IndexOptions options) {
+    private List<String> expand(Topology topology, String pattern, IndexOptions options, Caller caller) {
         List<String> matches = new ArrayList<>();
         if (!options.expandOpen()) {
             return matches;
@@ -124,13 +150,16 @@ public final class IndexResolver {
                 matches.add(collection.name());
             }
         }
-        if (!everything) {
+        // Aliases add nothing to every collection, unless they are the caller's only way to some.
+        if (!everything || !caller.may(caller.onNames(), "*")) {
             aliases(topology).forEach((name, aliases) -> {
-                if ((hiddenToo || !aliases.getFirst().isHidden()) && PatternMatchUtils.simpleMatch(pattern, name)) {
+                if ((hiddenToo || !aliases.getFirst().isHidden())
+                        && (everything || PatternMatchUtils.simpleMatch(pattern, name))) {
                     matches.add(name);
                 }
             });
         }
+        matches.removeIf(name -> !mayUse(topology, name, caller));
         return matches;
     }
 

@@ -1,6 +1,8 @@
 package io.cleave.node.names;
 
+import io.cleave.model.access.Privilege;
 import io.cleave.model.topology.DocumentCollection;
+import io.cleave.node.access.Caller;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,6 +30,11 @@ public record Target(DocumentCollection collection, List<Map<String, Object>> fi
                 .filter(value -> routing.isEmpty() || routing.contains(value))
                 .collect(Collectors.toSet());
         return kept.isEmpty() ? Optional.empty() : Optional.of(new Target(collection, filters, kept));
+    }
+
+    /** Whether its filters are all that the caller may see of the collection, and not only what was asked for. */
+    public boolean confines(Caller caller) {
+        return !filters.isEmpty() && !caller.may(Privilege.READ, collection.name());
     }
 
     /** What this and another way to the same collection reach together. */

@@ -1,14 +1,17 @@
 package io.cleave.node.search;
 
+import io.cleave.node.access.Caller;
 import io.cleave.node.dsl.Options;
 import io.cleave.node.wire.Codec;
 import io.cleave.node.wire.WireReader;
 import io.cleave.node.wire.WireWriter;
 import java.util.Base64;
-import java.util.zip.CRC32C;
 import org.apache.lucene.util.BytesRef;
 
-/** The ids of scrolls and points in time: a format version and a message, in base 64. */
+/**
+ * The ids of scrolls and points in time: a format version and a message in base 64, sealed for the caller. An id names
+ * collections and filters, so nobody else may use it, and its holder must not be able to change it.
+ */
 final class OpaqueIds {
     private static final byte VERSION = 1;
 
@@ -17,29 +20,18 @@ final class OpaqueIds {
     static <T> String encode(Codec<T> codec, T value) {
         WireWriter out = new WireWriter().writeByte(VERSION);
         codec.write(out, value);
-        BytesRef bytes = out.toBytes();
-        out.writeInt(checksum(bytes.bytes, bytes.length));
-        return Base64.getUrlEncoder().withoutPadding().encodeToString(BytesRef.deepCopyOf(out.toBytes()).bytes);
+        return Caller.current()
+                .seal(Base64.getUrlEncoder().withoutPadding().encodeToString(BytesRef.deepCopyOf(out.toBytes()).bytes));
     }
 
     static <T> T decode(Codec<T> codec, String id) {
-        try {
-            byte[] bytes = Base64.getUrlDecoder().decode(id);
-            int end = bytes.length - Integer.BYTES;
-            if (end > 0
-                    && bytes[0] == VERSION
-                    && new WireReader(new BytesRef(bytes, end, Integer.BYTES)).readInt() == checksum(bytes, end)) {
-                return codec.read(new WireReader(new BytesRef(bytes, 1, end - 1)));
-            }
-        } catch (IllegalArgumentException | IndexOutOfBoundsException | ArithmeticException _) {
-            // Refused below, in the same words as a wrong checksum.
+        String message = Caller.current().unseal(id);
+        byte[] bytes = message == null ? new byte[0] : Base64.getUrlDecoder().decode(message);
+        if (bytes.length == 0 || bytes[0] != VERSION) {
+            throw Options.illegal(
+                    "Cannot parse the scroll or point in time id [%.60s], or it was opened by another user or under other roles"
+                            .formatted(id));
         }
-        throw Options.illegal("Cannot parse the scroll or point in time id [%.60s]".formatted(id));
-    }
-
-    private static int checksum(byte[] bytes, int length) {
-        CRC32C checksum = new CRC32C();
-        checksum.update(bytes, 0, length);
-        return (int) checksum.getValue();
+        return codec.read(new WireReader(new BytesRef(bytes, 1, bytes.length - 1)));
     }
 }

@@ -1,6 +1,8 @@
 package io.cleave.node.search;
 
+import io.cleave.model.access.Privilege;
 import io.cleave.model.topology.Topology;
+import io.cleave.node.access.Caller;
 import io.cleave.node.cluster.Topologies;
 import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.dsl.Options;
@@ -119,6 +121,9 @@ public final class Scrolls {
 
     /** Ends a scroll, or with {@code _all} every one, and returns how many there were. */
     public long clear(String id) {
+        if (id.equals(ALL)) {
+            Caller.current().require(Privilege.ADMINISTER);
+        }
         Topology topology = topologies.current();
         Collection<String> nodes = id.equals(ALL) ? topology.nodes().keySet() : List.of(OpaqueIds.decode(ID, id).node);
         return nodes.stream()

@@ -1,7 +1,10 @@
 package io.cleave.node.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import io.cleave.model.access.Authenticator;
+import io.cleave.model.access.Identity;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.netty.handler.codec.http.HttpHeaderNames;
@@ -10,38 +13,61 @@ import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpUtil;
-import java.security.MessageDigest;
-import java.util.Base64;
 import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Decides from its head whether a request is taken, before any of its body is kept. */
 final class Admission {
-    private static final String BASIC = "Basic ";
+
     private static final Set<String> BODY_TYPES = Set.of(
             "application/json",
             "application/x-ndjson",
             "application/vnd.elasticsearch+json",
             "application/vnd.elasticsearch+x-ndjson");
 
-    private final byte[] token;
+    private final Authenticator authenticator;
 
-    Admission(String password) {
-        token = Base64.getEncoder().encode(("admin:" + password).getBytes(UTF_8));
+    sealed interface Verdict {}
+
+    /** A probe has no identity. */
+    record Admitted(@Nullable Identity identity) implements Verdict {}
+
+    record Refused(CleaveException reason) implements Verdict {}
+
+    Admission(Authenticator authenticator) {
+        this.authenticator = authenticator;
     }
 
-    /** Throws the refusal, if there is one. */
-    void check(HttpRequest head) {
-        HttpHeaders headers = head.headers();
+    /** Null if the verdict takes a slow hash, which a network thread must leave to {@link #judgeAtLength}. */
+    @Nullable
+    Verdict judge(HttpRequest head) {
+        return judge(head, false);
+    }
+
+    Verdict judgeAtLength(HttpRequest head) {
+        return requireNonNull(judge(head, true));
+    }
+
+    private @Nullable Verdict judge(HttpRequest head, boolean mayBlock) {
         boolean hasBody = HttpUtil.getContentLength(head, 0L) > 0 || HttpUtil.isTransferEncodingChunked(head);
         if (!hasBody && head.method().equals(HttpMethod.GET) && Probes.OPEN_PATHS.contains(head.uri())) {
-            return;
+            return new Admitted(null);
         }
-        requireSameOrigin(headers);
-        requireCredentials(headers.get(HttpHeaderNames.AUTHORIZATION));
-        if (hasBody) {
-            requireJson(head);
+        try {
+            requireSameOrigin(head.headers());
+            String credentials = head.headers().get(HttpHeaderNames.AUTHORIZATION);
+            Identity identity =
+                    mayBlock ? authenticator.authenticate(credentials) : authenticator.recognise(credentials);
+            if (identity == null) {
+                return null;
+            }
+            if (hasBody) {
+                requireJson(head);
+            }
+            return new Admitted(identity);
+        } catch (RuntimeException refusal) {
+            return new Refused(CleaveException.of(refusal));
         }
     }
 
@@ -52,19 +78,6 @@ final class Admission {
         if (!(site.equals("none") || site.equals("same-origin"))
                 || (origin != null && !origin.endsWith("://" + headers.get(HttpHeaderNames.HOST)))) {
             throw new CleaveException(ErrorCode.FORBIDDEN, "requests from the pages of other sites are refused");
-        }
-    }
-
-    private void requireCredentials(@Nullable String authorization) {
-        if (authorization == null) {
-            throw new CleaveException(ErrorCode.SECURITY, "missing authentication credentials for REST request");
-        }
-        // The comparison takes a time that depends only on the length of its first argument, the caller's own.
-        if (!authorization.regionMatches(true, 0, BASIC, 0, BASIC.length())
-                || !MessageDigest.isEqual(
-                        authorization.substring(BASIC.length()).strip().getBytes(UTF_8), token)) {
-            throw new CleaveException(
-                    ErrorCode.SECURITY, "unable to authenticate: expected Basic credentials of the user [admin]");
         }
     }
 

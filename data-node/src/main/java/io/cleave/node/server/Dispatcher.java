@@ -1,7 +1,13 @@
 package io.cleave.node.server;
 
+import static java.util.Objects.requireNonNull;
+
+import io.cleave.model.access.Identity;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.node.access.Caller;
+import io.cleave.node.access.Gate;
+import io.cleave.node.access.RoutePrivileges;
 import io.cleave.node.http.Endpoints;
 import io.cleave.node.http.Errors;
 import io.cleave.node.http.Handler;
@@ -14,10 +20,13 @@ import io.micrometer.core.instrument.Timer;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpRequest;
 import java.time.Duration;
+import java.util.Comparator;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,17 +36,38 @@ final class Dispatcher {
     private static final String NO_ROUTE = "none";
 
     private final Routes routes = new Routes();
+    private final Map<Routes.Route, RoutePrivileges.Need> needs = new IdentityHashMap<>();
+    private final Gate gate;
     private final MeterRegistry meters;
     private final Map<Outcome, Timer> timers = new ConcurrentHashMap<>();
 
     private record Outcome(String route, int status) {}
 
-    Dispatcher(List<Endpoints> endpoints, MeterRegistry meters) {
+    Dispatcher(List<Endpoints> endpoints, Gate gate, MeterRegistry meters) {
+        this.gate = gate;
         this.meters = meters;
         endpoints.forEach(each -> each.addTo(routes));
+        routes.add(_ -> this::listRoutes, "GET /_security/routes");
+        routes.all().forEach(route -> needs.put(route, RoutePrivileges.of(route.method(), route.pattern())));
     }
 
-    Response serve(HttpRequest head, Body body) {
+    private Response listRoutes() {
+        return Response.of(routes.all().stream()
+                .sorted(Comparator.comparing(Routes.Route::pattern).thenComparing(Routes.Route::method))
+                .map(route -> Map.of(
+                        "method", route.method(),
+                        "path", route.pattern(),
+                        "privilege",
+                                Probes.OPEN_PATHS.contains(route.pattern())
+                                        ? "none"
+                                        : requireNonNull(needs.get(route))
+                                                .privilege()
+                                                .label()))
+                .toList());
+    }
+
+    /** Only a probe is admitted without an identity. */
+    Response serve(HttpRequest head, @Nullable Identity identity, Body body) {
         long start = System.nanoTime();
         String pattern = NO_ROUTE;
         Presentation presentation = Presentation.PLAIN;
@@ -47,6 +77,9 @@ final class Dispatcher {
             Method method = method(head);
             Routes.Route route = routes.find(method, address.path());
             pattern = route.pattern();
+            Caller caller = identity == null || Probes.OPEN_PATHS.contains(pattern)
+                    ? Caller.current()
+                    : gate.admit(identity, requireNonNull(needs.get(route)));
             if (body.bytes().length > 0 && Admission.isZipped(head)) {
                 body.unzip();
             }
@@ -59,9 +92,11 @@ final class Dispatcher {
                     head.headers().get(HttpHeaderNames.ACCEPT, ""),
                     body.lease());
             presentation = Presentation.of(request);
-            Handler.Work work = route.handler().prepare(request);
-            request.requireFullyRead();
-            response = presentation.apply(work.run());
+            response = presentation.apply(caller.run(() -> {
+                Handler.Work work = route.handler().prepare(request);
+                request.requireFullyRead();
+                return work.run();
+            }));
         } catch (Throwable thrown) {
             CleaveException failure = Errors.classify(thrown);
             if (failure.code() == ErrorCode.INTERNAL) {

@@ -1,5 +1,6 @@
 package io.cleave.node.server;
 
+import io.cleave.model.access.Identity;
 import io.cleave.model.error.CleaveException;
 import io.cleave.node.http.Errors;
 import io.cleave.node.http.MemoryBudget;
@@ -18,7 +19,7 @@ import io.netty.handler.timeout.IdleStateEvent;
 import io.netty.util.ReferenceCountUtil;
 import java.io.IOException;
 import java.util.ArrayDeque;
-import java.util.Queue;
+import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,14 +37,17 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
     private final InFlight inFlight;
 
     /** What arrived while a request was being answered. Reading stops while it holds anything. */
-    private final Queue<HttpObject> backlog = new ArrayDeque<>();
+    private final Deque<HttpObject> backlog = new ArrayDeque<>();
     /** The request whose body is arriving. The rest of a refused one is read and dropped, so its client sees why. */
     private @Nullable Arriving arriving;
 
     private boolean answering;
     private boolean admittedBefore;
 
-    private record Arriving(HttpRequest head, Body body) {}
+    /** The verdict on the head at the front of the backlog, once another thread has checked its password. */
+    private Admission.@Nullable Verdict lateVerdict;
+
+    private record Arriving(HttpRequest head, Admission.Verdict verdict, Body body) {}
 
     HttpConnection(Admission admission, Dispatcher dispatcher, MemoryBudget budget, InFlight inFlight) {
         this.admission = admission;
@@ -66,7 +70,15 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
     private void take(ChannelHandlerContext context, HttpObject part) {
         try {
             if (part instanceof HttpRequest head) {
-                arriving = new Arriving(head, new Body(budget));
+                Admission.Verdict verdict = head.decoderResult().isFailure()
+                        ? new Admission.Refused(malformed())
+                        : lateVerdict != null ? lateVerdict : admission.judge(head);
+                lateVerdict = null;
+                if (verdict == null) {
+                    judgeAtLength(context, head);
+                    return;
+                }
+                arriving = new Arriving(head, verdict, new Body(budget));
             }
             if (arriving != null) {
                 advance(context, arriving, part);
@@ -78,12 +90,29 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
         }
     }
 
+    /** Holds the connection still, with the head put back, until its password is checked. */
+    private void judgeAtLength(ChannelHandlerContext context, HttpRequest head) {
+        answering = true;
+        backlog.addFirst(ReferenceCountUtil.retain(head));
+        Thread.startVirtualThread(() -> {
+            Admission.Verdict verdict = admission.judgeAtLength(head);
+            context.executor().execute(() -> {
+                lateVerdict = verdict;
+                resume(context);
+            });
+        });
+    }
+
+    private static CleaveException malformed() {
+        return Errors.illegalArgument("the request is not valid HTTP, or its line or headers are above %d bytes"
+                .formatted(HttpServer.MAX_HEAD_BYTES));
+    }
+
     private void advance(ChannelHandlerContext context, Arriving request, HttpObject part) {
         HttpRequest head = request.head;
         try {
             if (part.decoderResult().isFailure()) {
-                throw Errors.illegalArgument("the request is not valid HTTP, or its line or headers are above %d bytes"
-                        .formatted(HttpServer.MAX_HEAD_BYTES));
+                throw malformed();
             }
             if (part instanceof HttpRequest) {
                 admit(context, request);
@@ -106,7 +135,9 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
     }
 
     private void admit(ChannelHandlerContext context, Arriving request) {
-        admission.check(request.head);
+        if (request.verdict instanceof Admission.Refused(CleaveException reason)) {
+            throw reason;
+        }
         admittedBefore |= !Probes.OPEN_PATHS.contains(request.head.uri());
         request.body.expect(HttpUtil.getContentLength(request.head, 0L));
         if (HttpUtil.is100ContinueExpected(request.head)) {
@@ -124,7 +155,8 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
     private void serve(ChannelHandlerContext context, Arriving request) {
         FullHttpResponse reply;
         try (Body body = request.body) {
-            reply = Replies.render(request.head, dispatcher.serve(request.head, body));
+            Identity identity = ((Admission.Admitted) request.verdict).identity();
+            reply = Replies.render(request.head, dispatcher.serve(request.head, identity, body));
         } catch (Throwable failure) {
             inFlight.end();
             exceptionCaught(context, failure);
@@ -182,7 +214,8 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable failure) {
-        if (!(failure instanceof IOException)) {
+        // A client that fails the TLS handshake is no fault of the node's.
+        if (!(failure instanceof IOException || failure.getCause() instanceof IOException)) {
             LOG.warn("Closing the connection from {}", context.channel().remoteAddress(), failure);
         }
         var _ = context.close();

@@ -1,8 +1,8 @@
 package io.cleave.node.server;
 
+import io.cleave.node.access.Gate;
 import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.config.NetworkThreads;
-import io.cleave.node.config.NodeProperties;
 import io.cleave.node.config.ServerProperties;
 import io.cleave.node.http.Endpoints;
 import io.cleave.node.http.MemoryBudget;
@@ -41,7 +41,7 @@ final class HttpServer implements SmartLifecycle {
     private volatile @Nullable Channel listening;
 
     HttpServer(
-            NodeProperties properties,
+            Gate gate,
             ServerProperties server,
             NetworkThreads network,
             List<Endpoints> endpoints,
@@ -50,8 +50,8 @@ final class HttpServer implements SmartLifecycle {
         this.budget = budget;
         address = new InetSocketAddress(server.address(), server.port());
         this.network = network;
-        admission = new Admission(properties.password());
-        dispatcher = new Dispatcher(endpoints, meters);
+        admission = new Admission(gate.authenticator());
+        dispatcher = new Dispatcher(endpoints, gate, meters);
         connections = new DefaultChannelGroup(network.group().next(), true);
         Gauge.builder("cleave.http.connections", connections::size).register(meters);
         Gauge.builder("cleave.http.active.requests", inFlight::count).register(meters);

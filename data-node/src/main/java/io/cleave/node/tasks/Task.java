@@ -1,12 +1,14 @@
 package io.cleave.node.tasks;
 
 import io.cleave.model.error.CleaveException;
+import io.cleave.node.access.Caller;
 import io.cleave.node.http.Errors;
 import java.time.Duration;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** One long request, as the thread that runs it sees it. */
 public final class Task {
@@ -15,6 +17,7 @@ public final class Task {
     private final String action;
     private final String description;
     private final Job job;
+    private final String owner = Caller.current().identity().label();
     private final long startMillis = System.currentTimeMillis();
     private final long startNanos = System.nanoTime();
     private final CompletableFuture<Boolean> cancellation = new CompletableFuture<>();
@@ -51,6 +54,11 @@ public final class Task {
 
     String id() {
         return node + ":" + number;
+    }
+
+    /** Null stands for a caller who may see every task. */
+    boolean isVisibleTo(@Nullable String caller) {
+        return caller == null || caller.equals(owner);
     }
 
     String action() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.Node;
+import io.cleave.node.access.Caller;
 import io.cleave.node.cluster.Topologies;
 import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.http.Endpoints;
@@ -35,8 +36,33 @@ final class TaskEndpoints implements Endpoints {
     private final Topologies topologies;
     private final Transport transport;
 
-    /** About the task with an id or, without one, the running tasks whose actions match. */
-    record Question(@Nullable String id, List<String> actions, boolean cancel, long waitMillis) {}
+    /** About the task with an id or, without one, the running tasks whose actions match; of the owner, if there is one. */
+    record Question(
+            @Nullable String id,
+            List<String> actions,
+            boolean cancel,
+            long waitMillis,
+            @Nullable String owner) {
+        /** Anyone may follow and cancel a task of their own. */
+        Question(@Nullable String id, List<String> actions, boolean cancel, long waitMillis) {
+            this(
+                    id,
+                    actions,
+                    cancel,
+                    waitMillis,
+                    Caller.current().administers()
+                            ? null
+                            : Caller.current().identity().label());
+        }
+
+        Task task(Tasks tasks) {
+            Task task = tasks.get(requireNonNull(id));
+            if (!task.isVisibleTo(owner)) {
+                throw Tasks.notFound(id);
+            }
+            return task;
+        }
+    }
 
     record Reply(Map<String, Object> json) {}
 
@@ -50,13 +76,12 @@ final class TaskEndpoints implements Endpoints {
         this.topologies = topologies;
         this.transport = transport;
         transport.serve(
-                GET,
-                (question, _) -> new Reply(
-                        tasks.get(requireNonNull(question.id)).report(Duration.ofMillis(question.waitMillis))));
+                GET, (question, _) -> new Reply(question.task(tasks).report(Duration.ofMillis(question.waitMillis))));
         transport.serve(LIST, (question, _) -> {
             List<Task> chosen = question.id != null
-                    ? List.of(tasks.get(question.id))
+                    ? List.of(question.task(tasks))
                     : tasks.running()
+                            .filter(task -> task.isVisibleTo(question.owner))
                             .filter(task -> new Patterns(question.actions).select(task.action()))
                             .toList();
             if (question.cancel) {

@@ -52,7 +52,8 @@ final class Handlers implements Connection.Listener {
     @Override
     public void requested(Connection connection, long id, long topologyVersion, WireReader request) {
         String action = request.readString();
-        Thread.startVirtualThread(() -> {
+        // A network thread may have been started by a request, whose caller must not pass to a peer's work.
+        Thread.ofVirtual().inheritInheritableThreadLocals(false).start(() -> {
             ByteBuf reply;
             try {
                 // Two nodes that are each catching up must not wait for one another.

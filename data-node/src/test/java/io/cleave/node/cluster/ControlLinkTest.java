@@ -17,6 +17,7 @@ import io.cleave.model.topology.CoreId;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.config.NodeProperties;
 import io.cleave.node.config.ServerProperties;
+import io.cleave.node.config.Tls;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -79,6 +80,7 @@ class ControlLinkTest {
                 new NodeProperties(own.dir(), own.password(), own.clusterSecret(), own.node(), addresses),
                 new ServerProperties(loopback, 0),
                 node.folder(),
+                Tls.NONE,
                 new SimpleMeterRegistry());
     }
 

@@ -4,10 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.cleave.node.access.Gate;
 import io.cleave.node.cluster.TestNode;
 import io.cleave.node.config.NetworkThreads;
-import io.cleave.node.config.NodeProperties;
 import io.cleave.node.config.ServerProperties;
+import io.cleave.node.config.Tls;
 import io.cleave.node.http.Endpoints;
 import io.cleave.node.http.Handler;
 import io.cleave.node.http.MemoryBudget;
@@ -22,13 +23,12 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.Socket;
-import java.net.URI;
+import java.nio.file.Path;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
@@ -39,6 +39,7 @@ import org.apache.lucene.util.BytesRef;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -48,12 +49,13 @@ class HttpServerTest {
             "Authorization: Basic " + Base64.getEncoder().encodeToString("admin:password".getBytes(UTF_8));
     private static final String JSON = "Content-Type: application/json";
 
-    private final NetworkThreads network = new NetworkThreads();
+    private final NetworkThreads network = new NetworkThreads(Tls.NONE);
     private final SimpleMeterRegistry meters = new SimpleMeterRegistry();
     private final MemoryBudget budget = new MemoryBudget(meters);
     private final List<String> effects = new CopyOnWriteArrayList<>();
     private final CompletableFuture<String> slowStarted = new CompletableFuture<>();
     private final CompletableFuture<String> slowReleased = new CompletableFuture<>();
+    private TestNode node;
     private HttpServer server;
     private Socket socket;
     private InputStream in;
@@ -65,7 +67,7 @@ class HttpServerTest {
     }
 
     @BeforeEach
-    void start() throws IOException {
+    void start(@TempDir Path dir) throws IOException {
         Endpoints endpoints = routes -> routes.add(this::echo, "GET,POST /echo/{name}")
                 .add(
                         _ -> () -> {
@@ -75,13 +77,9 @@ class HttpServerTest {
                         "GET /slow")
                 .add(_ -> Response::acknowledged, "GET /actuator/health/liveness");
         ServerProperties address = new ServerProperties(InetAddress.getLoopbackAddress(), TestNode.freePort());
-        NodeProperties properties = new NodeProperties(
-                "dir",
-                "password",
-                "secret",
-                new NodeProperties.Identity("a", "a", Map.of(), null, 0, Set.of()),
-                List.of(URI.create("http://localhost")));
-        server = new HttpServer(properties, address, network, List.of(endpoints), budget, meters);
+        node = TestNode.open(dir, "a", "secret");
+        server = new HttpServer(
+                new Gate(node.properties(), node.topologies()), address, network, List.of(endpoints), budget, meters);
         server.start();
         socket = new Socket(address.address(), address.port());
         socket.setSoTimeout(60_000);
@@ -101,6 +99,7 @@ class HttpServerTest {
         socket.close();
         server.stop();
         network.close();
+        node.close();
         assertThat(meters.get("cleave.http.buffered.bytes").gauge().value()).isZero();
     }
 

@@ -11,6 +11,7 @@ import io.cleave.node.cluster.TestNode;
 import io.cleave.node.concurrent.Futures;
 import io.cleave.node.config.NetworkThreads;
 import io.cleave.node.config.ServerProperties;
+import io.cleave.node.config.Tls;
 import io.cleave.node.wire.Codec;
 import io.cleave.node.wire.WireReader;
 import io.cleave.node.wire.WireWriter;
@@ -39,7 +40,7 @@ class TransportTest {
     @TempDir
     Path dir;
 
-    private final NetworkThreads network = new NetworkThreads();
+    private final NetworkThreads network = new NetworkThreads(Tls.NONE);
     private final CompletableFuture<String> hanging = new CompletableFuture<>();
     private final CompletableFuture<String> released = new CompletableFuture<>();
     private TestNode a;

@@ -1,0 +1,51 @@
+package io.cleave.control.access;
+
+import io.cleave.model.access.Authenticator;
+import io.cleave.model.access.Identity;
+import io.cleave.model.error.CleaveException;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import org.springframework.http.HttpHeaders;
+import org.springframework.security.core.Authentication;
+import org.springframework.security.core.context.SecurityContextHolder;
+import org.springframework.security.core.context.SecurityContextImpl;
+import org.springframework.web.filter.OncePerRequestFilter;
+
+/**
+ * Finds the caller, from the {@code Authorization} header or else the console's session. A session holds only a ticket,
+ * which is looked up for every request, so a change of roles or password takes effect at once.
+ */
+final class IdentityFilter extends OncePerRequestFilter {
+    private final Authenticator authenticator;
+    private final KnownTopology topology;
+
+    IdentityFilter(Authenticator authenticator, KnownTopology topology) {
+        this.authenticator = authenticator;
+        this.topology = topology;
+    }
+
+    @Override
+    protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+            throws ServletException, IOException {
+        String header = request.getHeader(HttpHeaders.AUTHORIZATION);
+        Authentication session = SecurityContextHolder.getContext().getAuthentication();
+        Identity identity = null;
+        if (header != null) {
+            try {
+                identity = authenticator.authenticate(header);
+            } catch (CleaveException refusal) {
+                JsonAnswer.refuse(request, response, topology.explain(refusal));
+                return;
+            }
+        } else if (session != null && session.getPrincipal() instanceof String ticket) {
+            identity = authenticator.resume(ticket);
+        }
+        // A new context, for the old one may be the session's own.
+        SecurityContextHolder.setContext(
+                identity == null ? new SecurityContextImpl() : new SecurityContextImpl(Callers.token(identity)));
+        chain.doFilter(request, response);
+    }
+}

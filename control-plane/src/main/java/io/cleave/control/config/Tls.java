@@ -1,0 +1,56 @@
+package io.cleave.control.config;
+
+import io.cleave.model.access.Exposure;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.net.http.HttpClient;
+import java.time.Duration;
+import java.util.function.Supplier;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.ssl.SslBundles;
+import org.springframework.core.env.Environment;
+import org.springframework.stereotype.Component;
+import org.springframework.util.function.SingletonSupplier;
+
+/** How this process calls others of its cluster: by the SSL bundle that secures its own port, if there is one. */
+@Component
+public final class Tls {
+    private final boolean enabled;
+    private volatile Supplier<HttpClient> client;
+
+    Tls(Environment environment, SslBundles bundles) throws UnknownHostException {
+        String name = environment.getProperty(Exposure.BUNDLE, "");
+        enabled = !name.isEmpty() && environment.getProperty("server.ssl.enabled", Boolean.class, true);
+        // An empty address makes the server listen on every interface.
+        String address = environment.getProperty("server.address", "");
+        Exposure.check(
+                address.isBlank() ? "every address" : address,
+                !address.isBlank() && InetAddress.getByName(address).isLoopbackAddress(),
+                enabled,
+                environment.getProperty(Exposure.TRUSTED, Boolean.class, false));
+        client = clientOf(enabled ? bundles.getBundle(name).createSslContext() : null);
+        if (enabled) {
+            bundles.addBundleUpdateHandler(name, renewed -> client = clientOf(renewed.createSslContext()));
+        }
+    }
+
+    public String scheme() {
+        return enabled ? "https" : "http";
+    }
+
+    public HttpClient client() {
+        return client.get();
+    }
+
+    /** Made when it is first needed, which spares each start its cost. */
+    private static Supplier<HttpClient> clientOf(@Nullable SSLContext context) {
+        return SingletonSupplier.of(() -> {
+            HttpClient.Builder builder = HttpClient.newBuilder()
+                    .version(HttpClient.Version.HTTP_1_1)
+                    .proxy(HttpClient.Builder.NO_PROXY)
+                    .connectTimeout(Duration.ofSeconds(1));
+            return (context == null ? builder : builder.sslContext(context)).build();
+        });
+    }
+}

@@ -1,0 +1,80 @@
+package io.cleave.control.rebalance;
+
+import io.cleave.control.decision.Roster;
+import io.cleave.model.access.Identity;
+import io.cleave.model.access.Privilege;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.springframework.stereotype.Component;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.PropertyNamingStrategies;
+import tools.jackson.databind.json.JsonMapper;
+
+/** The Rebalance API apart from HTTP, so that the console makes the very calls that {@code curl} does. */
+@Component
+public final class RebalanceApi {
+    static final JsonMapper JSON = JsonMapper.builder()
+            .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+            .build();
+
+    enum Action {
+        REBALANCE(Privilege.ADMINISTER),
+        MOVEREPLICA(Privilege.ADMINISTER),
+        CANCEL(Privilege.ADMINISTER),
+        UNDRAIN(Privilege.ADMINISTER),
+        DELETENODE(Privilege.ADMINISTER),
+        ACCEPTLOSS(Privilege.ADMINISTER),
+        ADOPT(Privilege.ADMINISTER),
+        REQUESTSTATUS(Privilege.MONITOR),
+        OPERATIONS(Privilege.MONITOR),
+        CLUSTERSTATUS(Privilege.MONITOR),
+        LIST(Privilege.MONITOR);
+
+        private final Privilege needs;
+
+        Action(Privilege needs) {
+            this.needs = needs;
+        }
+    }
+
+    private final Submissions submissions;
+    private final Queries queries;
+
+    private final Recoveries recoveries;
+
+    RebalanceApi(Submissions submissions, Queries queries, Recoveries recoveries) {
+        this.recoveries = recoveries;
+        this.submissions = submissions;
+        this.queries = queries;
+    }
+
+    /** The JSON of the answer, or a refusal thrown. */
+    public JsonNode call(Identity caller, Map<String, String> parameters) {
+        Map<String, String[]> sent = new HashMap<>();
+        parameters.forEach((name, value) -> sent.put(name, new String[] {value}));
+        return JSON.valueToTree(answer(caller, new Parameters(sent)).fields());
+    }
+
+    Answer answer(Identity caller, Parameters parameters) {
+        // Solr's clients name the format of the answer, and there is only this one.
+        var _ = parameters.choice("wt", List.of("json"));
+        Action action = parameters.requiredChoice("action", Action.class);
+        if (!caller.rights().has(action.needs)) {
+            throw caller.lacks(action.needs, null);
+        }
+        return switch (action) {
+            case REBALANCE -> submissions.submit(new Requests(parameters).rebalance(), parameters, caller.label());
+            case MOVEREPLICA -> submissions.submit(new Requests(parameters).moveReplica(), parameters, caller.label());
+            case CANCEL -> submissions.cancel(parameters);
+            case UNDRAIN -> submissions.onNode(parameters, Roster::putBack);
+            case DELETENODE -> submissions.onNode(parameters, Roster::remove);
+            case ACCEPTLOSS -> recoveries.acceptLoss(parameters);
+            case ADOPT -> recoveries.adopt(parameters);
+            case REQUESTSTATUS -> queries.requestStatus(parameters);
+            case OPERATIONS -> queries.operations(parameters);
+            case CLUSTERSTATUS -> queries.clusterStatus(parameters);
+            case LIST -> queries.list(parameters);
+        };
+    }
+}

@@ -1,0 +1,29 @@
+package io.cleave.node.access;
+
+import io.cleave.model.access.Authenticator;
+import io.cleave.model.access.Identity;
+import io.cleave.node.cluster.Topologies;
+import io.cleave.node.config.NodeProperties;
+import org.springframework.stereotype.Component;
+
+/** The node's authenticator, and the check of a route's privilege. */
+@Component
+public final class Gate {
+    private final Authenticator authenticator;
+
+    public Gate(NodeProperties properties, Topologies topologies) {
+        authenticator = new Authenticator(
+                properties.password(), properties.clusterSecret(), topologies::current, System::currentTimeMillis);
+    }
+
+    public Authenticator authenticator() {
+        return authenticator;
+    }
+
+    /** The caller of a route, unless the identity lacks its privilege. */
+    public Caller admit(Identity identity, RoutePrivileges.Need need) {
+        Caller caller = new Caller(identity, need.onNames(), authenticator);
+        caller.require(need.privilege());
+        return caller;
+    }
+}

@@ -1,0 +1,157 @@
+package io.cleave.model.access;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import io.cleave.model.topology.Topology;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import org.apache.commons.codec.digest.HmacAlgorithms;
+import org.apache.commons.codec.digest.HmacUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Finds who sent an {@code Authorization} header, by the newest topology that this process has. Any thread may ask. */
+public final class Authenticator {
+    private static final long DELEGATION_MILLIS = Duration.ofMinutes(5).toMillis();
+
+    private final String adminDigest;
+    private final String clusterSecret;
+    private final Supplier<Topology> topologies;
+    private final LongSupplier clock;
+    private final Passwords passwords = new Passwords();
+    private volatile Read read = new Read(Topology.NONE.entries(), Directory.of(Topology.NONE));
+
+    private record Read(Map<String, Map<String, Object>> entries, Directory directory) {}
+
+    /** The clock gives epoch milliseconds. */
+    public Authenticator(
+            String adminPassword, String clusterSecret, Supplier<Topology> topologies, LongSupplier clock) {
+        this.adminDigest = Hashes.digest(adminPassword);
+        this.clusterSecret = clusterSecret;
+        this.topologies = topologies;
+        this.clock = clock;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Versions share the map until an entry changes.
+    public Directory directory() {
+        Topology topology = topologies.get();
+        Read last = read;
+        if (last.entries != topology.entries()) {
+            last = new Read(topology.entries(), Directory.of(topology));
+            read = last;
+        }
+        return last.directory;
+    }
+
+    /** Returns or refuses at once; or gives null if the answer takes a slow hash, which {@link #authenticate} runs. */
+    public @Nullable Identity recognise(@Nullable String authorization) {
+        return identify(authorization, false);
+    }
+
+    public Identity authenticate(@Nullable String authorization) {
+        return requireNonNull(identify(authorization, true));
+    }
+
+    public Identity logIn(String name, String password) {
+        return requireNonNull(byPassword(name, password, true));
+    }
+
+    private @Nullable Identity identify(@Nullable String authorization, boolean mayBlock) {
+        if (authorization == null) {
+            throw new CleaveException(ErrorCode.SECURITY, "missing authentication credentials for REST request");
+        }
+        int space = authorization.indexOf(' ');
+        String pair = decode(authorization.substring(space + 1).strip());
+        int colon = pair.indexOf(':');
+        if (space < 0 || colon < 0) {
+            throw refusal();
+        }
+        String name = pair.substring(0, colon);
+        String secret = pair.substring(colon + 1);
+        return switch (authorization.substring(0, space).toLowerCase(Locale.ROOT)) {
+            case "basic" -> byPassword(name, secret, mayBlock);
+            case "apikey" -> byKey(name, secret);
+            case "bearer" -> byDelegation(name, secret);
+            default -> throw refusal();
+        };
+    }
+
+    private static String decode(String base64) {
+        try {
+            return new String(Base64.getDecoder().decode(base64), UTF_8);
+        } catch (IllegalArgumentException _) {
+            throw refusal();
+        }
+    }
+
+    private @Nullable Identity byPassword(String name, String password, boolean mayBlock) {
+        Identity identity = directory().identity(name, null);
+        if (name.equals(User.ADMIN.name())) {
+            return admit(identity, Hashes.same(Hashes.digest(password), adminDigest));
+        }
+        String hash = identity == null ? Hashes.OF_NOBODY : identity.user().passwordHash();
+        if (passwords.isProven(name, hash, password)) {
+            return identity;
+        }
+        return mayBlock ? admit(identity, passwords.check(name, hash, password)) : null;
+    }
+
+    private Identity byKey(String id, String secret) {
+        Directory directory = directory();
+        ApiKey key = directory.keys().get(id);
+        return admit(holderOf(key, directory), key != null && Hashes.same(Hashes.digest(secret), key.secretHash()));
+    }
+
+    private @Nullable Identity holderOf(@Nullable ApiKey key, Directory directory) {
+        return key == null || key.hasExpired(clock.getAsLong()) ? null : directory.identity(key.owner(), key);
+    }
+
+    /** The identity that had this ticket, with its rights of now; or null if its credentials have changed or gone. */
+    public @Nullable Identity resume(String ticket) {
+        Directory directory = directory();
+        String entry = ticket.substring(0, ticket.lastIndexOf('/'));
+        Identity identity = entry.startsWith(Directory.KEYS)
+                ? holderOf(directory.keys().get(entry.substring(Directory.KEYS.length())), directory)
+                : directory.identity(entry.substring(Directory.USERS.length()), null);
+        return identity != null && identity.ticket().equals(ticket) ? identity : null;
+    }
+
+    /** A header with which one process calls another for this identity, for a few minutes, without its password. */
+    public String delegate(Identity identity) {
+        String claim = (clock.getAsLong() + DELEGATION_MILLIS) + ":" + identity.ticket();
+        return "Bearer "
+                + Base64.getEncoder().encodeToString((sign("delegation", claim) + ":" + claim).getBytes(UTF_8));
+    }
+
+    private Identity byDelegation(String signature, String claim) {
+        if (!Hashes.same(signature, sign("delegation", claim))) {
+            throw refusal();
+        }
+        int colon = claim.indexOf(':');
+        return admit(resume(claim.substring(colon + 1)), clock.getAsLong() < Long.parseLong(claim.substring(0, colon)));
+    }
+
+    /** Only a process of this cluster can make it, and one made for another purpose never equals it. */
+    public String sign(String purpose, String text) {
+        return new HmacUtils(HmacAlgorithms.HMAC_SHA_256, clusterSecret).hmacHex(purpose + "\n" + text);
+    }
+
+    private static Identity admit(@Nullable Identity identity, boolean proven) {
+        if (identity == null || !proven) {
+            throw refusal();
+        }
+        return identity;
+    }
+
+    private static CleaveException refusal() {
+        return new CleaveException(
+                ErrorCode.SECURITY,
+                "unable to authenticate: the user name, password or API key is wrong or no longer valid");
+    }
+}
