@@ -11,6 +11,9 @@
   <artifactId>data-node</artifactId>
   <description>Hosts the cores and speaks the Elasticsearch REST API</description>
 
+  <properties>
+    <aws-sdk.version>2.59.7</aws-sdk.version>
+  </properties>
   <dependencies>
     <dependency>
       <groupId>io.cleave</groupId>
@@ -77,6 +80,27 @@
       <groupId>com.dynatrace.hash4j</groupId>
       <artifactId>hash4j</artifactId>
       <version>0.31.0</version>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>s3</artifactId>
+      <version>${aws-sdk.version}</version>
+      <!-- The client for the JDK's own HTTP takes their place. -->
+      <exclusions>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>apache5-client</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>netty-nio-client</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>url-connection-client</artifactId>
+      <version>${aws-sdk.version}</version>
     </dependency>
     <dependency>
       <groupId>io.krakens</groupId>

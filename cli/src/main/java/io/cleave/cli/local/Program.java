@@ -46,6 +46,7 @@ record Program(
                     "-Dcleave.node.name=" + folder.name(),
                     "-Dcleave.node.zone=" + Layout.zone(node),
                     "-Dcleave.node.transport-port=" + layout.transportPort(node),
+                    "-Dcleave.backup.roots=" + cluster.resolve("backups"),
                     "-Dcleave.control-planes=" + controlPlanes);
             programs.add(new Program(
                     folder,

@@ -14,6 +14,9 @@ import io.cleave.control.state.Draft;
 import io.cleave.control.store.Store;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.Restore;
+import io.cleave.model.topology.Shard;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
 import java.time.Instant;
@@ -140,6 +143,7 @@ public final class Tenure {
                 requests.stream().map(request -> request.decide(draft)).toList();
         if (timed) {
             steer(draft);
+            forgetEndedRestores(draft);
             due.addAll(
                     sweep.isDue()
                             ? draft.topology().collections().keySet()
@@ -155,6 +159,15 @@ public final class Tenure {
             describe(commit);
         }
         answers.forEach(Runnable::run);
+    }
+
+    private static void forgetEndedRestores(Draft draft) {
+        for (String id : Restore.allIn(draft.topology()).keySet()) {
+            DocumentCollection collection = draft.topology().collections().get(id);
+            if (collection == null || collection.shards().noneMatch(shard -> shard.state() == Shard.State.CREATING)) {
+                draft.removeEntry(Restore.keyOf(id));
+            }
+        }
     }
 
     /** A fault in the autopilot must not end the tenure, and with it every failover. */

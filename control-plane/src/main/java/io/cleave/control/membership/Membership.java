@@ -104,7 +104,7 @@ public final class Membership implements Usage {
     private boolean isLate(Report report, Presence known) {
         return report.bootId().equals(known.bootId())
                 ? report.sequence() <= known.sequence()
-                : report.bootId().equals(known.formerBootId()) && isHeard(known);
+                : known.formerBootIds().contains(report.bootId()) && isHeard(known);
     }
 
     /** The collections whose reports have changed since the last call. */

@@ -7,6 +7,8 @@ import io.cleave.model.control.CoreReport;
 import io.cleave.model.topology.CoreId;
 import io.cleave.model.topology.Node;
 import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.pcollections.HashTreePMap;
 import org.pcollections.PMap;
@@ -14,7 +16,7 @@ import org.pcollections.PMap;
 /**
  * All that one boot of a node has said.
  *
- * @param formerBootId the boot before this one, whose late reports must not undo it
+ * @param formerBootIds the latest boots before this one, whose late reports must not undo it
  * @param complete whether {@code cores} holds every core of the node
  * @param portRefused whether a connection to the node was refused since it was last heard
  */
@@ -22,13 +24,15 @@ record Presence(
         Node node,
         Stage stage,
         String bootId,
-        String formerBootId,
+        List<String> formerBootIds,
         long sequence,
         boolean complete,
         PMap<CoreId, CoreReport> cores,
         Usage.Disk disk,
         Duration heardAt,
         boolean portRefused) {
+
+    private static final int BOOTS_KEPT = 16;
 
     static Presence after(@Nullable Presence old, Report report, Duration now) {
         Presence sameBoot = old != null && old.bootId.equals(report.bootId()) ? old : null;
@@ -41,7 +45,7 @@ record Presence(
                 report.node(),
                 report.stage(),
                 report.bootId(),
-                sameBoot != null ? sameBoot.formerBootId : old == null ? "" : old.bootId,
+                sameBoot != null ? sameBoot.formerBootIds : old == null ? List.of() : old.bootIds(),
                 report.sequence(),
                 report.complete() || (sameBoot != null && sameBoot.complete),
                 cores,
@@ -50,7 +54,13 @@ record Presence(
                 false);
     }
 
+    private List<String> bootIds() {
+        return Stream.concat(Stream.of(bootId), formerBootIds.stream())
+                .limit(BOOTS_KEPT)
+                .toList();
+    }
+
     Presence withPortRefused() {
-        return new Presence(node, stage, bootId, formerBootId, sequence, complete, cores, disk, heardAt, true);
+        return new Presence(node, stage, bootId, formerBootIds, sequence, complete, cores, disk, heardAt, true);
     }
 }

@@ -8,6 +8,7 @@ import io.cleave.model.topology.Placement;
 import io.cleave.model.topology.Shard;
 import io.cleave.model.units.ByteSize;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -19,6 +20,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Plans the way from a collection's shards to any other number of them, in place or in a separate collection. */
 public final class ReshardPlanner {
+    /**
+     * Settling frees a source's segment once each target on the node has rewritten its part. The targets take turns, and
+     * wait while the disk is short, so at most half of their bytes are counted as written before any are freed.
+     */
+    private static final double REWRITTEN_AHEAD = 0.5;
+
     private final Survey survey;
     private final DocumentCollection collection;
     private final ShardSizes sizes;
@@ -72,7 +79,7 @@ public final class ReshardPlanner {
                 sizes.split(copy.shards()).stream().map(this::target).toList();
         Allocator allocator =
                 new Allocator(survey, survey.settings(), Policy.of(definition), Load.of(Stream.empty()), survey.load());
-        Plan built = place(allocator, targets, definition.replicas() + 1, _ -> definition.replicas() + 1);
+        Plan built = place(allocator, targets, definition.replicas() + 1, _ -> definition.replicas() + 1, 1);
         return new Plan(
                 List.of(),
                 List.of(),
@@ -94,7 +101,7 @@ public final class ReshardPlanner {
                 .toList();
         Policy policy = Policy.of(collection.definition());
         Allocator allocator = new Allocator(
-                survey,
+                withDiskOf(retired),
                 survey.settings(),
                 policy,
                 Load.of(collection.shards()).minus(retired.stream()),
@@ -106,7 +113,17 @@ public final class ReshardPlanner {
                 targets,
                 wanted,
                 target ->
-                        policy.strategy() == AllocationStrategy.UNUSED ? wanted : Math.min(wanted, liveCopies(target)));
+                        policy.strategy() == AllocationStrategy.UNUSED ? wanted : Math.min(wanted, liveCopies(target)),
+                REWRITTEN_AHEAD);
+    }
+
+    /** Watermarks judge a node as it will be once these shards are gone. */
+    private Survey withDiskOf(List<Shard> retired) {
+        Map<String, Long> taken = new HashMap<>();
+        retired.forEach(shard -> shard.inSync()
+                .forEach(node ->
+                        taken.merge(node, -survey.size(collection, shard).bytes(), Long::sum)));
+        return new Survey(survey.topology(), survey.load(), new Reserved(survey.usage(), taken));
     }
 
     private Target target(HashRange range) {
@@ -122,7 +139,12 @@ public final class ReshardPlanner {
         return new Source(shard, survey.size(collection, shard));
     }
 
-    private Plan place(Allocator allocator, List<Target> targets, int wanted, ToIntFunction<Target> copiesNeeded) {
+    private Plan place(
+            Allocator allocator,
+            List<Target> targets,
+            int wanted,
+            ToIntFunction<Target> copiesNeeded,
+            double rewrittenShare) {
         List<Demand> demands =
                 targets.stream().map(target -> target.demand(wanted)).toList();
         List<List<String>> copies = allocator.allocate(demands);
@@ -139,7 +161,7 @@ public final class ReshardPlanner {
                         allocator.objections(demands, copies, index));
             }
         }
-        return costed(targets, allocator.withPrimariesFirst(demands, copies));
+        return costed(targets, allocator.withPrimariesFirst(demands, copies), rewrittenShare);
     }
 
     private int liveCopies(Target target) {
@@ -151,8 +173,8 @@ public final class ReshardPlanner {
                 .orElseThrow();
     }
 
-    /** At the worst moment a node holds every source file that it fetched, and all that settling has rewritten. */
-    private Plan costed(List<Target> targets, List<List<String>> nodes) {
+    /** At the worst moment a node holds every source file that it fetched, and this share of what settling rewrites. */
+    private Plan costed(List<Target> targets, List<List<String>> nodes, double rewrittenShare) {
         List<Placement> placements = new ArrayList<>();
         Map<String, Long> peak = new TreeMap<>();
         long sent = 0;
@@ -161,7 +183,7 @@ public final class ReshardPlanner {
             placements.add(new Placement(target.range(), nodes.get(index)));
             for (String node : nodes.get(index)) {
                 sent += target.bytesToSend(node);
-                peak.merge(node, target.bytesToSend(node) + target.liveBytes(), Long::sum);
+                peak.merge(node, target.bytesToSend(node) + (long) (rewrittenShare * target.liveBytes()), Long::sum);
             }
         }
         requireDisk(peak);

@@ -1,9 +1,14 @@
 package io.cleave.node.build;
 
+import static java.util.Objects.requireNonNull;
+
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.CoreId;
-import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.HashRange;
+import io.cleave.model.topology.Restore;
 import io.cleave.model.topology.Shard;
+import io.cleave.model.topology.Topology;
 import io.cleave.node.format.CleaveCodec;
 import io.cleave.node.format.MetaFields;
 import io.cleave.node.index.SettlingPolicy;
@@ -11,6 +16,8 @@ import io.cleave.node.ledger.Entry;
 import io.cleave.node.ledger.Ledger;
 import io.cleave.node.log.Log;
 import io.cleave.node.replication.ToPrimary;
+import io.cleave.node.repository.Contents;
+import io.cleave.node.repository.Repository;
 import io.cleave.node.role.Tenure;
 import io.cleave.node.shipping.FileFetcher;
 import io.cleave.node.shipping.Pins;
@@ -23,6 +30,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.lucene.document.NumericDocValuesField;
 import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.index.IndexWriterConfig;
@@ -34,16 +42,22 @@ import org.apache.lucene.store.FSDirectory;
 
 /**
  * The one way to make a shard's first core: its sources' checkpoints, joined, without the documents outside its range.
- * No document is read or analysed. A new collection's shard is the case of no sources.
+ * No document is read or analysed. A new collection's shard is the case of no sources, and a restored one has a
+ * snapshot's shards for its sources.
  *
  * <p>The commit's ledger notes where each source's log goes on, and the primary follows them from there. A build that
  * is cut short leaves only drafts, and starts again.
  */
 public final class CoreBuilder {
     private static final Duration TIMEOUT = Duration.ofSeconds(30);
+    private static final Duration VERIFYING_TIME = Duration.ofHours(1);
 
     /** One source's checkpoint, as a Lucene index of its own. */
-    private record Part(Shard source, Path folder, CommitMark mark) {}
+    private record Part(int source, Path folder, CommitMark mark) {}
+
+    private interface Source {
+        Part fetch(FileFetcher.Fetch fetch) throws IOException;
+    }
 
     private final Tenure tenure;
     private final CoreFolder folder;
@@ -57,32 +71,48 @@ public final class CoreBuilder {
 
     public static void build(Tenure tenure, CoreFolder folder, Shard shard) throws IOException {
         CoreBuilder builder = new CoreBuilder(tenure, folder, shard);
-        List<CoreId> sources = builder.sources();
+        List<Source> sources = builder.sources();
         // An empty core costs nothing, and a new collection must not queue behind a reshard.
         var _ = sources.isEmpty()
                 ? builder.build(sources)
                 : tenure.node().budget().onBuildingTurn(() -> builder.build(sources));
     }
 
-    /** A copy's shards start from another collection's, and never follow them. */
-    private List<CoreId> sources() {
-        String copyOf = tenure.collection().copyOf();
-        if (copyOf == null) {
-            return shard.sources().stream()
-                    .map(source -> new CoreId(tenure.core().collectionId(), source))
-                    .toList();
+    /** The shards of a copy or a restore start from another collection's, and never follow them. */
+    private List<Source> sources() {
+        Topology topology = tenure.node().topologies().current();
+        String id = tenure.core().collectionId();
+        Restore restore = Restore.of(topology, id);
+        if (restore != null && shard.sources().isEmpty()) {
+            return savedSources(restore);
         }
-        DocumentCollection original = tenure.node().topologies().current().collection(copyOf);
-        return original.overlapping(shard.range()).stream()
-                .map(original::coreOf)
+        String copyOf = tenure.collection().copyOf();
+        Stream<CoreId> cores = copyOf == null
+                ? shard.sources().stream().map(source -> new CoreId(id, source))
+                : topology.collection(copyOf).overlapping(shard.range()).stream()
+                        .map(source -> new CoreId(copyOf, source.id()));
+        return cores.<Source>map(core -> fetch -> fetchPinned(core, fetch)).toList();
+    }
+
+    private List<Source> savedSources(Restore restore) {
+        Repository repository = tenure.node().repositories().open(restore.repository());
+        List<Contents.SavedShard> saved = requireNonNull(
+                        repository.contents(restore.snapshotId()).collections().get(restore.collection()))
+                .shards();
+        return saved.stream()
+                .filter(source -> source.range().overlap(shard.range()) > 0)
+                .<Source>map(source -> fetch -> new Part(
+                        saved.indexOf(source),
+                        fetchIndex(source.manifest(), repository.files().originOf(source), fetch),
+                        new CommitMark(0, Ledger.upTo(source.highestSeqNo()))))
                 .toList();
     }
 
-    private boolean build(List<CoreId> sources) throws IOException {
+    private boolean build(List<Source> sources) throws IOException {
         List<Part> parts = new ArrayList<>();
         try (FileFetcher.Fetch fetch = tenure.node().fetcher().start(true, tenure::shard)) {
-            for (CoreId source : sources) {
-                parts.add(fetchPart(source, fetch));
+            for (Source source : sources) {
+                parts.add(source.fetch(fetch));
             }
             Path index = folder.draft("index");
             join(parts, index);
@@ -97,24 +127,36 @@ public final class CoreBuilder {
         return true;
     }
 
-    private Part fetchPart(CoreId core, FileFetcher.Fetch fetch) throws IOException {
+    private Part fetchPinned(CoreId core, FileFetcher.Fetch fetch) throws IOException {
         Shard source = tenure.node().topologies().current().shard(core);
         if (source == null) {
             throw tenure.unavailable("has lost its source " + core);
         }
         ToPrimary.Pinned pinned = tenure.call(source.primary(), ToPrimary.PIN, core, TIMEOUT);
-        Path part = folder.draft("part");
         try {
-            for (SegmentFile file : pinned.manifest().files()) {
-                fetch.into(part, new FileFetcher.Origin(source.primary(), pinned.pin()), file);
+            FileFetcher.Origin origin = tenure.node().fetcher().pinnedOn(source.primary(), pinned.pin());
+            return new Part(source.id(), fetchIndex(pinned.manifest(), origin, fetch), pinned.mark());
+        } catch (CleaveException failure) {
+            if (failure.code() != ErrorCode.CORRUPT_INDEX) {
+                throw failure;
             }
+            // The source then fails, and the next attempt reads the copy that takes over from it.
+            tenure.call(source.primary(), ToPrimary.VERIFY, core, VERIFYING_TIME);
+            throw tenure.unavailable("was sent a damaged file: " + failure.reason());
         } finally {
             var _ = tenure.node().transport().send(source.primary(), Pins.RELEASE, pinned.pin(), TIMEOUT);
         }
-        try (Directory directory = FSDirectory.open(part)) {
-            pinned.manifest().open(directory).commit(directory);
+    }
+
+    private Path fetchIndex(Manifest manifest, FileFetcher.Origin origin, FileFetcher.Fetch fetch) throws IOException {
+        Path part = folder.draft("part");
+        for (SegmentFile file : manifest.files()) {
+            fetch.into(part, origin, file);
         }
-        return new Part(source, part, pinned.mark());
+        try (Directory directory = FSDirectory.open(part)) {
+            manifest.open(directory).commit(directory);
+        }
+        return part;
     }
 
     private void join(List<Part> parts, Path index) throws IOException {
@@ -132,7 +174,7 @@ public final class CoreBuilder {
                     writer.addIndexes(source);
                     segments += SegmentInfos.readLatestCommit(source).size();
                 }
-                ledger.inherit(part.mark.ledger(), new Entry.Cursor(part.source.id(), part.mark.position()), range);
+                ledger.inherit(part.mark.ledger(), new Entry.Cursor(part.source, part.mark.position()), range);
             }
             writer.deleteDocuments(
                     NumericDocValuesField.newSlowRangeQuery(MetaFields.HASH, Long.MIN_VALUE, range.min() - 1L),

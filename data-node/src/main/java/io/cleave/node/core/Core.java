@@ -15,6 +15,7 @@ import io.cleave.node.concurrent.Job;
 import io.cleave.node.concurrent.Signal;
 import io.cleave.node.primary.Primary;
 import io.cleave.node.replica.Replica;
+import io.cleave.node.replication.ToPrimary;
 import io.cleave.node.role.NodeServices;
 import io.cleave.node.role.Owner;
 import io.cleave.node.role.Role;
@@ -53,6 +54,7 @@ final class Core implements Owner {
     private final Consumer<Core> onGone;
     private final Signal signal = new Signal();
     private final Job converging;
+    private final Inspection inspection = new Inspection(this);
     private final AtomicReference<Deadline> promisedUntil = new AtomicReference<>(Deadline.now());
 
     private volatile View view = new View(-1, null);
@@ -91,7 +93,7 @@ final class Core implements Owner {
             return;
         }
         boolean inSync = shard.inSync().contains(localNode());
-        if (failure != null && !recover(inSync)) {
+        if (failure != null && !recover(shard, inSync)) {
             return;
         }
         Role current = role;
@@ -117,6 +119,7 @@ final class Core implements Owner {
 
     private Role openRole(Shard shard) throws IOException {
         reportChanged();
+        node.disk().makeRoom();
         CoreFolder folder = CoreFolder.open(path);
         Tenure next = new Tenure(this);
         if (tenure == null && folder.holdsData()) {
@@ -137,11 +140,15 @@ final class Core implements Owner {
     }
 
     /** Says whether the core may be opened again. A copy that is out of sync starts from nothing; any other is kept. */
-    private boolean recover(boolean inSync) throws IOException {
+    private boolean recover(Shard shard, boolean inSync) throws IOException {
         closeRole();
         Failure failed = failure;
         if (failed != null && !failed.retryAt.hasPassed()) {
             reportChanged();
+            if (inSync && !shard.primary().equals(localNode())) {
+                // The primary of an idle shard would go on counting this copy.
+                var _ = node.transport().send(shard.primary(), ToPrimary.GREET, id, FAILURE_PAUSE);
+            }
             converging.wakeAt(failed.retryAt);
             return false;
         }
@@ -224,6 +231,10 @@ final class Core implements Owner {
         return kind.cast(current);
     }
 
+    Inspection inspection() {
+        return inspection;
+    }
+
     private boolean mayBecome(Class<? extends Role> kind) {
         Shard shard = shard();
         return failure == null
@@ -288,6 +299,7 @@ final class Core implements Owner {
     @Override
     public void fail(Throwable thrown) {
         LOG.error("Core {} has failed", id, thrown);
+        node.localFiles().distrustUnder(path);
         failure = new Failure(thrown.toString(), Deadline.after(FAILURE_PAUSE));
         review();
     }

@@ -68,6 +68,13 @@ public final class Cores implements Readers, SmartLifecycle {
         return core.role(Role.class, Duration.ZERO).acquireReader();
     }
 
+    @Override
+    public void suspect(CoreId id) {
+        if (!core(id).inspection().findsWhole()) {
+            throw unavailable(id, "has damaged files");
+        }
+    }
+
     /** A request can overtake the news that the topology has changed. */
     private Core core(CoreId id) {
         Core core = cores.get(id);

@@ -14,7 +14,11 @@ public final class DurableFiles {
 
     /** Creates or replaces a small file. */
     public static void write(Path file, byte[] content) throws IOException {
-        Path draft = file.resolveSibling(file.getFileName() + ".draft");
+        write(file, file.resolveSibling(file.getFileName() + ".draft"), content);
+    }
+
+    /** Creates or replaces a file, by way of a draft on the same file system. */
+    public static void write(Path file, Path draft, byte[] content) throws IOException {
         Files.write(draft, content);
         IOUtils.fsync(draft, false);
         Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);

@@ -1,5 +1,6 @@
 package io.cleave.node.index;
 
+import io.cleave.node.disk.Disk;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,10 +24,10 @@ public final class SettlingPolicy extends FilterMergePolicy {
     private static final String INHERITED_BELOW = "cleave.inherited";
 
     private static final double TOLERATED_DELETES = 0.05;
-    /** Bounds the disk that settling needs beyond what it frees, unless one segment is larger. */
-    private static final long GROUP_BYTES = 512 << 20;
 
+    private final Disk disk;
     private volatile long inheritedBelow;
+    private volatile boolean lacksRoom;
 
     static final class SettlingMerge extends OneMerge {
         SettlingMerge(List<SegmentCommitInfo> segments) {
@@ -34,9 +35,14 @@ public final class SettlingPolicy extends FilterMergePolicy {
         }
     }
 
-    public SettlingPolicy(Map<String, String> commitData) {
+    public SettlingPolicy(Map<String, String> commitData, Disk disk) {
         super(new TieredMergePolicy());
-        inheritedBelow = Long.parseLong(commitData.getOrDefault(INHERITED_BELOW, "0"));
+        this.disk = disk;
+        inheritedBelow = inheritedBelow(commitData);
+    }
+
+    private static long inheritedBelow(Map<String, String> commitData) {
+        return Long.parseLong(commitData.getOrDefault(INHERITED_BELOW, "0"));
     }
 
     /** The user data that marks this many segments, the first that an index ever had, as inherited. */
@@ -46,12 +52,18 @@ public final class SettlingPolicy extends FilterMergePolicy {
 
     /** Whether any of these segments still holds a notable share of documents from outside the core's range. */
     public static boolean needsSettling(SegmentInfos segments) {
-        SettlingPolicy policy = new SettlingPolicy(segments.getUserData());
-        return segments.asList().stream().anyMatch(segment -> policy.isUnsettled(segment, segment.getDelCount()));
+        long inheritedBelow = inheritedBelow(segments.getUserData());
+        return segments.asList().stream()
+                .anyMatch(segment -> isUnsettled(segment, segment.getDelCount(), inheritedBelow));
     }
 
     public boolean holdsInherited() {
         return inheritedBelow > 0;
+    }
+
+    /** Whether the last group was put off because the disk could not spare its size. */
+    public boolean lacksRoom() {
+        return lacksRoom;
     }
 
     /** Hands what is left of the inherited segments to ordinary merging. */
@@ -64,20 +76,37 @@ public final class SettlingPolicy extends FilterMergePolicy {
         commitData.put(INHERITED_BELOW, Long.toString(inheritedBelow));
     }
 
-    private boolean isInherited(SegmentCommitInfo segment) {
+    private static boolean isInherited(SegmentCommitInfo segment, long inheritedBelow) {
         return Long.parseLong(segment.info.name.substring(1), Character.MAX_RADIX) < inheritedBelow;
     }
 
-    private boolean isUnsettled(SegmentCommitInfo segment, int deleted) {
-        return isInherited(segment) && deleted > TOLERATED_DELETES * segment.info.maxDoc();
+    private static boolean isUnsettled(SegmentCommitInfo segment, int deleted, long inheritedBelow) {
+        return isInherited(segment, inheritedBelow) && deleted > TOLERATED_DELETES * segment.info.maxDoc();
     }
 
     @Override
     public @Nullable MergeSpecification findMerges(MergeTrigger trigger, SegmentInfos segments, MergeContext context)
             throws IOException {
         SegmentInfos own = new SegmentInfos(segments.getIndexCreatedVersionMajor());
-        segments.asList().stream().filter(segment -> !isInherited(segment)).forEach(own::add);
-        return in.findMerges(trigger, own, context);
+        segments.asList().stream()
+                .filter(segment -> !isInherited(segment, inheritedBelow))
+                .forEach(own::add);
+        MergeSpecification wanted = in.findMerges(trigger, own, context);
+        if (wanted == null) {
+            return null;
+        }
+        // A merge that met a full disk would fail the core.
+        MergeSpecification fitting = new MergeSpecification();
+        long spare = disk.spareBytes();
+        for (OneMerge merge : wanted.merges) {
+            for (SegmentCommitInfo segment : merge.segments) {
+                spare -= size(segment, context);
+            }
+            if (spare > 0) {
+                fitting.add(merge);
+            }
+        }
+        return fitting;
     }
 
     @Override
@@ -86,16 +115,18 @@ public final class SettlingPolicy extends FilterMergePolicy {
         List<SegmentCommitInfo> group = new ArrayList<>();
         long bytes = 0;
         for (SegmentCommitInfo segment : segments) {
-            if (isUnsettled(segment, context.numDeletesToMerge(segment))
+            if (isUnsettled(segment, context.numDeletesToMerge(segment), inheritedBelow)
                     && !context.getMergingSegments().contains(segment)) {
                 long liveBytes = size(segment, context);
-                if (group.isEmpty() || bytes + liveBytes <= GROUP_BYTES) {
+                // Cores that share files take turns, a group each, so settling needs little disk beyond what it frees.
+                if (group.isEmpty() || bytes + liveBytes <= disk.reserveBytes() / 2) {
                     group.add(segment);
                     bytes += liveBytes;
                 }
             }
         }
-        if (group.isEmpty()) {
+        lacksRoom = !group.isEmpty() && bytes > disk.spareBytes();
+        if (group.isEmpty() || lacksRoom) {
             return null;
         }
         MergeSpecification specification = new MergeSpecification();

@@ -106,6 +106,13 @@ public final class Ledger {
         tombstones.putAll(theirs.tombstones);
     }
 
+    /** The ledger of a shard that is known only by its highest sequence number. */
+    public static Ledger upTo(long highestSeqNo) {
+        Ledger ledger = new Ledger();
+        ledger.highestSeqNo = highestSeqNo;
+        return ledger;
+    }
+
     public synchronized Ledger copy() {
         Ledger copy = new Ledger();
         copy.cursors.putAll(cursors);

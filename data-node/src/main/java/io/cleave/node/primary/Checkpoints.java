@@ -113,6 +113,7 @@ final class Checkpoints {
     }
 
     synchronized void refresh() throws IOException {
+        tenure.node().disk().makeRoom();
         // Read first: a write is logged after it is indexed, so the reader will hold all that the log holds now.
         long position = log.last();
         DirectoryReader reader = index.reopen();
@@ -159,6 +160,7 @@ final class Checkpoints {
     }
 
     private void commit(Checkpoint latest) throws IOException {
+        tenure.node().disk().makeRoom();
         // At the checkpoint's position and no later: a core that starts from that one needs the log after it.
         CommitMark mark = shipment.journal().markAt(latest.position());
         Map<String, String> commitData = mark.addTo(index.commitData());

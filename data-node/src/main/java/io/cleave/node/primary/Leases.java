@@ -1,10 +1,8 @@
 package io.cleave.node.primary;
 
-import io.cleave.model.error.CleaveException;
 import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.concurrent.Futures;
 import io.cleave.node.replication.ToPrimary;
-import io.cleave.node.replication.ToReplica;
 import io.cleave.node.role.Tenure;
 import java.time.Duration;
 import java.util.Map;
@@ -54,16 +52,11 @@ final class Leases {
     }
 
     private boolean confirmWith(String node) {
-        try {
-            return tenure.call(node, ToReplica.CONFIRM, shipment.from(), Tenure.LEASE);
-        } catch (CleaveException failure) {
-            // On a shard without writes, this is the only way to learn that a replica is gone.
-            ReplicaLink link = replicas.link(node);
-            if (link != null) {
-                link.suspect();
-            }
-            throw failure;
+        ReplicaLink link = replicas.link(node);
+        if (link == null) {
+            throw tenure.unavailable("is not in touch with " + node);
         }
+        return link.confirm();
     }
 
     ToPrimary.Grant grant(String node) {

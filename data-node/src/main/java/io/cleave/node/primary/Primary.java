@@ -2,7 +2,10 @@ package io.cleave.node.primary;
 
 import io.cleave.model.control.CoreReport;
 import io.cleave.model.control.CoreReport.Phase;
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.Shard;
+import io.cleave.model.units.ByteSize;
 import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.concurrent.Job;
 import io.cleave.node.document.Documents.Visibility;
@@ -19,7 +22,9 @@ import io.cleave.node.role.Tenure;
 import io.cleave.node.store.Checkpoint;
 import io.cleave.node.store.CoreFolder;
 import io.cleave.node.store.Epochs;
+import io.cleave.node.store.Manifest;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -148,6 +153,10 @@ public final class Primary implements Role {
     public List<WriteResult> write(Batch batch, Visibility visibility, Deadline deadline) {
         return tenure.guard(() -> {
             awaitServing();
+            // The first attempt may have been applied, so a retry cannot be told that it was refused.
+            if (!batch.retry()) {
+                replicas.requireRoom();
+            }
             followers.awaitRoom();
             long before = log.last();
             List<WriteResult> results = writer.write(batch, replicas.required().size() + 1);
@@ -198,12 +207,23 @@ public final class Primary implements Role {
         tenure.perform(() -> {
             awaitServing();
             if (maxSegments > 0) {
+                requireRoomToMerge();
                 core.index().writer().forceMerge(maxSegments);
             }
             checkpoints.refresh();
             refresh();
             checkpoints.commit();
         });
+    }
+
+    private void requireRoomToMerge() {
+        long bytes = report().size().liveBytes();
+        if (bytes > tenure.node().disk().spareBytes()) {
+            throw new CleaveException(
+                    ErrorCode.DISK_FULL,
+                    "merging needs %s, which the disk of %s cannot spare"
+                            .formatted(ByteSize.format(bytes), tenure.localNode()));
+        }
     }
 
     @Override
@@ -231,11 +251,38 @@ public final class Primary implements Role {
     /** The checkpoint holds every write acknowledged before the call. */
     public ToPrimary.Pinned pin() {
         return tenure.guard(() -> {
-            awaitServing();
-            leases.confirmLeading();
-            checkpoints.refreshThrough(log.last());
+            // A retired shard's successor is built anew if it is lost.
+            if (stage != Stage.SEALED) {
+                awaitServing();
+            }
+            checkpointAll();
             return followers.pin();
         });
+    }
+
+    /** Reads the files of a checkpoint. An {@link IOException} fails the core. */
+    public interface Export<T> {
+        T from(Path folder, Manifest manifest, long highestSeqNo) throws IOException;
+    }
+
+    /** Exports a checkpoint that holds every write acknowledged before the call. */
+    public <T> T export(Export<T> export) {
+        return tenure.guard(() -> {
+            awaitServing();
+            checkpointAll();
+            try (Checkpoint checkpoint = core.shipment().latest().acquire()) {
+                return export.from(core.shipment().folder(), checkpoint.manifest(), ledger.highestSeqNo());
+            }
+        });
+    }
+
+    private void checkpointAll() throws IOException {
+        leases.confirmLeading();
+        checkpoints.refreshThrough(log.last());
+    }
+
+    public boolean verify() {
+        return tenure.perform(core.shipment().latest()::verify);
     }
 
     public ToPrimary.Followed follow(ToPrimary.Follow follow) {

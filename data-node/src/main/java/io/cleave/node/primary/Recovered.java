@@ -46,7 +46,7 @@ record Recovered(
                             Manifest.of(commit, directory, List.of()).files());
             CommitMark mark = CommitMark.from(commit.getUserData());
             journal = new Journal(Log.open(folder.log()), mark);
-            SettlingPolicy policy = new SettlingPolicy(commit.getUserData());
+            SettlingPolicy policy = new SettlingPolicy(commit.getUserData(), node.disk());
             MergeShipper merges = new MergeShipper(tenure);
             ShardIndex index = new ShardIndex(directory, indexing, node.budget(), new Merging(policy, merges));
             opened = index;

@@ -17,7 +17,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import org.apache.lucene.index.LeafReaderContext;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -52,6 +51,7 @@ final class ReplicaLink {
     private volatile boolean joined;
     private volatile boolean mustRejoin;
     private volatile boolean mustRestart;
+    private volatile boolean hasRoom = true;
     /** The log is kept from here on for this replica. */
     private volatile long sent = Long.MAX_VALUE;
 
@@ -96,6 +96,23 @@ final class ReplicaLink {
     /** Whether it takes the log and has a checkpoint of this epoch. */
     boolean isWorking() {
         return joined && installed != NONE;
+    }
+
+    /** A replica whose disk was full is asked again. */
+    boolean hasRoom() {
+        return hasRoom || confirm();
+    }
+
+    /** Has the replica promise not to lead, or throws. Returns whether its disk has room. */
+    boolean confirm() {
+        try {
+            hasRoom = tenure.call(node, ToReplica.CONFIRM, shipment.from(), Tenure.LEASE);
+            return hasRoom;
+        } catch (CleaveException failure) {
+            // On a shard without writes, this is the only way to learn that a replica is gone.
+            suspect();
+            throw failure;
+        }
     }
 
     /** Whether writes should stop waiting for it. */
@@ -190,7 +207,8 @@ final class ReplicaLink {
     private void sendNextEntries() throws IOException {
         long after = sent;
         List<LogEntry> entries = log.read(after, log.last(), Journal.READ_BYTES);
-        tenure.call(node, ToReplica.APPEND, new ToReplica.Append(shipment.from(), after, entries), ANSWER_TIMEOUT);
+        hasRoom = tenure.call(
+                node, ToReplica.APPEND, new ToReplica.Append(shipment.from(), after, entries), ANSWER_TIMEOUT);
         sent = after + entries.size();
         synced = sent;
         givenUpAt = null;
@@ -246,18 +264,10 @@ final class ReplicaLink {
             return position;
         } catch (CleaveException failure) {
             if (failure.code() == ErrorCode.CORRUPT_INDEX) {
-                verifyOwnFiles();
+                // This throws, and so fails the core, if the damage is on this disk.
+                shipment.latest().verify();
             }
             throw failure;
-        }
-    }
-
-    /** Throws, and so fails this core, if the damage that the replica saw is on this disk. */
-    private void verifyOwnFiles() throws IOException {
-        try (Checkpoint checkpoint = shipment.latest().acquire()) {
-            for (LeafReaderContext segment : checkpoint.reader().leaves()) {
-                segment.reader().checkIntegrity();
-            }
         }
     }
 

@@ -1,6 +1,8 @@
 package io.cleave.node.primary;
 
 import io.cleave.model.control.CoreReport.Proposal;
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.Shard;
 import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.concurrent.Job;
@@ -71,6 +73,25 @@ final class Replicas {
     @Nullable
     Proposal proposal() {
         return proposal;
+    }
+
+    /** Refuses a write that a copy has no room for. Going on without that copy would lose redundancy unseen. */
+    void requireRoom() {
+        if (!tenure.node().disk().hasRoom()) {
+            throw diskFull(tenure.localNode());
+        }
+        for (ReplicaLink link : links()) {
+            if (inSync.contains(link.node()) && !link.hasRoom()) {
+                throw diskFull(link.node());
+            }
+        }
+    }
+
+    private CleaveException diskFull(String node) {
+        return new CleaveException(
+                ErrorCode.DISK_FULL,
+                "the disk of %s, which holds a copy of [%s], is full; writes go on once space is freed or the copy is moved"
+                        .formatted(node, tenure.collection().name()));
     }
 
     /** Sends the log up to here to the replicas, fsyncs it meanwhile, and waits until it is committed. */

@@ -35,18 +35,21 @@ final class Settling {
     private void settle() throws IOException {
         while (policy.holdsInherited()) {
             // A source's files are being linked into its successors, so merging them now would only use more disk.
-            if (tenure.isSource()) {
+            if (tenure.isSource() || !tenure.node().budget().onSettlingTurn(this::mergeNextGroup)) {
                 settling.wakeAfter(DELAY);
                 return;
             }
-            tenure.node().budget().onSettlingTurn(this::mergeNextGroup);
         }
         index.writer().maybeMerge();
     }
 
+    /** Returns false if it must wait for disk space. */
     private boolean mergeNextGroup() throws IOException {
         tenure.checkOpen();
         if (!tenure.isSource() && index.writer().forceMergeDeletes(true).numMerges() == 0) {
+            if (policy.lacksRoom()) {
+                return false;
+            }
             policy.settled();
         }
         // The old files are freed only once neither a checkpoint nor a commit has them.

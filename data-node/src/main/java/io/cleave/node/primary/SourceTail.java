@@ -7,6 +7,7 @@ import io.cleave.node.concurrent.Job;
 import io.cleave.node.ledger.Entry;
 import io.cleave.node.replication.ToPrimary;
 import io.cleave.node.role.Tenure;
+import io.cleave.node.store.Journal;
 import java.io.IOException;
 import java.time.Duration;
 import org.apache.lucene.util.IORunnable;
@@ -51,6 +52,10 @@ final class SourceTail {
         try {
             while (!sealed) {
                 ToPrimary.Followed followed = ask();
+                if (tenure.shard().state() == Shard.State.BUILDING
+                        && !followed.entries().isEmpty()) {
+                    tenure.node().disk().require(Journal.READ_BYTES, false);
+                }
                 for (Entry entry : followed.entries()) {
                     awaitMapping(entry);
                     writer.follow(entry);

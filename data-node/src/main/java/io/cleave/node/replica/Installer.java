@@ -56,7 +56,7 @@ final class Installer implements Closeable {
         ShippedIndex current = index;
         try (FileFetcher.Fetch fetch =
                 tenure.node().fetcher().start(install.restart() != null, () -> log.checkPrimary(epoch))) {
-            FileFetcher.Origin origin = new FileFetcher.Origin(primary, install.pin());
+            FileFetcher.Origin origin = tenure.node().fetcher().pinnedOn(primary, install.pin());
             if (current == null || current.epoch() != epoch || install.restart() != null) {
                 installAfresh(install, fetch, origin);
             } else if (install.sequence() > latest.sequence()) {
@@ -127,7 +127,7 @@ final class Installer implements Closeable {
         ShippedIndex current = index;
         if (current != null && current.epoch() == epoch) {
             try (FileFetcher.Fetch fetch = tenure.node().fetcher().start(false, () -> log.checkPrimary(epoch))) {
-                fetch(current, fetch, new FileFetcher.Origin(primary, prefetch.pin()), prefetch.files());
+                fetch(current, fetch, tenure.node().fetcher().pinnedOn(primary, prefetch.pin()), prefetch.files());
             } catch (IOException failure) {
                 // A newer primary's first checkpoint deletes the folder, which is no fault of the disk.
                 log.checkPrimary(epoch);
@@ -151,6 +151,7 @@ final class Installer implements Closeable {
         if (current == null || checkpoint == null) {
             return;
         }
+        tenure.node().disk().makeRoom();
         if (checkpoint.sequence() == committedSequence && !current.awaitsCheckpoint()) {
             freeLog();
             return;

@@ -74,11 +74,15 @@ public final class Replica implements Role {
 
     public boolean confirm(ToReplica.From from) {
         log.confirm(from.epoch());
-        return true;
+        return tenure.node().disk().hasRoom();
     }
 
     public boolean append(ToReplica.Append append) {
-        return tenure.perform(() -> log.append(append));
+        return tenure.guard(() -> {
+            boolean hasRoom = tenure.node().disk().hasRoom();
+            log.append(append);
+            return hasRoom;
+        });
     }
 
     public boolean install(ToReplica.Install install, String primary) {

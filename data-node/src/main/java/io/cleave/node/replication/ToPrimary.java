@@ -34,6 +34,9 @@ public final class ToPrimary {
                     },
                     in -> new Pinned(in.readLong(), Manifest.CODEC.read(in), CommitMark.CODEC.read(in))));
 
+    /** Has the primary check its files, and fail if one is damaged. */
+    public static final Action<CoreId, Boolean> VERIFY = new Action<>("primary/verify", Codec.CORE, Codec.BOOLEAN);
+
     /** Waits up to {@link #FOLLOW_WAIT} for something to answer with. */
     public static final Action<Follow, Followed> FOLLOW = new Action<>(
             "primary/follow",

@@ -18,10 +18,10 @@ public final class ToReplica {
     /** Gives the shape of the replica's log from its last commit on, or nothing if it has no data. */
     public static final Action<From, Optional<LogShape>> JOIN =
             new Action<>("replica/join", From.CODEC, LogShape.CODEC.optional());
-    /** Has the replica promise not to lead for the length of a lease. */
+    /** Has the replica promise not to lead for the length of a lease. Gives whether its disk has room. */
     public static final Action<From, Boolean> CONFIRM = new Action<>("replica/confirm", From.CODEC, Codec.BOOLEAN);
 
-    /** Returns once the entries are on the replica's disk. */
+    /** Returns once the entries are on the replica's disk, and gives whether that has room for more. */
     public static final Action<Append, Boolean> APPEND = new Action<>(
             "replica/append",
             new Codec<>(

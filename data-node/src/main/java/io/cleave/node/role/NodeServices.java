@@ -1,8 +1,10 @@
 package io.cleave.node.role;
 
 import io.cleave.node.cluster.Topologies;
+import io.cleave.node.disk.Disk;
 import io.cleave.node.index.IndexingBudget;
 import io.cleave.node.mapping.Indexing;
+import io.cleave.node.repository.Repositories;
 import io.cleave.node.shipping.FileFetcher;
 import io.cleave.node.shipping.LocalFiles;
 import io.cleave.node.shipping.Pins;
@@ -18,4 +20,6 @@ public record NodeServices(
         LocalFiles localFiles,
         FileFetcher fetcher,
         Indexing.Source indexing,
-        IndexingBudget budget) {}
+        IndexingBudget budget,
+        Disk disk,
+        Repositories repositories) {}

@@ -53,7 +53,15 @@ final class DocumentActions {
 
     private DocumentActions() {}
 
-    record Writes(WriteId id, boolean retry, Visibility visibility, Duration patience, List<ShardWrites> shards) {}
+    record Writes(WriteId id, boolean retry, Visibility visibility, Duration patience, List<ShardWrites> shards) {
+        /** About as many as it takes on the wire. */
+        int bytes() {
+            return shards.stream()
+                    .flatMap(shard -> shard.items.stream())
+                    .mapToInt(DocumentActions::weight)
+                    .sum();
+        }
+    }
 
     record ShardWrites(CoreId core, List<Batch.Item> items) {}
 
@@ -63,10 +71,7 @@ final class DocumentActions {
     record Refresh(List<CoreId> cores, boolean flush, int maxSegments) {}
 
     private static void writeWrites(WireWriter out, Writes writes) {
-        out.reserve(writes.shards.stream()
-                .flatMap(shard -> shard.items.stream())
-                .mapToInt(DocumentActions::weight)
-                .sum());
+        out.reserve(writes.bytes());
         WriteId.CODEC.write(out, writes.id);
         out.writeBoolean(writes.retry).writeString(writes.visibility.name()).writeNumber(writes.patience.toMillis());
         out.writeList(writes.shards, (each, shard) -> {

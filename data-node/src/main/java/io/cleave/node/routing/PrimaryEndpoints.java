@@ -1,11 +1,14 @@
 package io.cleave.node.routing;
 
 import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.CoreId;
+import io.cleave.node.cluster.Topologies;
 import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.concurrent.Futures;
 import io.cleave.node.core.Cores;
 import io.cleave.node.document.WriteResult;
+import io.cleave.node.http.MemoryBudget;
 import io.cleave.node.primary.Batch;
 import io.cleave.node.primary.Primary;
 import io.cleave.node.transport.Transport;
@@ -16,14 +19,14 @@ import org.springframework.stereotype.Component;
 @Component
 final class PrimaryEndpoints {
     private final Cores cores;
+    private final MemoryBudget memory;
 
-    PrimaryEndpoints(Transport transport, Cores cores) {
+    PrimaryEndpoints(Transport transport, Topologies topologies, Cores cores, MemoryBudget memory) {
         this.cores = cores;
+        this.memory = memory;
         transport.serve(
                 DocumentActions.WRITE,
-                (writes, _) -> Futures.inParallel(writes.shards(), shard -> write(writes, shard)).stream()
-                        .flatMap(List::stream)
-                        .toList());
+                (writes, sender) -> sender.equals(topologies.localNode()) ? write(writes) : writeWithinBudget(writes));
         transport.serve(
                 DocumentActions.GET,
                 (get, _) -> cores.primary(get.core()).get(get.key(), Deadline.after(get.patience())));
@@ -31,6 +34,25 @@ final class PrimaryEndpoints {
                 DocumentActions.REFRESH,
                 (refresh, _) -> !Futures.inParallel(refresh.cores(), core -> refresh(refresh, core))
                         .isEmpty());
+    }
+
+    /** Each coordinator bounds only its own requests, and all of them may send to this node. */
+    private List<WriteResult> writeWithinBudget(DocumentActions.Writes writes) {
+        try (MemoryBudget.Lease lease = memory.lease()) {
+            try {
+                lease.add(writes.bytes());
+            } catch (CleaveException refusal) {
+                // The first attempt may have been applied, so a retry is told to come again, and not that it failed.
+                throw writes.retry() ? new CleaveException(ErrorCode.UNAVAILABLE_SHARDS, refusal.reason()) : refusal;
+            }
+            return write(writes);
+        }
+    }
+
+    private List<WriteResult> write(DocumentActions.Writes writes) {
+        return Futures.inParallel(writes.shards(), shard -> write(writes, shard)).stream()
+                .flatMap(List::stream)
+                .toList();
     }
 
     private List<WriteResult> write(DocumentActions.Writes writes, DocumentActions.ShardWrites shard) {

@@ -1,5 +1,7 @@
 package io.cleave.node.search;
 
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.topology.CoreId;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.cluster.Topologies;
@@ -112,6 +114,13 @@ final class NodeSearches {
                 throw QueryContext.tooManyClauses();
             } catch (FuzzyTermsEnum.FuzzyTermsException | TooComplexToDeterminizeException failure) {
                 throw Options.illegal("the query is too complex: %.200s".formatted(failure.getMessage()));
+            } catch (IOException | RuntimeException failure) {
+                if (!(failure instanceof CleaveException)) {
+                    ask.parts()
+                            .forEach(part -> part.slots()
+                                    .forEach(slot -> readers.suspect(new CoreId(part.collectionId(), slot.shard()))));
+                }
+                throw failure;
             } finally {
                 running.decrementAndGet();
                 parts.stream().filter(open -> open.part.hold() != null).forEach(open -> open.view.release());

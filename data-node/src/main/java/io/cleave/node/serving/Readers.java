@@ -17,4 +17,11 @@ public interface Readers {
      *     its range: the caller tries another copy, or the newer layout
      */
     DirectoryReader acquire(CoreId core);
+
+    /**
+     * Says that a search has failed on the core for no known reason.
+     *
+     * @throws io.cleave.model.error.CleaveException UNAVAILABLE_SHARDS if its files turn out to be damaged
+     */
+    void suspect(CoreId core);
 }

@@ -6,6 +6,7 @@ import io.cleave.model.topology.RateLimit;
 import io.cleave.node.cluster.Throttle;
 import io.cleave.node.cluster.Topologies;
 import io.cleave.node.concurrent.Futures;
+import io.cleave.node.disk.Disk;
 import io.cleave.node.store.SegmentFile;
 import io.cleave.node.store.SegmentFile.Content;
 import io.cleave.node.transport.Transport;
@@ -33,29 +34,67 @@ public final class FileFetcher {
     private static final int CHUNK_BYTES = 512 << 10;
     private static final Duration CHUNK_TIMEOUT = Duration.ofSeconds(30);
 
-    /** Files that a node has pinned. */
-    public record Origin(String node, long pin) {}
+    /** Where files come from. Its text names it in errors. */
+    public interface Origin {
+        int chunkBytes();
+
+        /** A file is read from its start, one whole chunk after another. */
+        CompletableFuture<BytesRef> read(SegmentFile file, long offset, int length);
+    }
+
+    private final class Peer implements Origin {
+        private final String node;
+        private final long pin;
+
+        Peer(String node, long pin) {
+            this.node = node;
+            this.pin = pin;
+        }
+
+        @Override
+        public int chunkBytes() {
+            return CHUNK_BYTES;
+        }
+
+        @Override
+        public CompletableFuture<BytesRef> read(SegmentFile file, long offset, int length) {
+            return transport.send(node, Pins.READ, new Pins.Chunk(pin, file.name(), offset, length), CHUNK_TIMEOUT);
+        }
+
+        @Override
+        public String toString() {
+            return node;
+        }
+    }
 
     private final Transport transport;
     private final LocalFiles localFiles;
+    private final Disk disk;
     private final Throttle throttle;
     private final Counter linkedBytes;
     private final Counter copiedBytes;
     /** What open fetches have copied or are copying, which no core offers yet. */
     private final Map<Content, CompletableFuture<Path>> arriving = new ConcurrentHashMap<>();
 
-    public FileFetcher(Transport transport, LocalFiles localFiles, MeterRegistry meters, Topologies topologies) {
+    public FileFetcher(
+            Transport transport, LocalFiles localFiles, Disk disk, MeterRegistry meters, Topologies topologies) {
         this.transport = transport;
         this.localFiles = localFiles;
+        this.disk = disk;
         this.throttle = new Throttle(topologies, RateLimit.COPYING);
         this.linkedBytes = meters.counter("cleave.segments.fetched.bytes", "by", "link");
         this.copiedBytes = meters.counter("cleave.segments.fetched.bytes", "by", "copy");
     }
 
+    /** The files that a node has pinned. */
+    public Origin pinnedOn(String node, long pin) {
+        return new Peer(node, pin);
+    }
+
     /**
      * Starts a fetch. Close it once the core that it fills has offered the files to {@link LocalFiles}.
      *
-     * @param throttled whether it makes a core, and so may be slowed; keeping one up to date may not
+     * @param throttled whether it makes a core, and so may be slowed, and must leave the disk's reserve alone
      * @param checkWanted throws if the files are no longer wanted
      */
     public Fetch start(boolean throttled, Runnable checkWanted) {
@@ -113,17 +152,19 @@ public final class FileFetcher {
 
         private void copy(Origin origin, SegmentFile file, Path draft) throws IOException {
             long length = file.content().length();
+            disk.require(length, !throttled);
+            int step = origin.chunkBytes();
             // Lucene's checksum covers all but its own eight bytes, which end the file.
             long checked = length - Long.BYTES;
             CRC32 checksum = new CRC32();
             try (OutputStream out = new FileOutputStream(draft.toFile())) {
                 CompletableFuture<BytesRef> next = request(origin, file, 0);
-                for (long offset = 0; offset < length; offset += CHUNK_BYTES) {
+                for (long offset = 0; offset < length; offset += step) {
                     BytesRef chunk = Futures.await(next);
                     checkWanted.run();
-                    if (offset + CHUNK_BYTES < length) {
+                    if (offset + step < length) {
 
-                        next = request(origin, file, offset + CHUNK_BYTES);
+                        next = request(origin, file, offset + step);
                     }
                     checksum.update(chunk.bytes, chunk.offset, Math.clamp(checked - offset, 0, chunk.length));
                     out.write(chunk.bytes, chunk.offset, chunk.length);
@@ -133,17 +174,16 @@ public final class FileFetcher {
             if (checksum.getValue() != file.content().checksum()) {
                 throw new CleaveException(
                         ErrorCode.CORRUPT_INDEX,
-                        "%s from %s does not match its checksum".formatted(file.name(), origin.node));
+                        "%s from %s does not match its checksum".formatted(file.name(), origin));
             }
         }
 
         private CompletableFuture<BytesRef> request(Origin origin, SegmentFile file, long offset) {
-            int length = (int) Math.min(CHUNK_BYTES, file.content().length() - offset);
+            int length = (int) Math.min(origin.chunkBytes(), file.content().length() - offset);
             if (throttled) {
                 throttle.pause(length);
             }
-            return transport.send(
-                    origin.node, Pins.READ, new Pins.Chunk(origin.pin, file.name(), offset, length), CHUNK_TIMEOUT);
+            return origin.read(file, offset, length);
         }
 
         @Override

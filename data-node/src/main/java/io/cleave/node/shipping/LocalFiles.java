@@ -22,6 +22,9 @@ public final class LocalFiles {
     private final Map<Path, Set<SegmentFile>> byFolder = new HashMap<>();
     private final Map<Content, Set<Path>> byContent = new HashMap<>();
 
+    /** What a core offered when it failed. Other cores may hold links to the same damaged bytes. */
+    private final Set<Content> suspect = new HashSet<>();
+
     /** Replaces what was offered of this folder. */
     public synchronized void offer(Path folder, List<SegmentFile> files) {
         Set<SegmentFile> offered = new HashSet<>(files);
@@ -33,6 +36,7 @@ public final class LocalFiles {
                     && paths.remove(folder.resolve(file.name()))
                     && paths.isEmpty()) {
                 byContent.remove(file.content());
+                suspect.remove(file.content());
             }
         }
         for (SegmentFile file : offered) {
@@ -54,8 +58,37 @@ public final class LocalFiles {
                 .forEach(this::withdraw);
     }
 
-    /** Links the target to these bytes, if the node has them. The lock keeps an offer from being withdrawn meanwhile. */
-    synchronized boolean link(Content content, Path target) throws IOException {
+    /** From now on the files that a core has offered are checked before they are linked. */
+    public synchronized void distrustUnder(Path core) {
+        byFolder.forEach((folder, files) -> {
+            if (folder.startsWith(core)) {
+                files.stream()
+                        .map(SegmentFile::content)
+                        .filter(Content::isShareable)
+                        .forEach(suspect::add);
+            }
+        });
+    }
+
+    /** Links the target to these bytes, if the node has them whole. */
+    boolean link(Content content, Path target) throws IOException {
+        // The lock keeps an offer from being withdrawn meanwhile.
+        synchronized (this) {
+            if (!linkAny(content, target)) {
+                return false;
+            }
+            if (!suspect.contains(content)) {
+                return true;
+            }
+        }
+        if (content.matches(target)) {
+            return true;
+        }
+        Files.delete(target);
+        return false;
+    }
+
+    private boolean linkAny(Content content, Path target) throws IOException {
         for (Path existing : byContent.getOrDefault(content, Set.of())) {
             if (tryLink(existing, target)) {
                 return true;

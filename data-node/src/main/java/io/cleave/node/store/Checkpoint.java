@@ -4,6 +4,7 @@ import io.cleave.model.control.CoreReport;
 import java.io.Closeable;
 import java.io.IOException;
 import org.apache.lucene.index.DirectoryReader;
+import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.index.SegmentInfos;
 import org.apache.lucene.index.StandardDirectoryReader;
 
@@ -21,6 +22,13 @@ public record Checkpoint(long sequence, long position, DirectoryReader reader, M
     /** The segments of a reader that a core opened, before it is a checkpoint. */
     public static SegmentInfos segmentsOf(DirectoryReader reader) {
         return ((StandardDirectoryReader) reader).getSegmentInfos();
+    }
+
+    /** Reads every file of a core's reader, and throws if one does not match its checksum. */
+    public static void verify(DirectoryReader reader) throws IOException {
+        for (LeafReaderContext segment : reader.leaves()) {
+            segment.reader().checkIntegrity();
+        }
     }
 
     public CoreReport.Size size(long logBytes, boolean settling) {

@@ -33,6 +33,13 @@ public final class LatestCheckpoint implements Closeable {
         throw new CleaveException(ErrorCode.UNAVAILABLE_SHARDS, "the core has no checkpoint open");
     }
 
+    /** Throws if one of the checkpoint's files is damaged. */
+    public void verify() throws IOException {
+        try (Checkpoint checkpoint = acquire()) {
+            Checkpoint.verify(checkpoint.reader());
+        }
+    }
+
     /** Takes over the caller's reference. */
     public void replace(Checkpoint next) throws IOException {
         IOUtils.close(latest.getAndSet(next));

@@ -2,16 +2,19 @@ package io.cleave.node.store;
 
 import io.cleave.node.wire.Codec;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import org.apache.lucene.codecs.CodecUtil;
+import org.apache.lucene.index.CorruptIndexException;
 import org.apache.lucene.index.IndexFileNames;
 import org.apache.lucene.index.SegmentCommitInfo;
 import org.apache.lucene.store.Directory;
 import org.apache.lucene.store.IOContext;
 import org.apache.lucene.store.IndexInput;
+import org.apache.lucene.store.NIOFSDirectory;
 
 /** One file of a checkpoint. Its name says nothing of its bytes: two primaries can use one name for different ones. */
 public record SegmentFile(String name, Content content) {
@@ -36,6 +39,22 @@ public record SegmentFile(String name, Content content) {
         /** Each core deletes its own documents from a segment, so only a weak checksum tells their live docs apart. */
         public boolean isShareable() {
             return !suffix.endsWith(".liv");
+        }
+
+        /** Reads the whole file. */
+        public boolean matches(Path file) throws IOException {
+            try (Directory folder = new NIOFSDirectory(file.resolveSibling(""));
+                    IndexInput input = folder.openInput(file.getFileName().toString(), IOContext.DEFAULT)) {
+                return matches(input);
+            }
+        }
+
+        public boolean matches(IndexInput input) throws IOException {
+            try {
+                return input.length() == length && CodecUtil.checksumEntireFile(input) == checksum;
+            } catch (CorruptIndexException _) {
+                return false;
+            }
         }
     }
 

@@ -310,6 +310,11 @@ final class SearchCluster implements ControlPlane {
         }
 
         @Override
+        public void suspect(CoreId core) {
+            // No file here is ever damaged.
+        }
+
+        @Override
         public DirectoryReader acquire(CoreId core) {
             DirectoryReader reader = cores.get(core);
             if (reader == null || refusing.contains(name + "/" + core.shard()) || !reader.tryIncRef()) {

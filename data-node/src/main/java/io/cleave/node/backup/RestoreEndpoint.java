@@ -1,0 +1,197 @@
+package io.cleave.node.backup;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cleave.model.control.Edit;
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.Restore;
+import io.cleave.model.topology.Shard;
+import io.cleave.model.topology.Topology;
+import io.cleave.node.catalog.Catalog;
+import io.cleave.node.catalog.Restoration;
+import io.cleave.node.cluster.Topologies;
+import io.cleave.node.concurrent.Deadline;
+import io.cleave.node.http.BodyObject;
+import io.cleave.node.http.Endpoints;
+import io.cleave.node.http.Errors;
+import io.cleave.node.http.Handler;
+import io.cleave.node.http.Request;
+import io.cleave.node.http.Response;
+import io.cleave.node.http.Routes;
+import io.cleave.node.names.IndexResolver;
+import io.cleave.node.names.Patterns;
+import io.cleave.node.repository.Contents;
+import io.cleave.node.repository.Repositories;
+import io.cleave.node.repository.Repository;
+import io.cleave.node.repository.Snapshot;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** Restores collections as new ones, whose primaries build themselves from the repository. */
+@Component
+final class RestoreEndpoint implements Endpoints {
+    private static final Duration POLL = Duration.ofMinutes(1);
+
+    private final Topologies topologies;
+    private final Repositories repositories;
+    private final Restoration catalog;
+
+    private record Wish(
+            Patterns indices,
+            boolean lenient,
+            UnaryOperator<String> rename,
+            Restoration.Adjustments adjustments,
+            boolean globalState) {}
+
+    RestoreEndpoint(Topologies topologies, Repositories repositories, Restoration catalog) {
+        this.topologies = topologies;
+        this.repositories = repositories;
+        this.catalog = catalog;
+    }
+
+    @Override
+    public void addTo(Routes routes) {
+        routes.add(this::restore, "POST /_snapshot/{repository}/{snapshot}/_restore");
+    }
+
+    static void requireNoRestore(Topology topology, Predicate<Restore> which) {
+        Restore.allIn(topology).forEach((id, restore) -> {
+            DocumentCollection collection = topology.collections().get(id);
+            if (collection != null && isBeingMade(collection) && which.test(restore)) {
+                throw new CleaveException(
+                        ErrorCode.CONCURRENT_SNAPSHOT_EXECUTION,
+                        "[%s] is being restored from [%s:%s]; wait for that, or delete it"
+                                .formatted(collection.name(), restore.repository(), restore.snapshot()));
+            }
+        });
+    }
+
+    private static boolean isBeingMade(DocumentCollection collection) {
+        return collection.shards().anyMatch(shard -> shard.state() == Shard.State.CREATING);
+    }
+
+    private Handler.Work restore(Request request) {
+        String repositoryName = request.variable("repository");
+        String name = request.variable("snapshot");
+        boolean waits = request.flag("wait_for_completion", false);
+        Deadline deadline = Catalog.deadline(request);
+        Wish wish = read(new BodyObject("restore", request.bodyObject()));
+        return () -> {
+            Repository repository = repositories.open(repositoryName);
+            Snapshot snapshot =
+                    repository.snapshot(name).orElseThrow(() -> SnapshotNames.missing(repositoryName, name));
+            if (snapshot.failure() != null || (wish.globalState && !snapshot.globalState())) {
+                throw Errors.illegalArgument("[%s:%s] %s"
+                        .formatted(
+                                repositoryName,
+                                name,
+                                snapshot.failure() != null
+                                        ? "has failed, and holds nothing"
+                                        : "holds no global state"));
+            }
+            Contents contents = repository.contents(snapshot.id());
+            List<Restoration.Restored> restored = select(wish, contents).stream()
+                    .map(saved -> {
+                        Contents.SavedCollection collection =
+                                requireNonNull(contents.collections().get(saved));
+                        return new Restoration.Restored(
+                                UUID.randomUUID().toString(),
+                                wish.rename.apply(saved),
+                                collection.shards().size(),
+                                collection.definition(),
+                                new Restore(repositoryName, name, snapshot.id(), saved));
+                    })
+                    .toList();
+            catalog.restore(restored, wish.adjustments, wish.globalState ? contents.entries() : Map.of(), deadline);
+            return Response.of(waits ? Map.of("snapshot", await(name, restored, deadline)) : Map.of("accepted", true));
+        };
+    }
+
+    private static Wish read(BodyObject body) {
+        List<String> indices = body.strings("indices");
+        Wish wish = new Wish(
+                Patterns.of(indices.isEmpty() ? null : String.join(",", indices)),
+                body.flag("ignore_unavailable", false),
+                renaming(body.string("rename_pattern"), body.string("rename_replacement")),
+                new Restoration.Adjustments(
+                        body.map("index_settings"),
+                        body.strings("ignore_index_settings"),
+                        body.flag("include_aliases", true)),
+                body.flag("include_global_state", false));
+        body.oneOf("partial", "false");
+        body.requireFullyRead();
+        return wish;
+    }
+
+    private static UnaryOperator<String> renaming(@Nullable String pattern, @Nullable String replacement) {
+        if (pattern == null && replacement == null) {
+            return UnaryOperator.identity();
+        }
+        if (pattern == null || replacement == null) {
+            throw Errors.illegalArgument("give [rename_pattern] and [rename_replacement] together");
+        }
+        return name -> {
+            try {
+                return name.replaceAll(pattern, replacement);
+            } catch (IllegalArgumentException | IndexOutOfBoundsException failure) {
+                throw Errors.illegalArgument(
+                        "cannot rename [%s] to [%s]: %s".formatted(pattern, replacement, failure.getMessage()));
+            }
+        };
+    }
+
+    private static List<String> select(Wish wish, Contents contents) {
+        for (String name : wish.indices.plainNames()) {
+            if (!wish.lenient && !contents.collections().containsKey(name)) {
+                throw IndexResolver.notFound(name);
+            }
+        }
+        return contents.collections().keySet().stream()
+                .filter(wish.indices::select)
+                .toList();
+    }
+
+    /** If a shard cannot be made, the unfinished collections are deleted again. */
+    private Map<String, Object> await(String snapshot, List<Restoration.Restored> restored, Deadline deadline) {
+        for (Topology topology = topologies.current(); ; topology = topologies.await(topology.version() + 1, POLL)) {
+            List<DocumentCollection> collections = restored.stream()
+                    .map(Restoration.Restored::id)
+                    .map(topology::collection)
+                    .toList();
+            Optional<String> fault = collections.stream()
+                    .flatMap(DocumentCollection::shards)
+                    .filter(shard -> shard.state() == Shard.State.CREATING)
+                    .flatMap(shard -> Stream.ofNullable(shard.fault()))
+                    .findFirst();
+            if (fault.isPresent()) {
+                collections.stream()
+                        .filter(RestoreEndpoint::isBeingMade)
+                        .forEach(collection -> catalog.edit(new Edit.DeleteCollection(collection.id()), deadline));
+                throw new CleaveException(
+                        ErrorCode.SNAPSHOT_RESTORE, "[%s] could not be restored: %s".formatted(snapshot, fault.get()));
+            }
+            if (collections.stream().noneMatch(RestoreEndpoint::isBeingMade)) {
+                int shards = collections.stream()
+                        .mapToInt(collection -> collection.owners().size())
+                        .sum();
+                return Map.of(
+                        "snapshot", snapshot,
+                        "indices",
+                                collections.stream()
+                                        .map(DocumentCollection::name)
+                                        .toList(),
+                        "shards", Map.of("total", shards, "failed", 0, "successful", shards));
+            }
+        }
+    }
+}

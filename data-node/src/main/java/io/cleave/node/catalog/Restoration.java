@@ -1,0 +1,122 @@
+package io.cleave.node.catalog;
+
+import io.cleave.model.control.Edit;
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import io.cleave.model.topology.Definition;
+import io.cleave.model.topology.Restore;
+import io.cleave.model.topology.Topology;
+import io.cleave.node.concurrent.Deadline;
+import io.cleave.node.http.Errors;
+import io.cleave.node.http.Response;
+import io.cleave.node.names.IndexResolver;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.springframework.stereotype.Component;
+
+/** The changes to the catalog that backups make. */
+@Component
+public final class Restoration {
+    /** The entries that are a snapshot's global state. Secrets, and what describes one cluster's nodes, stay out. */
+    private static final List<String> GLOBAL_PREFIXES = List.of("template/", "index_template/", "component_template/");
+
+    /** A collection to make, as the snapshot has it. */
+    public record Restored(String id, String name, int shards, Definition definition, Restore origin) {}
+
+    /** How the restored collections differ from the saved ones. The settings may hold another number of shards. */
+    public record Adjustments(Map<String, Object> settings, List<String> ignoredSettings, boolean withAliases) {}
+
+    private final Catalog catalog;
+    private final IndexResolver resolver;
+
+    Restoration(Catalog catalog, IndexResolver resolver) {
+        this.catalog = catalog;
+        this.resolver = resolver;
+    }
+
+    public static Map<String, Map<String, Object>> globalState(Topology topology) {
+        Map<String, Map<String, Object>> entries = new TreeMap<>(topology.entries());
+        entries.keySet().removeIf(key -> !isGlobal(key));
+        return entries;
+    }
+
+    private static boolean isGlobal(String key) {
+        return GLOBAL_PREFIXES.stream().anyMatch(key::startsWith);
+    }
+
+    /** Commits one edit, and answers whether every node has it. */
+    public Response edit(Edit edit, Deadline deadline) {
+        catalog.commit(_ -> List.of(edit), deadline);
+        return Response.of(Map.of("acknowledged", catalog.spread(deadline)));
+    }
+
+    /** Creates all the collections or none. Entries of the global state replace those of the same name. */
+    public void restore(
+            List<Restored> collections,
+            Adjustments adjustments,
+            Map<String, Map<String, Object>> globalState,
+            Deadline deadline) {
+        if (collections.stream().map(Restored::name).distinct().count() < collections.size()) {
+            throw Errors.illegalArgument("the renaming gives two indices one name");
+        }
+        catalog.commit(
+                topology -> {
+                    AliasChanges changes = new AliasChanges(topology, resolver);
+                    List<Edit> edits = new ArrayList<>();
+                    for (Restored collection : collections) {
+                        requireFree(topology, collection.name);
+                        changes.create(creation(collection, adjustments));
+                        if (adjustments.withAliases) {
+                            collection
+                                    .definition
+                                    .aliases()
+                                    .forEach((alias, body) -> changes.add(collection.name, alias, body));
+                        }
+                        edits.add(new Edit.PutEntry(Restore.keyOf(collection.id), collection.origin.toEntry()));
+                    }
+                    globalState.forEach((key, value) -> {
+                        if (isGlobal(key)) {
+                            edits.add(new Edit.PutEntry(key, value));
+                        }
+                    });
+                    edits.addAll(changes.edits());
+                    return edits;
+                },
+                deadline);
+        catalog.spread(deadline);
+    }
+
+    private void requireFree(Topology topology, String name) {
+        Names.checkCollection(name);
+        if (topology.named(name) != null || !resolver.alias(topology, name).isEmpty()) {
+            throw new CleaveException(
+                    ErrorCode.RESOURCE_ALREADY_EXISTS,
+                    "cannot restore index [%s], since the name is taken; delete that one, or give [rename_pattern] and [rename_replacement]"
+                            .formatted(name));
+        }
+    }
+
+    private static Edit.CreateCollection creation(Restored collection, Adjustments adjustments) {
+        Map<String, Object> change = Settings.flatten(adjustments.settings, "index.");
+        Object count =
+                Objects.requireNonNullElse(change.remove(IndexSettings.SHARDS), Integer.toString(collection.shards));
+        adjustments.ignoredSettings.forEach(name -> change.putIfAbsent(name, Settings.RESET));
+        change.replaceAll((_, value) -> Settings.RESET.equals(value) ? null : value);
+        Definition saved = collection.definition;
+        Map<String, Object> settings = new TreeMap<>(saved.settings());
+        settings.put(IndexSettings.REPLICAS, Integer.toString(saved.replicas()));
+        // The documents were indexed under the fixed settings, so those cannot change here either.
+        settings = Settings.changed(settings, IndexSettings.parseChange(change));
+        int shards = IndexSettings.removeCount(
+                IndexSettings.parse(Map.of(IndexSettings.SHARDS, count)), IndexSettings.SHARDS);
+        int replicas = IndexSettings.removeCount(settings, IndexSettings.REPLICAS);
+        return new Edit.CreateCollection(
+                collection.id,
+                collection.name,
+                shards,
+                new Definition(1, replicas, settings, saved.mapping(), Map.of()));
+    }
+}

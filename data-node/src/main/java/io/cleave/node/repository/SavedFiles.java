@@ -1,0 +1,106 @@
+package io.cleave.node.repository;
+
+import io.cleave.node.repository.Contents.SavedFile;
+import io.cleave.node.shipping.FileFetcher;
+import io.cleave.node.store.SegmentFile;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.LongConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.lucene.index.CorruptIndexException;
+import org.apache.lucene.store.Directory;
+import org.apache.lucene.store.IOContext;
+import org.apache.lucene.store.IndexInput;
+import org.apache.lucene.util.BytesRef;
+
+/** A repository's segment files, each in parts that are small enough to hold in memory. For one thread. */
+public final class SavedFiles {
+    static final String FOLDER = "files";
+    /** Part of the format. */
+    private static final int PART_BYTES = 8 << 20;
+
+    private final Repository repository;
+    private final Map<String, Set<String>> presentBySegment = new HashMap<>();
+
+    SavedFiles(Repository repository) {
+        this.repository = repository;
+    }
+
+    static Stream<String> blobsOf(SavedFile file) {
+        return LongStream.range(0, Math.ceilDiv(file.length(), PART_BYTES)).mapToObj(part -> file.key() + "." + part);
+    }
+
+    /**
+     * Saves a file of this folder, unless the repository has its bytes.
+     *
+     * @param pause is told of each part's size before it is sent
+     * @throws IOException if the file cannot be read, or does not match its checksum; none of it is then sent
+     */
+    public SavedFile save(Directory folder, SegmentFile file, LongConsumer pause) throws IOException {
+        SegmentFile.Content content = file.content();
+        String segment = FOLDER + "/" + content.segmentId();
+        String identity = content.isShareable()
+                ? "%d-%x".formatted(content.length(), content.checksum())
+                : UUID.randomUUID().toString();
+        SavedFile saved = new SavedFile(
+                file.name(),
+                content.segmentId(),
+                content.length(),
+                content.checksum(),
+                segment + "/" + identity + content.suffix());
+        Set<String> present = presentBySegment.computeIfAbsent(
+                segment,
+                _ -> repository.list(segment).stream().map(Blobs.Listed::name).collect(Collectors.toSet()));
+        List<String> parts = blobsOf(saved).toList();
+        if (present.containsAll(parts)) {
+            return saved;
+        }
+        try (IndexInput input = folder.openInput(file.name(), IOContext.DEFAULT)) {
+            if (!content.matches(input)) {
+                throw new CorruptIndexException("it does not match its checksum", input);
+            }
+            input.seek(0);
+            for (String part : parts) {
+                byte[] bytes = new byte[(int) Math.min(PART_BYTES, input.length() - input.getFilePointer())];
+                input.readBytes(bytes, 0, bytes.length);
+                pause.accept(bytes.length);
+                repository.put(part, bytes);
+            }
+        }
+        return saved;
+    }
+
+    public FileFetcher.Origin originOf(Contents.SavedShard shard) {
+        Map<String, String> keys = shard.files().stream().collect(Collectors.toMap(SavedFile::name, SavedFile::key));
+        return new FileFetcher.Origin() {
+            @Override
+            public int chunkBytes() {
+                return PART_BYTES;
+            }
+
+            @Override
+            public CompletableFuture<BytesRef> read(SegmentFile file, long offset, int length) {
+                String blob = keys.get(file.name()) + "." + offset / PART_BYTES;
+                return CompletableFuture.supplyAsync(
+                        () -> repository
+                                .get(blob)
+                                .filter(bytes -> bytes.length == length)
+                                .map(BytesRef::new)
+                                .orElseThrow(() -> repository.failure(blob + " is missing or cut short")),
+                        Thread::startVirtualThread);
+            }
+
+            @Override
+            public String toString() {
+                return "the repository [%s]".formatted(repository.name());
+            }
+        };
+    }
+}

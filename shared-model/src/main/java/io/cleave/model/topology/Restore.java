@@ -1,0 +1,46 @@
+package io.cleave.model.topology;
+
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a collection that is being restored comes from. It is a topology entry until all the shards are made.
+ *
+ * @param snapshotId unlike the snapshot's name, never reused
+ * @param collection the name that the collection has in the snapshot
+ */
+public record Restore(String repository, String snapshot, String snapshotId, String collection) {
+    private static final String PREFIX = "restore/";
+
+    public static String keyOf(String collectionId) {
+        return PREFIX + collectionId;
+    }
+
+    public static @Nullable Restore of(Topology topology, String collectionId) {
+        Map<String, Object> entry = topology.entries().get(keyOf(collectionId));
+        return entry == null ? null : from(entry);
+    }
+
+    /** By the id of the collection that is being made. */
+    public static Map<String, Restore> allIn(Topology topology) {
+        return topology.entries().entrySet().stream()
+                .filter(entry -> entry.getKey().startsWith(PREFIX))
+                .collect(Collectors.toMap(
+                        entry -> entry.getKey().substring(PREFIX.length()), entry -> from(entry.getValue())));
+    }
+
+    private static Restore from(Map<String, Object> entry) {
+        return new Restore(
+                String.valueOf(entry.get("repository")),
+                String.valueOf(entry.get("snapshot")),
+                String.valueOf(entry.get("snapshotId")),
+                String.valueOf(entry.get("collection")));
+    }
+
+    public Map<String, Object> toEntry() {
+        return new TreeMap<>(Map.of(
+                "repository", repository, "snapshot", snapshot, "snapshotId", snapshotId, "collection", collection));
+    }
+}
