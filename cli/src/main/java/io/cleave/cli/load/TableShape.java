@@ -129,8 +129,7 @@ record TableShape(char separator, List<String> headings, long firstLine) {
                 && IntStream.range(0, rows.getFirst().extent()).allMatch(index -> {
                     String unit = rows.getFirst().cell(index);
                     return unit.isEmpty()
-                            || (!Spelling.isNumberOrDate(unit)
-                                    && !Column.isAbsent(unit)
+                            || (unit.chars().noneMatch(Character::isDigit)
                                     && rows.stream()
                                             .skip(1)
                                             .map(row -> row.cell(index))

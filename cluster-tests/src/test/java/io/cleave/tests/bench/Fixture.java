@@ -1,0 +1,90 @@
+package io.cleave.tests.bench;
+
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Random;
+import java.util.UUID;
+import java.util.stream.Collectors;
+
+/** The collections of one run. Their names are new, so closing it deletes nothing that was there before. */
+final class Fixture implements AutoCloseable {
+    private static final int SHARDS = 4;
+    private static final int DOCUMENTS_FOR_EACH_NESTED = 20;
+    private static final String SIDE_MAPPING = """
+            {"properties": {"title": {"type": "text"}, "senses": {"type": "nested",
+                            "properties": {"text": {"type": "text"}, "rank": {"type": "integer"}}}}}""";
+
+    /** Requests that must outlive a reshard use this name, since Elasticsearch reshards into another index. */
+    final String alias = "bench-" + UUID.randomUUID().toString().substring(0, 8);
+    final String main = alias + "-main";
+    final String side = alias + "-side";
+
+    private final Endpoint node;
+    private final Corpus corpus;
+
+    Fixture(Endpoint node, Corpus corpus) {
+        this.node = node;
+        this.corpus = corpus;
+    }
+
+    /** Returns the seconds that {@code ./cleave load} took, until its documents could be searched. */
+    double load(List<URI> urls, String user) throws IOException, InterruptedException {
+        create(main, Corpus.MAPPING);
+        node.call("PUT", "/%s/_alias/%s".formatted(main, alias), "");
+        long start = System.nanoTime();
+        ProcessBuilder load = new ProcessBuilder(
+                Path.of(System.getProperty("cleave.home"), "cleave").toString(), "load", "--collection", main, "--id", "id", "--user", user,
+                "--url", urls.stream().map(URI::toString).collect(Collectors.joining(",")), corpus.file().toString());
+        if (load.redirectOutput(ProcessBuilder.Redirect.DISCARD).redirectError(ProcessBuilder.Redirect.INHERIT).start().waitFor() != 0) {
+            throw new Endpoint.Failure("./cleave load failed");
+        }
+        double seconds = (System.nanoTime() - start) / 1e9;
+        loadNested();
+        return seconds;
+    }
+
+    private void loadNested() {
+        create(side, SIDE_MAPPING);
+        Random random = new Random(1);
+        String sense = "{'text': 'WORD WORD WORD WORD', 'rank': NUMBER}";
+        String document = "{'index': {}}\n{'title': 'WORD', 'senses': [%s, %s, %s]}\n".formatted(sense, sense, sense);
+        for (int left = Math.ceilDiv(corpus.size(), DOCUMENTS_FOR_EACH_NESTED); left > 0; left -= 1000) {
+            node.call("POST", "/" + side + "/_bulk", Searches.fill(document.repeat(Math.min(left, 1000)), corpus, random));
+        }
+        node.call("POST", "/" + side + "/_refresh", "");
+    }
+
+    private void create(String name, String mapping) {
+        int replicas = node.json("GET", "/_cluster/health", "").path("number_of_data_nodes").asInt() > 1 ? 1 : 0;
+        node.call("PUT", "/" + name, "{\"settings\": {\"number_of_shards\": %d, \"number_of_replicas\": %d}, \"mappings\": %s}".formatted(SHARDS, replicas, mapping));
+        awaitGreen(name);
+    }
+
+    private void awaitGreen(String name) {
+        node.call("GET", "/_cluster/health/%s?wait_for_status=green&timeout=9m".formatted(name), "");
+    }
+
+    /** Doubles the shards through the Rebalance API. */
+    void reshard(Endpoint controlPlane) {
+        controlPlane.call("POST", "/admin/collections?action=REBALANCE&scaling_strategy=AUTO_SHARD&collection=%s&num_shards=%d".formatted(main, 2 * SHARDS), "");
+    }
+
+    /** Doubles them as Elasticsearch does: blocks writes, splits into a new index, and moves the alias. */
+    void split() {
+        String target = alias + "-split";
+        node.call("PUT", "/" + main + "/_block/write", "");
+        node.call("POST", "/%s/_split/%s".formatted(main, target), "{\"settings\": {\"index.number_of_shards\": %d, \"index.blocks.write\": null}}".formatted(2 * SHARDS));
+        awaitGreen(target);
+        node.call("POST", "/_aliases", """
+                {"actions": [{"remove": {"index": "%s", "alias": "%s"}}, {"add": {"index": "%s", "alias": "%s"}}]}""".formatted(main, alias, target, alias));
+    }
+
+    @Override
+    public void close() {
+        for (String name : node.json("GET", "/%s-*/_settings".formatted(alias), "").propertyNames()) {
+            node.call("DELETE", "/" + name, "");
+        }
+    }
+}
