@@ -1,5 +1,9 @@
 package io.cleave.cli.load;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.cleave.cli.client.Reply;
 import java.net.URI;
 import java.util.ArrayList;
@@ -12,9 +16,6 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The sender against a server that is busy, or takes only small requests. */
@@ -27,7 +28,10 @@ class BulkSenderTest {
     private final AtomicInteger requests = new AtomicInteger();
 
     private Reply answer(byte[] body) {
-        List<String> sources = new String(body, UTF_8).lines().filter(line -> !line.startsWith("{\"index")).toList();
+        List<String> sources = new String(body, UTF_8)
+                .lines()
+                .filter(line -> !line.startsWith("{\"index"))
+                .toList();
         if (requests.getAndIncrement() == 0) {
             return new Reply(SERVER, 429, "");
         }
@@ -36,7 +40,8 @@ class BulkSenderTest {
         }
         List<Object> items = new ArrayList<>();
         for (String source : sources) {
-            int status = source.equals("{\"n\":4001}") ? 400 : source.endsWith("00}") && turnedAway.add(source) ? 429 : 201;
+            int status =
+                    source.equals("{\"n\":4001}") ? 400 : source.endsWith("00}") && turnedAway.add(source) ? 429 : 201;
             if (status == 201) {
                 written.add(source);
             }
@@ -48,7 +53,9 @@ class BulkSenderTest {
     @Test
     void eachDocumentIsWrittenOnceOrRejectedByItsLine() {
         try (BulkSender sender = new BulkSender(this::answer, 3, (place, _) -> rejected.add(place.line()))) {
-            IntStream.range(0, 7000).forEach(line -> sender.add(new Sink.Document(new Place("f", line), null, null, "{\"n\":%d}".formatted(line))));
+            IntStream.range(0, 7000)
+                    .forEach(line -> sender.add(
+                            new Sink.Document(new Place("f", line), null, null, "{\"n\":%d}".formatted(line))));
             sender.finish();
 
             assertThat(sender.loaded()).isEqualTo(6998);
@@ -60,7 +67,8 @@ class BulkSenderTest {
 
     @Test
     void aBulkThatMayHaveBeenWrittenIsNotSentAgain() {
-        try (BulkSender sender = new BulkSender(_ -> new Reply(SERVER, 500 + requests.incrementAndGet(), ""), 1, (_, _) -> {})) {
+        try (BulkSender sender =
+                new BulkSender(_ -> new Reply(SERVER, 500 + requests.incrementAndGet(), ""), 1, (_, _) -> {})) {
             sender.add(new Sink.Document(new Place("f", 1), null, null, "{}"));
 
             assertThatThrownBy(sender::finish).hasMessageContaining("answered 501");

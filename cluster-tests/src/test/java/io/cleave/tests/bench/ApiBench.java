@@ -1,5 +1,7 @@
 package io.cleave.tests.bench;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -16,15 +18,19 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import picocli.CommandLine;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.MissingNode;
 
-@Command(name = "cleave bench api", sortOptions = false, showDefaultValues = true, description = "Times each endpoint of a cluster, in collections of its own.", footer = "CLEAVE_PASSWORD holds the user's password, if the cluster needs one.")
+@Command(
+        name = "cleave bench api",
+        sortOptions = false,
+        showDefaultValues = true,
+        description = "Times each endpoint of a cluster, in collections of its own.",
+        footer = "CLEAVE_PASSWORD holds the user's password, if the cluster needs one.")
 public final class ApiBench implements Callable<Integer> {
     @Option(names = "--url", required = true, split = ",", description = "The nodes, which take requests in turn.")
     List<URI> urls;
@@ -38,7 +44,10 @@ public final class ApiBench implements Callable<Integer> {
     @Option(names = "--documents")
     int documents = 100_000;
 
-    @Option(names = "--corpus", description = "NDJSON with the fields id, title, body, pos, subjects, length, views and updated. Without it, documents are generated.")
+    @Option(
+            names = "--corpus",
+            description =
+                    "NDJSON with the fields id, title, body, pos, subjects, length, views and updated. Without it, documents are generated.")
     Path source;
 
     @Option(names = "--seconds", description = "For each workload.")
@@ -56,7 +65,9 @@ public final class ApiBench implements Callable<Integer> {
     @Option(names = "--calm", description = "Seconds before and after the reshard.")
     int calm = 10;
 
-    @Option(names = "--only", description = "A regular expression for the names of the workloads to run; reshard is one.")
+    @Option(
+            names = "--only",
+            description = "A regular expression for the names of the workloads to run; reshard is one.")
     Pattern only = Pattern.compile(".*");
 
     @Option(names = "--out", description = "The folder for results.json and reshard.svg.")
@@ -65,7 +76,9 @@ public final class ApiBench implements Callable<Integer> {
     @Option(names = "--against", description = "The results.json of another run, to show ratios.")
     Path against;
 
-    @Option(names = {"-h", "--help"}, usageHelp = true)
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true)
     boolean help;
 
     private final Map<String, Timing> results = new LinkedHashMap<>();
@@ -75,10 +88,14 @@ public final class ApiBench implements Callable<Integer> {
         System.setProperty("http.maxConnections", "256");
         // The client would otherwise send a POST twice, unseen, if its connection broke.
         System.setProperty("sun.net.http.retryPost", "false");
-        System.exit(new CommandLine(new ApiBench()).setExecutionExceptionHandler((failure, command, _) -> {
-            command.getErr().println("cleave: " + (failure instanceof Endpoint.Failure ? failure.getMessage() : failure));
-            return 1;
-        }).execute(arguments));
+        System.exit(new CommandLine(new ApiBench())
+                .setExecutionExceptionHandler((failure, command, _) -> {
+                    command.getErr()
+                            .println("cleave: "
+                                    + (failure instanceof Endpoint.Failure ? failure.getMessage() : failure));
+                    return 1;
+                })
+                .execute(arguments));
     }
 
     @Override
@@ -90,15 +107,25 @@ public final class ApiBench implements Callable<Integer> {
         AtomicInteger turn = new AtomicInteger();
         Corpus corpus = Corpus.write(Files.createDirectories(out).resolve("corpus.ndjson"), source, documents);
         try (Fixture fixture = new Fixture(nodes.getFirst(), corpus)) {
-            System.out.printf("| Workload | Per second | p50, ms | p95 | p99 | Slowest | Failed | Ratio |%n|%s%n", " --- |".repeat(8));
+            System.out.printf(
+                    "| Workload | Per second | p50, ms | p95 | p99 | Slowest | Failed | Ratio |%n|%s%n",
+                    " --- |".repeat(8));
             double loading = fixture.load(urls, user);
             report("load, documents", new Timing(corpus.size() / loading, 0, 0, 0, 0, 0, null));
-            Workloads workloads = new Workloads(() -> nodes.get(Math.floorMod(turn.getAndIncrement(), nodes.size())), corpus, fixture.main, fixture.side);
+            Workloads workloads = new Workloads(
+                    () -> nodes.get(Math.floorMod(turn.getAndIncrement(), nodes.size())),
+                    corpus,
+                    fixture.main,
+                    fixture.side);
             timeEach(workloads.reads());
             timeEach(workloads.writes());
             if (only.matcher("search while indexing").find()) {
-                CompletableFuture<Timing> indexing = CompletableFuture.supplyAsync(() -> Timing.flatOut(workloads::bulk, 1, 3 * seconds, 1), Thread::startVirtualThread);
-                report("search while indexing", Timing.flatOut(random -> workloads.search("/" + fixture.main, random), clients, 3 * seconds, 1));
+                CompletableFuture<Timing> indexing = CompletableFuture.supplyAsync(
+                        () -> Timing.flatOut(workloads::bulk, 1, 3 * seconds, 1), Thread::startVirtualThread);
+                report(
+                        "search while indexing",
+                        Timing.flatOut(
+                                random -> workloads.search("/" + fixture.main, random), clients, 3 * seconds, 1));
                 report("_bulk of 100 meanwhile", indexing.join());
             }
             if (only.matcher("reshard").find()) {
@@ -113,12 +140,17 @@ public final class ApiBench implements Callable<Integer> {
 
     private Endpoint endpoint(URI url) {
         String password = System.getenv("CLEAVE_PASSWORD");
-        return new Endpoint(url, password == null ? null : "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8)));
+        return new Endpoint(
+                url,
+                password == null
+                        ? null
+                        : "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8)));
     }
 
     /** The warm-up has other seeds, so it leaves no answer in a cache for the round that counts. */
     private void timeEach(Map<String, Consumer<Random>> workloads) {
-        List<String> chosen = workloads.keySet().stream().filter(only.asPredicate()).toList();
+        List<String> chosen =
+                workloads.keySet().stream().filter(only.asPredicate()).toList();
         chosen.forEach(name -> Timing.flatOut(workloads.get(name), clients, warmUp, 2));
         chosen.forEach(name -> report(name, Timing.flatOut(workloads.get(name), clients, seconds, 1)));
     }
@@ -126,7 +158,8 @@ public final class ApiBench implements Callable<Integer> {
     private void timeReshard(Fixture fixture, Workloads workloads) throws IOException, InterruptedException {
         String path = "/" + fixture.alias;
         ReshardRun run = ReshardRun.measure(
-                List.of(new ReshardRun.Traffic("searches", rate, random -> workloads.search(path, random)),
+                List.of(
+                        new ReshardRun.Traffic("searches", rate, random -> workloads.search(path, random)),
                         new ReshardRun.Traffic("writes", Math.ceilDiv(rate, 4), random -> workloads.put(path, random))),
                 adminUrl == null ? fixture::split : () -> fixture.reshard(endpoint(adminUrl)),
                 Duration.ofSeconds(calm));
@@ -138,8 +171,16 @@ public final class ApiBench implements Callable<Integer> {
     private void report(String name, Timing timing) {
         results.put(name, timing);
         double theirs = other.path(name).path("perSecond").asDouble(0);
-        System.out.printf(Locale.ROOT, "| %s | %,.0f | %.1f | %.1f | %.1f | %.0f | %d | %s |%n",
-                name, timing.perSecond(), timing.p50(), timing.p95(), timing.p99(), timing.slowest(), timing.failed(),
+        System.out.printf(
+                Locale.ROOT,
+                "| %s | %,.0f | %.1f | %.1f | %.1f | %.0f | %d | %s |%n",
+                name,
+                timing.perSecond(),
+                timing.p50(),
+                timing.p95(),
+                timing.p99(),
+                timing.slowest(),
+                timing.failed(),
                 theirs == 0 ? "" : String.format(Locale.ROOT, "%.1f", timing.perSecond() / theirs));
         if (timing.failure() != null) {
             System.err.printf("cleave: %s: %s%n", name, timing.failure());

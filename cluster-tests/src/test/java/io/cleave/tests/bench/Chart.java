@@ -16,7 +16,10 @@ final class Chart {
 
     private record Line(String name, String colour, ToDoubleFunction<Timing> value) {}
 
-    private static final List<Line> LINES = List.of(new Line("p50", "#0072b2", Timing::p50), new Line("p95", "#009e73", Timing::p95), new Line("p99", "#d55e00", Timing::p99));
+    private static final List<Line> LINES = List.of(
+            new Line("p50", "#0072b2", Timing::p50),
+            new Line("p95", "#009e73", Timing::p95),
+            new Line("p99", "#d55e00", Timing::p99));
 
     private final ReshardRun run;
     private final StringBuilder svg = new StringBuilder();
@@ -40,8 +43,12 @@ final class Chart {
     }
 
     private void panel(String traffic, int top) {
-        add("<text x='%d' y='%d' font-weight='bold'>Latency of %s; the reshard is shaded</text>", LEFT, top - 12, traffic);
-        add("<rect x='%.1f' y='%d' width='%.1f' height='%d' fill='#eee'/>", x(run.from()), top, x(run.to()) - x(run.from()), PANEL);
+        add(
+                "<text x='%d' y='%d' font-weight='bold'>Latency of %s; the reshard is shaded</text>",
+                LEFT, top - 12, traffic);
+        add(
+                "<rect x='%.1f' y='%d' width='%.1f' height='%d' fill='#eee'/>",
+                x(run.from()), top, x(run.to()) - x(run.from()), PANEL);
         for (int millis = 1; millis <= Math.pow(10, DECADES); millis *= 10) {
             add("<path d='M%d %.1fh%d' stroke='#ccc'/>", LEFT, y(millis, top), WIDTH);
             add("<text x='%d' y='%.1f' text-anchor='end'>%,d ms</text>", LEFT - 6, y(millis, top) + 4, millis);
@@ -49,19 +56,28 @@ final class Chart {
         for (int second = 0; second <= run.end(); second += 5 * (int) Math.ceil(run.end() / 60)) {
             add("<text x='%.1f' y='%d' text-anchor='middle'>%d s</text>", x(second), top + PANEL + 18, second);
         }
-        List<Timing> seconds = IntStream.range(0, (int) run.end()).mapToObj(second -> run.between(traffic, second, second + 1)).toList();
+        List<Timing> seconds = IntStream.range(0, (int) run.end())
+                .mapToObj(second -> run.between(traffic, second, second + 1))
+                .toList();
         for (Line line : LINES) {
             String points = IntStream.range(0, seconds.size())
                     .filter(second -> seconds.get(second).perSecond() > 0)
-                    .mapToObj(second -> String.format(Locale.ROOT, "%.1f,%.1f", x(second + 0.5), y(line.value.applyAsDouble(seconds.get(second)), top)))
+                    .mapToObj(second -> String.format(
+                            Locale.ROOT,
+                            "%.1f,%.1f",
+                            x(second + 0.5),
+                            y(line.value.applyAsDouble(seconds.get(second)), top)))
                     .collect(Collectors.joining(" "));
             add("<polyline points='%s' fill='none' stroke='%s' stroke-width='2'/>", points, line.colour);
-            add("<text x='%d' y='%d' fill='%s'>%s</text>", LEFT + WIDTH - 180 + 40 * LINES.indexOf(line), top - 12, line.colour, line.name);
+            add(
+                    "<text x='%d' y='%d' fill='%s'>%s</text>",
+                    LEFT + WIDTH - 180 + 40 * LINES.indexOf(line), top - 12, line.colour, line.name);
         }
         add("<text x='%d' y='%d' fill='#c00'>x failed</text>", LEFT + WIDTH - 60, top - 12);
         IntStream.range(0, seconds.size())
                 .filter(second -> seconds.get(second).failed() > 0)
-                .forEach(second -> add("<text x='%.1f' y='%d' fill='#c00' text-anchor='middle'>x</text>", x(second + 0.5), top + 14));
+                .forEach(second -> add(
+                        "<text x='%.1f' y='%d' fill='#c00' text-anchor='middle'>x</text>", x(second + 0.5), top + 14));
     }
 
     private double x(double second) {

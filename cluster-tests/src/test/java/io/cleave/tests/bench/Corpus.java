@@ -35,7 +35,9 @@ record Corpus(Path file, int size, List<String> words, List<JsonNode> sample) {
         Random random = new Random(1);
         List<JsonNode> sample = new ArrayList<>();
         int written = 0;
-        try (Stream<String> lines = source == null ? IntStream.range(0, size).mapToObj(number -> generate(number, random)) : Files.lines(source);
+        try (Stream<String> lines = source == null
+                        ? IntStream.range(0, size).mapToObj(number -> generate(number, random))
+                        : Files.lines(source);
                 Writer out = Files.newBufferedWriter(file)) {
             for (Iterator<String> each = lines.limit(size).iterator(); each.hasNext(); ) {
                 String line = each.next();
@@ -46,23 +48,30 @@ record Corpus(Path file, int size, List<String> words, List<JsonNode> sample) {
             }
         }
         List<String> words = sample.stream()
-                .flatMap(document -> WORD.matcher(document.path("body").asString("")).results())
+                .flatMap(document ->
+                        WORD.matcher(document.path("body").asString("")).results())
                 .map(match -> match.group())
                 .toList();
         return new Corpus(file, written, words, sample);
     }
 
     private static String generate(int number, Random random) {
-        String body = Stream.generate(() -> madeUpWord(random, VOCABULARY)).limit(random.nextInt(10, 70)).collect(Collectors.joining(" "));
-        return JsonMapper.shared().writeValueAsString(new TreeMap<>(Map.of(
-                "id", "d" + number,
-                "title", madeUpWord(random, VOCABULARY),
-                "body", body,
-                "pos", List.of("n", "a", "vt", "adv").get(random.nextInt(4)),
-                "subjects", List.of(madeUpWord(random, 200)),
-                "length", body.length(),
-                "views", random.nextInt(1 << random.nextInt(1, 16)),
-                "updated", Instant.parse("2026-01-01T00:00:00Z").plusSeconds(random.nextInt(365 * 86_400)).toString())));
+        String body = Stream.generate(() -> madeUpWord(random, VOCABULARY))
+                .limit(random.nextInt(10, 70))
+                .collect(Collectors.joining(" "));
+        return JsonMapper.shared()
+                .writeValueAsString(new TreeMap<>(Map.of(
+                        "id", "d" + number,
+                        "title", madeUpWord(random, VOCABULARY),
+                        "body", body,
+                        "pos", List.of("n", "a", "vt", "adv").get(random.nextInt(4)),
+                        "subjects", List.of(madeUpWord(random, 200)),
+                        "length", body.length(),
+                        "views", random.nextInt(1 << random.nextInt(1, 16)),
+                        "updated",
+                                Instant.parse("2026-01-01T00:00:00Z")
+                                        .plusSeconds(random.nextInt(365 * 86_400))
+                                        .toString())));
     }
 
     /** By Zipf's law, as in a language. */

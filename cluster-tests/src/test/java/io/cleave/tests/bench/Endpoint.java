@@ -1,11 +1,12 @@
 package io.cleave.tests.bench;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -23,7 +24,8 @@ record Endpoint(URI url, @Nullable String authorization) {
     /** An empty body sends none. */
     String call(String method, String path, String body) {
         try {
-            HttpURLConnection connection = (HttpURLConnection) url.resolve(path).toURL().openConnection();
+            HttpURLConnection connection =
+                    (HttpURLConnection) url.resolve(path).toURL().openConnection();
             connection.setRequestMethod(method);
             connection.setReadTimeout(TIMEOUT_MILLIS);
             connection.setRequestProperty("Accept", "*/*");

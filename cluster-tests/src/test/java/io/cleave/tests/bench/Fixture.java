@@ -18,6 +18,7 @@ final class Fixture implements AutoCloseable {
 
     /** Requests that must outlive a reshard use this name, since Elasticsearch reshards into another index. */
     final String alias = "bench-" + UUID.randomUUID().toString().substring(0, 8);
+
     final String main = alias + "-main";
     final String side = alias + "-side";
 
@@ -35,9 +36,22 @@ final class Fixture implements AutoCloseable {
         node.call("PUT", "/%s/_alias/%s".formatted(main, alias), "");
         long start = System.nanoTime();
         ProcessBuilder load = new ProcessBuilder(
-                Path.of(System.getProperty("cleave.home"), "cleave").toString(), "load", "--collection", main, "--id", "id", "--user", user,
-                "--url", urls.stream().map(URI::toString).collect(Collectors.joining(",")), corpus.file().toString());
-        if (load.redirectOutput(ProcessBuilder.Redirect.DISCARD).redirectError(ProcessBuilder.Redirect.INHERIT).start().waitFor() != 0) {
+                Path.of(System.getProperty("cleave.home"), "cleave").toString(),
+                "load",
+                "--collection",
+                main,
+                "--id",
+                "id",
+                "--user",
+                user,
+                "--url",
+                urls.stream().map(URI::toString).collect(Collectors.joining(",")),
+                corpus.file().toString());
+        if (load.redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                        .redirectError(ProcessBuilder.Redirect.INHERIT)
+                        .start()
+                        .waitFor()
+                != 0) {
             throw new Endpoint.Failure("./cleave load failed");
         }
         double seconds = (System.nanoTime() - start) / 1e9;
@@ -51,14 +65,26 @@ final class Fixture implements AutoCloseable {
         String sense = "{'text': 'WORD WORD WORD WORD', 'rank': NUMBER}";
         String document = "{'index': {}}\n{'title': 'WORD', 'senses': [%s, %s, %s]}\n".formatted(sense, sense, sense);
         for (int left = Math.ceilDiv(corpus.size(), DOCUMENTS_FOR_EACH_NESTED); left > 0; left -= 1000) {
-            node.call("POST", "/" + side + "/_bulk", Searches.fill(document.repeat(Math.min(left, 1000)), corpus, random));
+            node.call(
+                    "POST",
+                    "/" + side + "/_bulk",
+                    Searches.fill(document.repeat(Math.min(left, 1000)), corpus, random));
         }
         node.call("POST", "/" + side + "/_refresh", "");
     }
 
     private void create(String name, String mapping) {
-        int replicas = node.json("GET", "/_cluster/health", "").path("number_of_data_nodes").asInt() > 1 ? 1 : 0;
-        node.call("PUT", "/" + name, "{\"settings\": {\"number_of_shards\": %d, \"number_of_replicas\": %d}, \"mappings\": %s}".formatted(SHARDS, replicas, mapping));
+        int replicas = node.json("GET", "/_cluster/health", "")
+                                .path("number_of_data_nodes")
+                                .asInt()
+                        > 1
+                ? 1
+                : 0;
+        node.call(
+                "PUT",
+                "/" + name,
+                "{\"settings\": {\"number_of_shards\": %d, \"number_of_replicas\": %d}, \"mappings\": %s}"
+                        .formatted(SHARDS, replicas, mapping));
         awaitGreen(name);
     }
 
@@ -68,14 +94,21 @@ final class Fixture implements AutoCloseable {
 
     /** Doubles the shards through the Rebalance API. */
     void reshard(Endpoint controlPlane) {
-        controlPlane.call("POST", "/admin/collections?action=REBALANCE&scaling_strategy=AUTO_SHARD&collection=%s&num_shards=%d".formatted(main, 2 * SHARDS), "");
+        controlPlane.call(
+                "POST",
+                "/admin/collections?action=REBALANCE&scaling_strategy=AUTO_SHARD&collection=%s&num_shards=%d"
+                        .formatted(main, 2 * SHARDS),
+                "");
     }
 
     /** Doubles them as Elasticsearch does: blocks writes, splits into a new index, and moves the alias. */
     void split() {
         String target = alias + "-split";
         node.call("PUT", "/" + main + "/_block/write", "");
-        node.call("POST", "/%s/_split/%s".formatted(main, target), "{\"settings\": {\"index.number_of_shards\": %d, \"index.blocks.write\": null}}".formatted(2 * SHARDS));
+        node.call(
+                "POST",
+                "/%s/_split/%s".formatted(main, target),
+                "{\"settings\": {\"index.number_of_shards\": %d, \"index.blocks.write\": null}}".formatted(2 * SHARDS));
         awaitGreen(target);
         node.call("POST", "/_aliases", """
                 {"actions": [{"remove": {"index": "%s", "alias": "%s"}}, {"add": {"index": "%s", "alias": "%s"}}]}""".formatted(main, alias, target, alias));
@@ -83,7 +116,8 @@ final class Fixture implements AutoCloseable {
 
     @Override
     public void close() {
-        for (String name : node.json("GET", "/%s-*/_settings".formatted(alias), "").propertyNames()) {
+        for (String name :
+                node.json("GET", "/%s-*/_settings".formatted(alias), "").propertyNames()) {
             node.call("DELETE", "/" + name, "");
         }
     }

@@ -29,7 +29,8 @@ record ReshardRun(Map<String, List<Timing.Sample>> samples, double from, double 
         long origin = System.nanoTime();
         double from;
         double to;
-        try (ExecutorService requests = Executors.newCachedThreadPool(); ExecutorService clocks = Executors.newCachedThreadPool()) {
+        try (ExecutorService requests = Executors.newCachedThreadPool();
+                ExecutorService clocks = Executors.newCachedThreadPool()) {
             for (Traffic kind : traffic) {
                 List<Timing.Sample> own = Collections.synchronizedList(new ArrayList<>());
                 samples.put(kind.name, own);
@@ -41,7 +42,8 @@ record ReshardRun(Map<String, List<Timing.Sample>> samples, double from, double 
                             LockSupport.parkNanos(due - System.nanoTime());
                         }
                         Random random = new Random(seeds.nextLong());
-                        requests.execute(() -> own.add(Timing.Sample.of(origin, due, () -> kind.request.accept(random))));
+                        requests.execute(
+                                () -> own.add(Timing.Sample.of(origin, due, () -> kind.request.accept(random))));
                     }
                 });
             }
@@ -59,7 +61,11 @@ record ReshardRun(Map<String, List<Timing.Sample>> samples, double from, double 
     }
 
     Timing between(String traffic, double start, double stop) {
-        return Timing.of(samples.get(traffic).stream().filter(sample -> sample.start() >= start && sample.start() < stop).toList(), stop - start);
+        return Timing.of(
+                samples.get(traffic).stream()
+                        .filter(sample -> sample.start() >= start && sample.start() < stop)
+                        .toList(),
+                stop - start);
     }
 
     /** By traffic and phase, such as {@code searches during}. */

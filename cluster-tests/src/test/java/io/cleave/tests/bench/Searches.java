@@ -26,14 +26,16 @@ final class Searches {
     }
 
     static String fill(String template, Corpus corpus, Random random) {
-        return HOLE.matcher(template.replace('\'', '"')).replaceAll(hole -> Matcher.quoteReplacement(switch (hole.group()) {
-            case "WORD" -> corpus.words(random, 1);
-            case "PHRASE" -> corpus.phrase(random);
-            case "STEM" -> corpus.words(random, 1).substring(0, 3);
-            case "NUMBER" -> Integer.toString(random.nextInt(500));
-            case "MONTH" -> "2026-%02d".formatted(random.nextInt(1, 13));
-            default -> corpus.id(random);
-        }));
+        return HOLE.matcher(template.replace('\'', '"'))
+                .replaceAll(hole -> Matcher.quoteReplacement(
+                        switch (hole.group()) {
+                            case "WORD" -> corpus.words(random, 1);
+                            case "PHRASE" -> corpus.phrase(random);
+                            case "STEM" -> corpus.words(random, 1).substring(0, 3);
+                            case "NUMBER" -> Integer.toString(random.nextInt(500));
+                            case "MONTH" -> "2026-%02d".formatted(random.nextInt(1, 13));
+                            default -> corpus.id(random);
+                        }));
     }
 
     private void query(String name, String query) {
@@ -55,9 +57,13 @@ final class Searches {
         query("wildcard", "{'body': 'STEM*e?'}");
         query("regexp", "{'body': 'STEM[a-m].*s'}");
         query("fuzzy", "{'body': 'WORD'}");
-        query("bool", "{'must': {'match': {'body': 'WORD WORD'}}, 'filter': [{'term': {'pos': 'n'}}, {'range': {'length': {'gte': NUMBER}}}]}");
+        query(
+                "bool",
+                "{'must': {'match': {'body': 'WORD WORD'}}, 'filter': [{'term': {'pos': 'n'}}, {'range': {'length': {'gte': NUMBER}}}]}");
         query("constant_score", "{'filter': {'match': {'body': 'WORD WORD'}}}");
-        query("dis_max", "{'queries': [{'match': {'title': 'WORD'}}, {'match': {'body': 'WORD'}}], 'tie_breaker': 0.3}");
+        query(
+                "dis_max",
+                "{'queries': [{'match': {'title': 'WORD'}}, {'match': {'body': 'WORD'}}], 'tie_breaker': 0.3}");
         query("function_score", "{" + MATCH + ", 'field_value_factor': {'field': 'views', 'modifier': 'log1p'}}");
         query("query_string", "{'query': 'WORD AND (WORD OR title:WORD)', 'default_field': 'body'}");
         query("simple_query_string", "{'query': 'WORD + WORD | STEM*', 'fields': ['body']}");
@@ -83,13 +89,31 @@ final class Searches {
         aggregation("terms", RANGE, "{'terms': {'field': 'subjects'}}");
         aggregation("terms of ids", MATCH, "{'terms': {'field': 'id'}}");
         aggregation("histogram", RANGE, "{'histogram': {'field': 'length', 'interval': 50}}");
-        aggregation("date_histogram", RANGE, "{'date_histogram': {'field': 'updated', 'calendar_interval': 'week'}, 'aggs': {'b': {'avg': {'field': 'views'}}}}");
-        aggregation("whole date_histogram", "'query': {'match_all': {}}", "{'date_histogram': {'field': 'updated', 'calendar_interval': 'month'}}");
-        aggregation("range", RANGE, "{'range': {'field': 'views', 'ranges': [{'to': 10}, {'from': 10, 'to': 100}, {'from': 100}]}}");
-        aggregation("date_range", MATCH, "{'date_range': {'field': 'updated', 'ranges': [{'to': 'MONTH-01'}, {'from': 'MONTH-01'}]}}");
-        aggregation("filters", RANGE, "{'filters': {'filters': {'x': {'term': {'body': 'WORD'}}, 'y': {'term': {'pos': 'a'}}}}}");
+        aggregation(
+                "date_histogram",
+                RANGE,
+                "{'date_histogram': {'field': 'updated', 'calendar_interval': 'week'}, 'aggs': {'b': {'avg': {'field': 'views'}}}}");
+        aggregation(
+                "whole date_histogram",
+                "'query': {'match_all': {}}",
+                "{'date_histogram': {'field': 'updated', 'calendar_interval': 'month'}}");
+        aggregation(
+                "range",
+                RANGE,
+                "{'range': {'field': 'views', 'ranges': [{'to': 10}, {'from': 10, 'to': 100}, {'from': 100}]}}");
+        aggregation(
+                "date_range",
+                MATCH,
+                "{'date_range': {'field': 'updated', 'ranges': [{'to': 'MONTH-01'}, {'from': 'MONTH-01'}]}}");
+        aggregation(
+                "filters",
+                RANGE,
+                "{'filters': {'filters': {'x': {'term': {'body': 'WORD'}}, 'y': {'term': {'pos': 'a'}}}}}");
         aggregation("missing", MATCH, "{'missing': {'field': 'subjects'}}");
-        aggregation("composite", RANGE, "{'composite': {'size': 100, 'sources': [{'p': {'terms': {'field': 'pos'}}}, {'s': {'terms': {'field': 'subjects'}}}]}}");
+        aggregation(
+                "composite",
+                RANGE,
+                "{'composite': {'size': 100, 'sources': [{'p': {'terms': {'field': 'pos'}}}, {'s': {'terms': {'field': 'subjects'}}}]}}");
         aggregation("top_hits", MATCH, "{'terms': {'field': 'pos'}, 'aggs': {'b': {'top_hits': {'size': 2}}}}");
         aggregation("stats", RANGE, "{'stats': {'field': 'views'}}");
         aggregation("cardinality", RANGE, "{'cardinality': {'field': 'id'}}");

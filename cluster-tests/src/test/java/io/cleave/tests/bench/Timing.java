@@ -12,7 +12,14 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** How some requests went. Latencies are in milliseconds, and count only the requests that succeeded. */
-record Timing(double perSecond, double p50, double p95, double p99, double slowest, int failed, @Nullable String failure) {
+record Timing(
+        double perSecond,
+        double p50,
+        double p95,
+        double p99,
+        double slowest,
+        int failed,
+        @Nullable String failure) {
     /** One request. Its start is when it was due, in seconds from the start of the run. */
     record Sample(double start, double millis, @Nullable String failure) {
         static Sample of(long origin, long due, Runnable request) {
@@ -27,7 +34,11 @@ record Timing(double perSecond, double p50, double p95, double p99, double slowe
     }
 
     static Timing of(Collection<Sample> samples, double seconds) {
-        double[] sorted = samples.stream().filter(sample -> sample.failure == null).mapToDouble(Sample::millis).sorted().toArray();
+        double[] sorted = samples.stream()
+                .filter(sample -> sample.failure == null)
+                .mapToDouble(Sample::millis)
+                .sorted()
+                .toArray();
         return new Timing(
                 sorted.length / seconds,
                 percentile(sorted, 50),
@@ -35,7 +46,11 @@ record Timing(double perSecond, double p50, double p95, double p99, double slowe
                 percentile(sorted, 99),
                 percentile(sorted, 100),
                 samples.size() - sorted.length,
-                samples.stream().map(Sample::failure).filter(Objects::nonNull).findFirst().orElse(null));
+                samples.stream()
+                        .map(Sample::failure)
+                        .filter(Objects::nonNull)
+                        .findFirst()
+                        .orElse(null));
     }
 
     private static double percentile(double[] sorted, int percent) {

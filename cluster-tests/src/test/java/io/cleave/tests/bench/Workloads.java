@@ -21,7 +21,7 @@ final class Workloads {
     private final String main;
     private final String side;
     private final Map<String, Consumer<Random>> all = new LinkedHashMap<>();
-private final Map<String, Consumer<Random>> reads;
+    private final Map<String, Consumer<Random>> reads;
 
     /** The side collection has nested documents, and takes the writes that would change the main one's size. */
     Workloads(Supplier<Endpoint> nodes, Corpus corpus, String main, String side) {
@@ -59,14 +59,23 @@ private final Map<String, Consumer<Random>> reads;
 
     private void addOtherSearches() {
         String match = "{'query': {'match': {'body': 'WORD WORD'}}}";
-        post("nested", side + "/_search?request_cache=false", "{'query': {'nested': {'path': 'senses', 'query': {'match': {'senses.text': 'WORD WORD'}}}}}");
-        post("nested aggregation", side + "/_search?request_cache=false", "{'size': 0, 'aggs': {'a': {'nested': {'path': 'senses'}, 'aggs': {'b': {'terms': {'field': 'senses.rank'}}}}}}");
+        post(
+                "nested",
+                side + "/_search?request_cache=false",
+                "{'query': {'nested': {'path': 'senses', 'query': {'match': {'senses.text': 'WORD WORD'}}}}}");
+        post(
+                "nested aggregation",
+                side + "/_search?request_cache=false",
+                "{'size': 0, 'aggs': {'a': {'nested': {'path': 'senses'}, 'aggs': {'b': {'terms': {'field': 'senses.rank'}}}}}}");
         post("dfs_query_then_fetch", main + "/_search?request_cache=false&search_type=dfs_query_then_fetch", match);
         post("_count", main + "/_count", match);
         post("_msearch of 5", main + "/_msearch", ("{'request_cache': false}\n" + match + "\n").repeat(5));
         all.put("scroll, 5 pages of 500", this::scroll);
         all.put("point in time", random -> {
-            String id = nodes.get().json("POST", main + "/_pit?keep_alive=1m", "").path("id").toString();
+            String id = nodes.get()
+                    .json("POST", main + "/_pit?keep_alive=1m", "")
+                    .path("id")
+                    .toString();
             nodes.get().call("POST", "/_search", "{\"sort\": [\"views\"], \"pit\": {\"id\": %s}}".formatted(id));
             nodes.get().call("DELETE", "/_pit", "{\"id\": %s}".formatted(id));
         });
@@ -75,16 +84,31 @@ private final Map<String, Consumer<Random>> reads;
     private void scroll(Random random) {
         JsonNode page = nodes.get().json("POST", main + "/_search?scroll=1m", "{\"size\": 500, \"sort\": [\"_doc\"]}");
         for (int count = 1; count < SCROLL_PAGES; count++) {
-            page = nodes.get().json("POST", "/_search/scroll", "{\"scroll\": \"1m\", \"scroll_id\": %s}".formatted(page.path("_scroll_id")));
+            page = nodes.get()
+                    .json(
+                            "POST",
+                            "/_search/scroll",
+                            "{\"scroll\": \"1m\", \"scroll_id\": %s}".formatted(page.path("_scroll_id")));
         }
         nodes.get().call("DELETE", "/_search/scroll", "{\"scroll_id\": %s}".formatted(page.path("_scroll_id")));
     }
 
     private void addLookUps() {
-        for (String endpoint : List.of("_mapping", "_settings", "_alias", "_stats/docs,store", "_field_caps?fields=*")) {
+        for (String endpoint :
+                List.of("_mapping", "_settings", "_alias", "_stats/docs,store", "_field_caps?fields=*")) {
             get(endpoint.replaceFirst("[/?].*", ""), main + "/" + endpoint);
         }
-        for (String endpoint : List.of("_cluster/health", "_nodes/http", "_tasks", "_cat/indices", "_cat/shards", "_cat/nodes", "_cat/aliases", "_cat/count", "_cat/health", "_cat/allocation")) {
+        for (String endpoint : List.of(
+                "_cluster/health",
+                "_nodes/http",
+                "_tasks",
+                "_cat/indices",
+                "_cat/shards",
+                "_cat/nodes",
+                "_cat/aliases",
+                "_cat/count",
+                "_cat/health",
+                "_cat/allocation")) {
             get(endpoint, "/" + endpoint);
         }
         post("_analyze", main + "/_analyze", "{'field': 'body', 'text': 'WORD WORD WORD'}");
@@ -102,9 +126,19 @@ private final Map<String, Consumer<Random>> reads;
             call("DELETE", path, "", random);
         });
         post("put and refresh", side + "/_doc?refresh=true", "{'title': 'WORD'}");
-        post("_update_by_query", main + "/_update_by_query?conflicts=proceed&max_docs=100", "{'query': {'term': {'length': NUMBER}}}");
-        post("_delete_by_query", side + "/_delete_by_query?conflicts=proceed&max_docs=2", "{'query': {'term': {'title': 'WORD'}}}");
-        post("_reindex of 100", "/_reindex", "{'max_docs': 100, 'source': {'index': '%s', 'query': {'term': {'length': NUMBER}}}, 'dest': {'index': '%s'}}".formatted(main.substring(1), side.substring(1)));
+        post(
+                "_update_by_query",
+                main + "/_update_by_query?conflicts=proceed&max_docs=100",
+                "{'query': {'term': {'length': NUMBER}}}");
+        post(
+                "_delete_by_query",
+                side + "/_delete_by_query?conflicts=proceed&max_docs=2",
+                "{'query': {'term': {'title': 'WORD'}}}");
+        post(
+                "_reindex of 100",
+                "/_reindex",
+                "{'max_docs': 100, 'source': {'index': '%s', 'query': {'term': {'length': NUMBER}}}, 'dest': {'index': '%s'}}"
+                        .formatted(main.substring(1), side.substring(1)));
         all.put("change an alias", random -> {
             String path = side + "/_alias" + side + "-" + UUID.randomUUID();
             nodes.get().call("PUT", path, "");
@@ -124,13 +158,22 @@ private final Map<String, Consumer<Random>> reads;
     }
 
     void bulk(Random random) {
-        nodes.get().call("POST", main + "/_bulk", Stream.generate(() -> corpus.document(random))
-                .limit(BULK)
-                .map(document -> "{\"index\": {\"_id\": %s}}\n%s\n".formatted(document.path("id"), document))
-                .collect(Collectors.joining()));
+        nodes.get()
+                .call(
+                        "POST",
+                        main + "/_bulk",
+                        Stream.generate(() -> corpus.document(random))
+                                .limit(BULK)
+                                .map(document ->
+                                        "{\"index\": {\"_id\": %s}}\n%s\n".formatted(document.path("id"), document))
+                                .collect(Collectors.joining()));
     }
 
     void search(String collection, Random random) {
-        call("POST", collection + "/_search?request_cache=false", "{'query': {'match': {'body': 'WORD WORD'}}}", random);
+        call(
+                "POST",
+                collection + "/_search?request_cache=false",
+                "{'query': {'match': {'body': 'WORD WORD'}}}",
+                random);
     }
 }

@@ -1,5 +1,8 @@
 package io.cleave.tests.launcher;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.cleave.tests.harness.Api;
 import io.cleave.tests.harness.LocalCluster;
 import java.io.IOException;
@@ -12,8 +15,6 @@ import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -36,21 +37,37 @@ class CommandsTest {
             out.write("12345678901234567890;01234;10,5\r\n");
         }
 
-        assertThat(Shell.cleave(cluster, "load", "-c", "shops", "--id", "code", file.toString()).ok()).contains("Loaded 9,001 records", "4500 replaced");
-        assertThat(node.get("/shops/_search?q=price:>10").ok().at("/hits/hits").findValues("_source").toString())
+        assertThat(Shell.cleave(cluster, "load", "-c", "shops", "--id", "code", file.toString())
+                        .ok())
+                .contains("Loaded 9,001 records", "4500 replaced");
+        assertThat(node.get("/shops/_search?q=price:>10")
+                        .ok()
+                        .at("/hits/hits")
+                        .findValues("_source")
+                        .toString())
                 .isEqualTo("[{\"code\":\"12345678901234567890\",\"postcode\":\"01234\",\"price\":10.5}]");
-        assertThat(node.get("/shops/_count?q=postcode.keyword:>=14500").ok().path("count").asInt()).as("the later row of each id").isEqualTo(4500);
+        assertThat(node.get("/shops/_count?q=postcode.keyword:>=14500")
+                        .ok()
+                        .path("count")
+                        .asInt())
+                .as("the later row of each id")
+                .isEqualTo(4500);
 
-        assertThat(Shell.cleave(cluster, "reshard", "-c", "shops", "--shards", "5", "--dry-run").ok()).contains("from 1 shards to 5");
+        assertThat(Shell.cleave(cluster, "reshard", "-c", "shops", "--shards", "5", "--dry-run")
+                        .ok())
+                .contains("from 1 shards to 5");
         assertThat(Shell.cleave(cluster, "status", "-c", "shops").out()).containsPattern("shops +\\w+ +1 +1 ");
-        assertThat(Shell.cleave(cluster, "reshard", "-c", "shops", "--shards", "5", "--json").ok()).contains("\"state\":\"completed\"");
+        assertThat(Shell.cleave(cluster, "reshard", "-c", "shops", "--shards", "5", "--json")
+                        .ok())
+                .contains("\"state\":\"completed\"");
         node.awaitGreen("shops");
         assertThat(Shell.cleave(cluster, "status", "-c", "shops").ok()).containsPattern("shops +green +5 +1 ");
 
         node.put("/shops/_settings", Map.of("number_of_replicas", 3)).ok();
         Shell.Result yellow = Shell.cleave(cluster, "status", "-c", "shops", "--json");
         assertThat(yellow.status()).isEqualTo(3);
-        assertThat(JsonMapper.shared().readTree(yellow.out()).at("/cluster/reasons")).hasSize(5);
+        assertThat(JsonMapper.shared().readTree(yellow.out()).at("/cluster/reasons"))
+                .hasSize(5);
         node.delete("/shops").ok();
     }
 
@@ -68,8 +85,10 @@ class CommandsTest {
         Shell.Result result = Shell.cleave(cluster, "load", "-c", "ledger", file.toString());
 
         assertThat(result.status()).isEqualTo(3);
-        assertThat(result.err()).contains(file + ":2: rejected: failed to parse field [sum]", file + ":4: rejected: not valid JSON");
-        assertThat(node.get("/ledger/_search?q=account:12345678901234567890").text()).contains("\"account\": 12345678901234567890}");
+        assertThat(result.err())
+                .contains(file + ":2: rejected: failed to parse field [sum]", file + ":4: rejected: not valid JSON");
+        assertThat(node.get("/ledger/_search?q=account:12345678901234567890").text())
+                .contains("\"account\": 12345678901234567890}");
         assertThat(node.count("ledger")).isEqualTo(2);
         node.delete("/ledger").ok();
     }
@@ -87,19 +106,50 @@ class CommandsTest {
 
     @Test
     void aRefusalIsOneLine() throws IOException {
-        assertThat(Shell.cleave(cluster, "reshard", "-c", "absent", "--shards", "2").err()).hasLineCount(1).contains("[absent]");
-        assertThat(Shell.run(Map.of("CLEAVE_PASSWORD", "wrong"), "../cleave", "status", "--url", cluster.admin().address().toString()).err())
-                .hasLineCount(1).contains("refused the credentials").doesNotContain("wrong");
+        assertThat(Shell.cleave(cluster, "reshard", "-c", "absent", "--shards", "2")
+                        .err())
+                .hasLineCount(1)
+                .contains("[absent]");
+        assertThat(Shell.run(
+                                Map.of("CLEAVE_PASSWORD", "wrong"),
+                                "../cleave",
+                                "status",
+                                "--url",
+                                cluster.admin().address().toString())
+                        .err())
+                .hasLineCount(1)
+                .contains("refused the credentials")
+                .doesNotContain("wrong");
     }
 
     @Test
     @Tag("long")
     void theBenchmarkRunsEveryWorkloadWithoutAFailure() throws IOException {
-        Shell.run(Map.of("CLEAVE_PASSWORD", LocalCluster.PASSWORD), "../cleave", "bench", "api", "--url", node.address().toString(),
-                "--admin-url", cluster.admin().address().toString(), "--documents", "3000", "--seconds", "0", "--warm-up", "0", "--calm", "1", "--out", dir.toString()).ok();
+        Shell.run(
+                        Map.of("CLEAVE_PASSWORD", LocalCluster.PASSWORD),
+                        "../cleave",
+                        "bench",
+                        "api",
+                        "--url",
+                        node.address().toString(),
+                        "--admin-url",
+                        cluster.admin().address().toString(),
+                        "--documents",
+                        "3000",
+                        "--seconds",
+                        "0",
+                        "--warm-up",
+                        "0",
+                        "--calm",
+                        "1",
+                        "--out",
+                        dir.toString())
+                .ok();
 
         JsonNode results = JsonMapper.shared().readTree(dir.resolve("results.json"));
-        assertThat(results).hasSizeGreaterThan(80).allMatch(timing -> timing.path("failed").asInt() == 0);
+        assertThat(results)
+                .hasSizeGreaterThan(80)
+                .allMatch(timing -> timing.path("failed").asInt() == 0);
         assertThat(dir.resolve("reshard.svg")).content().contains("polyline");
         assertThat(node.get("/bench-*").ok()).isEmpty();
     }

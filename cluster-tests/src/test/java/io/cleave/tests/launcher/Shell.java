@@ -1,5 +1,8 @@
 package io.cleave.tests.launcher;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.cleave.tests.harness.LocalCluster;
 import java.io.IOException;
 import java.util.List;
@@ -9,8 +12,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Runs commands as a user would. */
 final class Shell {
@@ -26,14 +27,24 @@ final class Shell {
 
     /** Runs the checkout's launcher on a cluster's folder. */
     static Result cleave(LocalCluster cluster, String... arguments) throws IOException {
-        return run(Map.of(), Stream.of(Stream.of("../cleave"), Stream.of(arguments), Stream.of("--dir", cluster.dir().toString())).flatMap(Function.identity()).toArray(String[]::new));
+        return run(
+                Map.of(),
+                Stream.of(
+                                Stream.of("../cleave"),
+                                Stream.of(arguments),
+                                Stream.of("--dir", cluster.dir().toString()))
+                        .flatMap(Function.identity())
+                        .toArray(String[]::new));
     }
 
     static Result run(Map<String, String> environment, String... command) throws IOException {
         Process process = builder(environment, List.of(command)).start();
         process.getOutputStream().close();
         CompletableFuture<String> err = CompletableFuture.supplyAsync(
-                () -> process.errorReader(UTF_8).lines().filter(line -> !line.startsWith("NOTE: Picked up")).collect(Collectors.joining("\n")),
+                () -> process.errorReader(UTF_8)
+                        .lines()
+                        .filter(line -> !line.startsWith("NOTE: Picked up"))
+                        .collect(Collectors.joining("\n")),
                 Thread::startVirtualThread);
         String out = process.inputReader(UTF_8).readAllAsString();
         return new Result(process.onExit().join().exitValue(), out, err.join());

@@ -4,6 +4,7 @@ import io.cleave.node.dsl.Options;
 import io.cleave.node.hit.Fetcher;
 import io.cleave.node.hit.Hit;
 import io.cleave.node.hit.HitContent;
+import io.cleave.node.hit.HitWindow;
 import io.cleave.node.hit.Order;
 import io.cleave.node.hit.Ranking;
 import io.cleave.node.mapping.Mapping;
@@ -18,32 +19,24 @@ import java.util.PriorityQueue;
 import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.search.DocIdSetIterator;
 import org.apache.lucene.search.MatchAllDocsQuery;
+import org.apache.lucene.search.Query;
 import org.apache.lucene.search.ScoreMode;
 import org.apache.lucene.search.Scorer;
+import org.apache.lucene.search.join.ToChildBlockJoinQuery;
 
 /** The best documents of each bucket. */
 final class TopHits implements Aggregation {
     private final Order order;
     private final HitContent content;
-    private final int from;
-    private final int size;
+    private final HitWindow window;
     private final boolean tracksScores;
 
     TopHits(Spec spec) {
         Options options = spec.options();
         order = Order.parse(options.list("sort"));
         content = HitContent.parse(options);
-        from = options.integer("from", 0, 0, Integer.MAX_VALUE);
-        size = options.integer("size", 3, 1, Integer.MAX_VALUE);
+        window = HitWindow.parse(options, 1, "Top hits", spec.mappings());
         tracksScores = options.flag("track_scores", false);
-        for (Mapping mapping : spec.mappings()) {
-            int limit = mapping.limit("index.max_inner_result_window", 100);
-            if ((long) from + size > limit) {
-                throw Options.illegal(
-                        "Top hits result window is too large, from + size must be less than or equal to: [%d]. This limit can be set by changing the [index.max_inner_result_window] index level setting."
-                                .formatted(limit));
-            }
-        }
     }
 
     @Override
@@ -62,15 +55,16 @@ final class TopHits implements Aggregation {
 
     @Override
     public Aggregator start(Scope scope) throws IOException {
-        if (scope.level().nested()) {
-            throw Options.illegal("[top_hits] is not supported within a nested aggregation");
-        }
-        Ranking ranking = new Ranking(order, scope.context(), scope.searcher());
-        Fetcher fetcher =
-                new Fetcher(content, ranking, null, scope.query(), scope.context(), scope.searcher(), scope.budget());
+        // A nested document has the score of its root.
+        Mapping mapping = scope.context().mapping();
+        Query query = scope.level().nested()
+                ? new ToChildBlockJoinQuery(scope.query(), mapping.documentsOf(mapping.root()))
+                : scope.query();
+        Ranking ranking = new Ranking(order, scope.level(), scope.context(), scope.searcher());
+        Fetcher fetcher = new Fetcher(content, ranking, null, query, scope.context(), scope.searcher(), scope.budget());
         // Aggregations are fed without scores, so this follows the query on its own.
         Searcher.Prepared scoring = scope.searcher()
-                .prepare(ranking.needsScores() ? scope.query() : MatchAllDocsQuery.INSTANCE, ScoreMode.COMPLETE);
+                .prepare(ranking.needsScores() ? query : MatchAllDocsQuery.INSTANCE, ScoreMode.COMPLETE);
         Map<Integer, Best> buckets = new HashMap<>();
         return new Aggregator() {
             @Override
@@ -95,7 +89,7 @@ final class TopHits implements Aggregation {
 
             private void offer(Best best, Hit hit) {
                 best.count++;
-                if (best.worstFirst.size() < from + size) {
+                if (best.worstFirst.size() < window.end()) {
                     scope.budget().charge(256);
                     best.worstFirst.add(hit);
                 } else if (order.compare(hit, best.worstFirst.element()) < 0) {
@@ -111,9 +105,7 @@ final class TopHits implements Aggregation {
                 out.writeNumber(best.count)
                         .writeList(
                                 fetcher.fetch(
-                                        tracksScores && !ranking.needsScores()
-                                                ? ranking.scored(hits, scope.query())
-                                                : hits),
+                                        tracksScores && !ranking.needsScores() ? ranking.scored(hits, query) : hits),
                                 Hit.CODEC::write);
             }
         };
@@ -128,7 +120,7 @@ final class TopHits implements Aggregation {
             @Override
             public void merge(WireReader in) {
                 count += in.readNumber();
-                hits = order.merge(hits, in.readList(Hit.CODEC::read), from + size, false);
+                hits = order.merge(hits, in.readList(Hit.CODEC::read), window.end(), false);
             }
 
             @Override
@@ -143,7 +135,7 @@ final class TopHits implements Aggregation {
                 float maxScore = !order.isByScoreAlone() && !tracksScores
                         ? Float.NaN
                         : (float) hits.stream().mapToDouble(Hit::score).max().orElse(Double.NaN);
-                Hit.writeAll(out.json, maxScore, hits.subList(Math.min(from, hits.size()), hits.size()));
+                Hit.writeAll(out.json, maxScore, window.of(hits));
                 out.json.writeEndObject();
             }
         };

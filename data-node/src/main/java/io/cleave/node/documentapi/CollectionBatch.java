@@ -14,6 +14,7 @@ import io.cleave.node.document.WriteResult;
 import io.cleave.node.documentapi.Outcome.Result;
 import io.cleave.node.format.Stamp;
 import io.cleave.node.http.Errors;
+import io.cleave.node.mapping.Mappings;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -37,6 +38,7 @@ final class CollectionBatch {
     private static final int UPDATES_AT_ONCE = 256;
 
     private final DocumentCollection collection;
+    private final Mappings mappings;
     private final Documents documents;
     private final WriteOptions options;
     private final Outcome[] outcomes;
@@ -50,7 +52,13 @@ final class CollectionBatch {
     private record Attempt(Entry entry, Write write) {}
 
     /** Fills the outcomes at its items' positions. */
-    CollectionBatch(DocumentCollection collection, Documents documents, WriteOptions options, Outcome[] outcomes) {
+    CollectionBatch(
+            DocumentCollection collection,
+            Mappings mappings,
+            Documents documents,
+            WriteOptions options,
+            Outcome[] outcomes) {
+        this.mappings = mappings;
         this.collection = collection;
         this.documents = documents;
         this.options = options;
@@ -130,6 +138,10 @@ final class CollectionBatch {
                 }
                 return Optional.of(
                         new Attempt(entry, new Write(id, asked.routing(), update.upsert(), Condition.ABSENT)));
+            }
+            if (!mappings.of(collection).showsSource()) {
+                throw new CleaveException(
+                        ErrorCode.DOCUMENT_SOURCE_MISSING, "[%s]: document source missing".formatted(id));
             }
             Stamp stamp = found.stamp();
             Condition unchanged = new Condition.Unchanged(stamp.seqNo(), stamp.term());

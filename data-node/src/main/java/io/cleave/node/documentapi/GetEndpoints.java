@@ -85,11 +85,13 @@ final class GetEndpoints implements Endpoints {
         }
         Function<Lookup, Answer> getter = getter(request);
         return () -> {
-            Found found = getter.apply(lookup).found;
-            if (found == null) {
+            Answer answer = getter.apply(lookup);
+            Found found = answer.found;
+            if (found == null || !mappings.of(answer.collection).showsSource()) {
                 throw new CleaveException(
                         ErrorCode.RESOURCE_NOT_FOUND,
-                        "Document not found [%s]/[%s]".formatted(lookup.index(), lookup.id()));
+                        "%s not found [%s]/[%s]"
+                                .formatted(found == null ? "Document" : "Source", lookup.index(), lookup.id()));
             }
             return Response.json(
                     200, lookup.shownSource().apply(found.document().source()));
@@ -245,7 +247,8 @@ final class GetEndpoints implements Endpoints {
             json.writeStringProperty("_routing", document.routing());
         }
         json.writeBooleanProperty("found", true);
-        SourceFilter shown = answer.lookup.shownSource();
+        SourceFilter shown =
+                mappings.of(answer.collection).showsSource() ? answer.lookup.shownSource() : SourceFilter.NONE;
         if (shown.enabled()) {
             Json.writeRaw(json.writeName("_source"), shown.apply(document.source()));
         }

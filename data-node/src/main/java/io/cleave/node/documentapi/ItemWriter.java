@@ -7,6 +7,7 @@ import io.cleave.node.concurrent.Futures;
 import io.cleave.node.document.Condition;
 import io.cleave.node.document.Documents;
 import io.cleave.node.document.Write;
+import io.cleave.node.mapping.Mappings;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -22,11 +23,13 @@ import org.springframework.stereotype.Component;
 public final class ItemWriter {
     private final Addresses addresses;
     private final Documents documents;
+    private final Mappings mappings;
 
     /** The items that share one are resolved once. */
     private record Name(String index, boolean requireAlias) {}
 
-    ItemWriter(Addresses addresses, Documents documents) {
+    ItemWriter(Addresses addresses, Documents documents, Mappings mappings) {
+        this.mappings = mappings;
         this.addresses = addresses;
         this.documents = documents;
     }
@@ -58,7 +61,7 @@ public final class ItemWriter {
                         write.id(), address.routing(write.id(), write.routing()), write.source(), write.condition());
                 batches.computeIfAbsent(
                                 address.collection().id(),
-                                _ -> new CollectionBatch(address.collection(), documents, options, outcomes))
+                                _ -> new CollectionBatch(address.collection(), mappings, documents, options, outcomes))
                         .add(position, routed, item.update());
             } catch (CleaveException failure) {
                 outcomes[position] = new Outcome.Failed(item.index(), write.id(), failure);
