@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.cleave.control.testing.Postgres;
+import io.cleave.tests.harness.Layouts;
 import io.cleave.tests.harness.LocalCluster;
 import io.cleave.tests.traffic.BulkLoad;
 import org.junit.jupiter.api.Test;

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.cleave.tests.harness.Answer;
 import io.cleave.tests.harness.Api;
+import io.cleave.tests.harness.Layouts;
 import io.cleave.tests.harness.LocalCluster;
 import io.cleave.tests.traffic.Traffic;
 import java.io.IOException;

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.cleave.control.testing.Postgres;
+import io.cleave.tests.harness.Layouts;
 import io.cleave.tests.harness.LocalCluster;
+import io.cleave.tests.harness.StepGate;
 import io.cleave.tests.traffic.Traffic;
 import java.sql.SQLException;
 import java.util.List;

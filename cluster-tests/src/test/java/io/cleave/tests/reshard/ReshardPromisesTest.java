@@ -2,6 +2,7 @@ package io.cleave.tests.reshard;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cleave.tests.harness.Layouts;
 import io.cleave.tests.harness.LocalCluster;
 import io.cleave.tests.traffic.BulkLoad;
 import io.cleave.tests.traffic.Clients;

@@ -3,6 +3,7 @@ package io.cleave.tests.reshard;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.cleave.tests.harness.Layouts;
 import io.cleave.tests.harness.LocalCluster;
 import io.cleave.tests.traffic.BulkLoad;
 import java.io.IOException;

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.cleave.model.topology.HashRange;
 import io.cleave.tests.harness.Api;
+import io.cleave.tests.harness.Layouts;
 import io.cleave.tests.harness.LocalCluster;
 import java.util.Map;
 import java.util.stream.Collectors;

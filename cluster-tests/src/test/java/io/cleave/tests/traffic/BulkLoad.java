@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.cleave.tests.harness.Api;
-import io.cleave.tests.harness.LocalCluster;
+import io.cleave.tests.harness.Cluster;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -22,7 +22,7 @@ import tools.jackson.databind.JsonNode;
 public final class BulkLoad {
     public static final int BULK_DOCUMENTS = 500;
 
-    private final LocalCluster cluster;
+    private final Cluster cluster;
     private final String collection;
     private final AtomicInteger sent = new AtomicInteger();
     private final Set<Integer> acknowledged = ConcurrentHashMap.newKeySet();
@@ -30,7 +30,7 @@ public final class BulkLoad {
     private volatile boolean stopped;
     private volatile boolean mayFail;
 
-    public BulkLoad(LocalCluster cluster, String collection, int shards) {
+    public BulkLoad(Cluster cluster, String collection, int shards) {
         this.cluster = cluster;
         this.collection = collection;
         cluster.node(1).create(collection, shards, 1, Map.of("bulk", "integer", "line", "integer", "body", "text"));

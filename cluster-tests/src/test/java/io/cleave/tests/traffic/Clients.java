@@ -1,7 +1,7 @@
 package io.cleave.tests.traffic;
 
 import io.cleave.tests.harness.Answer;
-import io.cleave.tests.harness.LocalCluster;
+import io.cleave.tests.harness.Cluster;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.Lock;
@@ -10,10 +10,10 @@ import java.util.stream.IntStream;
 
 /** Sends each request to any node but one that is about to be harmed, so that no request has an excuse to fail. */
 public final class Clients {
-    private final LocalCluster cluster;
+    private final Cluster cluster;
     private final List<ReentrantReadWriteLock> gates;
 
-    Clients(LocalCluster cluster) {
+    Clients(Cluster cluster) {
         this.cluster = cluster;
         this.gates = IntStream.range(0, cluster.nodeCount())
                 .mapToObj(_ -> new ReentrantReadWriteLock())

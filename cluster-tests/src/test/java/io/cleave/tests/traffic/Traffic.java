@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.cleave.tests.harness.Answer;
-import io.cleave.tests.harness.LocalCluster;
+import io.cleave.tests.harness.Cluster;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,7 +42,7 @@ public final class Traffic implements AutoCloseable {
     private final AtomicReference<Throwable> violation = new AtomicReference<>();
     private volatile boolean stopped;
 
-    public Traffic(LocalCluster cluster, String collection, int shards, int replicas, long seed) {
+    public Traffic(Cluster cluster, String collection, int shards, int replicas, long seed) {
         this.clients = new Clients(cluster);
         this.collection = collection;
         var keyword = Map.of("type", "keyword");

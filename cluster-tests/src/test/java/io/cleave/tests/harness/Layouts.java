@@ -1,9 +1,8 @@
-package io.cleave.tests.reshard;
+package io.cleave.tests.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.cleave.tests.harness.LocalCluster;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -14,34 +13,34 @@ import java.util.List;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** What the tests of this package ask of a cluster's layout. */
-final class Layouts {
-    static final Duration PATIENCE = Duration.ofMinutes(3);
-    static final Duration POLL = Duration.ofMillis(10);
+/** What tests ask of a cluster's layout. */
+public final class Layouts {
+    public static final Duration PATIENCE = Duration.ofMinutes(3);
+    public static final Duration POLL = Duration.ofMillis(10);
 
     private Layouts() {}
 
-    static void submitReshard(LocalCluster cluster, String collection, int shards, String id) {
+    public static void submitReshard(Cluster cluster, String collection, int shards, String id) {
         cluster.rebalance("action=REBALANCE&scaling_strategy=AUTO_SHARD&collection=%s&num_shards=%d&async=%s"
                         .formatted(collection, shards, id))
                 .ok();
     }
 
-    static JsonNode status(LocalCluster cluster, String id) {
+    public static JsonNode status(Cluster cluster, String id) {
         return cluster.rebalance("action=REQUESTSTATUS&requestid=" + id).ok();
     }
 
-    static String state(LocalCluster cluster, String id) {
+    public static String state(Cluster cluster, String id) {
         return status(cluster, id).at("/status/state").asString();
     }
 
-    static void awaitCompleted(LocalCluster cluster, String id) {
+    public static void awaitCompleted(Cluster cluster, String id) {
         await().atMost(PATIENCE).until(() -> !List.of("submitted", "running").contains(state(cluster, id)));
         assertThat(state(cluster, id)).as("%s", status(cluster, id)).isEqualTo("completed");
     }
 
     /** The collection has this many shards, each with every copy in sync, and no node keeps any other core of it. */
-    static void assertWhole(LocalCluster cluster, String collection, int shards, int replicas) {
+    public static void assertWhole(Cluster cluster, String collection, int shards, int replicas) {
         cluster.node(1).awaitGreen(collection);
 
         await().atMost(PATIENCE).untilAsserted(() -> {
@@ -55,14 +54,14 @@ final class Layouts {
         });
     }
 
-    private static JsonNode described(LocalCluster cluster, String collection) {
+    private static JsonNode described(Cluster cluster, String collection) {
         return cluster.rebalance("action=CLUSTERSTATUS&collection=" + collection)
                 .ok()
                 .at("/cluster/collections/" + collection);
     }
 
     /** The shards as the control plane shows them, oldest first. */
-    static List<JsonNode> shards(LocalCluster cluster, String collection) {
+    public static List<JsonNode> shards(Cluster cluster, String collection) {
         return described(cluster, collection)
                 .required("shards")
                 .valueStream()
@@ -70,11 +69,11 @@ final class Layouts {
                 .toList();
     }
 
-    static String primaryOf(JsonNode shard) {
+    public static String primaryOf(JsonNode shard) {
         return coreOf(shard, true).required("node").asString();
     }
 
-    static JsonNode coreOf(JsonNode shard, boolean primary) {
+    public static JsonNode coreOf(JsonNode shard, boolean primary) {
         return shard.required("cores")
                 .valueStream()
                 .filter(core -> core.required("primary").asBoolean() == primary)
@@ -82,7 +81,7 @@ final class Layouts {
                 .orElseThrow();
     }
 
-    static List<Path> coreFolders(LocalCluster cluster, String collection) {
+    public static List<Path> coreFolders(Cluster cluster, String collection) {
         String collectionId = described(cluster, collection).required("id").asString();
         return cluster.processes().stream()
                 .map(process -> cluster.dir().resolve(process).resolve("cores"))
@@ -90,6 +89,20 @@ final class Layouts {
                 .flatMap(cores -> children(cores).stream())
                 .filter(core -> core.getFileName().toString().startsWith(collectionId + "."))
                 .toList();
+    }
+
+    public static Path coreFolder(Cluster cluster, String collection, String node) {
+        return coreFolders(cluster, collection).stream()
+                .filter(folder -> folder.startsWith(cluster.dir().resolve(node)))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** The node of the first shard's primary, or of one of its replicas. */
+    public static String holder(Cluster cluster, String collection, boolean primary) {
+        return coreOf(shards(cluster, collection).getFirst(), primary)
+                .required("node")
+                .asString();
     }
 
     private static List<Path> children(Path folder) {

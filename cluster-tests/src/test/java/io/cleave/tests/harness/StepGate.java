@@ -1,4 +1,4 @@
-package io.cleave.tests.reshard;
+package io.cleave.tests.harness;
 
 import static org.awaitility.Awaitility.await;
 
@@ -12,9 +12,15 @@ import java.sql.Statement;
  * Holds the control plane inside the transaction that takes a reshard to its next step, with a trigger in its database.
  * A fault can then be placed at exactly that step, and the product needs no hook for it.
  */
-final class StepGate implements AutoCloseable {
+public final class StepGate implements AutoCloseable {
     /** A transaction, as a condition on the change that it journals. */
-    enum Before {
+    public enum Before {
+        /** The reshard is planned, and nothing is built. */
+        BUILDING("new.body like '%\"BUILDING\"%'"),
+        /** A target's primary is built, and its replica is about to be in sync. */
+        ADMITTING("new.body like '%\"BUILDING\"%' and exists (select 1 from state where body like '%\"BUILDING\"%')"),
+        /** A shard's lead passes to another copy for the first time. */
+        PROMOTION("new.body like '%\"term\":2%'"),
         /** The targets are built and follow their sources. */
         CUT_OVER("new.body like '%\"RETIRED\"%'"),
         /** The targets serve, and the sources are still there. */
@@ -31,7 +37,7 @@ final class StepGate implements AutoCloseable {
 
     private final Connection connection;
 
-    StepGate(String databaseUrl, Before step) throws SQLException {
+    public StepGate(String databaseUrl, Before step) throws SQLException {
         connection = DriverManager.getConnection(databaseUrl);
         execute("select pg_advisory_lock(1)");
         execute("""
@@ -43,7 +49,7 @@ final class StepGate implements AutoCloseable {
         execute("create or replace trigger gate before insert on journal for each row execute function gate()");
     }
 
-    void awaitHeld() {
+    public void awaitHeld() {
         await().atMost(Layouts.PATIENCE).pollInterval(Layouts.POLL).until(() -> {
             try (Statement statement = connection.createStatement();
                     ResultSet waiting = statement.executeQuery(
@@ -60,7 +66,7 @@ final class StepGate implements AutoCloseable {
     }
 
     /** Lets the transaction go on. It commits only if its control plane is still there to ask. */
-    void open() {
+    public void open() {
         try {
             connection.close();
         } catch (SQLException failure) {

@@ -1,0 +1,106 @@
+package io.cleave.tests.chaos;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.cleave.tests.harness.Answer;
+import io.cleave.tests.harness.Cluster;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.locks.LockSupport;
+import tools.jackson.databind.JsonNode;
+
+/** Runs one random operation after another, through either control plane, and cancels some. */
+final class Operator {
+    private static final Duration POLL = Duration.ofMillis(200);
+    private static final Set<String> UNFINISHED = Set.of("submitted", "running");
+
+    private final Cluster cluster;
+    private final List<String> collections;
+    private final Random random;
+    private final Map<String, Integer> outcomes = new ConcurrentSkipListMap<>();
+    private int count;
+
+    Operator(Cluster cluster, List<String> collections, long seed) {
+        this.cluster = cluster;
+        this.collections = collections;
+        this.random = new Random(seed);
+    }
+
+    /** How many operations of each kind have ended in each way. */
+    Map<String, Integer> outcomes() {
+        return outcomes;
+    }
+
+    /** Returns once the operation has ended. The cluster may refuse it, or fail it with a reason. */
+    void step() {
+        String node = pick(cluster.nodeNames());
+        int shards = 1 + random.nextInt(6);
+        String rebalance = "action=REBALANCE&scaling_strategy=";
+        String request = pick(List.of(
+                rebalance + "AUTO_SHARD&num_shards=" + shards,
+                rebalance + "AUTO_SHARD&num_shards=" + shards,
+                rebalance + "AUTO_SHARD&allocation_strategy=least_used&num_shards=" + shards,
+                rebalance + "SMART_MERGE_DISTRIBUTED&num_shards=" + (1 + shards / 3),
+                rebalance + "SMART_MERGE_DISTRIBUTED&dest_collection=copy&replace=true&num_replicas=1&num_shards="
+                        + (1 + shards / 3),
+                rebalance + "REDISTRIBUTE",
+                rebalance + "REPLACE&source_node=" + node,
+                "action=MOVEREPLICA&shard=0&source_node=" + node));
+        String id = "chaos-" + count++;
+        String state = "refused";
+        if (call("%s&collection=%s&async=%s".formatted(request, pick(collections), id))
+                        .status()
+                == 200) {
+            if (random.nextInt(8) == 0) {
+                LockSupport.parkNanos(random.nextLong(3 * POLL.toNanos()));
+                call("action=CANCEL&requestid=" + id);
+            }
+            state = awaitEnd(id);
+        }
+        if (request.contains("REPLACE")) {
+            call("action=UNDRAIN&node=" + node).ok();
+        }
+        outcomes.merge(request.replace(rebalance, "").replaceAll("action=|&.*", "") + " " + state, 1, Integer::sum);
+    }
+
+    private String awaitEnd(String id) {
+        while (true) {
+            JsonNode status = call("action=REQUESTSTATUS&requestid=" + id).ok().required("status");
+            String state = status.required("state").asString();
+            assertThat(state).as("the stored operation %s", id).isNotEqualTo("notfound");
+            if (!UNFINISHED.contains(state)) {
+                return state;
+            }
+            LockSupport.parkNanos(POLL.toNanos());
+        }
+    }
+
+    /** Repeats a call until some control plane can answer it. An id makes that harmless. */
+    private Answer call(String query) {
+        for (int attempt = count; ; attempt++) {
+            try {
+                Answer answer = cluster.controlPlane(
+                                1 + attempt % cluster.controlPlaneNames().size())
+                        .post("/admin/collections?" + query, null);
+                assertThat(answer.status())
+                        .as("%s answered %s", query, answer.text())
+                        .isNotEqualTo(500);
+                if (answer.status() != 503) {
+                    return answer;
+                }
+            } catch (UncheckedIOException _) {
+                // That one is down.
+            }
+            LockSupport.parkNanos(POLL.toNanos());
+        }
+    }
+
+    private <T> T pick(List<T> choices) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+}
