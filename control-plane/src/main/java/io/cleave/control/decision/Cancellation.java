@@ -48,6 +48,10 @@ public final class Cancellation {
                 MoveRunner.abandon(draft, task.collectionId(), moving.active());
                 yield true;
             }
+            case Progress.Delegated _ -> {
+                ChoreRunner.withdraw(draft, task.collectionId());
+                yield true;
+            }
             case Progress.Staging _ -> {
                 Editor.delete(draft, ((Goal.Copy) task.goal()).copy().id());
                 yield true;

@@ -75,6 +75,10 @@ public final class Reconciler {
             Task started = task.progress() instanceof Progress.Queued ? start(task) : task;
             Task advanced = started.at(advance(started));
             draft.put(advanced);
+            if (advanced.progress() instanceof Progress.Delegated) {
+                // A merge can take hours, and does not mind if a lost replica is replaced meanwhile.
+                break;
+            }
             if (!advanced.hasEnded()) {
                 return collection(id);
             }
@@ -93,6 +97,9 @@ public final class Reconciler {
             DocumentCollection collection =
                     Policy.remember(collection(task.collectionId()), task.goal().strategy());
             Plan plan = task.goal().plan(draft.survey(membership), collection);
+            if (task.goal() instanceof Goal.Delegate) {
+                return task.started(plan, new Progress.Delegated());
+            }
             if (plan.copy() != null) {
                 requireNoFailedPrimary(collection);
                 draft.put(plan.copy());
@@ -129,6 +136,7 @@ public final class Reconciler {
         return switch (progress) {
             case Progress.Resharding(ReshardStep step) -> reshard(id, step);
             case Progress.Moving moving -> moves.advance(id, moving);
+            case Progress.Delegated _ -> ChoreRunner.advance(draft, task);
             case Progress.Staging _ ->
                 new CopyRunner(draft, membership, limits.nodeAbsence())
                         .advance(collection(id), (Goal.Copy) task.goal());

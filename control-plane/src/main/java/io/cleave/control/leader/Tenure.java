@@ -3,6 +3,7 @@ package io.cleave.control.leader;
 import static java.util.Objects.requireNonNull;
 
 import io.cleave.control.decision.Autopilot;
+import io.cleave.control.decision.Lifecycles;
 import io.cleave.control.decision.Reconciler;
 import io.cleave.control.decision.Roster;
 import io.cleave.control.membership.Membership;
@@ -173,6 +174,7 @@ public final class Tenure {
     /** A fault in the autopilot must not end the tenure, and with it every failover. */
     private void steer(Draft draft) {
         try {
+            new Lifecycles(draft, membership).steer();
             autopilot.steer(draft);
         } catch (RuntimeException fault) {
             log.error("the autopilot failed", fault);

@@ -11,6 +11,7 @@ import io.cleave.control.placement.Refusal;
 import io.cleave.control.placement.ReshardPlanner;
 import io.cleave.control.placement.ServingCopy;
 import io.cleave.control.placement.Survey;
+import io.cleave.model.lifecycle.Chore;
 import io.cleave.model.topology.DocumentCollection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +57,32 @@ public sealed interface Goal {
                         .formatted(count, collection.owners().size(), collection.name()));
             }
             return new ReshardPlanner(survey, collection).plan(count);
+        }
+    }
+
+    /** Work that a data node does, as a {@link Chore}. It changes no layout. */
+    record Delegate(Chore.Kind kind, String argument) implements Goal {
+        @Override
+        public @Nullable AllocationStrategy strategy() {
+            return null;
+        }
+
+        @Override
+        public Plan plan(Survey survey, DocumentCollection collection) {
+            return Plan.NOTHING;
+        }
+    }
+
+    /** A policy's deletion of the collection. It takes one transaction, so its task is completed from the start. */
+    record Delete() implements Goal {
+        @Override
+        public @Nullable AllocationStrategy strategy() {
+            return null;
+        }
+
+        @Override
+        public Plan plan(Survey survey, DocumentCollection collection) {
+            return Plan.NOTHING;
         }
     }
 

@@ -19,6 +19,9 @@ public sealed interface Progress {
     /** The serving copy that the goal names is being made. */
     record Staging() implements Progress {}
 
+    /** A data node does the chore that the goal names. */
+    record Delegated() implements Progress {}
+
     record Completed() implements Progress {}
 
     record Failed(ErrorCode code, String reason) implements Progress {}
@@ -28,7 +31,7 @@ public sealed interface Progress {
     default State state() {
         return switch (this) {
             case Queued _ -> State.SUBMITTED;
-            case Resharding _, Moving _, Staging _ -> State.RUNNING;
+            case Resharding _, Moving _, Staging _, Delegated _ -> State.RUNNING;
             case Completed _ -> State.COMPLETED;
             case Failed _ -> State.FAILED;
             case Cancelled _ -> State.CANCELLED;

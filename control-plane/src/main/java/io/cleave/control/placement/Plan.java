@@ -21,7 +21,7 @@ public record Plan(
         @Nullable DocumentCollection copy,
         long bytesToSend,
         Map<String, Long> peakDiskBytes) {
-    static final Plan NOTHING = new Plan(List.of(), List.of(), null, 0, Map.of());
+    public static final Plan NOTHING = new Plan(List.of(), List.of(), null, 0, Map.of());
 
     /** The collection as it will be once the plan has run. */
     public DocumentCollection outcome(DocumentCollection before) {

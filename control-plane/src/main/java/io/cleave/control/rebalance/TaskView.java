@@ -78,13 +78,14 @@ record TaskView(
             case Progress.Resharding(ReshardStep step) -> step.name().toLowerCase(Locale.ROOT);
             case Progress.Moving _ -> "move";
             case Progress.Staging _ -> "copy";
+            case Progress.Delegated _ -> "delegated";
             case Progress.Queued _, Progress.Completed _, Progress.Failed _, Progress.Cancelled _ -> null;
         };
     }
 
     private static int percent(Task task, Topology topology, Membership membership) {
         return switch (task.progress()) {
-            case Progress.Queued _, Progress.Failed _, Progress.Cancelled _ -> 0;
+            case Progress.Queued _, Progress.Delegated _, Progress.Failed _, Progress.Cancelled _ -> 0;
             case Progress.Completed _ -> 100;
             case Progress.Staging _ ->
                 95

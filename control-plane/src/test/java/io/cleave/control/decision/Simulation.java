@@ -72,6 +72,7 @@ final class Simulation {
         Draft draft = new Draft(state, Instant.EPOCH.plusNanos(nanos));
         new Roster(draft, membership).update();
         decision.accept(draft);
+        new Lifecycles(draft, membership).steer();
         autopilot.steer(draft);
         new Reconciler(draft, membership, new Reshard.Limits(Duration.ofSeconds(30), Long.MAX_VALUE))
                 .reconcile(draft.topology().collections().keySet());

@@ -50,11 +50,12 @@ public final class Caller {
     }
 
     public <T> T run(Supplier<T> work) {
+        Caller outer = CURRENT.get();
         CURRENT.set(this);
         try {
             return work.get();
         } finally {
-            CURRENT.remove();
+            CURRENT.set(outer);
         }
     }
 

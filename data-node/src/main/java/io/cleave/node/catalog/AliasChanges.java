@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.cleave.model.control.Edit;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.model.lifecycle.Ageing;
 import io.cleave.model.topology.Definition;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Topology;
@@ -32,6 +33,7 @@ final class AliasChanges {
     private final Map<String, Edit.CreateCollection> created = new TreeMap<>();
     private final Map<String, Edit.DeleteCollection> deleted = new TreeMap<>();
     private final Set<String> added = new TreeSet<>();
+    private final Map<String, Map<String, Object>> newSettings = new TreeMap<>();
 
     AliasChanges(Topology topology, IndexResolver resolver) {
         this.topology = topology;
@@ -67,13 +69,45 @@ final class AliasChanges {
         touched.put(creation.name(), new TreeMap<>());
     }
 
+    String createdName() {
+        return created.keySet().iterator().next();
+    }
+
+    /** Gives a collection a setting in the same commit. */
+    void set(String collection, String setting, String value) {
+        var _ = aliasesOf(collection);
+        newSettings.computeIfAbsent(collection, _ -> new TreeMap<>()).put(setting, value);
+    }
+
+    void addToStream(String collection, String stream, boolean takesWrites) {
+        add(collection, stream, DataStream.aliasBody(takesWrites));
+    }
+
+    void delete(DataStream stream) {
+        stream.collections().forEach(this::drop);
+    }
+
     void delete(DocumentCollection collection) {
+        Ageing.streamWrittenTo(collection).ifPresent(stream -> {
+            throw Errors.illegalArgument("index [%s] is the write index for data stream [%s] and cannot be deleted"
+                    .formatted(collection.name(), stream));
+        });
+        drop(collection);
+    }
+
+    private void drop(DocumentCollection collection) {
         Blocks.requireChangeable(collection);
         deleted.put(collection.name(), new Edit.DeleteCollection(collection.id()));
     }
 
     void add(String collection, String alias, Map<String, Object> body) {
         Names.checkAlias(alias);
+        List<Alias> namesakes = resolver.alias(topology, alias);
+        if (!namesakes.isEmpty() && DataStream.isOne(namesakes.getFirst()) != body.containsKey(Ageing.STREAM)) {
+            throw new CleaveException(
+                    ErrorCode.INVALID_ALIAS_NAME,
+                    "Invalid alias name [%s]: an alias and a data stream cannot share a name".formatted(alias));
+        }
 
         if (body.get(Alias.FILTER) instanceof Map<?, ?> filter) {
             Definition definition = definition(collection);
@@ -83,9 +117,12 @@ final class AliasChanges {
         added.add(alias);
     }
 
-    /** Whether any alias was removed. */
+    /** Whether any alias was removed. A data stream never is. */
     boolean remove(String collection, Predicate<String> aliases) {
-        return aliasesOf(collection).keySet().removeIf(aliases);
+        return aliasesOf(collection)
+                .entrySet()
+                .removeIf(alias ->
+                        aliases.test(alias.getKey()) && !alias.getValue().containsKey(Ageing.STREAM));
     }
 
     private Map<String, Map<String, Object>> aliasesOf(String collection) {
@@ -110,17 +147,20 @@ final class AliasChanges {
             Definition old = definition(name);
             Edit.CreateCollection creation = created.get(name);
             if (creation != null) {
-                edits.add(new Edit.CreateCollection(creation.id(), name, creation.shards(), with(old, 0, aliases)));
-            } else if (!deleted.containsKey(name) && !aliases.equals(old.aliases())) {
+                edits.add(new Edit.CreateCollection(creation.id(), name, creation.shards(), with(name, 0, aliases)));
+            } else if (!deleted.containsKey(name)
+                    && (!aliases.equals(old.aliases()) || newSettings.containsKey(name))) {
                 Blocks.requireChangeable(stored(name));
-                edits.add(new Edit.Redefine(stored(name).id(), with(old, 1, aliases)));
+                edits.add(new Edit.Redefine(stored(name).id(), with(name, 1, aliases)));
             }
         });
         return edits;
     }
 
-    private static Definition with(Definition old, int steps, Map<String, Map<String, Object>> aliases) {
-        return new Definition(old.version() + steps, old.replicas(), old.settings(), old.mapping(), aliases);
+    private Definition with(String name, int steps, Map<String, Map<String, Object>> aliases) {
+        Definition old = definition(name);
+        Map<String, Object> settings = Settings.changed(old.settings(), newSettings.getOrDefault(name, Map.of()));
+        return new Definition(old.version() + steps, old.replicas(), settings, old.mapping(), aliases);
     }
 
     private void check(String alias) {

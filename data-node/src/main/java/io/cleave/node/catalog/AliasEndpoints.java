@@ -20,7 +20,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
@@ -70,8 +69,7 @@ final class AliasEndpoints implements Endpoints {
             Set<String> missing = new TreeSet<>(patterns.plainNames());
             Map<String, Object> answer = new LinkedHashMap<>();
             for (DocumentCollection collection : resolver.collections(topologies.current(), expression, options)) {
-                Map<String, Object> aliases =
-                        new TreeMap<>(collection.definition().aliases());
+                Map<String, ?> aliases = DataStream.otherAliases(collection.definition());
                 aliases.keySet().removeIf(alias -> !patterns.select(alias));
                 missing.removeAll(aliases.keySet());
                 if (names == null || !aliases.isEmpty()) {

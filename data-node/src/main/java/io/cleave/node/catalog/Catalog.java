@@ -10,10 +10,13 @@ import io.cleave.node.cluster.ControlPlane;
 import io.cleave.node.cluster.Topologies;
 import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.concurrent.Futures;
+import io.cleave.node.http.Errors;
 import io.cleave.node.http.Handler;
 import io.cleave.node.http.Request;
 import io.cleave.node.http.Response;
 import io.cleave.node.mapping.MappingJson;
+import io.cleave.node.names.Alias;
+import io.cleave.node.names.DatedNames;
 import io.cleave.node.names.IndexResolver;
 import io.cleave.node.transport.Action;
 import io.cleave.node.transport.Transport;
@@ -67,7 +70,7 @@ public final class Catalog {
     }
 
     /** The work of a request that commits a plan, and answers only whether every node has it. */
-    Handler.Work changing(Request request, Function<Topology, List<Edit>> plan) {
+    public Handler.Work changing(Request request, Function<Topology, List<Edit>> plan) {
         Deadline deadline = deadline(request);
         return () -> {
             commit(plan, deadline);
@@ -128,14 +131,33 @@ public final class Catalog {
         return !answers.stream().map(Futures::await).toList().contains(false);
     }
 
-    /** Creates a collection from its templates for a first write, unless another request has just taken the name. */
+    /** Creates a collection or a data stream from its templates for a first write, unless another request has just taken the name. */
     public void createForWrite(String name, Deadline deadline) {
         commit(
                 topology -> isTaken(topology, name)
                         ? List.of()
-                        : planCreation(topology, name, Blueprint.EMPTY).edits(),
+                        : (Template.forStream(topology, name).isPresent()
+                                        ? planStream(topology, name)
+                                        : planCreation(topology, name, Blueprint.EMPTY))
+                                .edits(),
                 deadline);
         spread(deadline);
+    }
+
+    /** The settings of the collection that a write to this name goes to, or would create. */
+    public Map<String, Object> settingsForWrite(Topology topology, String index) {
+        try {
+            String name = DatedNames.resolve(index);
+            DocumentCollection collection = topology.named(name);
+            Alias alias = collection == null ? resolver.writeAlias(topology, name) : null;
+            collection = alias == null ? collection : alias.collection();
+            return collection == null
+                    ? Template.blueprintFor(topology, name).settings()
+                    : collection.definition().settings();
+        } catch (CleaveException _) {
+            // The write itself will fail, and say why.
+            return Map.of();
+        }
     }
 
     private boolean isTaken(Topology topology, String name) {
@@ -143,7 +165,43 @@ public final class Catalog {
     }
 
     /** The changes that create a collection from its templates and this blueprint. The caller may add to them. */
-    AliasChanges planCreation(Topology topology, String name, Blueprint requested) {
+    AliasChanges planCreation(Topology topology, String asked, Blueprint requested) {
+        String name = DatedNames.resolve(asked);
+        requireFree(topology, name);
+        Template.forStream(topology, name).ifPresent(template -> {
+            throw Errors.illegalArgument(
+                    "cannot create index with name [%s], because it matches with template [%s] that creates data streams only, use create data stream api instead"
+                            .formatted(name, template.name()));
+        });
+        AliasChanges changes =
+                plan(topology, name, Template.blueprintFor(topology, name).overlaidBy(requested));
+        if (!name.equals(asked)) {
+            changes.set(name, IndexSettings.PROVIDED_NAME, asked);
+        }
+        return changes;
+    }
+
+    AliasChanges planStream(Topology topology, String name) {
+        if (DataStream.of(resolver.alias(topology, name)).isPresent()) {
+            throw new CleaveException(
+                    ErrorCode.RESOURCE_ALREADY_EXISTS, "data_stream [%s] already exists".formatted(name));
+        }
+        requireFree(topology, name);
+        return planGeneration(topology, name, DataStream.collectionName(name, 1));
+    }
+
+    /** The changes that create the collection which a stream writes to from now on. */
+    AliasChanges planGeneration(Topology topology, String stream, String name) {
+        Template template = Template.forStream(topology, stream)
+                .orElseThrow(() -> Errors.illegalArgument(
+                        "no matching index template found for data stream [%s]".formatted(stream)));
+        requireFree(topology, name);
+        AliasChanges changes = plan(topology, name, template.composed(topology));
+        changes.addToStream(name, stream, true);
+        return changes;
+    }
+
+    private void requireFree(Topology topology, String name) {
         Names.checkCollection(name);
         DocumentCollection existing = topology.named(name);
         if (existing != null) {
@@ -154,8 +212,9 @@ public final class Catalog {
             throw new CleaveException(
                     ErrorCode.INVALID_INDEX_NAME, "Invalid index name [%s], already exists as alias".formatted(name));
         }
-        Blueprint templated = Template.blueprintFor(topology, name);
-        Blueprint whole = templated.overlaidBy(requested);
+    }
+
+    private AliasChanges plan(Topology topology, String name, Blueprint whole) {
         Map<String, Object> settings = new TreeMap<>(whole.settings());
         int shards = IndexSettings.removeCount(settings, IndexSettings.SHARDS);
         int replicas = IndexSettings.removeCount(settings, IndexSettings.REPLICAS);

@@ -12,6 +12,7 @@ import io.cleave.node.http.Handler;
 import io.cleave.node.http.Request;
 import io.cleave.node.http.Response;
 import io.cleave.node.http.Routes;
+import io.cleave.node.remote.RemoteSettings;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -36,6 +37,8 @@ public final class ClusterSettings implements Endpoints {
     private static final List<Setting> RULES = List.of(
             Setting.flag(DESTRUCTIVE_REQUIRES_NAME),
             Setting.any(AUTO_CREATE),
+            // These are checked as a whole, once a change has been applied.
+            Setting.any(RemoteSettings.PREFIX + "*"),
             Setting.number("action.search.shard_count.limit", 1, Long.MAX_VALUE),
             // The control plane checks these.
             Setting.any(RateLimit.COPYING.setting()),
@@ -49,8 +52,10 @@ public final class ClusterSettings implements Endpoints {
 
     private final Topologies topologies;
     private final Catalog catalog;
+    private final RemoteChanges remotes;
 
-    ClusterSettings(Topologies topologies, Catalog catalog) {
+    ClusterSettings(Topologies topologies, Catalog catalog, RemoteChanges remotes) {
+        this.remotes = remotes;
         this.topologies = topologies;
         this.catalog = catalog;
     }
@@ -106,16 +111,17 @@ public final class ClusterSettings implements Endpoints {
     private Handler.Work put(Request request) {
         BodyObject body = new BodyObject("cluster settings", request.bodyObject());
         Map<String, Map<String, Object>> changes = new LinkedHashMap<>();
-        SCOPES.forEach(scope -> changes.put(scope, Settings.flatten(body.map(scope), "")));
+        SCOPES.forEach(scope -> changes.put(scope, RemoteChanges.canonical(Settings.flatten(body.map(scope), ""))));
         body.requireFullyRead();
         if (changes.values().stream().allMatch(Map::isEmpty)) {
             throw Errors.invalid("no settings to update");
         }
+        Map<String, Object> credentials = remotes.takeCredentials(changes.values());
         changes.values().forEach(change -> Setting.checkAll(RULES, Settings.changed(Map.of(), change), true));
         boolean flat = request.flag("flat_settings", false);
         Deadline deadline = Catalog.deadline(request);
         return () -> {
-            catalog.commit(topology -> plan(topology, changes), deadline);
+            catalog.commit(topology -> plan(topology, changes, credentials), deadline);
             Map<String, Object> answer = new LinkedHashMap<>(Map.of("acknowledged", catalog.spread(deadline)));
             changes.forEach((scope, change) ->
                     answer.put(scope, Settings.shown(Settings.changed(Map.of(), change), flat)));
@@ -123,15 +129,14 @@ public final class ClusterSettings implements Endpoints {
         };
     }
 
-    private static List<Edit> plan(Topology topology, Map<String, Map<String, Object>> changes) {
-        List<Edit> edits = new ArrayList<>();
-        Map<String, Object> effective = new TreeMap<>();
-        changes.forEach((scope, change) -> {
-            Map<String, Object> settings = Settings.changed(stored(topology, ENTRY + "/" + scope), change);
-            edits.add(new Edit.PutEntry(ENTRY + "/" + scope, settings));
-            effective.putAll(settings);
-        });
-        edits.add(new Edit.PutEntry(ENTRY, effective));
+    private List<Edit> plan(
+            Topology topology, Map<String, Map<String, Object>> changes, Map<String, Object> credentials) {
+        Map<String, Map<String, Object>> scopes = new LinkedHashMap<>();
+        changes.forEach((scope, change) ->
+                scopes.put(scope, Settings.changed(stored(topology, ENTRY + "/" + scope), change)));
+        List<Edit> edits = new ArrayList<>(List.of(remotes.settle(topology, scopes.values(), credentials)));
+        scopes.forEach((scope, settings) -> edits.add(new Edit.PutEntry(ENTRY + "/" + scope, settings)));
+        edits.add(new Edit.PutEntry(ENTRY, Settings.overlaid(scopes.values())));
         return edits;
     }
 }

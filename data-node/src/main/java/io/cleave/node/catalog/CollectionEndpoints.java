@@ -15,6 +15,7 @@ import io.cleave.node.http.Method;
 import io.cleave.node.http.Request;
 import io.cleave.node.http.Response;
 import io.cleave.node.http.Routes;
+import io.cleave.node.names.DatedNames;
 import io.cleave.node.names.IndexOptions;
 import io.cleave.node.names.IndexResolver;
 import io.cleave.node.names.Patterns;
@@ -54,7 +55,8 @@ final class CollectionEndpoints implements Endpoints {
     }
 
     private Handler.Work create(Request request) {
-        String name = request.variable("index");
+        String asked = request.variable("index");
+        String name = DatedNames.resolve(asked);
         Blueprint blueprint = Blueprint.readAll(new BodyObject("create index", request.bodyObject()));
         Caller.current().require(Privilege.MANAGE, name);
         if (!blueprint.aliases().isEmpty()) {
@@ -65,7 +67,7 @@ final class CollectionEndpoints implements Endpoints {
         Deadline deadline = Catalog.deadline(request);
         return () -> {
             catalog.commit(
-                    topology -> catalog.planCreation(topology, name, blueprint).edits(), deadline);
+                    topology -> catalog.planCreation(topology, asked, blueprint).edits(), deadline);
             boolean started = catalog.awaitCreated(name, copies, deadline);
             boolean acknowledged = catalog.spread(deadline.orLater(Deadline.after(Duration.ofSeconds(1))));
             return Response.json(json -> json.writeStartObject()
@@ -89,22 +91,28 @@ final class CollectionEndpoints implements Endpoints {
     /** What a request to delete names. An alias never stands for its collections, and a pattern only if allowed. */
     static List<DocumentCollection> deletable(
             Topology topology, String expression, IndexOptions options, IndexResolver resolver) {
-        Patterns patterns = Patterns.of(expression);
-        if (ClusterSettings.destructiveRequiresName(topology)
-                && patterns.parts().stream().anyMatch(Patterns::isPattern)) {
-            throw Errors.illegalArgument("Wildcard expressions or all indices are not allowed while [%s] is true"
-                    .formatted(ClusterSettings.DESTRUCTIVE_REQUIRES_NAME));
-        }
+        Patterns patterns = new Patterns(Patterns.of(expression).parts().stream()
+                .map(DatedNames::resolve)
+                .toList());
+        refuseDestructivePatterns(topology, patterns);
         for (String name : patterns.plainNames()) {
             if (!options.ignoreUnavailable() && !resolver.alias(topology, name).isEmpty()) {
                 throw Errors.illegalArgument(
-                        "The provided expression [%s] matches an alias, specify the corresponding concrete indices instead."
+                        "The provided expression [%s] matches an alias or a data stream, specify the corresponding concrete indices instead."
                                 .formatted(name));
             }
         }
         return resolver.collections(topology, expression, options).stream()
                 .filter(collection -> patterns.select(collection.name()))
                 .toList();
+    }
+
+    static void refuseDestructivePatterns(Topology topology, Patterns patterns) {
+        if (ClusterSettings.destructiveRequiresName(topology)
+                && patterns.parts().stream().anyMatch(Patterns::isPattern)) {
+            throw Errors.illegalArgument("Wildcard expressions or all indices are not allowed while [%s] is true"
+                    .formatted(ClusterSettings.DESTRUCTIVE_REQUIRES_NAME));
+        }
     }
 
     private Handler.Work show(Request request, Set<String> parts) {
@@ -122,7 +130,7 @@ final class CollectionEndpoints implements Endpoints {
                 settings.keySet().removeIf(name -> !settingNames.select(name));
                 Definition definition = collection.definition();
                 Map<String, Object> shown =
-                        new Blueprint(settings, definition.mapping(), definition.aliases()).shown(flat);
+                        new Blueprint(settings, definition.mapping(), DataStream.otherAliases(definition)).shown(flat);
                 shown.keySet().retainAll(parts);
                 if (withDefaults) {
                     Map<String, Object> defaults = new TreeMap<>(IndexSettings.DEFAULTS);

@@ -1,5 +1,6 @@
 package io.cleave.node.catalog;
 
+import io.cleave.model.lifecycle.Ageing;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.node.http.Errors;
 import io.cleave.node.http.Json;
@@ -10,7 +11,12 @@ import java.util.stream.Stream;
 
 /** The settings that a collection may have. */
 public final class IndexSettings {
-    public static final String CREATION_DATE = "index.creation_date";
+    public static final String CREATION_DATE = Ageing.CREATION_DATE;
+    public static final String DEFAULT_PIPELINE = "index.default_pipeline";
+    public static final String FINAL_PIPELINE = "index.final_pipeline";
+
+    /** Stored only for a name with date math. */
+    static final String PROVIDED_NAME = "index.provided_name";
 
     static final String SHARDS = "index.number_of_shards";
     static final String REPLICAS = "index.number_of_replicas";
@@ -29,6 +35,13 @@ public final class IndexSettings {
             Setting.number(CREATION_DATE, 0, Long.MAX_VALUE).fixed(),
             Setting.time("index.refresh_interval"),
             Setting.flag("index.hidden"),
+            Setting.any(DEFAULT_PIPELINE),
+            Setting.any(FINAL_PIPELINE),
+            Setting.any(Ageing.POLICY),
+            Setting.any(Ageing.ROLLOVER_ALIAS),
+            Setting.number(Ageing.ORIGINATION_DATE, 0, Long.MAX_VALUE),
+            Setting.number(Ageing.ROLLOVER_DATE, 0, Long.MAX_VALUE),
+            Setting.flag(Ageing.INDEXING_COMPLETE),
             Setting.flag(Blocks.WRITE),
             Setting.flag(Blocks.READ_ONLY),
             Setting.flag(Blocks.READ_ONLY_ALLOW_DELETE),
@@ -114,7 +127,7 @@ public final class IndexSettings {
         settings.put(SHARDS, Integer.toString(collection.owners().size()));
         settings.put(REPLICAS, Integer.toString(collection.definition().replicas()));
         settings.put("index.uuid", collection.id());
-        settings.put("index.provided_name", collection.name());
+        settings.putIfAbsent(PROVIDED_NAME, collection.name());
         return settings;
     }
 

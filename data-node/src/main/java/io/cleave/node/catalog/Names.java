@@ -7,8 +7,8 @@ import io.cleave.model.error.ErrorCode;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** What a collection, an alias or a template may be called. */
-final class Names {
+/** What a collection, an alias, a template, a pipeline or a policy may be called. */
+public final class Names {
     private static final String FORBIDDEN = "\\/*?\"<>|, #:";
     private static final int MAX_BYTES = 255;
 
@@ -24,6 +24,10 @@ final class Names {
 
     static void checkTemplate(String name) {
         check(name, true, ErrorCode.INVALID_INDEX_TEMPLATE, "template");
+    }
+
+    public static void checkEntry(String name, String kind) {
+        check(name, false, ErrorCode.ILLEGAL_ARGUMENT, kind);
     }
 
     private static void check(String name, boolean lowerCase, ErrorCode code, String kind) {

@@ -3,6 +3,7 @@ package io.cleave.node.catalog;
 import io.cleave.model.control.Edit;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.model.lifecycle.Policy;
 import io.cleave.model.topology.Definition;
 import io.cleave.model.topology.Restore;
 import io.cleave.model.topology.Topology;
@@ -21,7 +22,8 @@ import org.springframework.stereotype.Component;
 @Component
 public final class Restoration {
     /** The entries that are a snapshot's global state. Secrets, and what describes one cluster's nodes, stay out. */
-    private static final List<String> GLOBAL_PREFIXES = List.of("template/", "index_template/", "component_template/");
+    private static final List<String> GLOBAL_PREFIXES =
+            List.of("template/", "index_template/", "component_template/", "pipeline/", Policy.ENTRY_PREFIX);
 
     /** A collection to make, as the snapshot has it. */
     public record Restored(String id, String name, int shards, Definition definition, Restore origin) {}

@@ -3,6 +3,7 @@ package io.cleave.node.catalog;
 import io.cleave.node.http.BodyObject;
 import io.cleave.node.http.Errors;
 import io.cleave.node.http.Json;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -50,6 +51,13 @@ final class Settings {
         });
         result.putAll(change);
         result.values().removeIf(RESET::equals);
+        return result;
+    }
+
+    /** Where several have a setting, the last one wins. */
+    static Map<String, Object> overlaid(Collection<Map<String, Object>> layers) {
+        Map<String, Object> result = new TreeMap<>();
+        layers.forEach(result::putAll);
         return result;
     }
 

@@ -2,6 +2,7 @@ package io.cleave.node.catalog;
 
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.model.topology.Entries;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.http.BodyObject;
 import io.cleave.node.http.Errors;
@@ -10,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.springframework.util.PatternMatchUtils;
 
@@ -26,6 +28,7 @@ record Template(
         long rank,
         List<String> components,
         Blueprint blueprint,
+        boolean makesStreams,
         Map<String, Object> notes) {
 
     /** Each is served under its name with a leading underscore, and stored under its name and a slash. */
@@ -44,10 +47,8 @@ record Template(
 
         /** The stored templates of this kind, by name. */
         List<Template> in(Topology topology) {
-            String prefix = key("");
-            return topology.entries().entrySet().stream()
-                    .filter(entry -> entry.getKey().startsWith(prefix))
-                    .map(entry -> read(this, entry.getKey().substring(prefix.length()), entry.getValue()))
+            return Entries.under(topology, key("")).entrySet().stream()
+                    .map(entry -> read(this, entry.getKey(), entry.getValue()))
                     .toList();
         }
     }
@@ -74,8 +75,15 @@ record Template(
         };
         List<String> components = kind == Kind.INDEX_TEMPLATE ? body.strings("composed_of") : List.of();
         Blueprint blueprint = kind == Kind.TEMPLATE ? Blueprint.read(body) : Blueprint.readAll(body.object("template"));
+        boolean makesStreams = kind == Kind.INDEX_TEMPLATE && body.has("data_stream");
+        if (makesStreams) {
+            BodyObject stream = body.object("data_stream");
+            stream.oneOf("hidden", "false");
+            stream.oneOf("allow_custom_routing", "false");
+            stream.requireFullyRead();
+        }
         body.requireFullyRead();
-        return new Template(kind, name, patterns, rank, components, blueprint, notes);
+        return new Template(kind, name, patterns, rank, components, blueprint, makesStreams, notes);
     }
 
     /** In Elasticsearch's form, which {@link #read} takes back. */
@@ -98,6 +106,9 @@ record Template(
                 shown.put("priority", rank);
             }
         }
+        if (makesStreams) {
+            shown.put("data_stream", Map.of("hidden", false, "allow_custom_routing", false));
+        }
         shown.putAll(notes);
         return shown;
     }
@@ -113,6 +124,13 @@ record Template(
                 .reduce(Blueprint.EMPTY, Blueprint::overlaidBy);
     }
 
+    /** The index template for a name, if it makes that name a data stream. */
+    static Optional<Template> forStream(Topology topology, String name) {
+        return matching(Kind.INDEX_TEMPLATE, topology, name).reversed().stream()
+                .findFirst()
+                .filter(Template::makesStreams);
+    }
+
     private static List<Template> matching(Kind kind, Topology topology, String collection) {
         return kind.in(topology).stream()
                 .filter(template -> PatternMatchUtils.simpleMatch(template.patterns.toArray(String[]::new), collection))
@@ -122,7 +140,7 @@ record Template(
 
     /** The components in order, and then this template's own blueprint. */
     Blueprint composed(Topology topology) {
-        Blueprint composed = Blueprint.EMPTY;
+        Blueprint composed = makesStreams ? DataStream.BASE : Blueprint.EMPTY;
         for (String component : components) {
             Map<String, Object> stored = topology.entries().get(Kind.COMPONENT_TEMPLATE.key(component));
             if (stored == null) {

@@ -3,6 +3,7 @@ package io.cleave.node.catalog;
 import io.cleave.model.control.Edit;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.model.lifecycle.Ageing;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.catalog.Template.Kind;
 import io.cleave.node.cluster.Topologies;
@@ -13,6 +14,7 @@ import io.cleave.node.http.Json;
 import io.cleave.node.http.Request;
 import io.cleave.node.http.Response;
 import io.cleave.node.http.Routes;
+import io.cleave.node.mapping.DateField;
 import io.cleave.node.mapping.Mapping;
 import io.cleave.node.names.Patterns;
 import java.util.ArrayList;
@@ -60,7 +62,13 @@ final class TemplateEndpoints implements Endpoints {
                 refuseTie(topology, template);
                 // The other kinds may lean on an analyser that only another template defines.
                 Blueprint whole = template.composed(topology);
-                Mapping.of(whole.settings(), whole.mapping());
+                Mapping mapping = Mapping.of(whole.settings(), whole.mapping());
+                if (template.makesStreams() && !(mapping.field(DataStream.TIMESTAMP) instanceof DateField)) {
+                    throw Errors.illegalArgument("a data stream's [%s] must be a date".formatted(DataStream.TIMESTAMP));
+                }
+                if (!template.makesStreams()) {
+                    refuseIfStreamsNeed(topology, name);
+                }
             }
             return List.of(new Edit.PutEntry(kind.key(name), template.shown(true)));
         });
@@ -113,10 +121,27 @@ final class TemplateEndpoints implements Endpoints {
                 if (kind == Kind.COMPONENT_TEMPLATE) {
                     refuseIfUsed(topology, template.name());
                 }
+                if (kind == Kind.INDEX_TEMPLATE) {
+                    refuseIfStreamsNeed(topology, template.name());
+                }
                 edits.add(new Edit.RemoveEntry(kind.key(template.name())));
             }
             return edits;
         });
+    }
+
+    /** Without its template, a stream could not be rolled over. */
+    private static void refuseIfStreamsNeed(Topology topology, String template) {
+        topology.published().stream()
+                .flatMap(collection -> Ageing.streamWrittenTo(collection).stream())
+                .filter(stream -> Template.forStream(topology, stream)
+                        .filter(own -> own.name().equals(template))
+                        .isPresent())
+                .findFirst()
+                .ifPresent(stream -> {
+                    throw Errors.illegalArgument(
+                            "index template [%s] is in use by the data stream [%s]".formatted(template, stream));
+                });
     }
 
     private static void refuseIfUsed(Topology topology, String component) {

@@ -18,6 +18,7 @@ record Address(
         DocumentCollection collection,
         @Nullable String aliasRouting,
         boolean requiresRouting,
+        boolean isStream,
         List<Map<String, Object>> confinement) {
     /** The routing of a document, given the one that its request names. */
     @Nullable

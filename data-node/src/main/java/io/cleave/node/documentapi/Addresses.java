@@ -10,10 +10,12 @@ import io.cleave.node.catalog.ActiveCopies;
 import io.cleave.node.catalog.Blocks;
 import io.cleave.node.catalog.Catalog;
 import io.cleave.node.catalog.ClusterSettings;
+import io.cleave.node.catalog.DataStream;
 import io.cleave.node.cluster.Topologies;
 import io.cleave.node.http.Errors;
 import io.cleave.node.mapping.Mappings;
 import io.cleave.node.names.Alias;
+import io.cleave.node.names.DatedNames;
 import io.cleave.node.names.IndexResolver;
 import io.cleave.node.names.Target;
 import java.util.List;
@@ -36,7 +38,8 @@ final class Addresses {
         this.mappings = mappings;
     }
 
-    Address forReading(String name) {
+    Address forReading(String asked) {
+        String name = DatedNames.resolve(asked);
         Caller caller = Caller.current();
         caller.require(Privilege.READ, name);
         Topology topology = topologies.current();
@@ -55,8 +58,7 @@ final class Addresses {
         }
         Alias alias = aliases.getFirst();
         Target target = alias.target();
-        return address(
-                alias.collection(), alias.indexRouting(), target.confines(caller) ? target.filters() : List.of());
+        return address(alias.collection(), alias, target.confines(caller) ? target.filters() : List.of());
     }
 
     /** Creates a missing collection if the write may. */
@@ -71,7 +73,7 @@ final class Addresses {
                 // An id may be that of a document outside the filter.
                 caller.require(Privilege.WRITE, alias.collection().name());
             }
-            return writable(address(alias.collection(), alias.indexRouting(), List.of()), options);
+            return writable(address(alias.collection(), alias, List.of()), options);
         }
         if (requireAlias) {
             throw new CleaveException(
@@ -104,7 +106,12 @@ final class Addresses {
     }
 
     private Address address(
-            DocumentCollection collection, @Nullable String aliasRouting, List<Map<String, Object>> confinement) {
-        return new Address(collection, aliasRouting, mappings.of(collection).requiresRouting(), confinement);
+            DocumentCollection collection, @Nullable Alias alias, List<Map<String, Object>> confinement) {
+        return new Address(
+                collection,
+                alias == null ? null : alias.indexRouting(),
+                mappings.of(collection).requiresRouting(),
+                alias != null && DataStream.isOne(alias),
+                confinement);
     }
 }

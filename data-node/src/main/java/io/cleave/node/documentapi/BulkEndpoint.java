@@ -43,6 +43,7 @@ final class BulkEndpoint implements Endpoints {
         Map<String, String> defaults = new HashMap<>();
         defaults.compute("_index", (_, _) -> request.optionalVariable("index"));
         defaults.compute("routing", (name, _) -> request.string(name));
+        defaults.compute("pipeline", (name, _) -> request.string(name));
         defaults.put("require_alias", Boolean.toString(request.flag("require_alias", false)));
         BulkParser parser =
                 new BulkParser(request.requiredBody(), defaults, SourceFilter.fromParameters(request::string));

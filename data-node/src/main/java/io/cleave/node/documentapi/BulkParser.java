@@ -28,6 +28,7 @@ final class BulkParser {
             "_index",
             "_id",
             "routing",
+            "pipeline",
             "require_alias",
             "retry_on_conflict",
             "version",

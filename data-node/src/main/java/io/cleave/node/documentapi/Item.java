@@ -14,13 +14,15 @@ import org.jspecify.annotations.Nullable;
  * @param index a collection or an alias
  * @param write for an update, the id, routing and condition, without a source
  * @param update null unless this is an update
+ * @param pipeline null for the collection's default one
  */
 public record Item(
         Verb verb,
         String index,
         Write write,
         boolean requireAlias,
-        @Nullable Update update) {
+        @Nullable Update update,
+        @Nullable String pipeline) {
     private static final int MAX_ID_BYTES = 512;
 
     /** The actions of a bulk. */
@@ -35,6 +37,10 @@ public record Item(
         String label() {
             return label;
         }
+    }
+
+    public Item(Verb verb, String index, Write write, boolean requireAlias, @Nullable Update update) {
+        this(verb, index, write, requireAlias, update, null);
     }
 
     public Item {

@@ -34,7 +34,13 @@ final class ItemOptions {
             }
         }
         Write write = new Write(id, options.apply("routing"), update == null ? body : null, condition);
-        return new Item(verb, index, write, isTrue("require_alias", requireAlias), update);
+        return new Item(
+                verb,
+                index,
+                write,
+                isTrue("require_alias", requireAlias),
+                update,
+                verb == Verb.DELETE ? null : options.apply("pipeline"));
     }
 
     private static boolean isTrue(String name, @Nullable String value) {

@@ -8,6 +8,7 @@ import io.cleave.node.document.Condition;
 import io.cleave.node.document.Documents;
 import io.cleave.node.document.Write;
 import io.cleave.node.mapping.Mappings;
+import io.cleave.node.names.DatedNames;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -23,20 +24,23 @@ import org.springframework.stereotype.Component;
 public final class ItemWriter {
     private final Addresses addresses;
     private final Documents documents;
+    private final Piping piping;
     private final Mappings mappings;
 
     /** The items that share one are resolved once. */
     private record Name(String index, boolean requireAlias) {}
 
-    ItemWriter(Addresses addresses, Documents documents, Mappings mappings) {
+    ItemWriter(Addresses addresses, Documents documents, Mappings mappings, Piping piping) {
+        this.piping = piping;
         this.mappings = mappings;
         this.addresses = addresses;
         this.documents = documents;
     }
 
     /** An outcome for each item, in order. Items for one document take effect in order. */
-    public List<Outcome> write(List<Item> items, WriteOptions options) {
-        Outcome[] outcomes = new Outcome[items.size()];
+    public List<Outcome> write(List<Item> given, WriteOptions options) {
+        Outcome[] outcomes = new Outcome[given.size()];
+        List<Item> items = piping.apply(given, outcomes, options.deadline());
         Map<Name, Supplier<Address>> resolved = new HashMap<>();
         Map<String, CollectionBatch> batches = new LinkedHashMap<>();
         Set<String> creatable = new HashSet<>();
@@ -46,6 +50,9 @@ public final class ItemWriter {
             }
         }
         for (int position = 0; position < items.size(); position++) {
+            if (outcomes[position] != null) {
+                continue;
+            }
             Item item = items.get(position);
             Write write = item.write();
             try {
@@ -56,6 +63,9 @@ public final class ItemWriter {
                 if (item.update() != null && item.update().shown().enabled()) {
                     Caller.current()
                             .require(Privilege.READ, address.collection().name());
+                }
+                if (address.isStream()) {
+                    StreamWrites.check(item);
                 }
                 Write routed = new Write(
                         write.id(), address.routing(write.id(), write.routing()), write.source(), write.condition());
@@ -74,7 +84,8 @@ public final class ItemWriter {
     /** Keeps a failure too, so that a thousand items do not each try to create the same collection. */
     private Supplier<Address> resolve(Name name, boolean mayCreate, WriteOptions options) {
         try {
-            Address address = addresses.forWriting(name.index, name.requireAlias, mayCreate, options);
+            Address address =
+                    addresses.forWriting(DatedNames.resolve(name.index), name.requireAlias, mayCreate, options);
             return () -> address;
         } catch (CleaveException failure) {
             return () -> {

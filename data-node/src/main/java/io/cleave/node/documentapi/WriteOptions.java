@@ -10,10 +10,6 @@ import io.cleave.node.http.Request;
 /** What a request asks of all of its writes. */
 public record WriteOptions(Visibility visibility, ActiveCopies copies, Deadline deadline) {
     static WriteOptions of(Request request) {
-        String pipeline = request.string("pipeline", "_none");
-        if (!pipeline.equals("_none")) {
-            throw Errors.illegalArgument("ingest pipelines are not supported, so [%s] cannot run".formatted(pipeline));
-        }
         String refresh = request.string("refresh", "false");
         Visibility visibility = switch (refresh) {
             case "false" -> Visibility.LATER;

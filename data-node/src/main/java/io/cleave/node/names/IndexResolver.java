@@ -110,7 +110,8 @@ public final class IndexResolver {
     private Set<String> names(Topology topology, String expression, IndexOptions options, Caller caller) {
         Set<String> names = new HashSet<>();
         boolean afterPattern = false;
-        for (String part : expression.split(",", -1)) {
+        for (String written : expression.split(",", -1)) {
+            String part = DatedNames.resolve(written);
             if (afterPattern && part.startsWith("-")) {
                 names.removeIf(name -> PatternMatchUtils.simpleMatch(part.substring(1), name));
             } else if (part.equals("_all") || part.contains("*")) {

@@ -12,19 +12,19 @@ import org.apache.lucene.util.BytesRef;
  * The ids of scrolls and points in time: a format version and a message in base 64, sealed for the caller. An id names
  * collections and filters, so nobody else may use it, and its holder must not be able to change it.
  */
-final class OpaqueIds {
+public final class OpaqueIds {
     private static final byte VERSION = 1;
 
     private OpaqueIds() {}
 
-    static <T> String encode(Codec<T> codec, T value) {
+    public static <T> String encode(Codec<T> codec, T value) {
         WireWriter out = new WireWriter().writeByte(VERSION);
         codec.write(out, value);
         return Caller.current()
                 .seal(Base64.getUrlEncoder().withoutPadding().encodeToString(BytesRef.deepCopyOf(out.toBytes()).bytes));
     }
 
-    static <T> T decode(Codec<T> codec, String id) {
+    public static <T> T decode(Codec<T> codec, String id) {
         String message = Caller.current().unseal(id);
         byte[] bytes = message == null ? new byte[0] : Base64.getUrlDecoder().decode(message);
         if (bytes.length == 0 || bytes[0] != VERSION) {

@@ -1,5 +1,6 @@
 package io.cleave.node.search;
 
+import io.cleave.node.access.Caller;
 import java.util.List;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -7,6 +8,10 @@ import java.util.concurrent.locks.ReentrantLock;
 /** Pages through everything that a search matches in held readers. No page is partial, or the next would skip hits. */
 final class Pager {
     private final Coverage.Held held;
+
+    /** A page may be asked for through another node, and then arrives without its caller. */
+    private final Caller opener = Caller.current();
+
     private final Lock turning = new ReentrantLock();
     private Task task;
     private long matches = -1;
@@ -34,8 +39,8 @@ final class Pager {
     SearchResult next(long holdMillis) {
         turning.lock();
         try {
-            SearchResult result =
-                    held.search(task, Run.start(task.request().timeout(), SearchOptions.complete(), holdMillis));
+            SearchResult result = opener.run(
+                    () -> held.search(task, Run.start(task.request().timeout(), SearchOptions.complete(), holdMillis)));
             matches = matches < 0 ? result.matches() : matches;
             result.setMatches(matches);
             if (!result.page().isEmpty()) {
@@ -48,6 +53,6 @@ final class Pager {
     }
 
     long release() {
-        return held.release();
+        return opener.run(held::release);
     }
 }

@@ -3,6 +3,7 @@ package io.cleave.node.searchapi;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cleave.model.units.TimeValue;
+import io.cleave.node.crosscluster.Coverages;
 import io.cleave.node.dsl.Options;
 import io.cleave.node.http.Endpoints;
 import io.cleave.node.http.Errors;

@@ -2,6 +2,7 @@ package io.cleave.node.searchapi;
 
 import io.cleave.model.error.CleaveException;
 import io.cleave.node.concurrent.Futures;
+import io.cleave.node.crosscluster.Coverages;
 import io.cleave.node.dsl.Options;
 import io.cleave.node.http.Endpoints;
 import io.cleave.node.http.Errors;

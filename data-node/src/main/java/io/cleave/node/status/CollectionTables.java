@@ -6,6 +6,7 @@ import io.cleave.model.topology.Health;
 import io.cleave.model.topology.Node;
 import io.cleave.model.topology.Shard;
 import io.cleave.model.topology.Topology;
+import io.cleave.node.catalog.DataStream;
 import io.cleave.node.catalog.IndexSettings;
 import io.cleave.node.catalog.NodeSurvey;
 import io.cleave.node.cluster.Topologies;
@@ -192,7 +193,9 @@ final class CollectionTables implements Endpoints {
                 request,
                 () -> resolver.aliases(topologies.current()).values().stream()
                         .flatMap(List::stream)
-                        .filter(alias -> names.select(alias.name()) && (hiddenToo || !alias.isHidden()))
+                        .filter(alias -> names.select(alias.name())
+                                && !DataStream.isOne(alias)
+                                && (hiddenToo || !alias.isHidden()))
                         .toList());
     }
 

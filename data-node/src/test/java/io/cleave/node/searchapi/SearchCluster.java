@@ -19,6 +19,8 @@ import io.cleave.model.topology.Topology;
 import io.cleave.model.topology.TopologyChange;
 import io.cleave.node.cluster.ControlPlane;
 import io.cleave.node.cluster.Topologies;
+import io.cleave.node.config.NodeProperties;
+import io.cleave.node.config.Tls;
 import io.cleave.node.format.Key;
 import io.cleave.node.format.MetaFields;
 import io.cleave.node.format.StoredDocument;
@@ -43,6 +45,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -106,7 +109,20 @@ final class SearchCluster implements ControlPlane {
             context.registerBean(ControlPlane.class, () -> this);
             context.registerBean(MeterRegistry.class, () -> new SimpleMeterRegistry());
             context.register(IndexResolver.class, Mappings.class);
-            context.scan("io.cleave.node.search", "io.cleave.node.searchapi");
+            context.registerBean(Tls.class, () -> Tls.NONE);
+            context.registerBean(
+                    NodeProperties.class,
+                    () -> new NodeProperties(
+                            node,
+                            "password",
+                            "secret",
+                            new NodeProperties.Identity(node, node, Map.of(), null, 0, Set.of()),
+                            List.of(URI.create("http://127.0.0.1:1"))));
+            context.scan(
+                    "io.cleave.node.search",
+                    "io.cleave.node.searchapi",
+                    "io.cleave.node.crosscluster",
+                    "io.cleave.node.remote");
             context.refresh();
             routes.put(node, new Routes());
             context.getBeansOfType(Endpoints.class).values().forEach(endpoints -> endpoints.addTo(routes.get(node)));

@@ -1,0 +1,99 @@
+package io.cleave.control.decision;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.cleave.control.operation.Goal;
+import io.cleave.control.placement.Move;
+import io.cleave.control.placement.MovePlanner;
+import io.cleave.control.placement.Refusal;
+import io.cleave.control.placement.ShardSizes;
+import io.cleave.control.placement.Survey;
+import io.cleave.model.control.CoreReport;
+import io.cleave.model.lifecycle.Action;
+import io.cleave.model.lifecycle.Ageing;
+import io.cleave.model.lifecycle.Chore;
+import io.cleave.model.lifecycle.RolloverConditions;
+import io.cleave.model.topology.Definition;
+import io.cleave.model.topology.DocumentCollection;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** What a collection still needs before an action of its policy is done. */
+sealed interface Need {
+    record Nothing() implements Need {}
+
+    /** The reason must not change while the wait lasts, since each change is a new topology. */
+    record Waiting(String reason) implements Need {}
+
+    record Redefinition(Definition definition) implements Need {}
+
+    /** An operation of this kind. */
+    record Work(String kind, Goal goal) implements Need {}
+
+    /** Judges by the collection as it is, so that a step which was cut short, or done by hand, needs only the rest. */
+    static Need of(Action action, DocumentCollection collection, Survey survey, Instant now) {
+        return switch (action) {
+            case Action.Complete _ -> new Nothing();
+            case Action.Rollover(RolloverConditions conditions) -> rollover(conditions, collection, survey, now);
+            case Action.Shrink shrink -> shrink(shrink, collection, survey);
+            case Action.Configure configure -> configure(configure, collection, survey);
+            case Action.ForceMerge(int segments) ->
+                new Work("FORCE_MERGE", new Goal.Delegate(Chore.Kind.FORCE_MERGE, Integer.toString(segments)));
+            case Action.Delete _ ->
+                Ageing.streamWrittenTo(collection)
+                        .<Need>map(stream -> new Waiting(
+                                "the data stream [%s] writes to it until it is rolled over".formatted(stream)))
+                        .orElse(new Work("DELETE", new Goal.Delete()));
+        };
+    }
+
+    private static Need rollover(
+            RolloverConditions conditions, DocumentCollection collection, Survey survey, Instant now) {
+        if (Ageing.hasRolledOver(collection)) {
+            return new Nothing();
+        }
+        String target = Ageing.rolloverTarget(collection)
+                .filter(collection.definition().aliases()::containsKey)
+                .orElseThrow(() -> Refusal.of("[%s] is in no data stream, and [%s] names none of its aliases"
+                        .formatted(collection.name(), Ageing.ROLLOVER_ALIAS)));
+        List<CoreReport.Size> sizes = collection.owners().stream()
+                .map(shard -> survey.size(collection, shard))
+                .toList();
+        return conditions.areMet(Duration.between(Ageing.created(collection), now), sizes)
+                ? new Work("ROLLOVER", new Goal.Delegate(Chore.Kind.ROLLOVER, target))
+                : new Waiting("the conditions of the rollover are not met");
+    }
+
+    private static Need shrink(Action.Shrink shrink, DocumentCollection collection, Survey survey) {
+        int shards = collection.owners().size();
+        int wanted = shrink.shardBytes() == null
+                ? shrink.shards()
+                : new ShardSizes(survey, collection)
+                        .fewestUnder(shrink.shardBytes(), 1)
+                        .orElse(shards);
+        return wanted < shards ? new Work("AUTO_SHARD", new Goal.Merge(wanted, null)) : new Nothing();
+    }
+
+    private static Need configure(Action.Configure configure, DocumentCollection collection, Survey survey) {
+        Definition old = collection.definition();
+        Map<String, Object> settings = new TreeMap<>(old.settings());
+        settings.putAll(configure.settings());
+        int replicas = requireNonNullElse(configure.replicas(), old.replicas());
+        if (replicas != old.replicas() || !settings.equals(old.settings())) {
+            return new Redefinition(
+                    new Definition(old.version() + 1, replicas, settings, old.mapping(), old.aliases()));
+        }
+        if (!configure.moves()) {
+            return new Nothing();
+        }
+        if (collection.owners().stream().anyMatch(shard -> shard.copies().size() > replicas + 1)) {
+            return new Waiting("its surplus replicas have not been dropped yet");
+        }
+        MovePlanner planner = new MovePlanner(survey, collection);
+        List<Move> moves = planner.evacuate((_, node) -> planner.isFilteredOut(node));
+        return moves.isEmpty() ? new Nothing() : new Work("MOVEREPLICA", new Goal.Moves(moves, null));
+    }
+}

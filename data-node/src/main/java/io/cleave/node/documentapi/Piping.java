@@ -1,0 +1,105 @@
+package io.cleave.node.documentapi;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.topology.Topology;
+import io.cleave.node.catalog.Catalog;
+import io.cleave.node.catalog.IndexSettings;
+import io.cleave.node.cluster.Topologies;
+import io.cleave.node.concurrent.Deadline;
+import io.cleave.node.document.Write;
+import io.cleave.node.http.Errors;
+import io.cleave.node.ingest.Incoming;
+import io.cleave.node.ingest.Pipelines;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.springframework.stereotype.Component;
+
+/** Puts items through their pipelines: the request's or else their collection's default one, and then its final one. */
+@Component
+final class Piping {
+    private static final String NONE = "_none";
+
+    private final Topologies topologies;
+    private final Catalog catalog;
+    private final Pipelines pipelines;
+
+    Piping(Topologies topologies, Catalog catalog, Pipelines pipelines) {
+        this.topologies = topologies;
+        this.catalog = catalog;
+        this.pipelines = pipelines;
+    }
+
+    /** The items as the pipelines leave them. One that fails stays as it was, and gets its outcome. */
+    List<Item> apply(List<Item> items, Outcome[] outcomes, Deadline deadline) {
+        Topology topology = topologies.current();
+        Map<String, Map<String, Object>> settings = new HashMap<>();
+        Function<String, Map<String, Object>> settingsOf =
+                index -> settings.computeIfAbsent(index, _ -> catalog.settingsForWrite(topology, index));
+        List<Item> piped = pass(items, outcomes, IndexSettings.DEFAULT_PIPELINE, settingsOf, deadline);
+        return pass(piped, outcomes, IndexSettings.FINAL_PIPELINE, settingsOf, deadline);
+    }
+
+    private List<Item> pass(
+            List<Item> items,
+            Outcome[] outcomes,
+            String setting,
+            Function<String, Map<String, Object>> settingsOf,
+            Deadline deadline) {
+        boolean last = setting.equals(IndexSettings.FINAL_PIPELINE);
+        List<Integer> positions = new ArrayList<>();
+        List<Pipelines.Input> inputs = new ArrayList<>();
+        String index = null;
+        Object usual = null;
+        for (int position = 0; position < items.size(); position++) {
+            Item item = items.get(position);
+            if (!item.index().equals(index)) {
+                index = item.index();
+                usual = settingsOf.apply(index).get(setting);
+            }
+            Object pipeline = last || item.pipeline() == null ? usual : item.pipeline();
+            Write write = item.write();
+            if (pipeline != null && !pipeline.equals(NONE) && write.source() != null && outcomes[position] == null) {
+                positions.add(position);
+                inputs.add(new Pipelines.Input(
+                        pipeline.toString(), new Incoming(index, write.id(), write.routing(), write.source())));
+            }
+        }
+        if (inputs.isEmpty()) {
+            return items;
+        }
+        List<Item> piped = new ArrayList<>(items);
+        Iterator<Pipelines.Output> outputs = pipelines.run(inputs, deadline).iterator();
+        for (int position : positions) {
+            Item item = items.get(position);
+            try {
+                piped.set(position, changed(item, outputs.next(), last));
+            } catch (CleaveException failure) {
+                outcomes[position] =
+                        new Outcome.Failed(item.index(), item.write().id(), failure);
+            }
+        }
+        return piped;
+    }
+
+    private static Item changed(Item item, Pipelines.Output output, boolean last) {
+        Incoming document = output.document();
+        if (document == null) {
+            throw requireNonNull(output.failure());
+        }
+        if (last && !document.index().equals(item.index())) {
+            throw Errors.illegalArgument("the final pipeline of [%s] may not change [_index]".formatted(item.index()));
+        }
+        Write write = new Write(
+                document.id(),
+                document.routing(),
+                document.source(),
+                item.write().condition());
+        return new Item(item.verb(), document.index(), write, item.requireAlias(), null);
+    }
+}
