@@ -251,7 +251,7 @@ class ApiTest {
         nodes.create("<b>bold", 1, 0);
 
         assertThat(api.send(api.asAdmin("/")).text())
-                .contains("&lt;b&gt;bold", "n2", "primary")
+                .contains("&lt;b&gt;bold", "n2", "Primary of shard 0")
                 .doesNotContain("<b>");
     }
 }

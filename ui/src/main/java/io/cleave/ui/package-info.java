@@ -1,2 +1,2 @@
-/** The web console: templates, and the records that they show. The control plane fills those and serves the pages. */
+/** The console's templates, and the values that they show. It lays things out, and decides nothing about the cluster. */
 package io.cleave.ui;

@@ -109,7 +109,7 @@ class AccessConfiguration {
                         .access(having(Privilege.ANY))
                         .requestMatchers("/search")
                         .access(having(Privilege.READ))
-                        .requestMatchers(HttpMethod.POST, "/collections", "/collections/{name}/delete")
+                        .requestMatchers(HttpMethod.POST, "/collections/*")
                         .access(having(Privilege.MANAGE))
                         .requestMatchers(HttpMethod.GET, "/collections/**", "/nodes/**", "/operations/**", "/autopilot")
                         .access(having(Privilege.MONITOR))

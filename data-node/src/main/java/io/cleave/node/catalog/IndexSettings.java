@@ -34,6 +34,7 @@ public final class IndexSettings {
             Setting.number(REPLICAS, 0, MAX_REPLICAS),
             Setting.number(CREATION_DATE, 0, Long.MAX_VALUE).fixed(),
             Setting.time("index.refresh_interval"),
+            Setting.time("index.search.slowlog.threshold.query.warn"),
             Setting.flag("index.hidden"),
             Setting.any(DEFAULT_PIPELINE),
             Setting.any(FINAL_PIPELINE),

@@ -211,6 +211,11 @@ final class Core implements Owner {
         closeRole();
     }
 
+    @Nullable
+    Role presentRole() {
+        return role;
+    }
+
     /** The core's role, if it is of this kind or becomes so in a moment. */
     <R extends Role> R role(Class<R> kind, Duration patience) {
         Role current = role;

@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.lucene.index.DirectoryReader;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.stereotype.Component;
@@ -51,6 +52,11 @@ public final class Cores implements Readers, SmartLifecycle {
 
     public Primary primary(CoreId id) {
         return core(id).role(Primary.class, ROLE_WAIT);
+    }
+
+    Stream<Primary> openPrimaries() {
+        return cores.values().stream()
+                .flatMap(core -> core.presentRole() instanceof Primary primary ? Stream.of(primary) : Stream.empty());
     }
 
     Replica replica(CoreId id) {

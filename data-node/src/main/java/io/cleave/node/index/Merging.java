@@ -2,6 +2,7 @@ package io.cleave.node.index;
 
 import io.cleave.node.cluster.Throttle;
 import java.io.IOException;
+import java.time.Duration;
 import org.apache.lucene.index.ConcurrentMergeScheduler;
 import org.apache.lucene.index.IndexWriterConfig;
 import org.apache.lucene.index.MergePolicy;
@@ -21,7 +22,7 @@ public record Merging(SettlingPolicy policy, Listener listener) {
         /** The segment is written, and no reader has it until this returns. */
         void beforeUse(SegmentCommitInfo merged) throws IOException;
 
-        void merged();
+        void merged(long bytesRead, Duration took);
 
         void failed(Throwable failure);
     }
@@ -44,8 +45,9 @@ public record Merging(SettlingPolicy policy, Listener listener) {
 
         @Override
         protected void doMerge(MergeSource source, MergePolicy.OneMerge merge) throws IOException {
+            long start = System.nanoTime();
             super.doMerge(source, merge);
-            listener.merged();
+            listener.merged(merge.totalBytesSize(), Duration.ofNanos(System.nanoTime() - start));
         }
 
         @Override

@@ -8,6 +8,7 @@ import io.cleave.node.role.Tenure;
 import io.cleave.node.shipping.Pins;
 import io.cleave.node.store.SegmentFile;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -58,7 +59,9 @@ final class MergeShipper implements Merging.Listener {
     }
 
     @Override
-    public void merged() {
+    public void merged(long bytesRead, Duration took) {
+        tenure.node().meters().timer("cleave.merges").record(took);
+        tenure.node().meters().counter("cleave.merges.bytes").increment((double) bytesRead);
         Parts started = parts;
         if (started != null) {
             started.checkpoints.schedule();

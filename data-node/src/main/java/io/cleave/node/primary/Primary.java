@@ -298,6 +298,10 @@ public final class Primary implements Role {
         return shard.primary().equals(tenure.localNode()) && shard.term() == term();
     }
 
+    public Lag lag() {
+        return replicas.links().stream().map(ReplicaLink::lag).reduce(Lag.NONE, Lag::orWorse);
+    }
+
     private long term() {
         return Epochs.term(core.shipment().epoch());
     }

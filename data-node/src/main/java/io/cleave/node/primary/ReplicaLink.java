@@ -1,5 +1,7 @@
 package io.cleave.node.primary;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.node.concurrent.Deadline;
@@ -57,6 +59,7 @@ final class ReplicaLink {
 
     private volatile long synced = NONE;
     private volatile long installed = NONE;
+    private volatile @Nullable Long behindSinceNanos;
     private volatile @Nullable Deadline givenUpAt = Deadline.after(FIRST_GRACE);
     /** A replica that takes the log but no segments could never free that log. */
     private volatile @Nullable Deadline installsGivenUpAt;
@@ -137,7 +140,19 @@ final class ReplicaLink {
         appending.wakeAt(retryAt);
     }
 
+    Lag lag() {
+        Long since = behindSinceNanos;
+        boolean behind = since != null && installed < shipment.latest().sequence();
+        // A replica that is away shows as a missing core instead.
+        return joined
+                ? new Lag(log.bytesAfter(synced), behind ? System.nanoTime() - requireNonNull(since) : 0)
+                : Lag.NONE;
+    }
+
     void sendCheckpoint() {
+        if (behindSinceNanos == null && installed < shipment.latest().sequence()) {
+            behindSinceNanos = System.nanoTime();
+        }
         installing.wakeAt(installAt);
     }
 
@@ -244,6 +259,7 @@ final class ReplicaLink {
 
     /** Has the replica install the latest checkpoint, and returns its position. */
     private long ship(boolean restart) throws IOException {
+        Long started = System.nanoTime();
         Checkpoint checkpoint = shipment.latest().acquire();
         try (Pins.Pin pin = shipment.pin(checkpoint)) {
             long position = checkpoint.position();
@@ -258,6 +274,7 @@ final class ReplicaLink {
                         shipment.from(), pin.id(), checkpoint.sequence(), position, checkpoint.manifest(), from);
                 tenure.call(node, ToReplica.INSTALL, install, TRANSFER_TIMEOUT);
                 installed = checkpoint.sequence();
+                behindSinceNanos = installed < shipment.latest().sequence() ? started : null;
                 installsGivenUpAt = null;
                 tenure.changed();
             }

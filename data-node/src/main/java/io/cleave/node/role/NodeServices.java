@@ -9,6 +9,7 @@ import io.cleave.node.shipping.FileFetcher;
 import io.cleave.node.shipping.LocalFiles;
 import io.cleave.node.shipping.Pins;
 import io.cleave.node.transport.Transport;
+import io.micrometer.core.instrument.MeterRegistry;
 import org.springframework.stereotype.Component;
 
 /** What all of a node's cores share. */
@@ -21,5 +22,6 @@ public record NodeServices(
         FileFetcher fetcher,
         Indexing.Source indexing,
         IndexingBudget budget,
+        MeterRegistry meters,
         Disk disk,
         Repositories repositories) {}

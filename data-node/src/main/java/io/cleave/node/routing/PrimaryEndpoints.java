@@ -12,7 +12,11 @@ import io.cleave.node.http.MemoryBudget;
 import io.cleave.node.primary.Batch;
 import io.cleave.node.primary.Primary;
 import io.cleave.node.transport.Transport;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.springframework.stereotype.Component;
 
 /** Serves coordinators from this node's primaries, all the shards of one request side by side. */
@@ -20,8 +24,13 @@ import org.springframework.stereotype.Component;
 final class PrimaryEndpoints {
     private final Cores cores;
     private final MemoryBudget memory;
+    private final Counter documents;
+    private final Timer batches;
 
-    PrimaryEndpoints(Transport transport, Topologies topologies, Cores cores, MemoryBudget memory) {
+    PrimaryEndpoints(
+            Transport transport, Topologies topologies, Cores cores, MemoryBudget memory, MeterRegistry meters) {
+        documents = meters.counter("cleave.write.documents");
+        batches = meters.timer("cleave.write");
         this.cores = cores;
         this.memory = memory;
         transport.serve(
@@ -58,7 +67,12 @@ final class PrimaryEndpoints {
     private List<WriteResult> write(DocumentActions.Writes writes, DocumentActions.ShardWrites shard) {
         try {
             Batch batch = new Batch(writes.id(), writes.retry(), shard.items());
-            return cores.primary(shard.core()).write(batch, writes.visibility(), Deadline.after(writes.patience()));
+            long start = System.nanoTime();
+            List<WriteResult> results =
+                    cores.primary(shard.core()).write(batch, writes.visibility(), Deadline.after(writes.patience()));
+            batches.record(System.nanoTime() - start, TimeUnit.NANOSECONDS);
+            documents.increment(results.size());
+            return results;
         } catch (CleaveException failure) {
             return failEach(shard.items(), failure);
         }

@@ -28,6 +28,7 @@ final class Gather {
     private final Timer searches;
     private final Counter secondTrips;
     private final Counter timeouts;
+    private final SlowLog slowLog;
 
     Gather(Topologies topologies, Scatter scatter, MeterRegistry meters) {
         this.localNode = topologies.localNode();
@@ -35,6 +36,7 @@ final class Gather {
         searches = meters.timer("cleave.search");
         secondTrips = meters.counter("cleave.search.remote.fetches");
         timeouts = meters.counter("cleave.search.timeouts");
+        slowLog = new SlowLog(topologies, meters);
     }
 
     Statistics statistics(Task task, Run run, List<Placed> parts, @Nullable Layout layout) {
@@ -78,7 +80,9 @@ final class Gather {
         }
         SearchResult result = new SearchResult(request, reduction, failures);
         fetchRest(task, run, result.page(), held);
-        searches.record(System.nanoTime() - start, TimeUnit.NANOSECONDS);
+        long took = System.nanoTime() - start;
+        searches.record(took, TimeUnit.NANOSECONDS);
+        slowLog.note(took, request, parts);
         return result;
     }
 

@@ -2,6 +2,7 @@ package io.cleave.node.server;
 
 import io.cleave.model.access.Identity;
 import io.cleave.model.error.CleaveException;
+import io.cleave.node.concurrent.Cancellation;
 import io.cleave.node.http.Errors;
 import io.cleave.node.http.MemoryBudget;
 import io.netty.channel.ChannelHandlerContext;
@@ -40,6 +41,9 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
     private final Deque<HttpObject> backlog = new ArrayDeque<>();
     /** The request whose body is arriving. The rest of a refused one is read and dropped, so its client sees why. */
     private @Nullable Arriving arriving;
+
+    /** Stops the search of a client that has gone. */
+    private final Cancellation cancellation = new Cancellation();
 
     private boolean answering;
     private boolean admittedBefore;
@@ -156,7 +160,10 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
         FullHttpResponse reply;
         try (Body body = request.body) {
             Identity identity = ((Admission.Admitted) request.verdict).identity();
-            reply = Replies.render(request.head, dispatcher.serve(request.head, identity, body));
+            reply = Replies.render(
+                    request.head,
+                    ScopedValue.where(Cancellation.OF_REQUEST, cancellation)
+                            .call(() -> dispatcher.serve(request.head, identity, body)));
         } catch (Throwable failure) {
             inFlight.end();
             exceptionCaught(context, failure);
@@ -204,6 +211,7 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
 
     @Override
     public void channelInactive(ChannelHandlerContext context) {
+        cancellation.cancel();
         if (arriving != null) {
             arriving.body.close();
             arriving = null;

@@ -1,0 +1,308 @@
+package io.cleave.tests.console;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.cleave.tests.access.Client;
+import io.cleave.tests.harness.Api;
+import io.cleave.tests.harness.LocalCluster;
+import java.math.BigInteger;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import org.awaitility.Awaitility;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.io.TempDir;
+import org.openqa.selenium.By;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Takes one cluster from empty through busy to unhealthy, in a browser, and keeps a picture of each page on the way. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class ConsoleTest {
+    private static final String SCRIPT =
+            "<script>document.title='run'</script><img src=x onerror=\"document.title='run'\">";
+    private static final List<String> PAGES = List.of(
+            "",
+            "collections",
+            "nodes",
+            "search",
+            "rebalance/reshard",
+            "operations",
+            "autopilot",
+            "backups",
+            "remotes",
+            "users");
+
+    @TempDir
+    static Path backups;
+
+    private static LocalCluster cluster;
+    private static Api api;
+    private static Browser browser;
+
+    @BeforeAll
+    static void start() {
+        cluster = LocalCluster.start(3, "--set", "nodes:cleave.backup.roots=" + backups);
+        api = cluster.node(1);
+        browser = new Browser(cluster.admin().address());
+    }
+
+    @AfterAll
+    static void stop() {
+        try (LocalCluster _ = cluster) {
+            browser.close();
+        }
+    }
+
+    @AfterEach
+    void theBrowserHadNoComplaint() {
+        assertThat(browser.complaints()).isEmpty();
+    }
+
+    private static void tour(String state) {
+        for (String page : PAGES) {
+            browser.open("/" + page).shoot(state + "-" + (page.isEmpty() ? "overview" : page.split("/", -1)[0]));
+            assertThat(browser.texts("nav [aria-current]"))
+                    .as("the page /%s, %s", page, state)
+                    .isNotEmpty();
+        }
+    }
+
+    private static void limitCopying(String rate) {
+        api.put(
+                        "/_cluster/settings",
+                        Map.of("persistent", Collections.singletonMap("indices.recovery.max_bytes_per_sec", rate)))
+                .ok();
+    }
+
+    private static int shardsOf(String collection) {
+        return api.get("/%s/_settings".formatted(collection))
+                .ok()
+                .findValue("number_of_shards")
+                .asInt();
+    }
+
+    @Test
+    @Order(1)
+    void logsInToAnEmptyCluster() {
+        browser.logIn("admin", "wrong").awaitText("[role=alert]", "wrong").shoot("login");
+        browser.logIn("admin", LocalCluster.PASSWORD).awaitText("h1", "Green").awaitText("main", "no collections yet");
+        tour("empty");
+        browser.open("/collections/show?name=missing")
+                .awaitText("[role=alert]", "no collection [missing]")
+                .shoot("empty-problem");
+    }
+
+    @Test
+    @Order(2)
+    void createsACollectionAndKeepsARefusedForm() {
+        browser.open("/collections")
+                .type("name", "logs")
+                .type("shards", "2")
+                .type("replicas", "1")
+                .type("mapping", "{oops")
+                .press("Create");
+        browser.awaitText("[role=alert]", "not valid JSON");
+        browser.type(
+                        "mapping",
+                        "{\"properties\":{\"level\":{\"type\":\"keyword\"},\"service\":{\"type\":\"keyword\"},\"time\":{\"type\":\"date\"}}}")
+                .press("Create");
+
+        browser.awaitText("h1", "logs").awaitText(".verdict", "Green");
+        assertThat(shardsOf("logs")).isEqualTo(2);
+    }
+
+    @Test
+    @Order(3)
+    void searchesAndShowsAScriptAsText() {
+        Random random = new Random(1);
+        StringBuilder bulk = new StringBuilder();
+        for (int line = 0; line < 12_000; line++) {
+            bulk.append("{\"index\":{}}\n")
+                    .append(JsonMapper.shared()
+                            .writeValueAsString(new TreeMap<>(Map.of(
+                                    "level", line % 10 == 0 ? "error" : "info",
+                                    "service",
+                                            List.of("cart", "checkout", "search")
+                                                    .get(line % 3),
+                                    "time",
+                                            Instant.ofEpochSecond(1_700_000_000 + (long) random.nextGaussian(0, 9000))
+                                                    .toString(),
+                                    "message",
+                                            "request %s took %d ms"
+                                                    .formatted(
+                                                            new BigInteger(600, random).toString(36),
+                                                            random.nextInt(900))))))
+                    .append('\n');
+        }
+        api.post("/logs/_bulk", bulk.toString()).ok();
+        api.post("/logs/_doc?refresh=true", Map.of("level", SCRIPT, "message", "hostile " + SCRIPT, "<b>name", 1))
+                .ok();
+
+        browser.open("/search")
+                .awaitText("#total", "12,001")
+                .leaveBy(By.partialLinkText("error"))
+                .awaitText("#total", "1,200");
+        assertThat(browser.texts(".histogram rect")).hasSizeGreaterThan(30);
+        browser.type("q", "hostile")
+                .press("Search")
+                .awaitText("#total", "1 document")
+                .shoot("busy-script");
+
+        assertThat(browser.texts("article dd")).contains("hostile " + SCRIPT);
+        assertThat(browser.texts("main script, main img, main b")).isEmpty();
+        assertThat(browser.run("return document.title")).isEqualTo("Search · Cleave");
+        browser.type("q", "level:(").press("Search").find("[role=alert]");
+    }
+
+    @Test
+    @Order(4)
+    void previewsRunsAndCancelsAReshard() {
+        api.create("orders", 3, 1, Map.of());
+        api.create("scratch", 3, 0, Map.of());
+        browser.open("/collections")
+                .pressInRow("logs", "Reshard")
+                .type("num_shards", "0")
+                .press("Preview")
+                .awaitText("[role=alert]", "from 1 to 1024");
+        browser.type("num_shards", "5")
+                .press("Preview")
+                .awaitText("#curl", "collection=logs&num_shards=5")
+                .shoot("busy-preview");
+        assertThat(browser.texts("#preview .range")).hasSize(2 + 5);
+        assertThat(shardsOf("logs")).isEqualTo(2);
+
+        // At this rate the new shards take minutes, so the operation is still building when it is cancelled.
+        limitCopying("64kb");
+        browser.type("reason", "a <i>trial</i>")
+                .press("Run")
+                .awaitText("#state", "running")
+                .shoot("busy-operation");
+        browser.open("/")
+                .awaitText(".job", "Reshard logs")
+                .shoot("busy-resharding")
+                .leaveBy(By.className("job"));
+        browser.reveal("Cancel the operation").shoot("busy-question").confirm().awaitText("#state", "cancelled");
+        limitCopying(null);
+        assertThat(shardsOf("logs")).isEqualTo(2);
+
+        browser.open("/rebalance/reshard")
+                .type("collection", "logs")
+                .type("num_shards", "4")
+                .press("Preview")
+                .press("Run")
+                .awaitText("#state", "completed");
+        assertThat(shardsOf("logs")).isEqualTo(4);
+        assertThat(api.count("logs")).isEqualTo(12_001);
+        assertThat(browser.open("/operations").texts("tbody tr"))
+                .anyMatch(row -> row.contains("cancelled") && row.contains("admin") && row.contains("a <i>trial</i>"));
+        browser.open("/collections/show?name=logs").shoot("busy-collection");
+    }
+
+    @Test
+    @Order(5)
+    void backsUpRestoresAndDeletesOnlyWhenTold() {
+        browser.open("/backups")
+                .type("repository", "disk")
+                .type("location", backups.toString())
+                .press("Add the folder");
+        browser.type("backup", "first")
+                .type("collections", "logs")
+                .press("Back up now")
+                .awaitText("#list", "success");
+        browser.press("Restore").type("suffix", "-again").shoot("busy-restore").press("Start the restore");
+        api.awaitGreen("logs-again");
+        assertThat(api.count("logs-again")).isEqualTo(12_001);
+
+        browser.open("/collections/show?name=logs-again").reveal("Delete");
+        assertThat(browser.find("dialog [value=yes]").isEnabled()).isFalse();
+        browser.find("dialog input").sendKeys("logs-again");
+        api.get("/logs-again").ok();
+        browser.confirm().awaitText("[role=status]", "Deleted");
+        assertThat(api.get("/logs-again").status()).isEqualTo(404);
+    }
+
+    @Test
+    @Order(6)
+    void aUserSeesAndDoesOnlyWhatTheRolesAllow() {
+        browser.open("/users")
+                .reveal("Add or replace a role")
+                .type("role", "logs-reader")
+                .type("names", "logs")
+                .click("[value=read]")
+                .press("Save the role");
+        browser.reveal("Add or change a user")
+                .type("username", "ann")
+                .type("password", "her own password")
+                .click("[name=roles][value=logs-reader]")
+                .press("Save the user");
+        browser.reveal("Create an API key")
+                .type("key", "dashboard")
+                .press("Create the key")
+                .shoot("busy-key");
+        Client.anonymous(api)
+                .with(browser.find(".note pre").getText().replace("Authorization: ", ""))
+                .call("GET /_cat/nodes?format=json")
+                .ok();
+
+        browser.logIn("ann", "her own password").awaitText("#total", "12,001").shoot("busy-reader");
+        assertThat(browser.texts(".side nav a")).containsExactly("Search");
+        browser.open("/search?index=orders").awaitText("[role=alert]", "lacks the privilege [read] on [orders]");
+        browser.open("/users").awaitText("[role=alert]", "roles do not allow");
+        api.put("/_security/user/ann/_disable", null).ok();
+        browser.open("/search").find("[name=password]");
+
+        browser.logIn("admin", LocalCluster.PASSWORD)
+                .open("/autopilot")
+                .run("document.querySelector('main [name=_csrf]').value = 'forged'");
+        browser.press("Pause").awaitText("[role=alert]", "form has expired");
+        browser.open("/autopilot").press("Pause").awaitText("h1", "paused").press("Turn on");
+    }
+
+    @Test
+    @Order(7)
+    void drainsANode() {
+        browser.open("/nodes")
+                .pressInRow("node-3", "Drain")
+                .shoot("busy-drain")
+                .press("Run")
+                .awaitText("#state", "completed");
+
+        assertThat(api.get("/_cat/shards").text()).doesNotContain("node-3");
+        browser.open("/nodes").awaitText("#node-node-3", "drained");
+        tour("busy");
+    }
+
+    @Test
+    @Order(8)
+    void showsWhatIsWrongAsItHappens() {
+        browser.open("/");
+        cluster.kill("node-2");
+
+        browser.awaitText("h1", "Red").awaitText(".reasons", "node-2 is down");
+        assertThat(browser.texts(".grid tbody th > :first-child")).startsWith("scratch");
+        tour("unhealthy");
+        browser.open("/collections/show?name=logs")
+                .shoot("unhealthy-collection")
+                .press("Shard 0")
+                .awaitText("table", "drained_node")
+                .shoot("unhealthy-explain");
+        browser.open("/nodes").pressInRow("node-3", "Put back").awaitText("#node-node-3", "live");
+        browser.revealInRow("node-2", "Remove").confirm().find("[role=alert]");
+        Awaitility.await()
+                .untilAsserted(() -> assertThat(
+                                cluster.admin().get("/actuator/prometheus").text())
+                        .containsPattern("cleave_failovers_total [1-9]")
+                        .containsPattern("cleave_shards_unavailable [1-9]")
+                        .contains("cleave_operations_ended_seconds_count{state=\"cancelled\"} 1"));
+    }
+}

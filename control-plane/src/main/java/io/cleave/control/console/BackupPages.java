@@ -1,0 +1,125 @@
+package io.cleave.control.console;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cleave.model.error.CleaveException;
+import io.cleave.ui.Slice;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import org.springframework.stereotype.Controller;
+import org.springframework.ui.Model;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.servlet.mvc.support.RedirectAttributes;
+
+/** Repositories and their backups, through {@code _snapshot}. */
+@Controller
+final class BackupPages {
+    private static final String PAGE = "/backups";
+
+    private final DataApi data;
+
+    BackupPages(DataApi data) {
+        this.data = data;
+    }
+
+    @GetMapping(PAGE)
+    String list(
+            @RequestParam(defaultValue = "") String repository,
+            @RequestParam(defaultValue = "0") int from,
+            Model model) {
+        Map<?, ?> repositories = (Map<?, ?>) data.read("/_snapshot");
+        String chosen = repositories.containsKey(repository)
+                ? repository
+                : repositories.keySet().stream()
+                        .map(String::valueOf)
+                        .findFirst()
+                        .orElse(null);
+        model.addAttribute("repositories", repositories).addAttribute("repository", chosen);
+        if (chosen != null) {
+            try {
+                List<?> backups =
+                        (List<?>) requireNonNull(((Map<?, ?>) data.read(path(chosen) + "/_all")).get("snapshots"));
+                model.addAttribute("backups", Slice.of(backups.reversed(), from, 25));
+            } catch (CleaveException unreadable) {
+                model.addAttribute("unreadable", unreadable.reason());
+            }
+        }
+        return "backups";
+    }
+
+    @PostMapping(PAGE + "/register")
+    String register(
+            @RequestParam String repository,
+            @RequestParam String type,
+            @RequestParam Map<String, String> given,
+            RedirectAttributes next) {
+        Map<String, String> settings = new HashMap<>(given);
+        settings.keySet()
+                .retainAll(
+                        type.equals("fs") ? Set.of("location") : Set.of("bucket", "base_path", "endpoint", "region"));
+        settings.values().removeIf(String::isBlank);
+        data.call("PUT", path(repository), Map.of("type", type, "settings", settings));
+        return done(next, "Added the repository " + repository, repository);
+    }
+
+    @PostMapping(PAGE + "/unregister")
+    String unregister(@RequestParam String repository, RedirectAttributes next) {
+        data.call("DELETE", path(repository), null);
+        return EveryPage.done(next, "Removed the repository %s; its files are still there".formatted(repository), PAGE);
+    }
+
+    @PostMapping(PAGE + "/take")
+    String take(
+            @RequestParam String repository,
+            @RequestParam String backup,
+            @RequestParam String collections,
+            RedirectAttributes next) {
+        data.call("PUT", path(repository) + "/" + DataApi.name(backup), choosing(collections));
+        return done(next, "Started the backup " + backup, repository);
+    }
+
+    @PostMapping(PAGE + "/restore")
+    String restore(
+            @RequestParam String repository,
+            @RequestParam String backup,
+            @RequestParam String collections,
+            @RequestParam String suffix,
+            RedirectAttributes next) {
+        Map<String, Object> body = choosing(collections);
+        if (!suffix.isBlank()) {
+            body.putAll(Map.of(
+                    "rename_pattern",
+                    "(.+)",
+                    "rename_replacement",
+                    "$1" + Matcher.quoteReplacement(suffix.strip()),
+                    "include_aliases",
+                    false));
+        }
+        data.call("POST", path(repository) + "/" + DataApi.name(backup) + "/_restore", body);
+        return EveryPage.done(next, "Restoring from " + backup, "/collections");
+    }
+
+    @PostMapping(PAGE + "/delete")
+    String delete(@RequestParam String repository, @RequestParam String backup, RedirectAttributes next) {
+        data.call("DELETE", path(repository) + "/" + DataApi.name(backup), null);
+        return done(next, "Deleted the backup " + backup, repository);
+    }
+
+    private static Map<String, Object> choosing(String collections) {
+        return new HashMap<>(collections.isBlank() ? Map.of() : Map.of("indices", DataApi.list(collections)));
+    }
+
+    private static String path(String repository) {
+        return "/_snapshot/" + DataApi.name(repository);
+    }
+
+    private static String done(RedirectAttributes next, String notice, String repository) {
+        next.addAttribute("repository", repository);
+        return EveryPage.done(next, notice, PAGE);
+    }
+}

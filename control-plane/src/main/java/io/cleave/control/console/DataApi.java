@@ -1,0 +1,143 @@
+package io.cleave.control.console;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.cleave.control.access.Callers;
+import io.cleave.control.config.Tls;
+import io.cleave.control.leader.Leader;
+import io.cleave.control.placement.Refusal;
+import io.cleave.model.access.Authenticator;
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import io.cleave.model.topology.Node;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.URI;
+import java.net.http.HttpConnectTimeoutException;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+import org.springframework.web.util.UriUtils;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Calls any live data node, as the user who is logged in. */
+@Component
+final class DataApi {
+    private static final Duration TIMEOUT = Duration.ofSeconds(60);
+    private static final int ATTEMPTS = 3;
+
+    /** A decimal in a document is shown with the digits that it has. */
+    private static final JsonMapper JSON = JsonMapper.builder()
+            .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+            .build();
+
+    private final Leader leader;
+    private final Authenticator authenticator;
+    private final Tls tls;
+
+    DataApi(Leader leader, Authenticator authenticator, Tls tls) {
+        this.leader = leader;
+        this.authenticator = authenticator;
+        this.tls = tls;
+    }
+
+    /** One name as a part of a path, where it must not turn into an endpoint, a list or a pattern. */
+    static String name(String typed) {
+        if (!typed.matches("[^_*,][^*,]*")) {
+            throw Refusal.of("[%s] is not a name: one is not empty, does not start with _, and holds no * or comma"
+                    .formatted(typed));
+        }
+        return UriUtils.encode(typed, UTF_8);
+    }
+
+    static List<String> list(String typed) {
+        return Stream.of(typed.split(",", -1))
+                .map(String::strip)
+                .filter(part -> !part.isEmpty())
+                .toList();
+    }
+
+    static String pretty(Object value) {
+        return JSON.writerWithDefaultPrettyPrinter().writeValueAsString(value);
+    }
+
+    static JsonNode parse(String field, String typed) {
+        try {
+            return JSON.readTree(typed.isBlank() ? "{}" : typed);
+        } catch (JacksonException failure) {
+            throw Refusal.of("the %s is not valid JSON: %s".formatted(field, failure.getOriginalMessage()));
+        }
+    }
+
+    /** As maps and lists, which a template can walk. */
+    Object read(String path) {
+        return JSON.treeToValue(call("GET", path, null), Object.class);
+    }
+
+    void putClusterSettings(Map<String, ?> settings) {
+        call("PUT", "/_cluster/settings", Map.of("persistent", settings));
+    }
+
+    /** Throws the node's refusal. Another node is tried only if no connection was made, and so nothing was sent. */
+    JsonNode call(String method, String path, @Nullable Object body) {
+        List<Node> live =
+                new ArrayList<>(leader.tenure().published().topology().nodes().values());
+        live.removeIf(node -> !node.live());
+        Collections.shuffle(live);
+        String reason = "no data node is live";
+        for (Node node : live.subList(0, Math.min(ATTEMPTS, live.size()))) {
+            try {
+                return answer(
+                        tls.client().send(request(node, method, path, body), HttpResponse.BodyHandlers.ofByteArray()));
+            } catch (IOException failure) {
+                reason = "%s did not answer at %s:%d: %s".formatted(node.name(), node.host(), node.httpPort(), failure);
+                if (!(failure instanceof ConnectException || failure instanceof HttpConnectTimeoutException)) {
+                    break;
+                }
+            } catch (InterruptedException _) {
+                Thread.currentThread().interrupt();
+                break;
+            }
+        }
+        throw new CleaveException(ErrorCode.NODE_NOT_CONNECTED, reason);
+    }
+
+    private HttpRequest request(Node node, String method, String path, @Nullable Object body) {
+        String host = node.host().contains(":") ? "[" + node.host() + "]" : node.host();
+        return HttpRequest.newBuilder(URI.create("%s://%s:%d%s".formatted(tls.scheme(), host, node.httpPort(), path)))
+                .method(
+                        method,
+                        body == null
+                                ? HttpRequest.BodyPublishers.noBody()
+                                : HttpRequest.BodyPublishers.ofByteArray(JSON.writeValueAsBytes(body)))
+                .header("Authorization", authenticator.delegate(Callers.current()))
+                .header("Content-Type", "application/json")
+                .timeout(TIMEOUT)
+                .build();
+    }
+
+    private static JsonNode answer(HttpResponse<byte[]> response) {
+        JsonNode json = JSON.readTree(response.body());
+        if (response.statusCode() < 300) {
+            return json;
+        }
+        String reason = json.at("/error/reason").asString("it does not exist");
+        String cause = json.at("/error/root_cause/0/reason").asString(reason);
+        throw new CleaveException(
+                Stream.of(ErrorCode.values())
+                        .filter(code -> code.status() == response.statusCode())
+                        .findFirst()
+                        .orElse(ErrorCode.INTERNAL),
+                reason.equals(cause) ? reason : reason + ": " + cause);
+    }
+}

@@ -1,0 +1,87 @@
+package io.cleave.control.console;
+
+import io.cleave.control.access.Callers;
+import io.cleave.model.access.Identity;
+import io.cleave.model.access.Privilege;
+import io.cleave.model.error.CleaveException;
+import io.cleave.ui.Formats;
+import io.cleave.ui.Links;
+import jakarta.servlet.http.HttpServletRequest;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.ui.Model;
+import org.springframework.web.bind.annotation.ControllerAdvice;
+import org.springframework.web.bind.annotation.ExceptionHandler;
+import org.springframework.web.bind.annotation.ModelAttribute;
+import org.springframework.web.servlet.ModelAndView;
+import org.springframework.web.servlet.mvc.support.RedirectAttributes;
+
+/** What every page is given, and how a refusal is shown. */
+@ControllerAdvice(basePackageClasses = EveryPage.class)
+final class EveryPage {
+    /** A longer value is not worth its room in a session. */
+    private static final int MAX_KEPT = 1 << 16;
+
+    private static final Set<String> SECRET_FIELDS = Set.of("password", "_csrf");
+
+    @ModelAttribute
+    void describe(HttpServletRequest request, Model model) {
+        model.addAllAttributes(common(request));
+        if (!model.containsAttribute("typed")) {
+            model.addAttribute("typed", Map.of());
+        }
+    }
+
+    static Map<String, Object> common(HttpServletRequest request) {
+        Identity identity = Callers.find();
+        return Map.of(
+                "f",
+                new Formats(Instant.now()),
+                "here",
+                new Links(request.getRequestURI(), request.getParameterMap()),
+                "user",
+                identity == null ? "" : identity.label(),
+                "may",
+                Stream.of(Privilege.values())
+                        .collect(Collectors.toMap(
+                                Privilege::label,
+                                privilege ->
+                                        identity != null && identity.rights().has(privilege))));
+    }
+
+    /** Goes on to a page that says what was done. */
+    static String done(RedirectAttributes next, String notice, String path) {
+        next.addFlashAttribute("notice", notice);
+        return "redirect:" + path;
+    }
+
+    /** A form that was refused is shown again, with the reason and with what was typed. */
+    @ExceptionHandler
+    ModelAndView refused(CleaveException refusal, HttpServletRequest request, RedirectAttributes next) {
+        String referer = String.valueOf(request.getHeader(HttpHeaders.REFERER));
+        Matcher page = Pattern.compile("https?://[^/]+(/(?:[a-z][\\w/-]*)?(?:\\?[^#{}]*)?)")
+                .matcher(referer);
+        if (request.getMethod().equals("GET") || !page.matches()) {
+            return new ModelAndView(
+                            "problem",
+                            common(request),
+                            HttpStatus.valueOf(refusal.code().status()))
+                    .addObject("reason", refusal.reason());
+        }
+        Map<String, String> typed = new HashMap<>();
+        request.getParameterMap().forEach((name, values) -> typed.put(name, String.join(",", values)));
+        typed.entrySet()
+                .removeIf(field -> SECRET_FIELDS.contains(field.getKey())
+                        || field.getValue().length() > MAX_KEPT);
+        next.addFlashAttribute("problem", refusal.reason()).addFlashAttribute("typed", typed);
+        return new ModelAndView("redirect:" + page.group(1));
+    }
+}

@@ -1,0 +1,183 @@
+package io.cleave.control.console;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.cleave.model.error.CleaveException;
+import io.cleave.ui.Findings;
+import io.cleave.ui.Links;
+import io.cleave.ui.Slice;
+import jakarta.servlet.http.HttpServletRequest;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Controller;
+import org.springframework.ui.Model;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.util.UriUtils;
+import tools.jackson.databind.JsonNode;
+
+/** Searches with Lucene's query syntax. The facets and the time field come from the mapping. */
+@Controller
+final class SearchPage {
+    private static final int PAGE = 20;
+    private static final int WINDOW = 10_000;
+    private static final int FACETS = 5;
+    private static final int BARS = 60;
+    private static final int FIELDS_SHOWN = 8;
+    private static final int CHARACTERS_SHOWN = 300;
+
+    private final DataApi data;
+
+    SearchPage(DataApi data) {
+        this.data = data;
+    }
+
+    @GetMapping("/search")
+    String search(HttpServletRequest request, @RequestParam(defaultValue = "0") int from, Model model) {
+        Links asked = new Links("", request.getParameterMap());
+        List<String> names = data.call("GET", "/_cat/indices?format=json&h=index&s=index", null)
+                .valueStream()
+                .map(row -> row.path("index").asString())
+                .limit(500)
+                .toList();
+        String index = asked.get("index").isBlank()
+                ? names.stream().findFirst().orElse("*")
+                : asked.get("index").strip();
+        model.addAttribute("names", names).addAttribute("index", index);
+        try {
+            String path = "/" + UriUtils.encode(index, UTF_8);
+            JsonNode fields =
+                    data.call("GET", path + "/_field_caps?fields=*", null).path("fields");
+            List<String> dates = ofType(fields, "date");
+            String time = dates.contains(asked.get("time"))
+                    ? asked.get("time")
+                    : dates.stream().findFirst().orElse(null);
+            model.addAttribute("dates", dates).addAttribute("time", time);
+            model.addAttribute(
+                    "found",
+                    find(
+                            path + "/_search",
+                            asked,
+                            ofType(fields, "keyword").stream().limit(FACETS).toList(),
+                            time,
+                            Math.clamp(from, 0, WINDOW - PAGE)));
+        } catch (CleaveException refusal) {
+            model.addAttribute("refusal", refusal.reason());
+        }
+        return "search";
+    }
+
+    private static List<String> ofType(JsonNode fields, String type) {
+        return fields.propertyStream()
+                .filter(field -> !field.getKey().startsWith("_")
+                        && field.getValue().size() == 1
+                        && field.getValue().path(type).path("aggregatable").asBoolean(false))
+                .map(Map.Entry::getKey)
+                .sorted()
+                .toList();
+    }
+
+    private Findings find(String path, Links asked, List<String> facets, @Nullable String time, int from) {
+        Map<String, Object> query = query(asked, time);
+        Map<String, Object> aggregations = new HashMap<>();
+        IntStream.range(0, facets.size())
+                .forEach(i ->
+                        aggregations.put("facet" + i, Map.of("terms", Map.of("field", facets.get(i), "size", 8))));
+        Map<String, Object> body = new HashMap<>(
+                Map.of("query", query, "from", from, "size", PAGE, "track_total_hits", true, "aggs", aggregations));
+        if (time != null) {
+            aggregations.put("first", Map.of("min", Map.of("field", time)));
+            aggregations.put("last", Map.of("max", Map.of("field", time)));
+            if (asked.get("q").isBlank()) {
+                body.put("sort", List.of(Map.of(time, Map.of("order", "desc", "unmapped_type", "date"))));
+            }
+        }
+        JsonNode answer = data.call("POST", path, body);
+        List<Findings.Facet> counted = new ArrayList<>();
+        for (int i = 0; i < facets.size(); i++) {
+            Map<String, Long> counts = new LinkedHashMap<>();
+            answer.at("/aggregations/facet" + i + "/buckets")
+                    .forEach(bucket -> counts.put(
+                            bucket.path("key").asString(),
+                            bucket.path("doc_count").asLong()));
+            if (!counts.isEmpty()) {
+                counted.add(new Findings.Facet(facets.get(i), counts));
+            }
+        }
+        long total = answer.at("/hits/total/value").asLong(0);
+        return new Findings(
+                answer.path("took").asLong(0),
+                total,
+                new Slice<>(
+                        answer.at("/hits/hits")
+                                .valueStream()
+                                .map(SearchPage::document)
+                                .toList(),
+                        from,
+                        PAGE,
+                        Math.min(total, WINDOW)),
+                counted,
+                time == null ? List.of() : bars(path, query, time, answer.path("aggregations")));
+    }
+
+    private static Map<String, Object> query(Links asked, @Nullable String time) {
+        List<Object> filters = new ArrayList<>();
+        for (String chosen : asked.all("is")) {
+            String[] parts = chosen.split("=", 2);
+            filters.add(Map.of("term", Map.of(parts[0], parts[parts.length - 1])));
+        }
+        if (time != null && !asked.get("since").isEmpty()) {
+            filters.add(Map.of(
+                    "range",
+                    Map.of(
+                            time,
+                            Map.of("gte", asked.get("since"), "lt", asked.get("until"), "format", "epoch_millis"))));
+        }
+        Object words = asked.get("q").isBlank()
+                ? Map.of("match_all", Map.of())
+                : Map.of("query_string", Map.of("query", asked.get("q"), "default_operator", "and"));
+        return Map.of("bool", Map.of("must", words, "filter", filters));
+    }
+
+    /** The width of a bar depends on the span of the matches, so this takes a second search. */
+    private List<Findings.Bar> bars(String path, Map<String, Object> query, String time, JsonNode span) {
+        if (!span.at("/first/value").isNumber()) {
+            return List.of();
+        }
+        long width = (long) ((span.at("/last/value").asDouble()
+                                - span.at("/first/value").asDouble())
+                        / BARS)
+                + 1;
+        Map<String, Object> histogram = Map.of("date_histogram", Map.of("field", time, "fixed_interval", width + "ms"));
+        return data.call("POST", path, Map.of("query", query, "size", 0, "aggs", Map.of("time", histogram)))
+                .at("/aggregations/time/buckets")
+                .valueStream()
+                .map(bucket -> new Findings.Bar(
+                        bucket.path("key").asLong(),
+                        bucket.path("key").asLong() + width,
+                        bucket.path("doc_count").asLong()))
+                .toList();
+    }
+
+    private static Findings.Document document(JsonNode hit) {
+        Map<String, String> fields = new LinkedHashMap<>();
+        hit.path("_source").propertyStream().limit(FIELDS_SHOWN).forEach(field -> {
+            String text = field.getValue().isString()
+                    ? field.getValue().asString()
+                    : field.getValue().toString();
+            fields.put(
+                    field.getKey(),
+                    text.length() > CHARACTERS_SHOWN ? text.substring(0, CHARACTERS_SHOWN) + "…" : text);
+        });
+        return new Findings.Document(
+                hit.path("_index").asString(),
+                hit.path("_id").asString(),
+                fields,
+                hit.path("_source").toPrettyString());
+    }
+}

@@ -1,0 +1,75 @@
+'use strict';
+
+// Every page is whole as the server sends it. This keeps its live parts current, and asks before a destructive form goes.
+
+const REFRESH_MILLIS = 2000;
+const dialog = document.getElementById('confirm');
+
+/** Makes a node like another by the fewest changes, so that focus, selection and scrolling survive. */
+function morph(shown, fresh) {
+  if (shown.nodeName !== fresh.nodeName) {
+    shown.replaceWith(fresh);
+  } else if (shown.nodeType !== Node.ELEMENT_NODE) {
+    if (shown.nodeValue !== fresh.nodeValue) shown.nodeValue = fresh.nodeValue;
+  } else {
+    for (const name of shown.getAttributeNames()) {
+      if (!fresh.hasAttribute(name)) shown.removeAttribute(name);
+    }
+    for (const {name, value} of fresh.attributes) {
+      if (shown.getAttribute(name) !== value) shown.setAttribute(name, value);
+    }
+    const wanted = [...fresh.childNodes];
+    [...shown.childNodes].forEach((child, i) => i < wanted.length ? morph(child, wanted[i]) : child.remove());
+    shown.append(...wanted.slice(shown.childNodes.length));
+  }
+}
+
+async function refresh() {
+  // Under an open question, a row must not become another one.
+  if (!document.hidden && !dialog.open) {
+    try {
+      const response = await fetch(location.href, {signal: AbortSignal.timeout(15000)});
+      if ([401, 403, 404].includes(response.status)) return location.reload();
+      if (!response.ok) throw new Error(response.statusText);
+      const page = new DOMParser().parseFromString(await response.text(), 'text/html');
+      for (const part of dialog.open ? [] : document.querySelectorAll('[data-live]')) {
+        morph(part, page.getElementById(part.id));
+      }
+      document.getElementById('stale').hidden = true;
+    } catch {
+      document.getElementById('stale').hidden = false;
+    }
+  }
+  setTimeout(refresh, REFRESH_MILLIS);
+}
+
+function ask(form, button) {
+  const {confirm, consequence, proof} = form.dataset;
+  const [no, yes] = dialog.querySelectorAll('button');
+  const typed = dialog.querySelector('input');
+  dialog.querySelector('#question').textContent = confirm;
+  dialog.querySelector('#consequence').textContent = consequence;
+  dialog.querySelector('#proof').hidden = !proof;
+  yes.textContent = button.textContent;
+  yes.disabled = Boolean(proof);
+  typed.value = '';
+  typed.oninput = () => yes.disabled = typed.value !== proof;
+  no.onclick = () => dialog.close('no');
+  dialog.returnValue = '';
+  dialog.onclose = () => dialog.returnValue === 'yes' && HTMLFormElement.prototype.submit.call(form);
+  dialog.showModal();
+}
+
+document.addEventListener('submit', event => {
+  if (event.target.dataset.confirm) {
+    event.preventDefault();
+    ask(event.target, event.submitter);
+  }
+});
+
+// A preview runs the values that it was made from, so it goes as soon as the form says something else.
+for (const preview of document.querySelectorAll('[data-describes]')) {
+  document.getElementById(preview.dataset.describes).addEventListener('input', () => preview.hidden = true);
+}
+
+if (document.querySelector('[data-live]')) setTimeout(refresh, REFRESH_MILLIS);
