@@ -35,6 +35,7 @@ x-node: &node
 x-node-settings: &node-settings
   <<: *settings
   SERVER_PORT: "9200"
+  CLEAVE_BACKUP_ROOTS: /var/backups/cleave
   CLEAVE_CONTROLPLANES: http://control-plane:8983
   JDK_JAVA_OPTIONS: -Xms${CLEAVE_HEAP:-1g} -Xmx${CLEAVE_HEAP:-1g}
 
@@ -76,7 +77,7 @@ services:
       CLEAVE_NODE_HOST: node-1
       CLEAVE_NODE_ZONE: a
     ports: ["127.0.0.1:9200:9200"]
-    volumes: ["node-1:/var/lib/cleave"]
+    volumes: ["node-1:/var/lib/cleave", "backups:/var/backups/cleave"]
 
   node-2:
     <<: *node
@@ -86,7 +87,7 @@ services:
       CLEAVE_NODE_HOST: node-2
       CLEAVE_NODE_ZONE: b
     ports: ["127.0.0.1:9201:9200"]
-    volumes: ["node-2:/var/lib/cleave"]
+    volumes: ["node-2:/var/lib/cleave", "backups:/var/backups/cleave"]
 
   node-3:
     <<: *node
@@ -96,7 +97,7 @@ services:
       CLEAVE_NODE_HOST: node-3
       CLEAVE_NODE_ZONE: c
     ports: ["127.0.0.1:9202:9200"]
-    volumes: ["node-3:/var/lib/cleave"]
+    volumes: ["node-3:/var/lib/cleave", "backups:/var/backups/cleave"]
 
 volumes:
   postgres:
@@ -104,3 +105,4 @@ volumes:
   node-1:
   node-2:
   node-3:
+  backups:

@@ -4,7 +4,7 @@ COPY . /source
 RUN mkdir /opt/cleave && tar -C /opt/cleave --strip-components=1 -xzf "$(/source/cleave package)"
 
 FROM eclipse-temurin:25-jdk
-RUN useradd --uid 10001 --no-create-home cleave && install -d -o cleave /var/lib/cleave
+RUN useradd --uid 10001 --no-create-home cleave && install -d -o cleave /var/lib/cleave /var/backups/cleave
 COPY --from=build /opt/cleave /opt/cleave
 USER 10001
 WORKDIR /var/lib/cleave

@@ -148,7 +148,7 @@ class LimitsTest {
                         SEARCH,
                         () ->
                                 "{'aggs': {'a': {'terms': {'field': 'k', 'size': 2000}, 'aggs': {'b': {'terms': {'field': 'k', 'size': 2000, 'min_doc_count': 0}}}}}}",
-                        "limit"),
+                        "a quarter of its heap"),
                 new Case("/limits/_msearch", () -> "{}\n{}\n".repeat(1001), "1000"),
                 new Case(SEARCH + "?scroll=25h", () -> "", "24"));
     }

@@ -170,6 +170,8 @@ class SpringDataTest {
                 template.getIndexCoordinatesFor(Film.class));
 
         assertThatThrownBy(() -> films.save(read)).isInstanceOf(OptimisticLockingFailureException.class);
+        template.indexOps(Film.class).refresh();
         assertThat(films.deleteByGenre("short")).isOne();
+        assertThat(films.existsById("f5005")).isFalse();
     }
 }

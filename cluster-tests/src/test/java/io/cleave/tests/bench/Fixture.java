@@ -24,10 +24,17 @@ final class Fixture implements AutoCloseable {
 
     private final Endpoint node;
     private final Corpus corpus;
+    private final int replicas;
 
     Fixture(Endpoint node, Corpus corpus) {
         this.node = node;
         this.corpus = corpus;
+        replicas = node.json("GET", "/_cluster/health", "")
+                                .path("number_of_data_nodes")
+                                .asInt()
+                        > 1
+                ? 1
+                : 0;
     }
 
     /** Returns the seconds that {@code ./cleave load} took, until its documents could be searched. */
@@ -74,12 +81,6 @@ final class Fixture implements AutoCloseable {
     }
 
     private void create(String name, String mapping) {
-        int replicas = node.json("GET", "/_cluster/health", "")
-                                .path("number_of_data_nodes")
-                                .asInt()
-                        > 1
-                ? 1
-                : 0;
         node.call(
                 "PUT",
                 "/" + name,
@@ -108,7 +109,8 @@ final class Fixture implements AutoCloseable {
         node.call(
                 "POST",
                 "/%s/_split/%s".formatted(main, target),
-                "{\"settings\": {\"index.number_of_shards\": %d, \"index.blocks.write\": null}}".formatted(2 * SHARDS));
+                "{\"settings\": {\"index.number_of_shards\": %d, \"index.number_of_replicas\": %d, \"index.blocks.write\": null}}"
+                        .formatted(2 * SHARDS, replicas));
         awaitGreen(target);
         node.call("POST", "/_aliases", """
                 {"actions": [{"remove": {"index": "%s", "alias": "%s"}}, {"add": {"index": "%s", "alias": "%s"}}]}""".formatted(main, alias, target, alias));

@@ -40,13 +40,13 @@ class CommandsTest {
         assertThat(Shell.cleave(cluster, "load", "-c", "shops", "--id", "code", file.toString())
                         .ok())
                 .contains("Loaded 9,001 records", "4500 replaced");
-        assertThat(node.get("/shops/_search?q=price:>10")
+        assertThat(node.get("/shops/_search?q=price:%3E10")
                         .ok()
                         .at("/hits/hits")
                         .findValues("_source")
                         .toString())
                 .isEqualTo("[{\"code\":\"12345678901234567890\",\"postcode\":\"01234\",\"price\":10.5}]");
-        assertThat(node.get("/shops/_count?q=postcode.keyword:>=14500")
+        assertThat(node.get("/shops/_count?q=postcode.keyword:%3E=14500")
                         .ok()
                         .path("count")
                         .asInt())

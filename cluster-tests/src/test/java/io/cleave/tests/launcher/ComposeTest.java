@@ -56,7 +56,7 @@ class ComposeTest {
     void everyServiceIsCheckedKeptAndPublishedOnLoopbackAlone() {
         assertThat(services).hasSize(5).allSatisfy(service -> {
             assertThat(service.path("healthcheck").path("test")).isNotEmpty();
-            assertThat(service.path("volumes")).hasSize(1);
+            assertThat(service.path("volumes")).isNotEmpty();
             assertThat(service.path("ports")).allMatch(port -> port.asString().startsWith("127.0.0.1:"));
             service.path("environment").forEachEntry((name, value) -> {
                 if (name.matches(".*(PASSWORD|SECRET)")) {
@@ -127,6 +127,7 @@ class ComposeTest {
                 .forEachEntry((key, value) -> environment.put(key, resolved(value.asString())));
         environment.put("SERVER_PORT", ports.get(name).toString());
         environment.put("CLEAVE_NODE_TRANSPORTPORT", Integer.toString(freePort()));
+        environment.replace("CLEAVE_BACKUP_ROOTS", dir.resolve("backups").toString());
         environment.put("CLEAVE_DIR", dir.resolve(name).toString());
         environment.merge(
                 "JDK_JAVA_OPTIONS",

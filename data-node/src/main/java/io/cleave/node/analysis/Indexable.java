@@ -45,8 +45,8 @@ public final class Indexable extends TokenFilter {
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         } catch (StackOverflowError _) {
-            // Java's regular expressions recurse, and inside an IndexWriter this error would close it.
-            throw Options.illegal("it is too long for a regular expression in its analyzer");
+            // From Lucene's own run of a character filter.
+            throw PatternParts.tooLong();
         }
         if (immense) {
             throw immenseTerm();

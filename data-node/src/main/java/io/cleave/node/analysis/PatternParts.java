@@ -1,8 +1,11 @@
 package io.cleave.node.analysis;
 
+import io.cleave.model.error.CleaveException;
 import io.cleave.node.dsl.MeteredText;
+import io.cleave.node.dsl.Options;
 import java.io.IOException;
 import java.io.Reader;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.lucene.analysis.CharFilter;
@@ -17,6 +20,19 @@ import org.jspecify.annotations.Nullable;
 /** The parts of an analyser that run a user's regular expression. Lucene's own cannot be given {@link MeteredText}. */
 final class PatternParts {
     private PatternParts() {}
+
+    /** Java's regular expressions recurse, and inside an IndexWriter this error would close it. */
+    private static <T> T withinStack(Supplier<T> matching) {
+        try {
+            return matching.get();
+        } catch (StackOverflowError _) {
+            throw tooLong();
+        }
+    }
+
+    static CleaveException tooLong() {
+        return Options.illegal("the text is too long for a regular expression in its analyzer");
+    }
 
     /** Tokens are one group of each match, or with a group of -1, what lies between the matches. */
     static final class Splitter extends Tokenizer {
@@ -49,7 +65,7 @@ final class PatternParts {
         public boolean incrementToken() {
             clearAttributes();
             while (position < text.length()) {
-                boolean found = matcher.find();
+                boolean found = withinStack(matcher::find);
                 int start = group < 0 ? position : found ? matcher.start(group) : 0;
                 int end = group < 0 ? (found ? matcher.start() : text.length()) : found ? matcher.end(group) : 0;
                 position = found ? matcher.end() : text.length();
@@ -86,7 +102,9 @@ final class PatternParts {
                     return false;
                 }
                 Matcher matcher = MeteredText.matcher(pattern, term.toString());
-                term.setEmpty().append(all ? matcher.replaceAll(replacement) : matcher.replaceFirst(replacement));
+                term.setEmpty()
+                        .append(withinStack(
+                                () -> all ? matcher.replaceAll(replacement) : matcher.replaceFirst(replacement)));
                 return true;
             }
         };
@@ -101,7 +119,8 @@ final class PatternParts {
             public int read(char[] buffer, int offset, int length) throws IOException {
                 if (tried == null) {
                     String whole = input.readAllAsString();
-                    var _ = MeteredText.matcher(pattern, whole).replaceAll("");
+                    var _ = withinStack(
+                            () -> MeteredText.matcher(pattern, whole).replaceAll(""));
                     tried = Reader.of(whole);
                 }
                 return tried.read(buffer, offset, length);
