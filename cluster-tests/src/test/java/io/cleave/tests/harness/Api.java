@@ -1,7 +1,10 @@
 package io.cleave.tests.harness;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import io.cleave.model.topology.RateLimit;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -10,8 +13,11 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.Collections;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
@@ -85,5 +91,59 @@ public record Api(URI address) {
     public long count(String collection) {
         post("/%s/_refresh".formatted(collection), null).ok();
         return get("/%s/_count".formatted(collection)).ok().required("count").asLong();
+    }
+
+    /** Null lifts the limit. */
+    public void limitRate(RateLimit limit, String bytesPerSecond) {
+        put("/_cluster/settings", Map.of("persistent", Collections.singletonMap(limit.setting(), bytesPerSecond)))
+                .ok();
+    }
+
+    /** Adds documents of about a kilobyte each that do not compress, in a field that is only stored. */
+    public void addNoise(String collection, int kilobytes) {
+        StringBuilder body = new StringBuilder();
+        byte[] noise = new byte[750];
+        for (int count = 0; count < kilobytes; count++) {
+            ThreadLocalRandom.current().nextBytes(noise);
+            body.append("{\"index\":{}}\n{\"noise\":\"")
+                    .append(Base64.getEncoder().encodeToString(noise))
+                    .append("\"}\n");
+        }
+        put(
+                        "/%s/_mapping".formatted(collection),
+                        Map.of(
+                                "properties",
+                                Map.of("noise", Map.of("type", "keyword", "index", false, "doc_values", false))))
+                .ok();
+        assertThat(post("/%s/_bulk?filter_path=items.*.error".formatted(collection), body.toString())
+                        .ok())
+                .isEmpty();
+        post("/%s/_flush".formatted(collection), null).ok();
+    }
+
+    /** Returns the reasons. */
+    public String awaitHealth(String collection, String colour) {
+        return await().atMost(Layouts.PATIENCE)
+                .until(
+                        () -> get("/_cluster/health/" + collection).ok(),
+                        health -> health.required("status").asString().equals(colour))
+                .path("reasons")
+                .toString();
+    }
+
+    /** The answer, when it comes. */
+    public CompletableFuture<Answer> sendAsync(String method, String path, Object body) {
+        return CompletableFuture.supplyAsync(() -> send(method, path, body), Thread::startVirtualThread);
+    }
+
+    /** The value of a meter, by its name and labels in Prometheus's form. */
+    public double meter(String name) {
+        String line = get("/actuator/prometheus")
+                .text()
+                .lines()
+                .filter(each -> each.startsWith(name + " "))
+                .findFirst()
+                .orElseThrow();
+        return Double.parseDouble(line.substring(name.length()));
     }
 }

@@ -107,11 +107,7 @@ public abstract class Cluster implements AutoCloseable {
 
     /** Whether this control plane, which must be running, says that it holds the lease. */
     public boolean leads(String controlPlane) {
-        return api(controlPlane)
-                .get("/actuator/prometheus")
-                .text()
-                .lines()
-                .anyMatch(line -> line.matches("cleave_leader(\\{.*})? 1.0"));
+        return api(controlPlane).meter("cleave_leader") == 1;
     }
 
     public boolean isRunning(String process) {

@@ -35,8 +35,19 @@ public final class Layouts {
     }
 
     public static void awaitCompleted(Cluster cluster, String id) {
-        await().atMost(PATIENCE).until(() -> !List.of("submitted", "running").contains(state(cluster, id)));
-        assertThat(state(cluster, id)).as("%s", status(cluster, id)).isEqualTo("completed");
+        awaitEnd(cluster, id, "completed");
+    }
+
+    /** A control plane that is taking over answers 503 meanwhile. */
+    public static void awaitEnd(Cluster cluster, String id, String expected) {
+        await().atMost(PATIENCE)
+                .until(
+                        () -> cluster.rebalance("action=REQUESTSTATUS&requestid=" + id),
+                        answer -> answer.status() != 503
+                                && !List.of("submitted", "running")
+                                        .contains(
+                                                answer.ok().at("/status/state").asString()));
+        assertThat(state(cluster, id)).as("%s", status(cluster, id)).isEqualTo(expected);
     }
 
     /** The collection has this many shards, each with every copy in sync, and no node keeps any other core of it. */

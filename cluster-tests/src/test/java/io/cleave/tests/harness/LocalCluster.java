@@ -2,8 +2,6 @@ package io.cleave.tests.harness;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,8 +9,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.stream.IntStream;
 
 /** A cluster of real processes, started by the launcher in a temporary folder and on free ports. */
 public final class LocalCluster extends Cluster {
@@ -23,7 +19,7 @@ public final class LocalCluster extends Cluster {
 
     private static LocalCluster shared;
 
-    private final int port = freePorts();
+    private final int port = Ports.free(PORTS);
     private final List<String> options;
 
     private LocalCluster(int nodes, List<String> options) {
@@ -44,6 +40,11 @@ public final class LocalCluster extends Cluster {
         LocalCluster cluster = new LocalCluster(nodes, List.of(options));
         cluster.up();
         return cluster;
+    }
+
+    /** As {@link #start}, but nothing runs until {@link #up}. */
+    public static LocalCluster stopped(int nodes, String... options) {
+        return new LocalCluster(nodes, List.of(options));
     }
 
     /** Three nodes for every test that does them no harm, each with collections of its own. Never close it. */
@@ -103,23 +104,5 @@ public final class LocalCluster extends Cluster {
 
     private void launch(List<String> arguments) {
         Commands.run(launcher(List.of(), arguments));
-    }
-
-    /** The first of a run of free ports, below those that the system hands to clients. */
-    private static int freePorts() {
-        while (true) {
-            int first = 10_000 + 100 * ThreadLocalRandom.current().nextInt(100);
-            if (IntStream.range(first, first + PORTS).allMatch(LocalCluster::isFree)) {
-                return first;
-            }
-        }
-    }
-
-    private static boolean isFree(int port) {
-        try (ServerSocket _ = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
-            return true;
-        } catch (IOException _) {
-            return false;
-        }
     }
 }

@@ -38,6 +38,20 @@ public final class StepGate implements AutoCloseable {
     private final Connection connection;
 
     public StepGate(String databaseUrl, Before step) throws SQLException {
+        this(databaseUrl, step.condition);
+    }
+
+    /** Lets this many changes through, whatever they are, and holds the next. */
+    public static StepGate after(String databaseUrl, int changes) throws SQLException {
+        try (Connection connection = DriverManager.getConnection(databaseUrl);
+                Statement statement = connection.createStatement();
+                ResultSet latest = statement.executeQuery("select max(version) from journal")) {
+            latest.next();
+            return new StepGate(databaseUrl, "new.version > " + (latest.getLong(1) + changes));
+        }
+    }
+
+    private StepGate(String databaseUrl, String condition) throws SQLException {
         connection = DriverManager.getConnection(databaseUrl);
         execute("select pg_advisory_lock(1)");
         execute("""
@@ -45,18 +59,20 @@ public final class StepGate implements AutoCloseable {
                 begin
                   if %s then perform pg_advisory_xact_lock_shared(1); end if;
                   return new;
-                end $$""".formatted(step.condition));
+                end $$""".formatted(condition));
         execute("create or replace trigger gate before insert on journal for each row execute function gate()");
     }
 
     public void awaitHeld() {
-        await().atMost(Layouts.PATIENCE).pollInterval(Layouts.POLL).until(() -> {
-            try (Statement statement = connection.createStatement();
-                    ResultSet waiting = statement.executeQuery(
-                            "select 1 from pg_locks where locktype = 'advisory' and not granted")) {
-                return waiting.next();
-            }
-        });
+        await().atMost(Layouts.PATIENCE).pollInterval(Layouts.POLL).until(this::isHeld);
+    }
+
+    public boolean isHeld() throws SQLException {
+        try (Statement statement = connection.createStatement();
+                ResultSet waiting =
+                        statement.executeQuery("select 1 from pg_locks where locktype = 'advisory' and not granted")) {
+            return waiting.next();
+        }
     }
 
     private void execute(String sql) throws SQLException {

@@ -4,27 +4,24 @@ import static io.cleave.tests.harness.LocalCluster.CONTROL_PLANE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.cleave.control.testing.Postgres;
+import io.cleave.model.topology.RateLimit;
 import io.cleave.tests.harness.Layouts;
-import io.cleave.tests.harness.LocalCluster;
+import io.cleave.tests.harness.OnLocalCluster;
 import io.cleave.tests.harness.StepGate;
 import io.cleave.tests.traffic.Traffic;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import tools.jackson.databind.JsonNode;
 
 /** One process dies at one step of a reshard. No request through the others may fail, and the reshard must complete. */
-class InterruptedReshardTest {
-    private static final String NAME = "books";
-    private static String database;
-    private static LocalCluster cluster;
+class InterruptedReshardTest extends OnLocalCluster {
 
     enum Victim {
         SOURCE_PRIMARY,
@@ -32,28 +29,80 @@ class InterruptedReshardTest {
         CONTROL_PLANE
     }
 
-    @BeforeAll
-    static void start() {
-        database = Postgres.newDatabase();
-        cluster = LocalCluster.start(3, "--database", database);
-    }
-
-    @AfterEach
-    void dropCollection() {
-        cluster.up();
-        cluster.node(1).delete("/" + NAME);
-    }
-
-    @AfterAll
-    static void stop() {
-        cluster.close();
-    }
-
     /** The cut-over's transaction dies with the control plane, so the targets are still following when all is back. */
     @ParameterizedTest
     @EnumSource(names = {"SOURCE_PRIMARY", "TARGET_PRIMARY"})
     void aNodeAndTheControlPlaneDieWhileTheTargetsFollow(Victim victim) throws SQLException {
         interrupt(StepGate.Before.CUT_OVER, victim, true);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    @Tag("long")
+    void aProcessDiesAsTheBuildStarts(Victim victim) throws SQLException {
+        interrupt(StepGate.Before.BUILDING, victim, false);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    @Tag("long")
+    void aProcessDiesWhileTheTargetsReplicasAreFilled(Victim victim) throws SQLException {
+        interrupt(StepGate.Before.ADMITTING, victim, false);
+    }
+
+    @Test
+    @Tag("long")
+    void aNodeDiesWhileItSettles() {
+        cluster.node(1).create(NAME, 1, 1, Map.of());
+        cluster.node(1).addNoise(NAME, 8000);
+        cluster.node(1).limitRate(RateLimit.SETTLING, "64kb");
+        cluster.reshard(NAME, 2);
+        await().atMost(Layouts.PATIENCE).until(this::isSettling);
+
+        cluster.kill(primary());
+        cluster.up();
+        cluster.node(1).limitRate(RateLimit.SETTLING, null);
+
+        Layouts.assertWhole(cluster, NAME, 2, 1);
+        await().atMost(Layouts.PATIENCE).until(() -> !isSettling());
+        assertThat(cluster.node(1).count(NAME)).isEqualTo(8000);
+    }
+
+    private boolean isSettling() {
+        return Layouts.shards(cluster, NAME).stream()
+                .flatMap(shard -> shard.findValues("settling").stream())
+                .anyMatch(JsonNode::asBoolean);
+    }
+
+    /** The dead node holds a copy of some target, so the reshard cannot leave the step. */
+    @ParameterizedTest
+    @EnumSource(names = {"BUILDING", "ADMITTING"})
+    void aReshardIsCancelledWithANodeDown(StepGate.Before step) throws SQLException {
+        String id = "cancelled-" + step;
+        try (Traffic traffic = new Traffic(cluster, NAME, 2, 1, 1);
+                StepGate gate = new StepGate(database, step)) {
+            CompletableFuture<Void> submitted = submit(3, id);
+            gate.awaitHeld();
+            traffic.clients().avoiding("node-3", () -> {
+                cluster.kill("node-3");
+                gate.open();
+                submitted.join();
+                Layouts.submitReshard(cluster, NAME, 1, id + "-queued");
+                for (String cancelled : List.of(id + "-queued", id)) {
+                    cluster.rebalance("action=CANCEL&requestid=" + cancelled).ok();
+                    Layouts.awaitEnd(cluster, cancelled, "cancelled");
+                }
+                traffic.awaitProgress(3);
+                cluster.up();
+            });
+        }
+        Layouts.assertWhole(cluster, NAME, 2, 1);
+    }
+
+    /** The answer waits for the first step, at which the gate may stand. */
+    private static CompletableFuture<Void> submit(int shards, String id) {
+        return CompletableFuture.runAsync(
+                () -> Layouts.submitReshard(cluster, NAME, shards, id), Thread::startVirtualThread);
     }
 
     /** The cut-over commits, since the control plane cannot know of the death yet. */
@@ -74,7 +123,7 @@ class InterruptedReshardTest {
         try (Traffic traffic = new Traffic(cluster, NAME, 2, 1, id.hashCode());
                 StepGate gate = new StepGate(database, step)) {
             traffic.awaitProgress(5);
-            Layouts.submitReshard(cluster, NAME, 3, id);
+            CompletableFuture<Void> submitted = submit(3, id);
             gate.awaitHeld();
             List<JsonNode> shards = Layouts.shards(cluster, NAME);
             String process = switch (victim) {
@@ -90,6 +139,10 @@ class InterruptedReshardTest {
                 }
                 cluster.up();
             });
+            if (submitted.handle((_, failure) -> failure != null).join()) {
+                // The control plane died before it answered, and the id makes asking again harmless.
+                Layouts.submitReshard(cluster, NAME, 3, id);
+            }
             Layouts.awaitCompleted(cluster, id);
             traffic.awaitProgress(5);
         }

@@ -2,6 +2,7 @@ package io.cleave.tests.reshard;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cleave.tests.harness.Api;
 import io.cleave.tests.harness.Layouts;
 import io.cleave.tests.harness.LocalCluster;
 import io.cleave.tests.traffic.BulkLoad;
@@ -12,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -94,6 +96,30 @@ class ReshardPromisesTest {
                         Map.of("scroll_id", page.required("_scroll_id").asString()))
                 .ok();
         return ids;
+    }
+
+    @Test
+    void aTokenMeansTheSameAfterAMerge() {
+        Api node = cluster.node(1);
+        node.create("tokens", 4, 1, Map.of());
+        // Each shard numbers its writes from 0, so the merged one inherits every number several times.
+        Map<String, List<String>> tokens = new TreeMap<>();
+        for (int write = 0; write < 24; write++) {
+            String path = "/tokens/_doc/" + write % 12;
+            JsonNode written = node.put(path, Map.of()).ok();
+            tokens.computeIfAbsent(path, _ -> new ArrayList<>())
+                    .add("?if_seq_no=%s&if_primary_term=%s"
+                            .formatted(written.required("_seq_no"), written.required("_primary_term")));
+        }
+
+        cluster.reshard("tokens", 1);
+
+        tokens.forEach((path, olderAndCurrent) -> {
+            node.put(path + olderAndCurrent.getFirst(), Map.of()).refused(409, "version_conflict_engine_exception");
+            node.put(path + olderAndCurrent.getLast(), Map.of()).ok();
+            node.put(path + olderAndCurrent.getLast(), Map.of()).refused(409, "version_conflict_engine_exception");
+        });
+        node.delete("/tokens").ok();
     }
 
     @Test

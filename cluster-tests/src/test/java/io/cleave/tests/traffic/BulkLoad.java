@@ -103,37 +103,38 @@ public final class BulkLoad {
         return body.toString();
     }
 
+    public Set<Integer> acknowledged() {
+        return Set.copyOf(acknowledged);
+    }
+
     /** Through every node: each acknowledged bulk is there whole and once, and no other more than once. */
     public void assertEachAcknowledgedOnce() {
-        cluster.node(1).post("/" + collection + "/_refresh", null).ok();
+        cluster.nodeNames().forEach(node -> assertEachOnce(cluster.api(node), collection, acknowledged));
+    }
+
+    public static void assertEachOnce(Api node, String collection, Set<Integer> bulks) {
+        node.post("/" + collection + "/_refresh", null).ok();
         var lines = Map.of("lines", Map.of("avg", Map.of("field", "line")));
         var search = Map.of(
                 "size",
                 0,
                 "aggs",
                 Map.of("bulks", Map.of("terms", Map.of("field", "bulk", "size", 10_000), "aggs", lines)));
-        for (int number = 1; number <= cluster.nodeCount(); number++) {
-            Api node = cluster.node(number);
-            Map<Integer, JsonNode> found = new HashMap<>();
-            node.post("/" + collection + "/_search", search)
-                    .ok()
-                    .at("/aggregations/bulks/buckets")
-                    .forEach(bucket -> found.put(bucket.required("key").asInt(), bucket));
-            assertThat(found.keySet()).containsAll(acknowledged);
-            found.forEach((bulk, bucket) -> {
-                if (acknowledged.contains(bulk)) {
-                    assertThat(bucket.required("doc_count").asInt())
-                            .as("bulk %d", bulk)
-                            .isEqualTo(BULK_DOCUMENTS);
-                    assertThat(bucket.at("/lines/value").asDouble())
-                            .as("bulk %d", bulk)
-                            .isEqualTo((BULK_DOCUMENTS - 1) / 2.0);
-                } else {
-                    assertThat(bucket.required("doc_count").asInt())
-                            .as("bulk %d", bulk)
-                            .isLessThanOrEqualTo(BULK_DOCUMENTS);
-                }
-            });
-        }
+        Map<Integer, JsonNode> found = new HashMap<>();
+        node.post("/" + collection + "/_search", search)
+                .ok()
+                .at("/aggregations/bulks/buckets")
+                .forEach(bucket -> found.put(bucket.required("key").asInt(), bucket));
+        assertThat(found.keySet()).containsAll(bulks);
+        found.forEach((bulk, bucket) -> {
+            int documents = bucket.required("doc_count").asInt();
+            assertThat(documents).as("bulk %d", bulk).isLessThanOrEqualTo(BULK_DOCUMENTS);
+            if (bulks.contains(bulk)) {
+                assertThat(documents).as("bulk %d", bulk).isEqualTo(BULK_DOCUMENTS);
+                assertThat(bucket.at("/lines/value").asDouble())
+                        .as("bulk %d", bulk)
+                        .isEqualTo((BULK_DOCUMENTS - 1) / 2.0);
+            }
+        });
     }
 }

@@ -65,4 +65,19 @@ public final class Postgres {
         container.start();
         return container.getHost() + ":" + container.getMappedPort(PostgreSQLContainer.POSTGRESQL_PORT);
     }
+
+    /** Copies a database as it is now, and returns the copy's URL. Connections to it break. */
+    public static String dump(String url) {
+        String name = "dump_" + databases.incrementAndGet();
+        takeDown(url);
+        execute("create database %s template %s".formatted(name, nameIn(url)));
+        bringBack(url);
+        return url(name);
+    }
+
+    /** Makes a database what another one is. Connections to it break. */
+    public static void restore(String url, String dumpUrl) {
+        execute("drop database %s with (force)".formatted(nameIn(url)));
+        execute("create database %s template %s".formatted(nameIn(url), nameIn(dumpUrl)));
+    }
 }

@@ -1,4 +1,4 @@
-package io.cleave.tests.reshard;
+package io.cleave.tests.failover;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 import io.cleave.tests.harness.Answer;
 import io.cleave.tests.harness.Api;
 import io.cleave.tests.harness.Layouts;
-import io.cleave.tests.harness.LocalCluster;
+import io.cleave.tests.harness.OnLocalCluster;
 import io.cleave.tests.traffic.Traffic;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -16,40 +16,19 @@ import java.util.Comparator;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import tools.jackson.databind.JsonNode;
 
 /** A shard of two copies loses one of them. */
-class FailoverTest {
-    private static final String NAME = "books";
-    private static LocalCluster cluster;
+class FailoverTest extends OnLocalCluster {
 
     enum Damage {
         /** Its uncommitted segments have names that the new primary uses too. */
         NONE,
         FOLDER_LOST,
         LOG_CORRUPT
-    }
-
-    @BeforeAll
-    static void start() {
-        cluster = LocalCluster.start(3);
-    }
-
-    @AfterEach
-    void dropCollection() {
-        cluster.up();
-        cluster.node(1).delete("/" + NAME);
-    }
-
-    @AfterAll
-    static void stop() {
-        cluster.close();
     }
 
     /** The second death leaves the shard to the copy that came back, and so shows that it was made whole. */
@@ -76,8 +55,8 @@ class FailoverTest {
     void aPrimaryThatWasFrozenUntilReplacedAcknowledgesNothingAndShowsNothingStale() {
         cluster.node(1).create(NAME, 1, 1, Map.of("by", "keyword"));
         String primary = primary();
-        Api frozen = api(primary);
-        Api other = api(primary.equals("node-1") ? "node-2" : "node-1");
+        Api frozen = cluster.api(primary);
+        Api other = cluster.nodeOtherThan(primary);
         JsonNode first =
                 frozen.put("/books/_doc/1?refresh=true", Map.of("by", "first")).ok();
         String ifUnchanged = "/books/_doc/1?refresh=true&if_seq_no=%s&if_primary_term=%s"
@@ -85,12 +64,9 @@ class FailoverTest {
 
         cluster.freeze(primary);
         other.put(ifUnchanged, Map.of("by", "successor")).ok();
-        CompletableFuture<Answer> write = CompletableFuture.supplyAsync(
-                () -> frozen.put(ifUnchanged, Map.of("by", "zombie")), Thread::startVirtualThread);
-        CompletableFuture<Answer> get =
-                CompletableFuture.supplyAsync(() -> frozen.get("/books/_doc/1"), Thread::startVirtualThread);
-        CompletableFuture<Answer> search =
-                CompletableFuture.supplyAsync(() -> frozen.get("/books/_search"), Thread::startVirtualThread);
+        CompletableFuture<Answer> write = frozen.sendAsync("PUT", ifUnchanged, Map.of("by", "zombie"));
+        CompletableFuture<Answer> get = frozen.sendAsync("GET", "/books/_doc/1", null);
+        CompletableFuture<Answer> search = frozen.sendAsync("GET", "/books/_search", null);
         cluster.thaw(primary);
 
         write.join().refused(409, "version_conflict_engine_exception");
@@ -115,7 +91,7 @@ class FailoverTest {
 
         cluster.kill(primary);
 
-        JsonNode after = api(primary.equals("node-1") ? "node-2" : "node-1")
+        JsonNode after = cluster.nodeOtherThan(primary)
                 .put("/books/_doc/newest", Map.of())
                 .ok();
         assertThat(after.required("_seq_no").asLong()).isGreaterThan(highest);
@@ -125,35 +101,41 @@ class FailoverTest {
     @Test
     void aDeadReplicaDoesNotKeepThePrimarysLog() {
         cluster.node(1).create(NAME, 1, 1, Map.of());
-        Api primary = api(primary());
+        Api primary = cluster.api(primary());
         primary.put("/books/_doc/1", Map.of()).ok();
-        cluster.kill(core(false).required("node").asString());
+        cluster.kill(replica());
 
         primary.put("/books/_doc/2", Map.of()).ok();
         primary.post("/books/_flush", null).ok();
 
         await().atMost(Layouts.PATIENCE)
-                .until(() -> core(true).at("/size/log_bytes").asLong() == 0
-                        && core(true).at("/size/documents").asLong() == 2);
+                .until(() -> primaryCore().at("/size/log_bytes").asLong() == 0
+                        && primaryCore().at("/size/documents").asLong() == 2);
     }
 
-    private static JsonNode core(boolean primary) {
-        return Layouts.coreOf(Layouts.shards(cluster, NAME).getFirst(), primary);
+    @Test
+    void aRollingRestartFailsNoRequestAndNoStoppedNodeStillLeads() {
+        try (Traffic traffic = new Traffic(cluster, NAME, 3, 1, 1)) {
+            for (String node : cluster.nodeNames()) {
+                traffic.clients().avoiding(node, () -> {
+                    cluster.stop(node);
+                    assertThat(Layouts.shards(cluster, NAME))
+                            .extracting(Layouts::primaryOf)
+                            .doesNotContain(node);
+                    traffic.awaitProgress(3);
+                    cluster.up();
+                });
+            }
+        }
+        Layouts.assertWhole(cluster, NAME, 3, 1);
     }
 
-    private static String primary() {
-        return Layouts.primaryOf(Layouts.shards(cluster, NAME).getFirst());
-    }
-
-    private static Api api(String node) {
-        return cluster.node(Integer.parseInt(node.substring("node-".length())));
+    private static JsonNode primaryCore() {
+        return Layouts.coreOf(Layouts.shards(cluster, NAME).getFirst(), true);
     }
 
     private static void inflict(Damage damage, String node) {
-        Path core = Layouts.coreFolders(cluster, NAME).stream()
-                .filter(folder -> folder.startsWith(cluster.dir().resolve(node)))
-                .findFirst()
-                .orElseThrow();
+        Path core = Layouts.coreFolder(cluster, NAME, node);
         try (Stream<Path> walk = Files.walk(core)) {
             for (Path file : walk.sorted(Comparator.reverseOrder()).toList()) {
                 if (damage == Damage.FOLDER_LOST) {

@@ -1,0 +1,39 @@
+package io.cleave.tests.harness;
+
+import io.cleave.model.topology.RateLimit;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.condition.EnabledIf;
+
+/** For tests that harm networks and disks. They share three nodes and two control planes, made whole after each. */
+@EnabledIf(value = "io.cleave.tests.harness.IsolatedCluster#isPossible", disabledReason = "it needs root on Linux")
+public abstract class OnIsolatedCluster {
+    protected static final String NAME = "books";
+    protected static final IsolatedCluster cluster = new IsolatedCluster(3, 2, 128);
+
+    @BeforeAll
+    static void start() {
+        cluster.up();
+    }
+
+    @AfterEach
+    void makeWhole() {
+        cluster.network().heal();
+        cluster.nodeNames().forEach(node -> cluster.disk(node).free());
+        cluster.up();
+        cluster.node(1).limitRate(RateLimit.COPYING, null);
+        cluster.node(1).delete("/" + NAME);
+    }
+
+    protected static String primary() {
+        return Layouts.holder(cluster, NAME, true);
+    }
+
+    protected static String replica() {
+        return Layouts.holder(cluster, NAME, false);
+    }
+
+    protected static void cutFromControlPlanes(String node) {
+        cluster.controlPlaneNames().forEach(controlPlane -> cluster.network().cut(node, controlPlane));
+    }
+}
