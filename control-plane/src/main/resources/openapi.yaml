@@ -155,6 +155,8 @@ components:
       properties:
         id: {type: string}
         topology_version: {type: integer, format: int64}
+        health: {type: string, enum: [green, yellow, red]}
+        reasons: {type: array, items: {type: string}}
         live_nodes: {type: array, items: {type: string}}
         nodes: {type: object, additionalProperties: {$ref: "#/components/schemas/Node"}}
         collections:

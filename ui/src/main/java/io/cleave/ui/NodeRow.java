@@ -28,6 +28,6 @@ public record NodeRow(
     }
 
     public int diskPercent() {
-        return totalBytes == 0 ? 0 : (int) (100 * (totalBytes - freeBytes) / totalBytes);
+        return totalBytes == 0 ? 0 : (int) Math.round(100.0 * (totalBytes - freeBytes) / totalBytes);
     }
 }

@@ -37,7 +37,7 @@ public record OperationRow(
         String verb = switch (kind) {
             case "AUTO_SHARD" -> "Reshard";
             case "SMART_MERGE_DISTRIBUTED" -> "Merge";
-            case "REPLACE" -> "Empty a node of";
+            case "REPLACE" -> "Drain or replace a node:";
             case "MOVEREPLICA" -> "Move cores of";
             default ->
                 kind.charAt(0) + kind.substring(1).toLowerCase(Locale.ROOT).replace('_', ' ');

@@ -17,7 +17,7 @@ public enum RebalanceForm {
             "action=REBALANCE&scaling_strategy=AUTO_SHARD",
             Field.COLLECTIONS,
             new Field("num_shards", "Shards", Input.NUMBER, "From 1 to 1,024"),
-            new Field("size_cap", "Or the most that a shard may hold", Input.TEXT, "Such as 20gb"),
+            new Field("size_cap", "Or the size of a shard", Input.TEXT, "At most, such as 20gb"),
             Field.STRATEGY),
     MERGE(
             "Merge",
@@ -25,10 +25,10 @@ public enum RebalanceForm {
             "action=REBALANCE&scaling_strategy=SMART_MERGE_DISTRIBUTED",
             Field.COLLECTIONS,
             new Field("num_shards", "Shards", Input.NUMBER, ""),
-            new Field("dest_collection", "Into a separate collection", Input.TEXT, "Empty merges in place"),
-            new Field("num_replicas", "Its replicas", Input.NUMBER, "Empty keeps the source's"),
-            new Field("dest_nodes", "Its nodes", Input.NODE, "Separated by commas; empty for any"),
-            new Field("replace", "Replace a collection of that name", Input.FLAG, ""),
+            new Field("dest_collection", "Into a separate collection", Input.TEXT, "Empty for in place"),
+            new Field("num_replicas", "Its replicas", Input.NUMBER, "As many as the source"),
+            new Field("dest_nodes", "Its nodes", Input.NODE, "Empty for any"),
+            new Field("replace", "Replace it if it exists", Input.FLAG, ""),
             Field.STRATEGY),
     REDISTRIBUTE(
             "Redistribute",
@@ -61,7 +61,7 @@ public enum RebalanceForm {
             Field.SHARD,
             Field.SOURCE,
             new Field("dest_node", "To node", Input.NODE, "Empty picks the best"),
-            new Field("moves", "Or a list of moves", Input.TEXT, "COLLECTION/SHARD/FROM/TO, separated by commas")),
+            new Field("moves", "Or a list of moves", Input.TEXT, "books/0/from/to, …")),
     ACCEPT_LOSS(
             "Accept a loss",
             "Restarts a shard whose in-sync copies are gone for good. The writes that only they held are lost.",
@@ -75,7 +75,7 @@ public enum RebalanceForm {
             "After the database was lost or restored, stores the newest topology that the nodes hold.",
             "action=ADOPT",
             new Field(
-                    "without", "Do not wait for", Input.NODE, "Nodes known to hold no newer one, separated by commas"));
+                    "without", "Do not wait for", Input.NODE, "Nodes with no newer one"));
 
     public enum Input {
         TEXT,
@@ -89,7 +89,7 @@ public enum RebalanceForm {
     public record Field(String name, String label, Input input, String hint) {
         static final Field COLLECTION = new Field("collection", "Collection", Input.COLLECTION, "");
         static final Field COLLECTIONS =
-                new Field("collection", "Collection", Input.COLLECTION, "A name, or patterns such as logs-*");
+                new Field("collection", "Collection", Input.COLLECTION, "A name, or logs-*");
         static final Field SOME_COLLECTIONS =
                 new Field("collection", "Only these collections", Input.COLLECTION, "Empty for all");
         static final Field SHARD = new Field("shard", "Shard", Input.NUMBER, "Counted from 0");

@@ -66,6 +66,7 @@ class ConsoleTest {
     @AfterEach
     void theBrowserHadNoComplaint() {
         assertThat(browser.complaints()).isEmpty();
+        assertThat(browser.run("return document.compatMode")).isEqualTo("CSS1Compat");
     }
 
     private static void tour(String state) {
@@ -270,6 +271,17 @@ class ConsoleTest {
 
     @Test
     @Order(7)
+    void addsARemoteClusterAndSearchesIt() {
+        browser.open("/remotes").type("name", "self").type("seeds", cluster.node(2).address().getAuthority());
+        browser.type("username", "admin").type("password", LocalCluster.PASSWORD).press("Save");
+        browser.open("/search?index=self:logs").awaitText("#total", "12,001").awaitText("article", "self:logs");
+        browser.open("/remotes").awaitText("#list .green", "connected");
+
+        assertThat(browser.run("return document.documentElement.outerHTML").toString()).doesNotContain(LocalCluster.PASSWORD);
+    }
+
+    @Test
+    @Order(8)
     void drainsANode() {
         browser.open("/nodes")
                 .pressInRow("node-3", "Drain")
@@ -283,7 +295,7 @@ class ConsoleTest {
     }
 
     @Test
-    @Order(8)
+    @Order(9)
     void showsWhatIsWrongAsItHappens() {
         browser.open("/");
         cluster.kill("node-2");
@@ -298,6 +310,7 @@ class ConsoleTest {
                 .shoot("unhealthy-explain");
         browser.open("/nodes").pressInRow("node-3", "Put back").awaitText("#node-node-3", "live");
         browser.revealInRow("node-2", "Remove").confirm().find("[role=alert]");
+        browser.open("/remotes").revealInRow("self", "Remove").confirm().awaitText("#list", "There are none");
         Awaitility.await()
                 .untilAsserted(() -> assertThat(
                                 cluster.admin().get("/actuator/prometheus").text())

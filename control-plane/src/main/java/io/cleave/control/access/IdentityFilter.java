@@ -27,6 +27,12 @@ final class IdentityFilter extends OncePerRequestFilter {
         this.topology = topology;
     }
 
+    /** An error page shows who is logged in, too. */
+    @Override
+    protected boolean shouldNotFilterErrorDispatch() {
+        return false;
+    }
+
     @Override
     protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws ServletException, IOException {

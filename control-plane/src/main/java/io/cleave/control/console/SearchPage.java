@@ -105,7 +105,8 @@ final class SearchPage {
                     .forEach(bucket -> counts.put(
                             bucket.path("key").asString(),
                             bucket.path("doc_count").asLong()));
-            if (!counts.isEmpty()) {
+            // A field whose every value is different is no way to narrow a search.
+            if (counts.values().stream().anyMatch(count -> count > 1)) {
                 counted.add(new Findings.Facet(facets.get(i), counts));
             }
         }

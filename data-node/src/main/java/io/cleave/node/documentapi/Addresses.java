@@ -64,9 +64,11 @@ final class Addresses {
     /** Creates a missing collection if the write may. */
     Address forWriting(String name, boolean requireAlias, boolean mayCreate, WriteOptions options) {
         Caller caller = Caller.current();
-        caller.require(Privilege.WRITE, name);
         Topology topology = topologies.current();
         DocumentCollection collection = topology.named(name);
+        if (!caller.may(Privilege.WRITE, name) && (collection == null || !isWritableByAlias(collection, caller))) {
+            throw caller.identity().lacks(Privilege.WRITE, name);
+        }
         Alias alias = collection == null ? resolver.writeAlias(topology, name) : null;
         if (alias != null) {
             if (alias.isFiltered()) {
@@ -89,6 +91,12 @@ final class Addresses {
         }
         catalog.createForWrite(name, options.deadline());
         return forWriting(name, false, false, options);
+    }
+
+    /** A write by query names each match's own collection, although the request named an alias or a data stream. */
+    private static boolean isWritableByAlias(DocumentCollection collection, Caller caller) {
+        return collection.definition().aliases().entrySet().stream()
+                .anyMatch(alias -> !new Alias(alias.getKey(), collection, alias.getValue()).isFiltered() && caller.may(Privilege.WRITE, alias.getKey()));
     }
 
     private Address writable(Address address, WriteOptions options) {
