@@ -74,8 +74,7 @@ public enum RebalanceForm {
             "Adopt a topology",
             "After the database was lost or restored, stores the newest topology that the nodes hold.",
             "action=ADOPT",
-            new Field(
-                    "without", "Do not wait for", Input.NODE, "Nodes with no newer one"));
+            new Field("without", "Do not wait for", Input.NODE, "Nodes with no newer one"));
 
     public enum Input {
         TEXT,
@@ -88,8 +87,7 @@ public enum RebalanceForm {
 
     public record Field(String name, String label, Input input, String hint) {
         static final Field COLLECTION = new Field("collection", "Collection", Input.COLLECTION, "");
-        static final Field COLLECTIONS =
-                new Field("collection", "Collection", Input.COLLECTION, "A name, or logs-*");
+        static final Field COLLECTIONS = new Field("collection", "Collection", Input.COLLECTION, "A name, or logs-*");
         static final Field SOME_COLLECTIONS =
                 new Field("collection", "Only these collections", Input.COLLECTION, "Empty for all");
         static final Field SHARD = new Field("shard", "Shard", Input.NUMBER, "Counted from 0");

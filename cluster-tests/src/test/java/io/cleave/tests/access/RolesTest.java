@@ -190,16 +190,31 @@ class RolesTest {
         writer.call("PUT /roles-own-alias/_doc/1?refresh=true", "{}").ok();
         String everything = "{'query':{'match_all':{}}}";
 
-        assertThat(writer.call("POST /roles-own-alias/_delete_by_query", everything).ok().get("deleted").asInt()).isEqualTo(1);
-        assertThat(tenant.call("POST /roles-acme/_delete_by_query", everything).text()).contains(FORBIDDEN);
+        assertThat(writer.call("POST /roles-own-alias/_delete_by_query", everything)
+                        .ok()
+                        .get("deleted")
+                        .asInt())
+                .isEqualTo(1);
+        assertThat(tenant.call("POST /roles-acme/_delete_by_query", everything).text())
+                .contains(FORBIDDEN);
         assertThat(admin.count("roles-secret")).isEqualTo(2);
     }
 
     @Test
     void aRemoteNameNeedsAPatternOfItsOwnAndTheStoredUsersRights() {
         String seed = admin.address().getAuthority();
-        admin.put("/_cluster/settings", Map.of("persistent", Map.of(
-                "cluster.remote.roles.seeds", List.of(seed), "cluster.remote.roles.credentials", "roles-tenant:" + Client.PASSWORD, "cluster.remote.roles.skip_unavailable", false))).ok();
+        admin.put(
+                        "/_cluster/settings",
+                        Map.of(
+                                "persistent",
+                                Map.of(
+                                        "cluster.remote.roles.seeds",
+                                        List.of(seed),
+                                        "cluster.remote.roles.credentials",
+                                        "roles-tenant:" + Client.PASSWORD,
+                                        "cluster.remote.roles.skip_unavailable",
+                                        false)))
+                .ok();
         try {
             Client traveller = Client.create(admin, "roles-traveller", Client.granting("read", "roles:roles-*"));
 
@@ -209,7 +224,8 @@ class RolesTest {
             assertThat(traveller.call("GET /roles:roles-secret/_search").text()).contains(FORBIDDEN);
             assertThat(hits(traveller.call("GET /roles:roles-*/_search").ok())).containsExactly("roles:roles-secret/a");
         } finally {
-            admin.put("/_cluster/settings", "{\"persistent\":{\"cluster.remote.roles.*\":null}}").ok();
+            admin.put("/_cluster/settings", "{\"persistent\":{\"cluster.remote.roles.*\":null}}")
+                    .ok();
         }
     }
 

@@ -272,12 +272,17 @@ class ConsoleTest {
     @Test
     @Order(7)
     void addsARemoteClusterAndSearchesIt() {
-        browser.open("/remotes").type("name", "self").type("seeds", cluster.node(2).address().getAuthority());
-        browser.type("username", "admin").type("password", LocalCluster.PASSWORD).press("Save");
+        browser.open("/remotes")
+                .type("name", "self")
+                .type("seeds", cluster.node(2).address().getAuthority());
+        browser.type("username", "admin")
+                .type("password", LocalCluster.PASSWORD)
+                .press("Save");
         browser.open("/search?index=self:logs").awaitText("#total", "12,001").awaitText("article", "self:logs");
         browser.open("/remotes").awaitText("#list .green", "connected");
 
-        assertThat(browser.run("return document.documentElement.outerHTML").toString()).doesNotContain(LocalCluster.PASSWORD);
+        assertThat(browser.run("return document.documentElement.outerHTML").toString())
+                .doesNotContain(LocalCluster.PASSWORD);
     }
 
     @Test

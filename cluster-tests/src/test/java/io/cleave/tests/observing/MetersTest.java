@@ -1,18 +1,20 @@
 package io.cleave.tests.observing;
 
-import io.cleave.tests.harness.Api;
-import org.awaitility.Awaitility;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.cleave.tests.harness.LocalCluster;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.cleave.tests.harness.Api;
+import io.cleave.tests.harness.LocalCluster;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.awaitility.Awaitility;
+import org.junit.jupiter.api.Test;
+
 /** What a monitor and the logs show of a cluster at work. */
 class MetersTest {
     private static final LocalCluster CLUSTER = LocalCluster.shared();
@@ -43,19 +45,31 @@ class MetersTest {
         assertThat(sum("cleave_write_documents_total")).isGreaterThanOrEqualTo(written + 3);
         assertThat(sum("cleave_search_seconds_bucket{le=\"30.0\"}")).isGreaterThan(searched);
         Awaitility.await().atMost(Duration.ofMinutes(1)).until(() -> sum("cleave_merges_bytes_total") > merged);
-        Awaitility.await().atMost(Duration.ofMinutes(1)).until(() -> sum("cleave_replication_lag_bytes") + sum("cleave_replication_lag_seconds") == 0);
-        List<String> named = Pattern.compile("\\b(cleave|jvm|process)_\\w+").matcher(Files.readString(Path.of("..", "docs", "alerts.yml"))).results().map(name -> "\n" + name.group()).toList();
-        assertThat(api.get("/actuator/prometheus").text() + CLUSTER.admin().get("/actuator/prometheus").text()).contains(named);
+        Awaitility.await()
+                .atMost(Duration.ofMinutes(1))
+                .until(() -> sum("cleave_replication_lag_bytes") + sum("cleave_replication_lag_seconds") == 0);
+        List<String> named = Pattern.compile("\\b(cleave|jvm|process)_\\w+")
+                .matcher(Files.readString(Path.of("..", "docs", "alerts.yml")))
+                .results()
+                .map(name -> "\n" + name.group())
+                .toList();
+        assertThat(api.get("/actuator/prometheus").text()
+                        + CLUSTER.admin().get("/actuator/prometheus").text())
+                .contains(named);
     }
 
     @Test
     void aSearchPastItsCollectionsThresholdIsLoggedOnOneLine() throws IOException {
         Api api = CLUSTER.node(1);
-        api.put("/logged", "{\"settings\":{\"search.slowlog.threshold.query.warn\":\"0ms\"}}").ok();
-        api.put("/unlogged", "{\"settings\":{\"search.slowlog.threshold.query.warn\":\"-1\"}}").ok();
+        api.put("/logged", "{\"settings\":{\"search.slowlog.threshold.query.warn\":\"0ms\"}}")
+                .ok();
+        api.put("/unlogged", "{\"settings\":{\"search.slowlog.threshold.query.warn\":\"-1\"}}")
+                .ok();
 
-        api.post("/unlogged/_search", "{\"query\":{\"term\":{\"a\":\"haystack\"}}}").ok();
-        api.post("/logged/_search", "{\"query\":\n{\"term\":{\"a\":\"haystack\"}}}").ok();
+        api.post("/unlogged/_search", "{\"query\":{\"term\":{\"a\":\"haystack\"}}}")
+                .ok();
+        api.post("/logged/_search", "{\"query\":\n{\"term\":{\"a\":\"haystack\"}}}")
+                .ok();
 
         assertThat(Files.readAllLines(CLUSTER.dir().resolve("node-1").resolve("cleave.log")))
                 .filteredOn(line -> line.contains("haystack"))

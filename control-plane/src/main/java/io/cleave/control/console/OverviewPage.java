@@ -1,10 +1,10 @@
 package io.cleave.control.console;
 
-import io.cleave.model.control.Activity;
 import io.cleave.control.access.Callers;
 import io.cleave.control.leader.Leader;
 import io.cleave.control.observing.Trends;
 import io.cleave.model.access.Privilege;
+import io.cleave.model.control.Activity;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Health;
 import io.cleave.model.topology.Topology;
@@ -66,7 +66,9 @@ final class OverviewPage {
                 .addAttribute("liveNodes", nodes.stream().filter(NodeRow::live).count())
                 .addAttribute("collections", collections.size())
                 .addAttribute("running", calls.operations("running", 3))
-                .addAttribute("minutes", Math.max(1, trends.of(Trends.Sample::searches).length * Activity.INTERVAL.toSeconds() / 60))
+                .addAttribute(
+                        "minutes",
+                        Math.max(1, trends.of(Trends.Sample::searches).length * Activity.INTERVAL.toSeconds() / 60))
                 .addAttribute("grid", Grids.of(scene, collection, node, from))
                 .addAttribute(
                         "charts",

@@ -1,27 +1,25 @@
 package io.cleave.control.console;
 
-import java.util.ArrayList;
-import io.cleave.model.topology.DocumentCollection;
-import io.cleave.control.state.Draft;
-import java.time.Duration;
-import java.nio.file.Files;
-import io.cleave.control.Fixtures;
-import io.cleave.model.topology.HashRange;
-import java.io.IOException;
-import io.cleave.control.leader.Leader;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Map;
-import io.cleave.model.topology.Node;
-import java.nio.file.Path;
-import io.cleave.model.topology.Placement;
-import java.util.Set;
-import io.cleave.model.topology.Shard;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.cleave.control.ControlPlane;
+import io.cleave.control.Fixtures;
+import io.cleave.control.leader.Leader;
+import io.cleave.control.state.Draft;
+import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.HashRange;
+import io.cleave.model.topology.Node;
+import io.cleave.model.topology.Placement;
+import io.cleave.model.topology.Shard;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The console of 500 nodes and 5,000 collections stays small, and shows the trouble first. It prints its times. */
 @Tag("long")
@@ -36,7 +34,15 @@ class LargeConsoleTest {
 
     private static Draft fill(Draft draft, int openPort) {
         for (int number = 0; number < NODES; number++) {
-            draft.put(new Node(node(number), "folder" + number, "127.0.0.1", number + 1, openPort, "z" + number % 3, Map.of(), !node(number).equals(LOST)));
+            draft.put(new Node(
+                    node(number),
+                    "folder" + number,
+                    "127.0.0.1",
+                    number + 1,
+                    openPort,
+                    "z" + number % 3,
+                    Map.of(),
+                    !node(number).equals(LOST)));
         }
         for (int number = 0; number < COLLECTIONS; number++) {
             List<Placement> layout = new ArrayList<>();
@@ -54,19 +60,25 @@ class LargeConsoleTest {
     @Test
     void pagesStaySmall(@TempDir Path folder) {
         try (ControlPlane api = new ControlPlane(folder, "").awaitReady()) {
-            api.bean(Leader.class).tenure().decide(draft -> fill(draft, api.request("/").build().uri().getPort()));
+            api.bean(Leader.class)
+                    .tenure()
+                    .decide(draft -> fill(draft, api.request("/").build().uri().getPort()));
 
             String overview = api.send(api.asAdmin("/")).text();
             assertThat(overview).contains(LOST + " is down", "10 of 500 nodes are shown", "1–25 of 5,000");
             assertThat(overview.split("1 missing", -1)).hasSize(Grids.ROWS + 1);
-            for (String path : List.of("/", "/?node=zone:z1", "/?collection=tenant-49*", "/collections", "/nodes", "/rebalance/reshard")) {
-                long[] millis = LongStream.range(0, 7).map(_ -> {
-                    long start = System.nanoTime();
-                    ControlPlane.Reply page = api.send(api.asAdmin(path));
-                    assertThat(page.status()).isEqualTo(200);
-                    assertThat(page.text().length()).isLessThan(150_000);
-                    return Duration.ofNanos(System.nanoTime() - start).toMillis();
-                }).sorted().toArray();
+            for (String path : List.of(
+                    "/", "/?node=zone:z1", "/?collection=tenant-49*", "/collections", "/nodes", "/rebalance/reshard")) {
+                long[] millis = LongStream.range(0, 7)
+                        .map(_ -> {
+                            long start = System.nanoTime();
+                            ControlPlane.Reply page = api.send(api.asAdmin(path));
+                            assertThat(page.status()).isEqualTo(200);
+                            assertThat(page.text().length()).isLessThan(150_000);
+                            return Duration.ofNanos(System.nanoTime() - start).toMillis();
+                        })
+                        .sorted()
+                        .toArray();
                 System.out.printf("%s: median %d ms%n", path, millis[3]);
             }
         }

@@ -96,7 +96,8 @@ final class Addresses {
     /** A write by query names each match's own collection, although the request named an alias or a data stream. */
     private static boolean isWritableByAlias(DocumentCollection collection, Caller caller) {
         return collection.definition().aliases().entrySet().stream()
-                .anyMatch(alias -> !new Alias(alias.getKey(), collection, alias.getValue()).isFiltered() && caller.may(Privilege.WRITE, alias.getKey()));
+                .anyMatch(alias -> !new Alias(alias.getKey(), collection, alias.getValue()).isFiltered()
+                        && caller.may(Privilege.WRITE, alias.getKey()));
     }
 
     private Address writable(Address address, WriteOptions options) {
