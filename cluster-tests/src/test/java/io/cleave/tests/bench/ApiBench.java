@@ -70,6 +70,13 @@ public final class ApiBench implements Callable<Integer> {
             description = "A regular expression for the names of the workloads to run; reshard is one.")
     Pattern only = Pattern.compile(".*");
 
+    @Option(
+            names = "--keep",
+            paramLabel = "NAME",
+            description =
+                    "Keeps the collections as bench-NAME-*, and uses them if they exist. A run with the reshard uses them up.")
+    String keep;
+
     @Option(names = "--out", description = "The folder for results.json and reshard.svg.")
     Path out = Path.of("target", "bench");
 
@@ -106,12 +113,14 @@ public final class ApiBench implements Callable<Integer> {
         List<Endpoint> nodes = urls.stream().map(this::endpoint).toList();
         AtomicInteger turn = new AtomicInteger();
         Corpus corpus = Corpus.write(Files.createDirectories(out).resolve("corpus.ndjson"), source, documents);
-        try (Fixture fixture = new Fixture(nodes.getFirst(), corpus)) {
+        try (Fixture fixture = new Fixture(nodes.getFirst(), corpus, keep)) {
             System.out.printf(
                     "| Workload | Per second | p50, ms | p95 | p99 | Slowest | Failed | Ratio |%n|%s%n",
                     " --- |".repeat(8));
-            double loading = fixture.load(urls, user);
-            report("load, documents", new Timing(corpus.size() / loading, 0, 0, 0, 0, 0, null));
+            if (!fixture.isLoaded()) {
+                double loading = fixture.load(urls, user);
+                report("load, documents", new Timing(corpus.size() / loading, 0, 0, 0, 0, 0, null));
+            }
             Workloads workloads = new Workloads(
                     () -> nodes.get(Math.floorMod(turn.getAndIncrement(), nodes.size())),
                     corpus,

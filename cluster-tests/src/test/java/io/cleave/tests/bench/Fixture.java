@@ -3,10 +3,12 @@ package io.cleave.tests.bench;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.List;
 import java.util.Random;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The collections of one run. Their names are new, so closing it deletes nothing that was there before. */
 final class Fixture implements AutoCloseable {
@@ -17,16 +19,23 @@ final class Fixture implements AutoCloseable {
                             "properties": {"text": {"type": "text"}, "rank": {"type": "integer"}}}}}""";
 
     /** Requests that must outlive a reshard use this name, since Elasticsearch reshards into another index. */
-    final String alias = "bench-" + UUID.randomUUID().toString().substring(0, 8);
+    final String alias;
 
-    final String main = alias + "-main";
-    final String side = alias + "-side";
+    final String main;
+    final String side;
+
+    private final boolean kept;
 
     private final Endpoint node;
     private final Corpus corpus;
     private final int replicas;
 
-    Fixture(Endpoint node, Corpus corpus) {
+    /** With a name, the collections stay for a later run. */
+    Fixture(Endpoint node, Corpus corpus, @Nullable String name) {
+        kept = name != null;
+        alias = "bench-" + (kept ? name : UUID.randomUUID().toString().substring(0, 8));
+        main = alias + "-main";
+        side = alias + "-side";
         this.node = node;
         this.corpus = corpus;
         replicas = node.json("GET", "/_cluster/health", "")
@@ -35,6 +44,14 @@ final class Fixture implements AutoCloseable {
                         > 1
                 ? 1
                 : 0;
+    }
+
+    boolean isLoaded() {
+        return !collections().isEmpty();
+    }
+
+    private Collection<String> collections() {
+        return node.json("GET", "/%s-*/_settings".formatted(alias), "").propertyNames();
     }
 
     /** Returns the seconds that {@code ./cleave load} took, until its documents could be searched. */
@@ -118,9 +135,8 @@ final class Fixture implements AutoCloseable {
 
     @Override
     public void close() {
-        for (String name :
-                node.json("GET", "/%s-*/_settings".formatted(alias), "").propertyNames()) {
-            node.call("DELETE", "/" + name, "");
+        if (!kept) {
+            collections().forEach(name -> node.call("DELETE", "/" + name, ""));
         }
     }
 }
