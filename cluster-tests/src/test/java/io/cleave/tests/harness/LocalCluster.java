@@ -67,11 +67,17 @@ public final class LocalCluster extends Cluster {
 
     @Override
     public void up() {
+        upWith();
+    }
+
+    /** With options that override the usual ones, for the processes that this call starts. */
+    public void upWith(String... overrides) {
         List<String> arguments =
                 new ArrayList<>(List.of("up", "--dir", dir.toString(), "--no-sample", "--heap", "512m"));
         arguments.addAll(
                 List.of("--nodes", "" + nodes, "--port", "" + port, "--admin-port", "" + (port + ADMIN_OFFSET)));
         arguments.addAll(options);
+        arguments.addAll(List.of(overrides));
         launch(arguments);
     }
 

@@ -1,6 +1,7 @@
 package io.cleave.node.names;
 
 import io.cleave.model.access.Privilege;
+import io.cleave.model.access.Rights;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.DocumentCollection;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 import org.springframework.util.PatternMatchUtils;
@@ -24,7 +26,12 @@ import org.springframework.util.PatternMatchUtils;
  */
 @Component
 public final class IndexResolver {
+    private static final int MOST_REMEMBERED = 64;
+
     private volatile AliasTable aliasTable = AliasTable.of(Topology.NONE);
+
+    /** All that the targets of an expression depend on, besides the topology. */
+    private record Question(String expression, IndexOptions options, Rights rights, Privilege privilege) {}
 
     /** The targets in the order of their names. No expression, like {@code _all}, means every collection. */
     public List<Target> resolve(Topology topology, @Nullable String expression, IndexOptions options) {
@@ -34,6 +41,32 @@ public final class IndexResolver {
             return List.of(Target.whole(plain));
         }
         String whole = expression == null || expression.isEmpty() ? "_all" : expression;
+        List<Target> targets = remembered(topology, whole, options, caller);
+        if (!caller.administers() && targets.stream().anyMatch(target -> target.confines(caller))) {
+            caller.confine();
+        }
+        return targets;
+    }
+
+    /** A dashboard asks for the same pattern again and again, and matching it takes a look at every collection. */
+    private List<Target> remembered(Topology topology, String expression, IndexOptions options, Caller caller) {
+        Map<Question, List<Target>> answers = table(topology).answers;
+        Question question = new Question(expression, options, caller.identity().rights(), caller.onNames());
+        List<Target> targets = answers.get(question);
+        if (targets == null) {
+            targets = targets(topology, expression, options, caller);
+            if (answers.size() >= MOST_REMEMBERED) {
+                answers.clear();
+            }
+            // Date math means something else later.
+            if (!expression.contains("<")) {
+                answers.put(question, targets);
+            }
+        }
+        return targets;
+    }
+
+    private List<Target> targets(Topology topology, String whole, IndexOptions options, Caller caller) {
         Map<String, Target> targets = new TreeMap<>();
         for (String name : names(topology, whole, options, caller)) {
             DocumentCollection collection = topology.named(name);
@@ -47,9 +80,7 @@ public final class IndexResolver {
         if (targets.isEmpty() && !options.allowNoIndices()) {
             throw notFound(whole);
         }
-        if (targets.values().stream().anyMatch(target -> target.confines(caller))) {
-            caller.confine();
-        }
+
         return List.copyOf(targets.values());
     }
 
@@ -94,12 +125,16 @@ public final class IndexResolver {
 
     /** Every alias, by name. */
     public Map<String, List<Alias>> aliases(Topology topology) {
+        return table(topology).byName;
+    }
+
+    private AliasTable table(Topology topology) {
         AliasTable table = aliasTable;
         if (table.version != topology.version()) {
             table = AliasTable.of(topology);
             aliasTable = table;
         }
-        return table.byName;
+        return table;
     }
 
     public static CleaveException notFound(String name) {
@@ -164,7 +199,7 @@ public final class IndexResolver {
         return matches;
     }
 
-    private record AliasTable(long version, Map<String, List<Alias>> byName) {
+    private record AliasTable(long version, Map<String, List<Alias>> byName, Map<Question, List<Target>> answers) {
         static AliasTable of(Topology topology) {
             Map<String, List<Alias>> byName = new TreeMap<>();
             for (String id : topology.collectionIds().values()) {
@@ -175,7 +210,7 @@ public final class IndexResolver {
                         .forEach((name, body) -> byName.computeIfAbsent(name, _ -> new ArrayList<>())
                                 .add(new Alias(name, collection, body)));
             }
-            return new AliasTable(topology.version(), Collections.unmodifiableMap(byName));
+            return new AliasTable(topology.version(), Collections.unmodifiableMap(byName), new ConcurrentHashMap<>());
         }
     }
 }
