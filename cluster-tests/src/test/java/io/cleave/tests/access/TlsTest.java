@@ -155,6 +155,14 @@ class TlsTest {
                 .ok();
         node.call("PUT /_security/user/ann", "{'password':'a password of hers','roles':['viewer']}")
                 .ok();
+        node.call(
+                        "PUT /_cluster/settings",
+                        "{'persistent':{'cluster.remote.self':{'seeds':'https://127.0.0.1:%d','credentials':'ann:a password of hers'}}}"
+                                .formatted(ports.get(2)))
+                .ok();
+        node.call("POST /books/_refresh").ok();
+        assertThat(node.call("GET /self:books/_count").ok().get("count").asInt())
+                .isEqualTo(1);
         for (int port : List.of(ports.get(1), Integer.parseInt(first.get("CLEAVE_NODE_TRANSPORTPORT")))) {
             try (Socket socket = http.sslContext().getSocketFactory().createSocket("127.0.0.1", port)) {
                 assertThat(((SSLSocket) socket).getSession().getPeerPrincipal().getName())

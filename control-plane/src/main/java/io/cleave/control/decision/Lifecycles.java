@@ -25,6 +25,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Takes collections through their policies. It remembers nothing: each decision follows from the draft and the reports,
@@ -37,6 +39,7 @@ public final class Lifecycles {
     static final int HEAVY_STEPS_AT_ONCE = 4;
 
     private static final String OPERATION_PREFIX = "lifecycle-";
+    private static final Logger log = LoggerFactory.getLogger(Lifecycles.class);
 
     private final Draft draft;
     private final Membership membership;
@@ -59,14 +62,23 @@ public final class Lifecycles {
             Ageing.policy(collection).ifPresent(policy -> {
                 unmanaged.remove(collection.id());
                 if (!stopped) {
-                    steer(collection.id(), policy);
+                    steerOrLog(collection, policy);
                 }
             });
         }
         unmanaged.forEach(id -> draft.removeEntry(LifecycleState.ENTRY_PREFIX + id));
     }
 
-    private void steer(String id, String policy) {
+    /** One collection's trouble must not hold up the others. */
+    private void steerOrLog(DocumentCollection collection, String policy) {
+        try {
+            draft.atomically(_ -> steer(collection.id(), policy));
+        } catch (RuntimeException fault) {
+            log.error("cannot follow the policy of [{}]", collection.name(), fault);
+        }
+    }
+
+    private LifecycleState steer(String id, String policy) {
         LifecycleState stored = LifecycleState.of(draft.topology(), id);
         LifecycleState state =
                 stored != null && stored.policy().equals(policy) ? stored : LifecycleState.start(policy, now);
@@ -82,6 +94,7 @@ public final class Lifecycles {
         } else if (!state.equals(stored)) {
             draft.putEntry(LifecycleState.ENTRY_PREFIX + id, state.toEntry());
         }
+        return state;
     }
 
     private LifecycleState afterOperation(LifecycleState state) {

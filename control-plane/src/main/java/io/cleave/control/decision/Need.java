@@ -42,12 +42,18 @@ sealed interface Need {
             case Action.Configure configure -> configure(configure, collection, survey);
             case Action.ForceMerge(int segments) ->
                 new Work("FORCE_MERGE", new Goal.Delegate(Chore.Kind.FORCE_MERGE, Integer.toString(segments)));
-            case Action.Delete _ ->
-                Ageing.streamWrittenTo(collection)
-                        .<Need>map(stream -> new Waiting(
-                                "the data stream [%s] writes to it until it is rolled over".formatted(stream)))
-                        .orElse(new Work("DELETE", new Goal.Delete()));
+            case Action.Delete _ -> delete(collection);
         };
+    }
+
+    private static Need delete(DocumentCollection collection) {
+        if ("true".equals(collection.definition().settings().get("index.blocks.read_only"))) {
+            return new Waiting("[index.blocks.read_only] keeps it from being deleted");
+        }
+        return Ageing.streamWrittenTo(collection)
+                .<Need>map(stream ->
+                        new Waiting("the data stream [%s] writes to it until it is rolled over".formatted(stream)))
+                .orElse(new Work("DELETE", new Goal.Delete()));
     }
 
     private static Need rollover(
@@ -82,15 +88,21 @@ sealed interface Need {
         Map<String, Object> settings = new TreeMap<>(old.settings());
         settings.putAll(configure.settings());
         int replicas = requireNonNullElse(configure.replicas(), old.replicas());
+        // Replicas go first, or the autopilot would start to move cores that are about to be dropped.
+        if (replicas < old.replicas()) {
+            return new Redefinition(
+                    new Definition(old.version() + 1, replicas, old.settings(), old.mapping(), old.aliases()));
+        }
+        if (configure.moves()
+                && collection.owners().stream().anyMatch(shard -> shard.copies().size() > replicas + 1)) {
+            return new Waiting("its surplus replicas have not been dropped yet");
+        }
         if (replicas != old.replicas() || !settings.equals(old.settings())) {
             return new Redefinition(
                     new Definition(old.version() + 1, replicas, settings, old.mapping(), old.aliases()));
         }
         if (!configure.moves()) {
             return new Nothing();
-        }
-        if (collection.owners().stream().anyMatch(shard -> shard.copies().size() > replicas + 1)) {
-            return new Waiting("its surplus replicas have not been dropped yet");
         }
         MovePlanner planner = new MovePlanner(survey, collection);
         List<Move> moves = planner.evacuate((_, node) -> planner.isFilteredOut(node));

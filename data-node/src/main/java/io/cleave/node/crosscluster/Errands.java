@@ -22,6 +22,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /** Has each cluster of a search do its share, all at once and under one deadline. */
@@ -63,7 +64,7 @@ public final class Errands {
     public <Q, A> List<Outcome<A>> run(Kind<Q, A> kind, Reach reach, Run run, Function<Share, Q> requests) {
         reach.shares.forEach(Errands::requireAccess);
         Cancellation stop = new Cancellation();
-        AtomicReference<CleaveException> fatal = new AtomicReference<>();
+        AtomicReference<@Nullable CleaveException> fatal = new AtomicReference<>();
         List<Outcome<A>> outcomes;
         try (var _ = run.cancellation().watch(stop::cancel)) {
             outcomes = Futures.inParallel(reach.shares, share -> {

@@ -67,7 +67,7 @@ final class Piping {
             if (pipeline != null && !pipeline.equals(NONE) && write.source() != null && outcomes[position] == null) {
                 positions.add(position);
                 inputs.add(new Pipelines.Input(
-                        pipeline.toString(), new Incoming(index, write.id(), write.routing(), write.source())));
+                        pipeline.toString(), new Incoming(item.index(), write.id(), write.routing(), write.source())));
             }
         }
         if (inputs.isEmpty()) {

@@ -88,6 +88,14 @@ final class Scatter {
                             .place(call.slots()));
                 }
             }
+        } catch (CleaveException failure) {
+            // A run that will be tried again keeps its id, so only one that has failed for good may be stopped.
+            if (!round.pending.isEmpty()
+                    && !failure.code().callsForRerouting()
+                    && failure.code() != ErrorCode.SEARCH_CONTEXT_MISSING) {
+                round.stop();
+            }
+            throw failure;
         }
     }
 

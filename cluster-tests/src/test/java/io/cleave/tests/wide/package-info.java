@@ -1,0 +1,2 @@
+/** Remotes, wide searches, node roles, pipelines and lifecycles, on real processes. */
+package io.cleave.tests.wide;
