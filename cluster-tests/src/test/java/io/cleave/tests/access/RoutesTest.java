@@ -151,7 +151,7 @@ class RoutesTest {
         Matcher token = Pattern.compile("name=\"_csrf\" value=\"([^\"]+)")
                 .matcher(visitor.call("GET /login").text());
         assertThat(token.find()).isTrue();
-        String[] csrf = {"X-CSRF-TOKEN", token.group(1)};
+        String[] csrf = {"X-XSRF-TOKEN", token.group(1)};
         Set<String> requests = controlRoutes(control);
         assertThat(requests)
                 .contains("POST /internal/edit", "GET /admin/collections", "GET /", "GET /actuator/prometheus");

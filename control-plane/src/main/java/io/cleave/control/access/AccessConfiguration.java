@@ -1,5 +1,6 @@
 package io.cleave.control.access;
 
+import java.util.Set;
 import io.cleave.control.config.ControlSettings;
 import io.cleave.model.access.Authenticator;
 import io.cleave.model.access.Hashes;
@@ -29,7 +30,8 @@ import org.springframework.security.web.access.intercept.RequestAuthorizationCon
 import org.springframework.security.web.authentication.AnonymousAuthenticationFilter;
 import org.springframework.security.web.authentication.www.BasicAuthenticationFilter;
 import org.springframework.security.web.header.writers.ReferrerPolicyHeaderWriter.ReferrerPolicy;
-import org.springframework.security.web.savedrequest.HttpSessionRequestCache;
+import org.springframework.security.web.savedrequest.CookieRequestCache;
+import org.springframework.security.web.csrf.CookieCsrfTokenRepository;
 
 /**
  * Three doors: nodes show the cluster secret, programs send credentials with each request, and people log in to the
@@ -71,7 +73,7 @@ class AccessConfiguration {
     SecurityFilterChain programs(HttpSecurity http, Authenticator authenticator, KnownTopology topology) {
         return stateless(http)
                 .securityMatcher("/admin/**", "/solr/**", "/actuator/**", "/openapi.yaml")
-                .addFilterBefore(new CrossSiteFilter(), BasicAuthenticationFilter.class)
+                .addFilterBefore(new CrossSiteFilter(Set.of()), BasicAuthenticationFilter.class)
                 .addFilterBefore(new IdentityFilter(authenticator, topology), AnonymousAuthenticationFilter.class)
                 .authorizeHttpRequests(requests -> requests.requestMatchers(
                                 HttpMethod.GET, "/actuator/health/liveness", "/actuator/health/readiness")
@@ -125,17 +127,21 @@ class AccessConfiguration {
                         JsonAnswer.refuse(response, HttpStatus.UNAUTHORIZED, "log in first");
                     }
                 }))
+                // Both in cookies, so that a caller who has not logged in takes up no memory.
+                .csrf(csrf -> csrf.csrfTokenRepository(new CookieCsrfTokenRepository()))
                 .requestCache(cache -> cache.requestCache(pagesOnly()))
+                // A page on another port of this host could set that cookie.
+                .addFilterBefore(new CrossSiteFilter(Set.of("GET")), BasicAuthenticationFilter.class)
                 .headers(headers -> headers.contentSecurityPolicy(policy -> policy.policyDirectives(POLICY))
                         .referrerPolicy(referrer -> referrer.policy(ReferrerPolicy.SAME_ORIGIN)))
                 .build();
     }
 
     /** After a login, back to the page that was asked for, and never to one that a script was polling. */
-    private static HttpSessionRequestCache pagesOnly() {
-        HttpSessionRequestCache cache = new HttpSessionRequestCache();
+    private static CookieRequestCache pagesOnly() {
+        CookieRequestCache cache = new CookieRequestCache();
         cache.setRequestMatcher(request -> request.getMethod().equals("GET") && JsonAnswer.wantsPage(request));
-        cache.setMatchingRequestParameterName(null);
+        
         return cache;
     }
 

@@ -1,5 +1,6 @@
 package io.cleave.control.access;
 
+import java.util.Set;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
@@ -15,19 +16,25 @@ import org.springframework.web.filter.OncePerRequestFilter;
  * Refuses a request that another site made a browser send. A browser adds remembered credentials to such a request, and
  * the Rebalance API acts on a GET, so an image on any page could otherwise reshard a collection.
  */
-public final class CrossSiteFilter extends OncePerRequestFilter {
+final class CrossSiteFilter extends OncePerRequestFilter {
+
+    private final Set<String> harmlessMethods;
+
+    CrossSiteFilter(Set<String> harmlessMethods) {
+        this.harmlessMethods = harmlessMethods;
+    }
 
     @Override
     protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws ServletException, IOException {
-        if (isFromAnotherSite(request)) {
+        if (!harmlessMethods.contains(request.getMethod()) && isFromAnotherSite(request)) {
             JsonAnswer.refuse(response, HttpStatus.FORBIDDEN, "a request that another site caused is refused");
         } else {
             chain.doFilter(request, response);
         }
     }
 
-    public static boolean isFromAnotherSite(HttpServletRequest request) {
+    private static boolean isFromAnotherSite(HttpServletRequest request) {
         String site = request.getHeader("Sec-Fetch-Site");
         if (site != null) {
             return !site.equals("same-origin") && !site.equals("none");

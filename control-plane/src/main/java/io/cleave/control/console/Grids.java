@@ -40,7 +40,7 @@ final class Grids {
         // Nodes in trouble first, and then those that hold the most of these collections.
         List<NodeRow> columns = matching.stream()
                 .sorted(Comparator.comparing((NodeRow node) -> node.live() && !node.shortOfDisk())
-                        .thenComparing(node -> -load.cores(node.name())))
+                        .thenComparingInt(node -> -load.cores(node.name())))
                 .limit(COLUMNS)
                 .sorted(Comparator.comparing(NodeRow::zone).thenComparing(NodeRow::name))
                 .toList();

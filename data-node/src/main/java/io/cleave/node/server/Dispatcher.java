@@ -36,7 +36,7 @@ final class Dispatcher {
     private static final String NO_ROUTE = "none";
 
     private final Routes routes = new Routes();
-    private final Map<Routes.Route, RoutePrivileges.Need> needs = new IdentityHashMap<>();
+    private final IdentityHashMap<Routes.Route, RoutePrivileges.Need> needs = new IdentityHashMap<>();
     private final Gate gate;
     private final MeterRegistry meters;
     private final Map<Outcome, Timer> timers = new ConcurrentHashMap<>();
