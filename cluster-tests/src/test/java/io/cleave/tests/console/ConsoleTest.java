@@ -260,7 +260,11 @@ class ConsoleTest {
         browser.open("/search?index=orders").awaitText("[role=alert]", "lacks the privilege [read] on [orders]");
         browser.open("/users").awaitText("[role=alert]", "roles do not allow");
         api.put("/_security/user/ann/_disable", null).ok();
-        browser.open("/nodes").type("username", "admin").type("password", LocalCluster.PASSWORD).press("Log in").awaitText("h1", "Nodes");
+        browser.open("/nodes")
+                .type("username", "admin")
+                .type("password", LocalCluster.PASSWORD)
+                .press("Log in")
+                .awaitText("h1", "Nodes");
         browser.leaveBy(By.cssSelector(".who button")).awaitText("[role=status]", "logged out");
         browser.open("/nodes").find("[name=password]");
 

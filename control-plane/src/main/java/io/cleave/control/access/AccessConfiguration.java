@@ -1,6 +1,5 @@
 package io.cleave.control.access;
 
-import java.util.Set;
 import io.cleave.control.config.ControlSettings;
 import io.cleave.model.access.Authenticator;
 import io.cleave.model.access.Hashes;
@@ -10,6 +9,7 @@ import io.cleave.model.control.ControlProtocol;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import jakarta.servlet.DispatcherType;
+import java.util.Set;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.annotation.Order;
@@ -29,9 +29,9 @@ import org.springframework.security.web.SecurityFilterChain;
 import org.springframework.security.web.access.intercept.RequestAuthorizationContext;
 import org.springframework.security.web.authentication.AnonymousAuthenticationFilter;
 import org.springframework.security.web.authentication.www.BasicAuthenticationFilter;
+import org.springframework.security.web.csrf.CookieCsrfTokenRepository;
 import org.springframework.security.web.header.writers.ReferrerPolicyHeaderWriter.ReferrerPolicy;
 import org.springframework.security.web.savedrequest.CookieRequestCache;
-import org.springframework.security.web.csrf.CookieCsrfTokenRepository;
 
 /**
  * Three doors: nodes show the cluster secret, programs send credentials with each request, and people log in to the
@@ -141,7 +141,7 @@ class AccessConfiguration {
     private static CookieRequestCache pagesOnly() {
         CookieRequestCache cache = new CookieRequestCache();
         cache.setRequestMatcher(request -> request.getMethod().equals("GET") && JsonAnswer.wantsPage(request));
-        
+
         return cache;
     }
 
