@@ -107,13 +107,14 @@ final class ByQueryEndpoints implements Endpoints {
         if (verb != Verb.DELETE) {
             requireSource("_update_by_query", targets);
         }
+        String pipeline = verb == Verb.DELETE ? null : request.string("pipeline");
         Function<Matches.Match, Item> rewrite = match -> {
             StoredDocument document = match.document();
             Condition unchanged =
                     new Condition.Unchanged(match.stamp().seqNo(), match.stamp().term());
             Write write = new Write(
                     document.id(), document.routing(), verb == Verb.DELETE ? null : document.source(), unchanged);
-            return new Item(verb, match.index(), write, false, null);
+            return new Item(verb, match.index(), write, false, null, pipeline);
         };
         String name = verb == Verb.DELETE ? "delete" : "update";
         long batchSize = request.number("scroll_size", DEFAULT_BATCH);

@@ -9,19 +9,26 @@ import io.cleave.node.http.BodyObject;
 import io.cleave.node.http.Errors;
 import io.cleave.node.search.Matches;
 import io.cleave.node.source.SourceFilter;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where a reindex puts its documents.
  *
  * @param routing "keep", "discard", or "=" and the routing of every document
  */
-record Destination(String index, boolean create, String versionType, String routing) {
+record Destination(
+        String index,
+        boolean create,
+        String versionType,
+        String routing,
+        @Nullable String pipeline) {
     static Destination read(BodyObject dest) {
         Destination destination = new Destination(
                 dest.string("index", ""),
                 dest.oneOf("op_type", "index", "create").equals("create"),
                 dest.oneOf("version_type", "internal", "external", "external_gt", "external_gte"),
-                dest.string("routing", "keep"));
+                dest.string("routing", "keep"),
+                dest.string("pipeline"));
         dest.requireFullyRead();
         if (destination.index.isEmpty()) {
             throw Errors.invalid("[dest.index] must be specified");
@@ -46,6 +53,6 @@ record Destination(String index, boolean create, String versionType, String rout
                 ? create ? Condition.ABSENT : Condition.ALWAYS
                 : new Condition.ExternalVersion(match.stamp().version(), versionType.equals("external_gte"));
         Write write = new Write(document.id(), newRouting, fields.apply(document.source()), condition);
-        return new Item(create ? Verb.CREATE : Verb.INDEX, index, write, requireAlias, null);
+        return new Item(create ? Verb.CREATE : Verb.INDEX, index, write, requireAlias, null, pipeline);
     }
 }
