@@ -126,7 +126,7 @@ final class Input implements AutoCloseable {
         } catch (IOException failure) {
             throw unreadable(failure);
         } catch (JacksonIOException failure) {
-            throw unreadable(failure.getCause());
+            throw unreadable(requireNonNullElse(failure.getCause(), failure));
         }
     }
 
@@ -137,7 +137,7 @@ final class Input implements AutoCloseable {
         return magic == GZIPInputStream.GZIP_MAGIC ? new GZIPInputStream(bytes, BUFFER) : bytes;
     }
 
-    private CommandException unreadable(IOException failure) {
+    private CommandException unreadable(Throwable failure) {
         return new CommandException(
                 failure instanceof CharacterCodingException
                         ? "%s is not %s text. Name its encoding, such as --encoding windows-1252; save a workbook as CSV, and unpack an archive."

@@ -77,8 +77,8 @@ sealed interface Spelling {
         /** Narrows full-width characters, and moves an accountant's minus to the front: (1.50) and 1.50- have one. */
         private static String inPlainSigns(String cell) {
             boolean wide = !cell.isEmpty()
-                    && Character.UnicodeBlock.of(cell.charAt(0))
-                            == Character.UnicodeBlock.HALFWIDTH_AND_FULLWIDTH_FORMS;
+                    && Character.UnicodeBlock.HALFWIDTH_AND_FULLWIDTH_FORMS.equals(
+                            Character.UnicodeBlock.of(cell.charAt(0)));
             String narrow = wide ? Normalizer.normalize(cell, Normalizer.Form.NFKC) : cell;
             Matcher negative = NEGATIVE.matcher(narrow);
             return negative.matches() ? "-" + requireNonNullElse(negative.group(1), negative.group(2)) : narrow;

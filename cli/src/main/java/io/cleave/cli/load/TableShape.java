@@ -33,13 +33,7 @@ record TableShape(char separator, List<String> headings, long firstLine) {
         if (!options.columns.isEmpty() || rows.isEmpty()) {
             return new TableShape(separator, options.columns, declares ? 2 : 1);
         }
-        int at = options.headerLine == null
-                ? findHeader(rows)
-                : IntStream.range(0, rows.size())
-                        .filter(index -> rows.get(index).place().line() == options.headerLine)
-                        .findFirst()
-                        .orElseThrow(() -> new Place(file, options.headerLine)
-                                .refusal("no row starts on the line that --header-line names"));
+        int at = options.headerLine == null ? findHeader(rows) : indexOf(new Place(file, options.headerLine), rows);
         Row header = rows.get(at);
         if (at > 0 && options.headerLine == null) {
             notes.accept("%s: taken as the header; what is above it is left out".formatted(header.place()));
@@ -52,6 +46,14 @@ record TableShape(char separator, List<String> headings, long firstLine) {
                     separator, header.cells(), below.getFirst().place().line() + 1);
         }
         return new TableShape(separator, header.cells(), header.place().line() + 1);
+    }
+
+    private static int indexOf(Place header, List<Row> rows) {
+        int index = rows.stream().map(Row::place).toList().indexOf(header);
+        if (index < 0) {
+            throw header.refusal("no row starts on the line that --header-line names");
+        }
+        return index;
     }
 
     private static List<Row> sample(String file, String head, char separator) {

@@ -26,7 +26,7 @@ class LimitsTest {
 
     private static Api node;
 
-    private record Case(String path, Supplier<String> body, String named) {
+    record Case(String path, Supplier<String> body, String named) {
         @Override
         public String toString() {
             return "%.30s: %s".formatted(path, named);

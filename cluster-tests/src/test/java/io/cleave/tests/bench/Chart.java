@@ -1,5 +1,6 @@
 package io.cleave.tests.bench;
 
+import java.util.Formatter;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.ToDoubleFunction;
@@ -22,7 +23,7 @@ final class Chart {
             new Line("p99", "#d55e00", Timing::p99));
 
     private final ReshardRun run;
-    private final StringBuilder svg = new StringBuilder();
+    private final Formatter svg = new Formatter(Locale.ROOT);
 
     private Chart(ReshardRun run) {
         this.run = run;
@@ -43,18 +44,18 @@ final class Chart {
     }
 
     private void panel(String traffic, int top) {
-        add(
-                "<text x='%d' y='%d' font-weight='bold'>Latency of %s; the reshard is shaded</text>",
+        svg.format(
+                "<text x='%d' y='%d' font-weight='bold'>Latency of %s; the reshard is shaded</text>%n",
                 LEFT, top - 12, traffic);
-        add(
-                "<rect x='%.1f' y='%d' width='%.1f' height='%d' fill='#eee'/>",
+        svg.format(
+                "<rect x='%.1f' y='%d' width='%.1f' height='%d' fill='#eee'/>%n",
                 x(run.from()), top, x(run.to()) - x(run.from()), PANEL);
         for (int millis = 1; millis <= Math.pow(10, DECADES); millis *= 10) {
-            add("<path d='M%d %.1fh%d' stroke='#ccc'/>", LEFT, y(millis, top), WIDTH);
-            add("<text x='%d' y='%.1f' text-anchor='end'>%,d ms</text>", LEFT - 6, y(millis, top) + 4, millis);
+            svg.format("<path d='M%d %.1fh%d' stroke='#ccc'/>%n", LEFT, y(millis, top), WIDTH);
+            svg.format("<text x='%d' y='%.1f' text-anchor='end'>%,d ms</text>%n", LEFT - 6, y(millis, top) + 4, millis);
         }
         for (int second = 0; second <= run.end(); second += 5 * (int) Math.ceil(run.end() / 60)) {
-            add("<text x='%.1f' y='%d' text-anchor='middle'>%d s</text>", x(second), top + PANEL + 18, second);
+            svg.format("<text x='%.1f' y='%d' text-anchor='middle'>%d s</text>%n", x(second), top + PANEL + 18, second);
         }
         List<Timing> seconds = IntStream.range(0, (int) run.end())
                 .mapToObj(second -> run.between(traffic, second, second + 1))
@@ -68,16 +69,17 @@ final class Chart {
                             x(second + 0.5),
                             y(line.value.applyAsDouble(seconds.get(second)), top)))
                     .collect(Collectors.joining(" "));
-            add("<polyline points='%s' fill='none' stroke='%s' stroke-width='2'/>", points, line.colour);
-            add(
-                    "<text x='%d' y='%d' fill='%s'>%s</text>",
+            svg.format("<polyline points='%s' fill='none' stroke='%s' stroke-width='2'/>%n", points, line.colour);
+            svg.format(
+                    "<text x='%d' y='%d' fill='%s'>%s</text>%n",
                     LEFT + WIDTH - 180 + 40 * LINES.indexOf(line), top - 12, line.colour, line.name);
         }
-        add("<text x='%d' y='%d' fill='#c00'>x failed</text>", LEFT + WIDTH - 60, top - 12);
+        svg.format("<text x='%d' y='%d' fill='#c00'>x failed</text>%n", LEFT + WIDTH - 60, top - 12);
         IntStream.range(0, seconds.size())
                 .filter(second -> seconds.get(second).failed() > 0)
-                .forEach(second -> add(
-                        "<text x='%.1f' y='%d' fill='#c00' text-anchor='middle'>x</text>", x(second + 0.5), top + 14));
+                .forEach(second -> svg.format(
+                        "<text x='%.1f' y='%d' fill='#c00' text-anchor='middle'>x</text>%n",
+                        x(second + 0.5), top + 14));
     }
 
     private double x(double second) {
@@ -86,9 +88,5 @@ final class Chart {
 
     private static double y(double millis, int top) {
         return top + PANEL * (1 - Math.clamp(Math.log10(millis) / DECADES, 0, 1));
-    }
-
-    private void add(String element, Object... values) {
-        svg.append(String.format(Locale.ROOT, element, values)).append('\n');
     }
 }
