@@ -26,7 +26,7 @@ import java.util.stream.IntStream;
  * seed fixes the faults and what each client asks; how those interleave is up to the machine.
  */
 final class Chaos {
-    private static final Duration PACE = Duration.ofMillis(60);
+    private static final Duration PACE = Duration.ofMillis(100);
     private static final Duration PAUSE_AFTER_FAILURE = Duration.ofMillis(300);
 
     private final Cluster cluster;
@@ -55,10 +55,8 @@ final class Chaos {
     static void run(long seed, IntPredicate goesOn) {
         System.out.printf("chaos: repeat with ./cleave chaos --seed %d%n", seed);
         if (IsolatedCluster.isPossible()) {
-            try (IsolatedCluster cluster = new IsolatedCluster(3, 2, 2048)) {
-                cluster.up();
-                new Chaos(cluster, cluster.database(), seed).run(goesOn);
-            }
+            IsolatedCluster cluster = IsolatedCluster.shared();
+            new Chaos(cluster, cluster.database(), seed).run(goesOn);
         } else {
             System.out.println("chaos: partitions and power losses need root on Linux, and are left out");
             String database = Postgres.newDatabase();
@@ -170,6 +168,7 @@ final class Chaos {
                     Layouts.shards(cluster, history.collection).size(),
                     histories.indexOf(history) + 1);
         }
+        cluster.node(1).delete("/two-copies,three-copies,copy,copy-previous?ignore_unavailable").ok();
     }
 
     private void throwViolation() {

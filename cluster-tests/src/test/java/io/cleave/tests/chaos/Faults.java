@@ -24,14 +24,14 @@ final class Faults {
     private enum Kind {
         KILL(4, false),
         STOP(1, false),
-        FREEZE(4, false),
-        DATABASE_OUTAGE(1, false),
+        FREEZE(8, false),
+        DATABASE_OUTAGE(3, false),
         POWER_LOSS(3, true),
         POWER_LOSS_EVERYWHERE(1, true),
-        ISOLATION(3, true),
-        ONE_WAY_ISOLATION(2, true),
-        PARTITION(3, true),
-        ONE_WAY_PARTITION(2, true);
+        ISOLATION(6, true),
+        ONE_WAY_ISOLATION(4, true),
+        PARTITION(6, true),
+        ONE_WAY_PARTITION(6, true);
 
         final int weight;
         final boolean needsHosts;
@@ -75,10 +75,10 @@ final class Faults {
         return "%d faults %s".formatted(count(), counts).toLowerCase(Locale.ROOT);
     }
 
-    /** Two to four faults, some back to back, and some left for longer than the cluster takes to act on them. */
+    /** Two to five faults, some back to back, and some left for longer than the cluster takes to act on them. */
     void inflictRound(Consumer<String> log) {
         List<String> unharmed = new ArrayList<>(cluster.processes());
-        for (int left = 2 + random.nextInt(3); left > 0 && !unharmed.isEmpty(); left--) {
+        for (int left = 2 + random.nextInt(4); left > 0 && !unharmed.isEmpty(); left--) {
             Kind kind = pick(kinds);
             List<String> nodes =
                     unharmed.stream().filter(cluster.nodeNames()::contains).toList();

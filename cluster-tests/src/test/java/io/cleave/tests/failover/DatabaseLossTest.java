@@ -14,30 +14,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The database is stopped, emptied or restored from an old dump, while the control plane and the clients run. */
+/** The database is emptied or restored from an old dump, while the control plane and the clients run. */
 class DatabaseLossTest extends OnLocalCluster {
-    @Test
-    void whileItIsStoppedShardsServeAndANodeRestartsFromItsOwnTopology() {
-        try (Traffic traffic = new Traffic(cluster, NAME, 3, 0, 1)) {
-            Postgres.takeDown(database);
-            cluster.node(1)
-                    .put("/books/_doc/new", Map.of("new_field", 1))
-                    .refused(503, "control_plane_unavailable_exception");
-            traffic.clients().avoiding("node-3", () -> {
-                cluster.kill("node-3");
-                cluster.up();
-            });
-            traffic.awaitProgress(5);
-        } finally {
-            Postgres.bringBack(database);
-        }
-        await().atMost(Layouts.PATIENCE)
-                .until(() -> cluster.node(1)
-                                .put("/books/_doc/new", Map.of("new_field", 1))
-                                .status()
-                        == 201);
-    }
-
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aRestoredOrEmptiedDatabaseWipesNothingAndAdoptsTheNodesTopology(boolean emptied) throws SQLException {

@@ -47,38 +47,32 @@ class DiskTest extends OnIsolatedCluster {
     }
 
     @Test
+    @Tag("long")
     void aSplitSucceedsOnDisksThatAreSixtyPercentFull() {
         Api node = cluster.node(1);
         node.create(NAME, 3, 1, Map.of());
-        int documents = 0;
-        while (leastFullness() < 0.6) {
-            int more = leastFullness() < 0.45 ? 9000 : 3000;
-            node.addNoise(NAME, more);
-            documents += more;
-            if (leastFullness() > 0.6) {
-                awaitLogsFreed();
-            }
+        // Each node holds two thirds of the documents, which take a kilobyte each.
+        long diskKilobytes = cluster.dir().resolve("node-1").toFile().getTotalSpace() >> 10;
+        int batch = (int) (0.6 * diskKilobytes * 1.5 / 10);
+        for (int count = 0; count < 10; count++) {
+            awaitFullness(0, 0.75);
+            node.addNoise(NAME, batch);
         }
+        await().atMost(Layouts.PATIENCE).until(() -> values("log_bytes").allMatch(bytes -> bytes.asLong() == 0));
+        awaitFullness(0.6, 0.68);
 
         cluster.reshard(NAME, 6);
 
         await().atMost(Layouts.PATIENCE).until(() -> values("settling").noneMatch(JsonNode::asBoolean));
         Layouts.assertWhole(cluster, NAME, 6, 1);
-        assertThat(node.count(NAME)).isEqualTo(documents);
+        assertThat(node.count(NAME)).isEqualTo(10L * batch);
+        awaitFullness(0.5, 0.72);
+    }
+
+    private static void awaitFullness(double least, double most) {
         await().atMost(Layouts.PATIENCE)
-                .until(() -> cluster.nodeNames().stream()
-                        .allMatch(each -> cluster.disk(each).fullness() < 0.75));
-    }
-
-    private static double leastFullness() {
-        return cluster.nodeNames().stream()
-                .mapToDouble(node -> cluster.disk(node).fullness())
-                .min()
-                .orElseThrow();
-    }
-
-    private static void awaitLogsFreed() {
-        await().atMost(Layouts.PATIENCE).until(() -> values("log_bytes").allMatch(bytes -> bytes.asLong() == 0));
+                .untilAsserted(() -> assertThat(cluster.nodeNames())
+                        .allSatisfy(node -> assertThat(cluster.disk(node).fullness()).isBetween(least, most)));
     }
 
     private static Stream<JsonNode> values(String field) {
@@ -121,6 +115,7 @@ class DiskTest extends OnIsolatedCluster {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
+    @Tag("long")
     void aDiskThatFailsTakesOutOnlyItsCopy(boolean onPrimary) {
         Api node = cluster.node(1);
         node.create(NAME, 1, 1, Map.of());

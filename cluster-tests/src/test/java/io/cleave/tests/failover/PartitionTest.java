@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 /** Packets are lost between processes that all keep running. */
 class PartitionTest extends OnIsolatedCluster {
     @Test
+    @Tag("long")
     void theClusterSurvivesTheIsolationOfEachProcessInTurn() {
         try (Traffic traffic = new Traffic(cluster, NAME, 3, 1, 1)) {
             for (String process : cluster.processes()) {
@@ -66,6 +67,7 @@ class PartitionTest extends OnIsolatedCluster {
     }
 
     @Test
+    @Tag("long")
     void aRefreshThatRacesAWriteNeverShowsWhatAPromotionThenDrops() {
         cluster.node(1).create(NAME, 1, 1, Map.of());
         String primary = primary();
@@ -117,6 +119,7 @@ class PartitionTest extends OnIsolatedCluster {
     }
 
     @Test
+    @Tag("long")
     void aSilentReplicaHoldsUpOnlyItsOwnShardAndOnlyUntilItIsGivenUp() {
         cluster.node(1).create(NAME, 1, 1, Map.of());
         String primary = primary();

@@ -48,14 +48,14 @@ class RepairTest extends OnLocalCluster {
     }
 
     @Test
+    @Tag("long")
     void aNodeThatReturnsGetsOnlyWhatItLacks() {
         cluster.node(1).create(NAME, 1, 1, Map.of());
         cluster.node(1).addNoise(NAME, 5000);
         String away = replica();
         // A replica commits by itself, and keeps only committed files through a restart.
-        await().atMost(Layouts.PATIENCE)
-                .until(() -> Layouts.shards(cluster, NAME).getFirst().findValues("log_bytes").stream()
-                        .allMatch(bytes -> bytes.asLong() == 0));
+        await().atMost(Layouts.PATIENCE).until(() -> Layouts.coreOf(Layouts.shards(cluster, NAME).getFirst(), false).required("size"),
+ size -> size.required("documents").asInt() == 5000 && size.required("log_bytes").asInt() == 0);
         cluster.kill(away);
         cluster.nodeOtherThan(away).addNoise(NAME, 100);
 
@@ -98,14 +98,11 @@ class RepairTest extends OnLocalCluster {
     }
 
     @Test
+    @Tag("long")
     void aShardWithNoCopyAtAllStartsEmptyAndTheOthersKeepTheirDocuments() {
         cluster.node(1).create(NAME, 3, 0, Map.of());
         cluster.node(1).addNoise(NAME, 300);
-        long others = cluster.node(1)
-                .get("/books/_count?preference=_shards:1,2")
-                .ok()
-                .required("count")
-                .asLong();
+        long others = 300 - cluster.node(1).get("/_cat/shards/books?format=json&s=shard").ok().at("/0/docs").asLong();
         String lost = primary();
         Api node = cluster.nodeOtherThan(lost);
         cluster.kill(lost);
@@ -122,6 +119,7 @@ class RepairTest extends OnLocalCluster {
     /** Each of these reads the whole file, and so is the first to meet the damage. */
     @ParameterizedTest
     @ValueSource(strings = {"new replica", "merge", "backup"})
+    @Tag("long")
     void aDamagedPrimaryFailsAndIsRebuiltFromAGoodCopy(String reader) throws IOException {
         Api node = cluster.node(1);
         node.create(NAME, 1, 1, Map.of());

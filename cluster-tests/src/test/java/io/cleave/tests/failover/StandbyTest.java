@@ -11,15 +11,21 @@ import java.sql.SQLException;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** One of two control planes is lost in the middle of a reshard. */
+/** A control plane is lost, or the database that both need. */
 class StandbyTest extends OnIsolatedCluster {
-    @ParameterizedTest
-    @ValueSource(booleans = {true, false})
-    void theStandbyTakesOverAndTheFormerLeaderChangesNothing(boolean frozen) throws SQLException {
-        String leader = cluster.controlPlaneNames().stream()
-                .filter(cluster::leads)
-                .findFirst()
-                .orElseThrow();
+    @Test
+    void theStandbyTakesOverFromAFrozenLeaderWhichThenChangesNothing() throws SQLException {
+        loseTheLeader(true);
+    }
+
+    @Test
+    @Tag("long")
+    void theStandbyTakesOverFromAKilledLeader() throws SQLException {
+        loseTheLeader(false);
+    }
+
+    private void loseTheLeader(boolean frozen) throws SQLException {
+        String leader = leader();
         String standby = cluster.controlPlaneNames().stream()
                 .filter(other -> !other.equals(leader))
                 .findFirst()
@@ -58,5 +64,25 @@ class StandbyTest extends OnIsolatedCluster {
             Layouts.awaitCompleted(cluster, "through-" + leader + frozen);
         }
         Layouts.assertWhole(cluster, NAME, 1, 1);
+    }
+
+
+    @Test
+    @Tag("long")
+    void withoutTheDatabaseShardsServeAndANodeRestartsFromItsOwnTopology() {
+        Map<String, Object> newField = Map.of("new_field", 1);
+        try (Traffic traffic = new Traffic(cluster, NAME, 3, 0, 1)) {
+            Postgres.takeDown(cluster.database());
+            cluster.node(1).put("/books/_doc/new", newField).refused(503, "control_plane_unavailable_exception");
+            traffic.clients().avoiding("node-3", () -> {
+                cluster.kill("node-3");
+                cluster.start("node-3");
+                cluster.awaitReady("node-3");
+            });
+            traffic.awaitProgress(5);
+        } finally {
+            Postgres.bringBack(cluster.database());
+        }
+        await().atMost(Layouts.PATIENCE).until(() -> cluster.node(1).put("/books/_doc/new", newField).status() == 201);
     }
 }

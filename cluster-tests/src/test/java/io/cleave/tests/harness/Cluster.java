@@ -1,5 +1,6 @@
 package io.cleave.tests.harness;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
@@ -25,6 +26,9 @@ public abstract class Cluster implements AutoCloseable {
 
     final Path dir;
     int nodes;
+    /** Tests go on running while a JVM that was told to end cleans up. */
+    private volatile boolean destroyed;
+
     private final int controlPlanes;
     private final Thread cleanUp = new Thread(this::destroy);
 
@@ -152,7 +156,8 @@ public abstract class Cluster implements AutoCloseable {
     }
 
     /** The launcher with these arguments, run by the wrapper if there is one. */
-    static ProcessBuilder launcher(List<String> wrapper, List<String> arguments) {
+    ProcessBuilder launcher(List<String> wrapper, List<String> arguments) {
+        assertThat(destroyed).as("the cluster is closed").isFalse();
         ProcessBuilder builder = new ProcessBuilder(Stream.of(wrapper, List.of(LAUNCHER.toString()), arguments)
                 .flatMap(List::stream)
                 .toList());
@@ -173,6 +178,7 @@ public abstract class Cluster implements AutoCloseable {
     }
 
     private void destroy() {
+        destroyed = true;
         killAll();
         release();
         try (Stream<Path> files = Files.walk(dir)) {

@@ -22,7 +22,9 @@ import java.util.stream.Stream;
  * the control planes share a PostgreSQL. It needs root on Linux.
  */
 public final class IsolatedCluster extends Cluster {
-    private final String database = Postgres.newDatabase();
+    private static IsolatedCluster shared;
+
+ private final String database = Postgres.newDatabase();
     private final Network network = new Network(processes());
     private final Map<String, LoopDisk> disks = new HashMap<>();
     private final Map<String, Process> running = new ConcurrentHashMap<>();
@@ -44,7 +46,16 @@ public final class IsolatedCluster extends Cluster {
                 database.replace(server.getAuthority(), network.address(Network.DATABASE) + ":" + relay.port());
     }
 
-    /** Root in a container that may not make namespaces or mounts has no loop devices either. */
+    /** Three nodes with small disks, and two control planes. Leave it whole, and never close it. */
+    public static synchronized IsolatedCluster shared() {
+        if (shared == null) {
+            shared = new IsolatedCluster(3, 2, 128);
+        }
+        shared.up();
+        return shared;
+    }
+
+/** Root in a container that may not make namespaces or mounts has no loop devices either. */
     public static boolean isPossible() {
         return Files.isWritable(Path.of("/dev/loop-control"));
     }
@@ -91,12 +102,7 @@ public final class IsolatedCluster extends Cluster {
     @Override
     public void up() {
         processes().stream().filter(process -> !isRunning(process)).forEach(this::start);
-        for (String process : processes()) {
-            await().atMost(Layouts.PATIENCE)
-                    .failFast(process + " has ended; see its log", () -> !isRunning(process))
-                    .ignoreExceptionsInstanceOf(UncheckedIOException.class)
-                    .until(() -> api(process).get("/actuator/health/readiness").status() == 200);
-        }
+processes().forEach(this::awaitReady);
         await().atMost(Layouts.PATIENCE)
                 .until(() -> node(1).get("/_cluster/health")
                                 .ok()
@@ -104,6 +110,13 @@ public final class IsolatedCluster extends Cluster {
                                 .asInt()
                         == nodes);
     }
+
+public void awaitReady(String process) {
+            await().atMost(Layouts.PATIENCE)
+                    .failFast(process + " has ended; see its log", () -> !isRunning(process))
+                    .ignoreExceptionsInstanceOf(UncheckedIOException.class)
+                    .until(() -> api(process).get("/actuator/health/readiness").status() == 200);
+        }
 
     /** Returns at once. */
     public void start(String process) {

@@ -1,20 +1,25 @@
 package io.cleave.tests.harness;
 
+import static org.awaitility.Awaitility.await;
+
 import io.cleave.model.topology.RateLimit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.condition.EnabledIf;
 
 /** For tests that harm networks and disks. They share three nodes and two control planes, made whole after each. */
-@EnabledIf(value = "io.cleave.tests.harness.IsolatedCluster#isPossible", disabledReason = "it needs root on Linux")
+
 public abstract class OnIsolatedCluster {
     protected static final String NAME = "books";
-    protected static final IsolatedCluster cluster = new IsolatedCluster(3, 2, 128);
+    protected static IsolatedCluster cluster;
 
     @BeforeAll
     static void start() {
-        cluster.up();
+        assumeTrue(IsolatedCluster.isPossible(), "it needs root on Linux");
+        cluster = IsolatedCluster.shared();
     }
+
+    
 
     @AfterEach
     void makeWhole() {
@@ -31,6 +36,16 @@ public abstract class OnIsolatedCluster {
 
     protected static String replica() {
         return Layouts.holder(cluster, NAME, false);
+    }
+
+    protected static String leader() {
+        return await().atMost(Layouts.PATIENCE)
+                .until(
+                        () -> cluster.controlPlaneNames().stream()
+                                .filter(cluster::leads)
+                                .toList(),
+                        leaders -> leaders.size() == 1)
+                .getFirst();
     }
 
     protected static void cutFromControlPlanes(String node) {

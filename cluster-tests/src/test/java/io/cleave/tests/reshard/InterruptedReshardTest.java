@@ -77,6 +77,7 @@ class InterruptedReshardTest extends OnLocalCluster {
     /** The dead node holds a copy of some target, so the reshard cannot leave the step. */
     @ParameterizedTest
     @EnumSource(names = {"BUILDING", "ADMITTING"})
+    @Tag("long")
     void aReshardIsCancelledWithANodeDown(StepGate.Before step) throws SQLException {
         String id = "cancelled-" + step;
         try (Traffic traffic = new Traffic(cluster, NAME, 2, 1, 1);

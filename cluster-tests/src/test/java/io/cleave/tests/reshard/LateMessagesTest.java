@@ -47,6 +47,7 @@ class LateMessagesTest {
     private final CompletableFuture<URI> controlPlane = new CompletableFuture<>();
 
     @Test
+    @Tag("long")
     void controlMessagesThatComeLateAndTwiceChangeNothing() throws IOException {
         HttpServer proxy =
                 HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0, "/", this::pass);

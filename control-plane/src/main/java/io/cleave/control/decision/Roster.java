@@ -80,8 +80,9 @@ public final class Roster {
         }
         return collection.withEachShard(shard -> {
             if (shard.primary().equals(node)) {
-                throw Refusal.of("%s holds the only usable copy of %s; bring it back, or delete the collection"
-                        .formatted(node, ShardNumbers.describe(collection, shard.id())));
+                throw Refusal.of(
+                        "%s holds the only usable copy of %s; bring it back, or give that shard up with ACCEPTLOSS"
+                                .formatted(node, ShardNumbers.describe(collection, shard.id())));
             }
             return shard.copies().contains(node) ? Move.without(node, shard) : shard;
         });
