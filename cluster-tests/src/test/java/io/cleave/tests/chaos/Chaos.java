@@ -168,7 +168,9 @@ final class Chaos {
                     Layouts.shards(cluster, history.collection).size(),
                     histories.indexOf(history) + 1);
         }
-        cluster.node(1).delete("/two-copies,three-copies,copy,copy-previous?ignore_unavailable").ok();
+        cluster.node(1)
+                .delete("/two-copies,three-copies,copy,copy-previous?ignore_unavailable")
+                .ok();
     }
 
     private void throwViolation() {

@@ -10,7 +10,6 @@ import io.cleave.tests.harness.StepGate;
 import io.cleave.tests.traffic.Traffic;
 import java.sql.SQLException;
 import java.util.Map;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 

@@ -12,6 +12,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -72,7 +73,8 @@ class DiskTest extends OnIsolatedCluster {
     private static void awaitFullness(double least, double most) {
         await().atMost(Layouts.PATIENCE)
                 .untilAsserted(() -> assertThat(cluster.nodeNames())
-                        .allSatisfy(node -> assertThat(cluster.disk(node).fullness()).isBetween(least, most)));
+                        .allSatisfy(node ->
+                                assertThat(cluster.disk(node).fullness()).isBetween(least, most)));
     }
 
     private static Stream<JsonNode> values(String field) {

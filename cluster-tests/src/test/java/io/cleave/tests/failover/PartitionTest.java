@@ -12,6 +12,7 @@ import java.io.File;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Packets are lost between processes that all keep running. */

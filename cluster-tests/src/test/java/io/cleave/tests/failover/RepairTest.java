@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -54,8 +55,12 @@ class RepairTest extends OnLocalCluster {
         cluster.node(1).addNoise(NAME, 5000);
         String away = replica();
         // A replica commits by itself, and keeps only committed files through a restart.
-        await().atMost(Layouts.PATIENCE).until(() -> Layouts.coreOf(Layouts.shards(cluster, NAME).getFirst(), false).required("size"),
- size -> size.required("documents").asInt() == 5000 && size.required("log_bytes").asInt() == 0);
+        await().atMost(Layouts.PATIENCE)
+                .until(
+                        () -> Layouts.coreOf(Layouts.shards(cluster, NAME).getFirst(), false)
+                                .required("size"),
+                        size -> size.required("documents").asInt() == 5000
+                                && size.required("log_bytes").asInt() == 0);
         cluster.kill(away);
         cluster.nodeOtherThan(away).addNoise(NAME, 100);
 
@@ -102,7 +107,12 @@ class RepairTest extends OnLocalCluster {
     void aShardWithNoCopyAtAllStartsEmptyAndTheOthersKeepTheirDocuments() {
         cluster.node(1).create(NAME, 3, 0, Map.of());
         cluster.node(1).addNoise(NAME, 300);
-        long others = 300 - cluster.node(1).get("/_cat/shards/books?format=json&s=shard").ok().at("/0/docs").asLong();
+        long others = 300
+                - cluster.node(1)
+                        .get("/_cat/shards/books?format=json&s=shard")
+                        .ok()
+                        .at("/0/docs")
+                        .asLong();
         String lost = primary();
         Api node = cluster.nodeOtherThan(lost);
         cluster.kill(lost);

@@ -3,13 +3,15 @@ package io.cleave.tests.failover;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.cleave.control.testing.Postgres;
 import io.cleave.tests.harness.Layouts;
 import io.cleave.tests.harness.OnIsolatedCluster;
 import io.cleave.tests.harness.StepGate;
 import io.cleave.tests.traffic.Traffic;
 import java.sql.SQLException;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import java.util.Map;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 
 /** A control plane is lost, or the database that both need. */
 class StandbyTest extends OnIsolatedCluster {
@@ -66,7 +68,6 @@ class StandbyTest extends OnIsolatedCluster {
         Layouts.assertWhole(cluster, NAME, 1, 1);
     }
 
-
     @Test
     @Tag("long")
     void withoutTheDatabaseShardsServeAndANodeRestartsFromItsOwnTopology() {
@@ -83,6 +84,7 @@ class StandbyTest extends OnIsolatedCluster {
         } finally {
             Postgres.bringBack(cluster.database());
         }
-        await().atMost(Layouts.PATIENCE).until(() -> cluster.node(1).put("/books/_doc/new", newField).status() == 201);
+        await().atMost(Layouts.PATIENCE)
+                .until(() -> cluster.node(1).put("/books/_doc/new", newField).status() == 201);
     }
 }

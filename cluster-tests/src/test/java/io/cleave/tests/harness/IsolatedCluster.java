@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 public final class IsolatedCluster extends Cluster {
     private static IsolatedCluster shared;
 
- private final String database = Postgres.newDatabase();
+    private final String database = Postgres.newDatabase();
     private final Network network = new Network(processes());
     private final Map<String, LoopDisk> disks = new HashMap<>();
     private final Map<String, Process> running = new ConcurrentHashMap<>();
@@ -55,7 +55,7 @@ public final class IsolatedCluster extends Cluster {
         return shared;
     }
 
-/** Root in a container that may not make namespaces or mounts has no loop devices either. */
+    /** Root in a container that may not make namespaces or mounts has no loop devices either. */
     public static boolean isPossible() {
         return Files.isWritable(Path.of("/dev/loop-control"));
     }
@@ -102,7 +102,7 @@ public final class IsolatedCluster extends Cluster {
     @Override
     public void up() {
         processes().stream().filter(process -> !isRunning(process)).forEach(this::start);
-processes().forEach(this::awaitReady);
+        processes().forEach(this::awaitReady);
         await().atMost(Layouts.PATIENCE)
                 .until(() -> node(1).get("/_cluster/health")
                                 .ok()
@@ -111,12 +111,12 @@ processes().forEach(this::awaitReady);
                         == nodes);
     }
 
-public void awaitReady(String process) {
-            await().atMost(Layouts.PATIENCE)
-                    .failFast(process + " has ended; see its log", () -> !isRunning(process))
-                    .ignoreExceptionsInstanceOf(UncheckedIOException.class)
-                    .until(() -> api(process).get("/actuator/health/readiness").status() == 200);
-        }
+    public void awaitReady(String process) {
+        await().atMost(Layouts.PATIENCE)
+                .failFast(process + " has ended; see its log", () -> !isRunning(process))
+                .ignoreExceptionsInstanceOf(UncheckedIOException.class)
+                .until(() -> api(process).get("/actuator/health/readiness").status() == 200);
+    }
 
     /** Returns at once. */
     public void start(String process) {

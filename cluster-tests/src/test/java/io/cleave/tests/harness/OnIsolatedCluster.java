@@ -1,14 +1,13 @@
 package io.cleave.tests.harness;
 
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.cleave.model.topology.RateLimit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.condition.EnabledIf;
 
 /** For tests that harm networks and disks. They share three nodes and two control planes, made whole after each. */
-
 public abstract class OnIsolatedCluster {
     protected static final String NAME = "books";
     protected static IsolatedCluster cluster;
@@ -18,8 +17,6 @@ public abstract class OnIsolatedCluster {
         assumeTrue(IsolatedCluster.isPossible(), "it needs root on Linux");
         cluster = IsolatedCluster.shared();
     }
-
-    
 
     @AfterEach
     void makeWhole() {
