@@ -30,6 +30,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -302,6 +303,7 @@ class CrossClusterTest {
     }
 
     @Test
+    @Tag("long")
     void aFrozenGatewayIsReplacedWithinOneSearch() {
         String frozen = gateway();
         eu.freeze(frozen);

@@ -1,5 +1,6 @@
 package io.cleave.node.aggregation;
 
+import io.cleave.node.mapping.DateField;
 import io.cleave.node.mapping.MappedField;
 import io.cleave.node.mapping.Mapping;
 import io.cleave.node.mapping.ValueFormat;
@@ -38,6 +39,10 @@ final class Fields {
             if (field != null && (found == null || (!field.type().equals(found.field.type()) && isDecimal(field)))) {
                 found = new Found(field, mapping);
                 used.put(name, found);
+                // No later mapping could widen these, and a wide search has hundreds.
+                if (field instanceof DateField || field.type().equals("keyword")) {
+                    break;
+                }
             }
         }
         return found == null ? null : found.field;

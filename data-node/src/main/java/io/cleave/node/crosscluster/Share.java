@@ -9,8 +9,8 @@ import io.cleave.node.wire.WireReader;
 import io.cleave.node.wire.WireWriter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +50,7 @@ public record Share(
 
     /** Sorts the parts of an expression by cluster: this one first, and then the remotes by name. */
     static List<Share> split(String expression, Set<String> remotes) {
-        SortedMap<String, List<String>> parts = new TreeMap<>();
+        Map<String, List<String>> parts = new TreeMap<>();
         for (String part : expression.split(",", -1)) {
             int colon = colonOf(part);
             String names = part.substring(colon + 1);

@@ -45,8 +45,8 @@ enum Conversion {
                             ? Double.valueOf(text)
                             : null;
                 case BOOLEAN ->
-                    text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false") ? Boolean.valueOf(text) : null;
-                case IP -> NetUtil.isValidIpV4Address(text) || NetUtil.isValidIpV6Address(text) ? text : null;
+                    (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false")) ? Boolean.valueOf(text) : null;
+                case IP -> (NetUtil.isValidIpV4Address(text) || NetUtil.isValidIpV6Address(text)) ? text : null;
                 case STRING -> text;
                 case AUTO ->
                     value instanceof String

@@ -47,29 +47,25 @@ record Snippet(List<String> literals, List<FieldPath> fields) {
 
     /** Any JSON value, with each of its texts as a snippet. */
     static Function<Event, @Nullable Object> value(@Nullable Object json) {
-        switch (json) {
-            case String text -> {
-                return of(text)::render;
-            }
+        return switch (json) {
+            case String text -> of(text)::render;
             case List<?> list -> {
                 List<Function<Event, @Nullable Object>> elements =
                         list.stream().map(Snippet::value).toList();
-                return event ->
+                yield event ->
                         elements.stream().map(element -> element.apply(event)).toList();
             }
             case Map<?, ?> object -> {
                 Map<Object, Function<Event, @Nullable Object>> members = new LinkedHashMap<>();
                 object.forEach((name, member) -> members.put(name, value(member)));
-                return event -> {
+                yield event -> {
                     Map<Object, @Nullable Object> rendered = new LinkedHashMap<>();
                     members.forEach((name, member) -> rendered.put(name, member.apply(event)));
                     return rendered;
                 };
             }
-            case null, default -> {
-                return _ -> json;
-            }
-        }
+            case null, default -> _ -> json;
+        };
     }
 
     /** A field without a value gives no text. */

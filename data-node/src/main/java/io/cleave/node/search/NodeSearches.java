@@ -13,6 +13,7 @@ import io.cleave.node.mapping.Mappings;
 import io.cleave.node.query.QueryContext;
 import io.cleave.node.segment.Allowance;
 import io.cleave.node.segment.Budget;
+import io.cleave.node.segment.Extents;
 import io.cleave.node.segment.Statistics;
 import io.cleave.node.segment.View;
 import io.cleave.node.segment.Views;
@@ -57,6 +58,7 @@ final class NodeSearches {
     private final Holds holds;
     private final Cancellations cancellations;
     private final Views views = new Views();
+    private final Extents extents = new Extents();
     private final AtomicLong memory = new AtomicLong(Runtime.getRuntime().maxMemory() / 4);
     private final AtomicInteger running = new AtomicInteger();
 
@@ -142,7 +144,7 @@ final class NodeSearches {
             List<DirectoryReader> cores = new ArrayList<>();
             for (Part.Slot slot : part.slots()) {
                 DirectoryReader core = newest.next();
-                if (ranges.mayMatch(mapping, core)) {
+                if (ranges.mayMatch(mapping, core, extents)) {
                     slots.add(slot);
                     cores.add(core);
                 }

@@ -4,19 +4,17 @@ import io.cleave.node.aggregation.Aggregations;
 import io.cleave.node.mapping.DateField;
 import io.cleave.node.mapping.Mapping;
 import io.cleave.node.query.QueryContext;
+import io.cleave.node.segment.Extents;
 import java.io.IOException;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.lucene.document.LongPoint;
 import org.apache.lucene.index.DirectoryReader;
-import org.apache.lucene.index.LeafReaderContext;
-import org.apache.lucene.index.PointValues;
 import org.apache.lucene.search.IndexOrDocValuesQuery;
 import org.apache.lucene.search.PointRangeQuery;
-import org.apache.lucene.search.Query;
 import org.jspecify.annotations.Nullable;
 
 /** The ranges of dates that every match of a search must lie in. A core with no date in one of them is skipped. */
@@ -24,7 +22,11 @@ final class TimeRanges {
     static final TimeRanges NONE = new TimeRanges(0);
 
     /** A {@code range} query, and what it comes to for each way of reading dates. */
-    private record Required(String field, Object query, Map<String, Query> byFormat) {}
+    private record Required(String field, Object query, Map<String, Span> byFormat) {}
+
+    private record Span(long from, long to) {
+        static final Span ALL = new Span(Long.MIN_VALUE, Long.MAX_VALUE);
+    }
 
     private final List<Required> required = new ArrayList<>(0);
     private final long now;
@@ -58,39 +60,28 @@ final class TimeRanges {
         }
     }
 
-    boolean isEmpty() {
-        return required.isEmpty();
-    }
-
-    boolean mayMatch(Mapping mapping, DirectoryReader core) throws IOException {
+    boolean mayMatch(Mapping mapping, DirectoryReader core, Extents extents) throws IOException {
         for (Required range : required) {
-            if (mapping.field(range.field) instanceof DateField field
-                    && built(range, field, mapping) instanceof IndexOrDocValuesQuery either
-                    && either.getIndexQuery() instanceof PointRangeQuery points
-                    && !overlaps(points, field.name(), core)) {
-                return false;
+            if (mapping.field(range.field) instanceof DateField field) {
+                Span span = spanOf(range, field, mapping);
+                Extents.Extent dates = extents.of(core, field.name());
+                if (!span.equals(Span.ALL) && (dates.greatest() < span.from || dates.least() > span.to)) {
+                    return false;
+                }
             }
         }
         return true;
     }
 
     /** Built once for all collections that read dates alike, which a year of daily ones do. */
-    private Query built(Required range, DateField field, Mapping mapping) {
+    private Span spanOf(Required range, DateField field, Mapping mapping) {
         return range.byFormat.computeIfAbsent(
                 field.dates(null, ZoneOffset.UTC, now).format().name(),
-                _ -> new QueryContext(mapping, "", now).build(range.query));
-    }
-
-    private static boolean overlaps(PointRangeQuery range, String field, DirectoryReader core) throws IOException {
-        for (LeafReaderContext leaf : core.leaves()) {
-            PointValues dates = leaf.reader().getPointValues(field);
-            if (dates == null
-                    ? leaf.reader().getFieldInfos().fieldInfo(field) != null
-                    : Arrays.compareUnsigned(dates.getMaxPackedValue(), range.getLowerPoint()) >= 0
-                            && Arrays.compareUnsigned(dates.getMinPackedValue(), range.getUpperPoint()) <= 0) {
-                return true;
-            }
-        }
-        return false;
+                _ -> new QueryContext(mapping, "", now).build(range.query) instanceof IndexOrDocValuesQuery either
+                                && either.getIndexQuery() instanceof PointRangeQuery points
+                        ? new Span(
+                                LongPoint.decodeDimension(points.getLowerPoint(), 0),
+                                LongPoint.decodeDimension(points.getUpperPoint(), 0))
+                        : Span.ALL);
     }
 }
