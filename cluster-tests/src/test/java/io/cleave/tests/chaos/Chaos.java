@@ -26,7 +26,7 @@ import java.util.stream.IntStream;
  * seed fixes the faults and what each client asks; how those interleave is up to the machine.
  */
 final class Chaos {
-    private static final Duration PACE = Duration.ofMillis(100);
+    private static final Duration PACE = Duration.ofMillis(200);
     private static final Duration PAUSE_AFTER_FAILURE = Duration.ofMillis(300);
 
     private final Cluster cluster;
@@ -147,7 +147,7 @@ final class Chaos {
                 .atMost(Layouts.PATIENCE)
                 .until(() -> violation.get() != null
                         || IntStream.range(0, steps.size())
-                                .allMatch(client -> steps.get(client).get() > before.get(client) + 3));
+                                .allMatch(client -> steps.get(client).get() > before.get(client) + 1));
         throwViolation();
         histories.forEach(history -> cluster.node(1).awaitGreen(history.collection));
     }

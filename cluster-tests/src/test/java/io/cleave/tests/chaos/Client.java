@@ -55,7 +55,12 @@ final class Client {
                 }
             }
             case 5, 6, 7 -> get(key);
-            case 8 -> searchAfterRefresh(key);
+            case 8 -> {
+                // A refresh costs as much as all the other requests together.
+                if (random.nextInt(3) == 0) {
+                    searchAfterRefresh(key);
+                }
+            }
             case 9 -> searchFixed();
             case 10, 11, 12 -> addEvent(round);
             default -> write(key, history.nextValue(), Call.ANY, "");

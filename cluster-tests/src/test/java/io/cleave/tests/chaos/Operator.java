@@ -16,7 +16,8 @@ import tools.jackson.databind.JsonNode;
 
 /** Runs one random operation after another, through either control plane, and cancels some. */
 final class Operator {
-    private static final Duration POLL = Duration.ofMillis(200);
+    private static final Duration POLL = Duration.ofMillis(300);
+    private static final Duration LONGEST_REST = Duration.ofSeconds(2);
     private static final Set<String> UNFINISHED = Set.of("submitted", "running");
 
     private final Cluster cluster;
@@ -38,6 +39,7 @@ final class Operator {
 
     /** Returns once the operation has ended. The cluster may refuse it, or fail it with a reason. */
     void step() {
+        LockSupport.parkNanos(random.nextLong(LONGEST_REST.toNanos()));
         String node = pick(cluster.nodeNames());
         int shards = 1 + random.nextInt(6);
         String rebalance = "action=REBALANCE&scaling_strategy=";
