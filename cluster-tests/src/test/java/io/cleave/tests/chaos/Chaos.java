@@ -74,8 +74,9 @@ final class Chaos {
                         System.out.printf("chaos: %tT round %d: %s%n", LocalTime.now(ZoneOffset.UTC), round, fault));
                 faults.heal();
                 awaitRecovery();
-                round = round + 1;
-                histories.forEach(history -> history.check(round - 1, cluster.node(1 + round % cluster.nodeCount())));
+                int ended = round;
+                round = ended + 1;
+                histories.forEach(history -> history.check(ended, cluster.node(1 + round % cluster.nodeCount())));
             } while (goesOn.test(faults.count()));
             finish();
         } catch (RuntimeException | AssertionError failure) {
