@@ -29,6 +29,7 @@ import org.slf4j.LoggerFactory;
 import org.springframework.dao.DataAccessException;
 import org.springframework.http.ResponseEntity;
 import org.springframework.http.converter.HttpMessageNotReadableException;
+import org.springframework.http.converter.HttpMessageNotWritableException;
 import org.springframework.transaction.TransactionException;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.ModelAttribute;
@@ -125,6 +126,8 @@ final class NodeController {
         CleaveException failure = switch (thrown) {
             case HttpMessageNotReadableException unreadable ->
                 new CleaveException(ErrorCode.PARSING, String.valueOf(unreadable.getMessage()));
+            case HttpMessageNotWritableException _ ->
+                new CleaveException(ErrorCode.NODE_NOT_CONNECTED, "the node has hung up");
             case DataAccessException _, TransactionException _ ->
                 new CleaveException(ErrorCode.CONTROL_PLANE_UNAVAILABLE, "this control plane cannot use its database");
             default -> CleaveException.of(thrown);
