@@ -115,7 +115,12 @@ final class Chaos {
             for (History history : List.of(histories.getFirst(), histories.getFirst(), histories.getLast())) {
                 Client client = new Client(
                         cluster.api(node), since -> faults.wasDownSince(node, since), history, seeds.nextLong());
-                steps.add(repeat(() -> client.step(round)));
+                steps.add(repeat(() -> {
+                    client.step(round);
+                    if (!operator.callsForRush(history.collection)) {
+                        LockSupport.parkNanos(PACE.toNanos());
+                    }
+                }));
             }
         }
         repeat(operator::step);
@@ -128,7 +133,6 @@ final class Chaos {
                 try {
                     step.run();
                     done.incrementAndGet();
-                    LockSupport.parkNanos(PACE.toNanos());
                 } catch (Client.Unanswered _) {
                     unanswered.incrementAndGet();
                     LockSupport.parkNanos(PAUSE_AFTER_FAILURE.toNanos());

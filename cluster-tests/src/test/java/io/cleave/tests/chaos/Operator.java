@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.locks.LockSupport;
 import tools.jackson.databind.JsonNode;
@@ -18,12 +19,14 @@ import tools.jackson.databind.JsonNode;
 final class Operator {
     private static final Duration POLL = Duration.ofMillis(300);
     private static final Duration LONGEST_REST = Duration.ofSeconds(2);
+    private static final Duration LONGEST_RUSH = Duration.ofSeconds(4);
     private static final Set<String> UNFINISHED = Set.of("submitted", "running");
 
     private final Cluster cluster;
     private final List<String> collections;
     private final Random random;
     private final Map<String, Integer> outcomes = new ConcurrentSkipListMap<>();
+    private final Map<String, Long> rushEnds = new ConcurrentHashMap<>();
     private int count;
 
     Operator(Cluster cluster, List<String> collections, long seed) {
@@ -35,6 +38,11 @@ final class Operator {
     /** How many operations of each kind have ended in each way. */
     Map<String, Integer> outcomes() {
         return outcomes;
+    }
+
+    /** Whether the collection's clients should not pause, so that a cut-over meets writes in flight. */
+    boolean callsForRush(String collection) {
+        return rushEnds.getOrDefault(collection, Long.MIN_VALUE) > System.nanoTime();
     }
 
     /** Returns once the operation has ended. The cluster may refuse it, or fail it with a reason. */
@@ -55,14 +63,17 @@ final class Operator {
                 "action=MOVEREPLICA&shard=0&source_node=" + node));
         String id = "chaos-" + count++;
         String state = "refused";
-        if (call("%s&collection=%s&async=%s".formatted(request, pick(collections), id))
-                        .status()
-                == 200) {
+        String collection = pick(collections);
+        if (call("%s&collection=%s&async=%s".formatted(request, collection, id)).status() == 200) {
+            if (request.contains("AUTO_SHARD") && random.nextBoolean()) {
+                rushEnds.put(collection, System.nanoTime() + LONGEST_RUSH.toNanos());
+            }
             if (random.nextInt(8) == 0) {
                 LockSupport.parkNanos(random.nextLong(3 * POLL.toNanos()));
                 call("action=CANCEL&requestid=" + id);
             }
             state = awaitEnd(id);
+            rushEnds.remove(collection);
         }
         if (request.contains("REPLACE")) {
             call("action=UNDRAIN&node=" + node).ok();
