@@ -60,14 +60,14 @@ class OperationsTest {
     void aReshardIsRefusedTheDiskThatARunningOneNeeds() {
         cluster.nodes.values().forEach(node -> {
             node.coreBytes = 100L << 30;
-            node.freeBytes = 200L << 30;
+            node.freeBytes = 80L << 30;
         });
         cluster.create("books", 1, 3, Map.of());
         cluster.create("films", 1, 3, Map.of());
         cluster.stall(true);
         cluster.submit("first", "books", shards(2));
 
-        assertThatThrownBy(() -> cluster.submit("second", "films", shards(2))).hasMessageContaining("has 100gb free");
+        assertThatThrownBy(() -> cluster.submit("second", "films", shards(2))).hasMessageContaining("has 30gb free");
 
         cluster.stall(false);
         cluster.run(2);

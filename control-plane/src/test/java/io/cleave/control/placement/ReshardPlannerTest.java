@@ -102,7 +102,7 @@ class ReshardPlannerTest {
         scene.disks.put("n1", new Usage.Disk(80 * GB, 1000 * GB));
 
         assertThatThrownBy(() -> new ReshardPlanner(scene.survey(), books).plan(2))
-                .hasMessageContaining("[disk_space] n1 needs 150gb and has 80gb free");
+                .hasMessageContaining("[disk_space] n1 needs 125gb and has 80gb free");
     }
 
     @Test
