@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 /** Measures how long each kind of failure stops writes, or changes to the topology, for a client elsewhere. */
 @Tag("long")
 class FailoverBenchmark extends OnIsolatedCluster {
-    private static final int RUNS = 5;
+    private static final int RUNS = 3;
 
     @Test
     void measure() {

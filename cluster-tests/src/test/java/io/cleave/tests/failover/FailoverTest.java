@@ -16,6 +16,7 @@ import java.util.Comparator;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -31,10 +32,20 @@ class FailoverTest extends OnLocalCluster {
         LOG_CORRUPT
     }
 
-    /** The second death leaves the shard to the copy that came back, and so shows that it was made whole. */
+    @Test
+    void aKilledPrimaryComesBackAsAReplicaThatCanTakeOver() {
+        killTwice(Damage.NONE);
+    }
+
     @ParameterizedTest
-    @EnumSource
-    void aKilledPrimaryComesBackAsAReplicaThatCanTakeOver(Damage damage) {
+    @EnumSource(names = {"FOLDER_LOST", "LOG_CORRUPT"})
+    @Tag("long")
+    void soDoesOneWhoseFilesWereDamagedMeanwhile(Damage damage) {
+        killTwice(damage);
+    }
+
+    /** The second death leaves the shard to the copy that came back, and so shows that it was made whole. */
+    private void killTwice(Damage damage) {
         try (Traffic traffic = new Traffic(cluster, NAME, 1, 1, damage.name().hashCode())) {
             for (Damage round : new Damage[] {damage, Damage.NONE}) {
                 traffic.awaitProgress(10);

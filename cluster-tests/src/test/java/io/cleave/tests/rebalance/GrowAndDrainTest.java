@@ -6,11 +6,13 @@ import static org.awaitility.Awaitility.await;
 import io.cleave.tests.harness.LocalCluster;
 import io.cleave.tests.traffic.Traffic;
 import java.time.Duration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A cluster gains a node and loses one, under clients that know what each answer must be. */
 class GrowAndDrainTest {
     @Test
+    @Tag("long")
     void aNewNodeIsFilledAndADrainedOneCanBeKilled() {
         try (LocalCluster cluster = LocalCluster.start(3);
                 Traffic traffic = new Traffic(cluster, "books", 6, 1, 1)) {

@@ -7,6 +7,7 @@ import io.cleave.control.testing.Postgres;
 import io.cleave.tests.harness.Layouts;
 import io.cleave.tests.harness.LocalCluster;
 import io.cleave.tests.traffic.BulkLoad;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Every process is killed at once, during a bulk load and again during a reshard. */
@@ -21,6 +22,7 @@ class CrashTest {
     }
 
     @Test
+    @Tag("long")
     void onPostgresql() {
         try (LocalCluster cluster = LocalCluster.start(3, "--database", Postgres.newDatabase())) {
             crashTwice(cluster);

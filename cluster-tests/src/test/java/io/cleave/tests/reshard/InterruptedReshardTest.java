@@ -32,6 +32,7 @@ class InterruptedReshardTest extends OnLocalCluster {
     /** The cut-over's transaction dies with the control plane, so the targets are still following when all is back. */
     @ParameterizedTest
     @EnumSource(names = {"SOURCE_PRIMARY", "TARGET_PRIMARY"})
+    @Tag("long")
     void aNodeAndTheControlPlaneDieWhileTheTargetsFollow(Victim victim) throws SQLException {
         interrupt(StepGate.Before.CUT_OVER, victim, true);
     }
@@ -115,6 +116,7 @@ class InterruptedReshardTest extends OnLocalCluster {
 
     @ParameterizedTest
     @EnumSource
+    @Tag("long")
     void aProcessDiesBeforeTheSourcesAreRemoved(Victim victim) throws SQLException {
         interrupt(StepGate.Before.REMOVING_SOURCES, victim, false);
     }
