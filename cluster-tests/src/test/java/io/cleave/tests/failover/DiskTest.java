@@ -67,7 +67,12 @@ class DiskTest extends OnIsolatedCluster {
         await().atMost(Layouts.PATIENCE).until(() -> values("settling").noneMatch(JsonNode::asBoolean));
         Layouts.assertWhole(cluster, NAME, 6, 1);
         assertThat(node.count(NAME)).isEqualTo(10L * batch);
-        awaitFullness(0.5, 0.72);
+        await().atMost(Layouts.PATIENCE)
+                .until(() -> cluster.nodeNames().stream()
+                                .mapToDouble(each -> cluster.disk(each).fullness())
+                                .average()
+                                .orElseThrow()
+                        < 0.7);
     }
 
     private static void awaitFullness(double least, double most) {

@@ -15,6 +15,7 @@ import io.cleave.node.store.SegmentFile;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.util.IOUtils;
@@ -22,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes a primary's checkpoints: fetches their files, opens them for searches, and commits one now and then. */
 final class Installer implements Closeable {
+    /** The disk is short when it could not take this many more copies of the core. */
+    private static final int SHORT_OF_COPIES = 2;
+
     private final Tenure tenure;
     private final CoreFolder folder;
     private final ReplicaLog log;
@@ -66,7 +70,10 @@ final class Installer implements Closeable {
                         current,
                         install,
                         current.open(install.manifest(), previous == null ? null : previous.reader()));
-                committing.wakeAfter(log.journal().commitDelay(tenure.refreshInterval()));
+                // Only a commit frees the segments that a merge has replaced.
+                boolean isShort = tenure.node().disk().spareBytes()
+                        < SHORT_OF_COPIES * install.manifest().bytes();
+                committing.wakeAfter(isShort ? Duration.ZERO : log.journal().commitDelay(tenure.refreshInterval()));
             }
         }
         tenure.changed();
