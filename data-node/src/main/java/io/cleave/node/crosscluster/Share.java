@@ -2,7 +2,7 @@ package io.cleave.node.crosscluster;
 
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
-import io.cleave.node.dsl.Glob;
+import io.cleave.model.text.Glob;
 import io.cleave.node.http.Errors;
 import io.cleave.node.wire.Codec;
 import io.cleave.node.wire.WireReader;

@@ -1,6 +1,6 @@
 package io.cleave.node.hit;
 
-import io.cleave.node.dsl.Glob;
+import io.cleave.model.text.Glob;
 import io.cleave.node.dsl.Options;
 import io.cleave.node.mapping.MappedField;
 import io.cleave.node.mapping.Mapping;

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.model.text.Glob;
 import io.cleave.model.topology.Definition;
 import io.cleave.node.analysis.Analysis;
-import io.cleave.node.dsl.Glob;
 import io.cleave.node.dsl.Options;
 import io.cleave.node.format.MetaFields;
 import java.util.ArrayList;

@@ -2,7 +2,7 @@ package io.cleave.node.query;
 
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
-import io.cleave.node.dsl.Glob;
+import io.cleave.model.text.Glob;
 import io.cleave.node.dsl.Options;
 import io.cleave.node.mapping.MappedField;
 import io.cleave.node.mapping.MappedObject;

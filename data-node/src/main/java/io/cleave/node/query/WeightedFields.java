@@ -1,6 +1,6 @@
 package io.cleave.node.query;
 
-import io.cleave.node.dsl.Glob;
+import io.cleave.model.text.Glob;
 import io.cleave.node.mapping.MappedField;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -2,6 +2,7 @@ package io.cleave.node.repository;
 
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.model.topology.Entries;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.cluster.Topologies;
 import io.cleave.node.http.BodyObject;
@@ -9,7 +10,6 @@ import io.cleave.node.http.Errors;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.springframework.stereotype.Component;
 import org.springframework.util.StringUtils;
@@ -35,13 +35,7 @@ public final class Repositories {
 
     /** By name. */
     public static Map<String, Map<String, Object>> definitions(Topology topology) {
-        Map<String, Map<String, Object>> definitions = new TreeMap<>();
-        topology.entries().forEach((key, definition) -> {
-            if (key.startsWith(PREFIX)) {
-                definitions.put(key.substring(PREFIX.length()), definition);
-            }
-        });
-        return definitions;
+        return Entries.under(topology, PREFIX);
     }
 
     public static CleaveException missing(String name) {

@@ -1,10 +1,10 @@
 package io.cleave.node.searchapi;
 
+import io.cleave.model.text.Glob;
 import io.cleave.node.cluster.Topologies;
 import io.cleave.node.crosscluster.Errands;
 import io.cleave.node.crosscluster.Outcome;
 import io.cleave.node.crosscluster.Share;
-import io.cleave.node.dsl.Glob;
 import io.cleave.node.dsl.Options;
 import io.cleave.node.http.Endpoints;
 import io.cleave.node.http.Errors;

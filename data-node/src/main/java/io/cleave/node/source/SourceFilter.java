@@ -1,6 +1,6 @@
 package io.cleave.node.source;
 
-import io.cleave.node.dsl.Glob;
+import io.cleave.model.text.Glob;
 import io.cleave.node.dsl.Options;
 import io.cleave.node.mapping.Mapping;
 import java.io.ByteArrayOutputStream;

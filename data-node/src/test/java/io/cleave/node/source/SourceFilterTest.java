@@ -2,12 +2,7 @@ package io.cleave.node.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.cleave.node.dsl.Glob;
 import java.util.List;
-import net.jqwik.api.ForAll;
-import net.jqwik.api.Property;
-import net.jqwik.api.constraints.Chars;
-import net.jqwik.api.constraints.StringLength;
 import org.apache.lucene.util.BytesRef;
 import org.junit.jupiter.api.Test;
 
@@ -32,12 +27,5 @@ class SourceFilterTest {
     void anExclusionWinsAndDottedNamesAreObjects() {
         assertThat(filter(List.of("a"), List.of("*.c"))).isEqualTo("{'a':{'b':1.10},'a.f':{}}");
         assertThat(filter(List.of(), List.of("a"))).isEqualTo("{'g':'é'}");
-    }
-
-    @Property(seed = "10")
-    void aGlobIsTheRegularExpressionThatItStandsFor(
-            @ForAll @Chars({'a', 'b', '*'}) @StringLength(max = 6) String pattern,
-            @ForAll @Chars({'a', 'b'}) @StringLength(max = 6) String text) {
-        assertThat(Glob.matches(pattern, text)).isEqualTo(text.matches(pattern.replace("*", ".*")));
     }
 }

@@ -2,6 +2,7 @@ package io.cleave.model.access;
 
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.model.text.Glob;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -25,10 +25,8 @@ public record Restore(String repository, String snapshot, String snapshotId, Str
 
     /** By the id of the collection that is being made. */
     public static Map<String, Restore> allIn(Topology topology) {
-        return topology.entries().entrySet().stream()
-                .filter(entry -> entry.getKey().startsWith(PREFIX))
-                .collect(Collectors.toMap(
-                        entry -> entry.getKey().substring(PREFIX.length()), entry -> from(entry.getValue())));
+        return Entries.under(topology, PREFIX).entrySet().stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, entry -> from(entry.getValue())));
     }
 
     private static Restore from(Map<String, Object> entry) {

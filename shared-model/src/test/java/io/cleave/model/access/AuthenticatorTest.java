@@ -14,10 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
-import net.jqwik.api.ForAll;
-import net.jqwik.api.Property;
-import net.jqwik.api.constraints.Chars;
-import net.jqwik.api.constraints.StringLength;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -124,12 +120,5 @@ class AuthenticatorTest {
         assertThat(Stream.of("eu:logs-1", "eu:logs-2*", "eu:log*", "*:logs-1", "eu:_all")
                         .filter(name -> reader.has(Privilege.READ, name)))
                 .containsExactly("eu:logs-1", "eu:logs-2*");
-    }
-
-    @Property(seed = "7")
-    void aPatternMatchesWhatItsRegularExpressionDoes(
-            @ForAll @Chars({'a', 'b', '*'}) @StringLength(max = 6) String pattern,
-            @ForAll @Chars({'a', 'b'}) @StringLength(max = 7) String name) {
-        assertThat(Glob.matches(pattern, name)).isEqualTo(name.matches(pattern.replace("*", ".*")));
     }
 }

@@ -1,4 +1,4 @@
-package io.cleave.node.dsl;
+package io.cleave.model.text;
 
 import java.util.Collection;
 
