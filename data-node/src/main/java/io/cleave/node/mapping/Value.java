@@ -2,6 +2,7 @@ package io.cleave.node.mapping;
 
 import io.cleave.node.analysis.Analysis;
 import io.cleave.node.analysis.Indexable;
+import io.cleave.node.analysis.StandardTerms;
 import java.io.Reader;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.analysis.TokenStream;
@@ -71,8 +72,9 @@ sealed interface Value extends IndexableField {
 
         @Override
         public TokenStream tokenStream(Analyzer ofWriter, TokenStream reuse) {
-            TokenStream tokens = analyzer.tokenStream(name, stringValue);
-            return Analysis.STANDARD.equals(analyzer) ? tokens : new Indexable(tokens);
+            return Analysis.STANDARD.equals(analyzer)
+                    ? StandardTerms.of(stringValue, reuse)
+                    : new Indexable(analyzer.tokenStream(name, stringValue));
         }
     }
 }
