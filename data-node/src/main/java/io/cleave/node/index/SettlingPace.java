@@ -13,9 +13,9 @@ import org.apache.lucene.store.RateLimiter;
  */
 final class SettlingPace extends RateLimiter {
     private static final double BUSY_LOAD = 0.9;
-    private static final int REST_PER_WORK = 4;
+    private static final int REST_PER_WORK = 9;
     private static final Duration SHORTEST_SHIFT = Duration.ofMillis(50);
-    private static final Duration LONGEST_REST = Duration.ofMillis(500);
+    private static final Duration LONGEST_REST = Duration.ofSeconds(1);
     private static final OperatingSystemMXBean MACHINE =
             ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
 

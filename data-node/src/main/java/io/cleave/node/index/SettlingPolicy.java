@@ -3,6 +3,8 @@ package io.cleave.node.index;
 import io.cleave.node.disk.Disk;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.lucene.index.FilterMergePolicy;
@@ -17,17 +19,21 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Those are full of deleted documents, so Lucene would rewrite them all at once, on every new core, while replicas
  * are still linking to them. They are left to {@code forceMergeDeletes} instead, which takes one group for each call,
- * and join the others once {@link #settled} is called.
+ * and join the others once {@link #settled} is called. From then on {@code forceMergeDeletes} <em>compacts</em> the core.
  */
 public final class SettlingPolicy extends FilterMergePolicy {
     /** In a commit's user data: the segments that are numbered below this were inherited. */
     private static final String INHERITED_BELOW = "cleave.inherited";
 
     private static final double TOLERATED_DELETES = 0.05;
+    private static final int SEGMENTS_PER_TIER = 8;
+    private static final int RESTING_SEGMENTS_PER_TIER = 20;
+    private static final int FEWEST_COMPACTED = 3;
 
     private final Disk disk;
     private volatile long inheritedBelow;
     private volatile boolean lacksRoom;
+    private volatile boolean resting;
 
     static final class SettlingMerge extends OneMerge {
         SettlingMerge(List<SegmentCommitInfo> segments) {
@@ -66,6 +72,11 @@ public final class SettlingPolicy extends FilterMergePolicy {
         return lacksRoom;
     }
 
+    /** While nobody searches, more segments cost little, and wider tiers rewrite each document less often. */
+    public void setResting(boolean resting) {
+        this.resting = resting;
+    }
+
     /** Hands what is left of the inherited segments to ordinary merging. */
     public void settled() {
         inheritedBelow = 0;
@@ -91,7 +102,11 @@ public final class SettlingPolicy extends FilterMergePolicy {
         segments.asList().stream()
                 .filter(segment -> !isInherited(segment, inheritedBelow))
                 .forEach(own::add);
-        MergeSpecification wanted = in.findMerges(trigger, own, context);
+        int width = resting ? RESTING_SEGMENTS_PER_TIER : SEGMENTS_PER_TIER;
+        MergeSpecification wanted = new TieredMergePolicy()
+                .setSegmentsPerTier(width)
+                .setMaxMergeAtOnce(width)
+                .findMerges(trigger, own, context);
         if (wanted == null) {
             return null;
         }
@@ -112,18 +127,12 @@ public final class SettlingPolicy extends FilterMergePolicy {
     @Override
     public @Nullable MergeSpecification findForcedDeletesMerges(SegmentInfos segments, MergeContext context)
             throws IOException {
-        List<SegmentCommitInfo> group = new ArrayList<>();
+        List<SegmentCommitInfo> idle = new ArrayList<>(segments.asList());
+        idle.removeAll(context.getMergingSegments());
+        List<SegmentCommitInfo> group = holdsInherited() ? toSettle(idle, context) : toCompact(idle, context);
         long bytes = 0;
-        for (SegmentCommitInfo segment : segments) {
-            if (isUnsettled(segment, context.numDeletesToMerge(segment), inheritedBelow)
-                    && !context.getMergingSegments().contains(segment)) {
-                long liveBytes = size(segment, context);
-                // Cores that share files take turns, a group each, so settling needs little disk beyond what it frees.
-                if (group.isEmpty() || bytes + liveBytes <= disk.reserveBytes() / 2) {
-                    group.add(segment);
-                    bytes += liveBytes;
-                }
-            }
+        for (SegmentCommitInfo segment : group) {
+            bytes += size(segment, context);
         }
         lacksRoom = !group.isEmpty() && bytes > disk.spareBytes();
         if (group.isEmpty() || lacksRoom) {
@@ -132,5 +141,49 @@ public final class SettlingPolicy extends FilterMergePolicy {
         MergeSpecification specification = new MergeSpecification();
         specification.add(new SettlingMerge(group));
         return specification;
+    }
+
+    /** Cores that share files take turns, a group each, so settling needs little disk beyond what it frees. */
+    private long largestGroup() {
+        return disk.reserveBytes() / 2;
+    }
+
+    private List<SegmentCommitInfo> toSettle(List<SegmentCommitInfo> idle, MergeContext context) throws IOException {
+        List<SegmentCommitInfo> group = new ArrayList<>();
+        long bytes = 0;
+        for (SegmentCommitInfo segment : idle) {
+            long liveBytes = size(segment, context);
+            if (isUnsettled(segment, context.numDeletesToMerge(segment), inheritedBelow)
+                    && (group.isEmpty() || bytes + liveBytes <= largestGroup())) {
+                group.add(segment);
+                bytes += liveBytes;
+            }
+        }
+        return group;
+    }
+
+    private List<SegmentCommitInfo> toCompact(List<SegmentCommitInfo> idle, MergeContext context) throws IOException {
+        Map<SegmentCommitInfo, Long> sizes = new HashMap<>();
+        for (SegmentCommitInfo segment : idle) {
+            sizes.put(segment, size(segment, context));
+        }
+        idle.sort(Comparator.comparing(sizes::get));
+        return idle.subList(0, compactable(idle.stream().mapToLong(sizes::get).toArray(), largestGroup()));
+    }
+
+    /**
+     * How many of the smallest segments to merge: as many as leave each in a segment of at least twice its size. So however
+     * writes and pauses alternate, a document is rewritten only once for each doubling.
+     */
+    static int compactable(long[] ascendingSizes, long largestGroup) {
+        int count = 0;
+        long smaller = 0;
+        for (int next = 0; next < ascendingSizes.length && smaller + ascendingSizes[next] <= largestGroup; next++) {
+            if (ascendingSizes[next] <= smaller && next + 1 >= FEWEST_COMPACTED) {
+                count = next + 1;
+            }
+            smaller += ascendingSizes[next];
+        }
+        return count;
     }
 }

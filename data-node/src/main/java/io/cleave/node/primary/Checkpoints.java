@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.lucene.index.DirectoryReader;
 
 /** Makes a primary's checkpoints: one for searches and replicas after each refresh interval, and a durable one now and then. */
@@ -25,7 +26,7 @@ final class Checkpoints {
     private final Shipment shipment;
     private final Log log;
     private final Ledger ledger;
-    private final Spread spread;
+    private final Consumer<Checkpoint> listener;
     private final Claims claims;
     private final Replicas replicas;
     private final RefreshPace pace;
@@ -38,13 +39,13 @@ final class Checkpoints {
 
     private long committedSequence = -1;
 
-    Checkpoints(Tenure tenure, Recovered core, Claims claims, Replicas replicas, Spread spread) {
+    Checkpoints(Tenure tenure, Recovered core, Claims claims, Replicas replicas, Consumer<Checkpoint> listener) {
         this.tenure = tenure;
         this.index = core.index();
         this.mergePolicy = core.mergePolicy();
         this.shipment = core.shipment();
         this.ledger = core.ledger();
-        this.spread = spread;
+        this.listener = listener;
         this.log = shipment.journal().log();
         this.claims = claims;
         this.replicas = replicas;
@@ -116,6 +117,7 @@ final class Checkpoints {
         tenure.node().disk().makeRoom();
         // Read first: a write is logged after it is indexed, so the reader will hold all that the log holds now.
         long position = log.last();
+        mergePolicy.setResting(pace.isResting());
         DirectoryReader reader = index.reopen();
         Checkpoint previous = shipment.latest().peek();
         Manifest manifest;
@@ -132,10 +134,11 @@ final class Checkpoints {
         } finally {
             reader.decRef();
         }
-        shipment.latest().replace(new Checkpoint(shipment.latest().sequence() + 1, position, reader, manifest));
+        Checkpoint made = new Checkpoint(shipment.latest().sequence() + 1, position, reader, manifest);
+        shipment.latest().replace(made);
         tenure.node().localFiles().offer(shipment.folder(), manifest.files());
         replicas.links().forEach(ReplicaLink::sendCheckpoint);
-        spread.review(reader.numDocs(), ledger.highestSeqNo());
+        listener.accept(made);
         committing.wakeAfter(shipment.journal().commitDelay(pace.interval()));
         tenure.changed();
         tenure.owner().reportChanged();

@@ -89,9 +89,9 @@ public final class Primary implements Role {
         this.replicas = new Replicas(tenure, core.shipment(), folder);
         this.leases = new Leases(tenure, core.shipment(), replicas);
         this.spread = new Spread(tenure, core.shipment().latest());
-        this.checkpoints = new Checkpoints(tenure, core, claims, replicas, spread);
+        this.checkpoints = new Checkpoints(tenure, core, claims, replicas, this::checkpointed);
         this.followers = new Followers(tenure, core.shipment(), ledger, replicas, leases);
-        this.settling = new Settling(tenure, core.index(), core.mergePolicy(), checkpoints);
+        this.settling = new Settling(tenure, core, checkpoints);
         this.advancing = tenure.job("stage", this::advance);
         this.tails = tenure.shard().sources().stream()
                 .filter(source -> !ledger.holdsSealsOf(List.of(source)))
@@ -128,6 +128,11 @@ public final class Primary implements Role {
         }
         tenure.changed();
         tenure.owner().reportChanged();
+    }
+
+    private void checkpointed(Checkpoint checkpoint) {
+        spread.review(checkpoint.reader().numDocs(), ledger.highestSeqNo());
+        settling.review();
     }
 
     private void awaitServing() {

@@ -1,56 +1,100 @@
 package io.cleave.node.primary;
 
+import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.concurrent.Job;
 import io.cleave.node.index.SettlingPolicy;
 import io.cleave.node.index.ShardIndex;
+import io.cleave.node.log.Log;
 import io.cleave.node.role.Tenure;
 import java.io.IOException;
 import java.time.Duration;
 
-/** Merges away the documents that a new core inherited from outside its range, whether or not anyone writes to it. */
+/**
+ * The merges that take spare processor time. A new core first drops the documents that it inherited from outside its range,
+ * whether or not anyone writes to it. After that, a core whose writes have stopped is compacted, since each segment adds to
+ * the cost of every search.
+ */
 final class Settling {
     /** Lets a reshard's last steps, and the first searches of the new cores, have the machine. */
     private static final Duration DELAY = Duration.ofSeconds(1);
 
+    private static final Duration QUIET = Duration.ofMillis(1500);
+
     private final Tenure tenure;
     private final ShardIndex index;
     private final SettlingPolicy policy;
+    private final Log log;
     private final Checkpoints checkpoints;
     private final Job settling;
+    private volatile boolean started;
+    private long seenPosition = -1;
+    private Deadline quietFrom = Deadline.now();
 
-    Settling(Tenure tenure, ShardIndex index, SettlingPolicy policy, Checkpoints checkpoints) {
+    Settling(Tenure tenure, Recovered core, Checkpoints checkpoints) {
         this.tenure = tenure;
-        this.index = index;
-        this.policy = policy;
+        this.index = core.index();
+        this.policy = core.mergePolicy();
+        this.log = core.shipment().journal().log();
         this.checkpoints = checkpoints;
         this.settling = tenure.job("settling", this::settle);
     }
 
     void start() {
+        started = true;
         if (policy.holdsInherited()) {
-            settling.wakeAfter(DELAY);
+            review();
+        }
+    }
+
+    /** The core has other segments than before. */
+    void review() {
+        if (started) {
+            settling.wakeAfter(policy.holdsInherited() ? DELAY : Duration.ZERO);
         }
     }
 
     private void settle() throws IOException {
         while (policy.holdsInherited()) {
             // A source's files are being linked into its successors, so merging them now would only use more disk.
-            if (tenure.isSource() || !tenure.node().budget().onSettlingTurn(this::mergeNextGroup)) {
+            if (tenure.isSource() || !tenure.node().budget().onSettlingTurn(this::mergeInherited)) {
                 settling.wakeAfter(DELAY);
                 return;
             }
         }
-        index.writer().maybeMerge();
+        if (isQuiet()) {
+            var _ = tenure.node().budget().onSettlingTurn(() -> isQuiet() && mergeGroup());
+        } else {
+            settling.wakeAt(quietFrom);
+        }
     }
 
-    /** Returns false if it must wait for disk space. */
-    private boolean mergeNextGroup() throws IOException {
+    private boolean isQuiet() {
+        if (seenPosition != log.last()) {
+            seenPosition = log.last();
+            quietFrom = Deadline.after(QUIET);
+        }
+        return quietFrom.hasPassed();
+    }
+
+    /** Returns false if it must wait. */
+    private boolean mergeInherited() throws IOException {
+        if (mergeGroup()) {
+            return true;
+        }
+        if (tenure.isSource() || policy.lacksRoom()) {
+            return false;
+        }
+        policy.settled();
+        checkpoints.refresh();
+        checkpoints.commit();
+        index.writer().maybeMerge();
+        return true;
+    }
+
+    private boolean mergeGroup() throws IOException {
         tenure.checkOpen();
-        if (!tenure.isSource() && index.writer().forceMergeDeletes(true).numMerges() == 0) {
-            if (policy.lacksRoom()) {
-                return false;
-            }
-            policy.settled();
+        if (tenure.isSource() || index.writer().forceMergeDeletes(true).numMerges() == 0) {
+            return false;
         }
         // The old files are freed only once neither a checkpoint nor a commit has them.
         checkpoints.refresh();

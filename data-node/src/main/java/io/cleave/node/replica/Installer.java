@@ -26,6 +26,8 @@ final class Installer implements Closeable {
     /** The disk is short when it could not take this many more copies of the core. */
     private static final int SHORT_OF_COPIES = 2;
 
+    private static final long WORTH_A_COMMIT = 8 << 20;
+
     private final Tenure tenure;
     private final CoreFolder folder;
     private final ReplicaLog log;
@@ -73,7 +75,9 @@ final class Installer implements Closeable {
                 // Only a commit frees the segments that a merge has replaced.
                 boolean isShort = tenure.node().disk().spareBytes()
                         < SHORT_OF_COPIES * install.manifest().bytes();
-                committing.wakeAfter(isShort ? Duration.ZERO : log.journal().commitDelay(tenure.refreshInterval()));
+                boolean freesMuch = current.replacedBytes() > WORTH_A_COMMIT;
+                committing.wakeAfter(
+                        isShort || freesMuch ? Duration.ZERO : log.journal().commitDelay(tenure.refreshInterval()));
             }
         }
         tenure.changed();

@@ -101,6 +101,15 @@ final class ShippedIndex implements Closeable {
         }
     }
 
+    /** The size of the files that only the last commit keeps. */
+    synchronized long replacedBytes() throws IOException {
+        long bytes = 0;
+        for (String name : committed) {
+            bytes += searched.contains(name) ? 0 : directory.fileLength(name);
+        }
+        return bytes;
+    }
+
     synchronized boolean awaitsCheckpoint() {
         return !longAwaited.isEmpty();
     }
