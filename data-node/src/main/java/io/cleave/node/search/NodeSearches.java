@@ -1,11 +1,13 @@
 package io.cleave.node.search;
 
 import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.CoreId;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.cluster.Topologies;
 import io.cleave.node.concurrent.Deadline;
+import io.cleave.node.concurrent.Futures;
 import io.cleave.node.dsl.Options;
 import io.cleave.node.hit.Hit;
 import io.cleave.node.mapping.Mapping;
@@ -24,6 +26,7 @@ import io.cleave.node.wire.Codec;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,6 +62,7 @@ final class NodeSearches {
     private final Cancellations cancellations;
     private final Views views = new Views();
     private final Extents extents = new Extents();
+    private final Slicing slicing = new Slicing();
     private final AtomicLong memory = new AtomicLong(Runtime.getRuntime().maxMemory() / 4);
     private final AtomicInteger running = new AtomicInteger();
 
@@ -112,12 +116,9 @@ final class NodeSearches {
                 }
                 open(ask, newest, ranges.apply(ask.request()), parts);
                 return new Phase.Reply<>(step.run(ask, parts, allowance), refused);
-            } catch (IndexSearcher.TooManyClauses _) {
-                throw QueryContext.tooManyClauses();
-            } catch (FuzzyTermsEnum.FuzzyTermsException | TooComplexToDeterminizeException failure) {
-                throw Options.illegal("the query is too complex: %.200s".formatted(failure.getMessage()));
+
             } catch (IOException | RuntimeException failure) {
-                if (!(failure instanceof CleaveException)) {
+                if (!(failure instanceof CleaveException known) || known.code() == ErrorCode.INTERNAL) {
                     ask.parts()
                             .forEach(part -> part.slots()
                                     .forEach(slot -> readers.suspect(new CoreId(part.collectionId(), slot.shard()))));
@@ -125,6 +126,7 @@ final class NodeSearches {
                 throw failure;
             } finally {
                 running.decrementAndGet();
+                slicing.ended();
                 parts.stream().filter(open -> open.part.hold() != null).forEach(open -> open.view.release());
             }
         });
@@ -164,6 +166,10 @@ final class NodeSearches {
         try (Budget budget = new Budget(memory)) {
             QueryContext context = new QueryContext(open.mapping, task.nameOf(open.name), task.now());
             return step.apply(new PartSearch(task, open.part, open.view, context, budget, allowance));
+        } catch (IndexSearcher.TooManyClauses _) {
+            throw QueryContext.tooManyClauses();
+        } catch (FuzzyTermsEnum.FuzzyTermsException | TooComplexToDeterminizeException failure) {
+            throw Options.illegal("the query is too complex: %.200s".formatted(failure.getMessage()));
         }
     }
 
@@ -195,27 +201,58 @@ final class NodeSearches {
         }
         // With shards skipped, those that are left may hold the whole page.
         double scale = skipped > 0 ? 1 / keptShare : 1;
-        Findings found = parts.size() == 1
-                ? query(ask, parts.getFirst(), scale, allowance)
-                : reduce(ask, parts, scale, allowance);
+        List<Open> pieces = parts.size() == 1 ? slice(parts.getFirst()) : parts;
+        Function<Open, Findings> each = open -> pieces.size() == 1 || allowance.permitsMore()
+                ? query(ask, open, scale, allowance)
+                : Findings.none(new Tally(open.part.slots().size(), 0, 0, 0, true));
+        Findings found = pieces.size() == 1
+                ? each.apply(pieces.getFirst())
+                : reduce(
+                        ask,
+                        pieces,
+                        parts.size() == 1
+                                ? Futures.inParallel(pieces, each)
+                                : pieces.stream().map(each)::iterator);
         return skipped == 0 && !allowance.isOverrun()
                 ? found
                 : found.counting(new Tally(skipped, skipped, 0, 0, allowance.isOverrun()));
     }
 
-    private Findings query(Phase.Ask<Task> ask, Open open, double scale, Allowance allowance) throws IOException {
-        Part part = open.part;
-        return search(
-                ask.request(),
-                open,
-                allowance,
-                search -> search.query(
-                        Math.min(1, part.share() * scale),
-                        () -> part.hold() != null ? part : part.heldAs(holds.linger(open.view, ask.holdMillis()))));
+    private List<Open> slice(Open whole) throws IOException {
+        int count = whole.part.hold() == null ? slicing.slices(whole.view, running.get()) : 1;
+        if (count == 1) {
+            return List.of(whole);
+        }
+        List<Part.Slot> slots = whole.part.slots();
+        List<Open> slices = new ArrayList<>(count);
+        for (int slice = 0; slice < count; slice++) {
+            int from = slots.size() * slice / count;
+            int to = slots.size() * (slice + 1) / count;
+            slices.add(new Open(
+                    new Part(whole.part.collectionId(), whole.part.filters(), slots.subList(from, to), null),
+                    views.of(whole.view.cores().subList(from, to)),
+                    whole.name,
+                    whole.mapping));
+        }
+        return slices;
     }
 
-    private Findings reduce(Phase.Ask<Task> ask, List<Open> parts, double scale, Allowance allowance)
-            throws IOException {
+    private Findings query(Phase.Ask<Task> ask, Open open, double scale, Allowance allowance) {
+        Part part = open.part;
+        try {
+            return search(
+                    ask.request(),
+                    open,
+                    allowance,
+                    search -> search.query(
+                            Math.min(1, part.share() * scale),
+                            () -> part.hold() != null ? part : part.heldAs(holds.linger(open.view, ask.holdMillis()))));
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    private static Findings reduce(Phase.Ask<Task> ask, List<Open> parts, Iterable<Findings> findings) {
         if (parts.isEmpty()) {
             return Findings.none(Tally.NONE);
         }
@@ -225,10 +262,7 @@ final class NodeSearches {
                 task.aggregations(parts.stream().map(Open::mapping).toList()),
                 ask.batchSize());
         List<Part> held = new ArrayList<>();
-        for (Open open : parts) {
-            Findings found = allowance.permitsMore()
-                    ? query(ask, open, scale, allowance)
-                    : Findings.none(new Tally(open.part.slots().size(), 0, 0, 0, true));
+        for (Findings found : findings) {
             reduction.add(found);
             held.addAll(found.held());
         }

@@ -4,14 +4,14 @@ import io.cleave.node.concurrent.Deadline;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 
-/** How long one search may go on, on one node and one thread. */
+/** How long one search may go on, on one node. */
 public final class Allowance {
     private static final long TIME_SLICE_NANOS = Duration.ofMillis(20).toNanos();
 
     private final Deadline deadline;
     private final Runnable requireWanted;
-    private long sliceStart = System.nanoTime();
-    private boolean overrun;
+    private volatile long sliceStart = System.nanoTime();
+    private volatile boolean overrun;
 
     /** {@code requireWanted} throws if the search was cancelled. */
     public Allowance(Deadline deadline, Runnable requireWanted) {
@@ -23,7 +23,9 @@ public final class Allowance {
     public boolean permitsMore() {
         requireWanted.run();
         long now = System.nanoTime();
-        overrun |= now - deadline.nanos() > 0;
+        if (now - deadline.nanos() > 0) {
+            overrun = true;
+        }
         if (now - sliceStart > TIME_SLICE_NANOS) {
             LockSupport.parkNanos(1);
             sliceStart = System.nanoTime();

@@ -39,8 +39,12 @@ public final class View {
         return id;
     }
 
-    List<DirectoryReader> cores() {
+    public List<DirectoryReader> cores() {
         return cores;
+    }
+
+    public int maxDoc() {
+        return starts[cores.size()];
     }
 
     int startOf(int core) {
