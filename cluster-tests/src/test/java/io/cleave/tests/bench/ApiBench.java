@@ -50,6 +50,9 @@ public final class ApiBench implements Callable<Integer> {
                     "NDJSON with the fields id, title, body, pos, subjects, length, views and updated. Without it, documents are generated.")
     Path source;
 
+    @Option(names = "--shards", description = "The reshard doubles them.")
+    int shards = 4;
+
     @Option(names = "--seconds", description = "For each workload.")
     double seconds = 2;
 
@@ -61,6 +64,9 @@ public final class ApiBench implements Callable<Integer> {
 
     @Option(names = "--rate", description = "Searches a second around the reshard, with a quarter as many writes.")
     int rate = 60;
+
+    @Option(names = "--search", description = "The name of the search that runs around the reshard.")
+    String search = "match";
 
     @Option(names = "--calm", description = "Seconds before and after the reshard.")
     int calm = 10;
@@ -107,13 +113,17 @@ public final class ApiBench implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
+        if (!Searches.all().containsKey(search)) {
+            throw new Endpoint.Failure(
+                    "--search must be one of " + Searches.all().keySet());
+        }
         if (against != null) {
             other = JsonMapper.shared().readTree(against);
         }
         List<Endpoint> nodes = urls.stream().map(this::endpoint).toList();
         AtomicInteger turn = new AtomicInteger();
         Corpus corpus = Corpus.write(Files.createDirectories(out).resolve("corpus.ndjson"), source, documents);
-        try (Fixture fixture = new Fixture(nodes.getFirst(), corpus, keep)) {
+        try (Fixture fixture = new Fixture(nodes.getFirst(), corpus, shards, keep)) {
             System.out.printf(
                     "| Workload | Per second | p50, ms | p95 | p99 | Slowest | Failed | Ratio |%n|%s%n",
                     " --- |".repeat(8));
@@ -134,7 +144,10 @@ public final class ApiBench implements Callable<Integer> {
                 report(
                         "search while indexing",
                         Timing.flatOut(
-                                random -> workloads.search("/" + fixture.main, random), clients, 3 * seconds, 1));
+                                random -> workloads.search("match", "/" + fixture.main, random),
+                                clients,
+                                3 * seconds,
+                                1));
                 report("_bulk of 100 meanwhile", indexing.join());
             }
             if (only.matcher("reshard").find()) {
@@ -168,7 +181,7 @@ public final class ApiBench implements Callable<Integer> {
         String path = "/" + fixture.alias;
         ReshardRun run = ReshardRun.measure(
                 List.of(
-                        new ReshardRun.Traffic("searches", rate, random -> workloads.search(path, random)),
+                        new ReshardRun.Traffic("searches", rate, random -> workloads.search(search, path, random)),
                         new ReshardRun.Traffic("writes", Math.ceilDiv(rate, 4), random -> workloads.put(path, random))),
                 adminUrl == null ? fixture::split : () -> fixture.reshard(endpoint(adminUrl)),
                 Duration.ofSeconds(calm));

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The collections of one run. Their names are new, so closing it deletes nothing that was there before. */
 final class Fixture implements AutoCloseable {
-    private static final int SHARDS = 4;
+
     private static final int DOCUMENTS_FOR_EACH_NESTED = 20;
     private static final String SIDE_MAPPING = """
             {"properties": {"title": {"type": "text"}, "senses": {"type": "nested",
@@ -29,9 +29,11 @@ final class Fixture implements AutoCloseable {
     private final Endpoint node;
     private final Corpus corpus;
     private final int replicas;
+    private final int shards;
 
     /** With a name, the collections stay for a later run. */
-    Fixture(Endpoint node, Corpus corpus, @Nullable String name) {
+    Fixture(Endpoint node, Corpus corpus, int shards, @Nullable String name) {
+        this.shards = shards;
         kept = name != null;
         alias = "bench-" + (kept ? name : UUID.randomUUID().toString().substring(0, 8));
         main = alias + "-main";
@@ -102,7 +104,7 @@ final class Fixture implements AutoCloseable {
                 "PUT",
                 "/" + name,
                 "{\"settings\": {\"number_of_shards\": %d, \"number_of_replicas\": %d}, \"mappings\": %s}"
-                        .formatted(SHARDS, replicas, mapping));
+                        .formatted(shards, replicas, mapping));
         awaitGreen(name);
     }
 
@@ -115,7 +117,7 @@ final class Fixture implements AutoCloseable {
         controlPlane.call(
                 "POST",
                 "/admin/collections?action=REBALANCE&scaling_strategy=AUTO_SHARD&collection=%s&num_shards=%d"
-                        .formatted(main, 2 * SHARDS),
+                        .formatted(main, 2 * shards),
                 "");
     }
 
@@ -127,7 +129,7 @@ final class Fixture implements AutoCloseable {
                 "POST",
                 "/%s/_split/%s".formatted(main, target),
                 "{\"settings\": {\"index.number_of_shards\": %d, \"index.number_of_replicas\": %d, \"index.blocks.write\": null}}"
-                        .formatted(2 * SHARDS, replicas));
+                        .formatted(2 * shards, replicas));
         awaitGreen(target);
         node.call("POST", "/_aliases", """
                 {"actions": [{"remove": {"index": "%s", "alias": "%s"}}, {"add": {"index": "%s", "alias": "%s"}}]}""".formatted(main, alias, target, alias));

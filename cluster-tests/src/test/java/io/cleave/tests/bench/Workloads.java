@@ -20,6 +20,7 @@ final class Workloads {
     private final Corpus corpus;
     private final String main;
     private final String side;
+    private final Map<String, String> searches = Searches.all();
     private final Map<String, Consumer<Random>> all = new LinkedHashMap<>();
     private final Map<String, Consumer<Random>> reads;
 
@@ -29,7 +30,7 @@ final class Workloads {
         this.corpus = corpus;
         this.main = "/" + main;
         this.side = "/" + side;
-        Searches.all().forEach((name, body) -> post(name, this.main + "/_search?request_cache=false", body));
+        searches.forEach((name, body) -> post(name, this.main + "/_search?request_cache=false", body));
         addOtherSearches();
         addLookUps();
         reads = new LinkedHashMap<>(all);
@@ -169,11 +170,7 @@ final class Workloads {
                                 .collect(Collectors.joining()));
     }
 
-    void search(String collection, Random random) {
-        call(
-                "POST",
-                collection + "/_search?request_cache=false",
-                "{'query': {'match': {'body': 'WORD WORD'}}}",
-                random);
+    void search(String name, String collection, Random random) {
+        call("POST", collection + "/_search?request_cache=false", searches.get(name), random);
     }
 }
