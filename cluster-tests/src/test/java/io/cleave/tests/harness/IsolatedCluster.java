@@ -112,7 +112,8 @@ public final class IsolatedCluster extends Cluster {
     }
 
     public void awaitReady(String process) {
-        await().atMost(Layouts.PATIENCE)
+        await(process + " to be ready")
+                .atMost(Layouts.PATIENCE)
                 .failFast(process + " has ended; see its log", () -> !isRunning(process))
                 .ignoreExceptionsInstanceOf(UncheckedIOException.class)
                 .until(() -> api(process).get("/actuator/health/readiness").status() == 200);

@@ -7,6 +7,8 @@ import io.cleave.node.wire.WireWriter;
 import java.io.IOException;
 import java.util.List;
 import org.apache.lucene.index.LeafReaderContext;
+import org.apache.lucene.util.IORunnable;
+import org.jspecify.annotations.Nullable;
 
 /** One aggregation of a search. */
 interface Aggregation {
@@ -20,6 +22,11 @@ interface Aggregation {
     /** Its state on one node. */
     interface Aggregator {
         Sink open(LeafReaderContext leaf) throws IOException;
+
+        /** A quicker way than {@link #open} to take every document of a segment, if it has one. */
+        default @Nullable IORunnable shortCut(LeafReaderContext leaf) throws IOException {
+            return null;
+        }
 
         /** Writes what {@link Result#merge} reads. It may be asked twice, and for a bucket that it never saw. */
         void write(int bucket, WireWriter out) throws IOException;

@@ -9,6 +9,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.lucene.index.LeafReaderContext;
+import org.apache.lucene.util.IORunnable;
+import org.apache.lucene.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The named aggregations of a search, or of each bucket of another aggregation. */
@@ -80,7 +82,7 @@ public final class Aggregations {
     /** Aggregates what the scope's query matches, writes what {@link Results#merge} reads, and counts the matches. */
     public long run(Scope scope, WireWriter out) throws IOException {
         Aggregation.Aggregator aggregator = start(scope);
-        long matches = Batches.feed(scope, scope.query(), aggregator::open);
+        long matches = Batches.feed(scope, scope.query(), aggregator::open, aggregator::shortCut);
         aggregator.write(0, out);
         return matches;
     }
@@ -102,6 +104,19 @@ public final class Aggregations {
                         sinks[i].accept(rows);
                     }
                 };
+            }
+
+            @Override
+            public @Nullable IORunnable shortCut(LeafReaderContext leaf) throws IOException {
+                List<IORunnable> all = new ArrayList<>();
+                for (Aggregation.Aggregator aggregator : aggregators) {
+                    IORunnable shortCut = aggregator.shortCut(leaf);
+                    if (shortCut == null) {
+                        return null;
+                    }
+                    all.add(shortCut);
+                }
+                return () -> IOUtils.applyToAll(all, IORunnable::run);
             }
 
             @Override

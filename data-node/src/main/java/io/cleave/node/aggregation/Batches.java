@@ -11,6 +11,8 @@ import org.apache.lucene.search.Query;
 import org.apache.lucene.search.Scorable;
 import org.apache.lucene.search.ScoreMode;
 import org.apache.lucene.util.IOFunction;
+import org.apache.lucene.util.IORunnable;
+import org.jspecify.annotations.Nullable;
 
 /** Hands the matches of a query to an aggregator, a batch at a time and without scores. */
 final class Batches implements Collector {
@@ -27,10 +29,23 @@ final class Batches implements Collector {
     }
 
     /** Returns the number of matches. They are all in bucket 0. */
-    static long feed(Scope scope, Query query, IOFunction<LeafReaderContext, Aggregation.Sink> sinks)
+    static long feed(
+            Scope scope,
+            Query query,
+            IOFunction<LeafReaderContext, Aggregation.Sink> sinks,
+            IOFunction<LeafReaderContext, @Nullable IORunnable> shortCuts)
             throws IOException {
         Batches batches = new Batches(scope, sinks);
-        scope.searcher().prepare(query, batches.scoreMode()).collect(batches);
+        Searcher.Prepared prepared = scope.searcher().prepare(query, batches.scoreMode());
+        for (LeafReaderContext leaf : scope.searcher().view().leaves()) {
+            IORunnable shortCut = leaf.reader().hasDeletions() ? null : shortCuts.apply(leaf);
+            if (shortCut != null && prepared.quickCount(leaf) == leaf.reader().maxDoc()) {
+                shortCut.run();
+                batches.matches += leaf.reader().maxDoc();
+            } else {
+                prepared.collect(batches, leaf);
+            }
+        }
         return batches.matches;
     }
 

@@ -12,9 +12,14 @@ final class BucketTable {
     /** The number of no bucket, for which aggregators write an empty state. */
     static final int EMPTY = Integer.MAX_VALUE;
 
+    private static final int SMALL_KEYS = 4096;
+
     private final Budget budget;
-    /** Open addressing. This and the two lists below hold bucket numbers plus one, so that 0 is none. */
+    /** Open addressing. This and the three lists below hold bucket numbers plus one, so that 0 is none. */
     private int[] slots = new int[64];
+
+    /** A short cut for the small keys, such as ordinals, of parent 0. */
+    private int[] ofSmallKey = new int[0];
 
     private int[] newestOfParent = new int[1];
     private int[] previousSibling = new int[0];
@@ -53,6 +58,12 @@ final class BucketTable {
         rows.size = kept;
     }
 
+    /** Counts documents in a bucket of parent 0. */
+    void add(long key, long documents) {
+        int bucket = bucket(0, key);
+        counts[bucket] += documents;
+    }
+
     /** The bucket of a key, or {@link #EMPTY}. */
     int find(int parent, long key) {
         int found = slots[slot(parent, key)];
@@ -60,8 +71,11 @@ final class BucketTable {
     }
 
     private int bucket(int parent, long key) {
+        if (parent == 0 && key >= 0 && key < ofSmallKey.length && ofSmallKey[(int) key] > 0) {
+            return ofSmallKey[(int) key] - 1;
+        }
         int slot = slot(parent, key);
-        return slots[slot] > 0 ? slots[slot] - 1 : add(slot, parent, key);
+        return slots[slot] > 0 ? slots[slot] - 1 : insert(slot, parent, key);
     }
 
     private int slot(int parent, long key) {
@@ -74,7 +88,7 @@ final class BucketTable {
         return slot;
     }
 
-    private int add(int slot, int parent, long key) {
+    private int insert(int slot, int parent, long key) {
         int bucket = size++;
         keys = budget.grow(keys, size);
         counts = budget.grow(counts, size);
@@ -86,6 +100,10 @@ final class BucketTable {
         previousSibling[bucket] = newestOfParent[parent];
         newestOfParent[parent] = size;
         slots[slot] = size;
+        if (parent == 0 && key >= 0 && key < SMALL_KEYS) {
+            ofSmallKey = budget.grow(ofSmallKey, (int) key + 1);
+            ofSmallKey[(int) key] = size;
+        }
         // A small table stays sparse, since each collision is a mispredicted branch.
         if (size > slots.length / (size < 4096 ? 8 : 2)) {
             budget.charge((long) slots.length * Integer.BYTES);

@@ -1,21 +1,25 @@
 package io.cleave.node.aggregation;
 
 import com.dynatrace.hash4j.distinctcount.UltraLogLog;
-import com.dynatrace.hash4j.hashing.Hasher64;
-import com.dynatrace.hash4j.hashing.Hashing;
-import io.cleave.node.segment.Budget;
+import io.cleave.node.mapping.ValueFormat;
 import io.cleave.node.segment.Column;
+import io.cleave.node.segment.TermHashes;
 import io.cleave.node.wire.WireReader;
 import io.cleave.node.wire.WireWriter;
+import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.util.BytesRef;
+import org.apache.lucene.util.IOFunction;
 import org.jspecify.annotations.Nullable;
 
 /** How many distinct values there are: exact up to the threshold, and then within about 1%. */
 final class Cardinality extends Sketched {
-    private static final Hasher64 HASH = Hashing.komihash5_0();
+    /** So many values are remembered, which spares the sketches most of the repeats. */
+    private static final int RECENT = 2048;
+
     private static final int PRECISION = 14;
     private static final int MAX_THRESHOLD = 40_000;
 
@@ -33,17 +37,24 @@ final class Cardinality extends Sketched {
     }
 
     @Override
-    Input input(Column column, Budget budget) {
-        if (column.ordinalCount() < 0) {
-            return HASH::hashLongToLong;
-        }
-        long[] hashes = budget.grow(new long[0], Math.toIntExact(column.ordinalCount()));
-        return ordinal -> {
-            if (hashes[(int) ordinal] == 0) {
-                BytesRef term = (BytesRef) column.key(ordinal);
-                hashes[(int) ordinal] = HASH.hashBytesToLong(term.bytes, term.offset, term.length);
-            }
-            return hashes[(int) ordinal];
+    IOFunction<LeafReaderContext, Column.Cursor> inputs(Scope scope) throws IOException {
+        Column numbers = values.format().kind() == ValueFormat.Kind.BYTES ? null : values.open(scope);
+        long[] recent = scope.budget().grow(new long[0], RECENT);
+        return leaf -> {
+            Column.Cursor cursor = numbers == null ? values.hashes(scope, leaf) : numbers.open(leaf);
+            return (rows, into) -> {
+                cursor.read(rows, into);
+                int kept = 0;
+                for (int row = 0; row < into.size; row++) {
+                    long hash = numbers == null ? into.values[row] : TermHashes.HASHER.hashLongToLong(into.values[row]);
+                    long inBucket = hash + into.buckets[row];
+                    if (recent[(int) inBucket & (RECENT - 1)] != inBucket) {
+                        recent[(int) inBucket & (RECENT - 1)] = inBucket;
+                        into.set(kept++, into.docs[row], into.buckets[row], hash);
+                    }
+                }
+                into.size = kept;
+            };
         };
     }
 

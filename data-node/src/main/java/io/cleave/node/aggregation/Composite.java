@@ -1,22 +1,17 @@
 package io.cleave.node.aggregation;
 
+import io.cleave.node.documentapi.Outcome.Result;
 import io.cleave.node.dsl.Options;
-import io.cleave.node.segment.Column;
 import io.cleave.node.segment.Keys;
-import io.cleave.node.segment.Rows;
 import io.cleave.node.wire.WireReader;
 import io.cleave.node.wire.WireWriter;
 import java.io.IOException;
-import java.io.Reader;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import org.apache.lucene.index.LeafReaderContext;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 
@@ -73,100 +68,7 @@ final class Composite implements Aggregation {
 
     @Override
     public Aggregator start(Scope scope) throws IOException {
-        return new Pages(scope);
-    }
-
-    /** Keeps the first keys of each parent. The last of a full page only moves forward, so a key that drops out never returns. */
-    private final class Pages implements Aggregator {
-        private final List<CompositeSource.Reader> readers = new ArrayList<>();
-        private final Map<Integer, TreeMap<List<@Nullable Object>, Long>> pages = new HashMap<>();
-        private final List<@Nullable Object> start = new ArrayList<>();
-        private final Scope scope;
-        private final BucketTable table;
-        private final Aggregator inner;
-        private final Rows doc;
-        private final Rows rows;
-        private long keysSeen;
-
-        Pages(Scope scope) throws IOException {
-            this.scope = scope;
-            for (CompositeSource source : sources) {
-                readers.add(source.new Reader(scope));
-                start.add(after == null ? null : readers.getLast().markOf(after.get(start.size())));
-            }
-            table = new BucketTable(scope.budget());
-            inner = children.start(scope);
-            doc = scope.newRows();
-            rows = scope.newRows();
-        }
-
-        @Override
-        public Sink open(LeafReaderContext leaf) throws IOException {
-            List<Column.Cursor> cursors = new ArrayList<>();
-            for (CompositeSource.Reader reader : readers) {
-                cursors.add(reader.open(leaf));
-            }
-            return table.counting(
-                    (matches, into) -> {
-                        into.clear();
-                        for (int row = 0; row < matches.size; row++) {
-                            doc.clear();
-                            doc.add(matches.docs[row], matches.buckets[row], 0);
-                            List<List<@Nullable Object>> marks = new ArrayList<>();
-                            for (int i = 0; i < readers.size(); i++) {
-                                marks.add(readers.get(i).marks(cursors.get(i), doc));
-                            }
-                            combine(
-                                    marks,
-                                    new ArrayList<>(),
-                                    pages.computeIfAbsent(
-                                            matches.buckets[row], _ -> new TreeMap<>(Composite.this::compare)));
-                        }
-                    },
-                    rows,
-                    inner.open(leaf));
-        }
-
-        private void combine(
-                List<List<@Nullable Object>> marks,
-                List<@Nullable Object> key,
-                NavigableMap<List<@Nullable Object>, Long> page) {
-            if (key.size() < marks.size()) {
-                if (marks.get(key.size()).size() > 1) {
-                    scope.searcher().checkpoint();
-                }
-                for (Object mark : marks.get(key.size())) {
-                    key.add(mark);
-                    combine(marks, key, page);
-                    key.removeLast();
-                }
-            } else if ((after == null || compare(key, start) > 0)
-                    && (page.size() < size || compare(key, page.lastKey()) <= 0)) {
-                Long number = page.get(key);
-                if (number == null) {
-                    number = keysSeen++;
-                    page.put(new ArrayList<>(key), number);
-                    if (page.size() > size) {
-                        page.pollLastEntry();
-                    } else {
-                        scope.budget().charge(96 + 32L * key.size());
-                    }
-                }
-                rows.add(doc.docs[0], doc.buckets[0], number);
-            }
-        }
-
-        @Override
-        public void write(int parent, WireWriter out) throws IOException {
-            Map<List<@Nullable Object>, Long> page = pages.getOrDefault(parent, new TreeMap<>());
-            out.writeNumber(page.size());
-            for (Map.Entry<List<@Nullable Object>, Long> entry : page.entrySet()) {
-                for (int i = 0; i < readers.size(); i++) {
-                    Keys.write(out, readers.get(i).keyOf(entry.getKey().get(i)));
-                }
-                table.write(parent, entry.getValue(), inner, out);
-            }
-        }
+        return new CompositePages(scope, sources, after, size, children.start(scope));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.cleave.node.aggregation;
 
+import io.cleave.node.documentapi.Outcome.Result;
 import io.cleave.node.dsl.Options;
 import io.cleave.node.segment.Column;
 import io.cleave.node.segment.Rows;
@@ -12,6 +13,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.lucene.index.LeafReaderContext;
+import org.apache.lucene.util.IORunnable;
 import org.jspecify.annotations.Nullable;
 
 /** A bucket for each interval of numbers or of time. */
@@ -88,6 +90,18 @@ final class Histogram implements Aggregation {
                         },
                         rows,
                         inner.open(leaf));
+            }
+
+            @Override
+            public @Nullable IORunnable shortCut(LeafReaderContext leaf) throws IOException {
+                return children.isEmpty() ? column.countAll(leaf, this::cellOf, table::add) : null;
+            }
+
+            private long cellOf(long value) {
+                rows.clear();
+                rows.add(0, 0, value);
+                rounder.accept(rows);
+                return rows.values[0];
             }
 
             @Override

@@ -1,6 +1,6 @@
 package io.cleave.node.aggregation;
 
-import io.cleave.node.segment.Budget;
+import io.cleave.node.documentapi.Outcome.Result;
 import io.cleave.node.segment.Column;
 import io.cleave.node.segment.Rows;
 import io.cleave.node.wire.WireWriter;
@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.lucene.index.LeafReaderContext;
+import org.apache.lucene.util.IOFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A metric that keeps a sketch of each bucket's values: exact while they are few, and of bounded size after that. */
@@ -28,32 +29,29 @@ abstract class Sketched implements Aggregation {
     @Override
     public abstract Sketch newResult();
 
-    /** What a sketch is given for each doc value. */
-    @FunctionalInterface
-    interface Input {
-        long of(long stored) throws IOException;
-    }
-
-    Input input(Column column, Budget budget) {
-        return stored -> stored;
+    /** Reads what the sketches are given. */
+    IOFunction<LeafReaderContext, Column.Cursor> inputs(Scope scope) throws IOException {
+        return values.open(scope)::open;
     }
 
     @Override
     public final Aggregator start(Scope scope) throws IOException {
-        Column column = values.open(scope);
-        Input input = input(column, scope.budget());
+        IOFunction<LeafReaderContext, Column.Cursor> inputs = inputs(scope);
         Rows rows = scope.newRows();
         List<@Nullable Sketch> sketches = new ArrayList<>();
         return new Aggregator() {
             @Override
             public Sink open(LeafReaderContext leaf) throws IOException {
-                Column.Cursor cursor = column.open(leaf);
+                Column.Cursor cursor = inputs.apply(leaf);
                 return matches -> {
                     cursor.read(matches, rows);
-                    for (int row = 0; row < rows.size; row++) {
-                        Sketch sketch = sketch(rows.buckets[row]);
+                    for (int row = 0; row < rows.size; ) {
+                        int bucket = rows.buckets[row];
+                        Sketch sketch = sketch(bucket);
                         long before = sketch.bytes();
-                        sketch.add(input.of(rows.values[row]));
+                        do {
+                            sketch.add(rows.values[row++]);
+                        } while (row < rows.size && rows.buckets[row] == bucket);
                         scope.budget().charge(sketch.bytes() - before);
                     }
                 };

@@ -3,6 +3,7 @@ package io.cleave.node.aggregation;
 import static java.util.Objects.requireNonNull;
 
 import io.cleave.node.access.Caller;
+import io.cleave.node.documentapi.Outcome.Result;
 import io.cleave.node.dsl.Options;
 import io.cleave.node.segment.Column;
 import io.cleave.node.segment.Keys;
@@ -18,6 +19,7 @@ import java.util.PriorityQueue;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.lucene.index.LeafReaderContext;
+import org.apache.lucene.util.IORunnable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -111,13 +113,19 @@ final class TermsAggregation implements Aggregation {
                 Batches.feed(
                         scope,
                         scope.level().documents(),
-                        leaf -> everyValue.counting(column.open(leaf), rows, _ -> {}));
+                        leaf -> everyValue.counting(column.open(leaf), rows, _ -> {}),
+                        leaf -> column.countAll(leaf, value -> value, everyValue::add));
             }
         }
 
         @Override
         public Sink open(LeafReaderContext leaf) throws IOException {
             return table.counting(column.open(leaf), rows, inner.open(leaf));
+        }
+
+        @Override
+        public @Nullable IORunnable shortCut(LeafReaderContext leaf) throws IOException {
+            return children.isEmpty() ? column.countAll(leaf, value -> value, table::add) : null;
         }
 
         @Override

@@ -1,5 +1,6 @@
 package io.cleave.node.aggregation;
 
+import io.cleave.node.documentapi.Outcome.Result;
 import io.cleave.node.dsl.Options;
 import io.cleave.node.hit.Fetcher;
 import io.cleave.node.hit.Hit;
@@ -12,9 +13,8 @@ import io.cleave.node.segment.Searcher;
 import io.cleave.node.wire.WireReader;
 import io.cleave.node.wire.WireWriter;
 import java.io.IOException;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.PriorityQueue;
 import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.search.DocIdSetIterator;
@@ -65,7 +65,8 @@ final class TopHits implements Aggregation {
         // Aggregations are fed without scores, so this follows the query on its own.
         Searcher.Prepared scoring = scope.searcher()
                 .prepare(ranking.needsScores() ? query : MatchAllDocsQuery.INSTANCE, ScoreMode.COMPLETE);
-        Map<Integer, Best> buckets = new HashMap<>();
+        List<Best> buckets = new ArrayList<>();
+        boolean byScore = order.startsWithScore();
         return new Aggregator() {
             @Override
             public Sink open(LeafReaderContext leaf) throws IOException {
@@ -76,19 +77,30 @@ final class TopHits implements Aggregation {
                 DocIdSetIterator matches = scorer.iterator();
                 Ranking.HitReader reader = ranking.reader(leaf, scorer);
                 return rows -> {
-                    Hit hit = null;
                     for (int row = 0; row < rows.size; row++) {
-                        if (hit == null || matches.docID() < rows.docs[row]) {
+                        if (matches.docID() < rows.docs[row]) {
                             matches.advance(rows.docs[row]);
-                            hit = reader.read(rows.docs[row], null);
                         }
-                        offer(buckets.computeIfAbsent(rows.buckets[row], _ -> new Best(order)), hit);
+                        Best best = best(rows.buckets[row]);
+                        best.count++;
+                        if (!byScore
+                                || best.count <= window.end()
+                                || scorer.score() >= best.worstFirst.element().score()) {
+                            offer(best, reader.read(rows.docs[row], null));
+                        }
                     }
                 };
             }
 
+            private Best best(int bucket) {
+                while (buckets.size() <= bucket) {
+                    scope.budget().charge(128);
+                    buckets.add(new Best(order));
+                }
+                return buckets.get(bucket);
+            }
+
             private void offer(Best best, Hit hit) {
-                best.count++;
                 if (best.worstFirst.size() < window.end()) {
                     scope.budget().charge(256);
                     best.worstFirst.add(hit);
@@ -100,7 +112,7 @@ final class TopHits implements Aggregation {
 
             @Override
             public void write(int bucket, WireWriter out) throws IOException {
-                Best best = buckets.getOrDefault(bucket, new Best(order));
+                Best best = bucket < buckets.size() ? buckets.get(bucket) : new Best(order);
                 List<Hit> hits = best.worstFirst.stream().sorted(order).toList();
                 out.writeNumber(best.count)
                         .writeList(

@@ -4,11 +4,13 @@ import io.cleave.node.dsl.Options;
 import io.cleave.node.mapping.MappedField;
 import io.cleave.node.mapping.ValueFormat;
 import io.cleave.node.segment.Column;
+import io.cleave.node.segment.TermHashes;
 import io.cleave.node.time.DateFormat;
 import io.cleave.node.time.DateMath;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 
@@ -67,9 +69,16 @@ record Values(
     }
 
     Column open(Scope scope) throws IOException {
-        Object standIn =
-                COLLECTION_NAME.equals(missing) ? new BytesRef(scope.context().index()) : missing;
-        return new Column(scope.searcher().view(), field, format, standIn);
+        return new Column(scope.searcher().view(), field, format, standIn(scope));
+    }
+
+    /** Reads hashes of the values, which must be terms. */
+    Column.Cursor hashes(Scope scope, LeafReaderContext leaf) throws IOException {
+        return TermHashes.open(leaf.reader(), field == null ? "" : field.name(), (BytesRef) standIn(scope));
+    }
+
+    private @Nullable Object standIn(Scope scope) {
+        return COLLECTION_NAME.equals(missing) ? new BytesRef(scope.context().index()) : missing;
     }
 
     /** A key from a node, whose collection may have whole numbers where another has decimals. */

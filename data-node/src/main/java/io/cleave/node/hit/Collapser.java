@@ -29,16 +29,24 @@ public final class Collapser extends SimpleCollector {
     private final Column column;
     private final int size;
     private final @Nullable Hit after;
+    private final int countUpTo;
+    private final boolean byScore;
     private final TreeSet<Hit> best;
     private final Map<@Nullable Object, Hit> byGroup = new HashMap<>();
     private final Rows doc;
     private final Rows values;
     private long matches;
+    /** No lower score can enter the page. */
+    private float floor;
+
+    private @Nullable Scorable scores;
     private @Nullable LeafReaderContext leaf;
     private Column.@Nullable Cursor groups;
     private Ranking.@Nullable HitReader reader;
 
-    private Collapser(Ranking ranking, Column column, int size, @Nullable Hit after, Budget budget) {
+    private Collapser(Ranking ranking, Column column, int size, @Nullable Hit after, int countUpTo, Budget budget) {
+        this.countUpTo = countUpTo;
+        byScore = ranking.order().startsWithScore();
         this.ranking = ranking;
         this.column = column;
         this.size = size;
@@ -54,6 +62,7 @@ public final class Collapser extends SimpleCollector {
             Ranking ranking,
             int size,
             @Nullable Hit after,
+            int countUpTo,
             QueryContext context,
             Searcher searcher,
             Budget budget)
@@ -64,7 +73,7 @@ public final class Collapser extends SimpleCollector {
         }
         Column column = new Column(
                 searcher.view(), Column.requireDocValues(field), field.format(null, ZoneOffset.UTC, 0), null);
-        Collapser collapser = new Collapser(ranking, column, size, after, budget);
+        Collapser collapser = new Collapser(ranking, column, size, after, countUpTo, budget);
         searcher.prepare(query, collapser.scoreMode()).collect(collapser);
         List<Hit> hits = new ArrayList<>();
         for (Hit hit : collapser.best) {
@@ -80,7 +89,13 @@ public final class Collapser extends SimpleCollector {
 
     @Override
     public ScoreMode scoreMode() {
-        return ranking.needsScores() ? ScoreMode.COMPLETE : ScoreMode.COMPLETE_NO_SCORES;
+        return skips()
+                ? ScoreMode.TOP_SCORES
+                : ranking.needsScores() ? ScoreMode.COMPLETE : ScoreMode.COMPLETE_NO_SCORES;
+    }
+
+    private boolean skips() {
+        return byScore && countUpTo < Integer.MAX_VALUE;
     }
 
     @Override
@@ -91,12 +106,19 @@ public final class Collapser extends SimpleCollector {
 
     @Override
     public void setScorer(Scorable scores) throws IOException {
+        this.scores = scores;
         reader = ranking.reader(requireNonNull(leaf), scores);
     }
 
     @Override
     public void collect(int number) throws IOException {
         matches++;
+        if (byScore && requireNonNull(scores).score() < floor) {
+            if (skips() && matches > countUpTo) {
+                scores.setMinCompetitiveScore(floor);
+            }
+            return;
+        }
         doc.clear();
         doc.add(number, 0, 0);
         requireNonNull(groups).read(doc, values);
@@ -115,5 +137,8 @@ public final class Collapser extends SimpleCollector {
         }
         best.add(hit);
         byGroup.put(hit.group(), hit);
+        if (byScore && best.size() == size) {
+            floor = best.last().score();
+        }
     }
 }

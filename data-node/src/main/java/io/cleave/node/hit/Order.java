@@ -88,6 +88,11 @@ public record Order(List<Criterion> criteria, boolean shown) implements Comparat
                         true);
     }
 
+    /** Whether a lower score alone puts a hit after another. */
+    public boolean startsWithScore() {
+        return criteria.getFirst().field.equals(SCORE) && criteria.getFirst().descending;
+    }
+
     public boolean isByScoreAlone() {
         return criteria.equals(BY_SCORE.criteria);
     }

@@ -97,10 +97,19 @@ final class PartSearch {
                 ? task.hits().getFirst()
                 : request.searchAfter() == null ? null : ranking.after(request.searchAfter());
         budget.charge(128L * request.window());
+        int countUpTo = matches < 0 ? request.countUpTo() : 0;
         Ranking.Top top = request.collapse() == null
-                ? ranking.top(hitQuery, request.window(), after, matches < 0 ? request.countUpTo() : 0)
+                ? ranking.top(hitQuery, request.window(), after, countUpTo)
                 : Collapser.top(
-                        hitQuery, request.collapse(), ranking, request.window(), after, context, searcher, budget);
+                        hitQuery,
+                        request.collapse(),
+                        ranking,
+                        request.window(),
+                        after,
+                        countUpTo,
+                        context,
+                        searcher,
+                        budget);
         List<Hit> hits = new ArrayList<>(top.hits());
         boolean alone = part.share() > 1 - 1e-9;
         int end = alone ? hits.size() : task.speculates() ? likelyWinners(hits, share) : 0;

@@ -7,16 +7,18 @@ import io.cleave.node.mapping.MappedField;
 import io.cleave.node.mapping.TextField;
 import io.cleave.node.mapping.ValueFormat;
 import java.io.IOException;
+import java.util.Arrays;
+import java.util.function.LongUnaryOperator;
 import org.apache.lucene.index.DocValues;
 import org.apache.lucene.index.LeafReader;
 import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.index.NumericDocValues;
 import org.apache.lucene.index.OrdinalMap;
 import org.apache.lucene.index.PointValues;
-import org.apache.lucene.index.SortedDocValues;
 import org.apache.lucene.index.SortedNumericDocValues;
 import org.apache.lucene.index.SortedSetDocValues;
 import org.apache.lucene.util.BytesRef;
+import org.apache.lucene.util.IORunnable;
 import org.apache.lucene.util.LongValues;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +30,8 @@ public final class Column {
         /** Gives {@code into} a row for each value of each row. */
         void read(Rows rows, Rows into) throws IOException;
     }
+
+    private static final int FEW_TERMS = 1024;
 
     private final View view;
     private final String field;
@@ -113,9 +117,21 @@ public final class Column {
     }
 
     public Cursor open(LeafReaderContext leaf) throws IOException {
-        return ordinals == null
-                ? numbers(leaf.reader())
-                : terms(DocValues.getSortedSet(leaf.reader(), field), ordinals.getGlobalOrds(leaf.ord));
+        return ordinals == null ? numbers(leaf.reader()) : terms(leaf.reader(), ordinals.getGlobalOrds(leaf.ord));
+    }
+
+    /** A way to count all the documents of a segment that has no deleted ones without reading them, if there is one. */
+    public @Nullable IORunnable countAll(
+            LeafReaderContext leaf, LongUnaryOperator keyOfValue, IndexCounts.Counter counter) throws IOException {
+        if (missingKey != null) {
+            return null;
+        }
+        if (ordinals == null) {
+            return IndexCounts.ofNumbers(leaf.reader(), field, keyOfValue, counter);
+        }
+        LongValues global = ordinals.getGlobalOrds(leaf.ord);
+        return IndexCounts.ofTerms(
+                leaf.reader(), field, ordinal -> keyOfValue.applyAsLong(global.get(ordinal)), counter);
     }
 
     private Cursor numbers(LeafReader segment) throws IOException {
@@ -145,21 +161,18 @@ public final class Column {
         };
     }
 
-    private Cursor terms(SortedSetDocValues values, LongValues global) {
-        SortedDocValues single = DocValues.unwrapSingleton(values);
+    private Cursor terms(LeafReader segment, LongValues global) throws IOException {
+        Cursor own = TermOrdinals.open(segment, field, missingKey != null);
+        long count = DocValues.getSortedSet(segment, field).getValueCount();
+        long[] unpacked = new long[count > FEW_TERMS ? 0 : (int) count];
+        Arrays.setAll(unpacked, ordinal -> shifted(global.get(ordinal)));
         return (rows, into) -> {
-            into.clear();
-            for (int row = 0; row < rows.size; row++) {
-                int doc = rows.docs[row];
-                if (single != null && single.advanceExact(doc)) {
-                    into.add(doc, rows.buckets[row], shifted(global.get(single.ordValue())));
-                } else if (single == null && values.advanceExact(doc)) {
-                    for (int left = values.docValueCount(); left > 0; left--) {
-                        into.add(doc, rows.buckets[row], shifted(global.get(values.nextOrd())));
-                    }
-                } else if (missingKey != null) {
-                    into.add(doc, rows.buckets[row], missing);
-                }
+            own.read(rows, into);
+            for (int row = 0; row < into.size; row++) {
+                long ordinal = into.values[row];
+                into.values[row] = ordinal == TermOrdinals.NONE
+                        ? missing
+                        : ordinal < unpacked.length ? unpacked[(int) ordinal] : shifted(global.get(ordinal));
             }
         };
     }

@@ -31,12 +31,17 @@ public final class Rows {
             reserve(size + 1);
         }
         distinct &= size == 0 || docs[size - 1] != doc;
-        docs[size] = doc;
-        buckets[size] = bucket;
-        values[size++] = value;
+        set(size++, doc, bucket, value);
     }
 
-    void reserve(int rows) {
+    /** Fills a row for which there is room. The caller keeps {@link #size} and {@link #distinct} true. */
+    public void set(int row, int doc, int bucket, long value) {
+        docs[row] = doc;
+        buckets[row] = bucket;
+        values[row] = value;
+    }
+
+    public void reserve(int rows) {
         docs = budget.grow(docs, rows);
         buckets = budget.grow(buckets, docs.length);
         values = budget.grow(values, docs.length);
