@@ -112,6 +112,10 @@ record Program(
                 "-Dlogging.logback.rollingpolicy.max-file-size=2MB",
                 "-Dlogging.logback.rollingpolicy.total-size-cap=2MB"));
         command.addAll(options);
+        Path shared = home.resolve(module + "/target/classes.jsa");
+        if (Files.exists(shared)) {
+            command.add("-XX:SharedArchiveFile=" + shared);
+        }
         command.addAll(List.of("-cp", classPath(home), "@" + home.resolve("cli/jvm/" + module + ".options")));
         return command;
     }
