@@ -32,6 +32,8 @@ import org.apache.lucene.util.IOUtils;
  */
 public final class ShardIndex implements Closeable {
     private static final double BUFFER_MEGABYTES = 128;
+    /** Packing a segment into one file spares fsyncs and round trips, but writes it twice. */
+    private static final long LARGEST_PACKED_FLUSH = 4 << 20;
 
     /** The changes since the last reopen began, and those that a reopen under way is about to show. */
     record Recent(Map<Key, Change> newer, Map<Key, Change> older) {}
@@ -134,6 +136,7 @@ public final class ShardIndex implements Closeable {
     /** A reader of everything applied so far, which the caller must {@code decRef}. */
     public synchronized DirectoryReader reopen() throws IOException {
         long freed = unrefreshedBytes.getAndSet(0);
+        writer.getConfig().setUseCompoundFile(freed <= LARGEST_PACKED_FLUSH);
         try {
             recent = new Recent(new ConcurrentHashMap<>(recent.newer.size()), recent.newer);
             readers.maybeRefreshBlocking();
