@@ -97,6 +97,10 @@ public record Order(List<Criterion> criteria, boolean shown) implements Comparat
         return criteria.equals(BY_SCORE.criteria);
     }
 
+    boolean endsWithPlace() {
+        return indexOf(PLACE) == criteria.size() - 1 && !criteria.getLast().descending;
+    }
+
     boolean hasPlace() {
         return indexOf(PLACE) >= 0;
     }

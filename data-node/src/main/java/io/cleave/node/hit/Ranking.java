@@ -121,13 +121,18 @@ public final class Ranking {
     }
 
     private Top sorted(Query query, int size, @Nullable Hit after, int countUpTo) throws IOException {
-        Sort sort = new Sort(keys.stream().map(SortKey::sortField).toArray(SortField[]::new));
+        // Lucene breaks ties by place anyway, and can pass over them only if it is not told to.
+        int compared = keys.size() > 1 && order.endsWithPlace() ? keys.size() - 1 : keys.size();
+        Sort sort =
+                new Sort(keys.stream().limit(compared).map(SortKey::sortField).toArray(SortField[]::new));
         FieldDoc start = null;
         if (after != null) {
-            @Nullable Object[] compared = new Object[keys.size()];
-            Arrays.setAll(compared, i -> keys.get(i).toCompared(after.keys().get(i)));
-            start = new FieldDoc(
-                    searcher.docAtOrBefore(order.hasPlace() ? Long.MAX_VALUE : after.place()), Float.NaN, compared);
+            @Nullable Object[] values = new Object[compared];
+            Arrays.setAll(values, i -> keys.get(i).toCompared(after.keys().get(i)));
+            long place = compared < keys.size()
+                    ? (Long) requireNonNull(after.keys().getLast())
+                    : order.hasPlace() ? Long.MAX_VALUE : after.place();
+            start = new FieldDoc(searcher.docAtOrBefore(place), Float.NaN, values);
         }
         TopFieldCollector collector = new TopFieldCollectorManager(sort, size, start, countUpTo).newCollector();
         Searcher.Prepared prepared = searcher.prepare(query, collector.scoreMode());
@@ -145,9 +150,9 @@ public final class Ranking {
     }
 
     private Hit hit(int doc, @Nullable Object[] compared, @Nullable Object group) {
-        List<@Nullable Object> values = new ArrayList<>(compared.length);
-        for (int i = 0; i < compared.length; i++) {
-            values.add(keys.get(i).toKey(compared[i]));
+        List<@Nullable Object> values = new ArrayList<>(keys.size());
+        for (int i = 0; i < keys.size(); i++) {
+            values.add(keys.get(i).toKey(i < compared.length ? compared[i] : (Object) doc));
         }
         int score = order.indexOf(Order.SCORE);
         return new Hit(
