@@ -79,18 +79,22 @@ final class Filters extends FixedBuckets {
                 filters[i] = prepared.get(i).matches(leaf);
             }
             return (rows, into) -> {
-                into.clear();
+                int size = 0;
+                int repeats = 0;
                 for (int row = 0; row < rows.size; row++) {
-                    int before = into.size;
+                    into.reserve(size + filters.length + 1);
+                    int first = size;
                     for (int i = 0; i < filters.length; i++) {
-                        if (filters[i].get(rows.docs[row])) {
-                            into.add(rows.docs[row], rows.buckets[row], i);
-                        }
+                        into.set(size, rows.docs[row], rows.buckets[row], i);
+                        size += filters[i].get(rows.docs[row]) ? 1 : 0;
                     }
-                    if (hasOther && into.size == before) {
-                        into.add(rows.docs[row], rows.buckets[row], filters.length);
+                    if (hasOther && size == first) {
+                        into.set(size++, rows.docs[row], rows.buckets[row], filters.length);
                     }
+                    repeats |= (size - first) >> 1;
                 }
+                into.size = size;
+                into.distinct = rows.distinct && repeats == 0;
             };
         };
     }

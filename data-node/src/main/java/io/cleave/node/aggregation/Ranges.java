@@ -68,6 +68,10 @@ final class Ranges extends FixedBuckets {
             return (rows, into) -> {
                 cursor.read(rows, read);
                 into.clear();
+                if (read.distinct) {
+                    splitSingleValues(read, into, from, to);
+                    return;
+                }
                 for (int first = 0, end; first < read.size; first = end) {
                     for (end = first + 1;
                             end < read.size
@@ -83,6 +87,24 @@ final class Ranges extends FixedBuckets {
                 }
             };
         };
+    }
+
+    /** Writes a row for each range, and keeps it or not, which spares branches that no processor could predict. */
+    private void splitSingleValues(Rows rows, Rows into, double[] from, double[] to) {
+        int size = 0;
+        int repeats = 0;
+        for (int row = 0; row < rows.size; row++) {
+            double value = values.format().toDouble(rows.values[row]);
+            into.reserve(size + from.length);
+            int first = size;
+            for (int range = 0; range < from.length; range++) {
+                into.set(size, rows.docs[row], rows.buckets[row], range);
+                size += (value >= from[range] ? 1 : 0) & (value < to[range] ? 1 : 0);
+            }
+            repeats |= (size - first) >> 1;
+        }
+        into.size = size;
+        into.distinct = repeats == 0;
     }
 
     private boolean holdsAny(Rows rows, int first, int end, double from, double to) {

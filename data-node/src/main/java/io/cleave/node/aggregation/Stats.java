@@ -1,5 +1,6 @@
 package io.cleave.node.aggregation;
 
+import io.cleave.node.documentapi.Outcome.Result;
 import io.cleave.node.dsl.Options;
 import io.cleave.node.mapping.ValueFormat;
 import io.cleave.node.segment.Column;
@@ -52,23 +53,55 @@ final class Stats implements Aggregation {
                 Column.Cursor cursor = column.open(leaf);
                 return matches -> {
                     cursor.read(matches, rows);
+                    if (rows.size > 0 && isSmallAndWholeInOneBucket()) {
+                        addAtOnce();
+                        return;
+                    }
                     for (int row = 0; row < rows.size; row++) {
-                        add(rows.buckets[row] * WIDTH, values.format().toDouble(rows.values[row]));
+                        double value = values.format().toDouble(rows.values[row]);
+                        add(rows.buckets[row] * WIDTH, 1, value, value, value);
                     }
                 };
             }
 
-            private void add(int at, double value) {
+            /** Then their sum is exact as a double. */
+            private boolean isSmallAndWholeInOneBucket() {
+                if (values.format().kind() == ValueFormat.Kind.DECIMAL
+                        || rows.buckets[0] != rows.buckets[rows.size - 1]) {
+                    return false;
+                }
+                long magnitudes = 0;
+                int otherBuckets = 0;
+                for (int row = 0; row < rows.size; row++) {
+                    magnitudes |= rows.values[row] ^ (rows.values[row] >> 63);
+                    otherBuckets |= rows.buckets[row] ^ rows.buckets[0];
+                }
+                return otherBuckets == 0 && magnitudes < (1L << 53) / rows.size;
+            }
+
+            private void addAtOnce() {
+                long sum = 0;
+                long least = Long.MAX_VALUE;
+                long greatest = Long.MIN_VALUE;
+                for (int row = 0; row < rows.size; row++) {
+                    sum += rows.values[row];
+                    least = Math.min(least, rows.values[row]);
+                    greatest = Math.max(greatest, rows.values[row]);
+                }
+                add(rows.buckets[0] * WIDTH, rows.size, (double) sum, (double) least, (double) greatest);
+            }
+
+            private void add(int at, int count, double total, double least, double greatest) {
                 if (at + WIDTH > state.length) {
                     state = scope.budget().grow(state, at + WIDTH);
                 }
                 if (needsEnds) {
                     boolean first = state[at + COUNT] == 0;
-                    state[at + MIN] = first || value < state[at + MIN] ? value : state[at + MIN];
-                    state[at + MAX] = first || value > state[at + MAX] ? value : state[at + MAX];
+                    state[at + MIN] = first || least < state[at + MIN] ? least : state[at + MIN];
+                    state[at + MAX] = first || greatest > state[at + MAX] ? greatest : state[at + MAX];
                 }
-                state[at + COUNT]++;
-                double corrected = value + state[at + CORRECTION];
+                state[at + COUNT] += count;
+                double corrected = total + state[at + CORRECTION];
                 double sum = state[at + SUM] + corrected;
                 state[at + CORRECTION] = Double.isFinite(sum) ? corrected - (sum - state[at + SUM]) : 0;
                 state[at + SUM] = sum;

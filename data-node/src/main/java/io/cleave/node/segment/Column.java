@@ -12,10 +12,7 @@ import java.util.function.LongUnaryOperator;
 import org.apache.lucene.index.DocValues;
 import org.apache.lucene.index.LeafReader;
 import org.apache.lucene.index.LeafReaderContext;
-import org.apache.lucene.index.NumericDocValues;
 import org.apache.lucene.index.OrdinalMap;
-import org.apache.lucene.index.PointValues;
-import org.apache.lucene.index.SortedNumericDocValues;
 import org.apache.lucene.index.SortedSetDocValues;
 import org.apache.lucene.util.BytesRef;
 import org.apache.lucene.util.IORunnable;
@@ -117,7 +114,9 @@ public final class Column {
     }
 
     public Cursor open(LeafReaderContext leaf) throws IOException {
-        return ordinals == null ? numbers(leaf.reader()) : terms(leaf.reader(), ordinals.getGlobalOrds(leaf.ord));
+        return ordinals == null
+                ? SingleNumbers.open(leaf.reader(), field, missingKey == null ? null : missing)
+                : terms(leaf.reader(), ordinals.getGlobalOrds(leaf.ord));
     }
 
     /** A way to count all the documents of a segment that has no deleted ones without reading them, if there is one. */
@@ -132,33 +131,6 @@ public final class Column {
         LongValues global = ordinals.getGlobalOrds(leaf.ord);
         return IndexCounts.ofTerms(
                 leaf.reader(), field, ordinal -> keyOfValue.applyAsLong(global.get(ordinal)), counter);
-    }
-
-    private Cursor numbers(LeafReader segment) throws IOException {
-        SortedNumericDocValues values = DocValues.getSortedNumeric(segment, field);
-        NumericDocValues single = DocValues.unwrapSingleton(values);
-        PointValues points = segment.getPointValues(field);
-        boolean dense = single != null && points != null && points.getDocCount() == segment.maxDoc();
-        return (rows, into) -> {
-            into.clear();
-            if (dense && rows.distinct) {
-                into.reserve(rows.size);
-                System.arraycopy(rows.docs, 0, into.docs, 0, rows.size);
-                System.arraycopy(rows.buckets, 0, into.buckets, 0, rows.size);
-                requireNonNull(single).longValues(rows.size, rows.docs, into.values, 0);
-                into.size = rows.size;
-                return;
-            }
-            for (int row = 0; row < rows.size; row++) {
-                if (values.advanceExact(rows.docs[row])) {
-                    for (int left = values.docValueCount(); left > 0; left--) {
-                        into.add(rows.docs[row], rows.buckets[row], values.nextValue());
-                    }
-                } else if (missingKey != null) {
-                    into.add(rows.docs[row], rows.buckets[row], missing);
-                }
-            }
-        };
     }
 
     private Cursor terms(LeafReader segment, LongValues global) throws IOException {

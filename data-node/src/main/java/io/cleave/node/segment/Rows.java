@@ -27,9 +27,7 @@ public final class Rows {
     }
 
     public void add(int doc, int bucket, long value) {
-        if (size == docs.length) {
-            reserve(size + 1);
-        }
+        reserve(size + 1);
         distinct &= size == 0 || docs[size - 1] != doc;
         set(size++, doc, bucket, value);
     }
@@ -42,8 +40,10 @@ public final class Rows {
     }
 
     public void reserve(int rows) {
-        docs = budget.grow(docs, rows);
-        buckets = budget.grow(buckets, docs.length);
-        values = budget.grow(values, docs.length);
+        if (rows > docs.length) {
+            docs = budget.grow(docs, rows);
+            buckets = budget.grow(buckets, docs.length);
+            values = budget.grow(values, docs.length);
+        }
     }
 }

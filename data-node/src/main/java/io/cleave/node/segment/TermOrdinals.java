@@ -8,6 +8,7 @@ import org.apache.lucene.index.SortedSetDocValues;
 import org.apache.lucene.search.DocIdSetIterator;
 import org.apache.lucene.util.Accountable;
 import org.apache.lucene.util.ArrayUtil;
+import org.apache.lucene.util.IntsRefBuilder;
 import org.jspecify.annotations.Nullable;
 
 /** The ordinals of each document's terms within one segment, in arrays. */
@@ -30,11 +31,12 @@ final class TermOrdinals implements Accountable {
         SortedSetDocValues values = DocValues.getSortedSet(segment, field);
         Decoded<TermOrdinals> quick =
                 new Decoded<>(segment, field, TermOrdinals.class, segment.maxDoc() / 2, () -> decode(segment, field));
+        IntsRefBuilder scratch = new IntsRefBuilder();
         return (rows, into) -> {
             into.clear();
             TermOrdinals decoded = quick.orCount(rows.size);
             if (decoded != null) {
-                decoded.read(rows, into, keepsMissing ? NONE : 0);
+                decoded.read(rows, into, keepsMissing ? NONE : 0, scratch);
                 return;
             }
             for (int row = 0; row < rows.size; row++) {
@@ -78,12 +80,18 @@ final class TermOrdinals implements Accountable {
         return new TermOrdinals(codes, Arrays.copyOf(several, used));
     }
 
-    private void read(Rows rows, Rows into, int lowestKept) {
+    private void read(Rows rows, Rows into, int lowestKept, IntsRefBuilder scratch) {
+        scratch.growNoCopy(rows.size);
+        int[] read = scratch.ints();
+        // In a loop of its own, where the processor can wait for many places in memory at once.
+        for (int row = 0; row < rows.size; row++) {
+            read[row] = codes[rows.docs[row]];
+        }
         into.reserve(rows.size);
         into.distinct = rows.distinct;
         int size = 0;
         for (int row = 0; row < rows.size; row++) {
-            int code = codes[rows.docs[row]];
+            int code = read[row];
             if (code >= NONE) {
                 // Always written, and then kept or not, which spares a branch that no processor could predict.
                 into.set(size, rows.docs[row], rows.buckets[row], code);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Random;
@@ -84,6 +85,34 @@ class AggregationsTest {
                         .get("value")
                         .asInt())
                 .isEqualTo(expected.size() - 1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {20, 20, 4000, 4000, 20, 900})
+    void rangesAndFiltersHoldTheirDocumentsAndTheirSums(int below) {
+        List<Document> matches = DOCUMENTS.subList(0, below);
+        String sum = "aggs: {sum: {sum: {field: 'n'}}}";
+
+        JsonNode ranges =
+                aggregate(below, "{range: {field: 'price', ranges: [{to: 1}, {from: 0}]}, %s}".formatted(sum));
+        JsonNode filters = aggregate(
+                below,
+                "{filters: {other_bucket: true, filters: [{term: {tags: 't11'}}, {term: {price: 1}}]}, %s}"
+                        .formatted(sum));
+
+        assertHolds(ranges.at("/buckets/0"), matches.stream().filter(each -> each.price < 1));
+        assertHolds(ranges.at("/buckets/1"), matches.stream().filter(each -> each.price >= 0));
+        assertHolds(filters.at("/buckets/0"), matches.stream().filter(each -> each.tags.contains("t11")));
+        assertHolds(filters.at("/buckets/1"), matches.stream().filter(each -> each.price == 1));
+        assertHolds(
+                filters.at("/buckets/2"),
+                matches.stream().filter(each -> each.price != 1 && !each.tags.contains("t11")));
+    }
+
+    private static void assertHolds(JsonNode bucket, Stream<Document> documents) {
+        LongSummaryStatistics numbers = documents.mapToLong(Document::number).summaryStatistics();
+        assertThat(bucket.get("doc_count").asLong()).isEqualTo(numbers.getCount());
+        assertThat(bucket.at("/sum/value").asDouble()).isEqualTo((double) numbers.getSum());
     }
 
     @ParameterizedTest
