@@ -27,6 +27,10 @@ public final class Analysis {
     private static final String PREFIX = "index.analysis.";
     private static final Set<String> KINDS = Set.of("analyzer", "normalizer", "tokenizer", "filter", "char_filter");
 
+    /** Where a part that is only named differs from one that is defined without options. */
+    private static final Map<String, Map<String, Object>> PRESETS =
+            Map.of("filter.edge_ngram", Map.of("type", "edge_ngram", "max_gram", 1));
+
     /** Its terms are short and its offsets ascend, so Lucene indexes whatever it makes. */
     public static final Analyzer STANDARD = new PooledAnalyzer(new StandardAnalyzer());
 
@@ -173,7 +177,8 @@ public final class Analysis {
     }
 
     private <T> Chain.Step<T> build(String kind, Object part, BiFunction<String, Options, T> factory) {
-        Object definition = part instanceof Map ? part : defined.get(kind + "." + part);
+        Object definition =
+                part instanceof Map ? part : defined.getOrDefault(kind + "." + part, PRESETS.get(kind + "." + part));
         Options options =
                 new Options(part instanceof Map ? kind : part.toString(), definition, ErrorCode.ILLEGAL_ARGUMENT);
         String type = definition == null

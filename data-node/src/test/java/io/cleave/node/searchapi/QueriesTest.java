@@ -208,4 +208,16 @@ class QueriesTest {
                         + " filter: ['lowercase', 'asciifolding', 'stop', {type: 'synonym_graph', synonyms: ['tv => television']}, {type: 'snowball', language: 'English'}]}");
         assertThat(answer.findValuesAsString("token")).containsExactly("cafe", "televis");
     }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = ';',
+            quoteCharacter = '"',
+            value = {"'edge_ngram'; [f]", "{type: 'edge_ngram'}; [f, fo]"})
+    void edgeGramsAreShorterWhenTheFilterIsOnlyNamed(String filter, String expected) {
+        JsonNode answer =
+                SHARED.call("POST /_analyze", "{tokenizer: 'standard', filter: [%s], text: 'fox'}".formatted(filter));
+
+        assertThat(answer.findValuesAsString("token")).hasToString(expected);
+    }
 }
