@@ -146,6 +146,8 @@ class BackupTest {
         Path folder = shareFolder("shared");
         from.create("backup-shared", 2, 0, Map.of());
         from.addNoise("backup-shared", 3000);
+        // Or a merge could come between the snapshots.
+        from.post("/backup-shared/_forcemerge?max_num_segments=1", null).ok();
         take(from, "shared/first", "backup-shared");
         long first = bytesIn(folder);
         from.addNoise("backup-shared", 100);

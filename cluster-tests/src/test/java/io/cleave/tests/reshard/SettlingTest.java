@@ -44,6 +44,29 @@ class SettlingTest {
         cluster.node(1).delete("/" + NAME).ok();
     }
 
+    @Test
+    void everyCopyIsCompactedOnceWritesStop() {
+        cluster.node(1).create(NAME, 1, 1, Map.of());
+        // Fewer than Lucene would merge by itself.
+        for (int segment = 0; segment < 7; segment++) {
+            cluster.node(1).addNoise(NAME, 100);
+            cluster.node(1).post("/" + NAME + "/_refresh", null).ok();
+        }
+
+        await().atMost(Layouts.PATIENCE)
+                .ignoreExceptions()
+                .untilAsserted(() -> assertThat(Layouts.coreFolders(cluster, NAME))
+                        .hasSize(2)
+                        .allSatisfy(core -> {
+                            try (Stream<Path> files = Files.walk(core)) {
+                                assertThat(files.filter(file -> file.toString().endsWith(".si")))
+                                        .hasSizeBetween(1, 3);
+                            }
+                        }));
+        assertThat(cluster.node(2).count(NAME)).isEqualTo(700);
+        cluster.node(1).delete("/" + NAME).ok();
+    }
+
     /** No core has anything left to settle, or any log that a commit has not covered. */
     private void awaitAtRest() {
         await().atMost(Layouts.PATIENCE)

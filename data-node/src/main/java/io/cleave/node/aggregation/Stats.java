@@ -64,7 +64,7 @@ final class Stats implements Aggregation {
                 };
             }
 
-            /** Then their sum is exact as a double. */
+            // Then their sum is exact as a double.
             private boolean isSmallAndWholeInOneBucket() {
                 if (values.format().kind() == ValueFormat.Kind.DECIMAL
                         || rows.buckets[0] != rows.buckets[rows.size - 1]) {

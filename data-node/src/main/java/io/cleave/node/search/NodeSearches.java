@@ -35,6 +35,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.search.FuzzyTermsEnum;
 import org.apache.lucene.search.IndexSearcher;
@@ -211,8 +212,8 @@ final class NodeSearches {
                         ask,
                         pieces,
                         parts.size() == 1
-                                ? Futures.inParallel(pieces, each)
-                                : pieces.stream().map(each)::iterator);
+                                ? Futures.inParallel(pieces, each).stream()
+                                : pieces.stream().map(each));
         return skipped == 0 && !allowance.isOverrun()
                 ? found
                 : found.counting(new Tally(skipped, skipped, 0, 0, allowance.isOverrun()));
@@ -252,7 +253,7 @@ final class NodeSearches {
         }
     }
 
-    private static Findings reduce(Phase.Ask<Task> ask, List<Open> parts, Iterable<Findings> findings) {
+    private static Findings reduce(Phase.Ask<Task> ask, List<Open> parts, Stream<Findings> findings) {
         if (parts.isEmpty()) {
             return Findings.none(Tally.NONE);
         }
@@ -262,10 +263,10 @@ final class NodeSearches {
                 task.aggregations(parts.stream().map(Open::mapping).toList()),
                 ask.batchSize());
         List<Part> held = new ArrayList<>();
-        for (Findings found : findings) {
+        findings.forEachOrdered(found -> {
             reduction.add(found);
             held.addAll(found.held());
-        }
+        });
         Set<Integer> unfetched = reduction.hits().stream()
                 .filter(hit -> hit.json() == null)
                 .map(Hit::rank)

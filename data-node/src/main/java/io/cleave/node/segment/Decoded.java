@@ -32,7 +32,6 @@ final class Decoded<T extends Accountable> {
             .build();
 
     private final Key key;
-    private final Class<T> form;
     private final long price;
     private final IOSupplier<@Nullable T> decoder;
     private final AtomicLong slowReads;
@@ -47,7 +46,6 @@ final class Decoded<T extends Accountable> {
     Decoded(LeafReader segment, String field, Class<T> form, long price, IOSupplier<@Nullable T> decoder) {
         IndexReader.CacheHelper life = segment.getCoreCacheHelper();
         this.key = new Key(life.getKey(), field, form);
-        this.form = form;
         this.price = price;
         this.decoder = decoder;
         decoded = form.cast(KEPT.getIfPresent(key));

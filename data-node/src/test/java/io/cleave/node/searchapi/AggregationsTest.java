@@ -128,11 +128,11 @@ class AggregationsTest {
     void wholeSegmentsAreCountedFromTheIndexAsFromTheirDocuments(String aggregation) {
         // The index cannot tell that this matches everything.
         String byDocument =
-                "{size: 0, query: {bool: {should: [{range: {n: {lt: 9}}}, {range: {n: {gte: 7}}}]}}, aggs: {a: %s}}";
+                "{size: 0, query: {bool: {should: [{range: {n: {lt: 9}}}, {range: {n: {gte: 7}}}]}}, aggs: {a: %s}}"
+                        .formatted(aggregation);
 
         assertThat(aggregate(4000, aggregation))
-                .isEqualTo(SHARED.search("counted", byDocument.formatted(aggregation))
-                        .at("/aggregations/a"));
+                .isEqualTo(SHARED.search("counted", byDocument).at("/aggregations/a"));
     }
 
     @ParameterizedTest

@@ -10,10 +10,12 @@ import io.cleave.model.error.CleaveException;
 import io.cleave.model.topology.HashRange;
 import io.cleave.node.names.Target;
 import io.cleave.node.search.Matches;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.apache.lucene.index.DirectoryReader;
 import org.junit.jupiter.api.AfterEach;
@@ -44,6 +46,27 @@ class CoordinationTest {
         SHARED.sent.clear();
         assertThat(ids(SHARED.search("spread", EVERYTHING))).isEqualTo(ALL);
         assertThat(SHARED.sent).containsOnlyOnce("search/query");
+    }
+
+    @Test
+    void aLargeSearchThatAnIdleNodeSlicesHasTheSameAnswer() {
+        // Of two shards, node b has both.
+        SHARED.create(
+                "large",
+                2,
+                "{n: {type: 'long'}}",
+                IntStream.range(0, 100_000).mapToObj("{n: %d}"::formatted).toList());
+        for (int turn = 0; turn < SearchCluster.NODES.size(); turn++) {
+            LockSupport.parkNanos(Duration.ofMillis(30).toNanos());
+            JsonNode answer = SHARED.search(
+                    "large",
+                    "{sort: {n: 'desc'}, from: 2, size: 3, track_total_hits: true, aggs: {sum: {sum: {field: 'n'}}}}");
+
+            assertThat(ids(answer)).containsExactly(99_997, 99_996, 99_995);
+            assertThat(answer.at("/hits/total/value").asInt()).isEqualTo(100_000);
+            assertThat(answer.at("/_shards/successful").asInt()).isEqualTo(2);
+            assertThat(answer.at("/aggregations/sum/value").asDouble()).isEqualTo(99_999.0 * 50_000);
+        }
     }
 
     @RepeatedTest(6)
