@@ -62,7 +62,7 @@ final class Settling {
             }
         }
         if (isQuiet()) {
-            var _ = tenure.node().budget().onSettlingTurn(() -> isQuiet() && mergeGroup());
+            var _ = tenure.node().budget().onSettlingTurn(this::compact);
         } else {
             settling.wakeAt(quietFrom);
         }
@@ -74,6 +74,11 @@ final class Settling {
             quietFrom = Deadline.after(QUIET);
         }
         return quietFrom.hasPassed();
+    }
+
+    /** Writes that await their refresh are not shown early: that refresh will call for another look. */
+    private boolean compact() throws IOException {
+        return isQuiet() && checkpoints.covers(log.last()) && mergeGroup();
     }
 
     /** Returns false if it must wait. */

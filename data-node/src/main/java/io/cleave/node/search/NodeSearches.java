@@ -117,7 +117,6 @@ final class NodeSearches {
                 }
                 open(ask, newest, ranges.apply(ask.request()), parts);
                 return new Phase.Reply<>(step.run(ask, parts, allowance), refused);
-
             } catch (IOException | RuntimeException failure) {
                 if (!(failure instanceof CleaveException known) || known.code() == ErrorCode.INTERNAL) {
                     ask.parts()
