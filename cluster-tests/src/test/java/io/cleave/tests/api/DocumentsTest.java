@@ -125,4 +125,35 @@ class DocumentsTest {
         assertThat(docs.at("/1/found").asBoolean()).isFalse();
         assertThat(docs.at("/2/error/type").asString()).isEqualTo("routing_missing_exception");
     }
+
+    @Test
+    void manyGetsComeBackInOrderAndFailAlone() {
+        List<String> collections = List.of("documents-many-a", "documents-many-b", "documents-many-none");
+        for (String name : collections.subList(0, 2)) {
+            one.put("/" + name, "{\"settings\":{\"number_of_shards\":4}}").ok();
+            for (int id = 0; id < 20; id++) {
+                one.put("/%s/_doc/%d".formatted(name, id), "{\"at\":\"%s %d\"}".formatted(name, id))
+                        .ok();
+            }
+        }
+        List<Map<String, String>> asked = IntStream.range(0, 100)
+                .mapToObj(n -> Map.of("_index", collections.get(n % 3), "_id", Integer.toString(n * 7 % 23)))
+                .toList();
+
+        JsonNode docs = two.post("/_mget", Map.of("docs", asked)).ok().at("/docs");
+
+        assertThat(docs).hasSize(asked.size());
+        for (int n = 0; n < asked.size(); n++) {
+            int id = n * 7 % 23;
+            JsonNode doc = docs.get(n);
+            assertThat(doc.at("/_id").asInt()).isEqualTo(id);
+            if (n % 3 == 2) {
+                assertThat(doc.at("/error/type").asString()).isEqualTo("index_not_found_exception");
+            } else if (id < 20) {
+                assertThat(doc.at("/_source/at").asString()).isEqualTo(collections.get(n % 3) + " " + id);
+            } else {
+                assertThat(doc.at("/found").booleanValue()).isFalse();
+            }
+        }
+    }
 }

@@ -72,10 +72,12 @@ public final class Catalog {
     /** The work of a request that commits a plan, and answers only whether every node has it. */
     public Handler.Work changing(Request request, Function<Topology, List<Edit>> plan) {
         Deadline deadline = deadline(request);
-        return () -> {
-            commit(plan, deadline);
-            return Response.of(Map.of("acknowledged", spread(deadline)));
-        };
+        return () -> change(plan, deadline);
+    }
+
+    Response change(Function<Topology, List<Edit>> plan, Deadline deadline) {
+        commit(plan, deadline);
+        return Response.of(Map.of("acknowledged", spread(deadline)));
     }
 
     /** Plans again, on the newer topology, whenever another edit came first. */

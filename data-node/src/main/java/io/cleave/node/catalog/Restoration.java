@@ -51,8 +51,7 @@ public final class Restoration {
 
     /** Commits one edit, and answers whether every node has it. */
     public Response edit(Edit edit, Deadline deadline) {
-        catalog.commit(_ -> List.of(edit), deadline);
-        return Response.of(Map.of("acknowledged", catalog.spread(deadline)));
+        return catalog.change(_ -> List.of(edit), deadline);
     }
 
     /** Creates all the collections or none. Entries of the global state replace those of the same name. */

@@ -1,8 +1,8 @@
 package io.cleave.node.document;
 
 import io.cleave.node.concurrent.Deadline;
+import io.cleave.node.format.Key;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The documents of the whole cluster, through any node. Each call blocks, finds the shards itself, and rides out
@@ -16,8 +16,8 @@ public interface Documents {
      */
     List<WriteResult> write(String collectionId, List<Write> writes, Visibility visibility, Deadline deadline);
 
-    @Nullable
-    Found get(String collectionId, String id, @Nullable String routing, Deadline deadline);
+    /** Returns a result for each key. */
+    List<GetResult> get(String collectionId, List<Key> keys, Deadline deadline);
 
     /** Returns once a search through any node sees every write that was acknowledged before the call. */
     void refresh(String collectionId, Deadline deadline);

@@ -5,13 +5,14 @@ import static java.util.Objects.requireNonNull;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.DocumentCollection;
-import io.cleave.node.concurrent.Futures;
 import io.cleave.node.document.Condition;
 import io.cleave.node.document.Documents;
 import io.cleave.node.document.Found;
+import io.cleave.node.document.GetResult;
 import io.cleave.node.document.Write;
 import io.cleave.node.document.WriteResult;
 import io.cleave.node.documentapi.Outcome.Result;
+import io.cleave.node.format.Key;
 import io.cleave.node.format.Stamp;
 import io.cleave.node.http.Errors;
 import io.cleave.node.mapping.Mappings;
@@ -109,9 +110,13 @@ final class CollectionBatch {
     private void update(List<Entry> updates) {
         List<Entry> left = updates;
         for (int retries = 0; !left.isEmpty(); retries++) {
-            List<Attempt> attempts = Futures.inParallel(left, this::prepare).stream()
-                    .flatMap(Optional::stream)
+            List<Key> keys = left.stream()
+                    .map(entry -> Key.of(requireNonNull(entry.write.id()), entry.write.routing()))
                     .toList();
+            Iterator<GetResult> current =
+                    documents.get(collection.id(), keys, options.deadline()).iterator();
+            List<Attempt> attempts = new ArrayList<>();
+            left.forEach(entry -> prepare(entry, current.next()).ifPresent(attempts::add));
             send(attempts);
             left = new ArrayList<>();
             for (Attempt attempt : attempts) {
@@ -126,12 +131,12 @@ final class CollectionBatch {
     }
 
     /** The write that an update comes to; or none, and then its outcome is set. */
-    private Optional<Attempt> prepare(Entry entry) {
+    private Optional<Attempt> prepare(Entry entry, GetResult current) {
         Update update = requireNonNull(entry.update);
         Write asked = entry.write;
         String id = requireNonNull(asked.id());
         try {
-            Found found = documents.get(collection.id(), id, asked.routing(), options.deadline());
+            Found found = current.orThrow();
             if (found == null) {
                 if (update.upsert() == null) {
                     throw new CleaveException(ErrorCode.DOCUMENT_MISSING, "[%s]: document missing".formatted(id));

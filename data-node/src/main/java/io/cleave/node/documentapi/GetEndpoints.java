@@ -2,13 +2,9 @@ package io.cleave.node.documentapi;
 
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
-import io.cleave.model.topology.DocumentCollection;
-import io.cleave.node.cluster.Rerouting;
-import io.cleave.node.concurrent.Deadline;
-import io.cleave.node.concurrent.Futures;
 import io.cleave.node.document.Documents;
 import io.cleave.node.document.Found;
-import io.cleave.node.format.Key;
+import io.cleave.node.documentapi.Getter.Answer;
 import io.cleave.node.format.StoredDocument;
 import io.cleave.node.http.BodyObject;
 import io.cleave.node.http.Endpoints;
@@ -19,22 +15,16 @@ import io.cleave.node.http.Request;
 import io.cleave.node.http.Response;
 import io.cleave.node.http.Routes;
 import io.cleave.node.mapping.Mappings;
-import io.cleave.node.names.Target;
 import io.cleave.node.search.Matches;
 import io.cleave.node.source.SourceFilter;
 import io.cleave.node.source.SourceValues;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Gatherers;
-import java.util.stream.Stream;
 import org.apache.lucene.util.BytesRef;
-import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 import tools.jackson.core.JsonGenerator;
 
@@ -48,12 +38,6 @@ final class GetEndpoints implements Endpoints {
     private final Documents documents;
     private final Mappings mappings;
     private final Matches matches;
-
-    /** What a look-up found in which collection. */
-    private record Answer(
-            Lookup lookup,
-            DocumentCollection collection,
-            @Nullable Found found) {}
 
     GetEndpoints(Addresses addresses, Documents documents, Mappings mappings, Matches matches) {
         this.addresses = addresses;
@@ -71,10 +55,10 @@ final class GetEndpoints implements Endpoints {
 
     private Handler.Work get(Request request) {
         Lookup lookup = lookup(request, request.list("stored_fields"));
-        Function<Lookup, Answer> getter = getter(request);
+        Getter getter = getter(request);
         return () -> {
-            Answer answer = getter.apply(lookup);
-            return Response.json(answer.found == null ? 404 : 200, json -> write(json, answer));
+            Answer answer = getter.get(lookup);
+            return Response.json(answer.found() == null ? 404 : 200, json -> write(json, answer));
         };
     }
 
@@ -83,11 +67,11 @@ final class GetEndpoints implements Endpoints {
         if (!lookup.shownSource().enabled()) {
             throw Errors.invalid("fetching source can not be disabled");
         }
-        Function<Lookup, Answer> getter = getter(request);
+        Getter getter = getter(request);
         return () -> {
-            Answer answer = getter.apply(lookup);
-            Found found = answer.found;
-            if (found == null || !mappings.of(answer.collection).showsSource()) {
+            Answer answer = getter.get(lookup);
+            Found found = answer.found();
+            if (found == null || !mappings.of(answer.collection()).showsSource()) {
                 throw new CleaveException(
                         ErrorCode.RESOURCE_NOT_FOUND,
                         "%s not found [%s]/[%s]"
@@ -110,33 +94,35 @@ final class GetEndpoints implements Endpoints {
 
     private Handler.Work getMany(Request request) {
         List<Lookup> lookups = readLookups(request);
-        Function<Lookup, Answer> getter = getter(request);
-        Function<Lookup, BytesRef> rendered = lookup -> {
-            try {
-                Answer answer = getter.apply(lookup);
-                return Json.write(json -> write(json, answer));
-            } catch (CleaveException failure) {
-                return Json.write(json -> {
-                    json.writeStartObject()
-                            .writeStringProperty("_index", lookup.index())
-                            .writeStringProperty("_id", lookup.id());
-                    Errors.writeError(json.writeName("error"), failure);
-                    json.writeEndObject();
-                });
-            }
-        };
+        Getter getter = getter(request);
         return () -> Response.json(json -> {
             json.writeStartObject().writeArrayPropertyStart("docs");
-            lookups.stream()
-                    .gather(Gatherers.windowFixed(GETS_AT_ONCE))
-                    .flatMap(window -> Futures.inParallel(window, rendered).stream())
-                    .forEachOrdered(document -> {
-                        // A short list of ids can ask for more than the heap holds.
-                        request.charge(document.length);
-                        Json.writeRaw(json, document);
-                    });
+            lookups.stream().gather(Gatherers.windowFixed(GETS_AT_ONCE)).forEachOrdered(window -> {
+                Iterator<Lookup> asked = window.iterator();
+                for (Supplier<Answer> answer : getter.get(window)) {
+                    BytesRef document = render(asked.next(), answer);
+                    // A short list of ids can ask for more than the heap holds.
+                    request.charge(document.length);
+                    Json.writeRaw(json, document);
+                }
+            });
             json.writeEndArray().writeEndObject();
         });
+    }
+
+    private BytesRef render(Lookup lookup, Supplier<Answer> outcome) {
+        try {
+            Answer answer = outcome.get();
+            return Json.write(json -> write(json, answer));
+        } catch (CleaveException failure) {
+            return Json.write(json -> {
+                json.writeStartObject()
+                        .writeStringProperty("_index", lookup.index())
+                        .writeStringProperty("_id", lookup.id());
+                Errors.writeError(json.writeName("error"), failure);
+                json.writeEndObject();
+            });
+        }
     }
 
     private static List<Lookup> readLookups(Request request) {
@@ -173,69 +159,15 @@ final class GetEndpoints implements Endpoints {
         return lookups;
     }
 
-    /** Reads the parameters that say how fresh an answer must be. */
-    private Function<Lookup, Answer> getter(Request request) {
-        // The primary answers a get, so a preference among copies has nothing to choose.
-        request.string("preference");
-        boolean realtime = request.flag("realtime", true);
-        boolean refresh = request.flag("refresh", false);
-        Deadline deadline = Deadline.after(Rerouting.PATIENCE);
-        Map<String, CompletableFuture<Void>> refreshes = new ConcurrentHashMap<>();
-        return lookup -> {
-            Address address = addresses.forReading(lookup.index());
-            DocumentCollection collection = address.collection();
-            String routing = address.routing(lookup.id(), lookup.routing());
-            if (refresh) {
-                Futures.await(refreshes.computeIfAbsent(
-                        collection.id(),
-                        id -> CompletableFuture.runAsync(
-                                () -> documents.refresh(id, deadline), Thread::startVirtualThread)));
-            }
-            Found found = realtime
-                    ? documents.get(collection.id(), lookup.id(), routing, deadline)
-                    : search(collection, List.of(), lookup.id(), routing);
-            if (found != null && !address.confinement().isEmpty()) {
-                // Only a search can apply a filter, so it must see this version first.
-                Found searched = realtime ? search(collection, List.of(), lookup.id(), routing) : found;
-                if (searched == null || !searched.stamp().equals(found.stamp())) {
-                    documents.refresh(collection.id(), deadline);
-                }
-                found = search(collection, address.confinement(), lookup.id(), routing);
-            }
-            if (found != null
-                    && lookup.version() >= 0
-                    && lookup.version() != found.stamp().version()) {
-                throw new CleaveException(
-                        ErrorCode.VERSION_CONFLICT_ENGINE,
-                        "[%s]: version conflict, current version [%d] is different than the one provided [%d]"
-                                .formatted(lookup.id(), found.stamp().version(), lookup.version()));
-            }
-            return new Answer(lookup, collection, found);
-        };
-    }
-
-    /** The document as of the last refresh. */
-    private @Nullable Found search(
-            DocumentCollection collection, List<Map<String, Object>> filters, String id, @Nullable String routing) {
-        Key key = Key.of(id, routing);
-        Target shard = new Target(collection, filters, Set.of(Objects.requireNonNullElse(routing, id)));
-        // The shard may hold the same id under other routing values.
-        try (Matches.Cursor cursor = matches.open(List.of(shard), Map.of("term", Map.of("_id", id)), GETS_AT_ONCE)) {
-            return Stream.generate(cursor::next)
-                    .takeWhile(batch -> !batch.isEmpty())
-                    .flatMap(List::stream)
-                    .filter(match -> Key.of(id, match.document().routing()).equals(key))
-                    .map(match -> new Found(match.document(), match.stamp()))
-                    .findFirst()
-                    .orElse(null);
-        }
+    private Getter getter(Request request) {
+        return new Getter(request, addresses, documents, matches);
     }
 
     private void write(JsonGenerator json, Answer answer) {
         json.writeStartObject()
-                .writeStringProperty("_index", answer.collection.name())
-                .writeStringProperty("_id", answer.lookup.id());
-        Found found = answer.found;
+                .writeStringProperty("_index", answer.collection().name())
+                .writeStringProperty("_id", answer.lookup().id());
+        Found found = answer.found();
         if (found == null) {
             json.writeBooleanProperty("found", false).writeEndObject();
             return;
@@ -248,13 +180,13 @@ final class GetEndpoints implements Endpoints {
         }
         json.writeBooleanProperty("found", true);
         SourceFilter shown =
-                mappings.of(answer.collection).showsSource() ? answer.lookup.shownSource() : SourceFilter.NONE;
+                mappings.of(answer.collection()).showsSource() ? answer.lookup().shownSource() : SourceFilter.NONE;
         if (shown.enabled()) {
             Json.writeRaw(json.writeName("_source"), shown.apply(document.source()));
         }
-        if (!answer.lookup.storedFields().isEmpty()) {
+        if (!answer.lookup().storedFields().isEmpty()) {
             Map<String, List<Object>> fields = SourceValues.stored(
-                            mappings.of(answer.collection), answer.lookup.storedFields())
+                            mappings.of(answer.collection()), answer.lookup().storedFields())
                     .read(document.source());
             if (!fields.isEmpty()) {
                 json.writePOJOProperty("fields", fields);

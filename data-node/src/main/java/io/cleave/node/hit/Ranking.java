@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.cleave.node.dsl.Options;
 import io.cleave.node.mapping.MappedObject;
 import io.cleave.node.query.QueryContext;
+import io.cleave.node.segment.Forecast;
+import io.cleave.node.segment.MatchCounter;
 import io.cleave.node.segment.Searcher;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -100,16 +102,18 @@ public final class Ranking {
         return new Top(hits, known >= 0 ? known : top.totalHits.value());
     }
 
-    /** The number of matches, or one above the bound, if the index tells without a search; or else -1. */
+    /** The number of matches, or one above the bound, if that is cheaper to find apart from the ranking; or else -1. */
     private long knownMatches(Query query, Searcher.Prepared prepared, int bound) throws IOException {
-        long count = prepared.certainMatches();
-        if (count > bound) {
-            return count;
+        Forecast forecast = prepared.forecast();
+        if (forecast.certain() > bound) {
+            return forecast.certain();
         }
-        if (!(query instanceof TermQuery || query instanceof MatchAllDocsQuery)) {
-            return -1;
-        }
-        count = 0;
+        long indexed = query instanceof TermQuery || query instanceof MatchAllDocsQuery ? indexedCount(prepared) : -1;
+        return indexed < 0 && forecast.favoursCountingApart() ? MatchCounter.count(searcher, query, bound) : indexed;
+    }
+
+    private long indexedCount(Searcher.Prepared prepared) throws IOException {
+        long count = 0;
         for (LeafReaderContext leaf : searcher.view().leaves()) {
             int inLeaf = prepared.quickCount(leaf);
             if (inLeaf < 0) {

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.lucene.index.FilterMergePolicy;
+import org.apache.lucene.index.MergePolicy;
 import org.apache.lucene.index.MergeTrigger;
 import org.apache.lucene.index.SegmentCommitInfo;
 import org.apache.lucene.index.SegmentInfos;
@@ -26,8 +27,8 @@ public final class SettlingPolicy extends FilterMergePolicy {
     private static final String INHERITED_BELOW = "cleave.inherited";
 
     private static final double TOLERATED_DELETES = 0.05;
-    private static final int SEGMENTS_PER_TIER = 8;
-    private static final int RESTING_SEGMENTS_PER_TIER = 20;
+    private static final MergePolicy SEARCHED_TIERS = tiersOf(8);
+    private static final MergePolicy RESTING_TIERS = tiersOf(32);
     private static final int FEWEST_COMPACTED = 3;
 
     private final Disk disk;
@@ -45,6 +46,10 @@ public final class SettlingPolicy extends FilterMergePolicy {
         super(new TieredMergePolicy());
         this.disk = disk;
         inheritedBelow = inheritedBelow(commitData);
+    }
+
+    private static MergePolicy tiersOf(int segments) {
+        return new TieredMergePolicy().setSegmentsPerTier(segments).setMaxMergeAtOnce(segments);
     }
 
     private static long inheritedBelow(Map<String, String> commitData) {
@@ -102,11 +107,7 @@ public final class SettlingPolicy extends FilterMergePolicy {
         segments.asList().stream()
                 .filter(segment -> !isInherited(segment, inheritedBelow))
                 .forEach(own::add);
-        int width = resting ? RESTING_SEGMENTS_PER_TIER : SEGMENTS_PER_TIER;
-        MergeSpecification wanted = new TieredMergePolicy()
-                .setSegmentsPerTier(width)
-                .setMaxMergeAtOnce(width)
-                .findMerges(trigger, own, context);
+        MergeSpecification wanted = (resting ? RESTING_TIERS : SEARCHED_TIERS).findMerges(trigger, own, context);
         if (wanted == null) {
             return null;
         }

@@ -9,7 +9,7 @@ import io.cleave.model.units.ByteSize;
 import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.concurrent.Job;
 import io.cleave.node.document.Documents.Visibility;
-import io.cleave.node.document.Found;
+import io.cleave.node.document.GetResult;
 import io.cleave.node.document.WriteResult;
 import io.cleave.node.format.Key;
 import io.cleave.node.index.SettlingPolicy;
@@ -27,7 +27,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.util.IOUtils;
 
@@ -182,13 +181,13 @@ public final class Primary implements Role {
         });
     }
 
-    public Optional<Found> get(Key key, Deadline deadline) {
+    public List<GetResult> get(List<Key> keys, Deadline deadline) {
         return tenure.guard(() -> {
             awaitServing();
             leases.confirmLeading();
-            Found found = writer.get(key);
+            List<GetResult> results = writer.get(keys);
             commitLog(deadline);
-            return Optional.ofNullable(found);
+            return results;
         });
     }
 

@@ -2,7 +2,7 @@ package io.cleave.node.primary;
 
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
-import io.cleave.node.document.Found;
+import io.cleave.node.document.GetResult;
 import io.cleave.node.document.WriteResult;
 import io.cleave.node.format.Key;
 import io.cleave.node.format.Stamp;
@@ -84,18 +84,21 @@ final class Writer {
     }
 
     /** A fault ends the tenure before the claim is released, so no checkpoint can show what missed the log. */
-    private <T extends @Nullable Object> T claiming(Set<Key> keys, IOSupplier<T> work) {
+    private <T> T claiming(Set<Key> keys, IOSupplier<T> work) {
         try (Claims.Claim _ = claims.claim(keys)) {
             return tenure.guard(work);
         }
     }
 
-    @Nullable
-    Found get(Key key) {
-        return this.<@Nullable Found>claiming(Set.of(key), () -> {
+    List<GetResult> get(List<Key> keys) {
+        return claiming(Set.copyOf(keys), () -> {
+            List<GetResult> results = new ArrayList<>(keys.size());
             try (KeyLookup lookup = index.lookup()) {
-                return lookup.document(key);
+                for (Key key : keys) {
+                    results.add(new GetResult(lookup.document(key), null));
+                }
             }
+            return results;
         });
     }
 

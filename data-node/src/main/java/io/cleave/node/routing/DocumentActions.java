@@ -4,6 +4,7 @@ import io.cleave.model.topology.CoreId;
 import io.cleave.node.document.Condition;
 import io.cleave.node.document.Documents.Visibility;
 import io.cleave.node.document.Found;
+import io.cleave.node.document.GetResult;
 import io.cleave.node.document.WriteResult;
 import io.cleave.node.format.Key;
 import io.cleave.node.format.Stamp;
@@ -16,31 +17,36 @@ import io.cleave.node.wire.WireReader;
 import io.cleave.node.wire.WireWriter;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 
 /** What a coordinator asks of the primaries on one node. */
 final class DocumentActions {
+    private static final Codec<ShardItems<Batch.Item>> SHARD_WRITES =
+            ShardItems.codec(new Codec<>(DocumentActions::writeItem, DocumentActions::readItem));
+    private static final Codec<ShardItems<Key>> SHARD_KEYS = ShardItems.codec(Key.CODEC);
+    private static final Codec<Found> FOUND = new Codec<>(
+            (out, found) -> {
+                StoredDocument.CODEC.write(out, found.document());
+                Stamp.CODEC.write(out, found.stamp());
+            },
+            in -> new Found(StoredDocument.CODEC.read(in), Stamp.CODEC.read(in)));
+
     /** Gives a result for each item, shard after shard. A shard that cannot take its items fails each of them. */
     static final Action<Writes, List<WriteResult>> WRITE = new Action<>(
             "documents/write",
             new Codec<>(DocumentActions::writeWrites, DocumentActions::readWrites),
             new Codec<>(DocumentActions::writeResult, DocumentActions::readResult).list());
 
-    static final Action<Get, Optional<Found>> GET = new Action<>(
+    /** Answers as {@link #WRITE} does. */
+    static final Action<Gets, List<GetResult>> GET = new Action<>(
             "documents/get",
             new Codec<>(
-                    (out, get) -> {
-                        Codec.CORE.write(out, get.core);
-                        Key.CODEC.write(out.writeNumber(get.patience.toMillis()), get.key);
-                    },
-                    in -> new Get(Codec.CORE.read(in), Duration.ofMillis(in.readNumber()), Key.CODEC.read(in))),
-            new Codec<Found>(
-                            (out, found) -> {
-                                StoredDocument.CODEC.write(out, found.document());
-                                Stamp.CODEC.write(out, found.stamp());
-                            },
-                            in -> new Found(StoredDocument.CODEC.read(in), Stamp.CODEC.read(in)))
-                    .optional());
+                    (out, gets) -> out.writeNumber(gets.patience.toMillis()).writeList(gets.shards, SHARD_KEYS::write),
+                    in -> new Gets(Duration.ofMillis(in.readNumber()), in.readList(SHARD_KEYS::read))),
+            new Codec<GetResult>(
+                            (out, result) -> out.writeOptional(result.found(), FOUND::write)
+                                    .writeOptional(result.failure(), Codec.FAILURE::write),
+                            in -> new GetResult(in.readOptional(FOUND::read), in.readOptional(Codec.FAILURE::read)))
+                    .list());
 
     static final Action<Refresh, Boolean> REFRESH = new Action<>(
             "documents/refresh",
@@ -53,19 +59,18 @@ final class DocumentActions {
 
     private DocumentActions() {}
 
-    record Writes(WriteId id, boolean retry, Visibility visibility, Duration patience, List<ShardWrites> shards) {
+    record Writes(
+            WriteId id, boolean retry, Visibility visibility, Duration patience, List<ShardItems<Batch.Item>> shards) {
         /** About as many as it takes on the wire. */
         int bytes() {
             return shards.stream()
-                    .flatMap(shard -> shard.items.stream())
+                    .flatMap(shard -> shard.items().stream())
                     .mapToInt(DocumentActions::weight)
                     .sum();
         }
     }
 
-    record ShardWrites(CoreId core, List<Batch.Item> items) {}
-
-    record Get(CoreId core, Duration patience, Key key) {}
+    record Gets(Duration patience, List<ShardItems<Key>> shards) {}
 
     /** With {@code flush}, also a commit, after merging down to {@code maxSegments} unless that is 0. */
     record Refresh(List<CoreId> cores, boolean flush, int maxSegments) {}
@@ -74,10 +79,7 @@ final class DocumentActions {
         out.reserve(writes.bytes());
         WriteId.CODEC.write(out, writes.id);
         out.writeBoolean(writes.retry).writeString(writes.visibility.name()).writeNumber(writes.patience.toMillis());
-        out.writeList(writes.shards, (each, shard) -> {
-            Codec.CORE.write(each, shard.core);
-            each.writeList(shard.items, DocumentActions::writeItem);
-        });
+        out.writeList(writes.shards, SHARD_WRITES::write);
     }
 
     private static int weight(Batch.Item item) {
@@ -90,7 +92,7 @@ final class DocumentActions {
                 in.readBoolean(),
                 Visibility.valueOf(in.readString()),
                 Duration.ofMillis(in.readNumber()),
-                in.readList(each -> new ShardWrites(Codec.CORE.read(each), each.readList(DocumentActions::readItem))));
+                in.readList(SHARD_WRITES::read));
     }
 
     private static void writeItem(WireWriter out, Batch.Item item) {

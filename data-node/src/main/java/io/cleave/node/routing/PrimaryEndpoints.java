@@ -7,7 +7,9 @@ import io.cleave.node.cluster.Topologies;
 import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.concurrent.Futures;
 import io.cleave.node.core.Cores;
+import io.cleave.node.document.GetResult;
 import io.cleave.node.document.WriteResult;
+import io.cleave.node.format.Key;
 import io.cleave.node.http.MemoryBudget;
 import io.cleave.node.primary.Batch;
 import io.cleave.node.primary.Primary;
@@ -15,8 +17,11 @@ import io.cleave.node.transport.Transport;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.springframework.stereotype.Component;
 
 /** Serves coordinators from this node's primaries, all the shards of one request side by side. */
@@ -36,9 +41,7 @@ final class PrimaryEndpoints {
         transport.serve(
                 DocumentActions.WRITE,
                 (writes, sender) -> sender.equals(topologies.localNode()) ? write(writes) : writeWithinBudget(writes));
-        transport.serve(
-                DocumentActions.GET,
-                (get, _) -> cores.primary(get.core()).get(get.key(), Deadline.after(get.patience())));
+        transport.serve(DocumentActions.GET, (gets, _) -> onEach(gets.shards(), shard -> get(shard, gets.patience())));
         transport.serve(
                 DocumentActions.REFRESH,
                 (refresh, _) -> !Futures.inParallel(refresh.cores(), core -> refresh(refresh, core))
@@ -59,12 +62,14 @@ final class PrimaryEndpoints {
     }
 
     private List<WriteResult> write(DocumentActions.Writes writes) {
-        return Futures.inParallel(writes.shards(), shard -> write(writes, shard)).stream()
-                .flatMap(List::stream)
-                .toList();
+        return onEach(writes.shards(), shard -> write(writes, shard));
     }
 
-    private List<WriteResult> write(DocumentActions.Writes writes, DocumentActions.ShardWrites shard) {
+    private static <I, R> List<R> onEach(List<ShardItems<I>> shards, Function<ShardItems<I>, List<R>> work) {
+        return Futures.inParallel(shards, work).stream().flatMap(List::stream).toList();
+    }
+
+    private List<WriteResult> write(DocumentActions.Writes writes, ShardItems<Batch.Item> shard) {
         try {
             Batch batch = new Batch(writes.id(), writes.retry(), shard.items());
             long start = System.nanoTime();
@@ -74,14 +79,18 @@ final class PrimaryEndpoints {
             documents.increment(results.size());
             return results;
         } catch (CleaveException failure) {
-            return failEach(shard.items(), failure);
+            return shard.items().stream()
+                    .<WriteResult>map(item -> new WriteResult.Failed(item.key().id(), failure))
+                    .toList();
         }
     }
 
-    static List<WriteResult> failEach(List<Batch.Item> items, CleaveException failure) {
-        return items.stream()
-                .<WriteResult>map(item -> new WriteResult.Failed(item.key().id(), failure))
-                .toList();
+    private List<GetResult> get(ShardItems<Key> shard, Duration patience) {
+        try {
+            return cores.primary(shard.core()).get(shard.items(), Deadline.after(patience));
+        } catch (CleaveException failure) {
+            return Collections.nCopies(shard.items().size(), GetResult.failed(failure));
+        }
     }
 
     private CoreId refresh(DocumentActions.Refresh refresh, CoreId core) {

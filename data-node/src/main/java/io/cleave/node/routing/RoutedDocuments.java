@@ -3,13 +3,12 @@ package io.cleave.node.routing;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.topology.CoreId;
 import io.cleave.model.topology.DocumentCollection;
-import io.cleave.model.topology.Shard;
 import io.cleave.node.cluster.Rerouting;
 import io.cleave.node.cluster.Topologies;
 import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.concurrent.Futures;
 import io.cleave.node.document.Documents;
-import io.cleave.node.document.Found;
+import io.cleave.node.document.GetResult;
 import io.cleave.node.document.Write;
 import io.cleave.node.document.WriteResult;
 import io.cleave.node.format.Key;
@@ -19,11 +18,9 @@ import io.cleave.node.primary.Batch;
 import io.cleave.node.transport.Transport;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -47,106 +44,76 @@ final class RoutedDocuments implements Documents {
         this.transport = transport;
     }
 
+    /** Ids are made before the first attempt, so that every attempt is the same request. */
     @Override
     public List<WriteResult> write(String collectionId, List<Write> writes, Visibility visibility, Deadline deadline) {
+        List<Batch.Item> items = new ArrayList<>(writes.size());
+        for (Write write : writes) {
+            Key key = Key.of(write.id() == null ? automaticIds.next() : write.id(), write.routing());
+            items.add(new Batch.Item(
+                    items.size(), key, write.id() == null, write.routing(), write.source(), write.condition()));
+        }
+        Deadline last = deadline.orEarlier(Deadline.after(LONGEST_PATIENCE));
         WriteId id = sessions.begin();
-        Request request = new Request(id, writes, visibility, deadline.orEarlier(Deadline.after(LONGEST_PATIENCE)));
         try {
-            Rerouting.attempt(
-                    topologies, request.deadline, topology -> request.send(topology.collection(collectionId)));
-        } catch (CleaveException failure) {
-            request.record(request.pending, PrimaryEndpoints.failEach(request.pending, failure));
+            return Delivery.run(topologies, collectionId, items, new Writing(transport, id, visibility, last), last);
         } finally {
             sessions.end(id);
         }
-        return Arrays.asList(request.results);
     }
 
-    /** One call's writes. Ids are made before the first attempt, so that every attempt is the same request. */
-    private final class Request {
-        private final WriteId id;
-        private final Visibility visibility;
-        private final Deadline deadline;
-        private final WriteResult[] results;
-        private List<Batch.Item> pending;
-        private boolean retry;
-
-        Request(WriteId id, List<Write> writes, Visibility visibility, Deadline deadline) {
-            this.id = id;
-            this.visibility = visibility;
-            this.deadline = deadline;
-            this.results = new WriteResult[writes.size()];
-            this.pending = new ArrayList<>(writes.size());
-            for (Write write : writes) {
-                Key key = Key.of(write.id() == null ? automaticIds.next() : write.id(), write.routing());
-                pending.add(new Batch.Item(
-                        pending.size(), key, write.id() == null, write.routing(), write.source(), write.condition()));
-            }
+    private record Writing(Transport transport, WriteId id, Visibility visibility, Deadline deadline)
+            implements Delivery.Errand<Batch.Item, WriteResult> {
+        @Override
+        public Key keyOf(Batch.Item item) {
+            return item.key();
         }
 
-        /** Sends what is pending, and throws if some of it must be sent again. */
-        boolean send(DocumentCollection collection) {
-            Map<Integer, DocumentActions.ShardWrites> byShard = new HashMap<>();
-            Map<String, List<DocumentActions.ShardWrites>> byNode = new HashMap<>();
-            for (Batch.Item item : pending) {
-                Shard shard = collection.ownerOf(item.key().hash());
-                DocumentActions.ShardWrites writes = byShard.get(shard.id());
-                if (writes == null) {
-                    writes = new DocumentActions.ShardWrites(collection.coreOf(shard), new ArrayList<>());
-                    byShard.put(shard.id(), writes);
-                    byNode.computeIfAbsent(shard.primary(), _ -> new ArrayList<>())
-                            .add(writes);
-                }
-                writes.items().add(item);
-            }
-            Futures.inParallel(byNode.entrySet(), node -> send(node.getKey(), node.getValue()));
-            retry = true;
-            pending = pending.stream().filter(item -> rerouting(item) != null).toList();
-            CleaveException obstacle = pending.isEmpty() ? null : rerouting(pending.getFirst());
-            if (obstacle != null) {
-                throw obstacle;
-            }
-            return true;
-        }
-
-        private String send(String node, List<DocumentActions.ShardWrites> shards) {
-            List<Batch.Item> items =
-                    shards.stream().flatMap(shard -> shard.items().stream()).toList();
+        @Override
+        public List<WriteResult> call(String node, List<ShardItems<Batch.Item>> shards, boolean retry) {
             Duration patience = deadline.remaining().plus(WORKING_TIME.dividedBy(10));
-            try {
-                var writes = new DocumentActions.Writes(id, retry, visibility, patience, shards);
-                record(items, transport.call(node, DocumentActions.WRITE, writes, patience.plus(WORKING_TIME)));
-            } catch (CleaveException failure) {
-                record(items, PrimaryEndpoints.failEach(items, failure));
-            }
-            return node;
+            var writes = new DocumentActions.Writes(id, retry, visibility, patience, shards);
+            return transport.call(node, DocumentActions.WRITE, writes, patience.plus(WORKING_TIME));
         }
 
-        private void record(List<Batch.Item> items, List<WriteResult> answers) {
-            for (int i = 0; i < items.size(); i++) {
-                results[items.get(i).index()] = answers.get(i);
-            }
+        @Override
+        public WriteResult failed(Batch.Item item, CleaveException failure) {
+            return new WriteResult.Failed(item.key().id(), failure);
         }
 
-        private @Nullable CleaveException rerouting(Batch.Item item) {
-            return results[item.index()] instanceof WriteResult.Failed failed
-                            && failed.failure().code().callsForRerouting()
-                    ? failed.failure()
-                    : null;
+        @Override
+        public @Nullable CleaveException failureOf(WriteResult result) {
+            return result instanceof WriteResult.Failed failed ? failed.failure() : null;
         }
     }
 
     @Override
-    public @Nullable Found get(String collectionId, String id, @Nullable String routing, Deadline deadline) {
-        Key key = Key.of(id, routing);
-        Optional<Found> found = Rerouting.attempt(topologies, deadline, topology -> {
-            DocumentCollection collection = topology.collection(collectionId);
-            Shard shard = collection.ownerOf(key.hash());
-            var get = new DocumentActions.Get(collection.coreOf(shard), deadline.remaining(), key);
+    public List<GetResult> get(String collectionId, List<Key> keys, Deadline deadline) {
+        return Delivery.run(topologies, collectionId, keys, new Getting(transport, deadline), deadline);
+    }
+
+    private record Getting(Transport transport, Deadline deadline) implements Delivery.Errand<Key, GetResult> {
+        @Override
+        public Key keyOf(Key key) {
+            return key;
+        }
+
+        @Override
+        public List<GetResult> call(String node, List<ShardItems<Key>> shards, boolean retry) {
+            var gets = new DocumentActions.Gets(deadline.remaining(), shards);
             return transport.call(
-                    shard.primary(), DocumentActions.GET, get, get.patience().plus(WORKING_TIME));
-        });
-        return found.orElse(null);
+                    node, DocumentActions.GET, gets, gets.patience().plus(WORKING_TIME));
+        }
+
+        @Override
+        public GetResult failed(Key key, CleaveException failure) {
+            return GetResult.failed(failure);
+        }
+
+        @Override
+        public @Nullable CleaveException failureOf(GetResult result) {
+            return result.failure();
+        }
     }
 
     @Override

@@ -10,6 +10,7 @@ import io.cleave.node.hit.Ranking;
 import io.cleave.node.query.QueryContext;
 import io.cleave.node.segment.Allowance;
 import io.cleave.node.segment.Budget;
+import io.cleave.node.segment.MatchCounter;
 import io.cleave.node.segment.Searcher;
 import io.cleave.node.segment.Statistics;
 import io.cleave.node.segment.View;

@@ -1,7 +1,9 @@
 package io.cleave.node.segment;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.List;
 import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.index.Term;
 import org.apache.lucene.search.BooleanClause;
@@ -85,32 +87,39 @@ final class CoreSearcher extends IndexSearcher {
         return shared == null ? local : shared.fields().getOrDefault(field, local);
     }
 
-    /** At least this many live documents match, as far as the terms that were already looked up show. */
-    long certainMatches(Query rewritten) {
-        return switch (rewritten) {
+    /** What the terms that were already looked up show of a query's matches. */
+    Forecast forecast(Query rewritten) {
+        List<Term> terms = new ArrayList<>();
+        boolean termsAlone = addSufficientTerms(rewritten, terms);
+        long commonest = 0;
+        for (Term term : terms) {
+            TermStatistics seen = own.terms().get(term);
+            commonest = Math.max(commonest, seen == null ? 0 : seen.docFreq());
+        }
+        return new Forecast(Math.max(0, commonest - getIndexReader().numDeletedDocs()), commonest, termsAlone);
+    }
+
+    /** Adds the terms of which any one makes a match, and returns whether nothing else does. */
+    private static boolean addSufficientTerms(Query query, List<Term> terms) {
+        return switch (query) {
             // A term that brings its own statistics is blended, and they are not its real ones.
-            case TermQuery term
-            when term.getTermStates() == null -> {
-                TermStatistics seen = own.terms().get(term.getTerm());
-                yield seen == null
-                        ? 0
-                        : Math.max(0, seen.docFreq() - getIndexReader().numDeletedDocs());
-            }
-            case BoostQuery boosted -> certainMatches(boosted.getQuery());
-            case DisjunctionMaxQuery best -> most(best.getDisjuncts());
+            case TermQuery term when term.getTermStates() == null -> terms.add(term.getTerm());
+            case BoostQuery boosted -> addSufficientTerms(boosted.getQuery(), terms);
+            case DisjunctionMaxQuery best -> addSufficientTerms(best.getDisjuncts(), terms);
             case BooleanQuery any
             when any.getMinimumNumberShouldMatch() <= 1
                     && any.getClauses(BooleanClause.Occur.SHOULD).size()
-                            == any.clauses().size() -> most(any.getClauses(BooleanClause.Occur.SHOULD));
-            default -> 0;
+                            == any.clauses().size() ->
+                addSufficientTerms(any.getClauses(BooleanClause.Occur.SHOULD), terms);
+            default -> false;
         };
     }
 
-    private long most(Collection<Query> alternatives) {
-        long most = 0;
+    private static boolean addSufficientTerms(Collection<Query> alternatives, List<Term> terms) {
+        boolean termsAlone = true;
         for (Query alternative : alternatives) {
-            most = Math.max(most, certainMatches(alternative));
+            termsAlone &= addSufficientTerms(alternative, terms);
         }
-        return most;
+        return termsAlone;
     }
 }

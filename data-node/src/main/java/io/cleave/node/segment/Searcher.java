@@ -117,11 +117,10 @@ public final class Searcher {
             return weights.get(coreOfLeaf[leaf.ord]);
         }
 
-        /** A lower bound on the number of matches that costs nothing to find. */
-        public long certainMatches() {
-            long sum = 0;
+        public Forecast forecast() {
+            Forecast sum = Forecast.NOTHING;
             for (int core = 0; core < cores.size(); core++) {
-                sum += cores.get(core).certainMatches(rewritten.get(core));
+                sum = sum.plus(cores.get(core).forecast(rewritten.get(core)));
             }
             return sum;
         }

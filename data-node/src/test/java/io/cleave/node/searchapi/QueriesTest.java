@@ -11,6 +11,7 @@ import io.cleave.model.error.CleaveException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -155,6 +156,33 @@ class QueriesTest {
             JsonNode answer = SHARED.search(
                     "typos", "{size: 1, track_total_hits: 5, query: {bool: {should: [%s]}}}".formatted(clauses));
             assertThat(answer.at("/hits/total")).isEqualTo(json("{value: 1, relation: 'eq'}"));
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"two, 3000", "three, 2000", "two three, 4000", "two three none, 4000"})
+    void frequentWordsAreCountedAndRankedAmongDeletedDocuments(String words, int matches) {
+        List<String> documents = IntStream.range(0, 6000)
+                .mapToObj(n ->
+                        "{n: %d, text: '%s %s'}".formatted(n, n % 2 == 0 ? "two" : "x", n % 3 == 0 ? "three" : "y"))
+                .toList();
+        String name = "frequent-" + words.replace(' ', '-');
+        SHARED.create(name, 1, "{text: {type: 'text'}, n: {type: 'integer'}}", documents);
+        SHARED.reshard(name, 2, documents, true);
+        String search = "{query: {match: {text: '%s'}}, track_total_hits: %s, sort: '%s'}";
+
+        for (String sort : List.of("_score", "n")) {
+            JsonNode counted = SHARED.search(name, search.formatted(words, true, sort));
+            assertThat(counted.at("/hits/total")).isEqualTo(json("{value: %d, relation: 'eq'}".formatted(matches)));
+            assertThat(SHARED.search(name, search.formatted(words, matches, sort))
+                            .at("/hits/total"))
+                    .isEqualTo(counted.at("/hits/total"));
+            assertThat(SHARED.search(name, search.formatted(words, matches - 1, sort))
+                            .at("/hits/total"))
+                    .isEqualTo(json("{value: %d, relation: 'gte'}".formatted(matches - 1)));
+            assertThat(ids(counted))
+                    .hasSize(10)
+                    .isEqualTo(ids(SHARED.search(name, search.formatted(words, false, sort))));
         }
     }
 

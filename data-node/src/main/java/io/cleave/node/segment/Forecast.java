@@ -1,0 +1,24 @@
+package io.cleave.node.segment;
+
+/**
+ * What the frequencies of a query's terms show of its matches, before any is read.
+ *
+ * @param certain at least this many live documents match
+ * @param postings scoring every match would read at least this many, those of deleted documents included
+ * @param termsAlone whether a match is just a document with any one of some terms
+ */
+public record Forecast(long certain, long postings, boolean termsAlone) {
+    static final Forecast NOTHING = new Forecast(0, 0, true);
+
+    /** Fewer are scored in about the time that it takes to look their terms up again. */
+    private static final int POSTINGS_WORTH_SKIPPING = 1000;
+
+    Forecast plus(Forecast other) {
+        return new Forecast(certain + other.certain, postings + other.postings, termsAlone && other.termsAlone);
+    }
+
+    /** A union of terms is counted a machine word at a time, far quicker than a ranking could count it. */
+    public boolean favoursCountingApart() {
+        return termsAlone && postings >= POSTINGS_WORTH_SKIPPING;
+    }
+}
