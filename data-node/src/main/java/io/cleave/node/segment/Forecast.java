@@ -10,8 +10,8 @@ package io.cleave.node.segment;
 public record Forecast(long certain, long postings, boolean termsAlone) {
     static final Forecast NOTHING = new Forecast(0, 0, true);
 
-    /** Fewer are scored in about the time that it takes to look their terms up again. */
-    private static final int POSTINGS_WORTH_SKIPPING = 1000;
+    /** With fewer, a ranking skips too little to pay for the count. */
+    private static final int POSTINGS_WORTH_SKIPPING = 5000;
 
     Forecast plus(Forecast other) {
         return new Forecast(certain + other.certain, postings + other.postings, termsAlone && other.termsAlone);

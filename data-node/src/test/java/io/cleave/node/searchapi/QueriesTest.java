@@ -160,9 +160,9 @@ class QueriesTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"two, 3000", "three, 2000", "two three, 4000", "two three none, 4000"})
+    @CsvSource({"two, 9000", "three, 6000", "two three, 12000", "two three none, 12000"})
     void frequentWordsAreCountedAndRankedAmongDeletedDocuments(String words, int matches) {
-        List<String> documents = IntStream.range(0, 6000)
+        List<String> documents = IntStream.range(0, 18_000)
                 .mapToObj(n ->
                         "{n: %d, text: '%s %s'}".formatted(n, n % 2 == 0 ? "two" : "x", n % 3 == 0 ? "three" : "y"))
                 .toList();
