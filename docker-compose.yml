@@ -37,7 +37,7 @@ x-node-settings: &node-settings
   SERVER_PORT: "9200"
   CLEAVE_BACKUP_ROOTS: /var/backups/cleave
   CLEAVE_CONTROLPLANES: http://control-plane:8983
-  JDK_JAVA_OPTIONS: -Xms${CLEAVE_HEAP:-1g} -Xmx${CLEAVE_HEAP:-1g}
+  JDK_JAVA_OPTIONS: -Xms${CLEAVE_HEAP:-1g} -Xmx${CLEAVE_HEAP:-1g} -XX:+AlwaysPreTouch
 
 services:
   postgres:

@@ -54,6 +54,19 @@ record Layout(int nodes, int controlPlanes, int port, int adminPort, String heap
         return IntStream.range(adminPort, adminPort + controlPlanes).boxed().toList();
     }
 
+    /**
+     * A page's first use can cost more than the work done in it, above all in a virtual machine. So a heap that was enlarged
+     * for real work is touched at the start, while a trial starts sooner and takes only the memory that it uses.
+     */
+    boolean touchesHeap() {
+        return megabytes(heap) > megabytes(DEFAULT.heap);
+    }
+
+    private static long megabytes(String size) {
+        long number = Long.parseLong(size.substring(0, size.length() - 1));
+        return size.endsWith("g") || size.endsWith("G") ? number << 10 : number;
+    }
+
     int httpPort(int node) {
         return port + node - 1;
     }

@@ -43,6 +43,7 @@ record Program(
             List<String> options = List.of(
                     "-Xms" + layout.heap(),
                     "-Xmx" + layout.heap(),
+                    layout.touchesHeap() ? "-XX:+AlwaysPreTouch" : "-XX:-AlwaysPreTouch",
                     "-Dcleave.node.name=" + folder.name(),
                     "-Dcleave.node.zone=" + Layout.zone(node),
                     "-Dcleave.node.transport-port=" + layout.transportPort(node),
