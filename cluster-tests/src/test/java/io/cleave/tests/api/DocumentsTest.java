@@ -156,4 +156,23 @@ class DocumentsTest {
             }
         }
     }
+
+    @Test
+    void largeDocumentsThatFillSeveralAnswersAllComeBack() {
+        one.put("/documents-large", "{\"settings\":{\"number_of_shards\":1},\"mappings\":{\"dynamic\":false}}")
+                .ok();
+        List<String> ids = List.of("a", "b", "c", "d", "e");
+        ids.forEach(id -> one.put("/documents-large/_doc/" + id, Map.of("text", id.repeat(2 << 20)))
+                .ok());
+
+        JsonNode docs =
+                two.post("/documents-large/_mget", Map.of("ids", ids)).ok().at("/docs");
+
+        assertThat(docs.valueStream()
+                        .map(doc -> doc.at("/_source/text").asString())
+                        .map(text -> text.substring(0, 1) + text.length()))
+                .containsExactlyElementsOf(
+                        ids.stream().map(id -> id + (2 << 20)).toList());
+        one.delete("/documents-large").ok();
+    }
 }

@@ -12,6 +12,7 @@ import io.cleave.node.transport.Action;
 import io.cleave.node.transport.JsonCodec;
 import io.cleave.node.transport.Transport;
 import io.cleave.node.wire.Codec;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.FileStore;
 import java.nio.file.Files;
@@ -49,13 +50,13 @@ public final class NodeSurvey {
             long diskTotalBytes,
             List<CoreReport> cores) {}
 
-    NodeSurvey(Topologies topologies, Transport transport, ControlLink link, NodeFolder folder) {
+    NodeSurvey(Topologies topologies, Transport transport, ControlLink link, NodeFolder folder) throws IOException {
         this.topologies = topologies;
         this.transport = transport;
+        FileStore disk = Files.getFileStore(folder.path());
         transport.serve(ACTION, (collectionIds, _) -> {
             Set<String> wanted = Set.copyOf(collectionIds);
             Runtime runtime = Runtime.getRuntime();
-            FileStore disk = Files.getFileStore(folder.path());
             return new Status(
                     runtime.totalMemory() - runtime.freeMemory(),
                     runtime.maxMemory(),

@@ -2,6 +2,7 @@ package io.cleave.node.primary;
 
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.node.document.Found;
 import io.cleave.node.document.GetResult;
 import io.cleave.node.document.WriteResult;
 import io.cleave.node.format.Key;
@@ -18,6 +19,7 @@ import io.cleave.node.role.Tenure;
 import io.cleave.node.store.Epochs;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +35,8 @@ import org.jspecify.annotations.Nullable;
  * may be answered until the log, as it then stands, is committed.
  */
 final class Writer {
+    private static final long FULL_ANSWER_BYTES = 4 << 20;
+
     private final Tenure tenure;
     private final Indexing indexing;
     private final ShardIndex index;
@@ -90,13 +94,21 @@ final class Writer {
         }
     }
 
+    /** Keys that come after a full answer are told to come again, so that a few ids cannot make a huge message. */
     List<GetResult> get(List<Key> keys) {
         return claiming(Set.copyOf(keys), () -> {
             List<GetResult> results = new ArrayList<>(keys.size());
             try (KeyLookup lookup = index.lookup()) {
-                for (Key key : keys) {
-                    results.add(new GetResult(lookup.document(key), null));
+                for (long bytes = 0; results.size() < keys.size() && bytes < FULL_ANSWER_BYTES; ) {
+                    Found found = lookup.document(keys.get(results.size()));
+                    bytes += found == null ? 0 : found.document().source().length;
+                    results.add(new GetResult(found, null));
                 }
+            }
+            if (results.size() < keys.size()) {
+                GetResult later =
+                        GetResult.failed(tenure.unavailable("has yet to send the rest of these large documents"));
+                results.addAll(Collections.nCopies(keys.size() - results.size(), later));
             }
             return results;
         });
