@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
+import java.util.UUID;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 import tools.jackson.databind.JsonNode;
@@ -104,7 +105,8 @@ public final class ControlPlane implements AutoCloseable {
     public Reply edit(Edit... edits) {
         return asNode(
                 ControlProtocol.EDIT_PATH,
-                new ControlProtocol.Edits(ControlProtocol.Watch.of(Topology.NONE), List.of(edits)));
+                new ControlProtocol.Edits(
+                        UUID.randomUUID().toString(), ControlProtocol.Watch.of(Topology.NONE), List.of(edits)));
     }
 
     public Reply send(HttpRequest.Builder request) {

@@ -74,7 +74,9 @@ class StandbyTest extends OnIsolatedCluster {
         Map<String, Object> newField = Map.of("new_field", 1);
         try (Traffic traffic = new Traffic(cluster, NAME, 3, 0, 1)) {
             Postgres.takeDown(cluster.database());
-            cluster.node(1).put("/books/_doc/new", newField).refused(503, "control_plane_unavailable_exception");
+            cluster.node(1)
+                    .put("/books/_doc/new?timeout=1s", newField)
+                    .refused(503, "control_plane_unavailable_exception");
             traffic.clients().avoiding("node-3", () -> {
                 cluster.kill("node-3");
                 cluster.start("node-3");

@@ -21,18 +21,32 @@ final class Inbox {
         private final Function<Draft, T> decision;
         private final CompletableFuture<T> answer = new CompletableFuture<>();
 
-        private Request(Function<Draft, T> decision) {
+        private final Receipts.@Nullable Key key;
+
+        private Request(Function<Draft, T> decision, Receipts.@Nullable Key key) {
+            this.key = key;
             this.decision = decision;
         }
 
         /** Returns what answers the caller. A refusal waits too: it may rest on a decision that is never committed. */
-        Runnable decide(Draft draft) {
+        Runnable decide(Draft draft, Runnable onSuccess) {
             try {
                 T result = draft.atomically(decision);
+                onSuccess.run();
                 return () -> answer.complete(result);
             } catch (RuntimeException refusal) {
                 return () -> fail(refusal);
             }
+        }
+
+        Receipts.@Nullable Key key() {
+            return key;
+        }
+
+        /** Answers a repeat. Only a request without a result has a key. */
+        @SuppressWarnings("NullAway")
+        void acknowledge() {
+            answer.complete(null);
         }
 
         void fail(RuntimeException reason) {
@@ -44,7 +58,7 @@ final class Inbox {
     private List<Request<?>> waiting = new ArrayList<>();
     private @Nullable CleaveException closedBy;
 
-    synchronized <T> CompletableFuture<T> add(Function<Draft, T> decision) {
+    synchronized <T> CompletableFuture<T> add(Function<Draft, T> decision, Receipts.@Nullable Key key) {
         if (closedBy != null) {
             throw closedBy;
         }
@@ -53,7 +67,7 @@ final class Inbox {
                     ErrorCode.ES_REJECTED_EXECUTION,
                     "%d changes are waiting for the control plane".formatted(CAPACITY));
         }
-        Request<T> request = new Request<>(decision);
+        Request<T> request = new Request<>(decision, key);
         waiting.add(request);
         ring();
         return request.answer;

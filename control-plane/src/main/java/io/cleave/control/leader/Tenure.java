@@ -24,7 +24,9 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -71,8 +73,22 @@ public final class Tenure {
 
     /** Makes a decision on the leader's thread, and returns once what it changed is committed and published. */
     public <T> T decide(Function<Draft, T> decision) {
+        return await(inbox.add(decision, null));
+    }
+
+    /** As {@link #decide}, but does nothing if a version after {@code sentAfter} carried out a request of this id. */
+    public void decideOnce(String requestId, long sentAfter, Consumer<Draft> decision) {
+        await(inbox.add(
+                draft -> {
+                    decision.accept(draft);
+                    return true;
+                },
+                new Receipts.Key(requestId, sentAfter)));
+    }
+
+    private static <T> T await(CompletableFuture<T> answer) {
         try {
-            return inbox.add(decision).join();
+            return answer.join();
         } catch (CompletionException failure) {
             throw CleaveException.of(requireNonNull(failure.getCause()));
         }
@@ -140,8 +156,10 @@ public final class Tenure {
         Draft draft = new Draft(published.state(), Instant.now());
         Set<String> due = membership.takeReportedCollectionIds();
         new Roster(draft, membership).update();
-        List<Runnable> answers =
-                requests.stream().map(request -> request.decide(draft)).toList();
+        Receipts receipts = new Receipts(store, published.topology().version());
+        List<Runnable> answers = requests.stream()
+                .map(request -> receipts.decide(request, draft))
+                .toList();
         if (timed) {
             steer(draft);
             forgetEndedRestores(draft);
@@ -153,7 +171,7 @@ public final class Tenure {
         new Reconciler(draft, membership, limits).reconcile(due);
         Commit commit = draft.finish();
         if (!commit.isEmpty()) {
-            commits.record(() -> store.write(epoch, commit));
+            commits.record(() -> store.write(epoch, commit, receipts.carriedOut()));
             Published old = published;
             published = old.after(commit);
             old.superseded().complete(null);

@@ -94,10 +94,13 @@ final class NodeController {
     Committed edit(@RequestBody Edits edits) {
         Tenure tenure = leader.tenure();
         tenure.lineage().requireAncestor(edits.topology(), tenure.published());
-        tenure.decide(draft -> {
-            edits.edits().forEach(new Editor(draft, tenure.membership())::apply);
-            return edits;
-        });
+        if (edits.id() == null || edits.id().isEmpty()) {
+            throw Refusal.of("the edits have no id: this node is older than the control plane, so upgrade it");
+        }
+        tenure.decideOnce(
+                edits.id(),
+                edits.topology().version(),
+                draft -> edits.edits().forEach(new Editor(draft, tenure.membership())::apply));
         return new Committed(tenure.published().topology().version());
     }
 

@@ -18,6 +18,13 @@ interface JournalRows extends Repository<JournalRow, Long> {
     void append(long version, String hash, @Nullable String body);
 
     @Modifying
+    @NativeQuery("update journal set requests = :requests where version = :version")
+    void noteRequests(long version, String requests);
+
+    @NativeQuery("select count(*) from journal where version > :version and position(:request in requests) > 0")
+    long countCarryingOut(String request, long version);
+
+    @Modifying
     @NativeQuery("update journal set body = null where version = :version")
     void trim(long version);
 

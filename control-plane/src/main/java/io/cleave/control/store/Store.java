@@ -13,6 +13,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
@@ -93,7 +94,17 @@ public final class Store {
 
     /** If this throws, the commit may or may not have happened: only a new takeover tells. */
     public void write(long epoch, Commit commit) {
-        write(epoch, commit, () -> {});
+        write(epoch, commit, Set.of());
+    }
+
+    /** Also stores the ids of the requests that the commit carries out. */
+    public void write(long epoch, Commit commit, Set<String> requestIds) {
+        write(epoch, commit, requestIds, () -> {});
+    }
+
+    /** Whether a version after this one carried out the request. */
+    public boolean hasCarriedOut(String requestId, long version) {
+        return journal.countCarryingOut(requestId, version) > 0;
     }
 
     /**
@@ -102,7 +113,7 @@ public final class Store {
      * @param hashes of the topology and its known ancestors, by version
      */
     public void adopt(long epoch, Topology topology, Map<Long, String> hashes, Commit commit) {
-        write(epoch, commit, () -> {
+        write(epoch, commit, Set.of(), () -> {
             lease.adopt(topology.clusterId());
             journal.clear();
             hashes.forEach((version, hash) -> journal.append(version, hash, null));
@@ -115,7 +126,7 @@ public final class Store {
         });
     }
 
-    private void write(long epoch, Commit commit, Runnable first) {
+    private void write(long epoch, Commit commit, Set<String> requestIds, Runnable first) {
         if (commits % WRITES_PER_COMPACTION == WRITES_PER_COMPACTION - 1) {
             database.compact();
         }
@@ -124,6 +135,9 @@ public final class Store {
             first.run();
             if (commit.change() != null) {
                 write(commit.change());
+                if (!requestIds.isEmpty()) {
+                    journal.noteRequests(commit.change().version(), String.join(" ", requestIds));
+                }
             }
             for (String id : commit.forgottenOperationIds()) {
                 state.remove(Kind.OPERATION.name(), id);

@@ -63,10 +63,15 @@ public final class Catalog {
         request.time("cluster_manager_timeout", DEFAULT_TIMEOUT);
     }
 
-    /** Reads {@code timeout}. */
+    /** Reads {@code timeout}, and {@code master_timeout} under both its names. The shortest that is given counts. */
     public static Deadline deadline(Request request) {
         readLocally(request);
-        return request.deadline(DEFAULT_TIMEOUT);
+        return Stream.of("timeout", "master_timeout", "cluster_manager_timeout")
+                .filter(name -> request.string(name) != null)
+                .map(name -> request.time(name, DEFAULT_TIMEOUT))
+                .map(wait -> wait.isNegative() ? Deadline.NEVER : Deadline.after(wait))
+                .reduce(Deadline::orEarlier)
+                .orElseGet(() -> Deadline.after(DEFAULT_TIMEOUT));
     }
 
     /** The work of a request that commits a plan, and answers only whether every node has it. */
@@ -87,8 +92,10 @@ public final class Catalog {
             List<Edit> edits = plan.apply(topology);
             try {
                 if (!edits.isEmpty()) {
-                    controlPlane.edit(Stream.concat(edits.stream(), Stream.of(precondition(topology, edits)))
-                            .toList());
+                    controlPlane.edit(
+                            Stream.concat(edits.stream(), Stream.of(precondition(topology, edits)))
+                                    .toList(),
+                            deadline);
                 }
                 return;
             } catch (CleaveException failure) {

@@ -58,6 +58,7 @@ public final class ControlLink implements ControlPlane, SmartLifecycle {
 
     private final LocalTopology topologies;
     private final ControlClient client;
+    private final LeaderCalls calls;
     private final Node self;
     private final FileStore disk;
     private final String bootId = UUID.randomUUID().toString();
@@ -81,6 +82,7 @@ public final class ControlLink implements ControlPlane, SmartLifecycle {
             throws IOException {
         this.topologies = topologies;
         client = new ControlClient(properties, tls);
+        calls = new LeaderCalls(client);
         disk = Files.getFileStore(folder.path());
         NodeProperties.Identity node = properties.node();
         InetAddress address = server.address().isAnyLocalAddress() && node.host() == null
@@ -104,16 +106,12 @@ public final class ControlLink implements ControlPlane, SmartLifecycle {
     }
 
     @Override
-    public Topology edit(List<Edit> edits) {
-        // A control plane that misses heartbeats gets one short try, so that a hung one fails requests soon.
-        Duration timeout = contact == Contact.UNHEARD ? REPORT_TIMEOUT : EDIT_TIMEOUT;
-        long version = client.call(
-                        ControlProtocol.EDIT_PATH,
-                        new Edits(Watch.of(topologies.current()), edits),
-                        Committed.class,
-                        timeout)
+    public Topology edit(List<Edit> edits, Deadline deadline) {
+        Edits request = new Edits(UUID.randomUUID().toString(), Watch.of(topologies.current()), edits);
+        long version = calls.ask(ControlProtocol.EDIT_PATH, request, Committed.class, deadline)
                 .version();
-        Topology topology = topologies.await(version, EDIT_TIMEOUT);
+        Topology topology = topologies.await(
+                version, deadline.orLater(Deadline.after(EDIT_TIMEOUT)).remaining());
         if (topology.version() < version) {
             throw new CleaveException(
                     ErrorCode.CONTROL_PLANE_UNAVAILABLE,
@@ -137,8 +135,8 @@ public final class ControlLink implements ControlPlane, SmartLifecycle {
     }
 
     /** Asks the control plane where another copy of a shard could go. */
-    public ControlProtocol.Explanation explain(CoreId core) {
-        return client.call(ControlProtocol.EXPLAIN_PATH, core, ControlProtocol.Explanation.class, EDIT_TIMEOUT);
+    public ControlProtocol.Explanation explain(CoreId core, Deadline deadline) {
+        return calls.ask(ControlProtocol.EXPLAIN_PATH, core, ControlProtocol.Explanation.class, deadline);
     }
 
     /** The latest report of each of this node's cores. */
@@ -208,6 +206,7 @@ public final class ControlLink implements ControlPlane, SmartLifecycle {
                     running = false;
                 }
                 contact = Contact.HEARD;
+                calls.heartbeatAnswered();
                 reported.raise();
                 trouble.clear();
                 if (!complete && told == stage) {
@@ -216,6 +215,7 @@ public final class ControlLink implements ControlPlane, SmartLifecycle {
             } catch (IOException | RuntimeException | InterruptedException failure) {
                 complete = true;
                 contact = Contact.UNHEARD;
+                calls.heartbeatFailed(failure);
                 reported.raise();
                 if (failure instanceof CleaveException coded && coded.code() == ErrorCode.DATABASE_BEHIND) {
                     offerTopology();

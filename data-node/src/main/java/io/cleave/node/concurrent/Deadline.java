@@ -2,36 +2,36 @@ package io.cleave.node.concurrent;
 
 import java.time.Duration;
 
-/** A moment on this process's monotonic clock. */
-public record Deadline(long nanos) {
+/** A moment on the {@link BootClock}, so it also passes while the machine is suspended. */
+public record Deadline(long bootNanos) {
     /** For a wait that something else is sure to end. */
     public static final Deadline NEVER = after(Duration.ofDays(100 * 365));
 
     public static Deadline after(Duration wait) {
-        return new Deadline(System.nanoTime() + wait.toNanos());
+        return new Deadline(BootClock.nanos() + wait.toNanos());
     }
 
     public static Deadline now() {
-        return new Deadline(System.nanoTime());
+        return new Deadline(BootClock.nanos());
     }
 
     public Deadline plus(Duration more) {
-        return new Deadline(nanos + more.toNanos());
+        return new Deadline(bootNanos + more.toNanos());
     }
 
     public boolean hasPassed() {
-        return nanos - System.nanoTime() <= 0;
+        return bootNanos - BootClock.nanos() <= 0;
     }
 
     public Duration remaining() {
-        return Duration.ofNanos(Math.max(0, nanos - System.nanoTime()));
+        return Duration.ofNanos(Math.max(0, bootNanos - BootClock.nanos()));
     }
 
     public Deadline orLater(Deadline other) {
-        return nanos - other.nanos >= 0 ? this : other;
+        return bootNanos - other.bootNanos >= 0 ? this : other;
     }
 
     public Deadline orEarlier(Deadline other) {
-        return nanos - other.nanos <= 0 ? this : other;
+        return bootNanos - other.bootNanos <= 0 ? this : other;
     }
 }

@@ -26,11 +26,13 @@ public final class ItemWriter {
     private final Documents documents;
     private final Piping piping;
     private final Mappings mappings;
+    private final ItemMeters meters;
 
     /** The items that share one are resolved once. */
     private record Name(String index, boolean requireAlias) {}
 
-    ItemWriter(Addresses addresses, Documents documents, Mappings mappings, Piping piping) {
+    ItemWriter(Addresses addresses, Documents documents, Mappings mappings, Piping piping, ItemMeters meters) {
+        this.meters = meters;
         this.piping = piping;
         this.mappings = mappings;
         this.addresses = addresses;
@@ -78,6 +80,7 @@ public final class ItemWriter {
             }
         }
         Futures.inParallel(batches.values(), CollectionBatch::run);
+        meters.count(outcomes);
         return Arrays.asList(outcomes);
     }
 

@@ -59,7 +59,7 @@ final class Chores implements SmartLifecycle {
     private Job begin(Chore chore) {
         Job job = new Job(
                 "chore " + chore.operationId(),
-                () -> controlPlane.edit(List.of(chore.outcome(attempt(chore)))),
+                () -> controlPlane.edit(List.of(chore.outcome(attempt(chore))), Deadline.after(Rerouting.PATIENCE)),
                 (again, failure) -> {
                     LOG.info("Operation {} must wait: {}", chore.operationId(), failure.getMessage());
                     again.wakeAfter(RETRY_PAUSE);

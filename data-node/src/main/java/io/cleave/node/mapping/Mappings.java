@@ -138,7 +138,10 @@ public final class Mappings implements Indexing.Source {
                     parsed = DocumentParser.parse(mapping, source, false);
                 }
                 try {
-                    controlPlane.edit(List.of(new Edit.Redefine(id, base.definition.withMapping(mapping.json()))));
+                    // No waiting for a leader here, on one of the few threads that may index: the writer comes again.
+                    controlPlane.edit(
+                            List.of(new Edit.Redefine(id, base.definition.withMapping(mapping.json()))),
+                            Deadline.now());
                     var _ = current();
                     return parsed.block();
                 } catch (CleaveException failure) {

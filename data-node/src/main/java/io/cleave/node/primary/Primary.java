@@ -163,7 +163,7 @@ public final class Primary implements Role {
             }
             followers.awaitRoom();
             long before = log.last();
-            List<WriteResult> results = writer.write(batch, replicas.required().size() + 1);
+            List<WriteResult> results = writer.write(batch, replicas.required().size() + 1, deadline);
             long position = commitLog(deadline);
             // Committing a new entry proves that this core leads. A refusal, or a repeated answer, needs other proof.
             if (position == before) {

@@ -2,6 +2,7 @@ package io.cleave.node.primary;
 
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.document.Found;
 import io.cleave.node.document.GetResult;
 import io.cleave.node.document.WriteResult;
@@ -18,6 +19,7 @@ import io.cleave.node.mapping.Indexing;
 import io.cleave.node.role.Tenure;
 import io.cleave.node.store.Epochs;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -36,6 +38,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class Writer {
     private static final long FULL_ANSWER_BYTES = 4 << 20;
+    private static final Duration CONTROL_PLANE_PAUSE = Duration.ofMillis(250);
+    /** What a batch that has waited in vain keeps of its time, for the writes that need no new field. */
+    private static final Duration COMMIT_TIME = Duration.ofSeconds(3);
 
     private final Tenure tenure;
     private final Indexing indexing;
@@ -62,12 +67,27 @@ final class Writer {
     }
 
     /** Returns a result for each item. {@code copies} is the number that applied ones will claim. */
-    List<WriteResult> write(Batch batch, int copies) throws IOException {
+    List<WriteResult> write(Batch batch, int copies, Deadline deadline) throws IOException {
+        // The whole batch waits for a new field, so that its writes keep their order. It holds no processor meanwhile.
+        while (deadline.remaining().compareTo(COMMIT_TIME) > 0) {
+            try {
+                return attempt(batch, copies, true);
+            } catch (CleaveException failure) {
+                if (failure.code() != ErrorCode.CONTROL_PLANE_UNAVAILABLE) {
+                    throw failure;
+                }
+                tenure.await(() -> false, Deadline.after(CONTROL_PLANE_PAUSE));
+            }
+        }
+        return attempt(batch, copies, false);
+    }
+
+    private List<WriteResult> attempt(Batch batch, int copies, boolean mayWait) throws IOException {
         return tenure.node().budget().onProcessor(() -> {
             List<Parsed> parsed = new ArrayList<>(batch.items().size());
             Set<Key> keys = HashSet.newHashSet(batch.items().size());
             for (Batch.Item item : batch.items()) {
-                parsed.add(parse(item));
+                parsed.add(parse(item, mayWait));
                 keys.add(item.key());
             }
             return claiming(keys, () -> {
@@ -78,11 +98,14 @@ final class Writer {
         });
     }
 
-    private Parsed parse(Batch.Item item) {
+    private Parsed parse(Batch.Item item, boolean mayWait) {
         BytesRef source = item.source();
         try {
             return new Parsed(item, source == null ? List.of() : indexing.parse(source), null);
         } catch (CleaveException refusal) {
+            if (mayWait && refusal.code() == ErrorCode.CONTROL_PLANE_UNAVAILABLE) {
+                throw refusal;
+            }
             return new Parsed(item, List.of(), refusal);
         }
     }

@@ -22,11 +22,10 @@ public final class Allowance {
     /** Whether there is time for more. It also lets other virtual threads run during a long search. */
     public boolean permitsMore() {
         requireWanted.run();
-        long now = System.nanoTime();
-        if (now - deadline.nanos() > 0) {
+        if (deadline.hasPassed()) {
             overrun = true;
         }
-        if (now - sliceStart > TIME_SLICE_NANOS) {
+        if (System.nanoTime() - sliceStart > TIME_SLICE_NANOS) {
             LockSupport.parkNanos(1);
             sliceStart = System.nanoTime();
         }

@@ -4,8 +4,10 @@ import io.cleave.model.control.ControlProtocol.Objection;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Shard;
 import io.cleave.model.topology.Topology;
+import io.cleave.node.catalog.Catalog;
 import io.cleave.node.cluster.ControlLink;
 import io.cleave.node.cluster.Topologies;
+import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.http.BodyObject;
 import io.cleave.node.http.Endpoints;
 import io.cleave.node.http.Errors;
@@ -46,10 +48,11 @@ final class AllocationExplainEndpoint implements Endpoints {
         if (index == null ? hasDetails : number < 0) {
             throw Errors.invalid("give [index] and [shard] together, or no body for the first shard that lacks a copy");
         }
+        Deadline deadline = Catalog.deadline(request);
         return () -> {
             Topology topology = topologies.current();
             if (index == null) {
-                return firstThatLacksACopy(topology);
+                return firstThatLacksACopy(topology, deadline);
             }
             DocumentCollection collection = topology.named(index);
             if (collection == null) {
@@ -58,16 +61,16 @@ final class AllocationExplainEndpoint implements Endpoints {
             if (number >= collection.owners().size()) {
                 throw Errors.illegalArgument("[%s] has no shard %d".formatted(index, number));
             }
-            return answer(topology, collection, (int) number, primary);
+            return answer(topology, collection, (int) number, primary, deadline);
         };
     }
 
-    private Response firstThatLacksACopy(Topology topology) {
+    private Response firstThatLacksACopy(Topology topology, Deadline deadline) {
         for (DocumentCollection collection : topology.published()) {
             for (int number = 0; number < collection.owners().size(); number++) {
                 Shard shard = collection.owners().get(number);
                 if (lacksACopy(topology, collection, shard)) {
-                    return answer(topology, collection, number, !topology.isLive(shard.primary()));
+                    return answer(topology, collection, number, !topology.isLive(shard.primary()), deadline);
                 }
             }
         }
@@ -79,7 +82,8 @@ final class AllocationExplainEndpoint implements Endpoints {
                 <= collection.definition().replicas();
     }
 
-    private Response answer(Topology topology, DocumentCollection collection, int number, boolean primary) {
+    private Response answer(
+            Topology topology, DocumentCollection collection, int number, boolean primary, Deadline deadline) {
         Shard shard = collection.owners().get(number);
         if (!primary && collection.definition().replicas() == 0) {
             throw Errors.illegalArgument("[%s] has no replicas; set [primary] to true".formatted(collection.name()));
@@ -89,7 +93,7 @@ final class AllocationExplainEndpoint implements Endpoints {
                 .filter(_ -> primary || !lacksACopy(topology, collection, shard))
                 .findFirst();
         Map<String, List<Objection>> nodes =
-                controlPlane.explain(collection.coreOf(shard)).nodes();
+                controlPlane.explain(collection.coreOf(shard), deadline).nodes();
         Map<String, Object> answer = new LinkedHashMap<>();
         answer.put("index", collection.name());
         answer.put("shard", number);

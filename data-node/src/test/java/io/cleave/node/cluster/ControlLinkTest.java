@@ -15,6 +15,7 @@ import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.CoreId;
 import io.cleave.model.topology.Topology;
+import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.config.NodeProperties;
 import io.cleave.node.config.ServerProperties;
 import io.cleave.node.config.Tls;
@@ -130,7 +131,7 @@ class ControlLinkTest {
         link.start();
 
         await().until(link::hasJoined);
-        assertThatThrownBy(() -> link.edit(List.of(new Edit.RemoveEntry("key"))))
+        assertThatThrownBy(() -> link.edit(List.of(new Edit.RemoveEntry("key")), Deadline.now()))
                 .isInstanceOfSatisfying(
                         CleaveException.class,
                         failure -> assertThat(failure.code()).isEqualTo(ErrorCode.CONTROL_PLANE_UNAVAILABLE))

@@ -19,6 +19,7 @@ import io.cleave.model.topology.Topology;
 import io.cleave.model.topology.TopologyChange;
 import io.cleave.node.cluster.ControlPlane;
 import io.cleave.node.cluster.Topologies;
+import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.config.NodeProperties;
 import io.cleave.node.config.Tls;
 import io.cleave.node.format.Key;
@@ -281,7 +282,7 @@ final class SearchCluster implements ControlPlane {
     }
 
     @Override
-    public Topology edit(List<Edit> edits) {
+    public Topology edit(List<Edit> edits, Deadline deadline) {
         Edit.Redefine edit = (Edit.Redefine) edits.getFirst();
         publish(List.of(), List.of(topology.collection(edit.id()).withDefinition(edit.definition())));
         return topology;

@@ -82,8 +82,13 @@ public final class ControlProtocol {
     /** A node's whole topology, and the hashes of its recent ancestors by version, for an operator to adopt. */
     public record Offer(String node, Topology topology, Map<Long, String> ancestors) {}
 
-    /** Edits that commit together or not at all. */
-    public record Edits(Watch topology, List<Edit> edits) {}
+    /**
+     * Edits that commit together or not at all, and once however often they are sent.
+     *
+     * @param id the same in each try
+     * @param topology the sender's before its first try, so only a later version can hold the edits
+     */
+    public record Edits(String id, Watch topology, List<Edit> edits) {}
 
     /** A topology version that holds the edits. */
     public record Committed(long version) {}
