@@ -1,6 +1,7 @@
 package io.cleave.node.aggregation;
 
 import io.cleave.node.dsl.Options;
+import io.cleave.node.mapping.DateField;
 import io.cleave.node.mapping.ValueFormat;
 import io.cleave.node.segment.Keys;
 import java.util.Set;
@@ -49,7 +50,10 @@ record CompositeSource(
     /** The key of a value in {@code after}. */
     @Nullable
     Object parseKey(@Nullable Object given) {
-        boolean plain = given instanceof Number && values.format().kind() != ValueFormat.Kind.BYTES;
+        // A number is a key as it was shown, except that a date with a format is shown in that.
+        boolean plain = given instanceof Number
+                && values.format().kind() != ValueFormat.Kind.BYTES
+                && !(formatted && values.field() instanceof DateField);
         return given == null
                 ? null
                 : plain

@@ -50,11 +50,7 @@ final class Histogram implements Aggregation {
     }
 
     private @Nullable Number end(@Nullable Object given) {
-        return given == null
-                ? null
-                : given instanceof Number number
-                        ? number
-                        : (Number) values.format().parse(given);
+        return given == null ? null : values.format().parseBound(given);
     }
 
     private boolean withinHardBounds(long cell) {
@@ -62,7 +58,8 @@ final class Histogram implements Aggregation {
             return (hard.min == null || cell >= grid.cellOf(hard.min))
                     && (hard.max == null || cell < grid.cellOf(hard.max));
         }
-        double start = grid.start(cell).doubleValue();
+        // Rounded as the bounds were, so that a cell which starts at a bound is within it.
+        double start = values.format().parseBound(grid.start(cell)).doubleValue();
         return (hard.min == null || start >= hard.min.doubleValue())
                 && (hard.max == null || start <= hard.max.doubleValue());
     }

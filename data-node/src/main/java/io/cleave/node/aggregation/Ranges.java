@@ -7,12 +7,14 @@ import io.cleave.node.segment.Rows;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.DoubleUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A bucket for each of some ranges of numbers or dates. A range holds its start and not its end. */
 final class Ranges extends FixedBuckets {
-    private record Range(@Nullable String key, double from, double to) {}
+    /** An end as the answer shows it, and as values are compared with it. */
+    private record End(double shown, double compared) {}
+
+    private record Range(@Nullable String key, End from, End to) {}
 
     private final Values values;
     private final List<Range> ranges;
@@ -25,7 +27,8 @@ final class Ranges extends FixedBuckets {
         keyed = spec.options().flag("keyed", false);
         ranges = spec.options().list("ranges").stream()
                 .map(this::range)
-                .sorted(Comparator.comparingDouble(Range::from).thenComparingDouble(Range::to))
+                .sorted(Comparator.<Range>comparingDouble(range -> range.from.shown)
+                        .thenComparingDouble(range -> range.to.shown))
                 .toList();
         if (ranges.isEmpty()) {
             throw spec.options().refusal("needs [ranges]");
@@ -42,11 +45,14 @@ final class Ranges extends FixedBuckets {
         return range;
     }
 
-    private double end(Options options, String key, double open) {
+    private End end(Options options, String key, double open) {
+        Object given = options.scalar(key);
+        if (given == null) {
+            return new End(open, open);
+        }
         boolean date = values.field() == null ? typeName().equals("date_range") : values.field() instanceof DateField;
-        return date && options.has(key)
-                ? ((Number) values.format().parse(options.requiredScalar(key))).doubleValue()
-                : options.number(key, open);
+        double compared = values.format().parseBound(given).doubleValue();
+        return new End(date ? compared : options.toNumber(key, given), compared);
     }
 
     @Override
@@ -58,11 +64,9 @@ final class Ranges extends FixedBuckets {
     Splitter splitter(Scope scope) throws IOException {
         Column column = values.open(scope);
         Rows read = scope.newRows();
-        // The end 0.1 must be the float 0.1, or the value 0.1 would lie beyond it.
-        DoubleUnaryOperator precision =
-                values.field() != null && values.field().isSinglePrecision() ? end -> (float) end : end -> end;
-        double[] from = ranges.stream().mapToDouble(Range::from).map(precision).toArray();
-        double[] to = ranges.stream().mapToDouble(Range::to).map(precision).toArray();
+        double[] from =
+                ranges.stream().mapToDouble(range -> range.from.compared).toArray();
+        double[] to = ranges.stream().mapToDouble(range -> range.to.compared).toArray();
         return leaf -> {
             Column.Cursor cursor = column.open(leaf);
             return (rows, into) -> {
@@ -122,16 +126,16 @@ final class Ranges extends FixedBuckets {
         out.startBuckets(keyed);
         for (int i = 0; i < buckets.size(); i++) {
             Range range = ranges.get(i);
-            String key = range.key == null ? text(range.from) + "-" + text(range.to) : range.key;
+            String key = range.key == null ? text(range.from.shown) + "-" + text(range.to.shown) : range.key;
             out.startBucket(keyed ? key : null);
             if (!keyed) {
                 out.json.writeStringProperty("key", key);
             }
-            if (Double.isFinite(range.from)) {
-                out.number("from", range.from, values.format());
+            if (Double.isFinite(range.from.shown)) {
+                out.number("from", range.from.shown, values.format());
             }
-            if (Double.isFinite(range.to)) {
-                out.number("to", range.to, values.format());
+            if (Double.isFinite(range.to.shown)) {
+                out.number("to", range.to.shown, values.format());
             }
             buckets.get(i).render(out);
             out.json.writeEndObject();

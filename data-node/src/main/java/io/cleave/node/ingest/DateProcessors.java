@@ -1,24 +1,15 @@
 package io.cleave.node.ingest;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.cleave.model.error.CleaveException;
 import io.cleave.node.dsl.Options;
 import io.cleave.node.time.DateFormat;
 import io.cleave.node.time.DateMath;
+import io.cleave.node.time.DatePattern;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Instant;
-import java.time.LocalDate;
-import java.time.LocalTime;
-import java.time.MonthDay;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeFormatterBuilder;
-import java.time.temporal.ChronoField;
-import java.time.temporal.TemporalAccessor;
-import java.time.temporal.TemporalQueries;
 import java.util.IllformedLocaleException;
 import java.util.List;
 import java.util.Locale;
@@ -78,7 +69,7 @@ final class DateProcessors {
         DateFormat output = DateFormat.of(options.string("output_format", ISO_OUTPUT));
         return event -> {
             ZonedDateTime time = dates.read(event);
-            event.set(target, output.print(time.toInstant().toEpochMilli(), time.getZone()));
+            event.set(target, output.print(time.toInstant(), time.getZone()));
         };
     }
 
@@ -108,38 +99,11 @@ final class DateProcessors {
             case "UNIX_MS" -> "epoch_millis";
             default -> format;
         };
-        if (named.equals("iso8601") || named.matches("[a-z]+(_[a-z]+)+")) {
+        if (DateFormat.isNamed(named)) {
             DateFormat known = DateFormat.of(named);
-            return (text, zone, _) -> Instant.ofEpochMilli(known.parse(text, false, zone));
+            return (text, zone, _) -> known.parseExactly(text, zone);
         }
-        DateTimeFormatter pattern;
-        try {
-            pattern = new DateTimeFormatterBuilder()
-                    .parseCaseInsensitive()
-                    .appendPattern(format)
-                    .toFormatter(locale);
-        } catch (IllegalArgumentException failure) {
-            throw Options.illegal("Invalid format: [%s]: %s".formatted(format, failure.getMessage()));
-        }
-        return (text, zone, now) -> complete(pattern.parse(text), zone, now);
-    }
-
-    /** Syslog's dates have no year. It is this one, or the last if the date would then be over a month ahead. */
-    private static Instant complete(TemporalAccessor parsed, ZoneId fallback, Instant now) {
-        ZoneId zone = requireNonNullElse(parsed.query(TemporalQueries.zone()), fallback);
-        LocalDate date = parsed.query(TemporalQueries.localDate());
-        if (date == null) {
-            LocalDate today = LocalDate.ofInstant(now, zone);
-            boolean hasYear = parsed.isSupported(ChronoField.YEAR);
-            date = MonthDay.of(
-                            parsed.get(ChronoField.MONTH_OF_YEAR),
-                            parsed.isSupported(ChronoField.DAY_OF_MONTH) ? parsed.get(ChronoField.DAY_OF_MONTH) : 1)
-                    .atYear(hasYear ? parsed.get(ChronoField.YEAR) : today.getYear());
-            date = !hasYear && date.isAfter(today.plusMonths(1)) ? date.minusYears(1) : date;
-        }
-        return date.atTime(requireNonNullElse(parsed.query(TemporalQueries.localTime()), LocalTime.MIDNIGHT))
-                .atZone(zone)
-                .toInstant();
+        return DatePattern.of(format, locale, true)::parseRecent;
     }
 
     private static ZoneId zoneNamed(String name) {

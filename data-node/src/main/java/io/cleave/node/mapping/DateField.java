@@ -37,18 +37,14 @@ public final class DateField extends NumericField {
     }
 
     private long end(Object given, Bounds bounds, boolean roundUp) {
-        // Read as text, a small number would be a year.
-        if (given instanceof Number millis
-                && bounds.format() == null
-                && format.name().contains("epoch_millis")) {
-            return millis.longValue();
-        }
-        return dates(bounds.format(), bounds.zone(), bounds.now()).parse(given.toString(), roundUp);
+        return dates(bounds.format(), bounds.zone(), bounds.now()).parse(given, roundUp);
     }
 
     @Override
     public ValueFormat format(@Nullable String pattern, ZoneId zone, long now) {
-        return ValueFormat.dates(dates(pattern, zone, now));
+        // A pattern here is mostly for showing, so the field's own format still reads what the pattern cannot.
+        return ValueFormat.dates(
+                new DateMath(pattern == null ? format : DateFormat.of(pattern).or(format), zone, now));
     }
 
     @Override

@@ -13,11 +13,14 @@ import tools.jackson.core.JsonParser;
 /** A double, a float, a half float or a scaled float. Each is rounded to its precision, and kept as a double. */
 final class DecimalField extends NumericField {
     private final DoubleUnaryOperator precision;
+    private final ValueFormat values;
     private final boolean coerces;
 
     DecimalField(FieldSpec spec, DoubleUnaryOperator precision) {
         super(spec, false);
         this.precision = precision;
+        // The bound 0.1 must be the float 0.1, or the value 0.1 would lie beyond it. A scaled float has no such error.
+        values = ValueFormat.decimals(precision, type().equals("scaled_float") ? bound -> bound : precision);
         coerces = spec.inherited("coerce", true);
     }
 
@@ -54,23 +57,22 @@ final class DecimalField extends NumericField {
 
     @Override
     Span span(Bounds bounds) {
-        // A scaled float is compared with the very ends of a range, and is equal to whatever rounds to it.
-        boolean rounds = !type().equals("scaled_float") || Objects.equals(bounds.lower(), bounds.upper());
+        // A field is equal to whatever rounds to its value.
+        boolean equality = Objects.equals(bounds.lower(), bounds.upper());
         return Span.of(
-                end(bounds.lower(), Double.NEGATIVE_INFINITY, rounds),
+                end(bounds.lower(), Double.NEGATIVE_INFINITY, equality),
                 bounds.includesLower(),
-                end(bounds.upper(), Double.POSITIVE_INFINITY, rounds),
+                end(bounds.upper(), Double.POSITIVE_INFINITY, equality),
                 bounds.includesUpper());
     }
 
-    private long end(@Nullable Object given, double open, boolean rounds) {
-        double value = given == null ? open : Numbers.toDouble(given);
-        return NumericUtils.doubleToSortableLong(rounds ? precision.applyAsDouble(value) : value);
+    private long end(@Nullable Object given, double open, boolean equality) {
+        return values.encode(given == null ? (Object) open : equality ? values.parse(given) : values.parseBound(given));
     }
 
     @Override
     public ValueFormat format(@Nullable String pattern, ZoneId zone, long now) {
-        return ValueFormat.DECIMAL.withPattern(pattern);
+        return values.withPattern(pattern);
     }
 
     @Override

@@ -6,6 +6,7 @@ import java.math.RoundingMode;
 import java.text.DecimalFormat;
 import java.text.DecimalFormatSymbols;
 import java.util.Locale;
+import java.util.function.DoubleUnaryOperator;
 import java.util.function.Function;
 import org.apache.lucene.util.BytesRef;
 import org.apache.lucene.util.NumericUtils;
@@ -15,11 +16,14 @@ import org.jspecify.annotations.Nullable;
  * Converts between what users write and <em>keys</em>, the values that sorts and aggregations work with: a Long, a Double
  * or a BytesRef, as the kind says.
  *
+ * @param parser gives the key that a document with the value would have
+ * @param boundParser gives the number to compare keys with, which may lie between two of them
  * @param printer gives a key's text, or is null for a number that is only shown as a number
  */
 public record ValueFormat(
         Kind kind,
         Function<Object, Object> parser,
+        Function<Object, Number> boundParser,
         @Nullable Function<Object, String> printer) {
     public static final ValueFormat TEXT = new ValueFormat(
             Kind.BYTES, value -> new BytesRef(value.toString()), key -> ((BytesRef) key).utf8ToString());
@@ -43,10 +47,24 @@ public record ValueFormat(
         BYTES
     }
 
+    private ValueFormat(Kind kind, Function<Object, Object> parser, @Nullable Function<Object, String> printer) {
+        this(kind, parser, Numbers::toDouble, printer);
+    }
+
+    /** Decimals that a field rounds: each value by the first operator, and each bound by the second. */
+    static ValueFormat decimals(DoubleUnaryOperator ofValues, DoubleUnaryOperator ofBounds) {
+        return new ValueFormat(
+                Kind.DECIMAL,
+                value -> ofValues.applyAsDouble(Numbers.toDouble(value)),
+                bound -> ofBounds.applyAsDouble(Numbers.toDouble(bound)),
+                null);
+    }
+
     public static ValueFormat dates(DateMath dates) {
         return new ValueFormat(
                 Kind.WHOLE,
-                value -> dates.parse(value.toString(), false),
+                value -> dates.parse(value, false),
+                bound -> dates.parse(bound, false),
                 key -> dates.format().print(((Number) key).longValue(), dates.zone()));
     }
 
@@ -60,14 +78,23 @@ public record ValueFormat(
         }
         try {
             return new ValueFormat(
-                    kind, parser, new DecimalFormat(pattern, DecimalFormatSymbols.getInstance(Locale.ROOT))::format);
+                    kind,
+                    parser,
+                    boundParser,
+                    new DecimalFormat(pattern, DecimalFormatSymbols.getInstance(Locale.ROOT))::format);
         } catch (IllegalArgumentException failure) {
             throw Options.illegal("Invalid format: [%s]: %s".formatted(pattern, failure.getMessage()));
         }
     }
 
+    /** Reads a value that stands for a document's, such as {@code missing}. */
     public Object parse(Object value) {
         return parser.apply(value);
+    }
+
+    /** Reads the end of a range, the origin of a decay, or any other number that values are measured against. */
+    public Number parseBound(Object bound) {
+        return boundParser.apply(bound);
     }
 
     /** The key's text if it has one, or else the number itself. */

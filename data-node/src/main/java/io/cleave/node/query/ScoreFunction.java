@@ -62,7 +62,9 @@ interface ScoreFunction {
         String name = options.requiredString("field");
         ValueFormat format = numbers(name, context);
         float factor = (float) options.number("factor", 1);
-        double missing = options.number("missing", Double.NaN);
+        double missing = options.has("missing")
+                ? format.parseBound(options.requiredScalar("missing")).doubleValue()
+                : Double.NaN;
         DoubleUnaryOperator modifier = switch (options.oneOf(
                 "modifier", "none", "log", "log1p", "log2p", "ln", "ln1p", "ln2p", "square", "sqrt", "reciprocal")) {
             case "log" -> Math::log10;
@@ -119,8 +121,7 @@ interface ScoreFunction {
         ToDoubleFunction<String> length = key -> date
                 ? (double) TimeValue.parse(options.requiredString(key), key).toMillis()
                 : options.requiredNumber(key);
-        double origin = ((Number)
-                        (date ? format.parse(options.string("origin", "now")) : options.requiredNumber("origin")))
+        double origin = format.parseBound(date && !options.has("origin") ? "now" : options.requiredScalar("origin"))
                 .doubleValue();
         double scale = length.applyAsDouble("scale");
         double offset = options.has("offset") ? length.applyAsDouble("offset") : 0;

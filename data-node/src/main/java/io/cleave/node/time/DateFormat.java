@@ -1,17 +1,18 @@
 package io.cleave.node.time;
 
+import io.cleave.model.error.CleaveException;
 import io.cleave.node.dsl.Options;
+import java.math.BigDecimal;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
-import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** A {@code format}: names or patterns joined by {@code ||}. Any of them reads a date, and the first writes it. */
 public final class DateFormat {
@@ -95,8 +96,9 @@ public final class DateFormat {
 
     private static DateSyntax syntax(String name) {
         return switch (name) {
-            case "strict_date_optional_time", "strict_date_optional_time_nanos", "iso8601" -> new DateSyntax.Iso(true);
-            case "date_optional_time" -> new DateSyntax.Iso(false);
+            case "strict_date_optional_time", "iso8601" -> new DateSyntax.Iso(true, false);
+            case "strict_date_optional_time_nanos" -> new DateSyntax.Iso(true, true);
+            case "date_optional_time" -> new DateSyntax.Iso(false, false);
             case "epoch_millis" -> new DateSyntax.Epoch(0);
             case "epoch_second" -> new DateSyntax.Epoch(3);
             default -> patterned(name);
@@ -105,37 +107,38 @@ public final class DateFormat {
 
     private static DateSyntax patterned(String name) {
         String named = NAMED.get(name.replaceFirst("^strict_", ""));
-        try {
-            if (named == null) {
-                // With the year of the era, strict parsing would also want the era.
-                DateTimeFormatter custom = finish(new DateTimeFormatterBuilder()
-                        .appendPattern(
-                                name.contains("G") ? name : name.replaceAll("y(?=[^']*+(?:'[^']*+'[^']*+)*+$)", "u")));
-                return new DateSyntax.Patterned(custom, custom);
-            }
-            boolean padded = name.startsWith("strict_") || name.startsWith("basic_");
-            return new DateSyntax.Patterned(
-                    namedParser(padded ? named : named.replaceAll("([MdHms])\\1", "$1")),
-                    finish(new DateTimeFormatterBuilder().appendPattern(named)));
-        } catch (IllegalArgumentException failure) {
-            throw Options.illegal("Invalid format: [%s]: %s".formatted(name, failure.getMessage()));
+        if (named == null) {
+            DatePattern custom = DatePattern.of(name, DatePattern.ISO_ENGLISH, false);
+            return new DateSyntax.Patterned(custom, custom);
         }
+        boolean padded = name.startsWith("strict_") || name.startsWith("basic_");
+        return new DateSyntax.Patterned(
+                namedParser(padded ? named : named.replaceAll("([MdHms])\\1", "$1")),
+                new DatePattern(new DateTimeFormatterBuilder().appendPattern(named), DatePattern.ISO_ENGLISH));
     }
 
     /** A named format reads a fraction of any length, and an offset with or without its colon. */
-    private static DateTimeFormatter namedParser(String pattern) {
+    private static DatePattern namedParser(String pattern) {
         DateTimeFormatterBuilder builder = new DateTimeFormatterBuilder()
                 .appendPattern(pattern.replace(".SSS", "").replace("XXX", ""));
         if (pattern.contains(".SSS")) {
             builder.appendFraction(ChronoField.NANO_OF_SECOND, 0, 9, true);
         }
-        return finish(pattern.endsWith("XXX") ? builder.parseLenient().appendOffset("+HH", "Z") : builder);
+        return new DatePattern(
+                pattern.endsWith("XXX") ? builder.parseLenient().appendOffset("+HH", "Z") : builder,
+                DatePattern.ISO_ENGLISH);
     }
 
-    private static DateTimeFormatter finish(DateTimeFormatterBuilder builder) {
-        // British English has ISO weeks, but spells September "Sept"; so take its weeks alone.
-        return builder.toFormatter(Locale.forLanguageTag("en-u-fw-mon-rg-gbzzzz"))
-                .withResolverStyle(ResolverStyle.STRICT);
+    /** Whether the text names a format, and is not a pattern. */
+    public static boolean isNamed(String format) {
+        return NAMED.containsKey(format) || format.equals("iso8601") || format.matches("[a-z]+(_[a-z]+)+");
+    }
+
+    /** Writes as this does, and also reads what the other does. */
+    public DateFormat or(DateFormat other) {
+        return new DateFormat(
+                name + "||" + other.name,
+                Stream.concat(syntaxes.stream(), other.syntaxes.stream()).toList());
     }
 
     public String name() {
@@ -155,9 +158,51 @@ public final class DateFormat {
     public long parse(String text, boolean roundUp, ZoneId zone) {
         long millis = tryParse(text, roundUp, zone);
         if (millis == IsoDates.INVALID) {
-            throw Options.illegal("failed to parse date field [%s] with format [%s]".formatted(text, name));
+            throw unreadable(text);
         }
         return millis;
+    }
+
+    /**
+     * Reads a JSON number as a document's is read, with two exceptions. A small one is not an ISO year if the format
+     * counts from the epoch too, and one that is nothing like a date of the format is milliseconds.
+     */
+    long parse(Number number, boolean roundUp, ZoneId zone) {
+        String text = number instanceof Double decimal && Double.isFinite(decimal)
+                ? BigDecimal.valueOf(decimal).stripTrailingZeros().toPlainString()
+                : number.toString();
+        boolean counts = syntaxes.stream().anyMatch(DateSyntax.Epoch.class::isInstance);
+        for (DateSyntax syntax : syntaxes) {
+            long millis =
+                    counts && syntax instanceof DateSyntax.Iso ? IsoDates.INVALID : syntax.parse(text, roundUp, zone);
+            if (millis != IsoDates.INVALID) {
+                return millis;
+            }
+        }
+        boolean malformed = counts
+                || syntaxes.stream()
+                        .map(syntax -> syntax.print(Instant.EPOCH, ZoneOffset.UTC))
+                        .anyMatch(sample -> sample.length() == text.length() && sample.matches("\\d+"));
+        long millis = malformed ? IsoDates.INVALID : new DateSyntax.Epoch(0).parse(text, roundUp, zone);
+        if (millis == IsoDates.INVALID) {
+            throw unreadable(text);
+        }
+        return millis;
+    }
+
+    /** Reads a date to the nanosecond. */
+    public Instant parseExactly(String text, ZoneId zone) {
+        for (DateSyntax syntax : syntaxes) {
+            long millis = syntax.parse(text, false, zone);
+            if (millis != IsoDates.INVALID) {
+                return Instant.ofEpochMilli(millis).plusNanos(syntax.nanosOfMilli(text));
+            }
+        }
+        throw unreadable(text);
+    }
+
+    private CleaveException unreadable(String text) {
+        return Options.illegal("failed to parse date field [%s] with format [%s]".formatted(text, name));
     }
 
     private long tryParse(String text, boolean roundUp, ZoneId zone) {
@@ -169,6 +214,10 @@ public final class DateFormat {
     }
 
     public String print(long millis, ZoneId zone) {
-        return syntaxes.getFirst().print(millis, zone);
+        return print(Instant.ofEpochMilli(millis), zone);
+    }
+
+    public String print(Instant time, ZoneId zone) {
+        return syntaxes.getFirst().print(time, zone);
     }
 }

@@ -28,7 +28,11 @@ public record DateMath(DateFormat format, ZoneId zone, long now) {
     }
 
     /** Milliseconds since the epoch. To round up is to take the last millisecond of a unit, and not the first. */
-    public long parse(String text, boolean roundUp) {
+    public long parse(Object given, boolean roundUp) {
+        if (given instanceof Number number) {
+            return format.parse(number, roundUp, zone);
+        }
+        String text = given.toString();
         if (text.startsWith("now")) {
             return apply(now, text.substring(3), roundUp);
         }

@@ -4,19 +4,14 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.time.DateTimeException;
-import java.time.DayOfWeek;
 import java.time.Instant;
-import java.time.LocalDate;
-import java.time.LocalTime;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
 import java.time.temporal.ChronoField;
-import java.time.temporal.IsoFields;
-import java.time.temporal.TemporalAccessor;
-import java.time.temporal.TemporalField;
-import java.time.temporal.TemporalQueries;
-import java.time.temporal.WeekFields;
 import java.util.Locale;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** One way to write a date. */
@@ -24,9 +19,19 @@ sealed interface DateSyntax {
     /** Milliseconds since the epoch, or {@link IsoDates#INVALID}. */
     long parse(String text, boolean roundUp, ZoneId zone);
 
-    String print(long millis, ZoneId zone);
+    /** What a text that it has read says beyond the millisecond. */
+    int nanosOfMilli(String text);
 
-    record Iso(boolean strict) implements DateSyntax {
+    String print(Instant time, ZoneId zone);
+
+    /** With {@code nanos}, it prints a fraction of up to nine digits. */
+    record Iso(boolean strict, boolean nanos) implements DateSyntax {
+        private static final Pattern BEYOND_MILLIS = Pattern.compile("[.,]\\d{3}(\\d+)");
+        private static final DateTimeFormatter NANO_PRINTER = new DateTimeFormatterBuilder()
+                .appendPattern("uuuu-MM-dd'T'HH:mm:ss")
+                .appendFraction(ChronoField.NANO_OF_SECOND, 3, 9, true)
+                .appendPattern("XXX")
+                .toFormatter(Locale.ROOT);
         private static final DateTimeFormatter PRINTER =
                 DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSXXX", Locale.ROOT);
 
@@ -36,8 +41,14 @@ sealed interface DateSyntax {
         }
 
         @Override
-        public String print(long millis, ZoneId zone) {
-            return PRINTER.format(Instant.ofEpochMilli(millis).atZone(zone));
+        public int nanosOfMilli(String text) {
+            Matcher digits = BEYOND_MILLIS.matcher(text);
+            return digits.find() ? Integer.parseInt((digits.group(1) + "00000").substring(0, 6)) : 0;
+        }
+
+        @Override
+        public String print(Instant time, ZoneId zone) {
+            return (nanos ? NANO_PRINTER : PRINTER).format(time.atZone(zone));
         }
     }
 
@@ -60,59 +71,40 @@ sealed interface DateSyntax {
         }
 
         @Override
-        public String print(long millis, ZoneId zone) {
-            return BigDecimal.valueOf(millis, scale).stripTrailingZeros().toPlainString();
+        public int nanosOfMilli(String text) {
+            BigDecimal millis = new BigDecimal(text).movePointRight(scale);
+            return millis.subtract(millis.setScale(0, RoundingMode.FLOOR))
+                    .movePointRight(6)
+                    .intValue();
+        }
+
+        @Override
+        public String print(Instant time, ZoneId zone) {
+            return BigDecimal.valueOf(time.toEpochMilli(), scale)
+                    .add(BigDecimal.valueOf(time.get(ChronoField.NANO_OF_SECOND) % 1_000_000, scale + 6))
+                    .stripTrailingZeros()
+                    .toPlainString();
         }
     }
 
-    record Patterned(DateTimeFormatter parser, DateTimeFormatter printer) implements DateSyntax {
+    record Patterned(DatePattern parser, DatePattern printer) implements DateSyntax {
         @Override
         public long parse(String text, boolean roundUp, ZoneId zone) {
             try {
-                TemporalAccessor parsed = parser.parse(text);
-                ZoneId given = parsed.query(TemporalQueries.zone());
-                return date(parsed)
-                        .atTime(time(parsed, roundUp))
-                        .atZone(given == null ? zone : given)
-                        .toInstant()
-                        .toEpochMilli();
+                return parser.parse(text, roundUp, zone).toEpochMilli();
             } catch (DateTimeException | ArithmeticException _) {
                 return IsoDates.INVALID;
             }
         }
 
-        private static LocalDate date(TemporalAccessor parsed) {
-            LocalDate date = parsed.query(TemporalQueries.localDate());
-            if (date != null) {
-                return date;
-            }
-            if (parsed.isSupported(WeekFields.ISO.weekBasedYear())) {
-                return LocalDate.of(parsed.get(WeekFields.ISO.weekBasedYear()), 1, 4)
-                        .with(IsoFields.WEEK_OF_WEEK_BASED_YEAR, part(parsed, WeekFields.ISO.weekOfWeekBasedYear(), 1))
-                        .with(DayOfWeek.MONDAY);
-            }
-            return LocalDate.of(
-                    part(parsed, ChronoField.YEAR, part(parsed, ChronoField.YEAR_OF_ERA, 1970)),
-                    part(parsed, ChronoField.MONTH_OF_YEAR, 1),
-                    part(parsed, ChronoField.DAY_OF_MONTH, 1));
-        }
-
-        private static int part(TemporalAccessor parsed, TemporalField field, int fallback) {
-            return parsed.isSupported(field) ? parsed.get(field) : fallback;
-        }
-
-        private static LocalTime time(TemporalAccessor parsed, boolean roundUp) {
-            LocalTime last = roundUp ? LocalTime.MAX : LocalTime.MIN;
-            return LocalTime.of(
-                    part(parsed, ChronoField.HOUR_OF_DAY, part(parsed, ChronoField.HOUR_OF_AMPM, last.getHour())),
-                    part(parsed, ChronoField.MINUTE_OF_HOUR, last.getMinute()),
-                    part(parsed, ChronoField.SECOND_OF_MINUTE, last.getSecond()),
-                    part(parsed, ChronoField.NANO_OF_SECOND, last.getNano()));
+        @Override
+        public int nanosOfMilli(String text) {
+            return parser.parse(text, false, ZoneOffset.UTC).get(ChronoField.NANO_OF_SECOND) % 1_000_000;
         }
 
         @Override
-        public String print(long millis, ZoneId zone) {
-            return printer.format(Instant.ofEpochMilli(millis).atZone(zone));
+        public String print(Instant time, ZoneId zone) {
+            return printer.print(time, zone);
         }
     }
 }
