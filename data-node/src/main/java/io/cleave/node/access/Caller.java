@@ -7,26 +7,28 @@ import io.cleave.model.access.Hashes;
 import io.cleave.model.access.Identity;
 import io.cleave.model.access.Privilege;
 import io.cleave.model.access.Rights;
-import io.cleave.model.access.Role;
 import io.cleave.model.access.User;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.Topology;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Who the current request acts for. It passes to every thread that the request starts, so that parallel work cannot
- * shed it. Outside a request the node acts for itself, and may do anything.
+ * shed it. A thread that no request started acts for nobody, and may do nothing that needs a privilege.
  */
 public final class Caller {
     private static final int SIGNATURE_LENGTH = 32;
     private static final Authenticator NO_SECRET = new Authenticator("", "-", () -> Topology.NONE, () -> 0);
-    private static final Caller NODE = new Caller(
-            new Identity(User.ADMIN, null, new Rights(List.copyOf(Role.BUILT_IN.values()), List.of())),
+    /** No user can have its name. */
+    private static final Caller NOBODY = new Caller(
+            new Identity(new User("<nobody>", "", List.of(), false, Map.of()), null, new Rights(List.of(), List.of())),
             Privilege.ADMINISTER,
             NO_SECRET);
+
     private static final ThreadLocal<@Nullable Caller> CURRENT = new InheritableThreadLocal<>();
 
     private final Identity identity;
@@ -46,7 +48,7 @@ public final class Caller {
 
     public static Caller current() {
         Caller caller = CURRENT.get();
-        return caller == null ? NODE : caller;
+        return caller == null ? NOBODY : caller;
     }
 
     public <T> T run(Supplier<T> work) {
@@ -93,6 +95,10 @@ public final class Caller {
         confined = true;
     }
 
+    public boolean isConfined() {
+        return confined;
+    }
+
     /** For a feature that would show something of the documents that a query does not match. */
     public void requireUnfiltered(String feature) {
         if (confined) {
@@ -120,6 +126,8 @@ public final class Caller {
     }
 
     private String signature(String id, boolean filtered) {
+        // Nobody has no secret, so anyone could forge what it signed.
+        require(Privilege.READ);
         ApiKey key = identity.key();
         String holder = key == null ? identity.user().name() : Directory.KEYS + key.id();
         return signer.sign("cursor", String.join("\n", holder, identity.rights().toString(), "" + filtered, id))

@@ -1,5 +1,7 @@
 package io.cleave.node.byquery;
 
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.catalog.ActiveCopies;
@@ -9,9 +11,11 @@ import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.document.Condition;
 import io.cleave.node.document.Documents;
 import io.cleave.node.document.Write;
+import io.cleave.node.documentapi.Bindings;
 import io.cleave.node.documentapi.Item;
 import io.cleave.node.documentapi.Item.Verb;
 import io.cleave.node.documentapi.ItemWriter;
+import io.cleave.node.documentapi.WriteOptions;
 import io.cleave.node.format.StoredDocument;
 import io.cleave.node.http.BodyObject;
 import io.cleave.node.http.Endpoints;
@@ -24,12 +28,15 @@ import io.cleave.node.http.Routes;
 import io.cleave.node.http.UrlQuery;
 import io.cleave.node.mapping.Mappings;
 import io.cleave.node.names.Alias;
+import io.cleave.node.names.DatedNames;
 import io.cleave.node.names.IndexOptions;
 import io.cleave.node.names.IndexResolver;
+import io.cleave.node.names.Selection;
 import io.cleave.node.names.Target;
 import io.cleave.node.search.Matches;
 import io.cleave.node.source.SourceFilter;
 import io.cleave.node.tasks.Tasks;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -62,7 +69,9 @@ final class ByQueryEndpoints implements Endpoints {
     private record Job(
             String action,
             String description,
-            List<Target> targets,
+            Selection sources,
+            boolean readsSources,
+            Bindings destinations,
             @Nullable Object query,
             long batchSize,
             Function<Matches.Match, Item> rewrite) {}
@@ -101,12 +110,15 @@ final class ByQueryEndpoints implements Endpoints {
             throw Errors.invalid("query is missing");
         }
         List<String> routing = request.list("routing");
-        List<Target> targets = resolver.resolve(topologies.current(), expression, IndexOptions.of(request)).stream()
+        IndexOptions options = IndexOptions.of(request);
+        List<Target> targets = resolver.resolve(topologies.current(), expression, options).stream()
                 .flatMap(target -> target.routedBy(routing).stream())
                 .toList();
         if (verb != Verb.DELETE) {
             requireSource("_update_by_query", targets);
         }
+        Bindings bindings = new Bindings();
+        targets.forEach(target -> bindings.bind(target.collection().name(), target.collection()));
         String pipeline = verb == Verb.DELETE ? null : request.string("pipeline");
         Function<Matches.Match, Item> rewrite = match -> {
             StoredDocument document = match.document();
@@ -114,7 +126,7 @@ final class ByQueryEndpoints implements Endpoints {
                     new Condition.Unchanged(match.stamp().seqNo(), match.stamp().term());
             Write write = new Write(
                     document.id(), document.routing(), verb == Verb.DELETE ? null : document.source(), unchanged);
-            return new Item(verb, match.index(), write, false, null, pipeline);
+            return new Item(verb, match.collection().name(), write, false, null, pipeline);
         };
         String name = verb == Verb.DELETE ? "delete" : "update";
         long batchSize = request.number("scroll_size", DEFAULT_BATCH);
@@ -124,7 +136,9 @@ final class ByQueryEndpoints implements Endpoints {
                 new Job(
                         name + "/byquery",
                         "%s-by-query [%s]".formatted(name, expression),
-                        targets,
+                        Selection.of(targets, expression, options),
+                        verb != Verb.DELETE,
+                        bindings,
                         query,
                         batchSize,
                         rewrite));
@@ -145,11 +159,16 @@ final class ByQueryEndpoints implements Endpoints {
         Topology topology = topologies.current();
         List<Target> targets = resolver.resolve(topology, expression, IndexOptions.DEFAULT);
         requireSource("_reindex", targets);
-        Alias alias = resolver.writeAlias(topology, destination.index());
-        String written =
-                alias == null ? destination.index() : alias.collection().name();
-        if (targets.stream().anyMatch(target -> target.collection().name().equals(written))) {
-            throw Errors.invalid("reindex cannot write into an index its reading from [%s]".formatted(written));
+        String name = DatedNames.resolve(destination.index());
+        Alias alias = resolver.writeAlias(topology, name);
+        DocumentCollection written = alias == null ? topology.named(name) : alias.collection();
+        Bindings bindings = new Bindings();
+        if (written != null) {
+            if (targets.stream().anyMatch(target -> target.collection().id().equals(written.id()))) {
+                throw Errors.invalid(
+                        "reindex cannot write into an index its reading from [%s]".formatted(written.name()));
+            }
+            bindings.bind(name, written);
         }
         boolean requireAlias = request.flag("require_alias", false);
         String description = "reindex from [%s] to [%s]".formatted(expression, destination.index());
@@ -159,7 +178,9 @@ final class ByQueryEndpoints implements Endpoints {
                 new Job(
                         "reindex",
                         description,
-                        targets,
+                        Selection.of(targets, expression, IndexOptions.DEFAULT),
+                        true,
+                        bindings,
                         query,
                         batchSize,
                         match -> destination.item(match, fields, requireAlias)));
@@ -183,16 +204,25 @@ final class ByQueryEndpoints implements Endpoints {
         // These tune how Elasticsearch reads the matches.
         List.of("slices", "scroll", "request_cache").forEach(request::string);
         Rewrite.Plan plan = new Rewrite.Plan(
-                job.targets,
+                job.sources,
+                job.readsSources,
                 job.query,
                 job.rewrite,
                 (int) job.batchSize,
                 maxDocuments,
                 request.choice("conflicts", inBody) == Conflicts.PROCEED,
-                perSecond(request.string("requests_per_second", "-1")),
-                ActiveCopies.of(request, 1),
-                request.deadline(Rerouting.PATIENCE).remaining());
-        Rewrite rewrite = new Rewrite(plan, matches, writer, request.flag("refresh", false) ? this::refresh : _ -> {});
+                perSecond(request.string("requests_per_second", "-1")));
+        ActiveCopies copies = ActiveCopies.of(request, 1);
+        Duration patience = request.deadline(Rerouting.PATIENCE).remaining();
+        Rewrite rewrite = new Rewrite(
+                plan,
+                topologies,
+                matches,
+                new BatchWriter(items -> writer.write(
+                        items,
+                        new WriteOptions(Documents.Visibility.LATER, copies, Deadline.after(patience)),
+                        job.destinations)),
+                request.flag("refresh", false) ? this::refresh : _ -> {});
         String action = ACTION_PREFIX + job.action;
         if (!request.flag("wait_for_completion", true)) {
             return () -> Response.of(Map.of("task", tasks.start(action, job.description, rewrite)));
@@ -214,8 +244,15 @@ final class ByQueryEndpoints implements Endpoints {
     private void refresh(Set<String> names) {
         for (String name : names) {
             DocumentCollection collection = topologies.current().named(name);
-            if (collection != null) {
-                documents.refresh(collection.id(), Deadline.after(Rerouting.PATIENCE));
+            try {
+                if (collection != null) {
+                    documents.refresh(collection.id(), Deadline.after(Rerouting.PATIENCE));
+                }
+            } catch (CleaveException failure) {
+                // A collection that has just been deleted has nothing left to show.
+                if (failure.code() != ErrorCode.INDEX_NOT_FOUND) {
+                    throw failure;
+                }
             }
         }
     }

@@ -1,21 +1,21 @@
 package io.cleave.node.byquery;
 
+import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
-import io.cleave.node.catalog.ActiveCopies;
+import io.cleave.node.cluster.Topologies;
 import io.cleave.node.concurrent.Deadline;
-import io.cleave.node.document.Documents;
 import io.cleave.node.documentapi.Item;
-import io.cleave.node.documentapi.ItemWriter;
 import io.cleave.node.documentapi.Outcome;
 import io.cleave.node.documentapi.Outcome.Result;
-import io.cleave.node.documentapi.WriteOptions;
 import io.cleave.node.http.Errors;
-import io.cleave.node.names.Target;
+import io.cleave.node.names.Selection;
+import io.cleave.node.search.MatchCursor;
 import io.cleave.node.search.Matches;
 import io.cleave.node.tasks.Task;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,18 +25,21 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Makes an item of each match of a query, and writes it. The first batch with a failure is the last. */
 final class Rewrite implements Task.Job {
     private final Plan plan;
     private final Matches matches;
-    private final ItemWriter writer;
+    private final Topologies topologies;
+    private final BatchWriter writer;
     private final Consumer<Set<String>> afterwards;
 
     private final AtomicLong total = new AtomicLong();
     private final AtomicLong batches = new AtomicLong();
     private final AtomicLong conflicts = new AtomicLong();
+    private final AtomicLong searchRetries = new AtomicLong();
     private final AtomicLong throttledNanos = new AtomicLong();
     private final Map<Result, Long> results = new ConcurrentHashMap<>();
     private final Set<String> written = new HashSet<>();
@@ -47,23 +50,23 @@ final class Rewrite implements Task.Job {
      *
      * @param query null for every document
      * @param perSecond the most documents to write in a second, or -1 for no limit
-     * @param patience how long each batch waits for its shards
+     *
      */
     record Plan(
-            List<Target> targets,
+            Selection sources,
+            boolean readsSources,
             @Nullable Object query,
             Function<Matches.Match, Item> rewrite,
             int batchSize,
             long maxDocuments,
             boolean proceedOnConflict,
-            double perSecond,
-            ActiveCopies copies,
-            Duration patience) {}
+            double perSecond) {}
 
     /** The last step takes the names of the collections that were written to. */
-    Rewrite(Plan plan, Matches matches, ItemWriter writer, Consumer<Set<String>> afterwards) {
+    Rewrite(Plan plan, Topologies topologies, Matches matches, BatchWriter writer, Consumer<Set<String>> afterwards) {
         this.plan = plan;
         this.matches = matches;
+        this.topologies = topologies;
         this.writer = writer;
         this.afterwards = afterwards;
     }
@@ -71,11 +74,11 @@ final class Rewrite implements Task.Job {
     @Override
     public Map<String, Object> run(Task task) {
         long start = System.nanoTime();
-        try (Matches.Cursor cursor =
-                matches.open(plan.targets, plan.query, (int) Math.min(plan.batchSize, plan.maxDocuments))) {
+        try (MatchCursor cursor = matches.open(
+                plan.sources, plan.query, (int) Math.min(plan.batchSize, plan.maxDocuments), plan.readsSources)) {
             total.set(Math.min(cursor.total(), plan.maxDocuments));
             Deadline due = Deadline.now();
-            for (List<Matches.Match> batch = cursor.next(); !batch.isEmpty(); batch = cursor.next()) {
+            for (List<Matches.Match> batch = next(cursor); !batch.isEmpty(); batch = next(cursor)) {
                 Duration pause = due.remaining();
                 task.pause(pause);
                 throttledNanos.addAndGet(pause.toNanos());
@@ -84,7 +87,7 @@ final class Rewrite implements Task.Job {
                 }
                 due = Deadline.after(
                         Duration.ofMillis(plan.perSecond < 0 ? 0 : (long) (1000 * batch.size() / plan.perSecond)));
-                write(batch.subList(0, (int) Math.min(batch.size(), wanted())));
+                write(batch);
                 if (!failures.isEmpty() || wanted() == 0) {
                     break;
                 }
@@ -106,11 +109,40 @@ final class Rewrite implements Task.Job {
                 - results.values().stream().mapToLong(Long::longValue).sum();
     }
 
-    private void write(List<Matches.Match> batch) {
+    /** The next batch. It fails if a source that the request named has been deleted, even if no match is left. */
+    private List<Matches.Match> next(MatchCursor cursor) {
+        try {
+            List<Matches.Match> batch = cursor.next();
+            searchRetries.set(cursor.retries());
+            var _ = remainingIds();
+            return batch;
+        } catch (CleaveException failure) {
+            if (failure.code() == ErrorCode.INDEX_NOT_FOUND && remainingIds().isEmpty()) {
+                return List.of();
+            }
+            throw failure;
+        }
+    }
+
+    private Set<String> remainingIds() {
+        return plan.sources.remaining(topologies.current()).stream()
+                .map(target -> target.collection().id())
+                .collect(Collectors.toSet());
+    }
+
+    private void write(List<Matches.Match> read) {
         batches.incrementAndGet();
-        WriteOptions options = new WriteOptions(Documents.Visibility.LATER, plan.copies, Deadline.after(plan.patience));
-        for (Outcome outcome : writer.write(batch.stream().map(plan.rewrite).toList(), options)) {
-            switch (outcome) {
+        Set<String> before = remainingIds();
+        List<Matches.Match> batch = read.stream()
+                .filter(match -> before.contains(match.collection().id()))
+                .limit(wanted())
+                .toList();
+        Iterator<Outcome> outcomes =
+                writer.write(batch.stream().map(plan.rewrite).toList()).iterator();
+        Set<String> after = remainingIds();
+        for (Matches.Match match : batch) {
+            switch (outcomes.next()) {
+                case Outcome.Failed _ when !after.contains(match.collection().id()) -> {}
                 case Outcome.Done done -> {
                     results.merge(done.result(), 1L, Long::sum);
                     written.add(done.index());
@@ -143,8 +175,8 @@ final class Rewrite implements Task.Job {
         status.put("noops", results.getOrDefault(Result.NOOP, 0L));
         status.put("batches", batches.get());
         status.put("version_conflicts", conflicts.get());
-        // Reads and writes ride out failovers by themselves, so no batch is ever sent again from here.
-        status.put("retries", Map.of("bulk", 0, "search", 0));
+        // Reads and writes ride out failovers by themselves, so these count only refusals for lack of memory.
+        status.put("retries", Map.of("bulk", writer.retries(), "search", searchRetries.get()));
         status.put("throttled_millis", TimeUnit.NANOSECONDS.toMillis(throttledNanos.get()));
         status.put("throttled_until_millis", 0);
         status.put("requests_per_second", plan.perSecond);

@@ -1,5 +1,7 @@
 package io.cleave.node.catalog;
 
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.cluster.Rerouting;
@@ -15,6 +17,7 @@ import io.cleave.node.http.Response;
 import io.cleave.node.http.Routes;
 import io.cleave.node.names.IndexOptions;
 import io.cleave.node.names.IndexResolver;
+import io.cleave.node.names.Selection;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -72,14 +75,22 @@ final class MaintenanceEndpoints implements Endpoints {
         IndexOptions options = IndexOptions.of(request);
         return () -> {
             Deadline deadline = Deadline.after(patience);
-            List<DocumentCollection> collections = resolver.collections(topologies.current(), expression, options);
-            List<String> done = Futures.inParallel(collections, collection -> {
-                action.accept(collection.id(), deadline);
-                return collection.id();
+            Selection selection = resolver.select(topologies.current(), expression, options);
+            Futures.inParallel(selection.targets(), target -> {
+                try {
+                    action.accept(target.collection().id(), deadline);
+                } catch (CleaveException failure) {
+                    if (failure.code() != ErrorCode.INDEX_NOT_FOUND
+                            || selection.required().contains(target.collection().name())) {
+                        throw failure;
+                    }
+                }
+                return target;
             });
             Topology topology = topologies.current();
-            List<DocumentCollection> remaining = done.stream()
-                    .flatMap(id -> Stream.ofNullable(topology.collections().get(id)))
+            List<DocumentCollection> remaining = selection.targets().stream()
+                    .flatMap(target -> Stream.ofNullable(
+                            topology.collections().get(target.collection().id())))
                     .toList();
             return Response.of(Map.of("_shards", ActiveCopies.summary(topology, remaining)));
         };

@@ -2,6 +2,7 @@ package io.cleave.node.crosscluster;
 
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.node.access.Caller;
 import io.cleave.node.concurrent.Futures;
 import io.cleave.node.names.IndexOptions;
 import io.cleave.node.names.IndexResolver;
@@ -48,11 +49,12 @@ public final class Coverages {
         this.resolver = resolver;
         this.searches = searches;
         this.errands = errands;
-        statistics = errands.serve(
-                "statistics",
-                Task.CODEC,
-                Statistics.CODEC,
-                (errand, run) -> own(errand).statistics(errand.request(), run));
+        statistics = errands.serve("statistics", Task.CODEC, Statistics.CODEC, (errand, run) -> {
+            Statistics found = own(errand).statistics(errand.request(), run);
+            // They say of any term whether a shard has it, and they leave this cluster.
+            Caller.current().requireUnfiltered("[dfs_query_then_fetch] across clusters");
+            return found;
+        });
         search = errands.serve(
                 "search",
                 Task.CODEC,

@@ -90,7 +90,18 @@ final class Addresses {
             throw IndexResolver.notFound(name);
         }
         catalog.createForWrite(name, options.deadline());
-        return forWriting(name, false, false, options);
+        // It may be deleted again at once.
+        return forWriting(name, false, !options.deadline().hasPassed(), options);
+    }
+
+    /** The same for a write of a task, which keeps to the collections that the task has reached before. */
+    Address forWriting(String name, boolean requireAlias, boolean mayCreate, WriteOptions options, Bindings bindings) {
+        bindings.requireIntact(topologies.current(), name);
+        Address address = forWriting(name, requireAlias, mayCreate && !bindings.has(name), options);
+        // The name may have passed to another collection since the first check.
+        bindings.requireIntact(topologies.current(), name);
+        bindings.bind(name, address.collection());
+        return address;
     }
 
     /** A write by query names each match's own collection, although the request named an alias or a data stream. */
@@ -106,12 +117,24 @@ final class Addresses {
         // Every write waits for its primary anyway.
         boolean wantsReplicas =
                 options.copies().equals(ActiveCopies.ALL) || options.copies().count() > 1;
-        if (wantsReplicas && !options.copies().await(topologies, collection.id(), options.deadline())) {
+        if (wantsReplicas && lacksCopies(collection, options)) {
             throw new CleaveException(
                     ErrorCode.UNAVAILABLE_SHARDS,
                     "[%s] has too few active copies for [wait_for_active_shards]".formatted(collection.name()));
         }
         return address;
+    }
+
+    /** A collection that is deleted during the wait is left for the write to find missing, and perhaps to create. */
+    private boolean lacksCopies(DocumentCollection collection, WriteOptions options) {
+        try {
+            return !options.copies().await(topologies, collection.id(), options.deadline());
+        } catch (CleaveException failure) {
+            if (failure.code() != ErrorCode.INDEX_NOT_FOUND) {
+                throw failure;
+            }
+            return false;
+        }
     }
 
     private Address address(

@@ -101,7 +101,7 @@ final class BulkParser {
             }
             SourceFilter shown = action.shown == null ? shownByDefault : SourceFilter.parse(action.shown);
             return new Parsed.Valid(
-                    ItemOptions.item(action.verb, index, id, source, shown, name -> option(action, name)));
+                    ItemOptions.item(action.verb, index, id, source, shown, true, name -> option(action, name)));
         } catch (CleaveException | JacksonException failure) {
             return new Parsed.Invalid(
                     action.verb,

@@ -1,6 +1,7 @@
 package io.cleave.node.documentapi;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.function.Predicate.not;
 
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
@@ -21,6 +22,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Gatherers;
 import org.apache.lucene.util.BytesRef;
@@ -41,33 +43,47 @@ final class CollectionBatch {
     private final DocumentCollection collection;
     private final Mappings mappings;
     private final Documents documents;
+    private final Piping piping;
     private final WriteOptions options;
     private final Outcome[] outcomes;
     private final List<Entry> entries = new ArrayList<>();
     private boolean hasUpdates;
 
     private record Entry(
-            int position, Write write, @Nullable Update update) {}
+            int position,
+            Write write,
+            @Nullable Update update,
+            @Nullable String pipeline) {}
 
     /** The write that an entry came to. */
-    private record Attempt(Entry entry, Write write) {}
+    private record Attempt(Entry entry, Write write) {
+        /** Whether it is the result of an update that has yet to go through the pipelines. */
+        boolean needsPiping() {
+            Update update = entry.update;
+            return update != null
+                    && !update.isWholeDocument()
+                    && (update.pipesMerged() || write.condition() instanceof Condition.Absent);
+        }
+    }
 
     /** Fills the outcomes at its items' positions. */
     CollectionBatch(
             DocumentCollection collection,
             Mappings mappings,
             Documents documents,
+            Piping piping,
             WriteOptions options,
             Outcome[] outcomes) {
         this.mappings = mappings;
         this.collection = collection;
         this.documents = documents;
+        this.piping = piping;
         this.options = options;
         this.outcomes = outcomes;
     }
 
-    void add(int position, Write write, @Nullable Update update) {
-        entries.add(new Entry(position, write, update));
+    void add(int position, Write write, @Nullable Update update, @Nullable String pipeline) {
+        entries.add(new Entry(position, write, update, pipeline));
         hasUpdates |= update != null;
     }
 
@@ -86,6 +102,18 @@ final class CollectionBatch {
             updates.stream().gather(Gatherers.windowFixed(UPDATES_AT_ONCE)).forEachOrdered(this::update);
         }
         return this;
+    }
+
+    /** The positions of the items that failed because the collection was deleted. */
+    List<Integer> metDeletion() {
+        List<Integer> positions = new ArrayList<>(0);
+        for (Entry entry : entries) {
+            if (outcomes[entry.position] instanceof Outcome.Failed failed
+                    && failed.failure().code() == ErrorCode.INDEX_NOT_FOUND) {
+                positions.add(entry.position);
+            }
+        }
+        return positions;
     }
 
     private List<List<Entry>> waves() {
@@ -117,7 +145,7 @@ final class CollectionBatch {
                     documents.get(collection.id(), keys, options.deadline()).iterator();
             List<Attempt> attempts = new ArrayList<>();
             left.forEach(entry -> prepare(entry, current.next()).ifPresent(attempts::add));
-            send(attempts);
+            send(piped(attempts));
             left = new ArrayList<>();
             for (Attempt attempt : attempts) {
                 if (outcomes[attempt.entry.position] instanceof Outcome.Failed failed
@@ -175,6 +203,37 @@ final class CollectionBatch {
             outcomes[entry.position] = new Outcome.Failed(collection.name(), id, Errors.classify(failure));
         }
         return Optional.empty();
+    }
+
+    /** The attempts as the pipelines leave them. One that a pipeline fails is left out, and gets its outcome. */
+    private List<Attempt> piped(List<Attempt> attempts) {
+        List<Attempt> ready = new ArrayList<>(
+                attempts.stream().filter(not(Attempt::needsPiping)).toList());
+        List<Attempt> waiting = attempts.stream().filter(Attempt::needsPiping).toList();
+        List<Item> puts = waiting.stream()
+                .map(attempt -> new Item(
+                        Item.Verb.INDEX, collection.name(), attempt.write, false, null, attempt.entry.pipeline))
+                .toList();
+        Outcome[] failures = new Outcome[puts.size()];
+        List<Item> piped = piping.apply(puts, failures, options.deadline());
+        for (int i = 0; i < failures.length; i++) {
+            Attempt attempt = waiting.get(i);
+            Write write = piped.get(i).write();
+            if (failures[i] != null) {
+                outcomes[attempt.entry.position] = failures[i];
+            } else if (piped.get(i).index().equals(collection.name())
+                    && Objects.equals(write.id(), attempt.write.id())
+                    && Objects.equals(write.routing(), attempt.write.routing())) {
+                ready.add(new Attempt(attempt.entry, write));
+            } else {
+                outcomes[attempt.entry.position] = new Outcome.Failed(
+                        collection.name(),
+                        attempt.write.id(),
+                        Errors.illegalArgument(
+                                "a pipeline may change the [_index], [_id] or [_routing] of an update only with [doc_as_upsert]"));
+            }
+        }
+        return ready;
     }
 
     private void send(List<Attempt> attempts) {

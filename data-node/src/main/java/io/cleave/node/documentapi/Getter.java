@@ -11,7 +11,9 @@ import io.cleave.node.document.Found;
 import io.cleave.node.document.GetResult;
 import io.cleave.node.format.Key;
 import io.cleave.node.http.Request;
+import io.cleave.node.names.Selection;
 import io.cleave.node.names.Target;
+import io.cleave.node.search.MatchCursor;
 import io.cleave.node.search.Matches;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -155,7 +157,8 @@ final class Getter {
         Target shard =
                 new Target(located.collection(), filters, Set.of(Objects.requireNonNullElse(located.routing, id)));
         // The shard may hold the same id under other routing values.
-        try (Matches.Cursor cursor = matches.open(List.of(shard), Map.of("term", Map.of("_id", id)), MATCHES_AT_ONCE)) {
+        try (MatchCursor cursor =
+                matches.open(Selection.of(shard), Map.of("term", Map.of("_id", id)), MATCHES_AT_ONCE, true)) {
             return Stream.generate(cursor::next)
                     .takeWhile(batch -> !batch.isEmpty())
                     .flatMap(List::stream)

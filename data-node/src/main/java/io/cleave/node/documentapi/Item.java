@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.cleave.node.document.Condition;
 import io.cleave.node.document.Write;
 import io.cleave.node.http.Errors;
+import io.cleave.node.ingest.Incoming;
 import java.util.Locale;
+import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,5 +59,29 @@ public record Item(
         } else if (id.length() > MAX_ID_BYTES / 3 && id.getBytes(UTF_8).length > MAX_ID_BYTES) {
             throw Errors.invalid("the id is too long, must be no longer than %d bytes".formatted(MAX_ID_BYTES));
         }
+    }
+
+    /** Whether it makes sense in a collection that does not exist yet. */
+    boolean mayCreate() {
+        return verb != Verb.DELETE && !(write.condition() instanceof Condition.Unchanged);
+    }
+
+    /** The whole document that the item brings, if any: the source of a put, or the patch that is also its upsert. */
+    @Nullable
+    BytesRef document() {
+        return update == null ? write.source() : update.isWholeDocument() ? update.patch() : null;
+    }
+
+    /** The item with what a pipeline has made of its {@link #document}. */
+    Item with(Incoming document) {
+        Write changed = new Write(
+                document.id(), document.routing(), update == null ? document.source() : null, write.condition());
+        return new Item(
+                verb,
+                document.index(),
+                changed,
+                requireAlias,
+                update == null ? null : update.withDocument(document.source()),
+                pipeline);
     }
 }

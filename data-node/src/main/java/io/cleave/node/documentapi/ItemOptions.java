@@ -22,13 +22,14 @@ final class ItemOptions {
             @Nullable String id,
             @Nullable BytesRef body,
             @Nullable SourceFilter shown,
+            boolean inBulk,
             Function<String, @Nullable String> options) {
         Condition condition = Preconditions.read(verb, options);
         String requireAlias = verb == Verb.DELETE ? null : options.apply("require_alias");
         Update update = null;
         if (verb == Verb.UPDATE) {
             int retries = Math.clamp(Preconditions.number(options, "retry_on_conflict"), 0, Integer.MAX_VALUE);
-            update = Update.parse(requireNonNull(body), retries, shown);
+            update = Update.parse(requireNonNull(body), retries, shown, inBulk);
             if (condition instanceof Condition.Unchanged && (retries > 0 || update.upsert() != null)) {
                 throw Errors.invalid("if_seq_no goes with neither retry_on_conflict nor an upsert");
             }

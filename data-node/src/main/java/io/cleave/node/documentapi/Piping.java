@@ -18,6 +18,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.apache.lucene.util.BytesRef;
 import org.springframework.stereotype.Component;
 
 /** Puts items through their pipelines: the request's or else their collection's default one, and then its final one. */
@@ -64,10 +65,11 @@ final class Piping {
             }
             Object pipeline = last || item.pipeline() == null ? usual : item.pipeline();
             Write write = item.write();
-            if (pipeline != null && !pipeline.equals(NONE) && write.source() != null && outcomes[position] == null) {
+            BytesRef source = pipeline == null || pipeline.equals(NONE) ? null : item.document();
+            if (pipeline != null && source != null && outcomes[position] == null) {
                 positions.add(position);
                 inputs.add(new Pipelines.Input(
-                        pipeline.toString(), new Incoming(item.index(), write.id(), write.routing(), write.source())));
+                        pipeline.toString(), new Incoming(item.index(), write.id(), write.routing(), source)));
             }
         }
         if (inputs.isEmpty()) {
@@ -95,11 +97,6 @@ final class Piping {
         if (last && !document.index().equals(item.index())) {
             throw Errors.illegalArgument("the final pipeline of [%s] may not change [_index]".formatted(item.index()));
         }
-        Write write = new Write(
-                document.id(),
-                document.routing(),
-                document.source(),
-                item.write().condition());
-        return new Item(item.verb(), document.index(), write, item.requireAlias(), null);
+        return item.with(document);
     }
 }

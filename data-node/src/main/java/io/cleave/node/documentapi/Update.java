@@ -22,10 +22,17 @@ import tools.jackson.databind.util.RawValue;
  * @param upsert the document to create if there is none
  * @param retries how often to start again if another write comes between the get and the put
  * @param shown the part of the new source that the answer shows
+ * @param pipesMerged whether the merged document goes through the pipelines, as Elasticsearch has it outside a bulk
  */
-public record Update(BytesRef patch, @Nullable BytesRef upsert, boolean detectNoop, int retries, SourceFilter shown) {
+public record Update(
+        BytesRef patch,
+        @Nullable BytesRef upsert,
+        boolean detectNoop,
+        int retries,
+        SourceFilter shown,
+        boolean pipesMerged) {
 
-    static Update parse(BytesRef body, int retries, @Nullable SourceFilter shownByDefault) {
+    static Update parse(BytesRef body, int retries, @Nullable SourceFilter shownByDefault, boolean inBulk) {
         Map<String, BytesRef> parts = Json.properties(body);
         BytesRef patch = parts.remove("doc");
         BytesRef upsert = parts.remove("upsert");
@@ -49,7 +56,17 @@ public record Update(BytesRef patch, @Nullable BytesRef upsert, boolean detectNo
                 retries,
                 shown != null
                         ? SourceFilter.parse(shown)
-                        : Objects.requireNonNullElse(shownByDefault, SourceFilter.NONE));
+                        : Objects.requireNonNullElse(shownByDefault, SourceFilter.NONE),
+                !inBulk);
+    }
+
+    /** Whether the patch is also the upsert. It then goes through the pipelines first, like the source of a put. */
+    boolean isWholeDocument() {
+        return patch.equals(upsert);
+    }
+
+    Update withDocument(BytesRef document) {
+        return new Update(document, document, detectNoop, retries, shown, pipesMerged);
     }
 
     /** The source with the patch merged in, or null if that is no change and need not be written. */

@@ -51,6 +51,7 @@ final class WriteEndpoints implements Endpoints {
                 request.optionalVariable("id"),
                 verb == Verb.DELETE ? null : request.requiredBody(),
                 verb == Verb.UPDATE ? SourceFilter.fromParameters(request::string) : null,
+                false,
                 request::string);
         WriteOptions options = WriteOptions.of(request);
         return () -> switch (writer.write(List.of(item), options).getFirst()) {

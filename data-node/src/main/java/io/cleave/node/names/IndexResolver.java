@@ -48,6 +48,11 @@ public final class IndexResolver {
         return targets;
     }
 
+    /** The same, for work that must stay with the collections that it began with. */
+    public Selection select(Topology topology, @Nullable String expression, IndexOptions options) {
+        return Selection.of(resolve(topology, expression, options), expression, options);
+    }
+
     /** A dashboard asks for the same pattern again and again, and matching it takes a look at every collection. */
     private List<Target> remembered(Topology topology, String expression, IndexOptions options, Caller caller) {
         Map<Question, List<Target>> answers = table(topology).answers;

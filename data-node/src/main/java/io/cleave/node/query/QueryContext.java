@@ -39,6 +39,7 @@ public final class QueryContext {
     private final Map<String, Query> named = new LinkedHashMap<>();
     private List<InnerQuery> innerQueries = new ArrayList<>();
     private MappedObject level;
+    private @Nullable VisibleDocuments visible;
     private int depth;
     private int clauses;
 
@@ -142,13 +143,24 @@ public final class QueryContext {
         return any.build();
     }
 
-    /** Keeps a search to root documents, and to those that one of its aliases' filters matches. */
-    public Query confine(Query query, List<?> aliasFilters) {
+    /** Says, before any query is built, that a document must match one of these filters, if there are any. */
+    public void restrictTo(List<?> aliasFilters) {
+        if (!aliasFilters.isEmpty()) {
+            visible = new VisibleDocuments(
+                    anyOf(aliasFilters.stream().map(this::build).toList()), mapping);
+        }
+    }
+
+    /** Keeps a search to root documents, and to those that it is restricted to. */
+    public Query confine(Query query) {
         Query confined = mapping.hasNested() ? filtered(query, mapping.root().documents()) : query;
-        return aliasFilters.isEmpty()
-                ? confined
-                : filtered(
-                        confined, anyOf(aliasFilters.stream().map(this::build).toList()));
+        return visible == null ? confined : filtered(confined, visible.filter());
+    }
+
+    /** Null if every document is. */
+    @Nullable
+    VisibleDocuments visible() {
+        return visible;
     }
 
     /** The field, or null if it is not mapped. */

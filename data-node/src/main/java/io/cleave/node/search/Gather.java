@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.node.access.Caller;
 import io.cleave.node.cluster.Topologies;
 import io.cleave.node.hit.Hit;
 import io.cleave.node.mapping.Mapping;
@@ -56,6 +57,10 @@ final class Gather {
         long start = System.nanoTime();
         SearchRequest request = task.request();
         covered.forEach(request::checkWindow);
+        Caller caller = Caller.current();
+        if (caller.isConfined() && request.explains()) {
+            caller.requireUnfiltered("[explain]");
+        }
         Reduction reduction = new Reduction(request, task.aggregations(covered), run.batchSize());
         List<Placed> held = new ArrayList<>();
         // The local node can wait to hear which of its hits have won, for asking it again costs no trip.
@@ -72,6 +77,10 @@ final class Gather {
         List<ShardFailure> failures = layout == null ? List.of() : layout.leftOut();
         if (!failures.isEmpty() && run.deadline().hasPassed()) {
             reduction.add(Findings.none(Tally.TIMEOUT));
+        }
+        if (caller.isConfined()) {
+            // Whether a shard was skipped tells when the documents outside the filter were dated.
+            reduction.hideSkips();
         }
         judge(reduction.tally(), run, failures);
         if (reduction.tally().parts() == 0 && !covered.isEmpty()) {

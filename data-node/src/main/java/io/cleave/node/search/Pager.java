@@ -52,6 +52,17 @@ final class Pager {
         }
     }
 
+    Coverage.Held held() {
+        return held;
+    }
+
+    /** Sets the size of the pages to come. The caller must not be turning one. */
+    void resize(int size) {
+        if (size != task.request().size()) {
+            task = task.asking(task.request().sized(size));
+        }
+    }
+
     long release() {
         return opener.run(held::release);
     }

@@ -51,12 +51,12 @@ final class PartSearch {
         this.context = context;
         searcher = new Searcher(
                 view, part.slots().stream().mapToInt(Part.Slot::rank).toArray(), task.statistics(), allowance);
+        context.restrictTo(part.filters());
         given = context.build(request.query());
         query = context.confine(
                 Double.isNaN(request.minScore())
                         ? given
-                        : QueryContext.scoringAtLeast(given, (float) request.minScore()),
-                part.filters());
+                        : QueryContext.scoringAtLeast(given, (float) request.minScore()));
         hitQuery = request.postFilter() == null
                 ? query
                 : QueryContext.filtered(query, context.build(request.postFilter()));

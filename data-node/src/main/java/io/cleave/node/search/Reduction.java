@@ -73,6 +73,11 @@ final class Reduction {
         return tally;
     }
 
+    /** Counts every shard as searched. */
+    void hideSkips() {
+        tally = tally.withoutSkips();
+    }
+
     long matches() {
         return matches;
     }

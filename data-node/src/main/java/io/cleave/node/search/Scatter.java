@@ -92,7 +92,8 @@ final class Scatter {
             // A run that will be tried again keeps its id, so only one that has failed for good may be stopped.
             if (!round.pending.isEmpty()
                     && !failure.code().callsForRerouting()
-                    && failure.code() != ErrorCode.SEARCH_CONTEXT_MISSING) {
+                    && failure.code() != ErrorCode.SEARCH_CONTEXT_MISSING
+                    && failure.code() != ErrorCode.INDEX_NOT_FOUND) {
                 round.stop();
             }
             throw failure;

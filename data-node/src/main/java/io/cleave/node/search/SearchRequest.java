@@ -13,6 +13,7 @@ import io.cleave.node.wire.Codec;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 
@@ -153,6 +154,29 @@ public record SearchRequest(
         Map<String, Object> json = Json.readObject(body);
         json.putAll(Map.of("from", 0, "size", size == 0 ? 0 : Math.min(Integer.MAX_VALUE, (long) from + size)));
         return of(json);
+    }
+
+    SearchRequest sized(int other) {
+        Map<String, Object> json = Json.readObject(body);
+        json.put("size", other);
+        return of(json);
+    }
+
+    /** Whether it asks to explain any hit: its own, or one in {@code top_hits} or {@code inner_hits}. */
+    boolean explains() {
+        return content.explain() || explainsWithin(Json.readObject(body));
+    }
+
+    private static boolean explainsWithin(@Nullable Object json) {
+        return switch (json) {
+            case List<?> list -> list.stream().anyMatch(SearchRequest::explainsWithin);
+            case Map<?, ?> object ->
+                Stream.of("top_hits", "inner_hits")
+                                .anyMatch(key -> object.get(key) instanceof Map<?, ?> hits
+                                        && Boolean.parseBoolean(String.valueOf(hits.get("explain"))))
+                        || object.values().stream().anyMatch(SearchRequest::explainsWithin);
+            case null, default -> false;
+        };
     }
 
     /** How many hits each part must find. */

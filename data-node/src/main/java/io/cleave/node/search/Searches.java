@@ -17,6 +17,7 @@ import io.cleave.node.transport.Transport;
 import io.cleave.node.wire.Codec;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
@@ -35,6 +36,9 @@ public final class Searches {
 
     /** A search that may be partial still waits out a cut-over or a failover, for up to half of its time. */
     private static final Duration PARTIAL_PATIENCE = Duration.ofSeconds(3);
+
+    /** How long to wait for the topology in which another node has seen a collection deleted. */
+    private static final Duration CATCH_UP = Duration.ofSeconds(5);
 
     private static final Codec<List<Placed>> HELD = Placed.CODEC.list();
 
@@ -67,6 +71,17 @@ public final class Searches {
         return new Kept(OpaqueIds.decode(HELD, id));
     }
 
+    /** The id of the collection that each shard of this cluster's held readers belongs to, by the shard's rank. */
+    static Map<Integer, String> collectionIds(Coverage.Held held) {
+        Map<Integer, String> byRank = new HashMap<>();
+        for (Placed placed : ((Kept) held).parts) {
+            placed.part()
+                    .slots()
+                    .forEach(slot -> byRank.put(slot.rank(), placed.part().collectionId()));
+        }
+        return byRank;
+    }
+
     /** Refuses a keep-alive that is out of range, and gives the others in milliseconds. */
     public static long holdMillis(@Nullable Duration keepAlive) {
         return keepAlive == null ? 0 : Holds.checkKeepAlive(keepAlive);
@@ -83,7 +98,7 @@ public final class Searches {
             this.firstRank = firstRank;
         }
 
-        /** Starts again under each newer topology while shards are away. */
+        /** Starts again under each newer topology while shards are away, or once a collection has been deleted. */
         private <A> A attempt(Run run, UnaryOperator<String> names, BiFunction<List<Target>, Layout, A> work) {
             Deadline leniency = run.partial()
                     ? Deadline.after(PARTIAL_PATIENCE)
@@ -95,7 +110,15 @@ public final class Searches {
                     topologies, run.partial() ? patience : patience.orEarlier(run.deadline()), topology -> {
                         run.requireWanted();
                         List<Target> resolved = targets.apply(topology);
-                        return work.apply(resolved, scatter.layout(topology, resolved, terms));
+                        try {
+                            return work.apply(resolved, scatter.layout(topology, resolved, terms));
+                        } catch (CleaveException failure) {
+                            // Resolving the names again decides whether the search can do without the deleted
+                            // collection.
+                            throw failure.code() == ErrorCode.INDEX_NOT_FOUND
+                                    ? new CleaveException(ErrorCode.UNAVAILABLE_SHARDS, failure.reason())
+                                    : failure;
+                        }
                     });
         }
 
@@ -154,24 +177,48 @@ public final class Searches {
 
         @Override
         public Statistics statistics(Task task, Run run) {
-            return gather.statistics(task, run, parts, null);
+            return onRemaining((_, left) -> gather.statistics(task, run, left, null));
         }
 
         @Override
         public SearchResult search(Task task, Run run) {
-            Topology topology = topologies.current();
-            List<Mapping> covered = parts.stream()
-                    .map(placed -> placed.part().collectionId())
-                    .distinct()
-                    .map(id -> mappings.of(topology.collection(id)))
-                    .toList();
             try {
-                return gather.search(task, run, covered, parts, null, run.holdMillis());
+                return onRemaining((topology, left) -> {
+                    List<Mapping> covered = left.stream()
+                            .map(placed -> placed.part().collectionId())
+                            .distinct()
+                            .map(id -> mappings.of(topology.collection(id)))
+                            .toList();
+                    return gather.search(task, run, covered, left, null, run.holdMillis());
+                });
             } catch (CleaveException failure) {
                 throw failure.code() == ErrorCode.SEARCH_CONTEXT_MISSING
                         ? new CleaveException(
                                 failure.code(), failure.reason() + ": it has expired, or its node has restarted")
                         : failure;
+            }
+        }
+
+        /** Works on the parts whose collections have not been deleted, and fails if they all have. */
+        private <A> A onRemaining(BiFunction<Topology, List<Placed>, A> work) {
+            while (true) {
+                Topology topology = topologies.current();
+                List<Placed> left = parts.stream()
+                        .filter(placed ->
+                                topology.collections().containsKey(placed.part().collectionId()))
+                        .toList();
+                try {
+                    return work.apply(topology, left.isEmpty() ? parts : left);
+                } catch (CleaveException failure) {
+                    if (failure.code() != ErrorCode.INDEX_NOT_FOUND
+                            || left.isEmpty()
+                            || topologies
+                                            .await(topology.version() + 1, CATCH_UP)
+                                            .version()
+                                    == topology.version()) {
+                        throw failure;
+                    }
+                }
             }
         }
 

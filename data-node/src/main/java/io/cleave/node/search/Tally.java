@@ -33,6 +33,10 @@ public record Tally(int shards, int skipped, int parts, int reductions, boolean 
                 timedOut || other.timedOut);
     }
 
+    Tally withoutSkips() {
+        return new Tally(shards, 0, parts, reductions, timedOut);
+    }
+
     /** Writes {@code _shards}. */
     public void write(JsonGenerator json, List<ShardFailure> failures) {
         json.writeObjectPropertyStart("_shards")

@@ -44,6 +44,10 @@ public record Task(
         return new Task(request, now, cluster, statistics, hits, speculates);
     }
 
+    Task asking(SearchRequest other) {
+        return new Task(other, now, cluster, statistics, hits, speculates);
+    }
+
     Task scoringWith(Statistics shared) {
         return new Task(request, now, cluster, shared, hits, speculates);
     }

@@ -35,6 +35,6 @@ final class CountTable implements Endpoints {
     }
 
     private long count(@Nullable String expression) {
-        return matches.count(resolver.resolve(topologies.current(), expression, IndexOptions.DEFAULT), null);
+        return matches.count(resolver.select(topologies.current(), expression, IndexOptions.DEFAULT), null);
     }
 }

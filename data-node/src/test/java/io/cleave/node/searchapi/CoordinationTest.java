@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.topology.HashRange;
+import io.cleave.node.names.Selection;
 import io.cleave.node.names.Target;
 import io.cleave.node.search.Matches;
 import java.time.Duration;
@@ -155,7 +156,7 @@ class CoordinationTest {
     void aCursorGivesEachMatchWithItsSourceAndStamp() {
         Target target = new Target(SHARED.collection("spread"), List.of(Map.of("term", Map.of("group", 1))), Set.of());
         List<Matches.Match> found = new ArrayList<>();
-        try (var cursor = SHARED.bean(Matches.class).open(List.of(target), null, 5)) {
+        try (var cursor = SHARED.bean(Matches.class).open(Selection.of(target), null, 5, true)) {
             while (found.addAll(cursor.next())) {
                 assertThat(found.size()).isLessThanOrEqualTo((int) cursor.total());
             }

@@ -4,6 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static tools.jackson.core.json.JsonReadFeature.ALLOW_SINGLE_QUOTES;
 import static tools.jackson.core.json.JsonReadFeature.ALLOW_UNQUOTED_PROPERTY_NAMES;
 
+import io.cleave.model.access.Identity;
+import io.cleave.model.access.Privilege;
+import io.cleave.model.access.Rights;
+import io.cleave.model.access.Role;
+import io.cleave.model.access.User;
 import io.cleave.model.control.CoreReport;
 import io.cleave.model.control.Edit;
 import io.cleave.model.error.CleaveException;
@@ -17,6 +22,8 @@ import io.cleave.model.topology.Placement;
 import io.cleave.model.topology.Shard;
 import io.cleave.model.topology.Topology;
 import io.cleave.model.topology.TopologyChange;
+import io.cleave.node.access.Gate;
+import io.cleave.node.access.RoutePrivileges;
 import io.cleave.node.cluster.ControlPlane;
 import io.cleave.node.cluster.Topologies;
 import io.cleave.node.concurrent.Deadline;
@@ -54,10 +61,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.lucene.document.Field;
@@ -91,6 +100,9 @@ final class SearchCluster implements ControlPlane {
     /** The action of each request between nodes. */
     final List<String> sent = new CopyOnWriteArrayList<>();
 
+    /** Runs once, as the next request reaches a node. */
+    final AtomicReference<Runnable> beforeNextRequest = new AtomicReference<>();
+
     private final Map<String, AnnotationConfigApplicationContext> beans = new HashMap<>();
     private final Map<String, Routes> routes = new HashMap<>();
     private final Map<String, Transport.Handler<?, ?>> handlers = new ConcurrentHashMap<>();
@@ -109,7 +121,7 @@ final class SearchCluster implements ControlPlane {
             context.registerBean("member", Member.class, () -> new Member(node));
             context.registerBean(ControlPlane.class, () -> this);
             context.registerBean(MeterRegistry.class, () -> new SimpleMeterRegistry());
-            context.register(IndexResolver.class, Mappings.class);
+            context.register(Gate.class, IndexResolver.class, Mappings.class);
             context.registerBean(Tls.class, () -> Tls.NONE);
             context.registerBean(
                     NodeProperties.class,
@@ -174,6 +186,31 @@ final class SearchCluster implements ControlPlane {
                         new Definition(1, 1, Map.of(), mapping, Map.of()),
                         List.of(new Placement(HashRange.ALL, NODES)))));
         reshard(name, shards, documents, false);
+    }
+
+    void alias(String collection, String alias, String body) {
+        Definition old = collection(collection).definition();
+        Map<String, Map<String, Object>> aliases = new HashMap<>(old.aliases());
+        aliases.put(alias, Json.readObject(bytes(body)));
+        publish(
+                List.of(),
+                List.of(collection(collection)
+                        .withDefinition(new Definition(
+                                old.version() + 1, old.replicas(), old.settings(), old.mapping(), aliases))));
+    }
+
+    synchronized void delete(String name) {
+        long version = topology.version() + 1;
+        topology = topology.apply(new TopologyChange(
+                version,
+                topology.hash(),
+                "h" + version,
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(name),
+                Map.of(),
+                List.of()));
     }
 
     /** Replaces the shards and closes the old ones. Unsettled shards also hold all other documents, deleted. */
@@ -249,8 +286,19 @@ final class SearchCluster implements ControlPlane {
         return call("POST /%s/_search".formatted(index), body);
     }
 
-    /** Asks each node that answers in turn. */
     JsonNode call(String request, String body) {
+        return callAs(Role.BUILT_IN.get(Role.SUPERUSER), request, body);
+    }
+
+    JsonNode callAs(Role role, String request, String body) {
+        Identity identity = new Identity(User.ADMIN, null, new Rights(List.of(role), List.of()));
+        return bean(Gate.class)
+                .admit(identity, new RoutePrivileges.Need(Privilege.READ, Privilege.READ))
+                .run(() -> callWithoutCaller(request, body));
+    }
+
+    /** Asks each node that answers in turn. */
+    JsonNode callWithoutCaller(String request, String body) {
         List<String> answering =
                 NODES.stream().filter(node -> !silent.contains(node)).toList();
         String[] parts = request.split("[ ?&]", -1);
@@ -337,7 +385,8 @@ final class SearchCluster implements ControlPlane {
             if (reader == null || refusing.contains(name + "/" + core.shard()) || !reader.tryIncRef()) {
                 throw new CleaveException(ErrorCode.UNAVAILABLE_SHARDS, core + " cannot answer");
             }
-            assertThat(topology.shard(core).inSync()).contains(name);
+            Optional.ofNullable(topology.shard(core))
+                    .ifPresent(shard -> assertThat(shard.inSync()).contains(name));
             return reader;
         }
 
@@ -358,6 +407,7 @@ final class SearchCluster implements ControlPlane {
             if (silent.contains(node)) {
                 throw new CleaveException(ErrorCode.NODE_NOT_CONNECTED, node + " does not answer");
             }
+            Optional.ofNullable(beforeNextRequest.getAndSet(null)).ifPresent(Runnable::run);
             Transport.Handler<Q, A> handler = (Transport.Handler<Q, A>) handlers.get(node + action.name());
             try {
                 if (node.equals(name)) {

@@ -1,0 +1,79 @@
+package io.cleave.node.byquery;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cleave.model.error.CleaveException;
+import io.cleave.node.concurrent.Backoff;
+import io.cleave.node.documentapi.Item;
+import io.cleave.node.documentapi.Outcome;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the batches of a task. What a node has no memory for is sent again, half as much at a time. */
+final class BatchWriter {
+    private final Function<List<Item>, List<Outcome>> writer;
+    private final AtomicLong retries = new AtomicLong();
+
+    BatchWriter(Function<List<Item>, List<Outcome>> writer) {
+        this.writer = writer;
+    }
+
+    /** An outcome for each item, in order. */
+    List<Outcome> write(List<Item> items) {
+        Outcome[] outcomes = new Outcome[items.size()];
+        Deque<Integer> left =
+                new ArrayDeque<>(IntStream.range(0, items.size()).boxed().toList());
+        Backoff backoff = new Backoff();
+        for (int size = items.size(); !left.isEmpty(); ) {
+            List<Integer> sent = Stream.generate(left::removeFirst)
+                    .limit(Math.min(size, left.size()))
+                    .toList();
+            Iterator<Outcome> answers =
+                    send(sent.stream().map(items::get).toList()).iterator();
+            sent.forEach(position -> outcomes[position] = answers.next());
+            List<Integer> refused = sent.stream()
+                    .filter(position -> refusal(outcomes[position]) != null)
+                    .toList();
+            if (refused.isEmpty()) {
+                backoff = new Backoff();
+            } else if (sent.size() > 1 || backoff.pauseAfter(requireNonNull(refusal(outcomes[sent.getFirst()])))) {
+                retries.incrementAndGet();
+                size = Math.ceilDiv(sent.size(), 2);
+                refused.reversed().forEach(left::addFirst);
+            }
+        }
+        return Arrays.asList(outcomes);
+    }
+
+    private List<Outcome> send(List<Item> items) {
+        try {
+            return writer.apply(items);
+        } catch (CleaveException failure) {
+            if (!Backoff.isForLackOfMemory(failure)) {
+                throw failure;
+            }
+            return items.stream()
+                    .<Outcome>map(item ->
+                            new Outcome.Failed(item.index(), item.write().id(), failure))
+                    .toList();
+        }
+    }
+
+    private static @Nullable CleaveException refusal(Outcome outcome) {
+        return outcome instanceof Outcome.Failed failed && Backoff.isForLackOfMemory(failed.failure())
+                ? failed.failure()
+                : null;
+    }
+
+    long retries() {
+        return retries.get();
+    }
+}
