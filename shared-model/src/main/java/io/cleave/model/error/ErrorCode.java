@@ -29,6 +29,7 @@ public enum ErrorCode {
     INVALID_INDEX_TEMPLATE(400),
     INVALID_ALIAS_NAME(400),
     INVALID_SNAPSHOT_NAME(400),
+    SNAPSHOT_IN_PROGRESS(400),
     RESOURCE_ALREADY_EXISTS(400),
     SECURITY(401),
     FORBIDDEN(403),
@@ -52,6 +53,7 @@ public enum ErrorCode {
     INTERNAL(500),
     CORRUPT_INDEX(500),
     REPOSITORY(500),
+    SNAPSHOT(500),
     SNAPSHOT_RESTORE(500),
     CONCURRENT_SNAPSHOT_EXECUTION(503),
     /** The core does not have the role that the sender's topology gave it, or not yet. The sender routes again. */

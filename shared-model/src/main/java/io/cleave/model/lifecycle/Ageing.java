@@ -1,9 +1,11 @@
 package io.cleave.model.lifecycle;
 
+import io.cleave.model.topology.Definition;
 import io.cleave.model.topology.DocumentCollection;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /** What a collection's settings and aliases say of its lifecycle. */
 public final class Ageing {
@@ -14,12 +16,40 @@ public final class Ageing {
     public static final String INDEXING_COMPLETE = "index.lifecycle.indexing_complete";
     public static final String CREATION_DATE = "index.creation_date";
 
+    /** When the collection is deleted, under a policy or not. A collection that a copy has replaced is given one. */
+    public static final String EXPIRATION_DATE = "index.lifecycle.expiration_date";
+
+    private static final String PREFIX = "index.lifecycle.";
+
     /** A data stream is an alias that has this key in its body, on each of its collections. */
     public static final String STREAM = "data_stream";
 
     public static final String WRITE_INDEX = "is_write_index";
 
     private Ageing() {}
+
+    /** These settings under no policy, and with no trace of one. The map is the caller's own. */
+    public static Map<String, Object> withoutLifecycle(Map<String, Object> settings) {
+        Map<String, Object> rest = new TreeMap<>(settings);
+        rest.keySet().removeIf(name -> name.startsWith(PREFIX));
+        return rest;
+    }
+
+    /** These settings for a collection that starts its life now. The map is the caller's own. */
+    public static Map<String, Object> withAgeFrom(Instant now, Map<String, Object> settings) {
+        Map<String, Object> young = new TreeMap<>(settings);
+        young.put(CREATION_DATE, Long.toString(now.toEpochMilli()));
+        young.remove(ORIGINATION_DATE);
+        young.remove(EXPIRATION_DATE);
+        if (young.remove(ROLLOVER_DATE) != null) {
+            young.put(INDEXING_COMPLETE, "true");
+        }
+        return young;
+    }
+
+    public static Optional<Instant> expiration(DocumentCollection collection) {
+        return date(collection, EXPIRATION_DATE);
+    }
 
     private static Optional<String> setting(DocumentCollection collection, String name) {
         return Optional.ofNullable(collection.definition().settings().get(name))
@@ -51,8 +81,17 @@ public final class Ageing {
                 || setting(collection, INDEXING_COMPLETE).filter("true"::equals).isPresent();
     }
 
+    /** Whether an alias with this body, on one of so many collections, sends its writes to that one. */
+    public static boolean takesWrites(Map<String, Object> aliasBody, int collections) {
+        return aliasBody.get(WRITE_INDEX) instanceof Boolean chosen ? chosen : collections == 1;
+    }
+
     public static Optional<String> stream(DocumentCollection collection) {
-        return collection.definition().aliases().entrySet().stream()
+        return stream(collection.definition());
+    }
+
+    public static Optional<String> stream(Definition definition) {
+        return definition.aliases().entrySet().stream()
                 .filter(alias -> alias.getValue().containsKey(STREAM))
                 .map(Map.Entry::getKey)
                 .findFirst();

@@ -19,10 +19,34 @@ public record Definition(
         Map<String, Object> settings,
         Map<String, Object> mapping,
         Map<String, Map<String, Object>> aliases) {
+    /** Stored only for a name with date math, which a rollover resolves again. */
+    public static final String PROVIDED_NAME = "index.provided_name";
+
     public Definition {
         settings = Collections.unmodifiableMap(new TreeMap<>(settings));
         mapping = Collections.unmodifiableMap(new TreeMap<>(mapping));
         aliases = Collections.unmodifiableMap(new TreeMap<>(aliases));
+    }
+
+    /** This version with another's mapping, and with the settings without which that mapping cannot be read. */
+    public Definition withSchemaOf(Definition other) {
+        Map<String, Object> merged = new TreeMap<>(settings);
+        merged.keySet().removeIf(Definition::isOfSchema);
+        other.settings.forEach((name, value) -> {
+            if (isOfSchema(name)) {
+                merged.put(name, value);
+            }
+        });
+        return new Definition(version, replicas, merged, other.mapping, aliases);
+    }
+
+    private static boolean isOfSchema(String setting) {
+        return setting.startsWith("index.analysis.") || setting.startsWith("index.mapping.");
+    }
+
+    /** The next version, with other aliases. */
+    public Definition withAliases(Map<String, Map<String, Object>> aliases) {
+        return new Definition(version + 1, replicas, settings, mapping, aliases);
     }
 
     /** The next version, with another mapping. */

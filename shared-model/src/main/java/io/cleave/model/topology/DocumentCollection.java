@@ -64,6 +64,11 @@ public record DocumentCollection(
         return new DocumentCollection(id, name, definition, owners, others, nextShardId, null);
     }
 
+    /** Whether some shard has yet to serve for the first time. */
+    public boolean isBeingMade() {
+        return shards().anyMatch(shard -> shard.state() == CREATING);
+    }
+
     public List<Shard> overlapping(HashRange range) {
         return owners.stream().filter(owner -> owner.range().overlap(range) > 0).toList();
     }

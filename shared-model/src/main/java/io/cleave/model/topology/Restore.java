@@ -10,8 +10,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param snapshotId unlike the snapshot's name, never reused
  * @param collection the name that the collection has in the snapshot
+ * @param joins the aliases and the data stream, all in use, that it joins once it is made, so that their searches never
+ *     wait for it
  */
-public record Restore(String repository, String snapshot, String snapshotId, String collection) {
+public record Restore(
+        String repository,
+        String snapshot,
+        String snapshotId,
+        String collection,
+        Map<String, Map<String, Object>> joins) {
     private static final String PREFIX = "restore/";
 
     public static String keyOf(String collectionId) {
@@ -29,16 +36,31 @@ public record Restore(String repository, String snapshot, String snapshotId, Str
                 .collect(Collectors.toMap(Map.Entry::getKey, entry -> from(entry.getValue())));
     }
 
+    @SuppressWarnings("unchecked") // toEntry wrote it.
     private static Restore from(Map<String, Object> entry) {
         return new Restore(
                 String.valueOf(entry.get("repository")),
                 String.valueOf(entry.get("snapshot")),
                 String.valueOf(entry.get("snapshotId")),
-                String.valueOf(entry.get("collection")));
+                String.valueOf(entry.get("collection")),
+                (Map<String, Map<String, Object>>) entry.getOrDefault("joins", Map.of()));
+    }
+
+    public Restore joining(Map<String, Map<String, Object>> aliases) {
+        return new Restore(repository, snapshot, snapshotId, collection, aliases);
     }
 
     public Map<String, Object> toEntry() {
         return new TreeMap<>(Map.of(
-                "repository", repository, "snapshot", snapshot, "snapshotId", snapshotId, "collection", collection));
+                "repository",
+                repository,
+                "snapshot",
+                snapshot,
+                "snapshotId",
+                snapshotId,
+                "collection",
+                collection,
+                "joins",
+                joins));
     }
 }
