@@ -55,17 +55,19 @@ components:
       properties:
         action:
           type: string
-          enum: [REBALANCE, MOVEREPLICA, CANCEL, UNDRAIN, DELETENODE, ACCEPTLOSS, ADOPT, REQUESTSTATUS, OPERATIONS, CLUSTERSTATUS, LIST]
+          enum: [REBALANCE, MOVEREPLICA, ROLLBACK, CANCEL, UNDRAIN, DELETENODE, ACCEPTLOSS, ADOPT, REQUESTSTATUS, OPERATIONS, CLUSTERSTATUS, LIST]
           description: The last four need the monitor privilege, and the others an administrator
         scaling_strategy: {type: string, enum: [AUTO_SHARD, REDISTRIBUTE, REPLACE, SMART_MERGE_DISTRIBUTED], description: For REBALANCE}
         allocation_strategy: {type: string, enum: [balanced, least_used, az_aware, unused], description: The collection remembers it}
-        collection: {type: string, description: "Names and patterns, separated by commas"}
+        collection: {type: string, description: "Names and patterns, separated by commas. For ROLLBACK, the one name that serves."}
         num_shards: {type: integer, minimum: 1, maximum: 1024, description: For AUTO_SHARD and SMART_MERGE_DISTRIBUTED}
         size_cap: {type: string, description: "For AUTO_SHARD: the most that a shard may hold, such as 20gb"}
         dest_collection: {type: string, description: "For SMART_MERGE_DISTRIBUTED: a separate collection to merge into"}
         num_replicas: {type: integer, minimum: 0, description: Of dest_collection}
-        dest_nodes: {type: string, description: The only nodes that may hold dest_collection}
+        dest_nodes: {type: string, description: The nodes on which dest_collection is built}
         replace: {type: boolean, description: Whether dest_collection may exist}
+        min_docs: {type: integer, format: int64, minimum: 0, description: "The fewest documents with which dest_collection is published; by default, half of those that it replaces"}
+        keep_previous: {type: string, default: 7d, description: "With replace: how long the replaced collection stays as NAME-previous, for ROLLBACK"}
         max_moves: {type: integer, minimum: 1, description: For REDISTRIBUTE}
         min_cores_per_node: {type: integer, minimum: 0, description: For REDISTRIBUTE}
         max_cores_per_node: {type: integer, minimum: 1, description: For REDISTRIBUTE}

@@ -29,7 +29,14 @@ public enum RebalanceForm {
             new Field("num_replicas", "Its replicas", Input.NUMBER, "As many as the source"),
             new Field("dest_nodes", "Its nodes", Input.NODE, "Empty for any"),
             new Field("replace", "Replace it if it exists", Input.FLAG, ""),
+            new Field("min_docs", "Fewest documents", Input.NUMBER, "Half of those it replaces"),
+            new Field("keep_previous", "Keep the replaced one for", Input.TEXT, "7d"),
             Field.STRATEGY),
+    ROLLBACK(
+            "Roll back",
+            "Swaps a collection with the one that a merge replaced. Its aliases and settings stay.",
+            "action=ROLLBACK",
+            Field.COLLECTION),
     REDISTRIBUTE(
             "Redistribute",
             "Evens out cores and primaries over the nodes, with the fewest moves.",
@@ -125,9 +132,9 @@ public enum RebalanceForm {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
-    /** Whether the call starts an operation, and so has a dry run. */
+    /** Whether the call makes a plan, and so has a dry run. */
     public boolean plans() {
-        return this != ACCEPT_LOSS && this != ADOPT;
+        return this != ROLLBACK && this != ACCEPT_LOSS && this != ADOPT;
     }
 
     /** The call's parameters. A field that was left empty is not sent. */

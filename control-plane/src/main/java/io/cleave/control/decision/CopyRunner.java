@@ -14,8 +14,9 @@ import io.cleave.model.topology.CoreId;
 import io.cleave.model.topology.Definition;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Shard;
+import io.cleave.model.topology.SnapshotHold;
 import java.time.Duration;
-import java.util.Map;
+import java.util.Objects;
 
 /** Watches over a serving copy while it is made, out of sight, and then gives it its name in one change. */
 final class CopyRunner {
@@ -45,7 +46,12 @@ final class CopyRunner {
             if (!copy.owners().stream().allMatch(shard -> isReady(copy.coreOf(shard), shard, reports))) {
                 return new Progress.Staging();
             }
-            publish(source, copy, Succession.to(goal, source, draft.topology()));
+            Succession succession = Succession.to(goal, source, draft.topology());
+            if (mustWait(goal, succession)) {
+                return new Progress.Staging();
+            }
+            DocumentFloor.require(goal, copy, draft.survey(membership));
+            publish(source, copy, goal, succession);
             return new Progress.Completed();
         } catch (CleaveException failure) {
             Editor.delete(draft, copy.id());
@@ -64,27 +70,30 @@ final class CopyRunner {
                 });
     }
 
-    private void publish(DocumentCollection source, DocumentCollection copy, Succession succession) {
-        Map<String, Map<String, Object>> aliases = Map.of();
+    /** For the incumbent to report its size, or for a snapshot to be done with the collection that would be deleted. */
+    private boolean mustWait(Goal.Copy goal, Succession succession) {
+        DocumentCollection incumbent = succession.incumbent();
+        DocumentCollection previous = succession.previous();
+        return (incumbent != null
+                        && goal.minDocs() == null
+                        && !Planning.hasSizes(incumbent, draft.topology(), membership))
+                || (previous != null
+                        && SnapshotHold.on(draft.topology(), previous.id()).isPresent());
+    }
+
+    private void publish(DocumentCollection source, DocumentCollection copy, Goal.Copy goal, Succession succession) {
         if (succession.previous() != null) {
             Editor.delete(draft, succession.previous().id());
         }
         DocumentCollection incumbent = succession.incumbent();
-        if (incumbent != null) {
-            aliases = incumbent.definition().aliases();
-            String previousName = Succession.previousName(copy.name());
-            draft.put(redefined(incumbent, incumbent.definition().mapping(), Map.of())
-                    .publishedAs(previousName));
-            draft.putInEntry(Succession.DISPLACED, previousName, incumbent.id());
+        // From both as they are now: the copy may hold fields that were added after it was staged.
+        Definition definition = goal.copy()
+                .definition(source.definition(), incumbent == null ? null : incumbent.definition(), goal.placement());
+        if (incumbent == null) {
+            draft.put(Replacements.published(copy, copy.name(), definition, draft.now()));
+        } else {
+            Duration kept = Objects.requireNonNullElse(goal.keepPrevious(), Succession.KEPT_BY_DEFAULT);
+            Replacements.replace(draft, incumbent, draft.now().plus(kept), copy, definition);
         }
-        // The source's mapping as it is now, for the copy may hold fields that were added after it was staged.
-        draft.put(redefined(copy, source.definition().mapping(), aliases).publishedAs(copy.name()));
-    }
-
-    private static DocumentCollection redefined(
-            DocumentCollection collection, Map<String, Object> mapping, Map<String, Map<String, Object>> aliases) {
-        Definition old = collection.definition();
-        return collection.withDefinition(
-                new Definition(old.version() + 1, old.replicas(), old.settings(), mapping, aliases));
     }
 }

@@ -16,9 +16,12 @@ import io.cleave.model.topology.Definition;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Placement;
 import io.cleave.model.topology.RateLimit;
+import io.cleave.model.topology.SnapshotHold;
 import io.cleave.model.topology.Topology;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
 
 /** Applies the edits that data nodes send on behalf of users. Applying one twice changes nothing. */
 public final class Editor {
@@ -35,7 +38,10 @@ public final class Editor {
     public void apply(Edit edit) {
         switch (edit) {
             case Edit.CreateCollection create -> create(create);
-            case Edit.DeleteCollection(String id) -> delete(draft, id);
+            case Edit.DeleteCollection(String id) -> {
+                requireNoSnapshot(id);
+                delete(draft, id);
+            }
             case Edit.Redefine(String id, Definition definition) ->
                 redefine(draft.topology().collection(id), definition);
             case Edit.PutEntry(String key, Map<String, Object> value) -> {
@@ -59,6 +65,27 @@ public final class Editor {
                 }
             }
         }
+    }
+
+    private void requireNoSnapshot(String id) {
+        DocumentCollection collection = draft.topology().collections().get(id);
+        // A snapshot has read nothing of one that is being made, and may be waiting for a restore that cannot end.
+        if (collection != null && !collection.isBeingMade()) {
+            SnapshotHold.on(draft.topology(), id).ifPresent(hold -> {
+                throw new CleaveException(
+                        ErrorCode.SNAPSHOT_IN_PROGRESS,
+                        "[%s] cannot be deleted while %s reads it; wait for that, or delete the snapshot"
+                                .formatted(collection.name(), hold.label()));
+            });
+        }
+    }
+
+    /** Has data nodes plan again the edits that they planned on the names and aliases as they were. */
+    static void reviseCatalog(Draft draft) {
+        String seen = Edit.Precondition.revisionOf(draft.topology());
+        draft.putEntry(
+                Edit.Precondition.ENTRY,
+                new Edit.Precondition(seen, UUID.randomUUID().toString(), Set.of()).nextEntry());
     }
 
     private void create(Edit.CreateCollection edit) {

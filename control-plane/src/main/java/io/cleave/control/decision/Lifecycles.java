@@ -65,8 +65,34 @@ public final class Lifecycles {
                     steerOrLog(collection, policy);
                 }
             });
+            if (!stopped) {
+                expireIfDue(collection.id());
+            }
         }
         unmanaged.forEach(id -> draft.removeEntry(LifecycleState.ENTRY_PREFIX + id));
+    }
+
+    /** An alias shows that somebody has put the collection back to use. */
+    private void expireIfDue(String id) {
+        DocumentCollection collection = draft.topology().collections().get(id);
+        if (collection != null
+                && Ageing.expiration(collection)
+                        .filter(date -> !now.isBefore(date))
+                        .isPresent()
+                && collection.definition().aliases().isEmpty()
+                && Need.delete(collection, draft.topology()) instanceof Need.Work work) {
+            delete(collection, work, "its [%s] has passed".formatted(Ageing.EXPIRATION_DATE));
+        }
+    }
+
+    private void delete(DocumentCollection collection, Need.Work work, String reason) {
+        String id = OPERATION_PREFIX + UUID.randomUUID();
+        Editor.delete(draft, collection.id());
+        draft.submit(
+                id,
+                work.kind(),
+                reason,
+                List.of(Task.queued(id, collection, work.goal()).at(new Progress.Completed())));
     }
 
     /** One collection's trouble must not hold up the others. */
@@ -178,24 +204,19 @@ public final class Lifecycles {
 
     private LifecycleState start(
             Need.Work work, Policy.Step step, DocumentCollection collection, LifecycleState state) {
-        String id = OPERATION_PREFIX + UUID.randomUUID();
         String reason = "the policy [%s] has [%s] in its %s phase"
                 .formatted(
                         state.policy(),
                         step.position().kind().label(),
                         step.position().phase().label());
         if (work.goal() instanceof Goal.Delete) {
-            Editor.delete(draft, collection.id());
-            draft.submit(
-                    id,
-                    work.kind(),
-                    reason,
-                    List.of(Task.queued(id, collection, work.goal()).at(new Progress.Completed())));
+            delete(collection, work, reason);
             return state.done(now);
         }
         if (!(step.action() instanceof Action.Rollover) && running() >= HEAVY_STEPS_AT_ONCE) {
             return state.with(Status.WAITING, "other collections' steps run first", now);
         }
+        String id = OPERATION_PREFIX + UUID.randomUUID();
         Planning planning = new Planning(draft, membership);
         planning.add(collection, work.goal());
         planning.submit(id, work.kind(), reason);

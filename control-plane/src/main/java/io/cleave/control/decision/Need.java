@@ -15,10 +15,13 @@ import io.cleave.model.lifecycle.Chore;
 import io.cleave.model.lifecycle.RolloverConditions;
 import io.cleave.model.topology.Definition;
 import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.SnapshotHold;
+import io.cleave.model.topology.Topology;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /** What a collection still needs before an action of its policy is done. */
@@ -42,11 +45,19 @@ sealed interface Need {
             case Action.Configure configure -> configure(configure, collection, survey);
             case Action.ForceMerge(int segments) ->
                 new Work("FORCE_MERGE", new Goal.Delegate(Chore.Kind.FORCE_MERGE, Integer.toString(segments)));
-            case Action.Delete _ -> delete(collection);
+            case Action.Delete _ -> delete(collection, survey.topology());
         };
     }
 
-    private static Need delete(DocumentCollection collection) {
+    static Need delete(DocumentCollection collection, Topology topology) {
+        Optional<SnapshotHold> hold = SnapshotHold.on(topology, collection.id());
+        if (hold.isPresent()) {
+            return new Waiting(hold.get().label() + " reads it");
+        }
+        if (topology.collections().values().stream()
+                .anyMatch(other -> collection.id().equals(other.copyOf()))) {
+            return new Waiting("a copy is being made from it");
+        }
         if ("true".equals(collection.definition().settings().get("index.blocks.read_only"))) {
             return new Waiting("[index.blocks.read_only] keeps it from being deleted");
         }

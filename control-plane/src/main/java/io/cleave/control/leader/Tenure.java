@@ -3,6 +3,7 @@ package io.cleave.control.leader;
 import static java.util.Objects.requireNonNull;
 
 import io.cleave.control.decision.Autopilot;
+import io.cleave.control.decision.Backups;
 import io.cleave.control.decision.Lifecycles;
 import io.cleave.control.decision.Reconciler;
 import io.cleave.control.decision.Roster;
@@ -15,9 +16,6 @@ import io.cleave.control.state.Draft;
 import io.cleave.control.store.Store;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
-import io.cleave.model.topology.DocumentCollection;
-import io.cleave.model.topology.Restore;
-import io.cleave.model.topology.Shard;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
 import java.time.Instant;
@@ -162,13 +160,14 @@ public final class Tenure {
                 .toList();
         if (timed) {
             steer(draft);
-            forgetEndedRestores(draft);
+
             due.addAll(
                     sweep.isDue()
                             ? draft.topology().collections().keySet()
                             : draft.operations().busyCollectionIds());
         }
         new Reconciler(draft, membership, limits).reconcile(due);
+        Backups.sweep(draft);
         Commit commit = draft.finish();
         if (!commit.isEmpty()) {
             commits.record(() -> store.write(epoch, commit, receipts.carriedOut()));
@@ -178,15 +177,6 @@ public final class Tenure {
             describe(commit);
         }
         answers.forEach(Runnable::run);
-    }
-
-    private static void forgetEndedRestores(Draft draft) {
-        for (String id : Restore.allIn(draft.topology()).keySet()) {
-            DocumentCollection collection = draft.topology().collections().get(id);
-            if (collection == null || collection.shards().noneMatch(shard -> shard.state() == Shard.State.CREATING)) {
-                draft.removeEntry(Restore.keyOf(id));
-            }
-        }
     }
 
     /** A fault in the autopilot must not end the tenure, and with it every failover. */

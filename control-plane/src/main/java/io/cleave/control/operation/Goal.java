@@ -13,6 +13,7 @@ import io.cleave.control.placement.ServingCopy;
 import io.cleave.control.placement.Survey;
 import io.cleave.model.lifecycle.Chore;
 import io.cleave.model.topology.DocumentCollection;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -35,8 +36,24 @@ public sealed interface Goal {
         }
     }
 
-    /** {@code placement} is the copy's allocation strategy; the source keeps its own. */
-    record Copy(ServingCopy copy, boolean replace, @Nullable AllocationStrategy placement) implements Goal {
+    /**
+     * A separate collection, made from this one's documents.
+     *
+     * @param placement the copy's allocation strategy; the source keeps its own
+     * @param minDocs the fewest documents with which it is published; null for half of those that it replaces
+     * @param keepPrevious how long the collection that it replaces is kept; null for {@link Succession#KEPT_BY_DEFAULT}
+     */
+    record Copy(
+            ServingCopy copy,
+            boolean replace,
+            @Nullable AllocationStrategy placement,
+            @Nullable Long minDocs,
+            @Nullable Duration keepPrevious)
+            implements Goal {
+        public Copy(ServingCopy copy, boolean replace, @Nullable AllocationStrategy placement) {
+            this(copy, replace, placement, null, null);
+        }
+
         @Override
         public @Nullable AllocationStrategy strategy() {
             return null;
@@ -73,8 +90,21 @@ public sealed interface Goal {
         }
     }
 
-    /** A policy's deletion of the collection. It takes one transaction, so its task is completed from the start. */
+    /** The deletion of a collection that has aged. It takes one transaction, so its task is completed from the start. */
     record Delete() implements Goal {
+        @Override
+        public @Nullable AllocationStrategy strategy() {
+            return null;
+        }
+
+        @Override
+        public Plan plan(Survey survey, DocumentCollection collection) {
+            return Plan.NOTHING;
+        }
+    }
+
+    /** The swap of a collection with the one that it replaced. It too is completed from the start. */
+    record Rollback() implements Goal {
         @Override
         public @Nullable AllocationStrategy strategy() {
             return null;

@@ -5,6 +5,7 @@ import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Topology;
+import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,15 @@ public record Succession(
         @Nullable DocumentCollection incumbent, @Nullable DocumentCollection previous) {
     /** The topology entry that holds, by name, the id of each collection that was displaced to that name. */
     public static final String DISPLACED = "displaced-collections";
+
+    public static final Duration KEPT_BY_DEFAULT = Duration.ofDays(7);
+
+    /** Whether a replacement or a rollback gave the collection its name. */
+    public static boolean wasDisplaced(DocumentCollection collection, Topology topology) {
+        return collection
+                .id()
+                .equals(topology.entries().getOrDefault(DISPLACED, Map.of()).get(collection.name()));
+    }
 
     public static String previousName(String name) {
         return name + "-previous";
@@ -33,13 +43,13 @@ public record Succession(
                     ErrorCode.RESOURCE_ALREADY_EXISTS,
                     "[dest_collection] is [%s], which exists; add replace=true to take its place".formatted(name));
         }
-        if (previous != null
-                && !previous.id()
-                        .equals(topology.entries()
-                                .getOrDefault(DISPLACED, Map.of())
-                                .get(previousName))) {
+        if (previous != null && !wasDisplaced(previous, topology)) {
             throw Refusal.of("[%s] would be deleted to make room, but no merge left it there; delete it yourself first"
                     .formatted(previousName));
+        }
+        if (previous != null && !previous.definition().aliases().isEmpty()) {
+            throw Refusal.of("[%s] would be deleted to make room, but it serves the aliases %s; move those first"
+                    .formatted(previousName, previous.definition().aliases().keySet()));
         }
         String needed = incumbent == null ? name : previousName;
         if (topology.published().stream()

@@ -74,7 +74,10 @@ public final class ReshardPlanner {
 
     /** A separate collection with this one's documents, which gets every replica that it asks for. */
     public Plan planCopy(ServingCopy copy, @Nullable AllocationStrategy strategy) {
-        Definition definition = copy.definition(collection.definition(), strategy);
+        DocumentCollection incumbent = survey.topology().named(copy.name());
+        Definition definition = copy.staged(
+                copy.definition(collection.definition(), incumbent == null ? null : incumbent.definition(), strategy),
+                survey);
         List<Target> targets =
                 sizes.split(copy.shards()).stream().map(this::target).toList();
         Allocator allocator =

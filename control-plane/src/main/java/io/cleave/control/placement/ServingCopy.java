@@ -1,5 +1,6 @@
 package io.cleave.control.placement;
 
+import io.cleave.model.lifecycle.Ageing;
 import io.cleave.model.topology.Definition;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
@@ -7,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * A separate collection to be made from another's documents.
  *
  * @param replicas null for as many as the source has
- * @param nodes the only nodes that may hold it; empty for any
+ * @param nodes the only nodes on which it may be built; empty for any
  */
 public record ServingCopy(
         String id, String name, int shards, @Nullable Integer replicas, List<String> nodes) {
@@ -31,21 +33,55 @@ public record ServingCopy(
         }
     }
 
-    /** The source's, without its aliases and without what says where and how the source itself lives. */
-    Definition definition(Definition source, @Nullable AllocationStrategy strategy) {
-        Map<String, Object> settings = new HashMap<>(source.settings());
-        settings.keySet().removeIf(setting -> setting.startsWith(Policy.PREFIX) || setting.equals(Policy.SIZE_CAP));
-        if (!nodes.isEmpty()) {
-            settings.put(Policy.PREFIX + "include._name", String.join(",", nodes));
-        }
+    /**
+     * What the copy is published with. It has the source's schema, and the other settings and the aliases of the collection
+     * that it replaces. If it replaces none, it has the source's settings, without those that say where, under which name and
+     * for how long the source itself lives.
+     */
+    public Definition definition(
+            Definition source, @Nullable Definition incumbent, @Nullable AllocationStrategy strategy) {
+        Definition own = incumbent == null ? inherited(source) : incumbent.withSchemaOf(source);
+        Map<String, Object> settings = new HashMap<>(own.settings());
         if (strategy != null) {
             settings.put(Policy.STRATEGY, strategy.label());
         }
         return new Definition(
                 source.version(),
-                Objects.requireNonNullElse(replicas, source.replicas()),
+                Objects.requireNonNullElse(replicas, own.replicas()),
                 settings,
-                source.mapping(),
-                Map.of());
+                own.mapping(),
+                own.aliases());
+    }
+
+    private static Definition inherited(Definition source) {
+        Map<String, Object> settings = Ageing.withoutLifecycle(source.settings());
+        settings.keySet()
+                .removeIf(setting -> setting.startsWith(Policy.PREFIX)
+                        || setting.equals(Policy.SIZE_CAP)
+                        || setting.equals(Definition.PROVIDED_NAME));
+        return new Definition(source.version(), source.replicas(), settings, source.mapping(), Map.of());
+    }
+
+    /** What the copy has while it is made: no aliases, and a filter that holds it to its nodes until then. */
+    Definition staged(Definition published, Survey survey) {
+        Map<String, Object> settings = new HashMap<>(published.settings());
+        if (!nodes.isEmpty()) {
+            requireAllowed(Policy.of(published), survey);
+            settings.keySet().removeIf(setting -> setting.startsWith(Policy.PREFIX + "include."));
+            settings.put(Policy.PREFIX + "include._name", String.join(",", nodes));
+        }
+        return new Definition(published.version(), published.replicas(), settings, published.mapping(), Map.of());
+    }
+
+    /** The autopilot would move the copy straight off a node that its own filters bar. */
+    private void requireAllowed(Policy policy, Survey survey) {
+        nodes.stream()
+                .filter(survey.topology().nodes()::containsKey)
+                .forEach(node -> PlacementRule.NODE_FILTER
+                        .objection(new Prospect(survey, survey.settings(), policy, survey.node(node), Set.of(), 0, 0))
+                        .ifPresent(reason -> {
+                            throw Refusal.of("[dest_nodes] has %s, which the settings of [%s] bar: %s"
+                                    .formatted(node, name, reason));
+                        }));
     }
 }

@@ -33,11 +33,15 @@ final class Parameters {
     }
 
     Optional<Integer> number(String name, int min, int max) {
+        return longNumber(name, min, max).map(Math::toIntExact);
+    }
+
+    Optional<Long> longNumber(String name, long min, long max) {
         return optional(name).map(text -> {
-            if (!text.matches("-?\\d{1,10}") || Long.parseLong(text) < min || Long.parseLong(text) > max) {
+            if (!text.matches("-?\\d{1,18}") || Long.parseLong(text) < min || Long.parseLong(text) > max) {
                 throw Refusal.of("[%s] must be a whole number from %d to %d, not [%s]".formatted(name, min, max, text));
             }
-            return Integer.parseInt(text);
+            return Long.parseLong(text);
         });
     }
 

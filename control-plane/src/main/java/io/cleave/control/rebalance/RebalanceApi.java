@@ -21,6 +21,7 @@ public final class RebalanceApi {
     enum Action {
         REBALANCE(Privilege.ADMINISTER),
         MOVEREPLICA(Privilege.ADMINISTER),
+        ROLLBACK(Privilege.ADMINISTER),
         CANCEL(Privilege.ADMINISTER),
         UNDRAIN(Privilege.ADMINISTER),
         DELETENODE(Privilege.ADMINISTER),
@@ -66,6 +67,7 @@ public final class RebalanceApi {
         return switch (action) {
             case REBALANCE -> submissions.submit(new Requests(parameters).rebalance(), parameters, caller.label());
             case MOVEREPLICA -> submissions.submit(new Requests(parameters).moveReplica(), parameters, caller.label());
+            case ROLLBACK -> submissions.rollBack(parameters, caller.label());
             case CANCEL -> submissions.cancel(parameters);
             case UNDRAIN -> submissions.onNode(parameters, Roster::putBack);
             case DELETENODE -> submissions.onNode(parameters, Roster::remove);

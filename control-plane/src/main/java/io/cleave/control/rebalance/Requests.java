@@ -14,6 +14,8 @@ import io.cleave.control.placement.ShardNumbers;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Shard;
 import io.cleave.model.topology.Topology;
+import io.cleave.model.units.TimeValue;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,6 +31,9 @@ import org.jspecify.annotations.Nullable;
 /** Turns parameters into the tasks of an operation. */
 final class Requests {
     private static final Pattern MOVE = Pattern.compile("([^/]+)/(\\d{1,9})/([^/]+)/([^/]+)");
+
+    private static final long MAX_MIN_DOCS = (long) DocumentCollection.MAX_SHARDS * Integer.MAX_VALUE;
+    private static final Duration LONGEST_KEPT = Duration.ofDays(3650);
 
     private enum ScalingStrategy {
         AUTO_SHARD,
@@ -99,13 +104,31 @@ final class Requests {
                 .map(list -> List.of(list.split(",", -1)))
                 .orElse(List.of());
         boolean replace = parameters.flag("replace");
+        Long minDocs = parameters.longNumber("min_docs", 0, MAX_MIN_DOCS).orElse(null);
+        Duration kept = parameters
+                .optional("keep_previous")
+                .map(text -> keepPrevious(text, replace))
+                .orElse(null);
         return planning -> {
             List<String> names = nodes.stream()
                     .map(node -> Names.node(planning.topology(), node.strip()))
                     .toList();
             ServingCopy copy = new ServingCopy(UUID.randomUUID().toString(), name, count, replicas, names);
-            planning.add(Names.collection(planning.topology(), source), new Goal.Copy(copy, replace, strategy));
+            planning.add(
+                    Names.collection(planning.topology(), source),
+                    new Goal.Copy(copy, replace, strategy, minDocs, kept));
         };
+    }
+
+    private static Duration keepPrevious(String text, boolean replace) {
+        if (!replace) {
+            throw Refusal.of("[keep_previous] needs replace=true");
+        }
+        Duration kept = TimeValue.parse(text, "keep_previous");
+        if (kept.isNegative() || kept.compareTo(LONGEST_KEPT) > 0) {
+            throw Refusal.of("[keep_previous] must be from 0s to %dd, not [%s]".formatted(LONGEST_KEPT.toDays(), text));
+        }
+        return kept;
     }
 
     private Optional<Integer> numShards() {

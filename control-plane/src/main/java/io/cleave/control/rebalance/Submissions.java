@@ -1,12 +1,14 @@
 package io.cleave.control.rebalance;
 
 import io.cleave.control.decision.Cancellation;
+import io.cleave.control.decision.DocumentFloor;
 import io.cleave.control.decision.Planning;
+import io.cleave.control.decision.Replacements;
 import io.cleave.control.decision.Roster;
 import io.cleave.control.leader.Leader;
 import io.cleave.control.leader.Published;
 import io.cleave.control.leader.Tenure;
-import io.cleave.control.membership.Membership;
+import io.cleave.control.operation.Goal;
 import io.cleave.control.operation.Progress;
 import io.cleave.control.placement.Refusal;
 import io.cleave.control.state.ClusterState;
@@ -42,22 +44,58 @@ final class Submissions {
     }
 
     Answer submit(Requests.Request request, Parameters parameters, String requester) {
-        String reason = parameters.optional("reason").orElse(null);
-        if (reason != null && reason.length() > MAX_REASON) {
-            throw Refusal.of("[reason] may have at most %d characters".formatted(MAX_REASON));
-        }
+        String reason = reason(parameters);
         Optional<String> async = parameters.optional("async");
         boolean dryRun = parameters.flag("dry_run");
         parameters.requireNoMore();
         if (dryRun) {
             return preview(request);
         }
+        Tenure tenure = leader.tenure();
+        return run(tenure, async, requester, (draft, id) -> {
+            if (draft.operations().unfinished() >= MAX_UNFINISHED) {
+                throw new CleaveException(
+                        ErrorCode.ES_REJECTED_EXECUTION, "%d operations are waiting already".formatted(MAX_UNFINISHED));
+            }
+            Planning planning = new Planning(draft, tenure.membership());
+            request.tasks().accept(planning);
+            planning.submit(id, request.kind(), reason);
+        });
+    }
+
+    Answer rollBack(Parameters parameters, String requester) {
+        String name = parameters.required("collection");
+        String reason = reason(parameters);
+        Optional<String> async = parameters.optional("async");
+        parameters.requireNoMore();
+        return run(
+                leader.tenure(),
+                async,
+                requester,
+                (draft, id) -> Replacements.rollBack(draft, Names.collection(draft.topology(), name), id, reason));
+    }
+
+    private static @Nullable String reason(Parameters parameters) {
+        String reason = parameters.optional("reason").orElse(null);
+        if (reason != null && reason.length() > MAX_REASON) {
+            throw Refusal.of("[reason] may have at most %d characters".formatted(MAX_REASON));
+        }
+        return reason;
+    }
+
+    /** Has the operation stored under its id, unless one with that id is. */
+    private Answer run(Tenure tenure, Optional<String> async, String requester, BiConsumer<Draft, String> store) {
         String id = async.orElseGet(() -> UUID.randomUUID().toString());
         if (!ID.matcher(id).matches()) {
             throw Refusal.of("[async] must be 1 to 128 letters, digits or any of _ . : @ -");
         }
-        Tenure tenure = leader.tenure();
-        tenure.decide(draft -> store(draft, tenure.membership(), id, request, requester, reason));
+        tenure.decide(draft -> {
+            if (draft.operations().find(id) == null) {
+                store.accept(draft, id);
+                draft.attribute(id, requester);
+            }
+            return id;
+        });
         return async.isPresent() ? Answer.of("requestid", id).and("operation", view(tenure, id)) : await(id);
     }
 
@@ -85,28 +123,13 @@ final class Submissions {
         Tenure tenure = leader.tenure();
         Planning planning = new Planning(new Draft(tenure.published().state(), Instant.now()), tenure.membership());
         request.tasks().accept(planning);
+        for (Planning.Entry entry : planning.entries()) {
+            // A real run counts the copy once it is built, since the source's last report may lack its latest writes.
+            if (entry.plan() != null && entry.goal() instanceof Goal.Copy copy) {
+                DocumentFloor.require(copy, entry.before(), planning.survey());
+            }
+        }
         return Answer.of("plan", PlanView.of(planning.entries()));
-    }
-
-    private static String store(
-            Draft draft,
-            Membership membership,
-            String id,
-            Requests.Request request,
-            String requester,
-            @Nullable String reason) {
-        if (draft.operations().find(id) != null) {
-            return id;
-        }
-        if (draft.operations().unfinished() >= MAX_UNFINISHED) {
-            throw new CleaveException(
-                    ErrorCode.ES_REJECTED_EXECUTION, "%d operations are waiting already".formatted(MAX_UNFINISHED));
-        }
-        Planning planning = new Planning(draft, membership);
-        request.tasks().accept(planning);
-        planning.submit(id, request.kind(), reason);
-        draft.attribute(id, requester);
-        return id;
     }
 
     private Answer await(String id) {

@@ -98,10 +98,17 @@ public final class Draft {
 
     public void put(DocumentCollection collection) {
         if (!collection.equals(topology.collections().get(collection.id()))) {
+            putAll(List.of(collection));
+        }
+    }
+
+    /** Puts them in one step, so that they can exchange their names. */
+    public void putAll(List<DocumentCollection> collections) {
+        for (DocumentCollection collection : collections) {
             load = loadWithout(collection.id()).plus(collection.shards());
             collectionIds.add(collection.id());
-            apply(List.of(), List.of(), List.of(collection), List.of(), Map.of(), List.of());
         }
+        apply(List.of(), List.of(), collections, List.of(), Map.of(), List.of());
     }
 
     public void deleteCollection(String id) {

@@ -1,6 +1,7 @@
 package io.cleave.node.catalog;
 
 import io.cleave.model.lifecycle.Ageing;
+import io.cleave.model.topology.Definition;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.node.http.Errors;
 import io.cleave.node.http.Json;
@@ -15,8 +16,7 @@ public final class IndexSettings {
     public static final String DEFAULT_PIPELINE = "index.default_pipeline";
     public static final String FINAL_PIPELINE = "index.final_pipeline";
 
-    /** Stored only for a name with date math. */
-    static final String PROVIDED_NAME = "index.provided_name";
+    static final String PROVIDED_NAME = Definition.PROVIDED_NAME;
 
     static final String SHARDS = "index.number_of_shards";
     static final String REPLICAS = "index.number_of_replicas";
@@ -42,6 +42,7 @@ public final class IndexSettings {
             Setting.any(Ageing.ROLLOVER_ALIAS),
             Setting.number(Ageing.ORIGINATION_DATE, 0, Long.MAX_VALUE),
             Setting.number(Ageing.ROLLOVER_DATE, 0, Long.MAX_VALUE),
+            Setting.number(Ageing.EXPIRATION_DATE, 0, Long.MAX_VALUE),
             Setting.flag(Ageing.INDEXING_COMPLETE),
             Setting.flag(Blocks.WRITE),
             Setting.flag(Blocks.READ_ONLY),
