@@ -47,7 +47,8 @@ record FolderBlobs(Path root) implements Blobs {
             public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
                 listed.add(new Listed(
                         root.relativize(file).toString(),
-                        attributes.lastModifiedTime().toInstant()));
+                        attributes.lastModifiedTime().toInstant(),
+                        null));
                 return FileVisitResult.CONTINUE;
             }
 

@@ -6,6 +6,7 @@ import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.node.http.Errors;
 import java.io.IOException;
+import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -65,15 +66,42 @@ public final class Repository {
     public List<Snapshot> snapshots() {
         Map<String, Snapshot> byName = new HashMap<>();
         // Locks first: a snapshot that ends meanwhile is then seen twice, and not missed.
-        RepositoryLock.beingTaken(this).forEach(snapshot -> byName.put(snapshot.name(), snapshot));
-        ended().forEach(snapshot -> byName.put(snapshot.name(), snapshot));
+        RepositoryLock.snapshotsIn(this).forEach(snapshot -> byName.put(snapshot.name(), snapshot));
+        list(SUMMARIES).stream()
+                .filter(blob -> blob.name().endsWith(".json"))
+                .flatMap(blob -> summaryIn(blob).stream())
+                .forEach(snapshot -> byName.put(snapshot.name(), snapshot));
         return byName.values().stream()
                 .sorted(Comparator.comparingLong(Snapshot::startMillis))
                 .toList();
     }
 
+    /** A damaged summary shows as a failed snapshot, so that it hides no other and can be deleted. */
+    private Optional<Snapshot> summaryIn(Blobs.Listed blob) {
+        try {
+            return parse(blob.name(), Snapshot.class);
+        } catch (JacksonException damage) {
+            String snapshot = URLDecoder.decode(
+                    blob.name().substring(SUMMARIES.length() + 1, blob.name().lastIndexOf('.')), UTF_8);
+            long written = blob.modified().toEpochMilli();
+            return Optional.of(new Snapshot(
+                    snapshot,
+                    "",
+                    List.of(),
+                    List.of(),
+                    0,
+                    false,
+                    Map.of(),
+                    written,
+                    written,
+                    "its summary is damaged: " + damage.getOriginalMessage()));
+        }
+    }
+
+    /** Fails on a damaged summary, since the files that it needs are then unknown. */
     private List<Snapshot> ended() {
         return list(SUMMARIES).stream()
+                .filter(blob -> blob.name().endsWith(".json"))
                 .flatMap(blob -> read(blob.name(), Snapshot.class).stream())
                 .toList();
     }
@@ -110,14 +138,28 @@ public final class Repository {
         write(summaryOf(snapshot.name()), snapshot);
     }
 
+    /** Keeps a failed snapshot in the list, unless its name has a summary already. It has no contents. */
+    public void recordFailure(Snapshot failed) {
+        if (get(summaryOf(failed.name())).isEmpty()) {
+            write(summaryOf(failed.name()), failed);
+        }
+    }
+
+    /** Records as failed a snapshot that was cut short, and removes its lock. Empty if it had none. */
+    public Optional<Snapshot> endCutShort(String snapshotId) {
+        return RepositoryLock.releaseFor(this, snapshotId);
+    }
+
     /** Deletes these snapshots, and then every blob that no other needs, whatever left it there. Returns their number. */
     public int delete(List<Snapshot> doomed) {
         try (RepositoryLock lock = RepositoryLock.take(this, null)) {
             doomed.forEach(snapshot -> remove(summaryOf(snapshot.name())));
             Set<String> needed = new HashSet<>();
             for (Snapshot kept : ended()) {
-                needed.add(contentsOf(kept.id()));
-                contents(kept.id()).files().flatMap(SavedFiles::blobsOf).forEach(needed::add);
+                if (kept.failure() == null) {
+                    needed.add(contentsOf(kept.id()));
+                    contents(kept.id()).files().flatMap(SavedFiles::blobsOf).forEach(needed::add);
+                }
             }
             List<String> unneeded = Stream.of(CONTENTS, SavedFiles.FOLDER)
                     .flatMap(folder -> list(folder).stream())
@@ -165,16 +207,28 @@ public final class Repository {
 
     <T> Optional<T> read(String blob, Class<T> type) {
         try {
-            return get(blob).map(bytes -> {
-                Versioned stored = JsonMapper.shared().readValue(bytes, Versioned.class);
-                if (stored.format != FORMAT) {
-                    throw failure("%s has format %d, and this release reads %d".formatted(blob, stored.format, FORMAT));
-                }
-                return JsonMapper.shared().treeToValue(stored.value, type);
-            });
+            return parse(blob, type);
         } catch (JacksonException damage) {
             throw failure("%s is damaged: %s".formatted(blob, damage.getOriginalMessage()));
         }
+    }
+
+    <T> Optional<T> readUnlessDamaged(String blob, Class<T> type) {
+        try {
+            return parse(blob, type);
+        } catch (JacksonException _) {
+            return Optional.empty();
+        }
+    }
+
+    private <T> Optional<T> parse(String blob, Class<T> type) {
+        return get(blob).map(bytes -> {
+            Versioned stored = JsonMapper.shared().readValue(bytes, Versioned.class);
+            if (stored.format != FORMAT) {
+                throw failure("%s has format %d, and this release reads %d".formatted(blob, stored.format, FORMAT));
+            }
+            return JsonMapper.shared().treeToValue(stored.value, type);
+        });
     }
 
     void write(String blob, Object value) {
@@ -187,6 +241,10 @@ public final class Repository {
 
     Optional<byte[]> get(String blob) {
         return use(() -> blobs.get(blob));
+    }
+
+    boolean vouchesFor(Blobs.Listed blob, byte[] content) {
+        return blobs.vouchesFor(blob, content);
     }
 
     List<Blobs.Listed> list(String folder) {

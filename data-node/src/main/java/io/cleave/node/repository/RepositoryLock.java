@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * otherwise remove files that a new snapshot has found there and counts on.
  *
  * <p>Each taker writes its blob and then looks for others, so of two that come together at least one gives way. A blob
- * that is not renewed lapses, by the store's clock; its holder gives up well before that, by its own.
+ * that is not renewed lapses, by the store's clock; its holder gives up well before that, by its own. The
+ * lapsed lock of a snapshot is the record that the snapshot failed, and whoever removes it writes that as its summary.
  */
 public final class RepositoryLock implements AutoCloseable {
     private static final String FOLDER = "locks";
@@ -60,12 +60,41 @@ public final class RepositoryLock implements AutoCloseable {
         }
     }
 
-    static List<Snapshot> beingTaken(Repository repository) {
+    /** The snapshots that have a lock: those that are being taken, and as failed those whose lock has lapsed. */
+    static List<Snapshot> snapshotsIn(Repository repository) {
         return repository.list(FOLDER).stream()
-                .filter(lock -> lock.modified().plus(LIFE).isAfter(Instant.now()))
-                .flatMap(lock -> repository.read(lock.name(), Purpose.class).stream())
-                .flatMap(purpose -> Stream.ofNullable(purpose.snapshot))
+                .flatMap(lock -> (lock.modified().plus(LIFE).isAfter(Instant.now())
+                                ? repository.read(lock.name(), Purpose.class).map(Purpose::snapshot)
+                                : cutShort(repository, lock))
+                        .stream())
                 .toList();
+    }
+
+    /** Ends at once the lock of a snapshot that the caller knows to be taken no more. */
+    static Optional<Snapshot> releaseFor(Repository repository, String snapshotId) {
+        for (Blobs.Listed lock : repository.list(FOLDER)) {
+            Optional<Snapshot> failed =
+                    cutShort(repository, lock).filter(snapshot -> snapshot.id().equals(snapshotId));
+            if (failed.isPresent()) {
+                clear(repository, lock);
+                return failed;
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** The lock's snapshot, as one that was cut short. A damaged lock names none, and must not shut the repository for good. */
+    private static Optional<Snapshot> cutShort(Repository repository, Blobs.Listed lock) {
+        return repository
+                .readUnlessDamaged(lock.name(), Purpose.class)
+                .map(Purpose::snapshot)
+                .map(snapshot -> snapshot.failed(
+                        "the node that was taking it stopped, or lost the repository", lock.modified()));
+    }
+
+    private static void clear(Repository repository, Blobs.Listed lock) {
+        cutShort(repository, lock).ifPresent(repository::recordFailure);
+        repository.remove(lock.name());
     }
 
     private void requireNoRival() {
@@ -76,10 +105,12 @@ public final class RepositoryLock implements AutoCloseable {
                 .orElseThrow(() -> repository.failure("the store does not list what was just written to it"))
                 .modified();
         for (Blobs.Listed other : requireNonNull(isOwn.get(false))) {
-            Optional<Purpose> rival = repository.read(other.name(), Purpose.class);
             if (isLongAfter(other)) {
-                repository.remove(other.name());
-            } else if (rival.isPresent() && purpose.excludes(rival.get())) {
+                clear(repository, other);
+                continue;
+            }
+            Optional<Purpose> rival = repository.read(other.name(), Purpose.class);
+            if (rival.isPresent() && purpose.excludes(rival.get())) {
                 Snapshot running = rival.get().snapshot;
                 throw new CleaveException(
                         ErrorCode.CONCURRENT_SNAPSHOT_EXECUTION,
@@ -113,10 +144,15 @@ public final class RepositoryLock implements AutoCloseable {
         }
     }
 
-    @Override
-    public void close() {
+    /** Leaves the blob to lapse, for a snapshot whose summary could not be written. */
+    public void abandon() {
         renewing.stop();
         renewing.join();
+    }
+
+    @Override
+    public void close() {
+        abandon();
         repository.remove(blob);
     }
 }

@@ -2,9 +2,11 @@ package io.cleave.node.repository;
 
 import java.io.IOException;
 import java.net.URI;
+import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.springframework.util.DigestUtils;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
@@ -25,7 +27,7 @@ record S3Blobs(S3Client client, String bucket, String prefix) implements Blobs {
                     .httpClientBuilder(UrlConnectionHttpClient.builder())
                     .region(Region.of(region))
                     .forcePathStyle(pathStyle)
-                    // Many compatible servers refuse the SDK's optional checksums, and each file has Lucene's own.
+                    // Many compatible servers refuse the SDK's optional checksums.
                     .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED);
             if (!endpoint.isEmpty()) {
                 builder.endpointOverride(URI.create(endpoint));
@@ -40,8 +42,16 @@ record S3Blobs(S3Client client, String bucket, String prefix) implements Blobs {
 
     @Override
     public void put(String name, byte[] content) throws IOException {
-        var _ = call(() ->
-                client.putObject(request -> request.bucket(bucket).key(prefix + name), RequestBody.fromBytes(content)));
+        // A bucket with Object Lock refuses an upload without a checksum, and every compatible server knows this one.
+        String md5 = Base64.getEncoder().encodeToString(DigestUtils.md5Digest(content));
+        var _ = call(() -> client.putObject(
+                request -> request.bucket(bucket).key(prefix + name).contentMD5(md5), RequestBody.fromBytes(content)));
+    }
+
+    /** The ETag of an object that was put in one piece is its MD5, unless the bucket encrypts with KMS. */
+    @Override
+    public boolean vouchesFor(Listed blob, byte[] content) {
+        return blob.tag() != null && blob.tag().replace("\"", "").equalsIgnoreCase(DigestUtils.md5DigestAsHex(content));
     }
 
     @Override
@@ -65,7 +75,8 @@ record S3Blobs(S3Client client, String bucket, String prefix) implements Blobs {
                                 request -> request.bucket(bucket).prefix(prefix + folder + "/"))
                         .contents()
                         .stream()
-                        .map(object -> new Listed(object.key().substring(prefix.length()), object.lastModified()))
+                        .map(object -> new Listed(
+                                object.key().substring(prefix.length()), object.lastModified(), object.eTag()))
                         .toList());
     }
 

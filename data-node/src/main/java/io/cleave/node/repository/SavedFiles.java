@@ -4,13 +4,11 @@ import io.cleave.node.repository.Contents.SavedFile;
 import io.cleave.node.shipping.FileFetcher;
 import io.cleave.node.store.SegmentFile;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -26,8 +24,19 @@ public final class SavedFiles {
     /** Part of the format. */
     private static final int PART_BYTES = 8 << 20;
 
+    /** Hears of a file's transfer, and may hold it back or end it by throwing. */
+    public interface Transfer {
+        /** Comes before each part, with the bytes that are about to travel to or from the repository. */
+        void pause(long bytes);
+
+        void sent(long bytes);
+
+        /** The repository had this part with other bytes, and now has the right ones. */
+        void repaired(String blob);
+    }
+
     private final Repository repository;
-    private final Map<String, Set<String>> presentBySegment = new HashMap<>();
+    private final Map<String, Map<String, Blobs.Listed>> presentBySegment = new HashMap<>();
 
     SavedFiles(Repository repository) {
         this.repository = repository;
@@ -38,12 +47,12 @@ public final class SavedFiles {
     }
 
     /**
-     * Saves a file of this folder, unless the repository has its bytes.
+     * Saves the parts of a file that the repository lacks. A part that it has is compared first, and replaced if it is
+     * damaged, which also mends the earlier snapshots that share it.
      *
-     * @param pause is told of each part's size before it is sent
      * @throws IOException if the file cannot be read, or does not match its checksum; none of it is then sent
      */
-    public SavedFile save(Directory folder, SegmentFile file, LongConsumer pause) throws IOException {
+    public SavedFile save(Directory folder, SegmentFile file, Transfer transfer) throws IOException {
         SegmentFile.Content content = file.content();
         String segment = FOLDER + "/" + content.segmentId();
         String identity = content.isShareable()
@@ -55,26 +64,40 @@ public final class SavedFiles {
                 content.length(),
                 content.checksum(),
                 segment + "/" + identity + content.suffix());
-        Set<String> present = presentBySegment.computeIfAbsent(
+        Map<String, Blobs.Listed> present = presentBySegment.computeIfAbsent(
                 segment,
-                _ -> repository.list(segment).stream().map(Blobs.Listed::name).collect(Collectors.toSet()));
-        List<String> parts = blobsOf(saved).toList();
-        if (present.containsAll(parts)) {
-            return saved;
-        }
+                _ -> repository.list(segment).stream().collect(Collectors.toMap(Blobs.Listed::name, blob -> blob)));
         try (IndexInput input = folder.openInput(file.name(), IOContext.DEFAULT)) {
+            // First, or a damaged copy on this node would replace a sound one.
             if (!content.matches(input)) {
                 throw new CorruptIndexException("it does not match its checksum", input);
             }
             input.seek(0);
-            for (String part : parts) {
+            for (String part : blobsOf(saved).toList()) {
                 byte[] bytes = new byte[(int) Math.min(PART_BYTES, input.length() - input.getFilePointer())];
                 input.readBytes(bytes, 0, bytes.length);
-                pause.accept(bytes.length);
-                repository.put(part, bytes);
+                Blobs.Listed stored = present.get(part);
+                if (stored == null || !holds(stored, bytes, transfer)) {
+                    transfer.pause(bytes.length);
+                    repository.put(part, bytes);
+                    transfer.sent(bytes.length);
+                    if (stored != null) {
+                        transfer.repaired(part);
+                    }
+                }
             }
         }
         return saved;
+    }
+
+    private boolean holds(Blobs.Listed stored, byte[] bytes, Transfer transfer) {
+        boolean vouched = repository.vouchesFor(stored, bytes);
+        transfer.pause(vouched ? 0 : bytes.length);
+        return vouched
+                || repository
+                        .get(stored.name())
+                        .filter(found -> Arrays.equals(found, bytes))
+                        .isPresent();
     }
 
     public FileFetcher.Origin originOf(Contents.SavedShard shard) {

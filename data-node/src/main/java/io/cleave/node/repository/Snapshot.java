@@ -1,7 +1,9 @@
 package io.cleave.node.repository;
 
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +17,7 @@ public record Snapshot(
         String name,
         String id,
         List<String> collections,
+        List<String> dataStreams,
         int shards,
         boolean globalState,
         Map<String, Object> metadata,
@@ -22,22 +25,49 @@ public record Snapshot(
         long endMillis,
         @Nullable String failure) {
 
-    public Snapshot ended(int savedShards, @Nullable String failure) {
+    public Snapshot {
+        // A stored summary need not list any.
+        dataStreams = Objects.requireNonNullElse(dataStreams, List.of());
+    }
+
+    public Snapshot succeeded(Contents contents) {
+        int saved = contents.collections().values().stream()
+                .mapToInt(collection -> collection.shards().size())
+                .sum();
         return new Snapshot(
                 name,
                 id,
-                collections,
-                savedShards,
+                List.copyOf(contents.collections().keySet()),
+                dataStreams,
+                saved,
                 globalState,
                 metadata,
                 startMillis,
                 System.currentTimeMillis(),
-                failure);
+                null);
+    }
+
+    public Snapshot failed(String reason, Instant end) {
+        return new Snapshot(
+                name,
+                id,
+                collections,
+                dataStreams,
+                shards,
+                globalState,
+                metadata,
+                startMillis,
+                Math.max(startMillis, end.toEpochMilli()),
+                reason);
+    }
+
+    public boolean isRunning() {
+        return endMillis == 0;
     }
 
     /** In Elasticsearch's words. */
     public String state() {
-        if (endMillis == 0) {
+        if (isRunning()) {
             return "IN_PROGRESS";
         }
         return failure == null ? "SUCCESS" : "FAILED";
