@@ -231,7 +231,7 @@ class BackupTest {
         from.get("/_snapshot/outside").refused(404, "repository_missing_exception");
         shareFolder("names");
         from.put("/_snapshot/names/..%2Fup", null).refused(400, "invalid_snapshot_name_exception");
-        from.put("/_snapshot/names/twice?wait_for_completion=true", Map.of("indices", "backup-none-*"))
+        from.put("/_snapshot/names/twice?wait_for_completion=true", Map.of("indices", "-*"))
                 .ok();
         from.put("/_snapshot/names/twice", null).refused(400, "invalid_snapshot_name_exception");
     }

@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNull;
 import io.cleave.model.control.Edit;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.model.lifecycle.Ageing;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Restore;
 import io.cleave.model.topology.Shard;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.catalog.Catalog;
+import io.cleave.node.catalog.DataStream;
 import io.cleave.node.catalog.Restoration;
 import io.cleave.node.cluster.Topologies;
 import io.cleave.node.concurrent.Deadline;
@@ -20,8 +22,6 @@ import io.cleave.node.http.Handler;
 import io.cleave.node.http.Request;
 import io.cleave.node.http.Response;
 import io.cleave.node.http.Routes;
-import io.cleave.node.names.IndexResolver;
-import io.cleave.node.names.Patterns;
 import io.cleave.node.repository.Contents;
 import io.cleave.node.repository.Repositories;
 import io.cleave.node.repository.Repository;
@@ -30,9 +30,11 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -46,12 +48,7 @@ final class RestoreEndpoint implements Endpoints {
     private final Repositories repositories;
     private final Restoration catalog;
 
-    private record Wish(
-            Patterns indices,
-            boolean lenient,
-            UnaryOperator<String> rename,
-            Restoration.Adjustments adjustments,
-            boolean globalState) {}
+    private record Wish(SnapshotScope scope, UnaryOperator<String> rename, Restoration.Adjustments adjustments) {}
 
     RestoreEndpoint(Topologies topologies, Repositories repositories, Restoration catalog) {
         this.topologies = topologies;
@@ -67,17 +64,13 @@ final class RestoreEndpoint implements Endpoints {
     static void requireNoRestore(Topology topology, Predicate<Restore> which) {
         Restore.allIn(topology).forEach((id, restore) -> {
             DocumentCollection collection = topology.collections().get(id);
-            if (collection != null && isBeingMade(collection) && which.test(restore)) {
+            if (collection != null && collection.isBeingMade() && which.test(restore)) {
                 throw new CleaveException(
                         ErrorCode.CONCURRENT_SNAPSHOT_EXECUTION,
                         "[%s] is being restored from [%s:%s]; wait for that, or delete it"
                                 .formatted(collection.name(), restore.repository(), restore.snapshot()));
             }
         });
-    }
-
-    private static boolean isBeingMade(DocumentCollection collection) {
-        return collection.shards().anyMatch(shard -> shard.state() == Shard.State.CREATING);
     }
 
     private Handler.Work restore(Request request) {
@@ -90,7 +83,7 @@ final class RestoreEndpoint implements Endpoints {
             Repository repository = repositories.open(repositoryName);
             Snapshot snapshot =
                     repository.snapshot(name).orElseThrow(() -> SnapshotNames.missing(repositoryName, name));
-            if (snapshot.failure() != null || (wish.globalState && !snapshot.globalState())) {
+            if (snapshot.failure() != null || (wish.scope.globalState() && !snapshot.globalState())) {
                 throw Errors.illegalArgument("[%s:%s] %s"
                         .formatted(
                                 repositoryName,
@@ -100,34 +93,46 @@ final class RestoreEndpoint implements Endpoints {
                                         : "holds no global state"));
             }
             Contents contents = repository.contents(snapshot.id());
-            List<Restoration.Restored> restored = select(wish, contents).stream()
-                    .map(saved -> {
-                        Contents.SavedCollection collection =
-                                requireNonNull(contents.collections().get(saved));
-                        return new Restoration.Restored(
-                                UUID.randomUUID().toString(),
-                                wish.rename.apply(saved),
-                                collection.shards().size(),
-                                collection.definition(),
-                                new Restore(repositoryName, name, snapshot.id(), saved));
-                    })
+            List<Restoration.Restored> restored = wish.scope.in(contents).stream()
+                    .map(saved -> restored(
+                            wish,
+                            requireNonNull(contents.collections().get(saved)),
+                            new Restore(repositoryName, name, snapshot.id(), saved, Map.of())))
                     .toList();
-            catalog.restore(restored, wish.adjustments, wish.globalState ? contents.entries() : Map.of(), deadline);
+            catalog.restore(
+                    restored, wish.adjustments, wish.scope.globalState() ? contents.entries() : Map.of(), deadline);
             return Response.of(waits ? Map.of("snapshot", await(name, restored, deadline)) : Map.of("accepted", true));
         };
     }
 
+    /** A stream is renamed with its collections. A collection that is renamed without its stream leaves it. */
+    private static Restoration.Restored restored(Wish wish, Contents.SavedCollection saved, Restore origin) {
+        String name = wish.rename.apply(origin.collection());
+        String stream = Ageing.stream(saved.definition()).orElse(null);
+        if (stream != null) {
+            boolean whole = wish.scope.picksStream(stream);
+            String renamed = whole ? wish.rename.apply(stream) : stream;
+            if (!renamed.equals(stream)) {
+                name = DataStream.collectionNameIn(renamed, stream, origin.collection());
+                stream = renamed;
+            } else if (!name.equals(origin.collection())
+                    || (!whole && wish.adjustments.aliases() == Restoration.Aliases.NONE)) {
+                stream = null;
+            }
+        }
+        return new Restoration.Restored(
+                UUID.randomUUID().toString(), name, stream, saved.shards().size(), saved.definition(), origin);
+    }
+
     private static Wish read(BodyObject body) {
-        List<String> indices = body.strings("indices");
+        Restoration.Aliases aliases = !body.has("include_aliases")
+                ? Restoration.Aliases.UNLESS_DOUBLING
+                : body.flag("include_aliases", true) ? Restoration.Aliases.ALL : Restoration.Aliases.NONE;
         Wish wish = new Wish(
-                Patterns.of(indices.isEmpty() ? null : String.join(",", indices)),
-                body.flag("ignore_unavailable", false),
+                SnapshotScope.read(body, false),
                 renaming(body.string("rename_pattern"), body.string("rename_replacement")),
                 new Restoration.Adjustments(
-                        body.map("index_settings"),
-                        body.strings("ignore_index_settings"),
-                        body.flag("include_aliases", true)),
-                body.flag("include_global_state", false));
+                        body.map("index_settings"), body.strings("ignore_index_settings"), aliases));
         body.oneOf("partial", "false");
         body.requireFullyRead();
         return wish;
@@ -150,18 +155,7 @@ final class RestoreEndpoint implements Endpoints {
         };
     }
 
-    private static List<String> select(Wish wish, Contents contents) {
-        for (String name : wish.indices.plainNames()) {
-            if (!wish.lenient && !contents.collections().containsKey(name)) {
-                throw IndexResolver.notFound(name);
-            }
-        }
-        return contents.collections().keySet().stream()
-                .filter(wish.indices::select)
-                .toList();
-    }
-
-    /** If a shard cannot be made, the unfinished collections are deleted again. */
+    /** If a shard cannot be made, the unfinished collections are deleted again, with any stream that would lose its newest. */
     private Map<String, Object> await(String snapshot, List<Restoration.Restored> restored, Deadline deadline) {
         for (Topology topology = topologies.current(); ; topology = topologies.await(topology.version() + 1, POLL)) {
             List<DocumentCollection> collections = restored.stream()
@@ -174,13 +168,20 @@ final class RestoreEndpoint implements Endpoints {
                     .flatMap(shard -> Stream.ofNullable(shard.fault()))
                     .findFirst();
             if (fault.isPresent()) {
+                Set<String> broken = collections.stream()
+                        .filter(DocumentCollection::isBeingMade)
+                        .flatMap(collection -> Ageing.streamWrittenTo(collection).stream())
+                        .collect(Collectors.toSet());
                 collections.stream()
-                        .filter(RestoreEndpoint::isBeingMade)
+                        .filter(collection -> collection.isBeingMade()
+                                || Ageing.stream(collection)
+                                        .filter(broken::contains)
+                                        .isPresent())
                         .forEach(collection -> catalog.edit(new Edit.DeleteCollection(collection.id()), deadline));
                 throw new CleaveException(
                         ErrorCode.SNAPSHOT_RESTORE, "[%s] could not be restored: %s".formatted(snapshot, fault.get()));
             }
-            if (collections.stream().noneMatch(RestoreEndpoint::isBeingMade)) {
+            if (collections.stream().noneMatch(DocumentCollection::isBeingMade)) {
                 int shards = collections.stream()
                         .mapToInt(collection -> collection.owners().size())
                         .sum();

@@ -101,6 +101,12 @@ final class AliasChanges {
     }
 
     void add(String collection, String alias, Map<String, Object> body) {
+        requireAddable(collection, alias, body);
+        aliasesOf(collection).put(alias, body);
+        added.add(alias);
+    }
+
+    void requireAddable(String collection, String alias, Map<String, Object> body) {
         Names.checkAlias(alias);
         List<Alias> namesakes = resolver.alias(topology, alias);
         if (!namesakes.isEmpty() && DataStream.isOne(namesakes.getFirst()) != body.containsKey(Ageing.STREAM)) {
@@ -113,8 +119,6 @@ final class AliasChanges {
             Definition definition = definition(collection);
             QueryContext.validate(Mapping.of(definition.settings(), definition.mapping()), filter);
         }
-        aliasesOf(collection).put(alias, body);
-        added.add(alias);
     }
 
     /** Whether any alias was removed. A data stream never is. */

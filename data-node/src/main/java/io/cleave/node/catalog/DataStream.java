@@ -42,23 +42,35 @@ public record DataStream(String name, List<DocumentCollection> collections) {
                         any.name(),
                         aliases.stream()
                                 .sorted(Comparator.comparing(Alias::isWriteIndex)
-                                        .thenComparingLong(alias -> generationOf(alias.collection())))
+                                        .thenComparingLong(alias ->
+                                                generationOf(alias.collection().name())))
                                 .map(Alias::collection)
                                 .toList()));
     }
 
-    private static long generationOf(DocumentCollection collection) {
-        Matcher number = GENERATION.matcher(collection.name());
+    static long generationOf(String collection) {
+        Matcher number = GENERATION.matcher(collection);
         return number.find() ? Long.parseLong(number.group(1)) : 0;
     }
 
     long generation() {
-        return collections.stream().mapToLong(DataStream::generationOf).max().orElseThrow();
+        return collections.stream()
+                .map(DocumentCollection::name)
+                .mapToLong(DataStream::generationOf)
+                .max()
+                .orElseThrow();
     }
 
     static String collectionName(String stream, long generation) {
         return String.format(
                 Locale.ROOT, ".ds-%s-%2$tY.%2$tm.%2$td-%3$06d", stream, LocalDate.now(ZoneOffset.UTC), generation);
+    }
+
+    /** The name that a collection of one stream takes in another. It keeps its date and its generation. */
+    public static String collectionNameIn(String stream, String oldStream, String collection) {
+        String oldPrefix = ".ds-" + oldStream + "-";
+        return ".ds-" + stream + "-"
+                + (collection.startsWith(oldPrefix) ? collection.substring(oldPrefix.length()) : collection);
     }
 
     /** A collection's aliases as users see them. */

@@ -11,11 +11,13 @@ import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.http.Errors;
 import io.cleave.node.http.Response;
 import io.cleave.node.names.IndexResolver;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /** The changes to the catalog that backups make. */
@@ -25,11 +27,29 @@ public final class Restoration {
     private static final List<String> GLOBAL_PREFIXES =
             List.of("template/", "index_template/", "component_template/", "pipeline/", Policy.ENTRY_PREFIX);
 
-    /** A collection to make, as the snapshot has it. */
-    public record Restored(String id, String name, int shards, Definition definition, Restore origin) {}
+    /**
+     * A collection to make.
+     *
+     * @param stream the data stream that it is to be part of
+     * @param definition as the snapshot has it
+     */
+    public record Restored(
+            String id, String name, @Nullable String stream, int shards, Definition definition, Restore origin) {
+        boolean isRenamed() {
+            return !name.equals(origin.collection());
+        }
+    }
+
+    /** Which of their saved aliases the restored collections get. */
+    public enum Aliases {
+        ALL,
+        /** All but those that still have the original of a renamed collection, and would show each document twice. */
+        UNLESS_DOUBLING,
+        NONE
+    }
 
     /** How the restored collections differ from the saved ones. The settings may hold another number of shards. */
-    public record Adjustments(Map<String, Object> settings, List<String> ignoredSettings, boolean withAliases) {}
+    public record Adjustments(Map<String, Object> settings, List<String> ignoredSettings, Aliases aliases) {}
 
     private final Catalog catalog;
     private final IndexResolver resolver;
@@ -67,16 +87,27 @@ public final class Restoration {
                 topology -> {
                     AliasChanges changes = new AliasChanges(topology, resolver);
                     List<Edit> edits = new ArrayList<>();
+                    RestoredMemberships memberships =
+                            new RestoredMemberships(topology, resolver, collections, adjustments.aliases);
                     for (Restored collection : collections) {
                         requireFree(topology, collection.name);
-                        changes.create(creation(collection, adjustments));
-                        if (adjustments.withAliases) {
-                            collection
-                                    .definition
-                                    .aliases()
-                                    .forEach((alias, body) -> changes.add(collection.name, alias, body));
+                        if (collection.stream != null && collection.isRenamed()) {
+                            requireFree(topology, collection.stream);
                         }
-                        edits.add(new Edit.PutEntry(Restore.keyOf(collection.id), collection.origin.toEntry()));
+                        changes.create(
+                                creation(collection, memberships.settings(collection, Instant.now()), adjustments));
+                        Map<String, Map<String, Object>> later = new TreeMap<>();
+                        memberships.aliases(collection).forEach((alias, body) -> {
+                            if (memberships.isInUse(alias)) {
+                                changes.requireAddable(collection.name, alias, body);
+                                later.put(alias, body);
+                            } else {
+                                changes.add(collection.name, alias, body);
+                            }
+                        });
+                        edits.add(new Edit.PutEntry(
+                                Restore.keyOf(collection.id),
+                                collection.origin.joining(later).toEntry()));
                     }
                     globalState.forEach((key, value) -> {
                         if (isGlobal(key)) {
@@ -100,14 +131,15 @@ public final class Restoration {
         }
     }
 
-    private static Edit.CreateCollection creation(Restored collection, Adjustments adjustments) {
+    private static Edit.CreateCollection creation(
+            Restored collection, Map<String, Object> own, Adjustments adjustments) {
         Map<String, Object> change = Settings.flatten(adjustments.settings, "index.");
         Object count =
                 Objects.requireNonNullElse(change.remove(IndexSettings.SHARDS), Integer.toString(collection.shards));
         adjustments.ignoredSettings.forEach(name -> change.putIfAbsent(name, Settings.RESET));
         change.replaceAll((_, value) -> Settings.RESET.equals(value) ? null : value);
         Definition saved = collection.definition;
-        Map<String, Object> settings = new TreeMap<>(saved.settings());
+        Map<String, Object> settings = new TreeMap<>(own);
         settings.put(IndexSettings.REPLICAS, Integer.toString(saved.replicas()));
         // The documents were indexed under the fixed settings, so those cannot change here either.
         settings = Settings.changed(settings, IndexSettings.parseChange(change));
