@@ -19,6 +19,14 @@ groups:
         for: 5m
         labels: {severity: page}
         annotations: {summary: "{{ $value | humanizePercentage }} of requests fail or are turned away."}
+      - alert: CleaveWritesFail
+        # A bulk answers 200 even if all of its items fail, so the rule above cannot see these.
+        expr: >-
+          sum(rate(cleave_write_items_total{outcome="failed"}[5m]))
+          / sum(rate(cleave_write_items_total[5m])) > 0.01
+        for: 5m
+        labels: {severity: page}
+        annotations: {summary: "{{ $value | humanizePercentage }} of writes fail or are turned away."}
       - alert: CleaveDiskNearlyFull
         expr: cleave_disk_free_bytes / cleave_disk_size_bytes < 0.1
         for: 5m

@@ -1,9 +1,8 @@
 'use strict';
 
-// Every page is whole as the server sends it. This keeps its live parts current, and asks before a destructive form goes.
+// Every page is whole as the server sends it. This keeps its live parts current.
 
 const REFRESH_MILLIS = 2000;
-const dialog = document.getElementById('confirm');
 
 /** Makes a node like another by the fewest changes, so that focus, selection and scrolling survive. */
 function morph(shown, fresh) {
@@ -25,14 +24,13 @@ function morph(shown, fresh) {
 }
 
 async function refresh() {
-  // Under an open question, a row must not become another one.
-  if (!document.hidden && !dialog.open) {
+  if (!document.hidden) {
     try {
       const response = await fetch(location.href, {signal: AbortSignal.timeout(15000)});
       if ([401, 403, 404].includes(response.status)) return location.reload();
       if (!response.ok) throw new Error(response.statusText);
       const page = new DOMParser().parseFromString(await response.text(), 'text/html');
-      for (const part of dialog.open ? [] : document.querySelectorAll('[data-live]')) {
+      for (const part of document.querySelectorAll('[data-live]')) {
         morph(part, page.getElementById(part.id));
       }
       document.getElementById('stale').hidden = true;
@@ -42,30 +40,6 @@ async function refresh() {
   }
   setTimeout(refresh, REFRESH_MILLIS);
 }
-
-function ask(form, button) {
-  const {confirm, consequence, proof} = form.dataset;
-  const [no, yes] = dialog.querySelectorAll('button');
-  const typed = dialog.querySelector('input');
-  dialog.querySelector('#question').textContent = confirm;
-  dialog.querySelector('#consequence').textContent = consequence;
-  dialog.querySelector('#proof').hidden = !proof;
-  yes.textContent = button.textContent;
-  yes.disabled = Boolean(proof);
-  typed.value = '';
-  typed.oninput = () => yes.disabled = typed.value !== proof;
-  no.onclick = () => dialog.close('no');
-  dialog.returnValue = '';
-  dialog.onclose = () => dialog.returnValue === 'yes' && HTMLFormElement.prototype.submit.call(form);
-  dialog.showModal();
-}
-
-document.addEventListener('submit', event => {
-  if (event.target.dataset.confirm) {
-    event.preventDefault();
-    ask(event.target, event.submitter);
-  }
-});
 
 // A preview runs the values that it was made from, so it goes as soon as the form says something else.
 for (const preview of document.querySelectorAll('[data-describes]')) {

@@ -44,7 +44,7 @@ final class JsonFile implements RecordFile {
                         .filter(line -> !isBlank(line))
                         .limit(2)
                         .anyMatch(line ->
-                                line.startsWith("{") && line.stripTrailing().endsWith("}"));
+                                line.startsWith("{") && Spaces.strip(line).endsWith("}"));
         byLine = options.records == null
                 && (options.format == null ? looksByLine : options.format == FormatOptions.Format.NDJSON);
     }
@@ -104,7 +104,7 @@ final class JsonFile implements RecordFile {
     }
 
     private static boolean isBlank(String line) {
-        return line.isBlank() || line.startsWith("//");
+        return Spaces.strip(line).isEmpty() || line.startsWith("//");
     }
 
     private void readLines(Input.Text text, JsonRecords records) throws IOException {
@@ -113,7 +113,7 @@ final class JsonFile implements RecordFile {
         for (String line; (line = lines.readLine()) != null; text.endRecord()) {
             number++;
             if (!isBlank(line)) {
-                records.add(new Place(input.toString(), number), line);
+                records.add(new Place(input.toString(), number), Spaces.strip(line));
             }
         }
     }

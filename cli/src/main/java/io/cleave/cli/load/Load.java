@@ -134,6 +134,7 @@ public final class Load implements Callable<Integer> {
             }
             KnownFields known = existing.orElseGet(() -> destination.create(shards));
             Map<String, FieldType> added = survey.settle(known, console::note);
+            destination.makeRoom(known.countWith(added), console::note);
             added.keySet().removeIf(path -> !known.leavesOpen(path) || !isMappable(path, added.keySet()));
             destination.addFields(added);
             describe(added, console);

@@ -29,7 +29,7 @@ record Row(Place place, List<String> cells) {
                     breaks += cell.indexOf('\n') < 0 && cell.indexOf('\r') < 0
                             ? 0
                             : (cell + ".").lines().count() - 1;
-                    row.cells.add(cell.strip());
+                    row.cells.add(Spaces.strip(cell));
                 }
                 line += breaks;
                 more = row.extent() == 0 || reader.test(row);

@@ -88,7 +88,7 @@ sealed interface Spelling {
             return new Numeral(
                     mark,
                     Pattern.compile(
-                            "([-\u2212])?(0|[1-9]\\d{0,17}|[1-9]\\d{0,2}(?:[%s'\u00a0\u202f]\\d{3}){1,5}|(?=%s))(?:%s(\\d{1,40}))?([eE][-+]?\\d{1,2})?"
+                            "([-\u2212])?(0|[1-9]\\d{0,17}|[1-9]\\d{0,2}(?:[%s'\u2019\u00a0\u2007-\u200a\u202f]\\d{3}){1,5}|(?=%s))(?:%s(\\d{1,40}))?([eE][-+]?\\d{1,2})?"
                                     .formatted(thousands, decimal, decimal)));
         }
 
@@ -122,7 +122,7 @@ sealed interface Spelling {
         static Day of(String pattern) {
             DateTimeFormatterBuilder builder = new DateTimeFormatterBuilder().parseCaseInsensitive();
             try {
-                String[] aroundShortYear = pattern.split("(?<!y)yy(?!y)", 2);
+                String[] aroundShortYear = Spaces.plain(pattern).split("(?<!y)yy(?!y)", 2);
                 builder.appendPattern(aroundShortYear[0].replace("yyyy", "uuuu"));
                 if (aroundShortYear.length == 2) {
                     builder.appendValueReduced(ChronoField.YEAR, 2, 2, FIRST_TWO_DIGIT_YEAR)
@@ -152,7 +152,7 @@ sealed interface Spelling {
         @Override
         public @Nullable String read(String cell) {
             ParsePosition position = new ParsePosition(0);
-            if (!(format.parseObject(cell, position) instanceof TemporalAccessor parsed)
+            if (!(format.parseObject(Spaces.plain(cell), position) instanceof TemporalAccessor parsed)
                     || position.getIndex() < cell.length()) {
                 return null;
             }

@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -17,6 +18,8 @@ import tools.jackson.databind.json.JsonMapper;
 final class ClusterFolder implements AutoCloseable {
     private static final int FORMAT = 2;
     private static final String MEMORY = "cluster.json";
+    private static final String OWN_NAMES =
+            "(control-plane|node)-\\d+|backups|lock|password|cluster-secret|curl\\.conf|cluster\\.json";
 
     /**
      * What the folder remembers.
@@ -43,9 +46,27 @@ final class ClusterFolder implements AutoCloseable {
             throw new CommandException(given + " is not a folder");
         }
         Path path = Files.createDirectories(given).toRealPath();
+        closeToOthers(path);
         FileChannel lock = FileChannel.open(path.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         lock.lock();
         return new ClusterFolder(path, lock);
+    }
+
+    /** A folder that also holds other things, such as a home folder, stays as it is around the cluster's own. */
+    private static void closeToOthers(Path path) throws IOException {
+        List<Path> children;
+        try (Stream<Path> listed = Files.list(path)) {
+            children = listed.toList();
+        }
+        List<Path> own = children.stream()
+                .filter(child -> child.getFileName().toString().matches(OWN_NAMES))
+                .toList();
+        boolean isDedicated = own.size() == children.size();
+        for (Path each : isDedicated ? List.of(path) : holdsCluster(path) ? own : List.<Path>of()) {
+            if (Files.isDirectory(each) && Files.getOwner(each).getName().equals(System.getProperty("user.name"))) {
+                Files.setPosixFilePermissions(each, PosixFilePermissions.fromString("rwx------"));
+            }
+        }
     }
 
     static boolean holdsCluster(Path path) {

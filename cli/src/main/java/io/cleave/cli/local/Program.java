@@ -112,6 +112,10 @@ record Program(
                 "-Dlogging.threshold.console=off",
                 "-Dlogging.logback.rollingpolicy.max-file-size=2MB",
                 "-Dlogging.logback.rollingpolicy.total-size-cap=2MB"));
+        Path linuxOptions = home.resolve("cli/jvm/" + module + ".linux.options");
+        if (System.getProperty("os.name").equals("Linux") && Files.exists(linuxOptions)) {
+            command.add("@" + linuxOptions);
+        }
         command.addAll(options);
         Path shared = home.resolve(module + "/target/classes.jsa");
         if (Files.exists(shared)) {

@@ -57,6 +57,26 @@ class ReadingTest {
     }
 
     @ParameterizedTest
+    @ValueSource(chars = {'\u00a0', '\u2007', '\u202f', '\u2009', '\u3000', '\u200b', '\u2060', '\ufeff', '\u0085'})
+    void everyKindOfSpaceAroundACellIsSpace(char space) {
+        String table = "n~,day,~ok\n1~,~,true\n~,2024-03-15~,~false\n~,~,~\n".replace('~', space);
+
+        assertThat(read(".csv", table).documents())
+                .isEqualTo("{\"n\":1,\"ok\":true}\n{\"day\":\"2024-03-15\",\"ok\":false}\n");
+        assertThat(read(".ndjson", "{\"n\":1}~\n~\n{\"n\":2}\n".replace('~', space))
+                        .documents())
+                .isEqualTo("{\"n\":1}\n{\"n\":2}\n");
+    }
+
+    @ParameterizedTest
+    @ValueSource(chars = {'\u00a0', '\u2007', '\u202f', '\u2009'})
+    void aSpaceOfAnotherWidthMayStandInANumberOrADateAndStaysInText(char space) {
+        assertThat(read(".csv", "n,at,name\n1~234,5~Mar~2024 1:30~PM,a~b\n".replace('~', space))
+                        .documents())
+                .isEqualTo("{\"n\":1234,\"at\":\"2024-03-05T13:30:00\",\"name\":\"a~b\"}\n".replace('~', space));
+    }
+
+    @ParameterizedTest
     @ValueSource(
             strings = {
                 "name,zip,unit_price,open,since\nCafé,01234,1234.5,true,2024-03-15\n\"a, b\",90210,-0.75,false,2023-11-02\n",

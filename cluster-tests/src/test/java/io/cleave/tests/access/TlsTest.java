@@ -23,6 +23,7 @@ import javax.net.ssl.SSLSocket;
 import javax.net.ssl.TrustManagerFactory;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -90,15 +91,17 @@ class TlsTest {
     }
 
     /** Makes a certificate for 127.0.0.1, and returns a context that trusts it. */
-    private SSLContext certify() throws Exception {
-        Path file = dir.resolve("store.p12");
+    private SSLContext certify(String name) throws Exception {
+        Path file = dir.resolve(name + ".p12");
         List<String> keytool = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "keytool").toString(),
                 "-keystore",
                 file.toString(),
                 "-storepass",
                 STORE_PASSWORD));
-        keytool.addAll(List.of("-genkeypair -keyalg EC -dname CN=cleave -ext san=ip:127.0.0.1".split(" ", -1)));
+        keytool.addAll(List.of("-genkeypair -keyalg EC -dname CN=%s -ext san=ip:127.0.0.1"
+                .formatted(name)
+                .split(" ", -1)));
         assertThat(new ProcessBuilder(keytool).start().waitFor()).isZero();
         TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
         KeyStore store = KeyStore.getInstance(file.toFile(), STORE_PASSWORD.toCharArray());
@@ -129,7 +132,7 @@ class TlsTest {
 
     @Test
     void aClusterWorksOverTlsAndItsUsersOutliveTheControlPlane() throws Exception {
-        HttpClient http = Client.builder().sslContext(certify()).build();
+        HttpClient http = Client.builder().sslContext(certify("cleave")).build();
         List<Integer> ports = List.of(freePort(), freePort(), freePort());
         List<Client> admins = ports.stream()
                 .map(port -> new Client(http, URI.create("https://127.0.0.1:" + port), null)
@@ -185,6 +188,36 @@ class TlsTest {
             assertThat(Files.readString(dir.resolve(log)))
                     .doesNotContain("of hers", LocalCluster.PASSWORD, "cluster's secret");
         }
+    }
+
+    @Test
+    @Tag("long")
+    void aRenewedCertificateIsServedAndTrustedWithoutARestart() throws Exception {
+        HttpClient before = Client.builder().sslContext(certify("old")).build();
+        int controlPort = freePort();
+        int port = freePort();
+        Map<String, String> settings = secured(port, controlPort);
+        start("control", "control-plane", secured(controlPort, controlPort));
+        start("one", "node", settings);
+        URI node = URI.create("https://127.0.0.1:" + port);
+        awaitReady(new Client(before, node, null));
+
+        SSLContext renewed = certify("new");
+
+        for (int each : List.of(controlPort, port, Integer.parseInt(settings.get("CLEAVE_NODE_TRANSPORTPORT")))) {
+            Awaitility.await().atMost(Duration.ofSeconds(45)).ignoreExceptions().until(() -> {
+                try (Socket socket = renewed.getSocketFactory().createSocket("127.0.0.1", each)) {
+                    return ((SSLSocket) socket)
+                            .getSession()
+                            .getPeerPrincipal()
+                            .getName()
+                            .equals("CN=new");
+                }
+            });
+        }
+        Client admin =
+                new Client(Client.builder().sslContext(renewed).build(), node, null).as("admin", LocalCluster.PASSWORD);
+        admin.call("PUT /books/_doc/1", "{'title':'Emma'}").ok();
     }
 
     @Test

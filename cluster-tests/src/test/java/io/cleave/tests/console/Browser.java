@@ -98,7 +98,7 @@ final class Browser implements AutoCloseable {
         return this;
     }
 
-    /** Clicks what stays on the page: a summary, or a button that asks first. */
+    /** Clicks a summary, which stays on the page. */
     Browser reveal(String label) {
         visible(labelled("//main", label)).click();
         return this;
@@ -113,14 +113,8 @@ final class Browser implements AutoCloseable {
         return leaveBy(labelled("//tr[td[normalize-space()='%s']]".formatted(row), label));
     }
 
-    Browser revealInRow(String row, String label) {
-        visible(labelled("//tr[td[normalize-space()='%s']]".formatted(row), label))
-                .click();
-        return this;
-    }
-
     Browser confirm() {
-        return leaveBy(By.cssSelector("dialog[open] [value=yes]"));
+        return leaveBy(By.cssSelector("#confirm button"));
     }
 
     Browser leaveBy(By control) {

@@ -192,7 +192,7 @@ class ConsoleTest {
                 .awaitText(".job", "Reshard logs")
                 .shoot("busy-resharding")
                 .leaveBy(By.className("job"));
-        browser.reveal("Cancel the operation").shoot("busy-question").confirm().awaitText("#state", "cancelled");
+        browser.press("Cancel the operation").shoot("busy-question").confirm().awaitText("#state", "cancelled");
         limitCopying(null);
         assertThat(shardsOf("logs")).isEqualTo(2);
 
@@ -224,11 +224,10 @@ class ConsoleTest {
         api.awaitGreen("logs-again");
         assertThat(api.count("logs-again")).isEqualTo(12_001);
 
-        browser.open("/collections/show?name=logs-again").reveal("Delete");
-        assertThat(browser.find("dialog [value=yes]").isEnabled()).isFalse();
-        browser.find("dialog input").sendKeys("logs-again");
+        browser.open("/collections/show?name=logs-again").press("Delete");
+        browser.type("_confirmed", "logs").confirm().awaitText("[role=alert]", "not its name");
         api.get("/logs-again").ok();
-        browser.confirm().awaitText("[role=status]", "Deleted");
+        browser.type("_confirmed", "logs-again").confirm().awaitText("[role=status]", "Deleted");
         assertThat(api.get("/logs-again").status()).isEqualTo(404);
     }
 
@@ -320,8 +319,8 @@ class ConsoleTest {
                 .awaitText("table", "drained_node")
                 .shoot("unhealthy-explain");
         browser.open("/nodes").pressInRow("node-3", "Put back").awaitText("#node-node-3", "live");
-        browser.revealInRow("node-2", "Remove").confirm().find("[role=alert]");
-        browser.open("/remotes").revealInRow("self", "Remove").confirm().awaitText("#list", "There are none");
+        browser.pressInRow("node-2", "Remove").confirm().find("[role=alert]");
+        browser.open("/remotes").pressInRow("self", "Remove").confirm().awaitText("#list", "There are none");
         Awaitility.await()
                 .untilAsserted(() -> assertThat(
                                 cluster.admin().get("/actuator/prometheus").text())

@@ -72,6 +72,27 @@ class CommandsTest {
     }
 
     @Test
+    void recordsWithManyDistinctKeysLoadUnlessALimitWasSet() throws IOException {
+        StringBuilder records = new StringBuilder();
+        for (int record = 0; record < 170; record++) {
+            records.append("{\"name\":{\"a%1$d\":\"one\",\"b%1$d\":\"two\",\"c%1$d\":\"three\"}}\n".formatted(record));
+        }
+        String file = Files.writeString(dir.resolve("names.json"), records).toString();
+        node.put("/names-limited", Map.of("settings", Map.of("index.mapping.total_fields.limit", 600)))
+                .ok();
+
+        assertThat(Shell.cleave(cluster, "load", "-c", "names", file).ok()).contains("Loaded 170 records");
+        assertThat(node.get("/names/_count?q=name.c169.keyword:three")
+                        .ok()
+                        .path("count")
+                        .asInt())
+                .isEqualTo(1);
+        assertThat(Shell.cleave(cluster, "load", "-c", "names-limited", file).err())
+                .contains("total fields [600]");
+        node.delete("/names,names-limited").ok();
+    }
+
+    @Test
     void eachRejectedRecordIsNamedAndTheRestAreLoaded() throws IOException {
         node.create("ledger", 1, 0, Map.of("sum", "integer"));
         Path file = Files.writeString(dir.resolve("sums.ndjson"), """

@@ -66,6 +66,14 @@ class ComposeTest {
         });
     }
 
+    /** Compose stops a service only after those that depend on it. */
+    @Test
+    void theControlPlaneAndItsDatabaseOutlastTheNodesHandOver() {
+        assertThat(List.of("node-1", "node-2", "node-3"))
+                .allMatch(node -> services.path(node).path("depends_on").has("control-plane"));
+        assertThat(services.at("/control-plane/depends_on").has("postgres")).isTrue();
+    }
+
     @Test
     void theServicesFormAClusterThatReshards() throws IOException {
         String archive =

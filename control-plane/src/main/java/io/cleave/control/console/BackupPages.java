@@ -22,8 +22,10 @@ final class BackupPages {
     private static final String PAGE = "/backups";
 
     private final DataApi data;
+    private final Confirmation confirmation;
 
-    BackupPages(DataApi data) {
+    BackupPages(DataApi data, Confirmation confirmation) {
+        this.confirmation = confirmation;
         this.data = data;
     }
 
@@ -63,12 +65,22 @@ final class BackupPages {
                 .retainAll(
                         type.equals("fs") ? Set.of("location") : Set.of("bucket", "base_path", "endpoint", "region"));
         settings.values().removeIf(String::isBlank);
+        if (data.call("GET", "/_snapshot", null).has(repository)) {
+            confirmation.require(
+                    "Replace the repository %s?".formatted(repository),
+                    "The cluster forgets where its backups are. Their files stay.",
+                    "Replace");
+        }
         data.call("PUT", path(repository), Map.of("type", type, "settings", settings));
         return done(next, "Added the repository " + repository, repository);
     }
 
     @PostMapping(PAGE + "/unregister")
     String unregister(@RequestParam String repository, RedirectAttributes next) {
+        confirmation.require(
+                "Remove the repository %s?".formatted(repository),
+                "The cluster forgets it. Its files stay, and it can be added again.",
+                "Remove");
         data.call("DELETE", path(repository), null);
         return EveryPage.done(next, "Removed the repository %s; its files are still there".formatted(repository), PAGE);
     }
@@ -106,6 +118,7 @@ final class BackupPages {
 
     @PostMapping(PAGE + "/delete")
     String delete(@RequestParam String repository, @RequestParam String backup, RedirectAttributes next) {
+        confirmation.require("Delete the backup %s?".formatted(backup), "It cannot be restored afterwards.", "Delete");
         data.call("DELETE", path(repository) + "/" + DataApi.name(backup), null);
         return done(next, "Deleted the backup " + backup, repository);
     }

@@ -33,8 +33,10 @@ final class CollectionPages {
 
     private final Leader leader;
     private final DataApi data;
+    private final Confirmation confirmation;
 
-    CollectionPages(Leader leader, DataApi data) {
+    CollectionPages(Leader leader, DataApi data, Confirmation confirmation) {
+        this.confirmation = confirmation;
         this.leader = leader;
         this.data = data;
     }
@@ -121,6 +123,11 @@ final class CollectionPages {
 
     @PostMapping("/collections/delete")
     String delete(@RequestParam String name, RedirectAttributes next) {
+        confirmation.requireName(
+                name,
+                "Delete %s?".formatted(name),
+                "Its documents are deleted from every node. Only a backup can bring them back.",
+                "Delete");
         data.call("DELETE", "/" + DataApi.name(name), null);
         return EveryPage.done(next, "Deleted " + name, "/collections");
     }

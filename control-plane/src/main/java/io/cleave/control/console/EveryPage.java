@@ -9,7 +9,9 @@ import io.cleave.ui.Links;
 import jakarta.servlet.http.HttpServletRequest;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -31,6 +33,10 @@ final class EveryPage {
     private static final int MAX_KEPT = 1 << 16;
 
     private static final Set<String> SECRET_FIELDS = Set.of("password", "_csrf");
+    /** Holds the page that a form came from, while a confirmation stands between. */
+    private static final String BACK = "_back";
+
+    private static final Pattern PAGE = Pattern.compile("(?:https?://[^/]+)?(/(?:[a-z][\\w/-]*)?(?:\\?[^#{}]*)?)");
 
     @ModelAttribute
     void describe(HttpServletRequest request, Model model) {
@@ -66,10 +72,8 @@ final class EveryPage {
     /** A form that was refused is shown again, with the reason and with what was typed. */
     @ExceptionHandler
     ModelAndView refused(CleaveException refusal, HttpServletRequest request, RedirectAttributes next) {
-        String referer = String.valueOf(request.getHeader(HttpHeaders.REFERER));
-        Matcher page = Pattern.compile("https?://[^/]+(/(?:[a-z][\\w/-]*)?(?:\\?[^#{}]*)?)")
-                .matcher(referer);
-        if (request.getMethod().equals("GET") || !page.matches()) {
+        Optional<String> page = pageOfForm(request);
+        if (request.getMethod().equals("GET") || page.isEmpty()) {
             return new ModelAndView(
                             "problem",
                             common(request),
@@ -82,6 +86,32 @@ final class EveryPage {
                 .removeIf(field -> SECRET_FIELDS.contains(field.getKey())
                         || field.getValue().length() > MAX_KEPT);
         next.addFlashAttribute("problem", refusal.reason()).addFlashAttribute("typed", typed);
-        return new ModelAndView("redirect:" + page.group(1));
+        return new ModelAndView("redirect:" + page.get());
+    }
+
+    @ExceptionHandler
+    ModelAndView unconfirmed(Confirmation.Needed needed, HttpServletRequest request) {
+        Map<String, String[]> fields = new LinkedHashMap<>(request.getParameterMap());
+        fields.keySet().removeAll(SECRET_FIELDS);
+        fields.remove(BACK);
+        boolean mistyped = fields.remove(Confirmation.FIELD) != null;
+        return new ModelAndView("confirm", common(request))
+                .addObject("question", needed.getMessage())
+                .addObject("consequence", needed.consequence)
+                .addObject("action", needed.action)
+                .addObject("proof", needed.proof)
+                .addObject("mistyped", mistyped)
+                .addObject("path", request.getRequestURI())
+                .addObject("fields", fields)
+                .addObject("back", pageOfForm(request).orElse("/"));
+    }
+
+    /** The path of the console's page on which the form was filled in. */
+    private static Optional<String> pageOfForm(HttpServletRequest request) {
+        Matcher page = PAGE.matcher(String.valueOf(
+                request.getParameter(BACK) != null
+                        ? request.getParameter(BACK)
+                        : request.getHeader(HttpHeaders.REFERER)));
+        return page.matches() ? Optional.of(page.group(1)) : Optional.empty();
     }
 }

@@ -15,8 +15,10 @@ import org.springframework.web.servlet.mvc.support.RedirectAttributes;
 final class NodePages {
     private final Leader leader;
     private final Calls calls;
+    private final Confirmation confirmation;
 
-    NodePages(Leader leader, Calls calls) {
+    NodePages(Leader leader, Calls calls, Confirmation confirmation) {
+        this.confirmation = confirmation;
         this.leader = leader;
         this.calls = calls;
     }
@@ -36,6 +38,8 @@ final class NodePages {
 
     @PostMapping("/nodes/remove")
     String remove(@RequestParam String node, RedirectAttributes next) {
+        confirmation.require(
+                "Remove %s?".formatted(node), "The cluster forgets the node and the copies on it.", "Remove");
         calls.call(Map.of("action", "DELETENODE", "node", node));
         return EveryPage.done(next, "Removed " + node, "/nodes");
     }

@@ -28,8 +28,10 @@ final class OperationPages {
     private final Leader leader;
     private final Calls calls;
     private final DataApi data;
+    private final Confirmation confirmation;
 
-    OperationPages(Leader leader, Calls calls, DataApi data) {
+    OperationPages(Leader leader, Calls calls, DataApi data, Confirmation confirmation) {
+        this.confirmation = confirmation;
         this.leader = leader;
         this.calls = calls;
         this.data = data;
@@ -72,6 +74,10 @@ final class OperationPages {
 
     @PostMapping("/operations/cancel")
     String cancel(@RequestParam String id, RedirectAttributes next) {
+        confirmation.require(
+                "Cancel this operation?",
+                "What it is still building is dropped. Moves that have finished stay.",
+                "Cancel the operation");
         calls.call(Map.of("action", "CANCEL", "requestid", id));
         next.addAttribute("id", id);
         return "redirect:/operations/show";

@@ -26,8 +26,10 @@ final class RebalancePages {
 
     private final Leader leader;
     private final Calls calls;
+    private final Confirmation confirmation;
 
-    RebalancePages(Leader leader, Calls calls) {
+    RebalancePages(Leader leader, Calls calls, Confirmation confirmation) {
+        this.confirmation = confirmation;
         this.leader = leader;
         this.calls = calls;
     }
@@ -73,8 +75,15 @@ final class RebalancePages {
         RebalanceForm form = form(path);
         Map<String, String> call = form.call(given);
         if (!form.plans()) {
+            confirmation.require(form.title() + "?", form.summary(), "Run");
             calls.call(call);
             return EveryPage.done(next, form.title() + ": done", "/");
+        }
+        if (!call.getOrDefault("replace", "false").equals("false")) {
+            confirmation.require(
+                    "Replace %s?".formatted(call.get("dest_collection")),
+                    "The collection of that name is replaced, and the one that it had replaced is deleted.",
+                    "Run");
         }
         call.put("async", given.getOrDefault("id", ""));
         if (!given.getOrDefault("reason", "").isBlank()) {

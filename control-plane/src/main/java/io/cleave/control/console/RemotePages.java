@@ -16,8 +16,10 @@ final class RemotePages {
     private static final String PAGE = "/remotes";
 
     private final DataApi data;
+    private final Confirmation confirmation;
 
-    RemotePages(DataApi data) {
+    RemotePages(DataApi data, Confirmation confirmation) {
+        this.confirmation = confirmation;
         this.data = data;
     }
 
@@ -33,10 +35,12 @@ final class RemotePages {
             @RequestParam String seeds,
             @RequestParam String username,
             @RequestParam String password,
-            @RequestParam(defaultValue = "false") boolean skip,
+            @RequestParam(defaultValue = "") String skip,
             RedirectAttributes next) {
-        Map<String, Object> settings = new HashMap<>(
-                Map.of(prefix(name) + "seeds", DataApi.list(seeds), prefix(name) + "skip_unavailable", skip));
+        Map<String, Object> settings = new HashMap<>(Map.of(prefix(name) + "seeds", DataApi.list(seeds)));
+        if (!skip.isEmpty()) {
+            settings.put(prefix(name) + "skip_unavailable", skip);
+        }
         if (!username.isEmpty() || !password.isEmpty()) {
             settings.put(prefix(name) + "credentials", username + ":" + password);
         }
@@ -46,6 +50,10 @@ final class RemotePages {
 
     @PostMapping(PAGE + "/remove")
     String remove(@RequestParam String name, RedirectAttributes next) {
+        confirmation.require(
+                "Remove %s?".formatted(name),
+                "Searches that name it will fail. Nothing on that cluster changes.",
+                "Remove");
         data.putClusterSettings(Collections.singletonMap(prefix(name) + "*", null));
         return EveryPage.done(next, "Removed the remote cluster " + name, PAGE);
     }

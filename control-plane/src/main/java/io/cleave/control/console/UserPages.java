@@ -1,6 +1,8 @@
 package io.cleave.control.console;
 
 import io.cleave.model.access.Role;
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,8 +23,10 @@ final class UserPages {
     private static final String KEYS = "/_security/api_key";
 
     private final DataApi data;
+    private final Confirmation confirmation;
 
-    UserPages(DataApi data) {
+    UserPages(DataApi data, Confirmation confirmation) {
+        this.confirmation = confirmation;
         this.data = data;
     }
 
@@ -35,17 +39,23 @@ final class UserPages {
         return "users";
     }
 
-    /** What the form does not show of an existing user stays as it is. */
+    /** Whatever the form leaves empty, or does not show, stays as it is. */
     @PostMapping(PAGE + "/save")
     String save(
             @RequestParam String username,
             @RequestParam String password,
             @RequestParam(defaultValue = "") List<String> roles,
+            @RequestParam(defaultValue = "false") boolean noRoles,
             RedirectAttributes next) {
         JsonNode old = data.call("GET", USER, null).path(username);
         Map<String, Object> user = new HashMap<>();
         old.properties().forEach(property -> user.put(property.getKey(), property.getValue()));
-        user.put("roles", roles);
+        if (noRoles && !roles.isEmpty()) {
+            throw new CleaveException(ErrorCode.ILLEGAL_ARGUMENT, "tick some roles or \"No roles\", but not both");
+        }
+        if (noRoles || !roles.isEmpty() || old.isMissingNode()) {
+            user.put("roles", roles);
+        }
         if (!password.isEmpty()) {
             user.put("password", password);
         }
@@ -61,6 +71,7 @@ final class UserPages {
 
     @PostMapping(PAGE + "/delete")
     String delete(@RequestParam String name, RedirectAttributes next) {
+        confirmation.require("Delete the user %s?".formatted(name), "The user's API keys stop working too.", "Delete");
         data.call("DELETE", USER + DataApi.name(name), null);
         return EveryPage.done(next, "Deleted the user " + name, PAGE);
     }
@@ -75,12 +86,19 @@ final class UserPages {
         List<?> grants = names.isBlank() && privileges.isEmpty()
                 ? List.of()
                 : List.of(Map.of("names", DataApi.list(names), "privileges", privileges));
+        if (data.call("GET", ROLE, null).has(role)) {
+            confirmation.require(
+                    "Replace the role %s?".formatted(role),
+                    "Its users lose all that it grants now, and get only what this form says.",
+                    "Replace");
+        }
         data.call("PUT", ROLE + DataApi.name(role), Map.of("cluster", DataApi.list(cluster), "indices", grants));
         return EveryPage.done(next, "Saved the role " + role, PAGE);
     }
 
     @PostMapping(PAGE + "/roles/delete")
     String deleteRole(@RequestParam String name, RedirectAttributes next) {
+        confirmation.require("Delete the role %s?".formatted(name), "Its users lose what it grants at once.", "Delete");
         data.call("DELETE", ROLE + DataApi.name(name), null);
         return EveryPage.done(next, "Deleted the role " + name, PAGE);
     }
@@ -106,7 +124,9 @@ final class UserPages {
     }
 
     @PostMapping(PAGE + "/keys/invalidate")
-    String invalidateKey(@RequestParam String id, RedirectAttributes next) {
+    String invalidateKey(@RequestParam String id, @RequestParam String name, RedirectAttributes next) {
+        confirmation.require(
+                "Invalidate the key %s?".formatted(name), "Programs that use it are refused at once.", "Invalidate");
         data.call("DELETE", KEYS, Map.of("ids", List.of(id)));
         return EveryPage.done(next, "Invalidated the key", PAGE);
     }

@@ -6,6 +6,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.net.ConnectException;
 import java.net.URI;
 import java.net.http.HttpConnectTimeoutException;
@@ -74,9 +75,8 @@ final class Relay {
         return true;
     }
 
-    private static HttpRequest copy(HttpServletRequest request, String own, String address) throws IOException {
+    private static HttpRequest copy(HttpServletRequest request, String own, String address) {
         String query = request.getQueryString();
-        InputStream body = request.getInputStream();
         boolean hasBody =
                 request.getContentLengthLong() > 0 || request.getHeader(HttpHeaders.TRANSFER_ENCODING) != null;
         HttpRequest.Builder copy = HttpRequest.newBuilder(
@@ -84,13 +84,22 @@ final class Relay {
                 .method(
                         request.getMethod(),
                         hasBody
-                                ? HttpRequest.BodyPublishers.ofInputStream(() -> body)
+                                ? HttpRequest.BodyPublishers.ofInputStream(() -> bodyOf(request))
                                 : HttpRequest.BodyPublishers.noBody())
                 .header(MARK, "true");
         for (String name : Collections.list(request.getHeaderNames())) {
             copyHeader(name, Collections.list(request.getHeaders(name)), own, address, copy::header);
         }
         return copy.build();
+    }
+
+    /** Opened only once connected: after that, this process could not read the form if it came to lead. */
+    private static InputStream bodyOf(HttpServletRequest request) {
+        try {
+            return request.getInputStream();
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
     }
 
     private static void copy(HttpResponse<InputStream> answer, String address, String own, HttpServletResponse response)

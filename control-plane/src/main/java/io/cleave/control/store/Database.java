@@ -40,6 +40,9 @@ final class Database implements AutoCloseable {
         pool.setUsername(properties.getUsername());
         pool.setPassword(properties.getPassword());
         pool.addDataSourceProperty("socketTimeout", "20");
+        // Of several hosts, take the one that can write, and do not remember for long which that was.
+        pool.addDataSourceProperty("targetServerType", "primary");
+        pool.addDataSourceProperty("hostRecheckSeconds", "1");
         pool.addDataSourceProperty("reWriteBatchedInserts", "true");
         // A leader that freezes inside a transaction would otherwise hold the lease's row against its successor.
         pool.setConnectionInitSql("set idle_in_transaction_session_timeout = '5s'");
@@ -54,9 +57,15 @@ final class Database implements AutoCloseable {
         return embedded;
     }
 
-    /** Migrates before the first use, and again after a failed one: the database may have been emptied or restored. */
+    /**
+     * Connects and migrates before the first use, and again after a failed one: the database may have been emptied or
+     * restored, or a switchover may have left the pool's connections on a server that only reads.
+     */
     synchronized <T> T whenMigrated(Supplier<T> use) {
         if (!migrated) {
+            if (!embedded && pool.isRunning()) {
+                pool.getHikariPoolMXBean().softEvictConnections();
+            }
             Flyway.configure().dataSource(pool).load().migrate();
             folder.sync();
         }

@@ -5,12 +5,14 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.cleave.node.format.DurableFiles;
+import io.cleave.node.format.PrivateFiles;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
 
 /** The node's folder, which this process alone holds for as long as it runs. */
@@ -24,6 +26,8 @@ public final class NodeFolder implements Closeable {
 
     public NodeFolder(NodeProperties properties) throws IOException {
         path = DurableFiles.createFolder(Path.of(properties.dir()).toAbsolutePath());
+        // Also what holds documents and credentials, in case the folder itself is a mount point that root owns.
+        Stream.of(path, path.resolve("cores"), path.resolve("topology")).forEach(PrivateFiles::restrict);
         lock = FileChannel.open(path.resolve("node.lock"), CREATE, WRITE);
         if (lock.tryLock() == null) {
             lock.close();

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.lucene.util.IOUtils;
@@ -25,12 +26,13 @@ public final class DurableFiles {
         IOUtils.fsync(file.resolveSibling(""), true);
     }
 
-    /** Creates a folder and its missing parents. */
+    /** Creates a folder and its missing parents, for their owner alone. */
     public static Path createFolder(Path folder) throws IOException {
         Path parent = folder.toAbsolutePath().getParent();
         if (parent != null && !Files.isDirectory(folder)) {
             createFolder(parent);
-            Files.createDirectories(folder);
+            Files.createDirectories(
+                    folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
             IOUtils.fsync(parent, true);
         }
         return folder;

@@ -5,12 +5,14 @@ import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.Entries;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.cluster.Topologies;
+import io.cleave.node.format.PrivateFiles;
 import io.cleave.node.http.BodyObject;
 import io.cleave.node.http.Errors;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
 import org.springframework.util.StringUtils;
 import software.amazon.awssdk.services.s3.S3Client;
@@ -74,6 +76,9 @@ public final class Repositories {
             Path root = Path.of(given).toAbsolutePath().normalize();
             Path folder = root.resolve(location).normalize();
             if (folder.startsWith(root)) {
+                // Its own parts only: the folder may hold other things too.
+                Stream.of(SavedFiles.FOLDER, Repository.SUMMARIES, "contents", FolderBlobs.DRAFTS)
+                        .forEach(part -> PrivateFiles.restrict(folder.resolve(part)));
                 return new FolderBlobs(folder);
             }
         }

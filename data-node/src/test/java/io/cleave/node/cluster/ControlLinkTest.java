@@ -24,8 +24,11 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -43,6 +46,8 @@ class ControlLinkTest {
     private final List<Report> heard = new CopyOnWriteArrayList<>();
     private final AtomicBoolean standingBy = new AtomicBoolean();
     private final AtomicInteger refusedReports = new AtomicInteger();
+    private final List<String> triedEdits = new CopyOnWriteArrayList<>();
+    private final AtomicBoolean takesEdits = new AtomicBoolean();
     private HttpServer controlPlane;
     private TestNode node;
     private ControlLink link;
@@ -55,7 +60,11 @@ class ControlLinkTest {
             byte[] request = exchange.getRequestBody().readAllBytes();
             boolean isReport = exchange.getRequestURI().getPath().equals(ControlProtocol.REPORT_PATH);
             boolean taken = isReport && !standingBy.get();
-            if (taken) {
+            boolean isEdit = exchange.getRequestURI().getPath().equals(ControlProtocol.EDIT_PATH);
+            boolean committed = isEdit && takesEdits.get();
+            if (isEdit) {
+                triedEdits.add(new String(request, StandardCharsets.UTF_8));
+            } else if (taken) {
                 heard.add(JsonMapper.shared().readValue(request, Report.class));
             } else if (isReport) {
                 refusedReports.incrementAndGet();
@@ -64,8 +73,11 @@ class ControlLinkTest {
                     .writeValueAsBytes(
                             taken
                                     ? new Receipt(false, false)
-                                    : new Failure(ErrorCode.CONTROL_PLANE_UNAVAILABLE, "standing by"));
-            exchange.sendResponseHeaders(taken ? 200 : 503, answer.length);
+                                    : committed
+                                            ? new ControlProtocol.Committed(
+                                                    node.topology().version())
+                                            : new Failure(ErrorCode.CONTROL_PLANE_UNAVAILABLE, "standing by"));
+            exchange.sendResponseHeaders(taken || committed ? 200 : 503, answer.length);
             exchange.getResponseBody().write(answer);
             exchange.close();
         });
@@ -121,6 +133,17 @@ class ControlLinkTest {
         standingBy.set(false);
 
         await().until(() -> heard.stream().anyMatch(each -> each.cores().contains(report(0, CoreReport.Phase.SEALED))));
+    }
+
+    @Test
+    void everyTryOfAnEditIsTheSameRequest() {
+        link.start();
+        var edit = CompletableFuture.supplyAsync(() -> link.edit(List.of(new Edit.RemoveEntry("key")), Deadline.NEVER));
+        await().until(() -> triedEdits.size() >= 2);
+        takesEdits.set(true);
+
+        assertThat(edit.join()).isEqualTo(node.topology());
+        assertThat(Set.copyOf(triedEdits)).hasSize(1);
     }
 
     @Test
