@@ -2,6 +2,7 @@ package io.cleave.node.aggregation;
 
 import io.cleave.node.dsl.Options;
 import io.cleave.node.mapping.Mapping;
+import io.cleave.node.memory.MemoryAccount;
 import io.cleave.node.wire.WireReader;
 import io.cleave.node.wire.WireWriter;
 import java.io.IOException;
@@ -17,6 +18,10 @@ import org.jspecify.annotations.Nullable;
 public final class Aggregations {
     private static final int MAX_DEPTH = 50;
     private static final int MAX_COUNT = 1000;
+    /** A bucket with its key, and its entry in a map. */
+    private static final int BUCKET_BYTES = 160;
+
+    private static final int RESULT_BYTES = 112;
 
     private record Named(
             String name, Aggregation aggregation, @Nullable Object meta) {}
@@ -136,7 +141,9 @@ public final class Aggregations {
     public final class Results {
         private final List<Aggregation.Result> results = new ArrayList<>(members.size());
 
+        /** They are charged to the current account. */
         private Results() {
+            MemoryAccount.current().charge(BUCKET_BYTES + (long) RESULT_BYTES * members.size());
             members.forEach(member -> results.add(member.aggregation.newResult()));
         }
 

@@ -1,6 +1,7 @@
 package io.cleave.node.aggregation;
 
 import io.cleave.node.dsl.Options;
+import io.cleave.node.memory.MemoryAccount;
 import io.cleave.node.segment.Keys;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -27,15 +28,19 @@ record BucketOrder(List<Step> steps) {
                 parts.addAll(List.of(parts.removeLast().replace("]", "").split("[.\\[]", 2)));
                 steps.add(new Step(parts, options.oneOf(path, "asc", "desc").equals("desc")));
                 if (!steps.getLast().is("_key") && !steps.getLast().is("_count")) {
-                    var _ = spec.children().newResults().value(parts);
+                    var _ = MemoryAccount.temporarily(
+                            () -> spec.children().newResults().value(parts));
                 }
             }
         }
         return new BucketOrder(steps.isEmpty() ? List.of(new Step(List.of(defaultName), defaultDescending)) : steps);
     }
 
-    boolean needsMetrics() {
-        return steps.stream().anyMatch(step -> !step.is("_key") && !step.is("_count"));
+    List<List<String>> metricPaths() {
+        return steps.stream()
+                .filter(step -> !step.is("_key") && !step.is("_count"))
+                .map(Step::path)
+                .toList();
     }
 
     /** Compares buckets in any form. One whose metric has no value comes last. */

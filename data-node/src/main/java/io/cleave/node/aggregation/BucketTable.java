@@ -137,7 +137,7 @@ final class BucketTable {
     /** The count of a key, which need not have a bucket, and then the state of the bucket's aggregations. */
     void write(int parent, long key, Aggregation.Aggregator children, WireWriter out) throws IOException {
         int bucket = find(parent, key);
-        budget.charge(256);
+
         children.write(bucket, out.writeNumber(count(bucket)));
     }
 }

@@ -94,7 +94,7 @@ final class Cardinality extends Sketched {
             }
 
             @Override
-            public void merge(WireReader in) {
+            public void read(WireReader in) {
                 in.readList(WireReader::readLong).forEach(this::add);
                 BytesRef state = in.readBytes();
                 if (state.length > 0) {

@@ -2,6 +2,7 @@ package io.cleave.node.aggregation;
 
 import io.cleave.node.documentapi.Outcome.Result;
 import io.cleave.node.dsl.Options;
+import io.cleave.node.memory.MemoryAccount;
 import io.cleave.node.segment.Keys;
 import io.cleave.node.wire.WireReader;
 import io.cleave.node.wire.WireWriter;
@@ -80,6 +81,7 @@ final class Composite implements Aggregation {
                 for (int left = in.readIntNumber(); left > 0; left--) {
                     List<@Nullable Object> key = new ArrayList<>();
                     sources.forEach(_ -> key.add(Keys.read(in)));
+                    MemoryAccount.current().charge(32L * key.size());
                     buckets.computeIfAbsent(key, _ -> new Bucket(key, children)).merge(in);
                     if (buckets.size() > size) {
                         buckets.pollLastEntry();

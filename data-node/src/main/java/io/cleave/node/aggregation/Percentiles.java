@@ -95,7 +95,7 @@ final class Percentiles extends Sketched {
         }
 
         @Override
-        public void merge(WireReader in) {
+        public void read(WireReader in) {
             for (int left = in.readIntNumber(); left > 0; left--) {
                 accept(in.readDouble());
             }

@@ -1,8 +1,10 @@
 package io.cleave.node.aggregation;
 
 import io.cleave.node.documentapi.Outcome.Result;
+import io.cleave.node.memory.MemoryAccount;
 import io.cleave.node.segment.Column;
 import io.cleave.node.segment.Rows;
+import io.cleave.node.wire.WireReader;
 import io.cleave.node.wire.WireWriter;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -18,6 +20,16 @@ abstract class Sketched implements Aggregation {
         void add(long value);
 
         long bytes();
+
+        /** As {@link #merge}, which charges what this adds. */
+        void read(WireReader in);
+
+        @Override
+        default void merge(WireReader in) {
+            long before = bytes();
+            read(in);
+            MemoryAccount.current().charge(bytes() - before);
+        }
     }
 
     final Values values;

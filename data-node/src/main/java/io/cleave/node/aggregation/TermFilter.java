@@ -2,6 +2,7 @@ package io.cleave.node.aggregation;
 
 import io.cleave.node.dsl.Options;
 import io.cleave.node.mapping.ValueFormat;
+import io.cleave.node.memory.MemoryAccount;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -57,6 +58,7 @@ final class TermFilter {
         try {
             ByteRunAutomaton pattern = new ByteRunAutomaton(Operations.determinize(
                     new RegExp(json.toString()).toAutomaton(), Operations.DEFAULT_DETERMINIZE_WORK_LIMIT));
+            MemoryAccount.current().charge(pattern.ramBytesUsed());
             return key -> key instanceof BytesRef term && pattern.run(term.bytes, term.offset, term.length);
         } catch (IllegalArgumentException | TooComplexToDeterminizeException failure) {
             throw Options.illegal("bad regular expression [%s]: %s".formatted(json, failure.getMessage()));

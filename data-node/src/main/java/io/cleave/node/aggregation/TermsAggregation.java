@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.cleave.node.access.Caller;
 import io.cleave.node.documentapi.Outcome.Result;
 import io.cleave.node.dsl.Options;
+import io.cleave.node.memory.MemoryAccount;
+import io.cleave.node.segment.Budget;
 import io.cleave.node.segment.Column;
 import io.cleave.node.segment.Keys;
 import io.cleave.node.segment.Rows;
@@ -30,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class TermsAggregation implements Aggregation {
     private static final long UNKNOWN_ERROR = -1;
+    private static final double[] NO_METRICS = {};
 
     /** A reduction keeps at least this many buckets, so that it seldom adds to the error. */
     private static final int LEAST_KEPT = 1000;
@@ -86,8 +89,9 @@ final class TermsAggregation implements Aggregation {
         return one == UNKNOWN_ERROR || other == UNKNOWN_ERROR ? UNKNOWN_ERROR : one + other;
     }
 
-    /** A bucket that a node may send. Its metrics are there only if the order needs them. */
-    private record Candidate(long value, long count, Aggregations.@Nullable Results metrics) {}
+    /** A bucket that a node may send. It has the metrics that the order needs, by the position of their step. */
+    @SuppressWarnings("ArrayRecordComponent") // Candidates are never compared for equality.
+    private record Candidate(long value, long count, double[] metrics) {}
 
     private final class Counter implements Aggregator {
         private final Column column;
@@ -97,13 +101,15 @@ final class TermsAggregation implements Aggregation {
         /** Every value of the field if buckets without documents are wanted too, and otherwise the table itself. */
         private final BucketTable everyValue;
 
-        private final boolean needsMetrics = order.needsMetrics();
+        private final Budget budget;
+        private final List<List<String>> metricPaths = order.metricPaths();
         private final Comparator<Candidate> best = order.over(
                 Comparator.comparingLong(Candidate::value),
                 Candidate::count,
-                (candidate, path) -> requireNonNull(candidate.metrics).value(path));
+                (candidate, path) -> candidate.metrics[metricPaths.indexOf(path)]);
 
         Counter(Scope scope) throws IOException {
+            budget = scope.budget();
             column = values.open(scope);
             table = new BucketTable(scope.budget());
             inner = children.start(scope);
@@ -140,8 +146,7 @@ final class TermsAggregation implements Aggregation {
                     int bucket = table.find(parent, value);
                     total += table.count(bucket);
                     candidates++;
-                    Candidate candidate =
-                            new Candidate(value, table.count(bucket), needsMetrics ? metrics(bucket) : null);
+                    Candidate candidate = new Candidate(value, table.count(bucket), metrics(bucket));
                     if (candidate.count >= nodeMinCount
                             && (top.size() < nodeSize || best.compare(candidate, top.peek()) < 0)) {
                         top.add(candidate);
@@ -151,6 +156,7 @@ final class TermsAggregation implements Aggregation {
                     }
                 }
             }
+            budget.charge(64L * top.size());
             out.writeNumber(total)
                     .writeNumber(
                             candidates == top.size()
@@ -164,12 +170,16 @@ final class TermsAggregation implements Aggregation {
             }
         }
 
-        private Aggregations.Results metrics(int bucket) throws IOException {
-            WireWriter state = new WireWriter();
-            inner.write(bucket, state);
-            Aggregations.Results results = children.newResults();
-            results.merge(new WireReader(state.toBytes()));
-            return results;
+        private double[] metrics(int bucket) throws IOException {
+            return metricPaths.isEmpty()
+                    ? NO_METRICS
+                    : MemoryAccount.temporarily(() -> {
+                        WireWriter state = new WireWriter(MemoryAccount.current());
+                        inner.write(bucket, state);
+                        Aggregations.Results results = children.newResults();
+                        results.merge(new WireReader(state.toBytes()));
+                        return metricPaths.stream().mapToDouble(results::value).toArray();
+                    });
         }
     }
 

@@ -61,7 +61,7 @@ final class TopHits implements Aggregation {
                 ? new ToChildBlockJoinQuery(scope.query(), mapping.documentsOf(mapping.root()))
                 : scope.query();
         Ranking ranking = new Ranking(order, scope.level(), scope.context(), scope.searcher());
-        Fetcher fetcher = new Fetcher(content, ranking, null, query, scope.context(), scope.searcher(), scope.budget());
+        Fetcher fetcher = new Fetcher(content, ranking, null, query, scope.context(), scope.searcher());
         // Aggregations are fed without scores, so this follows the query on its own.
         Searcher.Prepared scoring = scope.searcher()
                 .prepare(ranking.needsScores() ? query : MatchAllDocsQuery.INSTANCE, ScoreMode.COMPLETE);
@@ -102,10 +102,10 @@ final class TopHits implements Aggregation {
 
             private void offer(Best best, Hit hit) {
                 if (best.worstFirst.size() < window.end()) {
-                    scope.budget().charge(256);
+                    scope.budget().charge(hit.bytes());
                     best.worstFirst.add(hit);
                 } else if (order.compare(hit, best.worstFirst.element()) < 0) {
-                    best.worstFirst.poll();
+                    scope.budget().charge(hit.bytes() - best.worstFirst.remove().bytes());
                     best.worstFirst.add(hit);
                 }
             }

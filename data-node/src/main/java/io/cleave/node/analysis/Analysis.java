@@ -82,6 +82,12 @@ public final class Analysis {
                 _ -> new PooledAnalyzer(build("analyzer", name, this::analyzer).make()));
     }
 
+    /** At most how many terms of ordinary length the analyser makes for each character, or infinity if nobody can say. */
+    public static double termsPerCharacter(Analyzer analyzer) {
+        Chain chain = STANDARD.equals(analyzer) ? null : chainOf(analyzer);
+        return chain == null ? 1 : chain.termsPerCharacter();
+    }
+
     /** The analyser's parts, if it is a custom one. */
     public static @Nullable Chain chainOf(Analyzer analyzer) {
         return (analyzer instanceof PooledAnalyzer pooled ? pooled.getWrappedAnalyzer("") : analyzer)

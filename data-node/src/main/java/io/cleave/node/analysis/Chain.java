@@ -21,6 +21,7 @@ public final class Chain extends Analyzer {
     private final List<Step<UnaryOperator<Reader>>> charFilters;
     private final Step<Supplier<Tokenizer>> tokenizer;
     private final List<Step<Filter>> filters;
+    private final double termsPerCharacter;
 
     Chain(
             List<Step<UnaryOperator<Reader>>> charFilters,
@@ -29,6 +30,29 @@ public final class Chain extends Analyzer {
         this.charFilters = charFilters;
         this.tokenizer = tokenizer;
         this.filters = filters;
+        termsPerCharacter = steps().mapToDouble(step -> growth(step.type)).reduce(1, (left, right) -> left * right);
+    }
+
+    private Stream<Step<?>> steps() {
+        return Stream.<List<? extends Step<?>>>of(charFilters, List.of(tokenizer), filters)
+                .flatMap(List::stream);
+    }
+
+    /** At most how many times a part multiplies the terms, counting a long term as several. */
+    private static double growth(String type) {
+        return switch (type) {
+            case "asciifolding", "keyword_repeat", "cjk_bigram" -> 2;
+            case "word_delimiter", "word_delimiter_graph" -> 4;
+            case "shingle" -> 32;
+            case "edge_ngram" -> 4;
+            case "ngram" -> 4 * Tokenizers.MAX_GRAM;
+            case "synonym", "synonym_graph", "mapping", "path_hierarchy", "pattern_replace" -> Double.POSITIVE_INFINITY;
+            default -> 1;
+        };
+    }
+
+    double termsPerCharacter() {
+        return termsPerCharacter;
     }
 
     Chain then(Step<Filter> filter) {
@@ -48,10 +72,10 @@ public final class Chain extends Analyzer {
                         .toList());
     }
 
-    boolean usesPatterns() {
-        return Stream.<List<? extends Step<?>>>of(charFilters, List.of(tokenizer), filters)
-                .flatMap(List::stream)
-                .anyMatch(step -> step.type().startsWith("pattern"));
+    /** Whether a text, however short, may be too much for one of its parts. */
+    boolean mayRefuse() {
+        return steps().anyMatch(
+                        step -> step.type().startsWith("pattern") || step.type().equals("mapping"));
     }
 
     boolean onlyNormalizes() {

@@ -30,7 +30,7 @@ public final class Indexable extends TokenFilter {
             return Integer.MAX_VALUE;
         }
         Chain chain = Analysis.chainOf(analyzer);
-        return chain != null && chain.usesPatterns() ? 0 : IndexWriter.MAX_TERM_LENGTH / 3;
+        return chain != null && chain.mayRefuse() ? 0 : IndexWriter.MAX_TERM_LENGTH / 3;
     }
 
     /** Refuses a text of which the analyser makes a term too long to index, or which it cannot get through. */

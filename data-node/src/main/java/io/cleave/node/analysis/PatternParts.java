@@ -92,6 +92,17 @@ final class PatternParts {
         }
     }
 
+    private static String replace(String text, Pattern pattern, String replacement, boolean all) {
+        Matcher matcher = MeteredText.matcher(pattern, text);
+        long groups = replacement.chars().filter(letter -> letter == '$').count();
+        StringBuilder replaced = new StringBuilder();
+        for (boolean more = true; more && withinStack(matcher::find); more = all) {
+            BoundedText.check(replaced.length() + replacement.length() + groups * (matcher.end() - matcher.start()));
+            matcher.appendReplacement(replaced, replacement);
+        }
+        return matcher.appendTail(replaced).toString();
+    }
+
     static TokenStream replaceInTokens(TokenStream tokens, Pattern pattern, String replacement, boolean all) {
         return new TokenFilter(tokens) {
             private final CharTermAttribute term = addAttribute(CharTermAttribute.class);
@@ -101,10 +112,8 @@ final class PatternParts {
                 if (!input.incrementToken()) {
                     return false;
                 }
-                Matcher matcher = MeteredText.matcher(pattern, term.toString());
-                term.setEmpty()
-                        .append(withinStack(
-                                () -> all ? matcher.replaceAll(replacement) : matcher.replaceFirst(replacement)));
+                String replaced = replace(term.toString(), pattern, replacement, all);
+                term.setEmpty().append(replaced);
                 return true;
             }
         };
@@ -119,8 +128,7 @@ final class PatternParts {
             public int read(char[] buffer, int offset, int length) throws IOException {
                 if (tried == null) {
                     String whole = input.readAllAsString();
-                    var _ = withinStack(
-                            () -> MeteredText.matcher(pattern, whole).replaceAll(""));
+                    var _ = replace(whole, pattern, replacement, true);
                     tried = Reader.of(whole);
                 }
                 return tried.read(buffer, offset, length);

@@ -1,10 +1,12 @@
 package io.cleave.node.analysis;
 
+import io.cleave.node.memory.MemoryAccount;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.analysis.AnalyzerWrapper;
 import org.apache.lucene.analysis.TokenFilter;
+import org.apache.lucene.analysis.tokenattributes.CharTermAttribute;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class PooledAnalyzer extends AnalyzerWrapper {
     private static final int SLOTS = Integer.highestOneBit(Runtime.getRuntime().availableProcessors()) * 4;
+
+    private static final int TOKEN_BYTES = 192;
+    private static final int CHARGED_AT_ONCE = 64 << 10;
 
     private final Analyzer delegate;
     private final Pool pool;
@@ -63,7 +68,9 @@ final class PooledAnalyzer extends AnalyzerWrapper {
     private static final class Loan extends TokenFilter {
         private final TokenStreamComponents components;
         private final Pool pool;
+        private final CharTermAttribute term = addAttribute(CharTermAttribute.class);
         private long borrower = Thread.currentThread().threadId();
+        private long uncharged;
 
         Loan(TokenStreamComponents lent, Pool pool) {
             super(lent.getTokenStream());
@@ -73,7 +80,14 @@ final class PooledAnalyzer extends AnalyzerWrapper {
 
         @Override
         public boolean incrementToken() throws IOException {
-            return input.incrementToken();
+            boolean more = input.incrementToken();
+            // Query builders and highlighters keep every token.
+            uncharged += TOKEN_BYTES + 2L * term.length();
+            if (uncharged > CHARGED_AT_ONCE) {
+                MemoryAccount.current().charge(uncharged);
+                uncharged = 0;
+            }
+            return more;
         }
 
         @Override

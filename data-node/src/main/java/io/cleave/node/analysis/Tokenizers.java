@@ -31,7 +31,7 @@ import org.apache.lucene.index.IndexWriter;
 
 /** The tokenizers and character filters, by type. */
 final class Tokenizers {
-    private static final int MAX_GRAM = 255;
+    static final int MAX_GRAM = 255;
 
     private Tokenizers() {}
 
@@ -70,7 +70,7 @@ final class Tokenizers {
             }
             case "mapping" -> {
                 NormalizeCharMap map = charMap(options);
-                yield input -> new MappingCharFilter(map, input);
+                yield input -> new BoundedText(new MappingCharFilter(map, input));
             }
             case "pattern_replace" -> {
                 Pattern pattern = pattern(options, options.requiredString("pattern"));

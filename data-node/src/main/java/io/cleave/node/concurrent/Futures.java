@@ -1,6 +1,7 @@
 package io.cleave.node.concurrent;
 
 import io.cleave.model.error.CleaveException;
+import io.cleave.node.memory.MemoryAccount;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Iterator;
@@ -28,11 +29,13 @@ public final class Futures {
      * one even if some fail, so that nothing is left running when the first failure is thrown.
      */
     public static <I, R> List<R> inParallel(Collection<I> inputs, Function<I, R> task) {
+        MemoryAccount account = MemoryAccount.current();
         List<CompletableFuture<R>> futures = new ArrayList<>(inputs.size());
         for (Iterator<I> rest = inputs.iterator(); rest.hasNext(); ) {
             I input = rest.next();
             futures.add(CompletableFuture.supplyAsync(
-                    () -> task.apply(input), rest.hasNext() ? Thread::startVirtualThread : Runnable::run));
+                    () -> account.run(() -> task.apply(input)),
+                    rest.hasNext() ? Thread::startVirtualThread : Runnable::run));
         }
         await(CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new)));
         return futures.stream().map(Futures::await).toList();

@@ -8,6 +8,7 @@ import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
@@ -73,6 +74,10 @@ public final class NetworkThreads implements Closeable {
             @Override
             protected void initChannel(Channel channel) {
                 tls.secure(channel, peer);
+                channel.config()
+                        .setWriteBufferWaterMark(
+                                new WriteBufferWaterMark(PacedWrites.SLICE_BYTES, 2 * PacedWrites.SLICE_BYTES));
+                channel.pipeline().addLast(new PacedWrites());
                 setUp.accept(channel);
             }
         };

@@ -1,5 +1,7 @@
 package io.cleave.node.documentapi;
 
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
 import io.cleave.node.documentapi.BulkParser.Parsed;
 import io.cleave.node.http.Endpoints;
 import io.cleave.node.http.Errors;
@@ -8,6 +10,8 @@ import io.cleave.node.http.Json;
 import io.cleave.node.http.Request;
 import io.cleave.node.http.Response;
 import io.cleave.node.http.Routes;
+import io.cleave.node.memory.Heap;
+import io.cleave.node.memory.MemoryAccount;
 import io.cleave.node.source.SourceFilter;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -15,16 +19,16 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import org.apache.lucene.util.BytesRef;
 import org.springframework.stereotype.Component;
 import tools.jackson.core.JsonGenerator;
 
 /** Writes many documents, each with an outcome of its own. */
 @Component
 final class BulkEndpoint implements Endpoints {
-    /** What an item is charged beside its bytes, so that a body of a million tiny ones cannot fill the heap. */
-    private static final int ITEM_BYTES = 256;
+    /** An item's objects, its outcome and its line of the answer, beside what it has of the body. */
+    private static final int ITEM_BYTES = 640;
 
-    private static final int ITEMS_PER_CHARGE = 128;
     private static final int ANSWER_BYTES_PER_ITEM = 208;
 
     private final ItemWriter writer;
@@ -45,10 +49,13 @@ final class BulkEndpoint implements Endpoints {
         defaults.compute("routing", (name, _) -> request.string(name));
         defaults.compute("pipeline", (name, _) -> request.string(name));
         defaults.put("require_alias", Boolean.toString(request.flag("require_alias", false)));
-        BulkParser parser =
-                new BulkParser(request.requiredBody(), defaults, SourceFilter.fromParameters(request::string));
+        BytesRef body = request.requiredBody();
+        // The answer repeats the name for each item.
+        int itemBytes = ITEM_BYTES + defaults.getOrDefault("_index", "").length();
+        BulkParser parser = new BulkParser(body, defaults, SourceFilter.fromParameters(request::string));
         WriteOptions options = WriteOptions.of(request);
         return () -> {
+            MemoryAccount memory = MemoryAccount.current();
             List<Parsed> lines = new ArrayList<>();
             List<Item> items = new ArrayList<>();
             for (Parsed line = parser.next(); line != null; line = parser.next()) {
@@ -56,14 +63,21 @@ final class BulkEndpoint implements Endpoints {
                 if (line instanceof Parsed.Valid(Item item)) {
                     items.add(item);
                 }
-                if (lines.size() % ITEMS_PER_CHARGE == 0) {
-                    request.charge(ITEMS_PER_CHARGE * ITEM_BYTES);
+                if ((long) lines.size() * itemBytes + body.length > Heap.ONE_REQUEST / 4 * 3) {
+                    throw new CleaveException(
+                            ErrorCode.CONTENT_TOO_LONG,
+                            "the bulk is above the limit of %d bytes, in which each item counts %d beside its own; send it in parts"
+                                    .formatted(Heap.ONE_REQUEST / 4 * 3, itemBytes));
                 }
+                memory.charge(itemBytes
+                        + (line instanceof Parsed.Invalid(var _, Outcome.Failed failed) ? failed.bytes() : 0));
             }
             if (lines.isEmpty()) {
                 throw Errors.invalid("no requests added");
             }
-            return answer(lines, writer.write(items, options), start);
+            List<Outcome> outcomes = writer.write(items, options);
+            // The answer was charged before anything was written, and must not be refused now.
+            return MemoryAccount.UNMETERED.run(() -> answer(lines, outcomes, start));
         };
     }
 

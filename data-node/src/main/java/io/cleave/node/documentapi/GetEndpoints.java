@@ -15,6 +15,7 @@ import io.cleave.node.http.Request;
 import io.cleave.node.http.Response;
 import io.cleave.node.http.Routes;
 import io.cleave.node.mapping.Mappings;
+import io.cleave.node.memory.MemoryAccount;
 import io.cleave.node.search.Matches;
 import io.cleave.node.source.SourceFilter;
 import io.cleave.node.source.SourceValues;
@@ -97,15 +98,17 @@ final class GetEndpoints implements Endpoints {
         Getter getter = getter(request);
         return () -> Response.json(json -> {
             json.writeStartObject().writeArrayPropertyStart("docs");
-            lookups.stream().gather(Gatherers.windowFixed(GETS_AT_ONCE)).forEachOrdered(window -> {
-                Iterator<Lookup> asked = window.iterator();
-                for (Supplier<Answer> answer : getter.get(window)) {
-                    BytesRef document = render(asked.next(), answer);
-                    // A short list of ids can ask for more than the heap holds.
-                    request.charge(document.length);
-                    Json.writeRaw(json, document);
-                }
-            });
+            lookups.stream()
+                    .gather(Gatherers.windowFixed(GETS_AT_ONCE))
+                    .forEachOrdered(window -> MemoryAccount.temporarily(() -> {
+                        Iterator<Lookup> asked = window.iterator();
+                        for (Supplier<Answer> answer : getter.get(window)) {
+                            BytesRef document = render(asked.next(), answer);
+
+                            Json.writeRaw(json, document);
+                        }
+                        return json;
+                    }));
             json.writeEndArray().writeEndObject();
         });
     }

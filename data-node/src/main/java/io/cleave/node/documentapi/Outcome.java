@@ -81,6 +81,11 @@ public sealed interface Outcome {
     }
 
     record Failed(String index, @Nullable String id, CleaveException failure) implements Outcome {
+        /** About the memory that its reason takes, here and in the answer. */
+        long bytes() {
+            return 64 + 3L * failure.reason().length();
+        }
+
         @Override
         public int status() {
             return failure.code().status();

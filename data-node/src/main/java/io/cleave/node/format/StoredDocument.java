@@ -1,10 +1,12 @@
 package io.cleave.node.format;
 
+import io.cleave.node.memory.MemoryAccount;
 import io.cleave.node.wire.Codec;
 import io.cleave.node.wire.WireReader;
 import io.cleave.node.wire.WireWriter;
 import java.io.IOException;
 import org.apache.lucene.index.FieldInfo;
+import org.apache.lucene.index.StoredFieldDataInput;
 import org.apache.lucene.index.StoredFieldVisitor;
 import org.apache.lucene.index.StoredFields;
 import org.apache.lucene.util.BytesRef;
@@ -18,6 +20,7 @@ public record StoredDocument(String id, @Nullable String routing, BytesRef sourc
                     .writeBytes(document.source),
             in -> new StoredDocument(in.readString(), in.readOptional(WireReader::readString), in.readBytes()));
 
+    /** Charges the document to the current account. */
     public static StoredDocument read(StoredFields fields, int rootDoc) throws IOException {
         BytesRef stored = new BytesRef();
         fields.document(rootDoc, new StoredFieldVisitor() {
@@ -27,9 +30,11 @@ public record StoredDocument(String id, @Nullable String routing, BytesRef sourc
             }
 
             @Override
-            public void binaryField(FieldInfo field, byte[] value) {
-                stored.bytes = value;
-                stored.length = value.length;
+            public void binaryField(FieldInfo field, StoredFieldDataInput value) throws IOException {
+                MemoryAccount.current().charge(value.length());
+                stored.bytes = new byte[value.length()];
+                stored.length = value.length();
+                value.in().readBytes(stored.bytes, 0, stored.length);
             }
         });
         return CODEC.read(new WireReader(stored));

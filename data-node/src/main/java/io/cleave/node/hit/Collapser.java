@@ -33,6 +33,7 @@ public final class Collapser extends SimpleCollector {
     private final boolean byScore;
     private final TreeSet<Hit> best;
     private final Map<@Nullable Object, Hit> byGroup = new HashMap<>();
+    private final Budget budget;
     private final Rows doc;
     private final Rows values;
     private long matches;
@@ -52,6 +53,7 @@ public final class Collapser extends SimpleCollector {
         this.size = size;
         this.after = after;
         best = new TreeSet<>(ranking.order());
+        this.budget = budget;
         doc = new Rows(budget);
         values = new Rows(budget);
     }
@@ -135,6 +137,7 @@ public final class Collapser extends SimpleCollector {
             best.remove(rival);
             byGroup.remove(rival.group());
         }
+        budget.charge(hit.bytes() - (rival == null ? 0 : rival.bytes()));
         best.add(hit);
         byGroup.put(hit.group(), hit);
         if (byScore && best.size() == size) {

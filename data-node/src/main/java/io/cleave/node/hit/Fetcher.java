@@ -5,9 +5,9 @@ import io.cleave.node.format.Stamp;
 import io.cleave.node.format.StoredDocument;
 import io.cleave.node.http.Json;
 import io.cleave.node.mapping.Mapping;
+import io.cleave.node.memory.MemoryAccount;
 import io.cleave.node.query.InnerQuery;
 import io.cleave.node.query.QueryContext;
-import io.cleave.node.segment.Budget;
 import io.cleave.node.segment.Searcher;
 import io.cleave.node.source.NestedSource;
 import io.cleave.node.source.SourceFilter;
@@ -37,7 +37,7 @@ public final class Fetcher {
     private final Ranking ranking;
     private final QueryContext context;
     private final Searcher searcher;
-    private final Budget budget;
+
     private final @Nullable HitFields fields;
     private final @Nullable Highlighter highlighter;
     private final Searcher.@Nullable Prepared explained;
@@ -51,8 +51,7 @@ public final class Fetcher {
             @Nullable String collapsedOn,
             Query query,
             QueryContext context,
-            Searcher searcher,
-            Budget budget)
+            Searcher searcher)
             throws IOException {
         this(
                 content,
@@ -61,8 +60,7 @@ public final class Fetcher {
                 query,
                 ranking.level().nested() ? List.of() : context.innerQueries(),
                 context,
-                searcher,
-                budget);
+                searcher);
     }
 
     Fetcher(
@@ -72,15 +70,14 @@ public final class Fetcher {
             Query query,
             List<InnerQuery> innerQueries,
             QueryContext context,
-            Searcher searcher,
-            Budget budget)
+            Searcher searcher)
             throws IOException {
         this.content = content;
         source = content.sourceUnder(context.mapping(), context.index());
         this.ranking = ranking;
         this.context = context;
         this.searcher = searcher;
-        this.budget = budget;
+
         boolean plain = collapsedOn == null
                 && content.fields().isEmpty()
                 && content.docValueFields().isEmpty()
@@ -92,7 +89,7 @@ public final class Fetcher {
             named.put(entry.getKey(), searcher.prepare(entry.getValue(), ScoreMode.COMPLETE_NO_SCORES));
         }
         for (InnerQuery inner : innerQueries) {
-            InnerHits hits = new InnerHits(inner, ranking.level(), context, searcher, budget);
+            InnerHits hits = new InnerHits(inner, ranking.level(), context, searcher);
             if (innerHits.put(hits.name(), hits) != null) {
                 throw Options.illegal("[inner_hits] already contains an entry for key [%s]".formatted(hits.name()));
             }
@@ -119,8 +116,9 @@ public final class Fetcher {
                         : leaf.reader().storedFields();
                 open = leaf.ord;
             }
-            BytesRef json = render(hit, doc, leaf, stored);
-            budget.charge(2L * json.length);
+            StoredFields segment = stored;
+            BytesRef json = MemoryAccount.temporarily(() -> render(hit, doc, leaf, segment));
+            MemoryAccount.current().charge(json.bytes.length);
             fetched.set(i, hit.withJson(json));
         }
         return fetched;

@@ -48,6 +48,23 @@ public record Hit(
                         in.readOptional(WireReader::readBytes));
             });
 
+    /** About the memory that it holds. */
+    public long bytes() {
+        long bytes = 128 + (json == null ? 0 : json.length) + (group instanceof BytesRef term ? term.length : 0);
+        for (Object key : keys) {
+            bytes += 32 + (key instanceof BytesRef term ? term.length : 0);
+        }
+        return bytes;
+    }
+
+    public static long bytes(List<Hit> hits) {
+        long bytes = 0;
+        for (Hit hit : hits) {
+            bytes += hit.bytes();
+        }
+        return bytes;
+    }
+
     public Hit withJson(@Nullable BytesRef json) {
         return new Hit(place, keys, score, group, json);
     }

@@ -75,6 +75,7 @@ final class HitFields {
         List<SourceValues.Wanted> fields = new ArrayList<>();
         for (HitContent.Field request : requests) {
             for (MappedField field : context.mapping().fieldsMatching(request.pattern())) {
+                SourceValues.chargeValue(0);
                 if (wanted.test(field, !Glob.isPattern(request.pattern()))) {
                     fields.add(new SourceValues.Wanted(
                             field, field.format(request.format(), ZoneOffset.UTC, context.now())));
@@ -103,13 +104,16 @@ final class HitFields {
             SortedSetDocValues terms =
                     DocValues.getSortedSet(segment, wanted.field().name());
             for (int left = terms.advanceExact(doc) ? terms.docValueCount() : 0; left > 0; left--) {
-                shown.add(format.show(terms.lookupOrd(terms.nextOrd())));
+                BytesRef term = terms.lookupOrd(terms.nextOrd());
+                SourceValues.chargeValue(term.length);
+                shown.add(format.show(term));
             }
         } else {
             SortedNumericDocValues numbers =
                     DocValues.getSortedNumeric(segment, wanted.field().name());
             for (int left = numbers.advanceExact(doc) ? numbers.docValueCount() : 0; left > 0; left--) {
                 long stored = numbers.nextValue();
+                SourceValues.chargeValue(Long.BYTES);
                 shown.add(
                         format.equals(ValueFormat.BOOLEAN)
                                 ? (Object) (stored != 0)

@@ -3,9 +3,9 @@ package io.cleave.node.hit;
 import io.cleave.node.dsl.Options;
 import io.cleave.node.http.Json;
 import io.cleave.node.mapping.MappedObject;
+import io.cleave.node.memory.MemoryAccount;
 import io.cleave.node.query.InnerQuery;
 import io.cleave.node.query.QueryContext;
-import io.cleave.node.segment.Budget;
 import io.cleave.node.segment.Searcher;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -27,8 +27,7 @@ final class InnerHits {
     private final Searcher.Prepared children;
     private final BitSetProducer parents;
 
-    InnerHits(InnerQuery query, MappedObject parent, QueryContext context, Searcher searcher, Budget budget)
-            throws IOException {
+    InnerHits(InnerQuery query, MappedObject parent, QueryContext context, Searcher searcher) throws IOException {
         Options options = Options.of("inner_hits", query.options());
         name = options.string("name", query.level().name());
         window = HitWindow.parse(options, 0, "Inner", List.of(context.mapping()));
@@ -38,7 +37,7 @@ final class InnerHits {
         // The query's own option of that name has already dealt with a path that is not mapped.
         options.acceptHints("ignore_unmapped");
         options.done();
-        fetcher = new Fetcher(content, ranking, null, query.children(), query.within(), context, searcher, budget);
+        fetcher = new Fetcher(content, ranking, null, query.children(), query.within(), context, searcher);
         children = searcher.prepare(query.children(), ScoreMode.COMPLETE);
         parents = context.mapping().documentsOf(parent);
     }
@@ -58,6 +57,7 @@ final class InnerHits {
                     doc < parent;
                     doc = matches.nextDoc()) {
                 hits.add(reader.read(doc, null).withScore(scores ? scorer.score() : Float.NaN));
+                MemoryAccount.current().charge(hits.getLast().bytes());
             }
         }
         hits.sort(ranking.order());

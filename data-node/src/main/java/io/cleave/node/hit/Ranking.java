@@ -127,8 +127,10 @@ public final class Ranking {
     private Top sorted(Query query, int size, @Nullable Hit after, int countUpTo) throws IOException {
         // Lucene breaks ties by place anyway, and can pass over them only if it is not told to.
         int compared = keys.size() > 1 && order.endsWithPlace() ? keys.size() - 1 : keys.size();
-        Sort sort =
-                new Sort(keys.stream().limit(compared).map(SortKey::sortField).toArray(SortField[]::new));
+        Sort sort = new Sort(keys.stream()
+                .limit(compared)
+                .map(key -> MeteredTerms.sortField(key, size))
+                .toArray(SortField[]::new));
         FieldDoc start = null;
         if (after != null) {
             @Nullable Object[] values = new Object[compared];

@@ -2,13 +2,14 @@ package io.cleave.node.http;
 
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
-import java.io.OutputStream;
-import java.util.Arrays;
+import io.cleave.node.memory.GrowingBytes;
+import io.cleave.node.memory.MemoryAccount;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -28,6 +29,11 @@ public final class Json {
     public static final JsonMapper MAPPER = mapper(-1);
 
     private static final JsonMapper TREES = mapper(MAX_TREE_TOKENS);
+
+    /** An entry of a map or a list with a small value, or an empty map. */
+    private static final int BYTES_PER_NODE = 96;
+    /** A string is decoded into characters, and then copied. */
+    private static final int BYTES_PER_TEXT_BYTE = 4;
 
     private Json() {}
 
@@ -50,26 +56,42 @@ public final class Json {
         return MAPPER.createParser(json.bytes, json.offset, json.length);
     }
 
-    /** For a caller that builds a tree of its own. */
+    /** For a caller that builds a tree of its own, which is charged here. */
     public static JsonParser treeParser(BytesRef json) {
+        chargeTree(json);
         return TREES.createParser(json.bytes, json.offset, json.length);
     }
 
-    /** Reads any value as mutable maps and lists, in the order of the text. */
+    private static void chargeTree(BytesRef json) {
+        MemoryAccount account = MemoryAccount.current();
+        if (account.isMetered()) {
+            // Those within strings count too, which errs on the safe side.
+            int nodes = 1;
+            for (int at = json.offset; at < json.offset + json.length; at++) {
+                nodes += json.bytes[at] == ',' || json.bytes[at] == '{' || json.bytes[at] == '[' ? 1 : 0;
+            }
+            account.charge((long) BYTES_PER_NODE * Math.min(nodes, MAX_TREE_TOKENS / 2)
+                    + (long) BYTES_PER_TEXT_BYTE * json.length);
+        }
+    }
+
+    /** Reads any value as mutable maps and lists, in the order of the text, and charges them to the current account. */
     public static @Nullable Object read(BytesRef json) {
+        chargeTree(json);
         return TREES.readValue(json.bytes, json.offset, json.length, Object.class);
     }
 
     /** The values of an object, each a slice of its text. */
     public static Map<String, BytesRef> properties(BytesRef json) {
         Map<String, BytesRef> properties = new HashMap<>();
-        try (JsonParser parser = treeParser(json)) {
+        try (JsonParser parser = TREES.createParser(json.bytes, json.offset, json.length)) {
             boolean isObject = parser.nextToken() == JsonToken.START_OBJECT;
             for (String name = parser.nextName(); isObject && name != null; name = parser.nextName()) {
                 parser.nextToken();
                 int start = (int) parser.currentTokenLocation().getByteOffset();
                 parser.skipChildren().finishToken();
                 int end = (int) parser.currentLocation().getByteOffset();
+                MemoryAccount.current().charge(BYTES_PER_NODE + 2L * name.length());
                 properties.put(name, new BytesRef(json.bytes, json.offset + start, end - start));
             }
             if (!isObject || parser.nextToken() != null) {
@@ -95,41 +117,21 @@ public final class Json {
         return write(256, writer);
     }
 
-    /** Writes into an array that starts at this size, so that a good guess saves all copying. */
+    /** Writes into an array that starts at this size, so that a good guess saves all copying. The current account is charged for it. */
     public static BytesRef write(int expectedBytes, Consumer<JsonGenerator> writer) {
-        Output output = new Output(expectedBytes);
+        GrowingBytes output = new GrowingBytes(MemoryAccount.current(), expectedBytes);
         try (JsonGenerator json = MAPPER.createGenerator(output)) {
             writer.accept(json);
+        } catch (JacksonException failure) {
+            // Jackson wraps what a serializer's stream throws.
+            throw failure.getCause() instanceof CleaveException refusal ? refusal : failure;
         }
-        return output.written;
+        return output.written();
     }
 
     /** Splices in a value that is valid JSON already, with one copy. The generator must come from {@link #write}. */
     public static void writeRaw(JsonGenerator json, BytesRef value) {
         json.writeRawValue("").flush();
-        ((Output) json.streamWriteOutputTarget()).write(value.bytes, value.offset, value.length);
-    }
-
-    private static final class Output extends OutputStream {
-        final BytesRef written;
-
-        Output(int expectedBytes) {
-            written = new BytesRef(expectedBytes);
-        }
-
-        @Override
-        public void write(int value) {
-            write(new byte[] {(byte) value}, 0, 1);
-        }
-
-        @Override
-        public void write(byte[] bytes, int offset, int length) {
-            int needed = Math.addExact(written.length, length);
-            if (needed > written.bytes.length) {
-                written.bytes = Arrays.copyOf(written.bytes, Math.max(needed, written.bytes.length * 2));
-            }
-            System.arraycopy(bytes, offset, written.bytes, written.length, length);
-            written.length = needed;
-        }
+        ((GrowingBytes) json.streamWriteOutputTarget()).write(value.bytes, value.offset, value.length);
     }
 }

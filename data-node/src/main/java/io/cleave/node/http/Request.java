@@ -27,7 +27,7 @@ public final class Request {
     private final Set<String> unread;
     private final BytesRef body;
     private final String accept;
-    private final MemoryBudget.Lease memory;
+
     private boolean bodyRead;
 
     /** The variables are positions in the path, by name. */
@@ -37,8 +37,7 @@ public final class Request {
             Map<String, Integer> variables,
             Map<String, String> parameters,
             BytesRef body,
-            String accept,
-            MemoryBudget.Lease memory) {
+            String accept) {
         this.method = method;
         this.path = path;
         this.variables = variables;
@@ -46,12 +45,6 @@ public final class Request {
         this.unread = new TreeSet<>(parameters.keySet());
         this.body = body;
         this.accept = accept;
-        this.memory = memory;
-    }
-
-    /** Counts more memory against the node's budget until the request is answered, or refuses the request. */
-    public void charge(long bytes) {
-        memory.add(bytes);
     }
 
     /** Whether the caller asks for JSON and not for text, where an endpoint has both. */

@@ -3,6 +3,7 @@ package io.cleave.node.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cleave.model.error.CleaveException;
+import io.cleave.node.memory.MemoryAccount;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.lucene.util.BytesRef;
@@ -42,7 +43,9 @@ public record Response(int status, String mediaType, BytesRef body) {
         return of(Map.of("acknowledged", true));
     }
 
+    /** It is small, and must be written even when memory has run out. */
     public static Response failure(CleaveException failure) {
-        return json(failure.code().status(), json -> Errors.writeAnswer(json, failure));
+        return MemoryAccount.UNMETERED.run(
+                () -> json(failure.code().status(), json -> Errors.writeAnswer(json, failure)));
     }
 }

@@ -3,6 +3,9 @@ package io.cleave.node.index;
 import io.cleave.model.topology.RateLimit;
 import io.cleave.node.cluster.Throttle;
 import io.cleave.node.cluster.Topologies;
+import io.cleave.node.memory.Heap;
+import io.cleave.node.memory.MemoryAccount;
+import io.cleave.node.memory.RequestMemory;
 import java.io.IOException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
@@ -18,11 +21,15 @@ public final class IndexingBudget {
     private final Semaphore builders = new Semaphore(Math.max(4, PROCESSORS), true);
     // Each thread that indexes at one moment fills a segment of its own, so more than can run only make more segments.
     private final Semaphore processors = new Semaphore(PROCESSORS, true);
-    private final long maxUnrefreshedBytes = Runtime.getRuntime().maxMemory() / 16;
+    private final Semaphore replayers = new Semaphore(Math.max(4, PROCESSORS), true);
+    private final Semaphore largeDocumentMegabytes = new Semaphore(megabytes(Heap.ONE_DOCUMENT), true);
+    private final RequestMemory requests;
+    private final IndexingBuffers buffers = new IndexingBuffers(Heap.INDEXING_BUFFERS);
     private final AtomicLong unrefreshedBytes = new AtomicLong();
     private final Throttle settlingRate;
 
-    public IndexingBudget(Topologies topologies) {
+    public IndexingBudget(Topologies topologies, RequestMemory requests) {
+        this.requests = requests;
         settlingRate = new Throttle(topologies, RateLimit.SETTLING);
     }
 
@@ -44,6 +51,31 @@ public final class IndexingBudget {
         return inTurn(builders, work);
     }
 
+    /** Lets few cores replay their logs at once, since each holds a part of its log in memory. */
+    public <T> T onReplayingTurn(IOSupplier<T> work) throws IOException {
+        return inTurn(replayers, work);
+    }
+
+    /** Waits until other large documents leave room for one of this cost. Requests have that much less memory meanwhile. */
+    <T> T withRoomFor(long bytes, IOSupplier<T> work) throws IOException {
+        int needed = megabytes(Math.min(bytes, Heap.ONE_DOCUMENT));
+        largeDocumentMegabytes.acquireUninterruptibly(needed);
+        try (MemoryAccount account = requests.open("")) {
+            account.chargeRegardless(bytes);
+            return work.get();
+        } finally {
+            largeDocumentMegabytes.release(needed);
+        }
+    }
+
+    private static int megabytes(long bytes) {
+        return (int) (bytes >> 20);
+    }
+
+    IndexingBuffers buffers() {
+        return buffers;
+    }
+
     private static <T> T inTurn(Semaphore turns, IOSupplier<T> work) throws IOException {
         turns.acquireUninterruptibly();
         try {
@@ -55,7 +87,7 @@ public final class IndexingBudget {
 
     /** Whether the writes that wait for a refresh take too much of the heap. */
     public boolean isOverdrawn() {
-        return unrefreshedBytes.get() > maxUnrefreshedBytes;
+        return unrefreshedBytes.get() > Heap.UNREFRESHED;
     }
 
     void adjust(long bytes) {

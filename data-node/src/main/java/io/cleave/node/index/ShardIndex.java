@@ -6,6 +6,9 @@ import io.cleave.node.format.MetaFields;
 import io.cleave.node.format.StoredDocument;
 import io.cleave.node.ledger.Change;
 import io.cleave.node.mapping.Indexing;
+import io.cleave.node.mapping.IndexingCost;
+import io.cleave.node.mapping.ParsedDocument;
+import io.cleave.node.memory.Heap;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.HashMap;
@@ -24,7 +27,9 @@ import org.apache.lucene.index.IndexableField;
 import org.apache.lucene.index.ReaderManager;
 import org.apache.lucene.store.Directory;
 import org.apache.lucene.util.BytesRef;
+import org.apache.lucene.util.IOSupplier;
 import org.apache.lucene.util.IOUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes changes into Lucene, and remembers each until a reader shows it. Any thread may call it, but two must never
@@ -32,6 +37,8 @@ import org.apache.lucene.util.IOUtils;
  */
 public final class ShardIndex implements Closeable {
     private static final double BUFFER_MEGABYTES = 128;
+    /** The objects that remember a change, beside its own bytes. */
+    private static final int CHANGE_BYTES = 200;
     /** Packing a segment into one file spares fsyncs and round trips, but writes it twice. */
     private static final long LARGEST_PACKED_FLUSH = 4 << 20;
 
@@ -43,6 +50,10 @@ public final class ShardIndex implements Closeable {
     private final IndexWriter writer;
     private final ReaderManager readers;
     private final AtomicLong unrefreshedBytes = new AtomicLong();
+    private final AtomicLong unrefreshedHeap = new AtomicLong();
+    /** The most that can have been buffered since the buffers were last looked at. */
+    private final AtomicLong unchecked = new AtomicLong();
+
     private volatile Recent recent = new Recent(new ConcurrentHashMap<>(), Map.of());
 
     public ShardIndex(Directory directory, Indexing indexing, IndexingBudget budget, Merging merging)
@@ -75,25 +86,70 @@ public final class ShardIndex implements Closeable {
         return data;
     }
 
+    /** Parses a new document, as {@link Indexing#parse} does. */
+    public ParsedDocument parse(BytesRef source) throws IOException {
+        long cost = IndexingCost.ofSource(source);
+        return cost > Heap.ORDINARY_DOCUMENT
+                ? budget.withRoomFor(cost, () -> indexing.parse(source))
+                : indexing.parse(source);
+    }
+
     /**
      * Applies a new change, which look-ups see from now on.
      *
-     * @param block the parsed source, or nothing for a delete
-     * @throws IllegalArgumentException if Lucene refuses the document, which leaves the index as it was
+     * @param document the parsed source, or null to have a source that was accepted parsed again
+     * @throws RuntimeException if Lucene refuses the document, which leaves the index as it was unless the writer has closed
      */
-    public void write(Change change, List<List<IndexableField>> block) throws IOException {
-        apply(change, block, change.outcome().existed());
+    public void write(Change change, @Nullable ParsedDocument document) throws IOException {
+        boolean existed = change.outcome().existed();
+        Change applied = document == null ? parseAndApply(change, existed) : apply(change, document, existed);
         // Only now: a reopen that forgets the change must have begun after Lucene had it.
-        recent.newer.put(change.key(), change);
+        recent.newer.put(change.key(), applied);
     }
 
     /** Applies a logged change, whether or not the index already has it. Look-ups see it only after a reopen. */
     public void replay(Change change) throws IOException {
-        BytesRef source = change.source();
-        apply(change, source == null ? List.of() : indexing.parseAccepted(source), true);
+        parseAndApply(change, true);
     }
 
-    private void apply(Change change, List<List<IndexableField>> block, boolean mayExist) throws IOException {
+    private Change parseAndApply(Change change, boolean mayExist) throws IOException {
+        BytesRef source = change.source();
+        if (source != null && IndexingCost.ofSource(source) > Heap.ORDINARY_DOCUMENT) {
+            return alone(
+                    Heap.ONE_DOCUMENT,
+                    () -> add(change, indexing.parseAccepted(source).block(), mayExist));
+        }
+        return apply(change, source == null ? ParsedDocument.NOTHING : indexing.parseAccepted(source), mayExist);
+    }
+
+    private Change apply(Change change, ParsedDocument document, boolean mayExist) throws IOException {
+        if (document.indexingBytes() > Heap.ORDINARY_DOCUMENT) {
+            return alone(document.indexingBytes(), () -> add(change, document.block(), mayExist));
+        }
+        Change applied = add(change, document.block(), mayExist);
+        if (unchecked.addAndGet(document.indexingBytes()) > Heap.ORDINARY_DOCUMENT) {
+            limitBuffers();
+        }
+        return applied;
+    }
+
+    /** A large document keeps its room until Lucene has flushed whatever is too much. */
+    private Change alone(long bytes, IOSupplier<Change> work) throws IOException {
+        return budget.withRoomFor(bytes, () -> {
+            Change applied = work.get();
+            limitBuffers();
+            return applied;
+        });
+    }
+
+    /** Flushes the node's largest buffers while they hold too much. It is due after each batch of changes. */
+    public void limitBuffers() throws IOException {
+        unchecked.set(0);
+        budget.buffers().limit(writer);
+    }
+
+    /** Returns the change with a source of its own: the given one is a slice of a request, and would keep all of that. */
+    private Change add(Change change, List<List<IndexableField>> block, boolean mayExist) throws IOException {
         BytesRef source = change.source();
         Key key = change.key();
         if (source != null) {
@@ -102,23 +158,26 @@ public final class ShardIndex implements Closeable {
                 document.add(new StringField(MetaFields.KEY, term, Field.Store.NO));
                 document.add(new NumericDocValuesField(MetaFields.HASH, key.hash()));
             }
+            BytesRef stored = new StoredDocument(key.id(), change.routing(), source).toBytes();
             List<IndexableField> root = block.getLast();
             root.add(new NumericDocValuesField(MetaFields.SEQ_NO, change.stamp().seqNo()));
             root.add(
                     new NumericDocValuesField(MetaFields.VERSION, change.stamp().version()));
             root.add(new NumericDocValuesField(MetaFields.TERM, change.stamp().term()));
-            root.add(new StoredField(
-                    MetaFields.STORED, new StoredDocument(key.id(), change.routing(), source).toBytes()));
+            root.add(new StoredField(MetaFields.STORED, stored));
             if (mayExist) {
                 writer.updateDocuments(key.term(), block);
             } else {
                 writer.addDocuments(block);
             }
+            source = new BytesRef(stored.bytes, stored.length - source.length, source.length);
         } else if (mayExist) {
             writer.deleteDocuments(key.term());
         }
         unrefreshedBytes.addAndGet(change.weight());
-        budget.adjust(change.weight());
+        unrefreshedHeap.addAndGet(change.weight() + CHANGE_BYTES);
+        budget.adjust(change.weight() + CHANGE_BYTES);
+        return new Change(key, change.routing(), source, change.outcome());
     }
 
     /** About the size of the changes that no reader has yet. */
@@ -136,13 +195,15 @@ public final class ShardIndex implements Closeable {
     /** A reader of everything applied so far, which the caller must {@code decRef}. */
     public synchronized DirectoryReader reopen() throws IOException {
         long freed = unrefreshedBytes.getAndSet(0);
+        long freedHeap = unrefreshedHeap.getAndSet(0);
         writer.getConfig().setUseCompoundFile(freed <= LARGEST_PACKED_FLUSH);
         try {
             recent = new Recent(new ConcurrentHashMap<>(recent.newer.size()), recent.newer);
             readers.maybeRefreshBlocking();
             recent = new Recent(recent.newer, Map.of());
         } finally {
-            budget.adjust(-freed);
+            budget.adjust(-freedHeap);
+            budget.buffers().note(writer);
         }
         return readers.acquire();
     }
@@ -152,7 +213,8 @@ public final class ShardIndex implements Closeable {
         try {
             IOUtils.close(readers, writer);
         } finally {
-            budget.adjust(-unrefreshedBytes.getAndSet(0));
+            budget.adjust(-unrefreshedHeap.getAndSet(0));
+            budget.buffers().forget(writer);
         }
     }
 }

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.cleave.node.dsl.Options;
 import io.cleave.node.http.Json;
+import io.cleave.node.mapping.IndexingCost;
+import io.cleave.node.memory.MemoryAccount;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,6 +24,8 @@ final class Event {
     private static final int GROWTH = 32;
 
     private static final int EXTRA_BYTES = 256 << 10;
+    /** A value in a map or a list, without its text. */
+    static final int VALUE_BYTES = 64;
 
     private final Map<String, Object> source;
     private final Map<String, Object> metadata = new HashMap<>();
@@ -31,7 +35,7 @@ final class Event {
 
     Event(Incoming document) {
         source = Json.readObject(document.source());
-        bytesLeft = (long) GROWTH * document.source().length + EXTRA_BYTES;
+        bytesLeft = Math.min((long) GROWTH * document.source().length + EXTRA_BYTES, IndexingCost.LARGEST_SOURCE);
         ingest.put("timestamp", arrived.toString());
         metadata.put("_ingest", ingest);
         metadata.put("_index", document.index());
@@ -137,6 +141,7 @@ final class Event {
 
     private @Nullable Object copy(@Nullable Object value) {
         spend(value instanceof String text ? text.length() + 2 : 2);
+        MemoryAccount.current().charge(VALUE_BYTES);
         return switch (value) {
             case Map<?, ?> object -> {
                 Map<Object, @Nullable Object> copy = new LinkedHashMap<>();
@@ -155,9 +160,11 @@ final class Event {
     void spend(long bytes) {
         bytesLeft -= bytes;
         if (bytesLeft < 0) {
-            throw Options.illegal("the pipeline writes more than %d times the size of the document, and %d bytes"
-                    .formatted(GROWTH, EXTRA_BYTES));
+            throw Options.illegal(
+                    "the pipeline writes more than %d times the size of the document, and %d bytes, or more than the %d bytes that a document may have"
+                            .formatted(GROWTH, EXTRA_BYTES, IndexingCost.LARGEST_SOURCE));
         }
+        MemoryAccount.current().charge(bytes);
     }
 
     void remove(FieldPath path) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.node.dsl.Options;
+import io.cleave.node.memory.MemoryAccount;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -93,6 +94,10 @@ record Pipeline(String id, List<Step> steps, List<Step> onFailure) {
             step.processor.apply(event);
             return null;
         } catch (CleaveException failure) {
+            // A handler must not pass over a step that only lacked memory.
+            if (MemoryAccount.isRefusal(failure)) {
+                throw failure;
+            }
             return failure;
         } catch (StackOverflowError _) {
             // Java's regular expressions recurse for each repetition of a group.

@@ -117,7 +117,7 @@ final class PipelineEndpoints implements Endpoints {
         return () -> Response.of(Map.of(
                 "docs",
                 documents.stream()
-                        .map(document -> simulate(pipeline, document, verbose, request))
+                        .map(document -> simulate(pipeline, document, verbose))
                         .toList()));
     }
 
@@ -133,18 +133,15 @@ final class PipelineEndpoints implements Endpoints {
         return document;
     }
 
-    private static Map<String, Object> simulate(
-            Pipeline pipeline, Incoming document, boolean verbose, Request request) {
+    private static Map<String, Object> simulate(Pipeline pipeline, Incoming document, boolean verbose) {
         List<Map<String, Object>> steps = new ArrayList<>();
         Map<String, Object> outcome;
         try {
             Event event = new Event(document);
             pipeline.run(
                     event,
-                    verbose
-                            ? (step, failure) -> steps.add(describe(step, failure, event, request))
-                            : Pipeline.Observer.NONE);
-            outcome = Map.of("doc", shown(event, request));
+                    verbose ? (step, failure) -> steps.add(describe(step, failure, event)) : Pipeline.Observer.NONE);
+            outcome = Map.of("doc", shown(event));
         } catch (CleaveException failure) {
             if (failure.code().status() != 400) {
                 throw failure;
@@ -154,8 +151,7 @@ final class PipelineEndpoints implements Endpoints {
         return verbose && !steps.isEmpty() ? Map.of("processor_results", steps) : outcome;
     }
 
-    private static Map<String, Object> describe(
-            Pipeline.Step step, @Nullable CleaveException failure, Event event, Request request) {
+    private static Map<String, Object> describe(Pipeline.Step step, @Nullable CleaveException failure, Event event) {
         Map<String, Object> about = new LinkedHashMap<>(Map.of("processor_type", step.type()));
         about.compute("tag", (_, _) -> step.tag());
         about.put("status", failure == null ? "success" : step.ignoresFailure() ? "error_ignored" : "error");
@@ -166,7 +162,7 @@ final class PipelineEndpoints implements Endpoints {
         if (failure != null) {
             about.put("ignored_error", Map.of("error", error(failure)));
         }
-        about.put("doc", shown(event, request));
+        about.put("doc", shown(event));
         return about;
     }
 
@@ -174,9 +170,9 @@ final class PipelineEndpoints implements Endpoints {
         return Json.readObject(Json.write(json -> Errors.writeError(json, failure)));
     }
 
-    private static Map<String, Object> shown(Event event, Request request) {
+    private static Map<String, Object> shown(Event event) {
         Incoming document = event.toDocument();
-        request.charge(4L * document.source().length);
+
         Map<String, Object> shown = new LinkedHashMap<>(Map.of("_index", document.index()));
         shown.compute("_id", (_, _) -> document.id());
         shown.compute("_routing", (_, _) -> document.routing());

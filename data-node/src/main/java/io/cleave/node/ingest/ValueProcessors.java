@@ -4,6 +4,7 @@ import io.cleave.model.error.ErrorCode;
 import io.cleave.node.dsl.MeteredText;
 import io.cleave.node.dsl.Options;
 import io.cleave.node.http.Json;
+import io.cleave.node.memory.MemoryAccount;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +33,7 @@ final class ValueProcessors {
     }
 
     private static Object eachOf(Object value, Function<@Nullable Object, Object> change) {
+        MemoryAccount.current().charge(value instanceof List<?> list ? (long) Event.VALUE_BYTES * list.size() : 0);
         return value instanceof List<?> list ? list.stream().map(change).toList() : change.apply(value);
     }
 
@@ -57,6 +59,7 @@ final class ValueProcessors {
             int start = 0;
             while (found.find()) {
                 if (found.end() > 0) {
+                    MemoryAccount.current().charge(Event.VALUE_BYTES);
                     parts.add(text.substring(start, found.start()));
                 }
                 start = found.end();

@@ -36,10 +36,9 @@ final class DocumentParser {
             .build();
 
     /**
-     * @param block the nested documents, and then the root
-     * @param unmapped definitions, by path, of what the pass had to skip; an object's content shows in the next pass
+     *  @param unmapped definitions, by path, of what the pass had to skip; an object's content shows in the next pass
      */
-    record Parsed(List<List<IndexableField>> block, Map<String, Object> unmapped) {}
+    record Parsed(ParsedDocument document, Map<String, Object> unmapped) {}
 
     /** The Lucene document being filled, within those that are still open. */
     private record Level(
@@ -53,8 +52,10 @@ final class DocumentParser {
     private final List<List<IndexableField>> block = new ArrayList<>(1);
     private Map<String, Object> unmapped = Map.of();
     private int values;
+    private final IndexingCost cost;
 
-    private DocumentParser(Mapping mapping, JsonParser parser, boolean lenient) {
+    private DocumentParser(Mapping mapping, JsonParser parser, IndexingCost cost, boolean lenient) {
+        this.cost = cost;
         this.mapping = mapping;
         this.parser = parser;
         this.lenient = lenient;
@@ -62,9 +63,12 @@ final class DocumentParser {
 
     /** A lenient pass skips what the mapping would refuse. */
     static Parsed parse(Mapping mapping, BytesRef source, boolean lenient) {
+        if (!lenient) {
+            IndexingCost.requireSmallEnough(source);
+        }
         try (JsonParser parser =
                 JSON.createParser(ObjectReadContext.empty(), source.bytes, source.offset, source.length)) {
-            Parsed parsed = new DocumentParser(mapping, parser, lenient).document();
+            Parsed parsed = new DocumentParser(mapping, parser, new IndexingCost(source), lenient).document();
             checkEncoding(source);
             return parsed;
         } catch (JacksonException failure) {
@@ -101,7 +105,15 @@ final class DocumentParser {
             throw refusal("failed to parse: there is more after the end of the document");
         }
         block.add(root.fields);
-        return new Parsed(block, unmapped);
+        ParsedDocument document = cost.of(block);
+        requireAffordable();
+        return new Parsed(document, unmapped);
+    }
+
+    private void requireAffordable() {
+        if (!lenient && cost.isTooHigh()) {
+            throw cost.refusal();
+        }
     }
 
     private void content(MappedObject object, Level level) {
@@ -204,6 +216,7 @@ final class DocumentParser {
             refuse(ErrorCode.DOCUMENT_PARSING, "a document may have at most %d indexed values".formatted(MAX_VALUES));
             return;
         }
+        int added = document.size();
         try {
             if (token != JsonToken.VALUE_NULL) {
                 field.add(parser, document);
@@ -218,6 +231,10 @@ final class DocumentParser {
                                 .formatted(field.name(), field.type(), malformed.reason()));
             }
         }
+        for (; added < document.size(); added++) {
+            cost.add(document.get(added));
+        }
+        requireAffordable();
         for (int i = 0; i < field.multiFields().size(); i++) {
             index(field.multiFields().get(i), document);
         }

@@ -1,15 +1,11 @@
 package io.cleave.node.mapping;
 
-import java.util.List;
 import org.apache.lucene.analysis.Analyzer;
-import org.apache.lucene.index.IndexableField;
 import org.apache.lucene.util.BytesRef;
 
 /**
  * What a core needs of a collection's mapping. It follows the mapping as that changes, and any thread may call it.
  *
- * <p>A document becomes a block of Lucene documents: its nested ones, then the root. Each is a list of fields to which
- * the caller may add.
  */
 public interface Indexing {
     /** Finds the one of each collection. */
@@ -25,8 +21,8 @@ public interface Indexing {
      *
      * @throws io.cleave.model.error.CleaveException if the mapping refuses the document
      */
-    List<List<IndexableField>> parse(BytesRef source);
+    ParsedDocument parse(BytesRef source);
 
     /** Parses a document that an earlier version of the mapping accepted. It refuses nothing and commits nothing. */
-    List<List<IndexableField>> parseAccepted(BytesRef source);
+    ParsedDocument parseAccepted(BytesRef source);
 }

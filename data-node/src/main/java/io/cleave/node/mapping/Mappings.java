@@ -19,7 +19,6 @@ import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.analysis.DelegatingAnalyzerWrapper;
-import org.apache.lucene.index.IndexableField;
 import org.apache.lucene.util.BytesRef;
 import org.springframework.stereotype.Component;
 
@@ -110,10 +109,10 @@ public final class Mappings implements Indexing.Source {
         }
 
         @Override
-        public List<List<IndexableField>> parse(BytesRef source) {
+        public ParsedDocument parse(BytesRef source) {
             DocumentParser.Parsed parsed = DocumentParser.parse(current().mapping, source, false);
             if (parsed.unmapped().isEmpty()) {
-                return parsed.block();
+                return parsed.document();
             }
             // One at a time: the documents that wait mostly need the very fields that the first commits.
             extending.lock();
@@ -124,13 +123,13 @@ public final class Mappings implements Indexing.Source {
             }
         }
 
-        private List<List<IndexableField>> extendFor(BytesRef source) {
+        private ParsedDocument extendFor(BytesRef source) {
             for (Deadline deadline = Deadline.after(Rerouting.PATIENCE); ; ) {
                 Compiled base = current();
                 Mapping mapping = base.mapping;
                 DocumentParser.Parsed parsed = DocumentParser.parse(mapping, source, false);
                 if (parsed.unmapped().isEmpty()) {
-                    return parsed.block();
+                    return parsed.document();
                 }
                 // The whole document is tried first, so that one which is refused leaves no fields behind.
                 while (!parsed.unmapped().isEmpty()) {
@@ -143,7 +142,7 @@ public final class Mappings implements Indexing.Source {
                             List.of(new Edit.Redefine(id, base.definition.withMapping(mapping.json()))),
                             Deadline.now());
                     var _ = current();
-                    return parsed.block();
+                    return parsed.document();
                 } catch (CleaveException failure) {
                     if (failure.code() != ErrorCode.CONCURRENT_EDIT || deadline.hasPassed()) {
                         throw failure;
@@ -161,8 +160,8 @@ public final class Mappings implements Indexing.Source {
         }
 
         @Override
-        public List<List<IndexableField>> parseAccepted(BytesRef source) {
-            return DocumentParser.parse(current().mapping, source, true).block();
+        public ParsedDocument parseAccepted(BytesRef source) {
+            return DocumentParser.parse(current().mapping, source, true).document();
         }
     }
 }

@@ -10,9 +10,21 @@ import org.jspecify.annotations.Nullable;
 /**
  * One request's writes to one shard.
  *
- * @param retry whether an earlier attempt may have been applied
+ * @param history what became of the earlier attempts
  */
-public record Batch(WriteId id, boolean retry, List<Item> items) {
+public record Batch(WriteId id, History history, List<Item> items) {
+    public enum History {
+        FIRST_ATTEMPT,
+        REROUTED,
+        /** A node went away while it had one of them. */
+        LOST_A_NODE
+    }
+
+    /** Whether an earlier attempt may have been applied. */
+    boolean retry() {
+        return history != History.FIRST_ATTEMPT;
+    }
+
     /**
      * One write.
      *

@@ -1,5 +1,6 @@
 package io.cleave.node.primary;
 
+import io.cleave.node.index.IndexingBudget;
 import io.cleave.node.index.Merging;
 import io.cleave.node.index.SettlingPolicy;
 import io.cleave.node.index.ShardIndex;
@@ -19,6 +20,7 @@ import java.io.IOException;
 import java.util.List;
 import org.apache.lucene.index.SegmentInfos;
 import org.apache.lucene.store.Directory;
+import org.apache.lucene.util.IOSupplier;
 import org.apache.lucene.util.IOUtils;
 
 /** A core's files, open for writing, with Lucene and the ledger brought up to the end of the log. */
@@ -30,6 +32,9 @@ record Recovered(
         Shipment shipment,
         Ledger ledger)
         implements Closeable {
+
+    /** A core with less to replay does not queue behind the others. */
+    private static final long SHORT_REPLAY_BYTES = 256 << 10;
 
     static Recovered from(Tenure tenure, CoreFolder folder, long term) throws IOException {
         NodeServices node = tenure.node();
@@ -50,12 +55,7 @@ record Recovered(
             MergeShipper merges = new MergeShipper(tenure);
             ShardIndex index = new ShardIndex(directory, indexing, node.budget(), new Merging(policy, merges));
             opened = index;
-            Ledger ledger = journal.replay(journal.log().last(), entry -> {
-                Writer.replay(entry, index);
-                if (node.budget().isOverdrawn()) {
-                    index.reopen().decRef();
-                }
-            });
+            Ledger ledger = replay(journal, index, node.budget());
             var from = new ToReplica.From(tenure.core(), folder.startEpoch(term));
             Shipment shipment = new Shipment(from, journal, new LatestCheckpoint(), folder.index(), node.pins());
             return new Recovered(directory, index, policy, merges, shipment, ledger);
@@ -63,6 +63,18 @@ record Recovered(
             IOUtils.closeWhileHandlingException(opened, journal, directory);
             throw failure;
         }
+    }
+
+    private static Ledger replay(Journal journal, ShardIndex index, IndexingBudget budget) throws IOException {
+        IOSupplier<Ledger> replay = () -> journal.replay(journal.log().last(), entry -> {
+            Writer.replay(entry, index);
+            if (budget.isOverdrawn()) {
+                index.reopen().decRef();
+            }
+        });
+        return journal.log().bytesAfter(journal.committedPosition()) < SHORT_REPLAY_BYTES
+                ? replay.get()
+                : budget.onReplayingTurn(replay);
     }
 
     @Override

@@ -15,10 +15,12 @@ import io.cleave.node.ledger.Entry;
 import io.cleave.node.ledger.Ledger;
 import io.cleave.node.ledger.Outcome;
 import io.cleave.node.ledger.Receipt;
-import io.cleave.node.mapping.Indexing;
+import io.cleave.node.mapping.ParsedDocument;
+import io.cleave.node.memory.Heap;
 import io.cleave.node.role.Tenure;
 import io.cleave.node.store.Epochs;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -27,38 +29,41 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
-import org.apache.lucene.index.IndexableField;
+import org.apache.lucene.store.AlreadyClosedException;
 import org.apache.lucene.util.BytesRef;
 import org.apache.lucene.util.IOSupplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Takes writes into Lucene, the log and the ledger, in that order, and reads documents back. Nothing that it returns
  * may be answered until the log, as it then stands, is committed.
  */
 final class Writer {
+    private static final Logger LOG = LoggerFactory.getLogger(Writer.class);
     private static final long FULL_ANSWER_BYTES = 4 << 20;
     private static final Duration CONTROL_PLANE_PAUSE = Duration.ofMillis(250);
     /** What a batch that has waited in vain keeps of its time, for the writes that need no new field. */
     private static final Duration COMMIT_TIME = Duration.ofSeconds(3);
 
     private final Tenure tenure;
-    private final Indexing indexing;
+
     private final ShardIndex index;
     private final Shipment shipment;
     private final Ledger ledger;
     private final Claims claims;
     private final AtomicLong lastSeqNo;
 
-    /** An item's parsed source, or why it has none. */
+    /** An item's parsed source, or why it has none. One that has neither was accepted, and is parsed again in its turn. */
     private record Parsed(
             Batch.Item item,
-            List<List<IndexableField>> block,
+            @Nullable ParsedDocument document,
             @Nullable CleaveException refusal) {}
 
     Writer(Tenure tenure, ShardIndex index, Shipment shipment, Ledger ledger, Claims claims) {
         this.tenure = tenure;
-        this.indexing = tenure.node().indexing().of(tenure.core().collectionId());
+
         this.index = index;
         this.shipment = shipment;
         this.ledger = ledger;
@@ -86,8 +91,12 @@ final class Writer {
         return tenure.node().budget().onProcessor(() -> {
             List<Parsed> parsed = new ArrayList<>(batch.items().size());
             Set<Key> keys = HashSet.newHashSet(batch.items().size());
+            long held = 0;
             for (Batch.Item item : batch.items()) {
-                parsed.add(parse(item, mayWait));
+                Parsed next = parse(item, batch, mayWait);
+                held += next.document == null ? 0 : next.document.heldBytes();
+                // Parsed documents can take a hundred times the memory of their sources.
+                parsed.add(held <= 2 * Heap.ORDINARY_DOCUMENT ? next : new Parsed(item, null, next.refusal));
                 keys.add(item.key());
             }
             return claiming(keys, () -> {
@@ -98,16 +107,36 @@ final class Writer {
         });
     }
 
-    private Parsed parse(Batch.Item item, boolean mayWait) {
+    private Parsed parse(Batch.Item item, Batch batch, boolean mayWait) throws IOException {
         BytesRef source = item.source();
         try {
-            return new Parsed(item, source == null ? List.of() : indexing.parse(source), null);
-        } catch (CleaveException refusal) {
+            ParsedDocument document = source == null ? ParsedDocument.NOTHING : index.parse(source);
+            if (batch.history() == Batch.History.LOST_A_NODE && document.indexingBytes() > Heap.ONE_DOCUMENT / 2) {
+                throw new CleaveException(
+                        ErrorCode.ES_REJECTED_EXECUTION,
+                        "a node went away while it indexed this very large document, which is therefore not tried on another copy by itself; send it again");
+            }
+            return new Parsed(item, document, null);
+        } catch (RuntimeException | StackOverflowError failure) {
+            CleaveException refusal = blame(item, failure);
             if (mayWait && refusal.code() == ErrorCode.CONTROL_PLANE_UNAVAILABLE) {
                 throw refusal;
             }
-            return new Parsed(item, List.of(), refusal);
+            return new Parsed(item, null, refusal);
         }
+    }
+
+    /** Whatever a document's own content brings about is its failure alone: another copy would do no better. */
+    private CleaveException blame(Batch.Item item, Throwable failure) {
+        if (failure instanceof IllegalArgumentException) {
+            return new CleaveException(ErrorCode.ILLEGAL_ARGUMENT, String.valueOf(failure.getMessage()));
+        }
+        CleaveException refusal = CleaveException.of(failure);
+        if (refusal.code() == ErrorCode.INTERNAL) {
+            LOG.error(
+                    "{} cannot index the document {}", tenure.core(), item.key().id(), failure);
+        }
+        return refusal;
     }
 
     /** A fault ends the tenure before the claim is released, so no checkpoint can show what missed the log. */
@@ -160,6 +189,7 @@ final class Writer {
                             "cannot index the logged document " + change.key().id(), refusal);
                 }
             }
+            index.limitBuffers();
         }
     }
 
@@ -177,6 +207,8 @@ final class Writer {
         private final long nowMillis = System.currentTimeMillis();
         private final long mappingVersion = tenure.definition().version();
         private final List<Change> changes = new ArrayList<>();
+        /** Set once a document has failed the core, which ends the batch with nothing logged. */
+        private @Nullable CleaveException lethal;
 
         Attempt(Batch batch, KeyLookup lookup, int copies) {
             this.batch = batch;
@@ -199,11 +231,15 @@ final class Writer {
                     Outcome outcome = done.contains(key) ? repeat(parsed, earlier) : apply(parsed, repeatsKeys);
                     results.add(new WriteResult.Applied(key.id(), outcome.stamp(), outcome.existed(), copies));
                 } catch (CleaveException refusal) {
+                    if (lethal != null) {
+                        throw lethal;
+                    }
                     results.add(new WriteResult.Failed(key.id(), refusal));
                 }
             }
             if (!changes.isEmpty()) {
                 append(new Entry.Writes(batch.id(), nowMillis, mappingVersion, changes, null));
+                index.limitBuffers();
             }
             return results;
         }
@@ -242,12 +278,19 @@ final class Writer {
             Change change =
                     new Change(key, item.routing(), item.source(), new Outcome(item.index(), stamp, live != null));
             try {
-                index.write(change, parsed.block);
-            } catch (IllegalArgumentException refusal) {
+                index.write(change, parsed.document);
+            } catch (AlreadyClosedException | UncheckedIOException failure) {
+                throw failure;
+            } catch (RuntimeException | StackOverflowError failure) {
                 if (index.writer().getTragicException() != null) {
-                    throw refusal;
+                    var _ = tenure.fail(failure);
+                    lethal = new CleaveException(
+                            ErrorCode.INTERNAL,
+                            "indexing the document [%s] failed a copy of its shard, so its batch is not tried on another: %s"
+                                    .formatted(key.id(), failure));
+                    throw lethal;
                 }
-                throw new CleaveException(ErrorCode.ILLEGAL_ARGUMENT, String.valueOf(refusal.getMessage()));
+                throw blame(item, failure);
             }
             changes.add(change);
             if (repeatsKeys) {

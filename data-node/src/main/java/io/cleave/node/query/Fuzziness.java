@@ -1,6 +1,7 @@
 package io.cleave.node.query;
 
 import io.cleave.node.dsl.Options;
+import io.cleave.node.memory.MemoryAccount;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.lucene.index.Term;
@@ -16,6 +17,8 @@ import org.apache.lucene.util.UnicodeUtil;
  */
 record Fuzziness(int oneEditFrom, int twoEditsFrom, int prefixLength, int maxExpansions, boolean transpositions) {
     private static final Pattern AUTO = Pattern.compile("(?i)auto(?::(\\d{1,4}),(\\d{1,4}))?");
+
+    private static final int AUTOMATON_BYTES_PER_LETTER = 32 << 10;
 
     /** The names of the options differ between queries, by a prefix and in one key. */
     static Fuzziness parse(Options options, String prefix, String transpositionsKey) {
@@ -48,6 +51,8 @@ record Fuzziness(int oneEditFrom, int twoEditsFrom, int prefixLength, int maxExp
 
     Query of(Term term) {
         int length = UnicodeUtil.codePointCount(term.bytes());
+        // Lucene builds the automata of one term at a time, so only a long term's matter.
+        MemoryAccount.current().charge(AUTOMATON_BYTES_PER_LETTER * Math.max(0L, length - 64));
         return new FuzzyQuery(
                 term,
                 length >= twoEditsFrom ? 2 : length >= oneEditFrom ? 1 : 0,

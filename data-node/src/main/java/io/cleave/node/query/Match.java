@@ -8,6 +8,7 @@ import io.cleave.node.dsl.Options;
 import io.cleave.node.mapping.MappedField;
 import io.cleave.node.mapping.TermField;
 import io.cleave.node.mapping.TextField;
+import io.cleave.node.memory.MemoryAccount;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.lucene.analysis.Analyzer;
@@ -115,7 +116,7 @@ record Match(
         try {
             return query.get();
         } catch (CleaveException failure) {
-            if (lenient) {
+            if (lenient && !MemoryAccount.isRefusal(failure)) {
                 return MatchNoDocsQuery.INSTANCE;
             }
             throw new CleaveException(ErrorCode.QUERY_SHARD, "failed to create query: " + failure.reason());

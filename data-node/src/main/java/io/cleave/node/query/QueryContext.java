@@ -7,6 +7,7 @@ import io.cleave.node.dsl.Options;
 import io.cleave.node.mapping.MappedField;
 import io.cleave.node.mapping.MappedObject;
 import io.cleave.node.mapping.Mapping;
+import io.cleave.node.segment.QueryFootprint;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -71,7 +72,10 @@ public final class QueryContext {
             Options outer = Options.of("query", json);
             String type = outer.soleKey("type of query");
             Options options = outer.object(type);
-            return finish(QueryTypes.named(type).build(options, this), options);
+            int before = clauses;
+            Query query = QueryTypes.named(type).build(options, this);
+            // The clauses of a compound query have been charged one by one.
+            return finish(clauses == before ? QueryFootprint.charged(query) : query, options);
         } catch (IndexSearcher.TooManyClauses _) {
             throw tooManyClauses();
         } catch (IllegalArgumentException | TooComplexToDeterminizeException failure) {

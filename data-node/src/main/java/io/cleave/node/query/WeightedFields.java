@@ -2,6 +2,7 @@ package io.cleave.node.query;
 
 import io.cleave.model.text.Glob;
 import io.cleave.node.mapping.MappedField;
+import io.cleave.node.segment.QueryFootprint;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -40,7 +41,7 @@ record WeightedFields(Map<MappedField, Float> boosts, boolean everything) {
         boosts.forEach((field, boost) -> {
             Query query = builder.apply(field);
             if (query != null) {
-                queries.add(QueryContext.boosted(query, boost));
+                queries.add(QueryContext.boosted(QueryFootprint.charged(query), boost));
             }
         });
         return queries;

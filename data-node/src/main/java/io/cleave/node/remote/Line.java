@@ -8,6 +8,8 @@ import io.cleave.model.error.ErrorCode;
 import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.http.Json;
 import io.cleave.node.http.Response;
+import io.cleave.node.memory.Heap;
+import io.cleave.node.memory.MemoryAccount;
 import io.cleave.node.wire.WireWriter;
 import java.net.ConnectException;
 import java.net.URI;
@@ -31,8 +33,7 @@ import tools.jackson.databind.JsonNode;
 /** HTTP requests to the nodes of one remote, with its credentials. Redirects and proxies are never followed. */
 final class Line implements AutoCloseable {
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
-    private static final long MAX_ANSWER_BYTES =
-            Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 8);
+    private static final long MAX_ANSWER_BYTES = Math.min(1 << 30, Heap.ONE_REQUEST / 4);
 
     private final Remote remote;
     private final Supplier<byte[]> credentials;
@@ -76,7 +77,10 @@ final class Line implements AutoCloseable {
                 answer = response.join();
             } catch (CompletionException | CancellationException failure) {
                 Throwable cause = requireNonNullElse(failure.getCause(), failure);
-                throw failure(cause instanceof ConnectException ? "refused the connection" : "failed: " + cause);
+                CleaveException coded = CleaveException.of(cause);
+                throw MemoryAccount.isRefusal(coded)
+                        ? coded
+                        : failure(cause instanceof ConnectException ? "refused the connection" : "failed: " + cause);
             }
             if (answer.statusCode() != 200) {
                 throw refusal(answer);
@@ -128,7 +132,7 @@ final class Line implements AutoCloseable {
     }
 
     <Q> Exchange call(URI node, int protocol, RemoteAction<Q, ?> action, Q request) {
-        WireWriter out = new WireWriter();
+        WireWriter out = new WireWriter(MemoryAccount.current());
         action.request().write(out, request);
         BytesRef message = out.toBytes();
         BytesRef body = Json.write(json -> json.writeStartObject()
@@ -147,11 +151,16 @@ final class Line implements AutoCloseable {
         if (secret.length > 0) {
             request.header("Authorization", "Basic " + Base64.getEncoder().encodeToString(secret));
         }
-        return new Exchange(
-                node,
-                client.sendAsync(
-                        request.build(),
-                        HttpResponse.BodyHandlers.limiting(HttpResponse.BodyHandlers.ofByteArray(), MAX_ANSWER_BYTES)));
+        return new Exchange(node, client.sendAsync(request.build(), metered(MemoryAccount.current())));
+    }
+
+    private static HttpResponse.BodyHandler<byte[]> metered(MemoryAccount account) {
+        return head -> {
+            long length = head.headers().firstValueAsLong("Content-Length").orElse(MAX_ANSWER_BYTES);
+            // The client gathers the answer and then joins it, and its message is decoded from that.
+            account.charge(3 * Math.min(length, MAX_ANSWER_BYTES));
+            return HttpResponse.BodySubscribers.limiting(HttpResponse.BodySubscribers.ofByteArray(), MAX_ANSWER_BYTES);
+        };
     }
 
     /** Lets the requests on their way finish, and then closes every connection. */

@@ -47,7 +47,9 @@ final class Link implements AutoCloseable {
                 if (cancellation.isCancelled()) {
                     throw new CleaveException(ErrorCode.TASK_CANCELLED, "the call was cancelled");
                 }
-                if (failure.code() != ErrorCode.CONNECT_TRANSPORT && failure.code() != ErrorCode.NODE_NOT_CONNECTED) {
+                if (failure.code() != ErrorCode.CONNECT_TRANSPORT
+                        && failure.code() != ErrorCode.NODE_NOT_CONNECTED
+                        && failure.code() != ErrorCode.NODE_DISCONNECTED) {
                     throw failure;
                 }
                 gateways.drop(gateway);

@@ -13,9 +13,9 @@ import java.util.List;
 /** What a primary is asked by its replicas, and by the shards that are made from it. */
 public final class ToPrimary {
     /** A replica has just opened, and knows nothing of what it was sent before. */
-    public static final Action<CoreId, Boolean> GREET = new Action<>("primary/greet", Codec.CORE, Codec.BOOLEAN);
+    public static final Action<CoreId, Boolean> GREET = Action.unmetered("primary/greet", Codec.CORE, Codec.BOOLEAN);
 
-    public static final Action<CoreId, Grant> LEASE = new Action<>(
+    public static final Action<CoreId, Grant> LEASE = Action.unmetered(
             "primary/lease",
             Codec.CORE,
             new Codec<>(
@@ -24,7 +24,7 @@ public final class ToPrimary {
                             .writeNumber(grant.length.toNanos()),
                     in -> new Grant(in.readLong(), in.readNumber(), Duration.ofNanos(in.readNumber()))));
 
-    public static final Action<CoreId, Pinned> PIN = new Action<>(
+    public static final Action<CoreId, Pinned> PIN = Action.unmetered(
             "primary/pin",
             Codec.CORE,
             new Codec<>(
@@ -35,10 +35,10 @@ public final class ToPrimary {
                     in -> new Pinned(in.readLong(), Manifest.CODEC.read(in), CommitMark.CODEC.read(in))));
 
     /** Has the primary check its files, and fail if one is damaged. */
-    public static final Action<CoreId, Boolean> VERIFY = new Action<>("primary/verify", Codec.CORE, Codec.BOOLEAN);
+    public static final Action<CoreId, Boolean> VERIFY = Action.unmetered("primary/verify", Codec.CORE, Codec.BOOLEAN);
 
     /** Waits up to {@link #FOLLOW_WAIT} for something to answer with. */
-    public static final Action<Follow, Followed> FOLLOW = new Action<>(
+    public static final Action<Follow, Followed> FOLLOW = Action.unmetered(
             "primary/follow",
             new Codec<>(
                     (out, follow) -> {

@@ -17,12 +17,12 @@ import org.jspecify.annotations.Nullable;
 public final class ToReplica {
     /** Gives the shape of the replica's log from its last commit on, or nothing if it has no data. */
     public static final Action<From, Optional<LogShape>> JOIN =
-            new Action<>("replica/join", From.CODEC, LogShape.CODEC.optional());
+            Action.unmetered("replica/join", From.CODEC, LogShape.CODEC.optional());
     /** Has the replica promise not to lead for the length of a lease. Gives whether its disk has room. */
-    public static final Action<From, Boolean> CONFIRM = new Action<>("replica/confirm", From.CODEC, Codec.BOOLEAN);
+    public static final Action<From, Boolean> CONFIRM = Action.unmetered("replica/confirm", From.CODEC, Codec.BOOLEAN);
 
     /** Returns once the entries are on the replica's disk, and gives whether that has room for more. */
-    public static final Action<Append, Boolean> APPEND = new Action<>(
+    public static final Action<Append, Boolean> APPEND = Action.unmetered(
             "replica/append",
             new Codec<>(
                     (out, append) -> append.from
@@ -33,7 +33,7 @@ public final class ToReplica {
             Codec.BOOLEAN);
 
     /** Returns once the replica searches the checkpoint. */
-    public static final Action<Install, Boolean> INSTALL = new Action<>(
+    public static final Action<Install, Boolean> INSTALL = Action.unmetered(
             "replica/install",
             new Codec<>(
                     (out, install) -> {
@@ -55,7 +55,7 @@ public final class ToReplica {
             Codec.BOOLEAN);
 
     /** Copies a merged segment before any checkpoint needs it. */
-    public static final Action<Prefetch, Boolean> PREFETCH = new Action<>(
+    public static final Action<Prefetch, Boolean> PREFETCH = Action.unmetered(
             "replica/prefetch",
             new Codec<>(
                     (out, prefetch) -> prefetch.from

@@ -1,6 +1,9 @@
 package io.cleave.node.routing;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Shard;
 import io.cleave.node.cluster.Rerouting;
@@ -8,6 +11,7 @@ import io.cleave.node.cluster.Topologies;
 import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.concurrent.Futures;
 import io.cleave.node.format.Key;
+import io.cleave.node.primary.Batch;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -27,7 +31,7 @@ final class Delivery<I, R> {
         Key keyOf(I item);
 
         /** Returns a result for each item, shard after shard. */
-        List<R> call(String node, List<ShardItems<I>> shards, boolean retry);
+        List<R> call(String node, List<ShardItems<I>> shards, Batch.History history);
 
         R failed(I item, CleaveException failure);
 
@@ -39,7 +43,7 @@ final class Delivery<I, R> {
     private final Errand<I, R> errand;
     private final List<R> results;
     private List<Integer> pending;
-    private boolean retry;
+    private Batch.History history = Batch.History.FIRST_ATTEMPT;
 
     private Delivery(List<I> items, Errand<I, R> errand) {
         this.items = items;
@@ -75,11 +79,16 @@ final class Delivery<I, R> {
             positions.items().add(position);
         }
         Futures.inParallel(byNode.entrySet(), node -> send(node.getKey(), node.getValue()));
-        retry = true;
+
         pending =
                 pending.stream().filter(position -> obstacle(position) != null).toList();
         CleaveException obstacle = pending.isEmpty() ? null : obstacle(pending.getFirst());
         if (obstacle != null) {
+            boolean lost = history == Batch.History.LOST_A_NODE
+                    || pending.stream()
+                            .anyMatch(position ->
+                                    requireNonNull(obstacle(position)).code() == ErrorCode.NODE_DISCONNECTED);
+            history = lost ? Batch.History.LOST_A_NODE : Batch.History.REROUTED;
             throw obstacle;
         }
         return true;
@@ -94,7 +103,7 @@ final class Delivery<I, R> {
                     shard.core(), shard.items().stream().map(items::get).toList()));
         }
         try {
-            Iterator<R> answers = errand.call(node, shards, retry).iterator();
+            Iterator<R> answers = errand.call(node, shards, history).iterator();
             positions.forEach(position -> results.set(position, answers.next()));
         } catch (CleaveException failure) {
             fail(positions, failure);

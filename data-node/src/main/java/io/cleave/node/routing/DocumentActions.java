@@ -34,7 +34,8 @@ final class DocumentActions {
     static final Action<Writes, List<WriteResult>> WRITE = new Action<>(
             "documents/write",
             new Codec<>(DocumentActions::writeWrites, DocumentActions::readWrites),
-            new Codec<>(DocumentActions::writeResult, DocumentActions::readResult).list());
+            new Codec<>(DocumentActions::writeResult, DocumentActions::readResult).list(),
+            Action.Metering.ALL_BUT_THE_ANSWER);
 
     /** Answers as {@link #WRITE} does. */
     static final Action<Gets, List<GetResult>> GET = new Action<>(
@@ -60,7 +61,11 @@ final class DocumentActions {
     private DocumentActions() {}
 
     record Writes(
-            WriteId id, boolean retry, Visibility visibility, Duration patience, List<ShardItems<Batch.Item>> shards) {
+            WriteId id,
+            Batch.History history,
+            Visibility visibility,
+            Duration patience,
+            List<ShardItems<Batch.Item>> shards) {
         /** About as many as it takes on the wire. */
         int bytes() {
             return shards.stream()
@@ -76,20 +81,25 @@ final class DocumentActions {
     record Refresh(List<CoreId> cores, boolean flush, int maxSegments) {}
 
     private static void writeWrites(WireWriter out, Writes writes) {
-        out.reserve(writes.bytes());
+        out.reserve(writes.bytes() + 256);
         WriteId.CODEC.write(out, writes.id);
-        out.writeBoolean(writes.retry).writeString(writes.visibility.name()).writeNumber(writes.patience.toMillis());
+        out.writeString(writes.history.name())
+                .writeString(writes.visibility.name())
+                .writeNumber(writes.patience.toMillis());
         out.writeList(writes.shards, SHARD_WRITES::write);
     }
 
     private static int weight(Batch.Item item) {
-        return 24 + item.key().id().length() + (item.source() == null ? 0 : item.source().length);
+        return 24
+                + item.key().id().length()
+                + (item.routing() == null ? 0 : item.routing().length())
+                + (item.source() == null ? 0 : item.source().length);
     }
 
     private static Writes readWrites(WireReader in) {
         return new Writes(
                 WriteId.CODEC.read(in),
-                in.readBoolean(),
+                Batch.History.valueOf(in.readString()),
                 Visibility.valueOf(in.readString()),
                 Duration.ofMillis(in.readNumber()),
                 in.readList(SHARD_WRITES::read));

@@ -1,16 +1,14 @@
 package io.cleave.node.routing;
 
 import io.cleave.model.error.CleaveException;
-import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.CoreId;
-import io.cleave.node.cluster.Topologies;
 import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.concurrent.Futures;
 import io.cleave.node.core.Cores;
 import io.cleave.node.document.GetResult;
 import io.cleave.node.document.WriteResult;
 import io.cleave.node.format.Key;
-import io.cleave.node.http.MemoryBudget;
+import io.cleave.node.memory.MemoryAccount;
 import io.cleave.node.primary.Batch;
 import io.cleave.node.primary.Primary;
 import io.cleave.node.transport.Transport;
@@ -27,20 +25,20 @@ import org.springframework.stereotype.Component;
 /** Serves coordinators from this node's primaries, all the shards of one request side by side. */
 @Component
 final class PrimaryEndpoints {
+    /** The log's entry, the same as it is read back, and the message to a replica. */
+    private static final int COPIES = 3;
+
     private final Cores cores;
-    private final MemoryBudget memory;
+
     private final Counter documents;
     private final Timer batches;
 
-    PrimaryEndpoints(
-            Transport transport, Topologies topologies, Cores cores, MemoryBudget memory, MeterRegistry meters) {
+    PrimaryEndpoints(Transport transport, Cores cores, MeterRegistry meters) {
         documents = meters.counter("cleave.write.documents");
         batches = meters.timer("cleave.write");
         this.cores = cores;
-        this.memory = memory;
-        transport.serve(
-                DocumentActions.WRITE,
-                (writes, sender) -> sender.equals(topologies.localNode()) ? write(writes) : writeWithinBudget(writes));
+
+        transport.serve(DocumentActions.WRITE, (writes, _) -> write(writes));
         transport.serve(DocumentActions.GET, (gets, _) -> onEach(gets.shards(), shard -> get(shard, gets.patience())));
         transport.serve(
                 DocumentActions.REFRESH,
@@ -48,21 +46,12 @@ final class PrimaryEndpoints {
                         .isEmpty());
     }
 
-    /** Each coordinator bounds only its own requests, and all of them may send to this node. */
-    private List<WriteResult> writeWithinBudget(DocumentActions.Writes writes) {
-        try (MemoryBudget.Lease lease = memory.lease()) {
-            try {
-                lease.add(writes.bytes());
-            } catch (CleaveException refusal) {
-                // The first attempt may have been applied, so a retry is told to come again, and not that it failed.
-                throw writes.retry() ? new CleaveException(ErrorCode.UNAVAILABLE_SHARDS, refusal.reason()) : refusal;
-            }
-            return write(writes);
-        }
-    }
-
+    /** Charged as a whole and in advance: once Lucene has a write, nothing may keep it from the log. */
     private List<WriteResult> write(DocumentActions.Writes writes) {
-        return onEach(writes.shards(), shard -> write(writes, shard));
+        try (MemoryAccount copies = MemoryAccount.current().step()) {
+            copies.charge((long) COPIES * writes.bytes());
+            return MemoryAccount.UNMETERED.run(() -> onEach(writes.shards(), shard -> write(writes, shard)));
+        }
     }
 
     private static <I, R> List<R> onEach(List<ShardItems<I>> shards, Function<ShardItems<I>, List<R>> work) {
@@ -71,7 +60,7 @@ final class PrimaryEndpoints {
 
     private List<WriteResult> write(DocumentActions.Writes writes, ShardItems<Batch.Item> shard) {
         try {
-            Batch batch = new Batch(writes.id(), writes.retry(), shard.items());
+            Batch batch = new Batch(writes.id(), writes.history(), shard.items());
             long start = System.nanoTime();
             List<WriteResult> results =
                     cores.primary(shard.core()).write(batch, writes.visibility(), Deadline.after(writes.patience()));

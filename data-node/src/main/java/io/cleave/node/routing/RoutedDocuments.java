@@ -1,6 +1,7 @@
 package io.cleave.node.routing;
 
 import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.CoreId;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.node.cluster.Rerouting;
@@ -14,6 +15,7 @@ import io.cleave.node.document.WriteResult;
 import io.cleave.node.format.Key;
 import io.cleave.node.ledger.Ledger;
 import io.cleave.node.ledger.WriteId;
+import io.cleave.node.memory.MemoryAccount;
 import io.cleave.node.primary.Batch;
 import io.cleave.node.transport.Transport;
 import java.time.Duration;
@@ -70,10 +72,18 @@ final class RoutedDocuments implements Documents {
         }
 
         @Override
-        public List<WriteResult> call(String node, List<ShardItems<Batch.Item>> shards, boolean retry) {
+        public List<WriteResult> call(String node, List<ShardItems<Batch.Item>> shards, Batch.History history) {
             Duration patience = deadline.remaining().plus(WORKING_TIME.dividedBy(10));
-            var writes = new DocumentActions.Writes(id, retry, visibility, patience, shards);
-            return transport.call(node, DocumentActions.WRITE, writes, patience.plus(WORKING_TIME));
+            var writes = new DocumentActions.Writes(id, history, visibility, patience, shards);
+            try {
+                return transport.call(node, DocumentActions.WRITE, writes, patience.plus(WORKING_TIME));
+            } catch (CleaveException failure) {
+                // An earlier attempt may have been applied, so a retry must come again, and cannot be told that it
+                // failed.
+                throw history != Batch.History.FIRST_ATTEMPT && MemoryAccount.isRefusal(failure)
+                        ? new CleaveException(ErrorCode.UNAVAILABLE_SHARDS, failure.reason())
+                        : failure;
+            }
         }
 
         @Override
@@ -99,7 +109,7 @@ final class RoutedDocuments implements Documents {
         }
 
         @Override
-        public List<GetResult> call(String node, List<ShardItems<Key>> shards, boolean retry) {
+        public List<GetResult> call(String node, List<ShardItems<Key>> shards, Batch.History history) {
             var gets = new DocumentActions.Gets(deadline.remaining(), shards);
             return transport.call(
                     node, DocumentActions.GET, gets, gets.patience().plus(WORKING_TIME));

@@ -18,7 +18,7 @@ import org.springframework.stereotype.Component;
 @Component
 final class Cancellations {
     /** Takes the id of a run. */
-    static final Action<Long, Boolean> CANCEL = new Action<>("search/cancel", Codec.NUMBER, Codec.BOOLEAN);
+    static final Action<Long, Boolean> CANCEL = Action.unmetered("search/cancel", Codec.NUMBER, Codec.BOOLEAN);
 
     private static final Duration REMEMBERED = Duration.ofMinutes(1);
 

@@ -34,6 +34,11 @@ record Findings(Tally tally, long matches, float maxScore, List<Hit> hits, Bytes
         return new Findings(tally, 0, Float.NaN, List.of(), new BytesRef(), List.of());
     }
 
+    /** About the memory that they hold. */
+    long bytes() {
+        return Hit.bytes(hits) + aggregations.bytes.length;
+    }
+
     Findings counting(Tally more) {
         return new Findings(tally.plus(more), matches, maxScore, hits, aggregations, held);
     }

@@ -48,7 +48,7 @@ final class Gather {
                 layout,
                 run,
                 (_, its) -> Phase.Ask.of(run, 0, its, task),
-                (_, _, more) -> sum.add(more));
+                (_, more) -> sum.add(more));
         return sum;
     }
 
@@ -70,7 +70,7 @@ final class Gather {
                 layout,
                 run,
                 (node, its) -> Phase.Ask.of(run, holdMillis, its, task.with(task.hits(), !node.equals(localNode))),
-                (node, _, found) -> {
+                (node, found) -> {
                     reduction.add(found);
                     found.held().forEach(part -> held.add(new Placed(node, part)));
                 });
@@ -139,6 +139,6 @@ final class Gather {
                             part.slots().forEach(slot -> wanted.addAll(byRank.getOrDefault(slot.rank(), List.of()))));
                     return Phase.Ask.of(run, 0, its, task.with(wanted, false));
                 },
-                (_, _, fetched) -> fetched.forEach(hit -> page.set(requireNonNull(positions.get(hit.place())), hit)));
+                (_, fetched) -> fetched.forEach(hit -> page.set(requireNonNull(positions.get(hit.place())), hit)));
     }
 }

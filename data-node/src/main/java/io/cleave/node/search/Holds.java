@@ -5,10 +5,11 @@ import io.cleave.model.error.ErrorCode;
 import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.dsl.Options;
 import io.cleave.node.segment.View;
-import io.micrometer.core.instrument.Gauge;
-import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
@@ -16,24 +17,31 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 
 /** Keeps views open on this node until their time runs out. */
 @Component
 final class Holds implements AutoCloseable {
-    static final int MAX_OPEN = 1000;
+    private static final int HOLD_BYTES = 512;
     static final Duration LONGEST = Duration.ofHours(24);
 
-    private record Hold(View view, Deadline expiry, boolean counted) {}
+    /** The cursor is null for a view that only lingers. */
+    private record Hold(
+            View view, Deadline expiry, @Nullable Cursor cursor) {}
+
+    /** The holds that one request has opened. They count as one, until the last has ended. */
+    private record Cursor(CursorQuota.Share share, AtomicInteger open) {}
 
     private final Map<String, Hold> holds = new ConcurrentHashMap<>();
-    private final AtomicInteger open = new AtomicInteger();
+    private final CursorQuota quota;
     private final ScheduledExecutorService sweeper = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().name("search-holds").daemon().factory());
 
-    Holds(MeterRegistry meters) {
-        Gauge.builder("cleave.search.open.contexts", open::get).register(meters);
+    Holds(CursorQuota quota) {
+        this.quota = quota;
         everySecond(() -> holds.keySet().forEach(id -> release(id, hold -> hold.expiry.hasPassed())));
     }
 
@@ -65,19 +73,24 @@ final class Holds implements AutoCloseable {
                 ErrorCode.SEARCH_CONTEXT_MISSING, "No search context found for id [%s]".formatted(id));
     }
 
-    /** Holds a view for a scroll or a point in time, and returns the hold's id. */
-    String open(View view, long millis) {
-        if (open.incrementAndGet() > MAX_OPEN) {
-            open.decrementAndGet();
-            throw new CleaveException(
-                    ErrorCode.ES_REJECTED_EXECUTION,
-                    "Trying to create too many scroll and point in time contexts. Must be less than or equal to: [%d] on a node."
-                            .formatted(MAX_OPEN));
+    /** Holds all the views for a scroll or a point in time, or none, and returns the id of each hold. */
+    List<String> open(List<View> views, long millis) {
+        // Views that are held already pin nothing more.
+        Set<View> held = holds.values().stream()
+                .filter(hold -> hold.cursor != null)
+                .map(Hold::view)
+                .collect(Collectors.toSet());
+        long bytes = views.stream()
+                .mapToLong(view -> HOLD_BYTES + (held.contains(view) ? 0 : view.pinnedBytes()))
+                .sum();
+        Cursor cursor = new Cursor(quota.forReaders(bytes), new AtomicInteger(views.size()));
+        List<String> ids = new ArrayList<>(views.size());
+        for (View view : views) {
+            ids.add(UUID.randomUUID().toString());
+            view.retain();
+            holds.put(ids.getLast(), new Hold(view, after(millis), cursor));
         }
-        String id = UUID.randomUUID().toString();
-        view.retain();
-        holds.put(id, new Hold(view, after(millis), true));
-        return id;
+        return ids;
     }
 
     /** Holds a view for a fetch that may follow. All searches of the view share the hold, so none has to end it. */
@@ -86,7 +99,7 @@ final class Holds implements AutoCloseable {
             if (hold == null) {
                 view.retain();
             }
-            return new Hold(view, hold == null ? after(millis) : hold.expiry.orLater(after(millis)), false);
+            return new Hold(view, hold == null ? after(millis) : hold.expiry.orLater(after(millis)), null);
         });
         return view.id();
     }
@@ -95,7 +108,7 @@ final class Holds implements AutoCloseable {
     View use(String id, long millis) {
         Hold used = holds.computeIfPresent(id, (_, hold) -> {
             hold.view.retain();
-            return new Hold(hold.view, hold.expiry.orLater(after(millis)), hold.counted);
+            return new Hold(hold.view, hold.expiry.orLater(after(millis)), hold.cursor);
         });
         if (used == null) {
             throw missing(id);
@@ -105,14 +118,16 @@ final class Holds implements AutoCloseable {
 
     /** Ends a hold that {@link #open} made, and says whether it was still there. */
     boolean release(String id) {
-        return release(id, Hold::counted);
+        return release(id, hold -> hold.cursor != null);
     }
 
     private boolean release(String id, Predicate<Hold> when) {
         Hold hold = holds.get(id);
         while (hold != null && when.test(hold)) {
             if (holds.remove(id, hold)) {
-                open.addAndGet(hold.counted ? -1 : 0);
+                if (hold.cursor != null && hold.cursor.open.decrementAndGet() == 0) {
+                    hold.cursor.share.close();
+                }
                 hold.view.release();
                 return true;
             }

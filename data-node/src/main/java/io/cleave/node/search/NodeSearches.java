@@ -12,9 +12,9 @@ import io.cleave.node.dsl.Options;
 import io.cleave.node.hit.Hit;
 import io.cleave.node.mapping.Mapping;
 import io.cleave.node.mapping.Mappings;
+import io.cleave.node.memory.MemoryAccount;
 import io.cleave.node.query.QueryContext;
 import io.cleave.node.segment.Allowance;
-import io.cleave.node.segment.Budget;
 import io.cleave.node.segment.Extents;
 import io.cleave.node.segment.Statistics;
 import io.cleave.node.segment.View;
@@ -29,11 +29,12 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.lucene.index.DirectoryReader;
@@ -50,11 +51,12 @@ final class NodeSearches {
     static final Phase<Task, Findings> QUERY = new Phase<>("search/query", Task.CODEC, Findings.CODEC);
     static final Phase<Task, List<Hit>> FETCH = new Phase<>("search/fetch", Task.CODEC, Hit.CODEC.list());
 
-    /** Its request is the time to hold for, and it answers with the id of each part's hold. */
-    static final Phase<Long, List<String>> HOLD = new Phase<>("search/hold", Codec.NUMBER, Codec.STRING.list());
+    /** Its request is the time to hold for, and it answers with the parts as they are held. */
+    static final Phase<Long, List<Part>> HOLD = new Phase<>("search/hold", Codec.NUMBER, Part.CODEC.list());
 
     /** Takes the ids of holds, and answers how many were still there. */
-    static final Action<List<String>, Long> RELEASE = new Action<>("search/release", Codec.STRING.list(), Codec.NUMBER);
+    static final Action<List<String>, Long> RELEASE =
+            Action.unmetered("search/release", Codec.STRING.list(), Codec.NUMBER);
 
     private final Topologies topologies;
     private final Readers readers;
@@ -64,7 +66,7 @@ final class NodeSearches {
     private final Views views = new Views();
     private final Extents extents = new Extents();
     private final Slicing slicing = new Slicing();
-    private final AtomicLong memory = new AtomicLong(Runtime.getRuntime().maxMemory() / 4);
+
     private final AtomicInteger running = new AtomicInteger();
 
     /** A part and its readers, which stay open until the node has answered. */
@@ -88,18 +90,12 @@ final class NodeSearches {
         this.mappings = mappings;
         this.holds = holds;
         this.cancellations = cancellations;
-        Gauge.builder("cleave.search.memory.available.bytes", memory::get).register(meters);
+
         Gauge.builder("cleave.search.running", running::get).register(meters);
         serve(transport, STATISTICS, _ -> TimeRanges.NONE, this::statistics);
         serve(transport, QUERY, TimeRanges::of, this::query);
         serve(transport, FETCH, _ -> TimeRanges.NONE, this::fetch);
-        serve(
-                transport,
-                HOLD,
-                _ -> TimeRanges.NONE,
-                (ask, parts, _) -> parts.stream()
-                        .map(open -> holds.open(open.view, ask.request()))
-                        .toList());
+        serve(transport, HOLD, _ -> TimeRanges.NONE, (ask, parts, _) -> hold(parts, ask.request()));
         transport.serve(RELEASE, (ids, _) ->
                 (long) ids.stream().filter(holds::release).toList().size());
     }
@@ -151,21 +147,37 @@ final class NodeSearches {
                     cores.add(core);
                 }
             }
-            if (!slots.isEmpty()) {
+            int start = 0;
+            for (int end : View.runsOf(cores)) {
                 opened.add(new Open(
-                        new Part(part.collectionId(), part.filters(), slots, null),
-                        views.of(cores),
+                        new Part(part.collectionId(), part.filters(), slots.subList(start, end), null),
+                        views.of(cores.subList(start, end)),
                         collection.name(),
                         mapping));
+                start = end;
             }
         }
     }
 
-    /** Each part has a budget of its own, since what it collects is reduced before the next one starts. */
-    private <A> A search(Task task, Open open, Allowance allowance, IOFunction<PartSearch, A> step) throws IOException {
-        try (Budget budget = new Budget(memory)) {
-            QueryContext context = new QueryContext(open.mapping, task.nameOf(open.name), task.now());
-            return step.apply(new PartSearch(task, open.part, open.view, context, budget, allowance));
+    private List<Part> hold(List<Open> parts, long millis) {
+        Iterator<String> ids =
+                holds.open(parts.stream().map(Open::view).toList(), millis).iterator();
+        return parts.stream().map(open -> open.part.heldAs(ids.next())).toList();
+    }
+
+    /** Only what a part has found stays charged once its search has ended. */
+    private <A> A search(
+            Task task, Open open, Allowance allowance, IOFunction<PartSearch, A> step, ToLongFunction<A> bytes)
+            throws IOException {
+        try {
+            A found = MemoryAccount.temporarily(() -> step.apply(new PartSearch(
+                    task,
+                    open.part,
+                    open.view,
+                    new QueryContext(open.mapping, task.nameOf(open.name), task.now()),
+                    allowance)));
+            MemoryAccount.current().charge(bytes.applyAsLong(found));
+            return found;
         } catch (IndexSearcher.TooManyClauses _) {
             throw QueryContext.tooManyClauses();
         } catch (FuzzyTermsEnum.FuzzyTermsException | TooComplexToDeterminizeException failure) {
@@ -176,7 +188,12 @@ final class NodeSearches {
     private Statistics statistics(Phase.Ask<Task> ask, List<Open> parts, Allowance allowance) throws IOException {
         Statistics sum = Statistics.empty();
         for (Open open : parts) {
-            sum.add(search(ask.request(), open, allowance, PartSearch::statistics));
+            sum.add(search(
+                    ask.request(),
+                    open,
+                    allowance,
+                    PartSearch::statistics,
+                    found -> 256L * found.terms().size()));
         }
         return sum;
     }
@@ -184,7 +201,7 @@ final class NodeSearches {
     private List<Hit> fetch(Phase.Ask<Task> ask, List<Open> parts, Allowance allowance) throws IOException {
         List<Hit> fetched = new ArrayList<>();
         for (Open open : parts) {
-            fetched.addAll(search(ask.request(), open, allowance, PartSearch::fetch));
+            fetched.addAll(search(ask.request(), open, allowance, PartSearch::fetch, Hit::bytes));
         }
         return fetched;
     }
@@ -246,7 +263,8 @@ final class NodeSearches {
                     allowance,
                     search -> search.query(
                             Math.min(1, part.share() * scale),
-                            () -> part.hold() != null ? part : part.heldAs(holds.linger(open.view, ask.holdMillis()))));
+                            () -> part.hold() != null ? part : part.heldAs(holds.linger(open.view, ask.holdMillis()))),
+                    Findings::bytes);
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
@@ -263,6 +281,7 @@ final class NodeSearches {
                 ask.batchSize());
         List<Part> held = new ArrayList<>();
         findings.forEachOrdered(found -> {
+            MemoryAccount.current().release(found.bytes());
             reduction.add(found);
             held.addAll(found.held());
         });

@@ -1,9 +1,13 @@
 package io.cleave.node.search;
 
 import io.cleave.node.access.Caller;
+import io.cleave.node.memory.MemoryAccount;
+import io.cleave.node.wire.WireReader;
+import io.cleave.node.wire.WireWriter;
 import java.util.List;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import org.apache.lucene.util.BytesRef;
 
 /** Pages through everything that a search matches in held readers. No page is partial, or the next would skip hits. */
 final class Pager {
@@ -13,12 +17,25 @@ final class Pager {
     private final Caller opener = Caller.current();
 
     private final Lock turning = new ReentrantLock();
-    private Task task;
+    /** The task of the next page. As bytes it holds far less than its tree, and nothing of the messages that it came from. */
+    private volatile BytesRef next;
+
     private long matches = -1;
 
     private Pager(Coverage.Held held, Task task) {
         this.held = held;
-        this.task = task;
+        this.next = encode(task);
+    }
+
+    private static BytesRef encode(Task task) {
+        WireWriter out = new WireWriter(MemoryAccount.current());
+        Task.CODEC.write(out, task);
+        return BytesRef.deepCopyOf(out.toBytes());
+    }
+
+    /** About the memory that it holds between pages. */
+    long bytes() {
+        return next.length + 1024 + 128L * held.shards();
     }
 
     /** A pager, and its first page. */
@@ -39,12 +56,13 @@ final class Pager {
     SearchResult next(long holdMillis) {
         turning.lock();
         try {
+            Task task = opener.run(() -> Task.CODEC.read(new WireReader(next)));
             SearchResult result = opener.run(
                     () -> held.search(task, Run.start(task.request().timeout(), SearchOptions.complete(), holdMillis)));
             matches = matches < 0 ? result.matches() : matches;
             result.setMatches(matches);
             if (!result.page().isEmpty()) {
-                task = task.with(List.of(result.page().getLast().withJson(null)), true);
+                next = encode(task.with(List.of(result.page().getLast().withJson(null)), true));
             }
             return result;
         } finally {

@@ -7,6 +7,7 @@ import io.cleave.node.hit.Fetcher;
 import io.cleave.node.hit.Hit;
 import io.cleave.node.hit.Order;
 import io.cleave.node.hit.Ranking;
+import io.cleave.node.memory.MemoryAccount;
 import io.cleave.node.query.QueryContext;
 import io.cleave.node.segment.Allowance;
 import io.cleave.node.segment.Budget;
@@ -35,7 +36,7 @@ final class PartSearch {
     private final Task task;
     private final SearchRequest request;
     private final Part part;
-    private final Budget budget;
+    private final Budget budget = new Budget();
     private final QueryContext context;
     private final Searcher searcher;
     private final Query given;
@@ -43,11 +44,11 @@ final class PartSearch {
     private final Query hitQuery;
     private final Ranking ranking;
 
-    PartSearch(Task task, Part part, View view, QueryContext context, Budget budget, Allowance allowance) {
+    PartSearch(Task task, Part part, View view, QueryContext context, Allowance allowance) {
         this.task = task;
         this.request = task.request();
         this.part = part;
-        this.budget = budget;
+
         this.context = context;
         searcher = new Searcher(
                 view, part.slots().stream().mapToInt(Part.Slot::rank).toArray(), task.statistics(), allowance);
@@ -77,7 +78,7 @@ final class PartSearch {
     Findings query(double share, Supplier<Part> hold) throws IOException {
         Tally tally = new Tally(part.slots().size(), 0, 1, 0, false);
         boolean continues = !task.hits().isEmpty();
-        WireWriter aggregated = new WireWriter(0);
+        WireWriter aggregated = new WireWriter(MemoryAccount.current());
         long matches = request.countUpTo() < 0 || continues ? 0 : -1;
         if (request.aggregations() != null && !continues) {
             Scope scope = new Scope(searcher, context, query, context.mapping().root(), budget);
@@ -97,7 +98,7 @@ final class PartSearch {
         Hit after = continues
                 ? task.hits().getFirst()
                 : request.searchAfter() == null ? null : ranking.after(request.searchAfter());
-        budget.charge(128L * request.window());
+        budget.charge((96L + 64L * request.order().criteria().size()) * request.window());
         int countUpTo = matches < 0 ? request.countUpTo() : 0;
         Ranking.Top top = request.collapse() == null
                 ? ranking.top(hitQuery, request.window(), after, countUpTo)
@@ -165,7 +166,7 @@ final class PartSearch {
     }
 
     private List<Hit> fetch(List<Hit> hits) throws IOException {
-        Fetcher fetcher = new Fetcher(request.content(), ranking, request.collapse(), given, context, searcher, budget);
+        Fetcher fetcher = new Fetcher(request.content(), ranking, request.collapse(), given, context, searcher);
         return fetcher.fetch(request.trackScores() && !ranking.needsScores() ? ranking.scored(hits, hitQuery) : hits);
     }
 }

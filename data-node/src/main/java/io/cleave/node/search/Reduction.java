@@ -2,6 +2,7 @@ package io.cleave.node.search;
 
 import io.cleave.node.aggregation.Aggregations;
 import io.cleave.node.hit.Hit;
+import io.cleave.node.memory.MemoryAccount;
 import io.cleave.node.wire.WireReader;
 import io.cleave.node.wire.WireWriter;
 import java.util.List;
@@ -17,6 +18,9 @@ final class Reduction {
     private final SearchRequest request;
     private final Aggregations aggregations;
     private final int batchSize;
+    private final MemoryAccount memory = MemoryAccount.current();
+    private MemoryAccount bucketMemory = memory.step();
+    private long hitBytes;
     private Aggregations.Results buckets;
     private List<Hit> hits = List.of();
     private Tally tally = Tally.NONE;
@@ -29,31 +33,46 @@ final class Reduction {
         this.request = request;
         this.aggregations = aggregations;
         this.batchSize = batchSize;
-        buckets = aggregations.newResults();
+        buckets = bucketMemory.run(aggregations::newResults);
     }
 
+    /** Charges what it keeps to the account under which it was made, so the caller may release the findings. */
     void add(Findings found) {
         int searched = found.tally().shards() - found.tally().skipped();
         if (inBatch > 0 && searched > batchSize - inBatch) {
             batched = true;
             BytesRef cut = endBatch();
-            buckets = aggregations.newResults();
-            buckets.merge(new WireReader(cut));
+            bucketMemory.close();
+            bucketMemory = memory.step();
+            buckets = bucketMemory.run(aggregations::newResults);
+            merge(cut);
         }
         inBatch += searched;
         tally = tally.plus(found.tally());
         matches += found.matches();
         maxScore = Float.isNaN(maxScore) || found.maxScore() > maxScore ? found.maxScore() : maxScore;
         hits = request.order().merge(hits, found.hits(), request.window(), request.collapse() != null);
+        long kept = Hit.bytes(hits);
+        memory.charge(kept - hitBytes);
+        hitBytes = kept;
         if (found.aggregations().length > 0) {
-            buckets.merge(new WireReader(found.aggregations()));
+            merge(found.aggregations());
         }
+    }
+
+    /** Keys and the hits of {@code top_hits} stay slices of the state, which take more as objects. */
+    private void merge(BytesRef state) {
+        bucketMemory.charge(2L * state.length);
+        bucketMemory.run(() -> {
+            buckets.merge(new WireReader(state));
+            return buckets;
+        });
     }
 
     private BytesRef endBatch() {
         tally = batched ? tally.plus(Tally.REDUCTION) : tally;
         inBatch = 0;
-        WireWriter state = new WireWriter();
+        WireWriter state = new WireWriter(MemoryAccount.current());
         buckets.write(state);
         return state.toBytes();
     }

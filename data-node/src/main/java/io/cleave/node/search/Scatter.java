@@ -40,10 +40,13 @@ final class Scatter {
     private final Counter retries;
     private final Map<String, AtomicInteger> inFlight = new ConcurrentHashMap<>();
 
-    /** Takes a node's answer for these parts, on the thread that runs the phase. */
+    /** Takes a node's answer, on the thread that runs the phase. */
     @FunctionalInterface
     interface Receiver<A> {
-        void accept(String node, List<Part> parts, A answer);
+        void accept(String node, A answer);
+
+        /** Takes an answer that came after the phase had failed, on any thread. It must not block. */
+        default void discard(String node, A answer) {}
     }
 
     Scatter(Transport transport, Topologies topologies, MeterRegistry meters) {
@@ -81,7 +84,7 @@ final class Scatter {
                 Call<A> call = round.nextDone();
                 A answer = answerOf(call, layout);
                 if (answer != null) {
-                    receiver.accept(call.node, call.parts, answer);
+                    receiver.accept(call.node, answer);
                 } else {
                     retries.increment();
                     round.send(requireNonNull(layout, "held readers are never refused")
@@ -95,6 +98,13 @@ final class Scatter {
                     && failure.code() != ErrorCode.SEARCH_CONTEXT_MISSING
                     && failure.code() != ErrorCode.INDEX_NOT_FOUND) {
                 round.stop();
+            }
+            for (Call<A> call : round.pending) {
+                var _ = call.reply.thenAccept(reply -> {
+                    if (reply.answer() != null) {
+                        receiver.discard(call.node, reply.answer());
+                    }
+                });
             }
             throw failure;
         }

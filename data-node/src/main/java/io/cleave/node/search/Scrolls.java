@@ -37,24 +37,31 @@ public final class Scrolls {
                             .writeBoolean(next.totalAsNumber),
                     in -> new Next(in.readString(), in.readNumber(), in.readBoolean())),
             new Codec<>(WireWriter::writeBytes, WireReader::readBytes));
-    private static final Action<String, Long> CLEAR = new Action<>("search/clear-scroll", Codec.STRING, Codec.NUMBER);
+    private static final Action<String, Long> CLEAR =
+            Action.unmetered("search/clear-scroll", Codec.STRING, Codec.NUMBER);
     private static final String ALL = "_all";
 
     private record Id(String node, String key) {}
 
     private record Next(String id, long holdMillis, boolean totalAsNumber) {}
 
-    private record Open(Pager pager, Deadline expiry) {}
+    private record Open(Pager pager, Deadline expiry, CursorQuota.Share share) {}
 
     private final Transport transport;
     private final Topologies topologies;
+    private final CursorQuota quota;
     private final Map<String, Open> open = new ConcurrentHashMap<>();
 
-    Scrolls(Transport transport, Topologies topologies, Holds holds) {
+    Scrolls(Transport transport, Topologies topologies, Holds holds, CursorQuota quota) {
+        this.quota = quota;
 
         this.transport = transport;
         this.topologies = topologies;
-        holds.everySecond(() -> open.values().removeIf(scroll -> scroll.expiry.hasPassed()));
+        holds.everySecond(() -> open.forEach((id, scroll) -> {
+            if (scroll.expiry.hasPassed() && open.remove(id, scroll)) {
+                scroll.share.close();
+            }
+        }));
         transport.serve(NEXT, (next, _) -> turn(next));
         transport.serve(
                 CLEAR,
@@ -83,8 +90,19 @@ public final class Scrolls {
         Pager.Started started = Pager.start(coverage, request, options, Holds.checkKeepAlive(keepAlive));
         String id = OpaqueIds.encode(
                 ID, new Id(topologies.localNode(), UUID.randomUUID().toString()));
-        open.put(id, new Open(started.pager(), Deadline.after(keepAlive)));
-        return render(id, started.first(), style);
+        try {
+            BytesRef page = render(id, started.first(), style);
+            open.put(
+                    id,
+                    new Open(
+                            started.pager(),
+                            Deadline.after(keepAlive),
+                            quota.forScroll(started.pager().bytes())));
+            return page;
+        } catch (RuntimeException failure) {
+            started.pager().release();
+            throw failure;
+        }
     }
 
     /** The JSON of the next page. Without a keep-alive, the scroll keeps the time that it has left. */
@@ -104,8 +122,8 @@ public final class Scrolls {
         SearchResult.Style style = new SearchResult.Style(false, next.totalAsNumber, System.nanoTime());
         Open scroll = open.computeIfPresent(
                 next.id,
-                (_, was) ->
-                        new Open(was.pager, was.expiry.orLater(Deadline.after(Duration.ofMillis(next.holdMillis)))));
+                (_, was) -> new Open(
+                        was.pager, was.expiry.orLater(Deadline.after(Duration.ofMillis(next.holdMillis))), was.share));
         if (scroll == null) {
             throw Holds.missing(next.id);
         }
@@ -134,6 +152,10 @@ public final class Scrolls {
 
     private long end(String id) {
         Open scroll = open.remove(id);
-        return scroll == null ? 0 : Math.max(1, scroll.pager.release());
+        if (scroll == null) {
+            return 0;
+        }
+        scroll.share.close();
+        return Math.max(1, scroll.pager.release());
     }
 }

@@ -50,10 +50,13 @@ public final class SearchResult {
     }
 
     public int expectedBytes() {
-        return (found.aggregations().isEmpty() ? 256 : 4096)
-                + page().stream()
-                        .mapToInt(hit -> requireNonNull(hit.json()).length + 1)
-                        .sum();
+        return Math.clamp(
+                (found.aggregations().isEmpty() ? 512 : 4096)
+                        + page().stream()
+                                .mapToLong(hit -> requireNonNull(hit.json()).length + 1)
+                                .sum(),
+                0,
+                Integer.MAX_VALUE);
     }
 
     /** Writes {@code _shards}, and {@code _clusters} if there were several. */

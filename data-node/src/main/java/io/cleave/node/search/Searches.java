@@ -11,6 +11,7 @@ import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.concurrent.Futures;
 import io.cleave.node.mapping.Mapping;
 import io.cleave.node.mapping.Mappings;
+import io.cleave.node.memory.MemoryAccount;
 import io.cleave.node.names.Target;
 import io.cleave.node.segment.Statistics;
 import io.cleave.node.transport.Transport;
@@ -20,11 +21,11 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -87,6 +88,17 @@ public final class Searches {
         return keepAlive == null ? 0 : Holds.checkKeepAlive(keepAlive);
     }
 
+    /** Gives the number of holds that were still there. */
+    private CompletableFuture<Long> release(String node, List<Part> parts) {
+        return transport
+                .send(
+                        node,
+                        NodeSearches.RELEASE,
+                        parts.stream().map(part -> requireNonNull(part.hold())).toList(),
+                        Scatter.GRACE)
+                .exceptionally(_ -> 0L);
+    }
+
     private final class Newest implements Coverage.Live {
         private final Function<Topology, List<Target>> targets;
         private final Preference preference;
@@ -110,14 +122,13 @@ public final class Searches {
                     topologies, run.partial() ? patience : patience.orEarlier(run.deadline()), topology -> {
                         run.requireWanted();
                         List<Target> resolved = targets.apply(topology);
-                        try {
-                            return work.apply(resolved, scatter.layout(topology, resolved, terms));
-                        } catch (CleaveException failure) {
-                            // Resolving the names again decides whether the search can do without the deleted
-                            // collection.
-                            throw failure.code() == ErrorCode.INDEX_NOT_FOUND
-                                    ? new CleaveException(ErrorCode.UNAVAILABLE_SHARDS, failure.reason())
-                                    : failure;
+MemoryAccount memory = MemoryAccount.current().step();
+try {
+return memory.run(() -> work.apply(resolved, scatter.layout(topology, resolved, terms)));
+} catch (CleaveException failure) {
+memory.close();
+// Resolving the names again decides whether the search can do without the deleted collection.
+throw failure.code() == ErrorCode.INDEX_NOT_FOUND ? new CleaveException(ErrorCode.UNAVAILABLE_SHARDS, failure.reason()) : failure;
                         }
                     });
         }
@@ -156,9 +167,17 @@ public final class Searches {
                             layout,
                             run,
                             (_, its) -> Phase.Ask.of(run, 0, its, run.holdMillis()),
-                            (node, its, ids) -> IntStream.range(0, ids.size())
-                                    .forEach(i ->
-                                            held.add(new Placed(node, its.get(i).heldAs(ids.get(i))))));
+                            new Scatter.Receiver<>() {
+                                @Override
+                                public void accept(String node, List<Part> parts) {
+                                    parts.forEach(part -> held.add(new Placed(node, part)));
+                                }
+
+                                @Override
+                                public void discard(String node, List<Part> parts) {
+                                    var _ = release(node, parts);
+                                }
+                            });
                     return new Kept(held);
                 } catch (CleaveException failure) {
                     new Kept(held).release();
@@ -236,15 +255,11 @@ public final class Searches {
 
         @Override
         public long release() {
-            Map<String, List<String>> byNode = parts.stream()
-                    .collect(Collectors.groupingBy(
-                            Placed::node,
-                            Collectors.mapping(
-                                    placed -> requireNonNull(placed.part().hold()), Collectors.toList())));
+            Map<String, List<Part>> byNode = parts.stream()
+                    .collect(
+                            Collectors.groupingBy(Placed::node, Collectors.mapping(Placed::part, Collectors.toList())));
             return byNode.entrySet().stream()
-                    .map(node -> transport
-                            .send(node.getKey(), NodeSearches.RELEASE, node.getValue(), Scatter.GRACE)
-                            .exceptionally(_ -> 0L))
+                    .map(node -> Searches.this.release(node.getKey(), node.getValue()))
                     .toList()
                     .stream()
                     .mapToLong(Futures::await)

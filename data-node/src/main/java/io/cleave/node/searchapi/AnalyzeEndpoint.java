@@ -15,6 +15,7 @@ import io.cleave.node.mapping.MappedField;
 import io.cleave.node.mapping.Mapping;
 import io.cleave.node.mapping.Mappings;
 import io.cleave.node.mapping.TermField;
+import io.cleave.node.memory.MemoryAccount;
 import io.cleave.node.names.IndexOptions;
 import io.cleave.node.names.IndexResolver;
 import java.io.IOException;
@@ -129,7 +130,9 @@ final class AnalyzeEndpoint implements Endpoints {
 
     private static String readAll(Reader text) {
         try {
-            return text.readAllAsString();
+            String filtered = text.readAllAsString();
+            MemoryAccount.current().charge(2L * filtered.length());
+            return filtered;
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
@@ -164,7 +167,9 @@ final class AnalyzeEndpoint implements Endpoints {
     private static Map<String, Object> describe(TokenStream stream, int start, int position) {
         OffsetAttribute offsets = stream.addAttribute(OffsetAttribute.class);
         Map<String, Object> token = new LinkedHashMap<>();
-        token.put("token", stream.addAttribute(CharTermAttribute.class).toString());
+        CharTermAttribute term = stream.addAttribute(CharTermAttribute.class);
+        MemoryAccount.current().charge(512 + 2L * term.length());
+        token.put("token", term.toString());
         token.put("start_offset", start + offsets.startOffset());
         token.put("end_offset", start + offsets.endOffset());
         token.put("type", stream.addAttribute(TypeAttribute.class).type());

@@ -11,6 +11,7 @@ import io.cleave.node.http.Json;
 import io.cleave.node.http.Request;
 import io.cleave.node.http.Response;
 import io.cleave.node.http.Routes;
+import io.cleave.node.memory.MemoryAccount;
 import io.cleave.node.names.IndexOptions;
 import io.cleave.node.search.Coverage;
 import io.cleave.node.search.Preference;
@@ -147,8 +148,11 @@ final class SearchEndpoints implements Endpoints {
             json.writeStartObject().writeArrayPropertyStart("responses");
             each.stream()
                     .gather(Gatherers.windowFixed(CONCURRENT_SEARCHES))
-                    .forEachOrdered(some -> Futures.inParallel(some, SearchEndpoints::answerOrFailure)
-                            .forEach(answer -> Json.writeRaw(json, answer)));
+                    .forEachOrdered(some -> MemoryAccount.temporarily(() -> {
+                        Futures.inParallel(some, SearchEndpoints::answerOrFailure)
+                                .forEach(answer -> Json.writeRaw(json, answer));
+                        return json;
+                    }));
             json.writeEndArray()
                     .writeNumberProperty("took", TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - style.startNanos()))
                     .writeEndObject();
@@ -157,7 +161,9 @@ final class SearchEndpoints implements Endpoints {
 
     private static BytesRef answerOrFailure(Supplier<BytesRef> search) {
         try {
-            return search.get();
+            BytesRef answer = MemoryAccount.temporarily(search::get);
+            MemoryAccount.current().charge(answer.bytes.length);
+            return answer;
         } catch (CleaveException failure) {
             return Response.failure(failure).body();
         }

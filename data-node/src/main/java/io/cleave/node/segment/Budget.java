@@ -1,34 +1,20 @@
 package io.cleave.node.segment;
 
-import io.cleave.model.error.CleaveException;
-import io.cleave.model.error.ErrorCode;
+import io.cleave.node.memory.MemoryAccount;
 import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicLong;
 
-/** The memory that one search may take for its buckets and hits, out of what all searches on the node share. */
-public final class Budget implements AutoCloseable {
-    /** Most searches need less than this, and so never touch the shared counter. */
-    private static final long FREE_BYTES = 256 << 10;
+/** Charges the many small allocations of one search, on one thread, to its account in a few larger ones. */
+public final class Budget {
+    private static final long STEP = 16 << 10;
 
-    private final AtomicLong available;
-    private long used;
-    private long taken;
-
-    public Budget(AtomicLong available) {
-        this.available = available;
-    }
+    private final MemoryAccount account = MemoryAccount.current();
+    private long uncharged;
 
     public void charge(long bytes) {
-        used += bytes;
-        if (used > taken + FREE_BYTES) {
-            long more = used - taken;
-            taken += more;
-            if (available.addAndGet(-more) < 0) {
-                throw new CleaveException(
-                        ErrorCode.CIRCUIT_BREAKING,
-                        "Data too large: this search needs more than %d bytes, and the searches on a node may use a quarter of its heap together"
-                                .formatted(used));
-            }
+        uncharged += bytes;
+        if (uncharged > STEP) {
+            account.charge(uncharged);
+            uncharged = 0;
         }
     }
 
@@ -48,13 +34,5 @@ public final class Budget implements AutoCloseable {
         int larger = Math.max(size, length + length / 2 + 8);
         charge((long) (larger - length) * width);
         return larger;
-    }
-
-    @Override
-    public void close() {
-        if (taken > 0) {
-            available.addAndGet(taken);
-        }
-        taken = 0;
     }
 }

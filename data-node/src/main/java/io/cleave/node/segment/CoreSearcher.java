@@ -1,5 +1,6 @@
 package io.cleave.node.segment;
 
+import io.cleave.node.memory.Heap;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -26,8 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** Builds weights on one core, and notes the statistics that they use. */
 final class CoreSearcher extends IndexSearcher {
     private static final int CACHED_FILTERS = 10_000;
-    private static final QueryCache FILTERS =
-            new LRUQueryCache(CACHED_FILTERS, Runtime.getRuntime().maxMemory() / 20);
+    private static final QueryCache FILTERS = new LRUQueryCache(CACHED_FILTERS, Heap.CACHED_FILTERS);
     private static final QueryCachingPolicy POLICY = new UsageTrackingQueryCachingPolicy();
 
     /** For all cores of a view but the first, so that one search counts as one use of a filter. */

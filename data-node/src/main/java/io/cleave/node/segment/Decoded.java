@@ -2,6 +2,7 @@ package io.cleave.node.segment;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import io.cleave.node.memory.Heap;
 import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -19,14 +20,14 @@ import org.jspecify.annotations.Nullable;
  * waits for a whole segment, and a cache that is too small at worst doubles the work.
  */
 final class Decoded<T extends Accountable> {
-    private static final long CAPACITY = Runtime.getRuntime().maxMemory() / 16;
-    static final int LARGEST_BYTES = (int) Math.min(Integer.MAX_VALUE, CAPACITY / 4);
+
+    static final int LARGEST_BYTES = (int) Math.min(Integer.MAX_VALUE, Heap.DECODED_VALUES / 4);
 
     private record Key(IndexReader.CacheKey segment, String field, Class<?> form) {}
 
     private static final Map<Key, AtomicLong> SLOW_READS = new ConcurrentHashMap<>();
     private static final Cache<Key, Accountable> KEPT = Caffeine.newBuilder()
-            .maximumWeight(CAPACITY)
+            .maximumWeight(Heap.DECODED_VALUES)
             .<Key, Accountable>weigher((_, form) -> (int) form.ramBytesUsed())
             .executor(Runnable::run)
             .build();

@@ -1,5 +1,6 @@
 package io.cleave.node.segment;
 
+import io.cleave.node.memory.MemoryAccount;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -109,6 +110,7 @@ public final class Searcher {
         private Prepared(Query query, ScoreMode mode) throws IOException {
             for (CoreSearcher core : cores) {
                 rewritten.add(core.rewrite(mode.needsScores() ? query : new ConstantScoreQuery(query)));
+                MemoryAccount.current().charge(QueryFootprint.toRun(rewritten.getLast(), core.getIndexReader()));
                 weights.add(core.createWeight(rewritten.getLast(), mode, 1));
             }
         }

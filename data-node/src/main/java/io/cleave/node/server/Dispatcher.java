@@ -15,6 +15,7 @@ import io.cleave.node.http.Method;
 import io.cleave.node.http.Request;
 import io.cleave.node.http.Response;
 import io.cleave.node.http.Routes;
+import io.cleave.node.memory.MemoryAccount;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import io.netty.handler.codec.http.HttpHeaderNames;
@@ -89,8 +90,7 @@ final class Dispatcher {
                     route.variables(),
                     address.parameters(),
                     body.bytes(),
-                    head.headers().get(HttpHeaderNames.ACCEPT, ""),
-                    body.lease());
+                    head.headers().get(HttpHeaderNames.ACCEPT, ""));
             presentation = Presentation.of(request);
             response = presentation.apply(caller.run(() -> {
                 Handler.Work work = route.handler().prepare(request);
@@ -99,10 +99,11 @@ final class Dispatcher {
             }));
         } catch (Throwable thrown) {
             CleaveException failure = Errors.classify(thrown);
+            Presentation unfiltered = presentation.unfiltered();
             if (failure.code() == ErrorCode.INTERNAL) {
                 LOG.error("{} {} failed", head.method(), pattern, thrown);
             }
-            response = presentation.unfiltered().apply(Response.failure(failure));
+            response = MemoryAccount.UNMETERED.run(() -> unfiltered.apply(Response.failure(failure)));
         }
         timer(pattern, response).record(System.nanoTime() - start, TimeUnit.NANOSECONDS);
         return response;

@@ -4,7 +4,8 @@ import io.cleave.model.access.Identity;
 import io.cleave.model.error.CleaveException;
 import io.cleave.node.concurrent.Cancellation;
 import io.cleave.node.http.Errors;
-import io.cleave.node.http.MemoryBudget;
+import io.cleave.node.memory.MemoryAccount;
+import io.cleave.node.memory.RequestMemory;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
@@ -32,9 +33,11 @@ import org.slf4j.LoggerFactory;
 final class HttpConnection extends ChannelInboundHandlerAdapter {
     private static final Logger LOG = LoggerFactory.getLogger(HttpConnection.class);
 
+    private static final int REQUEST_BYTES = 8 << 10;
+
     private final Admission admission;
     private final Dispatcher dispatcher;
-    private final MemoryBudget budget;
+    private final RequestMemory memory;
     private final InFlight inFlight;
 
     /** What arrived while a request was being answered. Reading stops while it holds anything. */
@@ -51,12 +54,14 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
     /** The verdict on the head at the front of the backlog, once another thread has checked its password. */
     private Admission.@Nullable Verdict lateVerdict;
 
-    private record Arriving(HttpRequest head, Admission.Verdict verdict, Body body) {}
+    /** The {@code work} is the step of the request's account that ends once its answer is written. */
+    private record Arriving(
+            HttpRequest head, Admission.Verdict verdict, MemoryAccount account, MemoryAccount work, Body body) {}
 
-    HttpConnection(Admission admission, Dispatcher dispatcher, MemoryBudget budget, InFlight inFlight) {
+    HttpConnection(Admission admission, Dispatcher dispatcher, RequestMemory memory, InFlight inFlight) {
         this.admission = admission;
         this.dispatcher = dispatcher;
-        this.budget = budget;
+        this.memory = memory;
         this.inFlight = inFlight;
     }
 
@@ -82,7 +87,11 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
                     judgeAtLength(context, head);
                     return;
                 }
-                arriving = new Arriving(head, verdict, new Body(budget));
+                MemoryAccount account = verdict instanceof Admission.Admitted(Identity identity) && identity != null
+                        ? memory.open(identity.user().name())
+                        : MemoryAccount.UNMETERED;
+                MemoryAccount work = account.step();
+                arriving = new Arriving(head, verdict, account, work, new Body(work));
             }
             if (arriving != null) {
                 advance(context, arriving, part);
@@ -125,11 +134,11 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
                 request.body.append(content.content());
             }
         } catch (CleaveException refusal) {
-            request.body.close();
+            request.account.close();
             // After these two, nobody can tell where the next request starts.
             boolean lost = part.decoderResult().isFailure() || HttpUtil.is100ContinueExpected(head);
             beginAnswer();
-            send(context, head, Replies.render(head, dispatcher.refuse(refusal)), lost);
+            send(context, head, Replies.render(head, dispatcher.refuse(refusal)), request.account, lost);
             return;
         }
         if (part instanceof LastHttpContent) {
@@ -143,6 +152,8 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
             throw reason;
         }
         admittedBefore |= !Probes.OPEN_PATHS.contains(request.head.uri());
+        // Each request has a thread and some objects, however small it is.
+        request.work.charge(REQUEST_BYTES);
         request.body.expect(HttpUtil.getContentLength(request.head, 0L));
         if (HttpUtil.is100ContinueExpected(request.head)) {
             var _ = context.writeAndFlush(
@@ -158,25 +169,37 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
 
     private void serve(ChannelHandlerContext context, Arriving request) {
         FullHttpResponse reply;
-        try (Body body = request.body) {
+        try {
             Identity identity = ((Admission.Admitted) request.verdict).identity();
             reply = Replies.render(
                     request.head,
                     ScopedValue.where(Cancellation.OF_REQUEST, cancellation)
-                            .call(() -> dispatcher.serve(request.head, identity, body)));
+                            .call(() ->
+                                    request.work.run(() -> dispatcher.serve(request.head, identity, request.body))));
+            request.work.close();
+            // A client that reads slowly keeps its answer in memory, at its own user's expense.
+            request.account.chargeRegardless(
+                    reply.content().hasArray() ? reply.content().array().length : 0);
         } catch (Throwable failure) {
+            request.account.close();
             inFlight.end();
             exceptionCaught(context, failure);
             return;
         }
-        send(context, request.head, reply, false);
+        send(context, request.head, reply, request.account, false);
     }
 
-    private void send(ChannelHandlerContext context, HttpRequest head, FullHttpResponse reply, boolean lost) {
+    private void send(
+            ChannelHandlerContext context,
+            HttpRequest head,
+            FullHttpResponse reply,
+            MemoryAccount account,
+            boolean lost) {
         boolean keepAlive = !lost && HttpUtil.isKeepAlive(head) && !inFlight.isDraining();
         HttpUtil.setKeepAlive(reply.headers(), keepAlive ? head.protocolVersion() : HttpVersion.HTTP_1_1, keepAlive);
         // The listener is in place before the write, so it runs without a second trip to the network thread.
         var _ = context.writeAndFlush(reply, context.newPromise().addListener(written -> {
+            account.close();
             inFlight.end();
             if (keepAlive && written.isSuccess()) {
                 resume(context);
@@ -213,7 +236,7 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
     public void channelInactive(ChannelHandlerContext context) {
         cancellation.cancel();
         if (arriving != null) {
-            arriving.body.close();
+            arriving.account.close();
             arriving = null;
         }
         backlog.forEach(ReferenceCountUtil::release);

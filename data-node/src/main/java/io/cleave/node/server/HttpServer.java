@@ -5,7 +5,7 @@ import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.config.NetworkThreads;
 import io.cleave.node.config.ServerProperties;
 import io.cleave.node.http.Endpoints;
-import io.cleave.node.http.MemoryBudget;
+import io.cleave.node.memory.RequestMemory;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.channel.Channel;
@@ -35,7 +35,7 @@ final class HttpServer implements SmartLifecycle {
     private final NetworkThreads network;
     private final Admission admission;
     private final Dispatcher dispatcher;
-    private final MemoryBudget budget;
+    private final RequestMemory memory;
     private final InFlight inFlight = new InFlight();
     private final ChannelGroup connections;
     private volatile @Nullable Channel listening;
@@ -45,9 +45,9 @@ final class HttpServer implements SmartLifecycle {
             ServerProperties server,
             NetworkThreads network,
             List<Endpoints> endpoints,
-            MemoryBudget budget,
+            RequestMemory memory,
             MeterRegistry meters) {
-        this.budget = budget;
+        this.memory = memory;
         address = new InetSocketAddress(server.address(), server.port());
         this.network = network;
         admission = new Admission(gate.authenticator());
@@ -70,7 +70,7 @@ final class HttpServer implements SmartLifecycle {
                             new IdleStateHandler(SILENCE_SECONDS, 0, 0),
                             new HttpRequestDecoder(limits),
                             new HttpResponseEncoder(),
-                            new HttpConnection(admission, dispatcher, budget, inFlight));
+                            new HttpConnection(admission, dispatcher, memory, inFlight));
         });
     }
 

@@ -1,8 +1,10 @@
 package io.cleave.node.server;
 
+import io.cleave.model.error.CleaveException;
 import io.cleave.node.http.Request;
 import io.cleave.node.http.Response;
-import java.io.ByteArrayOutputStream;
+import io.cleave.node.memory.GrowingBytes;
+import io.cleave.node.memory.MemoryAccount;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -55,8 +57,22 @@ record Presentation(boolean pretty, List<String> filterPaths) {
         if (equals(PLAIN) || !response.mediaType().equals(Response.JSON)) {
             return response;
         }
+        try {
+            return rewrite(response, MemoryAccount.current());
+        } catch (CleaveException refusal) {
+            if (!MemoryAccount.isRefusal(refusal)) {
+                throw refusal;
+            }
+            // The request has had its effect, so its answer must go out. Without indentation it cannot grow.
+            return filterPaths.isEmpty()
+                    ? response
+                    : new Presentation(false, filterPaths).rewrite(response, MemoryAccount.UNMETERED);
+        }
+    }
+
+    private Response rewrite(Response response, MemoryAccount account) {
         BytesRef body = response.body();
-        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        GrowingBytes out = new GrowingBytes(account, 0);
         try (JsonParser parser = filtered(MAPPER.createParser(body.bytes, body.offset, body.length));
                 JsonGenerator json = (pretty ? PRETTY : MAPPER.writer()).createGenerator(out)) {
             if (parser.nextToken() == null) {
@@ -72,7 +88,7 @@ record Presentation(boolean pretty, List<String> filterPaths) {
             }
             json.writeRaw(pretty ? "\n" : "");
         }
-        return Response.json(response.status(), new BytesRef(out.toByteArray()));
+        return Response.json(response.status(), out.written());
     }
 
     private JsonParser filtered(JsonParser source) {

@@ -2,6 +2,8 @@ package io.cleave.node.server;
 
 import io.cleave.model.error.ErrorCode;
 import io.cleave.node.http.Response;
+import io.cleave.node.memory.GrowingBytes;
+import io.cleave.node.memory.MemoryAccount;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
@@ -16,7 +18,6 @@ import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.util.AsciiString;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -83,13 +84,13 @@ final class Replies {
     }
 
     private static BytesRef zip(BytesRef body) {
-        ByteArrayOutputStream zipped = new ByteArrayOutputStream(body.length / 4);
+        GrowingBytes zipped = new GrowingBytes(MemoryAccount.UNMETERED, body.length / 4);
         try (OutputStream out = new FastGzip(zipped)) {
             out.write(body.bytes, body.offset, body.length);
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
-        return new BytesRef(zipped.toByteArray());
+        return zipped.written();
     }
 
     private static final class FastGzip extends GZIPOutputStream {

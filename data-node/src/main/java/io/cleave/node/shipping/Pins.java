@@ -28,7 +28,7 @@ import org.springframework.stereotype.Component;
 /** The files that this node keeps for others to copy. A pin that nobody releases lapses once nobody reads from it. */
 @Component
 public final class Pins {
-    static final Action<Chunk, BytesRef> READ = new Action<>(
+    static final Action<Chunk, BytesRef> READ = Action.unmetered(
             "files/read",
             new Codec<>(
                     (out, chunk) -> out.writeLong(chunk.pin)
@@ -38,7 +38,7 @@ public final class Pins {
                     in -> new Chunk(in.readLong(), in.readString(), in.readNumber(), in.readIntNumber())),
             new Codec<>(WireWriter::writeBytes, WireReader::readBytes));
     /** Releases a pin of another node. */
-    public static final Action<Long, Boolean> RELEASE = new Action<>("files/release", Codec.NUMBER, Codec.BOOLEAN);
+    public static final Action<Long, Boolean> RELEASE = Action.unmetered("files/release", Codec.NUMBER, Codec.BOOLEAN);
 
     private static final Duration IDLE_LIFE = Duration.ofMinutes(1);
 

@@ -3,7 +3,8 @@ package io.cleave.node.source;
 import io.cleave.model.text.Glob;
 import io.cleave.node.dsl.Options;
 import io.cleave.node.mapping.Mapping;
-import java.io.ByteArrayOutputStream;
+import io.cleave.node.memory.GrowingBytes;
+import io.cleave.node.memory.MemoryAccount;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -69,14 +70,16 @@ public record SourceFilter(boolean enabled, List<String> includes, List<String> 
         if (includes.isEmpty() && excludes.isEmpty()) {
             return source;
         }
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        // The parser decodes each string that is kept.
+        MemoryAccount.current().charge(2L * source.length);
+        GrowingBytes bytes = new GrowingBytes(MemoryAccount.current(), 0);
         try (JsonParser in = SourceValues.open(source);
                 JsonGenerator out = JsonMapper.shared().createGenerator(bytes)) {
             out.writeStartObject();
             new Copy(in, out).properties("", includes.isEmpty());
             out.writeEndObject();
         }
-        return new BytesRef(bytes.toByteArray());
+        return bytes.written();
     }
 
     /** A dotted name stands for objects within objects, so each of its parts is tried. */

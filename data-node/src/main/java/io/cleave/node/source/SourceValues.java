@@ -4,6 +4,7 @@ import io.cleave.model.error.CleaveException;
 import io.cleave.node.mapping.MappedField;
 import io.cleave.node.mapping.Mapping;
 import io.cleave.node.mapping.ValueFormat;
+import io.cleave.node.memory.MemoryAccount;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -44,6 +45,11 @@ public final class SourceValues {
                         .toList());
     }
 
+    /** Charges a value of this length that a hit is about to show. */
+    public static void chargeValue(int length) {
+        MemoryAccount.current().charge(64 + 4L * length);
+    }
+
     static JsonParser open(BytesRef source) {
         JsonParser parser = JsonMapper.shared().createParser(source.bytes, source.offset, source.length);
         parser.nextToken();
@@ -76,6 +82,7 @@ public final class SourceValues {
             }
             default -> {
                 for (Wanted wanted : byPath.getOrDefault(path, List.of())) {
+                    chargeValue(parser.getStringLength());
                     Object value = show(
                             wanted,
                             parser.hasToken(JsonToken.VALUE_NULL) ? wanted.field.nullValue() : parser.getString());
@@ -91,7 +98,10 @@ public final class SourceValues {
     private static @Nullable Object show(Wanted wanted, @Nullable String text) {
         try {
             return text == null ? null : wanted.field.fromSource(text, wanted.format);
-        } catch (CleaveException _) {
+        } catch (CleaveException failure) {
+            if (MemoryAccount.isRefusal(failure)) {
+                throw failure;
+            }
             // The value was not indexed either: it is malformed, or older than the field.
             return null;
         }

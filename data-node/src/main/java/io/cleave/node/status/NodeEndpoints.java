@@ -7,10 +7,10 @@ import io.cleave.node.cluster.Topologies;
 import io.cleave.node.http.Endpoints;
 import io.cleave.node.http.Errors;
 import io.cleave.node.http.Handler;
-import io.cleave.node.http.MemoryBudget;
 import io.cleave.node.http.Request;
 import io.cleave.node.http.Response;
 import io.cleave.node.http.Routes;
+import io.cleave.node.memory.Heap;
 import io.cleave.node.names.Patterns;
 import io.netty.util.NetUtil;
 import java.util.List;
@@ -137,7 +137,7 @@ final class NodeEndpoints implements Endpoints {
                             "publish_address",
                             http,
                             "max_content_length_in_bytes",
-                            MemoryBudget.MAX_REQUEST_BYTES));
+                            Heap.BODY));
         }
         if (sections.select("transport")) {
             about.put(

@@ -3,6 +3,7 @@ package io.cleave.node.transport;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.node.concurrent.Deadline;
+import io.cleave.node.memory.MemoryAccount;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -16,9 +17,10 @@ final class Calls<T> {
     private final AtomicLong ids = new AtomicLong();
     private final Map<Long, Call<T>> open = new ConcurrentHashMap<>();
 
-    Call<T> open(String node, String action, Duration timeout) {
-        Call<T> call =
-                new Call<>(ids.incrementAndGet(), node, action, Deadline.after(timeout), new CompletableFuture<>());
+    /** The payer is charged for the answer. */
+    Call<T> open(String node, String action, Duration timeout, MemoryAccount payer) {
+        Call<T> call = new Call<>(
+                ids.incrementAndGet(), node, action, Deadline.after(timeout), payer, new CompletableFuture<>());
         open.put(call.id, call);
         return call;
     }
@@ -29,26 +31,36 @@ final class Calls<T> {
         return open.remove(id);
     }
 
+    /** Null if the call has ended already. */
+    @Nullable
+    Call<T> peek(long id) {
+        return open.get(id);
+    }
+
     void expire() {
-        fail(call -> call.deadline.hasPassed(), "its time ran out");
+        fail(call -> call.deadline.hasPassed(), ErrorCode.NODE_NOT_CONNECTED, "its time ran out");
     }
 
-    void failAll(String reason) {
-        fail(_ -> true, reason);
+    void failAll(ErrorCode code, String reason) {
+        fail(_ -> true, code, reason);
     }
 
-    private void fail(Predicate<Call<T>> which, String reason) {
+    private void fail(Predicate<Call<T>> which, ErrorCode code, String reason) {
         for (Call<T> call : open.values()) {
             if (which.test(call) && take(call.id) != null) {
-                call.answer.completeExceptionally(unanswered(call.node, call.action, reason));
+                call.answer.completeExceptionally(unanswered(code, call.node, call.action, reason));
             }
         }
     }
 
     static CleaveException unanswered(String node, String action, String reason) {
-        return new CleaveException(
-                ErrorCode.NODE_NOT_CONNECTED, "[%s] on %s got no answer: %s".formatted(action, node, reason));
+        return unanswered(ErrorCode.NODE_NOT_CONNECTED, node, action, reason);
     }
 
-    record Call<T>(long id, String node, String action, Deadline deadline, CompletableFuture<T> answer) {}
+    private static CleaveException unanswered(ErrorCode code, String node, String action, String reason) {
+        return new CleaveException(code, "[%s] on %s got no answer: %s".formatted(action, node, reason));
+    }
+
+    record Call<T>(
+            long id, String node, String action, Deadline deadline, MemoryAccount payer, CompletableFuture<T> answer) {}
 }

@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
 /** Gets a newer topology from the peer that has it, over the connection on which it showed, and so needs no address. */
 final class CatchUp {
     static final Action<Watch, Update> ACTION =
-            new Action<>("topology/since", JsonCodec.of(Watch.class), JsonCodec.of(Update.class));
+            Action.unmetered("topology/since", JsonCodec.of(Watch.class), JsonCodec.of(Update.class));
 
     private static final Logger LOG = LoggerFactory.getLogger(CatchUp.class);
     private static final Duration TIMEOUT = Duration.ofSeconds(5);

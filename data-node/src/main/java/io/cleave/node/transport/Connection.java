@@ -1,17 +1,20 @@
 package io.cleave.node.transport;
 
 import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
 import io.cleave.node.concurrent.Deadline;
+import io.cleave.node.memory.Heap;
+import io.cleave.node.memory.MemoryAccount;
 import io.cleave.node.wire.Codec;
 import io.cleave.node.wire.WireReader;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.channel.WriteBufferWaterMark;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.apache.lucene.util.BytesRef;
@@ -20,28 +23,40 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One socket to a peer. It takes calls from its creation on, and sends them once the handshake is done. */
-final class Connection extends ChannelInboundHandlerAdapter {
+final class Connection extends ChannelInboundHandlerAdapter implements Frames.Receiver {
     private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
     private static final Duration HANDSHAKE_TIME = Duration.ofSeconds(10);
     /** Past this, the peer has stopped reading, and further calls would only fill the memory. */
-    private static final WriteBufferWaterMark BACKLOG = new WriteBufferWaterMark(96 << 20, 128 << 20);
+    private static final long LONGEST_BACKLOG = Heap.ONE_REQUEST;
 
     /** Hears the peer's messages, on a network thread. */
     interface Listener {
         void sawVersion(Connection connection, long topologyVersion);
 
-        void requested(Connection connection, long id, long topologyVersion, WireReader request);
+        /** Starts on a request of which only the head has come, or answers it with a refusal and returns null. */
+        @Nullable
+        Incoming admit(Connection connection, long id, long topologyVersion, WireReader head, int length);
+    }
+
+    /** A request whose frame is still arriving. */
+    interface Incoming {
+        /** The reader stands at the start of the frame. */
+        void arrived(WireReader frame);
+
+        void abandoned();
     }
 
     private final Handshake handshake;
     private final Listener listener;
-    private final Frames frames = new Frames();
+    private final Frames frames = new Frames(this);
     private final Calls<BytesRef> calls = new Calls<>();
     private final Deadline handshakeDeadline = Deadline.after(HANDSHAKE_TIME);
     private final CompletableFuture<Channel> socket = new CompletableFuture<>();
     private final CompletableFuture<Channel> ready = new CompletableFuture<>();
     private final AtomicReference<@Nullable String> closedBecause = new AtomicReference<>();
+    private final AtomicLong backlog = new AtomicLong();
     private volatile String peer;
+    private @Nullable Incoming incoming;
 
     Connection(String peer, Handshake handshake, Listener listener) {
         this.peer = peer;
@@ -50,7 +65,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
     }
 
     void attach(Channel channel) {
-        channel.config().setWriteBufferWaterMark(BACKLOG);
+
         channel.pipeline().addLast(frames, this);
         socket.complete(channel);
     }
@@ -65,27 +80,42 @@ final class Connection extends ChannelInboundHandlerAdapter {
 
     /** The encoded answer. */
     CompletableFuture<BytesRef> call(Outgoing request, Duration timeout) {
-        Channel channel = ready.getNow(null);
-        if (channel != null && channel.isActive() && !channel.isWritable()) {
+        if (backlog.get() > LONGEST_BACKLOG) {
+            request.frameMemory().close();
             return CompletableFuture.failedFuture(Calls.unanswered(peer, request.action(), "it is not reading"));
         }
-        Calls.Call<BytesRef> call = calls.open(peer, request.action(), timeout);
+        Calls.Call<BytesRef> call = calls.open(peer, request.action(), timeout, request.answerPayer());
         // Read after the call is listed: either this sees the close, or the close sees the call.
         String reason = closedBecause.get();
         if (reason == null) {
-            write(request.withId(call.id()));
+            write(request.withId(call.id()), request.frameMemory());
         } else {
-            calls.failAll(reason);
+            request.frameMemory().close();
+            calls.failAll(ErrorCode.NODE_NOT_CONNECTED, reason);
         }
         return call.answer();
     }
 
-    void write(ByteBuf frame) {
-        var _ = ready.thenAccept(channel -> write(channel, frame));
-    }
-
-    private static void write(Channel channel, ByteBuf frame) {
-        var _ = channel.writeAndFlush(frame, channel.voidPromise());
+    /** Closes the account once the frame has been sent, or lost. */
+    void write(ByteBuf frame, MemoryAccount memory) {
+        int length = frame.readableBytes();
+        backlog.addAndGet(length);
+        Runnable done = () -> {
+            backlog.addAndGet(-length);
+            memory.close();
+        };
+        var _ = ready.whenComplete((channel, failure) -> {
+            if (failure == null) {
+                var _ = channel.writeAndFlush(frame, channel.newPromise().addListener(written -> {
+                    done.run();
+                    if (!written.isSuccess()) {
+                        close(String.valueOf(written.cause()));
+                    }
+                }));
+            } else {
+                done.run();
+            }
+        });
     }
 
     /** Ends whatever is overdue. */
@@ -98,7 +128,8 @@ final class Connection extends ChannelInboundHandlerAdapter {
 
     void close(String reason) {
         if (closedBecause.compareAndSet(null, reason)) {
-            calls.failAll(reason);
+            calls.failAll(ready.isDone() ? ErrorCode.NODE_DISCONNECTED : ErrorCode.NODE_NOT_CONNECTED, reason);
+            ready.completeExceptionally(new IOException(reason));
             var _ = socket.thenAccept(channel -> {
                 var _ = channel.close();
             });
@@ -111,34 +142,68 @@ final class Connection extends ChannelInboundHandlerAdapter {
     }
 
     private static void shake(Channel channel, BytesRef message) {
-        write(channel, Frames.finish(Frames.start().writeBytes(message)));
+        var _ = channel.writeAndFlush(
+                Frames.finish(Frames.start(MemoryAccount.UNMETERED).writeBytes(message)), channel.voidPromise());
     }
 
     @Override
-    public void channelRead(ChannelHandlerContext context, Object message) throws IOException {
-        BytesRef frame = (BytesRef) message;
-        WireReader in = new WireReader(frame);
+    public boolean wants(BytesRef head, int length) throws IOException {
         if (!ready.isDone()) {
-            String proven = handshake.receive(in.readBytes(), reply -> shake(context.channel(), reply));
-            if (proven != null) {
-                peer = proven;
-                frames.trustPeer();
-                ready.complete(context.channel());
-            }
-            return;
+            return true;
         }
+        if (isClosed()) {
+            return false;
+        }
+        WireReader in = new WireReader(head);
         byte kind = in.readByte();
         long id = in.readLong();
         long topologyVersion = in.readNumber();
         listener.sawVersion(this, topologyVersion);
-        switch (kind) {
-            case Outgoing.REQUEST -> listener.requested(this, id, topologyVersion, in);
-            case Outgoing.ANSWER -> settle(id, answer -> answer.complete(frame));
-            case Outgoing.FAILURE -> {
+        return switch (kind) {
+            case Outgoing.REQUEST -> (incoming = listener.admit(this, id, topologyVersion, in, length)) != null;
+            case Outgoing.ANSWER -> chargeAnswer(id, length);
+            case Outgoing.FAILURE -> true;
+            default -> throw new IOException("a message of the unknown kind " + kind);
+        };
+    }
+
+    private boolean chargeAnswer(long id, int length) {
+        Calls.Call<BytesRef> call = calls.peek(id);
+        try {
+            if (call != null) {
+                call.payer().charge(length);
+            }
+            return call != null;
+        } catch (CleaveException refusal) {
+            settle(id, answer -> answer.completeExceptionally(refusal));
+            return false;
+        }
+    }
+
+    @Override
+    public void receive(BytesRef frame) throws IOException {
+        WireReader in = new WireReader(frame);
+        if (!ready.isDone()) {
+            Channel channel = socket.join();
+            String proven = handshake.receive(in.readBytes(), reply -> shake(channel, reply));
+            if (proven != null) {
+                peer = proven;
+                frames.trustPeer();
+                ready.complete(channel);
+            }
+        } else if (incoming != null) {
+            incoming.arrived(in);
+            incoming = null;
+        } else if (!isClosed()) {
+            byte kind = in.readByte();
+            long id = in.readLong();
+            in.readNumber();
+            if (kind == Outgoing.ANSWER) {
+                settle(id, answer -> answer.complete(frame));
+            } else {
                 CleaveException failure = Codec.FAILURE.read(in);
                 settle(id, answer -> answer.completeExceptionally(failure));
             }
-            default -> throw new IOException("a message of the unknown kind " + kind);
         }
     }
 
@@ -151,15 +216,23 @@ final class Connection extends ChannelInboundHandlerAdapter {
 
     /** Reads what {@link #call} gave. */
     static <A> A decode(Action<?, A> action, BytesRef answer) {
-        WireReader in = new WireReader(answer);
+        return action.answer().read(skipStart(new WireReader(answer)));
+    }
+
+    /** Moves past what every message starts with. */
+    static WireReader skipStart(WireReader in) {
         in.readByte();
         in.readLong();
         in.readNumber();
-        return action.answer().read(in);
+        return in;
     }
 
     @Override
     public void channelInactive(ChannelHandlerContext context) {
+        if (incoming != null) {
+            incoming.abandoned();
+            incoming = null;
+        }
         close(ready.isDone() ? "the connection was closed" : "the peer refused the handshake; its log says why");
     }
 

@@ -2,30 +2,59 @@ package io.cleave.node.transport;
 
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.node.memory.MemoryAccount;
 import io.cleave.node.wire.WireWriter;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import java.io.IOException;
+import java.util.Arrays;
 import org.apache.lucene.util.BitUtil;
 import org.apache.lucene.util.BytesRef;
 
-/** Cuts a stream into frames. Each is copied once, into an array of its own, which the receiver may keep. */
+/**
+ * Cuts a stream into frames. Each is copied once, into an array of its own, which the receiver may keep. The receiver
+ * sees the head of a frame first, and may have the rest skipped, so a frame that it has no memory for is never held.
+ */
 final class Frames extends ChannelInboundHandlerAdapter {
     /** Above the largest HTTP request, with room for what a message adds to it. */
     static final int MAX_BYTES = 256 << 20;
 
-    private static final int HANDSHAKE_MAX_BYTES = 4096;
+    /** Holds the head of any message, and the whole of one in a handshake. */
+    private static final int HEAD_BYTES = 4096;
 
+    /** Called on the network thread. */
+    interface Receiver {
+        /** Whether the frame that starts with these bytes is wanted. */
+        boolean wants(BytesRef head, int length) throws IOException;
+
+        /** Takes the frame that it last wanted. */
+        void receive(BytesRef frame) throws IOException;
+    }
+
+    private enum Part {
+        PREFIX,
+        HEAD,
+        REST,
+        SKIPPED
+    }
+
+    private final Receiver receiver;
     private final byte[] prefix = new byte[Integer.BYTES];
-    private byte[] part = prefix;
+    private Part part = Part.PREFIX;
+    private byte[] bytes = prefix;
     private int filled;
-    private int limit = HANDSHAKE_MAX_BYTES;
+    private int length;
+    private int limit = HEAD_BYTES;
+
+    Frames(Receiver receiver) {
+        this.receiver = receiver;
+    }
 
     /** Starts a frame, for {@link #finish}. */
-    static WireWriter start() {
-        return new WireWriter(256).writeInt(0);
+    static WireWriter start(MemoryAccount payer) {
+        return new WireWriter(payer).writeInt(0);
     }
 
     static ByteBuf finish(WireWriter frame) {
@@ -45,24 +74,16 @@ final class Frames extends ChannelInboundHandlerAdapter {
     }
 
     @Override
-    @SuppressWarnings("ReferenceEquality") // The part being filled is either the prefix itself or a frame.
     public void channelRead(ChannelHandlerContext context, Object message) throws IOException {
         ByteBuf input = (ByteBuf) message;
         try {
             while (input.isReadable() && context.channel().isOpen()) {
-                int count = Math.min(input.readableBytes(), part.length - filled);
-                input.readBytes(part, filled, count);
+                int end = part == Part.SKIPPED ? length : bytes.length;
+                int count = Math.min(input.readableBytes(), end - filled);
+                var _ = part == Part.SKIPPED ? input.skipBytes(count) : input.readBytes(bytes, filled, count);
                 filled += count;
-                if (filled < part.length) {
-                    return;
-                }
-                filled = 0;
-                if (part == prefix) {
-                    part = new byte[checkedLength()];
-                } else {
-                    BytesRef frame = new BytesRef(part);
-                    part = prefix;
-                    context.fireChannelRead(frame);
+                if (filled == end) {
+                    endPart();
                 }
             }
         } finally {
@@ -70,11 +91,37 @@ final class Frames extends ChannelInboundHandlerAdapter {
         }
     }
 
-    private int checkedLength() throws IOException {
-        int length = (int) BitUtil.VH_LE_INT.get(prefix, 0);
-        if (length <= 0 || length > limit) {
-            throw new IOException("a frame of %d bytes is outside the limit of %d".formatted(length, limit));
+    private void endPart() throws IOException {
+        if (part == Part.PREFIX) {
+            length = checkedLength();
+            begin(Part.HEAD, new byte[Math.min(length, HEAD_BYTES)]);
+            return;
         }
-        return length;
+        if (part == Part.HEAD) {
+            part = receiver.wants(new BytesRef(bytes), length) ? Part.REST : Part.SKIPPED;
+            if (filled < length) {
+                bytes = part == Part.REST ? Arrays.copyOf(bytes, length) : bytes;
+                return;
+            }
+        }
+        BytesRef frame = part == Part.REST ? new BytesRef(bytes) : null;
+        begin(Part.PREFIX, prefix);
+        if (frame != null) {
+            receiver.receive(frame);
+        }
+    }
+
+    private void begin(Part next, byte[] into) {
+        part = next;
+        bytes = into;
+        filled = 0;
+    }
+
+    private int checkedLength() throws IOException {
+        int announced = (int) BitUtil.VH_LE_INT.get(prefix, 0);
+        if (announced <= 0 || announced > limit) {
+            throw new IOException("a frame of %d bytes is outside the limit of %d".formatted(announced, limit));
+        }
+        return announced;
     }
 }

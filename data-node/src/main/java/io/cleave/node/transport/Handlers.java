@@ -3,6 +3,8 @@ package io.cleave.node.transport;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.node.cluster.LocalTopology;
+import io.cleave.node.memory.MemoryAccount;
+import io.cleave.node.memory.RequestMemory;
 import io.cleave.node.wire.Codec;
 import io.cleave.node.wire.WireReader;
 import io.cleave.node.wire.WireWriter;
@@ -11,6 +13,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,8 +25,10 @@ final class Handlers implements Connection.Listener {
     private final Map<String, Served<?, ?>> byName = new ConcurrentHashMap<>();
     private final LocalTopology topologies;
     private final CatchUp catchUp;
+    private final RequestMemory memory;
 
-    Handlers(LocalTopology topologies) {
+    Handlers(LocalTopology topologies, RequestMemory memory) {
+        this.memory = memory;
         this.topologies = topologies;
         catchUp = new CatchUp(topologies);
         add(CatchUp.ACTION, (peer, _) -> topologies.since(peer));
@@ -38,7 +43,10 @@ final class Handlers implements Connection.Listener {
     @SuppressWarnings("unchecked") // A name stands for one action, and so for its types.
     <Q, A> A runLocally(Action<Q, A> action, Q request) {
         try {
-            return ((Served<Q, A>) served(action.name())).handler.handle(request, topologies.localNode());
+            MemoryAccount account =
+                    action.metering() == Action.Metering.NOTHING ? MemoryAccount.UNMETERED : MemoryAccount.current();
+            return account.run(
+                    () -> ((Served<Q, A>) served(action.name())).handler.handle(request, topologies.localNode()));
         } catch (Throwable failure) {
             throw coded(action.name(), failure);
         }
@@ -50,22 +58,82 @@ final class Handlers implements Connection.Listener {
     }
 
     @Override
-    public void requested(Connection connection, long id, long topologyVersion, WireReader request) {
-        String action = request.readString();
-        // A network thread may have been started by a request, whose caller must not pass to a peer's work.
-        Thread.ofVirtual().inheritInheritableThreadLocals(false).start(() -> {
-            ByteBuf reply;
-            try {
-                // Two nodes that are each catching up must not wait for one another.
-                if (!action.equals(CatchUp.ACTION.name())) {
-                    awaitTopology(topologyVersion);
+    public Connection.@Nullable Incoming admit(
+            Connection connection, long id, long topologyVersion, WireReader head, int length) {
+        String action = head.readString();
+        String user = head.readOptional(WireReader::readString);
+        Exchange exchange = new Exchange(
+                connection, id, topologyVersion, action, user == null ? MemoryAccount.UNMETERED : memory.open(user));
+        try {
+            exchange.work.charge(length);
+            return exchange;
+        } catch (CleaveException refusal) {
+            exchange.fail(refusal);
+            return null;
+        }
+    }
+
+    /** One request of a peer, from its head to its answer. */
+    private final class Exchange implements Connection.Incoming {
+        private final Connection connection;
+        private final long id;
+        private final long topologyVersion;
+        private final String action;
+        /** Holds the answer until it is sent, and the work until then. */
+        private final MemoryAccount account;
+
+        private final MemoryAccount work;
+
+        Exchange(Connection connection, long id, long topologyVersion, String action, MemoryAccount account) {
+            this.connection = connection;
+            this.id = id;
+            this.topologyVersion = topologyVersion;
+            this.action = action;
+            this.account = account;
+            this.work = account.step();
+        }
+
+        @Override
+        public void arrived(WireReader frame) {
+            Connection.skipStart(frame).readString();
+            frame.readOptional(WireReader::readString);
+            // A network thread may have been started by a request, whose caller must not pass to a peer's work.
+            Thread.ofVirtual().inheritInheritableThreadLocals(false).start(() -> {
+                try {
+                    // Two nodes that are each catching up must not wait for one another.
+                    if (!action.equals(CatchUp.ACTION.name())) {
+                        awaitTopology(topologyVersion);
+                    }
+                    answer(served(action), frame);
+                } catch (Throwable failure) {
+                    fail(coded(action, failure));
                 }
-                reply = answer(served(action), connection.peer(), id, request);
-            } catch (Throwable failure) {
-                reply = reply(Outgoing.FAILURE, id, Codec.FAILURE, coded(action, failure));
-            }
-            connection.write(reply);
-        });
+            });
+        }
+
+        @Override
+        public void abandoned() {
+            account.close();
+        }
+
+        private <Q, A> void answer(Served<Q, A> served, WireReader request) throws IOException {
+            A answer =
+                    work.run(() -> served.handler.handle(served.action.request().read(request), connection.peer()));
+            reply(served.action.payerOfAnswer(account), Outgoing.ANSWER, served.action.answer(), answer);
+        }
+
+        void fail(CleaveException failure) {
+            reply(MemoryAccount.UNMETERED, Outgoing.FAILURE, Codec.FAILURE, failure);
+        }
+
+        private <T> void reply(MemoryAccount payer, byte kind, Codec<T> codec, T value) {
+            WireWriter out =
+                    Outgoing.start(payer, kind, id, topologies.current().version());
+            codec.write(out, value);
+            ByteBuf frame = Frames.finish(out);
+            work.close();
+            connection.write(frame, account);
+        }
     }
 
     private void awaitTopology(long version) {
@@ -74,17 +142,6 @@ final class Handlers implements Connection.Listener {
                     ErrorCode.UNAVAILABLE_SHARDS,
                     "%s does not have topology %d yet".formatted(topologies.localNode(), version));
         }
-    }
-
-    private <Q, A> ByteBuf answer(Served<Q, A> served, String sender, long id, WireReader request) throws IOException {
-        A answer = served.handler.handle(served.action.request().read(request), sender);
-        return reply(Outgoing.ANSWER, id, served.action.answer(), answer);
-    }
-
-    private <T> ByteBuf reply(byte kind, long id, Codec<T> codec, T value) {
-        WireWriter out = Outgoing.start(kind, id, topologies.current().version());
-        codec.write(out, value);
-        return Frames.finish(out);
     }
 
     private Served<?, ?> served(String action) {

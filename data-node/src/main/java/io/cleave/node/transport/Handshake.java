@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * guesses against. A proof names its role and both numbers: it cannot be reflected or replayed.
  */
 final class Handshake {
-    static final int PROTOCOL_VERSION = 1;
+    static final int PROTOCOL_VERSION = 2;
 
     private static final int MAGIC = 0x56454C43;
     private static final SecureRandom RANDOM = new SecureRandom();

@@ -1,6 +1,7 @@
 package io.cleave.node.transport;
 
 import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.Node;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.cluster.LocalTopology;
@@ -8,6 +9,8 @@ import io.cleave.node.concurrent.Futures;
 import io.cleave.node.config.NetworkThreads;
 import io.cleave.node.config.NodeProperties;
 import io.cleave.node.config.ServerProperties;
+import io.cleave.node.memory.MemoryAccount;
+import io.cleave.node.memory.RequestMemory;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -49,19 +52,20 @@ final class NettyTransport implements Transport, SmartLifecycle {
     private volatile @Nullable Channel listening;
     private volatile boolean stopped;
 
-    private record Lane(String node, boolean large) {}
+    private record Lane(String node, boolean large, boolean metered) {}
 
     NettyTransport(
             LocalTopology topologies,
             NodeProperties properties,
             ServerProperties server,
             NetworkThreads network,
+            RequestMemory memory,
             MeterRegistry meters) {
         this.topologies = topologies;
         secret = properties.clusterSecret();
         address = new InetSocketAddress(server.address(), properties.node().transportPort());
         this.network = network;
-        handlers = new Handlers(topologies);
+        handlers = new Handlers(topologies, memory);
         sentBytes = meters.counter("cleave.transport.request.bytes");
         Gauge.builder("cleave.transport.connections", connections::size).register(meters);
         topologies.onChange(this::hangUpOnTheDead);
@@ -90,11 +94,12 @@ final class NettyTransport implements Transport, SmartLifecycle {
 
     @SuppressWarnings("unchecked") // Only this action's handler completes the future.
     private <Q, A> CompletableFuture<A> sendLocally(Action<Q, A> action, Q request, Duration timeout) {
-        Calls.Call<Object> call = localCalls.open(topologies.localNode(), action.name(), timeout);
+        Calls.Call<Object> call =
+                localCalls.open(topologies.localNode(), action.name(), timeout, MemoryAccount.current());
         CompletableFuture<A> answer = (CompletableFuture<A>) call.answer();
         Thread.startVirtualThread(() -> {
             try {
-                answer.complete(handlers.runLocally(action, request));
+                answer.complete(call.payer().run(() -> handlers.runLocally(action, request)));
             } catch (CleaveException failure) {
                 answer.completeExceptionally(failure);
             } finally {
@@ -119,7 +124,10 @@ final class NettyTransport implements Transport, SmartLifecycle {
         }
         int bytes = outgoing.frame().readableBytes();
         sentBytes.increment(bytes);
-        Lane lane = new Lane(node, bytes > LARGE_BYTES || answeredAtLength.contains(action.name()));
+        Lane lane = new Lane(
+                node,
+                bytes > LARGE_BYTES || answeredAtLength.contains(action.name()),
+                action.metering() != Action.Metering.NOTHING);
         Connection connection = dialled.get(lane);
         if (connection == null || connection.isClosed()) {
             connection = dialled.compute(lane, (_, old) -> old == null || old.isClosed() ? dial(target) : old);
@@ -189,7 +197,7 @@ final class NettyTransport implements Transport, SmartLifecycle {
         }
         sweeping.cancel(false);
         connections.forEach(connection -> connection.close("this node is stopping"));
-        localCalls.failAll("this node is stopping");
+        localCalls.failAll(ErrorCode.NODE_NOT_CONNECTED, "this node is stopping");
     }
 
     @Override

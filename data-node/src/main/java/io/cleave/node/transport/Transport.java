@@ -10,8 +10,11 @@ import java.util.concurrent.CompletableFuture;
  * <p>Every message carries its sender's topology version. A handler runs only once its node has that version, so it
  * never knows less than its caller. A request to the local node skips the network and the codecs.
  *
- * <p>Every failure is a {@link io.cleave.model.error.CleaveException}: the handler's own, or NODE_NOT_CONNECTED if the
+ * <p>Every failure is a {@link io.cleave.model.error.CleaveException}: the handler's own, or one that calls for rerouting if the
  * connection fails, the time runs out or the topology declares the node dead. The handler may still have run.
+ *
+ * <p>Unless its action is unmetered, a call is charged to the caller's {@link io.cleave.node.memory.MemoryAccount}, and its
+ * handler runs under an account of the same user.
  */
 public interface Transport {
     /** Serves one action. It runs on a virtual thread and may block. */

@@ -1,15 +1,17 @@
 package io.cleave.node.wire;
 
+import io.cleave.node.memory.GrowingBytes;
+import io.cleave.node.memory.MemoryAccount;
 import java.nio.charset.StandardCharsets;
 import java.util.Collection;
 import java.util.function.BiConsumer;
-import org.apache.lucene.util.ArrayUtil;
 import org.apache.lucene.util.BitUtil;
 import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 
 /** Builds a message or a log entry in one growing array. {@link WireReader} reads it back. */
 public final class WireWriter {
+    private final MemoryAccount account;
     private byte[] bytes;
     private int length;
 
@@ -18,12 +20,21 @@ public final class WireWriter {
     }
 
     public WireWriter(int expectedBytes) {
+        account = MemoryAccount.UNMETERED;
         bytes = new byte[expectedBytes];
+    }
+
+    /** A writer whose array is charged to the account. */
+    public WireWriter(MemoryAccount account) {
+        this.account = account;
+        bytes = BytesRef.EMPTY_BYTES;
     }
 
     /** Makes room for at least this many more bytes, so that a large message grows once. */
     public WireWriter reserve(int more) {
-        bytes = ArrayUtil.grow(bytes, Math.addExact(length, more));
+        if (more > bytes.length - length) {
+            bytes = GrowingBytes.grow(account, bytes, Math.max(256, (long) length + more));
+        }
         return this;
     }
 

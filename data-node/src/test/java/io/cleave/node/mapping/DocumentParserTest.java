@@ -110,15 +110,17 @@ class DocumentParserTest {
                 try {
                     mapping = extended(mapping, source);
                     accepted.add(source);
-                    writer.addDocuments(
-                            DocumentParser.parse(mapping, source, false).block());
+                    writer.addDocuments(DocumentParser.parse(mapping, source, false)
+                            .document()
+                            .block());
                 } catch (CleaveException refusal) {
                     assertThat(refusal.code().status()).isEqualTo(400);
                 }
             }
             int documents = writer.getDocStats().numDocs;
             for (BytesRef source : accepted) {
-                writer.addDocuments(DocumentParser.parse(mapping, source, true).block());
+                writer.addDocuments(
+                        DocumentParser.parse(mapping, source, true).document().block());
             }
             writer.commit();
             assertThat(documents).isPositive();

@@ -34,7 +34,6 @@ import io.cleave.node.format.MetaFields;
 import io.cleave.node.format.StoredDocument;
 import io.cleave.node.http.Endpoints;
 import io.cleave.node.http.Json;
-import io.cleave.node.http.MemoryBudget;
 import io.cleave.node.http.Method;
 import io.cleave.node.http.Request;
 import io.cleave.node.http.Routes;
@@ -245,6 +244,15 @@ final class SearchCluster implements ControlPlane {
         return retired;
     }
 
+    /** Gives every shard the same segments, as a split does, until the returned action is run. */
+    Runnable share(String name, DirectoryReader reader) {
+        List<CoreId> ids =
+                collection(name).owners().stream().map(collection(name)::coreOf).toList();
+        Map<CoreId, DirectoryReader> before = new HashMap<>();
+        ids.forEach(id -> before.put(id, cores.put(id, reader)));
+        return () -> cores.putAll(before);
+    }
+
     private static DirectoryReader index(
             Indexing indexing, HashRange range, List<String> documents, boolean unsettled) {
         IndexWriterConfig config = new IndexWriterConfig(indexing.analyzer())
@@ -268,7 +276,7 @@ final class SearchCluster implements ControlPlane {
     }
 
     private static List<List<IndexableField>> block(Indexing indexing, Key key, long seqNo, BytesRef source) {
-        List<List<IndexableField>> block = indexing.parse(source);
+        List<List<IndexableField>> block = indexing.parse(source).block();
         for (List<IndexableField> document : block) {
             document.add(new StringField(MetaFields.KEY, key.term().bytes(), Field.Store.NO));
             document.add(new NumericDocValuesField(MetaFields.HASH, key.hash()));
@@ -309,14 +317,7 @@ final class SearchCluster implements ControlPlane {
         List<String> path = Routes.segments(parts[1]);
         Routes.Route route =
                 routes.get(answering.get(turn++ % answering.size())).find(Method.valueOf(parts[0]), path);
-        Request prepared = new Request(
-                Method.valueOf(parts[0]),
-                path,
-                route.variables(),
-                parameters,
-                bytes(body),
-                "",
-                new MemoryBudget(new SimpleMeterRegistry()).lease());
+        Request prepared = new Request(Method.valueOf(parts[0]), path, route.variables(), parameters, bytes(body), "");
         var work = route.handler().prepare(prepared);
         prepared.requireFullyRead();
         return JsonMapper.shared().readTree(work.run().body().utf8ToString());

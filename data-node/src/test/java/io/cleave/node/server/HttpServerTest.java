@@ -11,10 +11,15 @@ import io.cleave.node.config.ServerProperties;
 import io.cleave.node.config.Tls;
 import io.cleave.node.http.Endpoints;
 import io.cleave.node.http.Handler;
-import io.cleave.node.http.MemoryBudget;
 import io.cleave.node.http.Request;
 import io.cleave.node.http.Response;
+import io.cleave.node.memory.Heap;
+import io.cleave.node.memory.MemoryAccount;
+import io.cleave.node.memory.RequestMemory;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.ByteBufAllocatorMetric;
+import io.netty.buffer.ByteBufAllocatorMetricProvider;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -51,7 +56,7 @@ class HttpServerTest {
 
     private final NetworkThreads network = new NetworkThreads(Tls.NONE);
     private final SimpleMeterRegistry meters = new SimpleMeterRegistry();
-    private final MemoryBudget budget = new MemoryBudget(meters);
+    private final RequestMemory memory = new RequestMemory();
     private final List<String> effects = new CopyOnWriteArrayList<>();
     private final CompletableFuture<String> slowStarted = new CompletableFuture<>();
     private final CompletableFuture<String> slowReleased = new CompletableFuture<>();
@@ -79,7 +84,7 @@ class HttpServerTest {
         ServerProperties address = new ServerProperties(InetAddress.getLoopbackAddress(), TestNode.freePort());
         node = TestNode.open(dir, "a", "secret");
         server = new HttpServer(
-                new Gate(node.properties(), node.topologies()), address, network, List.of(endpoints), budget, meters);
+                new Gate(node.properties(), node.topologies()), address, network, List.of(endpoints), memory, meters);
         server.start();
         socket = new Socket(address.address(), address.port());
         socket.setSoTimeout(60_000);
@@ -100,7 +105,7 @@ class HttpServerTest {
         server.stop();
         network.close();
         node.close();
-        assertThat(meters.get("cleave.http.buffered.bytes").gauge().value()).isZero();
+        assertThat(memory.used()).isZero();
     }
 
     private void sendHead(String line, String... headers) throws IOException {
@@ -223,7 +228,7 @@ class HttpServerTest {
         assertThat(exchange("POST /echo/a", zipped(new byte[1 << 20], 101), CREDENTIALS, JSON, "Content-Encoding: gzip")
                         .status)
                 .isEqualTo(413);
-        sendHead("POST /echo/a", CREDENTIALS, JSON, "Content-Length: " + (MemoryBudget.MAX_REQUEST_BYTES + 1));
+        sendHead("POST /echo/a", CREDENTIALS, JSON, "Content-Length: " + (Heap.BODY + 1));
 
         assertThat(read(true).status).isEqualTo(413);
         assertThat(effects).isEmpty();
@@ -232,13 +237,28 @@ class HttpServerTest {
     @Test
     void aFullBudgetRefusesLargeBodiesButNotSmallOnes() throws IOException {
         String large = " ".repeat(1 << 20) + "{}";
-        try (MemoryBudget.Lease lease = budget.lease()) {
-            lease.add(Runtime.getRuntime().maxMemory() / 8);
+        try (MemoryAccount others = memory.open("others")) {
+            others.chargeRegardless(Heap.REQUESTS);
             assertThat(exchange("POST /echo/a", large, CREDENTIALS, JSON).status)
                     .isEqualTo(429);
             assertThat(exchange("POST /echo/b", "{}", CREDENTIALS, JSON).status).isEqualTo(200);
         }
         assertThat(exchange("POST /echo/c", large, CREDENTIALS, JSON).status).isEqualTo(200);
+    }
+
+    @Test
+    void anAnswerThatIsNotReadStaysChargedAndOutOfDirectMemory() throws IOException {
+        byte[] body = ("\"" + "x".repeat(32 << 20) + "\"").getBytes(UTF_8);
+        ByteBufAllocatorMetric direct = ((ByteBufAllocatorMetricProvider) ByteBufAllocator.DEFAULT).metric();
+        long before = direct.usedDirectMemory();
+        sendHead("POST /echo/a", CREDENTIALS, JSON, "Content-Length: " + body.length);
+        socket.getOutputStream().write(body);
+        await().until(() -> in.available() > 0);
+
+        assertThat(memory.used()).isGreaterThanOrEqualTo(body.length);
+        assertThat(direct.usedDirectMemory() - before).isLessThan(body.length / 2);
+        assertThat(read(true).body.length).isEqualTo(body.length);
+        await().until(() -> memory.used() == 0);
     }
 
     @Test

@@ -12,6 +12,8 @@ import io.cleave.node.concurrent.Futures;
 import io.cleave.node.config.NetworkThreads;
 import io.cleave.node.config.ServerProperties;
 import io.cleave.node.config.Tls;
+import io.cleave.node.memory.MemoryAccount;
+import io.cleave.node.memory.RequestMemory;
 import io.cleave.node.wire.Codec;
 import io.cleave.node.wire.WireReader;
 import io.cleave.node.wire.WireWriter;
@@ -33,6 +35,8 @@ class TransportTest {
     private static final Duration LONG = Duration.ofMinutes(5);
     private static final Codec<BytesRef> BYTES = new Codec<>(WireWriter::writeBytes, WireReader::readBytes);
     private static final Action<BytesRef, BytesRef> ECHO = new Action<>("echo", BYTES, BYTES);
+    private static final Action<BytesRef, BytesRef> VITAL_ECHO = Action.unmetered("vital-echo", BYTES, BYTES);
+    private static final Action<Long, BytesRef> FILL = new Action<>("fill", Codec.NUMBER, BYTES);
     private static final Action<String, Long> VERSION = new Action<>("version", Codec.STRING, Codec.NUMBER);
     private static final Action<String, String> REFUSE = new Action<>("refuse", Codec.STRING, Codec.STRING);
     private static final Action<String, String> HANG = new Action<>("hang", Codec.STRING, Codec.STRING);
@@ -43,6 +47,8 @@ class TransportTest {
     private final NetworkThreads network = new NetworkThreads(Tls.NONE);
     private final CompletableFuture<String> hanging = new CompletableFuture<>();
     private final CompletableFuture<String> released = new CompletableFuture<>();
+    private final RequestMemory memoryOfA = new RequestMemory(8 << 20, 4 << 20);
+    private final RequestMemory memoryOfB = new RequestMemory(8 << 20, 4 << 20);
     private TestNode a;
     private TestNode b;
     private NettyTransport fromA;
@@ -69,8 +75,11 @@ class TransportTest {
                 node.properties(),
                 new ServerProperties(InetAddress.getLoopbackAddress(), 0),
                 network,
+                node.equals(a) ? memoryOfA : memoryOfB,
                 new SimpleMeterRegistry());
         transport.serve(ECHO, (request, _) -> request);
+        transport.serve(VITAL_ECHO, (request, _) -> request);
+        transport.serve(FILL, (length, _) -> new BytesRef(new byte[length.intValue()]));
         transport.serve(VERSION, (_, _) -> node.topology().version());
         transport.serve(REFUSE, (_, sender) -> {
             throw new CleaveException(ErrorCode.VERSION_CONFLICT_ENGINE, "no, " + sender);
@@ -97,7 +106,8 @@ class TransportTest {
         assertThatThrownBy(() -> Futures.await(call))
                 .isInstanceOfSatisfying(
                         CleaveException.class,
-                        failure -> assertThat(failure.code()).isEqualTo(ErrorCode.NODE_NOT_CONNECTED))
+                        failure ->
+                                assertThat(failure.code().callsForRerouting()).isTrue())
                 .hasMessageContaining(reason);
     }
 
@@ -117,6 +127,38 @@ class TransportTest {
                         requests,
                         request -> fromA.call("b", ECHO, request, LONG).bytesEquals(request)))
                 .containsOnly(true);
+    }
+
+    @Test
+    void aNodeWithoutMemoryRefusesUsersButNotTheCluster() throws IOException {
+        start();
+        BytesRef large = new BytesRef(new byte[1 << 20]);
+        try (MemoryAccount caller = memoryOfA.open("user");
+                MemoryAccount others = memoryOfB.open("others")) {
+            others.chargeRegardless(8 << 20);
+
+            assertThatThrownBy(() -> caller.run(() -> fromA.call("b", ECHO, large, LONG)))
+                    .hasMessageContaining("requests in flight fill");
+            assertThat(caller.run(() -> fromA.call("b", VITAL_ECHO, large, LONG)))
+                    .isEqualTo(large);
+            assertThat(caller.run(() -> fromA.call("b", VERSION, "", LONG))).isEqualTo(2);
+        }
+        await().until(() -> memoryOfA.used() + memoryOfB.used() == 0);
+    }
+
+    @Test
+    void anAnswerThatItsCallerHasNoMemoryForIsSkipped() throws IOException {
+        start();
+        try (MemoryAccount caller = memoryOfA.open("user")) {
+            assertThat(caller.run(() -> fromA.call("b", FILL, 3L << 20, LONG)).length)
+                    .isEqualTo(3 << 20);
+
+            assertThatThrownBy(() -> caller.run(() -> fromA.call("b", FILL, 3L << 20, LONG)))
+                    .hasMessageContaining("needs more than");
+            assertThat(caller.run(() -> fromA.call("b", FILL, 100L, LONG)).length)
+                    .isEqualTo(100);
+        }
+        await().until(() -> memoryOfA.used() + memoryOfB.used() == 0);
     }
 
     @Test

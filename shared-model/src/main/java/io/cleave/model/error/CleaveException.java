@@ -4,6 +4,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A failure with a code and a message for the user. Both survive the trip between processes. */
 public final class CleaveException extends RuntimeException {
+    /** A reason may quote its request, and a bulk may repeat it for each item. */
+    private static final int LONGEST_REASON = 2000;
+
     private final ErrorCode code;
 
     public CleaveException(ErrorCode code, String message) {
@@ -12,7 +15,7 @@ public final class CleaveException extends RuntimeException {
 
     public CleaveException(ErrorCode code, String message, @Nullable Throwable cause) {
         // A refusal is an ordinary answer, and a bulk can hold thousands: only a fault needs its stack.
-        super(message, cause, true, code == ErrorCode.INTERNAL);
+        super(shortened(message), cause, true, code == ErrorCode.INTERNAL);
         this.code = code;
     }
 
@@ -32,5 +35,12 @@ public final class CleaveException extends RuntimeException {
 
     public String reason() {
         return String.valueOf(getMessage());
+    }
+
+    private static String shortened(String reason) {
+        return reason.length() <= LONGEST_REASON
+                ? reason
+                : reason.substring(0, LONGEST_REASON / 2) + " ... "
+                        + reason.substring(reason.length() - LONGEST_REASON / 2);
     }
 }

@@ -60,6 +60,8 @@ public enum ErrorCode {
     UNAVAILABLE_SHARDS(503),
     /** A node did not answer, so the request may or may not have been carried out. */
     NODE_NOT_CONNECTED(503),
+    /** The same, and its connection broke while it had the request. */
+    NODE_DISCONNECTED(503),
     /** The database lacks a topology that the calling node holds. */
     DATABASE_BEHIND(503),
     CONTROL_PLANE_UNAVAILABLE(503);
@@ -80,6 +82,6 @@ public enum ErrorCode {
 
     /** Whether the same request may succeed on another copy, or on this one in a moment. */
     public boolean callsForRerouting() {
-        return this == UNAVAILABLE_SHARDS || this == NODE_NOT_CONNECTED;
+        return this == UNAVAILABLE_SHARDS || this == NODE_NOT_CONNECTED || this == NODE_DISCONNECTED;
     }
 }
