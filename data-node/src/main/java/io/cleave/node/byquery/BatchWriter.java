@@ -6,6 +6,7 @@ import io.cleave.model.error.CleaveException;
 import io.cleave.node.concurrent.Backoff;
 import io.cleave.node.documentapi.Item;
 import io.cleave.node.documentapi.Outcome;
+import io.cleave.node.memory.MemoryAccount;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
@@ -55,7 +56,7 @@ final class BatchWriter {
 
     private List<Outcome> send(List<Item> items) {
         try {
-            return writer.apply(items);
+            return MemoryAccount.temporarily(() -> writer.apply(items));
         } catch (CleaveException failure) {
             if (!Backoff.isForLackOfMemory(failure)) {
                 throw failure;

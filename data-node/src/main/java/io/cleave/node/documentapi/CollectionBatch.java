@@ -17,14 +17,17 @@ import io.cleave.node.format.Key;
 import io.cleave.node.format.Stamp;
 import io.cleave.node.http.Errors;
 import io.cleave.node.mapping.Mappings;
+import io.cleave.node.memory.MemoryAccount;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Gatherers;
+import java.util.stream.Stream;
 import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
@@ -44,6 +47,7 @@ final class CollectionBatch {
     private final Mappings mappings;
     private final Documents documents;
     private final Piping piping;
+    private final ShownSources shown;
     private final WriteOptions options;
     private final Outcome[] outcomes;
     private final List<Entry> entries = new ArrayList<>();
@@ -56,7 +60,12 @@ final class CollectionBatch {
             @Nullable String pipeline) {}
 
     /** The write that an entry came to. */
-    private record Attempt(Entry entry, Write write) {
+    private record Attempt(
+            Entry entry, Write write, @Nullable BytesRef shown) {
+        Attempt(Entry entry, Write write) {
+            this(entry, write, null);
+        }
+
         /** Whether it is the result of an update that has yet to go through the pipelines. */
         boolean needsPiping() {
             Update update = entry.update;
@@ -72,12 +81,14 @@ final class CollectionBatch {
             Mappings mappings,
             Documents documents,
             Piping piping,
+            ShownSources shown,
             WriteOptions options,
             Outcome[] outcomes) {
         this.mappings = mappings;
         this.collection = collection;
         this.documents = documents;
         this.piping = piping;
+        this.shown = shown;
         this.options = options;
         this.outcomes = outcomes;
     }
@@ -99,7 +110,7 @@ final class CollectionBatch {
                 }
             }
             send(others);
-            updates.stream().gather(Gatherers.windowFixed(UPDATES_AT_ONCE)).forEachOrdered(this::update);
+            updateInWindows(updates);
         }
         return this;
     }
@@ -135,7 +146,23 @@ final class CollectionBatch {
         return waves;
     }
 
-    private void update(List<Entry> updates) {
+    /** Nobody knows how large the documents are. Those that find no memory come again, in smaller windows. */
+    private void updateInWindows(List<Entry> updates) {
+        Deque<Entry> left = new ArrayDeque<>(updates);
+        for (int size = UPDATES_AT_ONCE; !left.isEmpty(); ) {
+            List<Entry> window = Stream.generate(left::removeFirst)
+                    .limit(Math.min(size, left.size()))
+                    .toList();
+            List<Entry> refused = MemoryAccount.temporarily(() -> update(window));
+            if (window.size() > 1 && !refused.isEmpty()) {
+                size = Math.ceilDiv(window.size(), 8);
+                refused.reversed().forEach(left::addFirst);
+            }
+        }
+    }
+
+    /** Returns those that were refused for lack of memory. */
+    private List<Entry> update(List<Entry> updates) {
         List<Entry> left = updates;
         for (int retries = 0; !left.isEmpty(); retries++) {
             List<Key> keys = left.stream()
@@ -145,7 +172,7 @@ final class CollectionBatch {
                     documents.get(collection.id(), keys, options.deadline()).iterator();
             List<Attempt> attempts = new ArrayList<>();
             left.forEach(entry -> prepare(entry, current.next()).ifPresent(attempts::add));
-            send(piped(attempts));
+            send(showing(piped(attempts)));
             left = new ArrayList<>();
             for (Attempt attempt : attempts) {
                 if (outcomes[attempt.entry.position] instanceof Outcome.Failed failed
@@ -156,6 +183,10 @@ final class CollectionBatch {
                 }
             }
         }
+        return updates.stream()
+                .filter(entry -> outcomes[entry.position] instanceof Outcome.Failed failed
+                        && MemoryAccount.isRefusal(failed.failure()))
+                .toList();
     }
 
     /** The write that an update comes to; or none, and then its outcome is set. */
@@ -185,8 +216,10 @@ final class CollectionBatch {
                         "[%s]: version conflict, required seqNo [%d], primary term [%d]. current document has seqNo [%d] and primary term [%d]"
                                 .formatted(id, seqNo, term, stamp.seqNo(), stamp.term()));
             }
-            BytesRef merged = update.applyTo(found.document().source());
+            BytesRef merged = MemoryAccount.temporarily(
+                    () -> update.applyTo(found.document().source()));
             if (merged != null) {
+                MemoryAccount.current().charge(merged.bytes.length);
                 return Optional.of(
                         new Attempt(entry, new Write(id, found.document().routing(), merged, unchanged)));
             }
@@ -198,7 +231,7 @@ final class CollectionBatch {
                     0,
                     0,
                     false,
-                    update.show(found.document().source()));
+                    shown.of(update, found.document().source()));
         } catch (CleaveException | JacksonException failure) {
             outcomes[entry.position] = new Outcome.Failed(collection.name(), id, Errors.classify(failure));
         }
@@ -236,6 +269,20 @@ final class CollectionBatch {
         return ready;
     }
 
+    /** The attempts with what their answers will show. One for which there is no room is left out, and gets its outcome. */
+    private List<Attempt> showing(List<Attempt> attempts) {
+        List<Attempt> ready = new ArrayList<>(attempts.size());
+        for (Attempt attempt : attempts) {
+            try {
+                ready.add(new Attempt(
+                        attempt.entry, attempt.write, shown.of(attempt.entry.update, attempt.write.source())));
+            } catch (CleaveException refusal) {
+                outcomes[attempt.entry.position] = new Outcome.Failed(collection.name(), attempt.write.id(), refusal);
+            }
+        }
+        return ready;
+    }
+
     private void send(List<Attempt> attempts) {
         if (attempts.isEmpty()) {
             return;
@@ -258,7 +305,6 @@ final class CollectionBatch {
                 new Outcome.Failed(collection.name(), id, failure);
             case WriteResult.Applied(String id, Stamp stamp, boolean existed, int copies) -> {
                 BytesRef source = attempt.write.source();
-                Update update = attempt.entry.update;
                 yield new Outcome.Done(
                         collection.name(),
                         id,
@@ -269,7 +315,7 @@ final class CollectionBatch {
                         Math.max(copies, collection.definition().replicas() + 1),
                         copies,
                         options.visibility() == Documents.Visibility.REFRESH,
-                        update == null || source == null ? null : update.show(source));
+                        attempt.shown);
             }
         };
     }

@@ -84,4 +84,11 @@ public record Item(
                 update == null ? null : update.withDocument(document.source()),
                 pipeline);
     }
+
+    /** The size of what it brings: a source, or the parts of an update. */
+    int sourceBytes() {
+        BytesRef own = update == null ? write.source() : update.patch();
+        BytesRef upsert = update == null ? null : update.upsert();
+        return (own == null ? 0 : own.length) + (upsert == null ? 0 : upsert.length);
+    }
 }

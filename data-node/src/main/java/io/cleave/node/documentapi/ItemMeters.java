@@ -2,6 +2,7 @@ package io.cleave.node.documentapi;
 
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.util.List;
 import org.springframework.stereotype.Component;
 
 /** Counts writes one by one, since a bulk answers 200 even if all of its items fail. */
@@ -19,7 +20,7 @@ final class ItemMeters {
         failed = meters.counter(NAME, "outcome", "failed");
     }
 
-    void count(Outcome[] outcomes) {
+    void count(List<Outcome> outcomes) {
         int succeeded = 0;
         for (Outcome outcome : outcomes) {
             if (!(outcome instanceof Outcome.Failed)) {

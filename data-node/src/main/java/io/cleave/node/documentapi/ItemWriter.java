@@ -3,11 +3,16 @@ package io.cleave.node.documentapi;
 import io.cleave.model.access.Privilege;
 import io.cleave.model.error.CleaveException;
 import io.cleave.node.access.Caller;
+import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.concurrent.Futures;
 import io.cleave.node.document.Documents;
 import io.cleave.node.document.Write;
+import io.cleave.node.mapping.IndexingCost;
 import io.cleave.node.mapping.Mappings;
+import io.cleave.node.memory.Heap;
+import io.cleave.node.memory.MemoryAccount;
 import io.cleave.node.names.DatedNames;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -23,6 +28,9 @@ import org.springframework.stereotype.Component;
 /** Carries out items. Each collection gets its own in one batch, and one that fails leaves the others alone. */
 @Component
 public final class ItemWriter {
+    /** What an item takes on its way, beside its source. */
+    private static final int ITEM_BYTES = 512;
+
     private final Addresses addresses;
     private final Documents documents;
     private final Piping piping;
@@ -31,6 +39,9 @@ public final class ItemWriter {
 
     /** The items that share one are resolved once. */
     private record Name(String index, boolean requireAlias) {}
+
+    /** What the items of one part have in common. */
+    private record Call(WriteOptions options, @Nullable Bindings bindings, ShownSources shown) {}
 
     ItemWriter(Addresses addresses, Documents documents, Mappings mappings, Piping piping, ItemMeters meters) {
         this.meters = meters;
@@ -41,34 +52,76 @@ public final class ItemWriter {
     }
 
     /** An outcome for each item, in order. Items for one document take effect in order. */
-    public List<Outcome> write(List<Item> given, WriteOptions options) {
-        Outcome[] outcomes = new Outcome[given.size()];
-        List<Integer> left = attempt(given, outcomes, options, null);
-        // As if these items had come just after the deletion: they create the collection, or follow their alias.
-        while (!left.isEmpty() && !options.deadline().hasPassed()) {
-            List<Integer> positions = left;
-            Outcome[] again = new Outcome[positions.size()];
-            left = attempt(positions.stream().map(given::get).toList(), again, options, null).stream()
-                    .map(positions::get)
-                    .toList();
-            IntStream.range(0, again.length).forEach(i -> outcomes[positions.get(i)] = again[i]);
-        }
-        meters.count(outcomes);
-        return Arrays.asList(outcomes);
+    public List<Outcome> write(List<Item> items, WriteOptions options) {
+        return inParts(items, options, null);
     }
 
     /** The same for one batch of a task, whose items fail if a collection that it has reached is deleted. */
-    public List<Outcome> write(List<Item> given, WriteOptions options, Bindings bindings) {
-        Outcome[] outcomes = new Outcome[given.size()];
-        var _ = attempt(given, outcomes, options, bindings);
+    public List<Outcome> write(List<Item> items, WriteOptions options, Bindings bindings) {
+        return inParts(items, options, bindings);
+    }
+
+    /** One part at a time, so that what pipelines make and what nodes copy is never held for the whole request. */
+    private List<Outcome> inParts(List<Item> items, WriteOptions options, @Nullable Bindings bindings) {
+        ShownSources shown = new ShownSources();
+        List<Outcome> outcomes = new ArrayList<>(items.size());
+        try {
+            while (outcomes.size() < items.size()) {
+                List<Item> part = firstPart(items.subList(outcomes.size(), items.size()));
+                Call call = new Call(
+                        outcomes.size() + part.size() == items.size() ? options : options.withoutWaiting(),
+                        bindings,
+                        shown);
+                List<Outcome> written = MemoryAccount.temporarily(() -> writeFirst(part, call));
+                outcomes.addAll(written);
+                MemoryAccount.current()
+                        .charge(written.stream()
+                                .mapToLong(outcome -> outcome instanceof Outcome.Failed failed ? failed.bytes() : 0)
+                                .sum());
+            }
+        } catch (CleaveException failure) {
+            // The earlier parts have been written, so the request as a whole cannot fail.
+            items.subList(outcomes.size(), items.size())
+                    .forEach(item -> outcomes.add(
+                            new Outcome.Failed(item.index(), item.write().id(), failure)));
+        }
         meters.count(outcomes);
-        return Arrays.asList(outcomes);
+        return outcomes;
+    }
+
+    private static List<Item> firstPart(List<Item> items) {
+        int count = 0;
+        for (long bytes = 0; count < items.size(); count++) {
+            bytes += ITEM_BYTES + items.get(count).sourceBytes();
+            if (count > 0 && bytes > Heap.WRITE_BATCH) {
+                break;
+            }
+        }
+        return items.subList(0, count);
+    }
+
+    /** Writes as many items as the pipelines get through in one batch, and returns their outcomes. */
+    private List<Outcome> writeFirst(List<Item> given, Call call) {
+        Deadline deadline = call.options.deadline();
+        Outcome[] outcomes = new Outcome[given.size()];
+        List<Item> piped = piping.applyToFirst(given, outcomes, deadline);
+        List<Integer> left = attempt(piped, outcomes, call);
+        // As if these items had come just after the deletion: they create the collection, or follow their alias.
+        while (call.bindings == null && !left.isEmpty() && !deadline.hasPassed()) {
+            List<Integer> positions = left;
+            Outcome[] again = new Outcome[positions.size()];
+            left =
+                    attempt(piping.apply(positions.stream().map(given::get).toList(), again, deadline), again, call)
+                            .stream()
+                            .map(positions::get)
+                            .toList();
+            IntStream.range(0, again.length).forEach(i -> outcomes[positions.get(i)] = again[i]);
+        }
+        return Arrays.asList(outcomes).subList(0, piped.size());
     }
 
     /** Fills the outcomes, and returns the positions of the items that may create what was deleted under them. */
-    private List<Integer> attempt(
-            List<Item> given, Outcome[] outcomes, WriteOptions options, @Nullable Bindings bindings) {
-        List<Item> items = piping.apply(given, outcomes, options.deadline());
+    private List<Integer> attempt(List<Item> items, Outcome[] outcomes, Call call) {
         Map<Name, Supplier<Address>> resolved = new HashMap<>();
         Map<String, CollectionBatch> batches = new LinkedHashMap<>();
         Set<String> creatable = new HashSet<>();
@@ -86,11 +139,14 @@ public final class ItemWriter {
             try {
                 Address address = resolved.computeIfAbsent(
                                 new Name(item.index(), item.requireAlias()),
-                                name -> resolve(name, creatable.contains(name.index), options, bindings))
+                                name -> resolve(name, creatable.contains(name.index), call.options, call.bindings))
                         .get();
                 if (item.update() != null && item.update().shown().enabled()) {
                     Caller.current()
                             .require(Privilege.READ, address.collection().name());
+                }
+                if (write.source() != null) {
+                    IndexingCost.requireSmallEnough(write.source());
                 }
                 if (address.isStream()) {
                     StreamWrites.check(item);
@@ -100,7 +156,13 @@ public final class ItemWriter {
                 batches.computeIfAbsent(
                                 address.collection().id(),
                                 _ -> new CollectionBatch(
-                                        address.collection(), mappings, documents, piping, options, outcomes))
+                                        address.collection(),
+                                        mappings,
+                                        documents,
+                                        piping,
+                                        call.shown,
+                                        call.options,
+                                        outcomes))
                         .add(position, routed, item.update(), item.pipeline());
             } catch (CleaveException failure) {
                 outcomes[position] = new Outcome.Failed(item.index(), write.id(), failure);

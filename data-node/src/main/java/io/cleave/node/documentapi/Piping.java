@@ -38,6 +38,18 @@ final class Piping {
 
     /** The items as the pipelines leave them. One that fails stays as it was, and gets its outcome. */
     List<Item> apply(List<Item> items, Outcome[] outcomes, Deadline deadline) {
+        List<Item> piped = new ArrayList<>(items.size());
+        while (piped.size() < items.size()) {
+            Outcome[] failures = new Outcome[items.size() - piped.size()];
+            List<Item> next = applyToFirst(items.subList(piped.size(), items.size()), failures, deadline);
+            System.arraycopy(failures, 0, outcomes, piped.size(), next.size());
+            piped.addAll(next);
+        }
+        return piped;
+    }
+
+    /** The same for the first items: at least one, and as many as make a batch. The outcomes of the rest mean nothing. */
+    List<Item> applyToFirst(List<Item> items, Outcome[] outcomes, Deadline deadline) {
         Topology topology = topologies.current();
         Map<String, Map<String, Object>> settings = new HashMap<>();
         Function<String, Map<String, Object>> settingsOf =
@@ -78,6 +90,9 @@ final class Piping {
         List<Item> piped = new ArrayList<>(items);
         Iterator<Pipelines.Output> outputs = pipelines.run(inputs, deadline).iterator();
         for (int position : positions) {
+            if (!outputs.hasNext()) {
+                return piped.subList(0, position);
+            }
             Item item = items.get(position);
             try {
                 piped.set(position, changed(item, outputs.next(), last));

@@ -7,6 +7,7 @@ import io.cleave.node.http.Handler;
 import io.cleave.node.http.Request;
 import io.cleave.node.http.Response;
 import io.cleave.node.http.Routes;
+import io.cleave.node.memory.MemoryAccount;
 import io.cleave.node.source.SourceFilter;
 import java.util.List;
 import org.springframework.stereotype.Component;
@@ -57,10 +58,11 @@ final class WriteEndpoints implements Endpoints {
         return () -> switch (writer.write(List.of(item), options).getFirst()) {
             case Outcome.Failed failed -> throw failed.failure();
             case Outcome.Done done ->
-                Response.json(done.status(), json -> {
+                // The write has been applied, so its answer must not be refused.
+                MemoryAccount.UNMETERED.run(() -> Response.json(done.status(), json -> {
                     done.writeProperties(json.writeStartObject());
                     json.writeEndObject();
-                });
+                }));
         };
     }
 }

@@ -19,4 +19,9 @@ public record WriteOptions(Visibility visibility, ActiveCopies copies, Deadline 
         };
         return new WriteOptions(visibility, ActiveCopies.of(request, 1), request.deadline(Rerouting.PATIENCE));
     }
+
+    /** For a part that others follow, and that therefore refreshes where it would wait for a refresh. */
+    WriteOptions withoutWaiting() {
+        return visibility == Visibility.AWAIT_REFRESH ? new WriteOptions(Visibility.REFRESH, copies, deadline) : this;
+    }
 }

@@ -1,5 +1,7 @@
 package io.cleave.node.ingest;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.Node;
@@ -9,11 +11,14 @@ import io.cleave.node.cluster.Topologies;
 import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.dsl.Options;
 import io.cleave.node.http.Errors;
+import io.cleave.node.memory.Heap;
+import io.cleave.node.memory.MemoryAccount;
 import io.cleave.node.transport.Action;
 import io.cleave.node.transport.Transport;
 import io.cleave.node.wire.Codec;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -43,6 +48,12 @@ public final class Pipelines {
                 (out, output) -> out.writeOptional(output.document, Incoming.CODEC::write)
                         .writeOptional(output.failure, Codec.FAILURE::write),
                 in -> new Output(in.readOptional(Incoming.CODEC::read), in.readOptional(Codec.FAILURE::read)));
+
+        long bytes() {
+            return document != null
+                    ? document.source().bytes.length
+                    : requireNonNull(failure).reason().length();
+        }
     }
 
     private record Compiled(Map<String, Object> definition, Pipeline pipeline) {}
@@ -62,15 +73,12 @@ public final class Pipelines {
         this.transport = transport;
         documents = meters.counter("cleave.ingest.documents");
         failures = meters.counter("cleave.ingest.failures");
-        transport.serve(RUN, (inputs, _) -> {
-            Map<String, Pipeline> used = new HashMap<>();
-            return inputs.stream().map(input -> runHere(input, used)).toList();
-        });
+        transport.serve(RUN, (inputs, _) -> runHere(inputs));
         topologies.onChange(
                 topology -> compiled.keySet().removeIf(id -> !topology.entries().containsKey(ENTRY_PREFIX + id)));
     }
 
-    /** An output for each input, in order. A pipeline has no effect of its own, so another node may repeat it. */
+    /** Outputs for the first inputs, in order: at least one, and as many as make a batch of writes. A pipeline has no effect of its own, so another node may repeat it. */
     public List<Output> run(List<Input> inputs, Deadline deadline) {
         try {
             return Rerouting.attempt(
@@ -101,6 +109,18 @@ public final class Pipelines {
             throw new CleaveException(ErrorCode.NODE_NOT_CONNECTED, "no node with the ingest role is live");
         }
         return live.get(Math.floorMod(turn.getAndIncrement(), live.size())).name();
+    }
+
+    private List<Output> runHere(List<Input> inputs) {
+        Map<String, Pipeline> used = new HashMap<>();
+        List<Output> outputs = new ArrayList<>();
+        for (long bytes = 0; outputs.size() < inputs.size() && bytes < Heap.WRITE_BATCH; ) {
+            Output output = MemoryAccount.temporarily(() -> runHere(inputs.get(outputs.size()), used));
+            MemoryAccount.current().charge(output.bytes());
+            bytes += output.bytes();
+            outputs.add(output);
+        }
+        return outputs;
     }
 
     private Output runHere(Input input, Map<String, Pipeline> used) {

@@ -4,7 +4,7 @@ package io.cleave.node.memory;
 public final class Heap {
     private static final long BYTES = Runtime.getRuntime().maxMemory();
 
-    /** All requests in flight, with their answers until those are sent. */
+    /** All requests in flight, with their answers until those are sent. Small ones have an eighth as much again. */
     public static final long REQUESTS = BYTES / 8 * 3;
 
     public static final long ONE_REQUEST = BYTES / 4;
@@ -23,6 +23,9 @@ public final class Heap {
     public static final long UNREFRESHED = BYTES / 16;
     /** Open scrolls and points in time. */
     public static final long CURSORS = BYTES / 16;
+
+    /** The results of tasks that have ended. */
+    public static final long TASK_RESULTS = BYTES / 128;
 
     public static final long CACHED_FILTERS = BYTES / 20;
     public static final long DECODED_VALUES = BYTES / 16;

@@ -26,6 +26,7 @@ public final class MemoryAccount implements AutoCloseable {
 
     private long held;
     private long taken;
+    private long takenFromReserve;
     private boolean closed;
 
     MemoryAccount(RequestMemory memory, String user) {
@@ -134,9 +135,16 @@ public final class MemoryAccount implements AutoCloseable {
     private void cover(RequestMemory node, long total, boolean mayRefuse) {
         long needed = Math.ceilDiv(total, STEP) * STEP;
         if (needed > taken && mayRefuse) {
-            node.take(user, needed - taken, needed);
-        } else if (needed > taken || needed < taken - 2 * STEP || needed == 0) {
+            takenFromReserve += node.take(user, needed - taken, needed) ? needed - taken : 0;
+        } else if (needed > taken) {
             node.quota().take(user, needed - taken);
+        } else if (needed < taken - 2 * STEP || needed == 0) {
+            long toReserve = Math.min(takenFromReserve, taken - needed);
+            if (toReserve > 0) {
+                node.reserve().giveBack(user, toReserve);
+                takenFromReserve -= toReserve;
+            }
+            node.quota().giveBack(user, taken - needed - toReserve);
         } else {
             return;
         }

@@ -20,13 +20,8 @@ public final class Quota {
         return new Quota(capacity, capacity / 4 * 3);
     }
 
-    public boolean tryTake(String user, long amount) {
-        return tryTake(user, amount, 0);
-    }
-
-    /** As if both limits were higher by the overdraft. */
-    public synchronized boolean tryTake(String user, long amount, long overdraft) {
-        if (used + amount > capacity + overdraft || byUser.getOrDefault(user, 0L) + amount > perUser + overdraft) {
+    public synchronized boolean tryTake(String user, long amount) {
+        if (used + amount > capacity || byUser.getOrDefault(user, 0L) + amount > perUser) {
             return false;
         }
         take(user, amount);

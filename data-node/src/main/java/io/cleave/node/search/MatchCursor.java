@@ -7,6 +7,7 @@ import io.cleave.node.format.Stamp;
 import io.cleave.node.format.StoredDocument;
 import io.cleave.node.hit.Hit;
 import io.cleave.node.http.Json;
+import io.cleave.node.memory.MemoryAccount;
 import io.cleave.node.names.Selection;
 import io.cleave.node.search.Matches.Match;
 import java.time.Duration;
@@ -26,6 +27,7 @@ public final class MatchCursor implements AutoCloseable {
 
     private final Map<Integer, DocumentCollection> byRank = new HashMap<>();
     private final Deque<Hit> unread;
+    private final MemoryAccount pageMemory = MemoryAccount.current().step();
     private final Pager pager;
     private final PageSize pageSize;
     private final int batchSize;
@@ -79,6 +81,7 @@ public final class MatchCursor implements AutoCloseable {
     private void take(SearchResult result) {
         List<Hit> page = result.page();
         unread.addAll(page);
+        pageMemory.chargeRegardless(Hit.bytes(page) - pageMemory.held());
         // The pages end early if a collection is deleted.
         unfetched = page.isEmpty() ? 0 : unfetched - page.size();
         pageSize.adaptTo(page.stream()
@@ -120,6 +123,7 @@ public final class MatchCursor implements AutoCloseable {
 
     @Override
     public void close() {
+        pageMemory.close();
         pager.release();
     }
 }

@@ -2,6 +2,7 @@ package io.cleave.node.search;
 
 import io.cleave.model.error.CleaveException;
 import io.cleave.node.concurrent.Backoff;
+import io.cleave.node.memory.MemoryAccount;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
 
@@ -23,12 +24,12 @@ final class PageSize {
         size = Math.min(FIRST, most);
     }
 
-    /** Reads a page of the present size, or a smaller one if there is no memory for that. */
+    /** Reads a page of the present size, or a smaller one if there is no memory for that. The caller charges what it keeps. */
     <T> T read(IntFunction<T> reader) {
         Backoff backoff = new Backoff();
         while (true) {
             try {
-                return reader.apply(size);
+                return MemoryAccount.temporarily(() -> reader.apply(size));
             } catch (CleaveException failure) {
                 if (!Backoff.isForLackOfMemory(failure) || (size == 1 && !backoff.pauseAfter(failure))) {
                     throw failure;

@@ -76,9 +76,12 @@ final class Pager {
 
     /** Sets the size of the pages to come. The caller must not be turning one. */
     void resize(int size) {
-        if (size != task.request().size()) {
-            task = task.asking(task.request().sized(size));
-        }
+        next = opener.run(() -> MemoryAccount.temporarily(() -> {
+            Task task = Task.CODEC.read(new WireReader(next));
+            return size == task.request().size()
+                    ? next
+                    : encode(task.asking(task.request().sized(size)));
+        }));
     }
 
     long release() {

@@ -122,13 +122,16 @@ public final class Searches {
                     topologies, run.partial() ? patience : patience.orEarlier(run.deadline()), topology -> {
                         run.requireWanted();
                         List<Target> resolved = targets.apply(topology);
-MemoryAccount memory = MemoryAccount.current().step();
-try {
-return memory.run(() -> work.apply(resolved, scatter.layout(topology, resolved, terms)));
-} catch (CleaveException failure) {
-memory.close();
-// Resolving the names again decides whether the search can do without the deleted collection.
-throw failure.code() == ErrorCode.INDEX_NOT_FOUND ? new CleaveException(ErrorCode.UNAVAILABLE_SHARDS, failure.reason()) : failure;
+                        MemoryAccount memory = MemoryAccount.current().step();
+                        try {
+                            return memory.run(() -> work.apply(resolved, scatter.layout(topology, resolved, terms)));
+                        } catch (CleaveException failure) {
+                            memory.close();
+                            // Resolving the names again decides whether the search can do without the deleted
+                            // collection.
+                            throw failure.code() == ErrorCode.INDEX_NOT_FOUND
+                                    ? new CleaveException(ErrorCode.UNAVAILABLE_SHARDS, failure.reason())
+                                    : failure;
                         }
                     });
         }

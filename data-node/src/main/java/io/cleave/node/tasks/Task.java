@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One long request, as the thread that runs it sees it. */
@@ -16,7 +17,9 @@ public final class Task {
     private final long number;
     private final String action;
     private final String description;
-    private final Job job;
+    /** Its last status takes its place at the end, so that nothing else of it is kept. */
+    private volatile Supplier<Map<String, Object>> status;
+
     private final String owner = Caller.current().identity().label();
     private final long startMillis = System.currentTimeMillis();
     private final long startNanos = System.nanoTime();
@@ -32,12 +35,12 @@ public final class Task {
         Map<String, Object> status();
     }
 
-    Task(String node, long number, String action, String description, Job job) {
+    Task(String node, long number, String action, String description, Supplier<Map<String, Object>> status) {
         this.node = node;
         this.number = number;
         this.action = action;
         this.description = description;
-        this.job = job;
+        this.status = status;
     }
 
     public boolean isCancelled() {
@@ -74,7 +77,7 @@ public final class Task {
     }
 
     /** Runs the job, and keeps its answer or its failure. */
-    Map<String, Object> run() {
+    Map<String, Object> run(Job job) {
         try {
             Map<String, Object> response = job.run(this);
             ending.complete(Map.of("completed", true, "task", info(), "response", response));
@@ -83,6 +86,9 @@ public final class Task {
             CleaveException failure = Errors.classify(thrown);
             ending.complete(Map.of("completed", true, "task", info(), "error", Errors.asMap(failure)));
             throw failure;
+        } finally {
+            Map<String, Object> last = job.status();
+            status = () -> last;
         }
     }
 
@@ -101,7 +107,7 @@ public final class Task {
                 Map.entry("type", "transport"),
                 Map.entry("action", action),
                 Map.entry("description", description),
-                Map.entry("status", job.status()),
+                Map.entry("status", status.get()),
                 Map.entry("start_time_in_millis", startMillis),
                 Map.entry("running_time_in_nanos", System.nanoTime() - startNanos),
                 Map.entry("cancellable", true),
