@@ -50,6 +50,20 @@ groups:
         expr: increase(cleave_operations_ended_seconds_count{state="failed"}[15m]) > 0
         labels: {severity: ticket}
         annotations: {summary: "An operation failed. The console's history has its reason."}
+      - alert: CleaveSnapshotFailed
+        expr: increase(cleave_snapshots_ended_seconds_count{state="failed"}[1h]) > 0
+        labels: {severity: ticket}
+        annotations: {summary: "A snapshot failed or was aborted on {{ $labels.instance }}. Its log has the reason."}
+      - alert: CleaveSnapshotsStopped
+        expr: >-
+          sum(increase(cleave_snapshots_ended_seconds_count{state="success"}[2d])) == 0
+          and sum(increase(cleave_snapshots_ended_seconds_count{state="success"}[14d])) > 0
+        labels: {severity: ticket}
+        annotations: {summary: "No snapshot has succeeded for two days."}
+      - alert: CleaveRepositoryDamaged
+        expr: increase(cleave_snapshots_repaired_parts_total[1h]) > 0
+        labels: {severity: ticket}
+        annotations: {summary: "A snapshot replaced damaged parts. Files that only older snapshots need may be damaged too."}
       - alert: CleaveReplicasLag
         expr: cleave_replication_lag_seconds > 30
         for: 5m
