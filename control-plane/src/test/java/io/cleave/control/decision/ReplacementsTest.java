@@ -8,6 +8,7 @@ import io.cleave.control.operation.Progress;
 import io.cleave.control.placement.ServingCopy;
 import io.cleave.model.control.Edit;
 import io.cleave.model.lifecycle.Ageing;
+import io.cleave.model.topology.MappingLimit;
 import io.cleave.model.topology.SnapshotHold;
 import java.time.Duration;
 import java.util.List;
@@ -99,6 +100,18 @@ class ReplacementsTest {
                 .containsOnlyKeys("index.analysis.analyzer.old.type", FILTER, Ageing.POLICY, Ageing.CREATION_DATE);
         rollBack("forth");
         assertThat(cluster.collection("served").id()).isEqualTo("new");
+    }
+
+    @Test
+    void aMappingLimitStaysUnlessTheNewMappingMayExceedIt() {
+        cluster.create(
+                "served", 1, 0, Map.of(MappingLimit.TOTAL_FIELDS.setting(), "5000", MappingLimit.DEPTH.setting(), "2"));
+
+        replace("new", 1, null);
+
+        assertThat(settings("served"))
+                .containsEntry(MappingLimit.TOTAL_FIELDS.setting(), "5000")
+                .doesNotContainKey(MappingLimit.DEPTH.setting());
     }
 
     @Test

@@ -6,6 +6,7 @@ import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.text.Glob;
 import io.cleave.model.topology.Definition;
+import io.cleave.model.topology.MappingLimit;
 import io.cleave.node.analysis.Analysis;
 import io.cleave.node.dsl.Options;
 import io.cleave.node.format.MetaFields;
@@ -59,8 +60,8 @@ public final class Mapping {
         this.settings = settings;
         this.analysis = analysis;
         this.json = json;
-        maxFields = limit("index.mapping.total_fields.limit", 1000);
-        maxNestedDocuments = limit("index.mapping.nested_objects.limit", 10_000);
+        maxFields = allowed(MappingLimit.TOTAL_FIELDS);
+        maxNestedDocuments = allowed(MappingLimit.NESTED_OBJECTS);
         Options options = new Options("mappings", json, ErrorCode.MAPPER_PARSING);
         dynamicFields = new DynamicFields(options);
         Options routing = options.object("_routing");
@@ -72,7 +73,7 @@ public final class Mapping {
         options.acceptHints("_meta");
         root = object("", false, options, MappedObject.Dynamic.TRUE, 1);
         fields().forEach(this::checkCopies);
-        enforce("nested fields", levels.size() - 1, "index.mapping.nested_fields.limit", 50);
+        enforce("nested fields", levels.size() - 1, MappingLimit.NESTED_FIELDS);
     }
 
     public static Mapping of(Map<String, Object> settings, Map<String, Object> json) {
@@ -93,7 +94,7 @@ public final class Mapping {
 
     private MappedObject object(
             String name, boolean nested, Options options, MappedObject.Dynamic inherited, int depth) {
-        enforce("mapping depth", depth, "index.mapping.depth.limit", 20);
+        enforce("mapping depth", depth, MappingLimit.DEPTH);
         MappedObject object = new MappedObject(
                 name, nested, options.flag("enabled", true), options.choice("dynamic", inherited), new HashMap<>());
         if (nested || name.isEmpty()) {
@@ -147,10 +148,14 @@ public final class Mapping {
                 .formatted(maxFields));
     }
 
-    private void enforce(String what, int value, String setting, int fallback) {
-        if (value > limit(setting, fallback)) {
+    private int allowed(MappingLimit limit) {
+        return limit(limit.setting(), limit.byDefault());
+    }
+
+    private void enforce(String what, int value, MappingLimit most) {
+        if (value > allowed(most)) {
             throw Options.illegal(
-                    "Limit of %s [%d] has been exceeded: see [%s]".formatted(what, limit(setting, fallback), setting));
+                    "Limit of %s [%d] has been exceeded: see [%s]".formatted(what, allowed(most), most.setting()));
         }
     }
 

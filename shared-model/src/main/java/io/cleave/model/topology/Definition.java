@@ -28,7 +28,7 @@ public record Definition(
         aliases = Collections.unmodifiableMap(new TreeMap<>(aliases));
     }
 
-    /** This version with another's mapping, and with the settings without which that mapping cannot be read. */
+    /** This version with another's mapping and the settings that it is read under. Its own limits stay, unless they are lower. */
     public Definition withSchemaOf(Definition other) {
         Map<String, Object> merged = new TreeMap<>(settings);
         merged.keySet().removeIf(Definition::isOfSchema);
@@ -37,6 +37,11 @@ public record Definition(
                 merged.put(name, value);
             }
         });
+        for (MappingLimit limit : MappingLimit.values()) {
+            if (settings.containsKey(limit.setting()) && limit.in(this) >= limit.in(other)) {
+                merged.put(limit.setting(), Integer.toString(limit.in(this)));
+            }
+        }
         return new Definition(version, replicas, merged, other.mapping, aliases);
     }
 
