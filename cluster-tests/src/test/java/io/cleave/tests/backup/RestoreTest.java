@@ -188,8 +188,10 @@ class RestoreTest {
         try {
             node.post(backups.path("slow") + "/_restore", null).ok();
 
-            node.put("/rs-quick,rs-slow/_alias/rs-added", null).ok();
-            node.delete("/rs-slow/_alias/rs-added").ok();
+            assertThat(Stream.of(
+                            node.put("/rs-quick,rs-slow/_alias/rs-added", null),
+                            node.delete("/rs-slow/_alias/rs-added")))
+                    .allMatch(answer -> answer.ok().required("acknowledged").asBoolean());
             assertThat(node.get("/_alias/rs-both").ok().propertyNames()).containsExactly("rs-quick");
             assertThat(backups.write("rs-both")).isEqualTo("rs-quick");
             assertThat(node.count("rs-both")).isOne();

@@ -5,15 +5,30 @@ import static org.awaitility.Awaitility.await;
 
 import io.cleave.model.topology.RateLimit;
 import io.cleave.tests.harness.Api;
+import io.cleave.tests.harness.Cluster;
 import io.cleave.tests.harness.Layouts;
 import io.cleave.tests.harness.OnLocalCluster;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** The death of the node that takes a snapshot. */
+/** Snapshots while processes die. */
 @Tag("long")
 class SnapshotCrashTest extends OnLocalCluster {
+    @Test
+    void aSnapshotNeedsNoControlPlane() {
+        Backups backups = new Backups(cluster, "unled");
+        Api node = cluster.node(1);
+        node.create(NAME, 1, 1, Map.of());
+        cluster.kill(Cluster.CONTROL_PLANE);
+
+        assertThat(backups.take("one", NAME).ok().at("/snapshot/state").asString())
+                .isEqualTo("SUCCESS");
+
+        cluster.up();
+        await().atMost(Layouts.PATIENCE).until(() -> node.delete("/" + NAME).status() == 200);
+    }
+
     @Test
     void theSnapshotIsListedAsFailedAndHoldsNothing() {
         Backups backups = new Backups(cluster, "crashed");

@@ -182,6 +182,7 @@ final class RestoreEndpoint implements Endpoints {
                         ErrorCode.SNAPSHOT_RESTORE, "[%s] could not be restored: %s".formatted(snapshot, fault.get()));
             }
             if (collections.stream().noneMatch(DocumentCollection::isBeingMade)) {
+                catalog.spread();
                 int shards = collections.stream()
                         .mapToInt(collection -> collection.owners().size())
                         .sum();

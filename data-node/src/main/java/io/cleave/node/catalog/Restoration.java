@@ -74,6 +74,11 @@ public final class Restoration {
         return catalog.change(_ -> List.of(edit), deadline);
     }
 
+    /** Has every node see the aliases and streams that finished restores have joined. */
+    public void spread() {
+        catalog.spread(Deadline.NEVER);
+    }
+
     /** Creates all the collections or none. Entries of the global state replace those of the same name. */
     public void restore(
             List<Restored> collections,
