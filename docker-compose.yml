@@ -41,13 +41,14 @@ x-node-settings: &node-settings
 
 services:
   postgres:
-    image: postgres:17
+    image: postgres:18
     user: postgres
     restart: unless-stopped
     environment:
       POSTGRES_USER: cleave
       POSTGRES_PASSWORD: ${CLEAVE_DATABASE_PASSWORD:?set it to a long random string}
-    volumes: ["postgres:/var/lib/postgresql/data"]
+    # The image refuses to start on a volume that PostgreSQL 17 wrote. The docs have the step that upgrades it.
+    volumes: ["postgres:/var/lib/postgresql"]
     healthcheck:
       # Over TCP, which the server opens only once it has set itself up.
       test: [CMD, pg_isready, --host=127.0.0.1, --username=cleave]

@@ -5,7 +5,7 @@
   <parent>
     <groupId>org.springframework.boot</groupId>
     <artifactId>spring-boot-starter-parent</artifactId>
-    <version>4.2.0</version>
+    <version>4.2.1</version>
     <relativePath/>
   </parent>
 
@@ -35,15 +35,24 @@
     <java.version>25</java.version>
     <!-- The test tags to skip. "./cleave test" clears it for a long run. -->
     <excludedGroups>long</excludedGroups>
-    <lucene.version>10.6.0</lucene.version>
+    <lucene.version>10.6.1</lucene.version>
     <archunit.version>1.5.1</archunit.version>
     <error-prone.version>2.53.0</error-prone.version>
+    <!-- Held: later releases write unrelated text into the output of the tests. -->
     <jqwik.version>1.9.3</jqwik.version>
     <nullaway.version>0.14.4</nullaway.version>
     <palantir-java-format.version>2.103.0</palantir-java-format.version>
     <pcollections.version>5.0.0</pcollections.version>
     <picocli.version>4.7.7</picocli.version>
-    <spotless.version>3.11.0</spotless.version>
+    <spotless.version>3.12.0</spotless.version>
+    <!-- Newer than those that Spring Boot manages. Remove each once it has caught up. -->
+    <awaitility.version>4.4.1</awaitility.version>
+    <flyway.version>13.15.0</flyway.version>
+    <h2.version>2.6.260</h2.version>
+    <jackson-2-bom.version>2.23.0</jackson-2-bom.version>
+    <jackson-bom.version>3.3.1</jackson-bom.version>
+    <maven-enforcer-plugin.version>3.7.0</maven-enforcer-plugin.version>
+    <selenium.version>4.55.0</selenium.version>
   </properties>
 
   <dependencies>
@@ -95,10 +104,18 @@
             </execution>
           </executions>
         </plugin>
+        <!-- "mvn versions:display-dependency-updates" lists stable releases only, and no ancient one numbered by its date. -->
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>versions-maven-plugin</artifactId>
+          <configuration>
+            <ignoredVersions>(?i).*[-.](alpha|beta|rc|cr|m|ea|preview)[-.]?[0-9]*,200[0-9]+([.][0-9]+)?</ignoredVersions>
+          </configuration>
+        </plugin>
         <plugin>
           <groupId>org.codehaus.mojo</groupId>
           <artifactId>exec-maven-plugin</artifactId>
-          <version>3.6.4</version>
+          <version>3.8.0</version>
           <executions>
             <execution>
               <id>share-classes</id>
@@ -119,6 +136,29 @@
       </plugins>
     </pluginManagement>
     <plugins>
+      <plugin>
+        <artifactId>maven-enforcer-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>toolchain</id>
+            <goals>
+              <goal>enforce</goal>
+            </goals>
+            <configuration>
+              <rules>
+                <requireJavaVersion>
+                  <version>[25,)</version>
+                  <message>Cleave needs JDK 25. Install it, and set JAVA_HOME to it.</message>
+                </requireJavaVersion>
+                <requireMavenVersion>
+                  <version>[3.10,)</version>
+                  <message>Cleave needs Apache Maven 3.10 or later, and this is ${maven.version}.</message>
+                </requireMavenVersion>
+              </rules>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <groupId>com.diffplug.spotless</groupId>
         <artifactId>spotless-maven-plugin</artifactId>

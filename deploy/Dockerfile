@@ -1,5 +1,5 @@
 # One image for both programs. Build it from the project's root: docker build -f deploy/Dockerfile -t cleave .
-FROM maven:3.9-eclipse-temurin-25 AS build
+FROM maven:3.10-eclipse-temurin-25 AS build
 COPY . /source
 RUN mkdir /opt/cleave && tar -C /opt/cleave --strip-components=1 -xzf "$(/source/cleave package)"
 

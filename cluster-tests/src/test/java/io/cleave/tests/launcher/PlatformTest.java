@@ -30,6 +30,15 @@ class PlatformTest {
     }
 
     @Test
+    void anOlderMavenIsRefusedByName() throws IOException {
+        Shell.Result refused = Shell.run(pathWith("mvn", "Apache Maven 3.9.11 (3e54c93a)"), "../cleave", "chaos");
+
+        assertThat(refused.status()).isEqualTo(1);
+        assertThat(refused.err())
+                .isEqualTo("cleave: found Maven 3.9.11 on the PATH. Install Apache Maven 3.10 or later.");
+    }
+
+    @Test
     @EnabledOnOs(OS.LINUX)
     void onlyLinuxIsAskedForHugePages() throws IOException {
         assertThat(nodeFlagsOn("Linux")).contains("+UseTransparentHugePages");

@@ -61,7 +61,7 @@ public final class Postgres {
         }
         // Testcontainers removes it when this JVM ends.
         PostgreSQLContainer container =
-                new PostgreSQLContainer("postgres:17-alpine").withUsername(USER).withPassword(PASSWORD);
+                new PostgreSQLContainer("postgres:18-alpine").withUsername(USER).withPassword(PASSWORD);
         container.start();
         return container.getHost() + ":" + container.getMappedPort(PostgreSQLContainer.POSTGRESQL_PORT);
     }
