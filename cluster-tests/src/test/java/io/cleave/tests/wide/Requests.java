@@ -12,7 +12,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Short forms for the tests of this package. */
-final class Requests {
+public final class Requests {
     static final Duration PATIENCE = Duration.ofMinutes(3);
 
     private static final JsonMapper RELAXED = JsonMapper.builder()
@@ -22,7 +22,7 @@ final class Requests {
     private Requests() {}
 
     /** Reads JSON whose names need no quotes, and whose strings may have single ones. */
-    static JsonNode json(String relaxed) {
+    public static JsonNode json(String relaxed) {
         return RELAXED.readTree(relaxed);
     }
 

@@ -15,8 +15,13 @@ public final class Chain extends Analyzer {
     /** One named part. */
     public record Step<T>(String name, String type, T make) {}
 
-    /** One that normalizes works letter by letter, and so also applies to prefixes and wildcards. */
-    record Filter(UnaryOperator<TokenStream> wrap, boolean normalizes) {}
+    /**
+     * One token filter.
+     *
+     * @param normalizes whether it works letter by letter, and so also applies to prefixes and wildcards
+     * @param updateable whether its user has declared that nothing indexed may depend on it
+     */
+    record Filter(UnaryOperator<TokenStream> wrap, boolean normalizes, boolean updateable) {}
 
     private final List<Step<UnaryOperator<Reader>>> charFilters;
     private final Step<Supplier<Tokenizer>> tokenizer;
@@ -76,6 +81,10 @@ public final class Chain extends Analyzer {
     boolean mayRefuse() {
         return steps().anyMatch(
                         step -> step.type().startsWith("pattern") || step.type().equals("mapping"));
+    }
+
+    public boolean isForSearchOnly() {
+        return filters.stream().anyMatch(step -> step.make.updateable);
     }
 
     boolean onlyNormalizes() {

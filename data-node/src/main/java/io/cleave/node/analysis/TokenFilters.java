@@ -83,8 +83,11 @@ final class TokenFilters {
     static Chain.Filter filter(String type, Options options, Chain before) {
         UnaryOperator<TokenStream> normalizing = normalizing(type, options);
         return normalizing == null
-                ? new Chain.Filter(other(type, options, before), false)
-                : new Chain.Filter(normalizing, true);
+                ? new Chain.Filter(
+                        other(type, options, before),
+                        false,
+                        type.startsWith("synonym") && options.flag("updateable", false))
+                : new Chain.Filter(normalizing, true, false);
     }
 
     private static @Nullable UnaryOperator<TokenStream> normalizing(String type, Options options) {
@@ -191,7 +194,7 @@ final class TokenFilters {
     private static UnaryOperator<TokenStream> synonyms(Options options, Chain before, boolean flatten) {
         String rules = String.join("\n", options.strings("synonyms"));
         boolean expand = options.flag("expand", true);
-        options.acceptHints("updateable");
+
         try (Analyzer analyzer = before.forSynonymRules()) {
             SolrSynonymParser parser = new SolrSynonymParser(true, expand, analyzer);
             parser.parse(new StringReader(rules));

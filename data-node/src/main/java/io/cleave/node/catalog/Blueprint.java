@@ -2,6 +2,7 @@ package io.cleave.node.catalog;
 
 import io.cleave.node.http.BodyObject;
 import io.cleave.node.mapping.MappingJson;
+import io.cleave.node.mapping.SearchOnlyAnalyzers;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;
@@ -23,6 +24,15 @@ record Blueprint(Map<String, Object> settings, Map<String, Object> mapping, Map<
         Blueprint blueprint = read(body);
         body.requireFullyRead();
         return blueprint;
+    }
+
+    /** With what a request adds to its templates. Only the request is refused for indexing with a search analyser. */
+    Blueprint completedBy(Blueprint requested) {
+        Blueprint whole = overlaidBy(requested);
+        SearchOnlyAnalyzers.refuseNew(
+                SearchOnlyAnalyzers.uses(whole.settings, whole.mapping),
+                () -> SearchOnlyAnalyzers.uses(settings, mapping));
+        return whole;
     }
 
     /** Where both say something, the other wins. */

@@ -183,7 +183,7 @@ public final class Catalog {
                             .formatted(name, template.name()));
         });
         AliasChanges changes =
-                plan(topology, name, Template.blueprintFor(topology, name).overlaidBy(requested));
+                plan(topology, name, Template.blueprintFor(topology, name).completedBy(requested));
         if (!name.equals(asked)) {
             changes.set(name, IndexSettings.PROVIDED_NAME, asked);
         }

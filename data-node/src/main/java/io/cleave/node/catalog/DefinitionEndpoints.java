@@ -15,6 +15,7 @@ import io.cleave.node.http.Response;
 import io.cleave.node.http.Routes;
 import io.cleave.node.mapping.Mapping;
 import io.cleave.node.mapping.MappingJson;
+import io.cleave.node.mapping.SearchOnlyAnalyzers;
 import io.cleave.node.names.IndexOptions;
 import io.cleave.node.names.IndexResolver;
 import java.util.List;
@@ -50,7 +51,11 @@ final class DefinitionEndpoints implements Endpoints {
         return catalog.changing(request, redefining(request, collection -> {
             Blocks.requireChangeable(collection);
             Definition old = collection.definition();
-            return old.withMapping(MappingJson.merge(old.settings(), old.mapping(), update));
+            Map<String, Object> merged = MappingJson.merge(old.settings(), old.mapping(), update);
+            SearchOnlyAnalyzers.refuseNew(
+                    SearchOnlyAnalyzers.uses(old.settings(), merged),
+                    () -> SearchOnlyAnalyzers.uses(old.settings(), old.mapping()));
+            return old.withMapping(merged);
         }));
     }
 

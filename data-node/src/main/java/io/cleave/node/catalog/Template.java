@@ -13,6 +13,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.PatternMatchUtils;
 
 /**
@@ -115,24 +117,29 @@ record Template(
 
     /** The index template of the highest priority that matches; without one, every legacy template that does. */
     static Blueprint blueprintFor(Topology topology, String collection) {
-        List<Template> matching = matching(Kind.INDEX_TEMPLATE, topology, collection);
+        List<Template> matching = matching(Kind.INDEX_TEMPLATE.in(topology), collection);
         if (!matching.isEmpty()) {
             return matching.getLast().composed(topology);
         }
-        return matching(Kind.TEMPLATE, topology, collection).stream()
+        return overlaid(Kind.TEMPLATE.in(topology), collection);
+    }
+
+    /** What those of some legacy templates that match a name come to. */
+    static Blueprint overlaid(List<Template> legacy, String collection) {
+        return matching(legacy, collection).stream()
                 .map(Template::blueprint)
                 .reduce(Blueprint.EMPTY, Blueprint::overlaidBy);
     }
 
     /** The index template for a name, if it makes that name a data stream. */
     static Optional<Template> forStream(Topology topology, String name) {
-        return matching(Kind.INDEX_TEMPLATE, topology, name).reversed().stream()
+        return matching(Kind.INDEX_TEMPLATE.in(topology), name).reversed().stream()
                 .findFirst()
                 .filter(Template::makesStreams);
     }
 
-    private static List<Template> matching(Kind kind, Topology topology, String collection) {
-        return kind.in(topology).stream()
+    private static List<Template> matching(List<Template> templates, String collection) {
+        return templates.stream()
                 .filter(template -> PatternMatchUtils.simpleMatch(template.patterns.toArray(String[]::new), collection))
                 .sorted(Comparator.comparingLong(Template::rank))
                 .toList();
@@ -140,9 +147,14 @@ record Template(
 
     /** The components in order, and then this template's own blueprint. */
     Blueprint composed(Topology topology) {
+        return composed(topology.entries()::get);
+    }
+
+    /** The same, with what would be stored under each key. */
+    Blueprint composed(Function<String, @Nullable Map<String, Object>> entries) {
         Blueprint composed = makesStreams ? DataStream.BASE : Blueprint.EMPTY;
         for (String component : components) {
-            Map<String, Object> stored = topology.entries().get(Kind.COMPONENT_TEMPLATE.key(component));
+            Map<String, Object> stored = entries.apply(Kind.COMPONENT_TEMPLATE.key(component));
             if (stored == null) {
                 throw new CleaveException(
                         ErrorCode.INVALID_INDEX_TEMPLATE,
@@ -154,21 +166,36 @@ record Template(
         return composed.overlaidBy(blueprint);
     }
 
-    /** Whether a pattern of one matches a pattern of the other, or both are open in the middle of like ends. */
     boolean overlaps(Template other) {
-        return patterns.stream().anyMatch(own -> other.patterns.stream().anyMatch(theirs -> overlap(own, theirs)));
+        return !namesSharedWith(other).isEmpty();
     }
 
-    private static boolean overlap(String one, String other) {
-        if (!one.contains("*") || !other.contains("*")) {
-            return PatternMatchUtils.simpleMatch(one, other) || PatternMatchUtils.simpleMatch(other, one);
+    /** A name for each pair of patterns that match a common one. As few other patterns as possible match it. */
+    List<String> namesSharedWith(Template other) {
+        return patterns.stream()
+                .flatMap(own -> other.patterns.stream().flatMap(theirs -> sharedName(own, theirs).stream()))
+                .toList();
+    }
+
+    private static Optional<String> sharedName(String one, String other) {
+        String name;
+        if (one.contains("*") && other.contains("*")) {
+            // If any name fits both, then so does the one with the longer start, both middles, and the longer end.
+            String start = one.indexOf('*') > other.indexOf('*') ? one : other;
+            String end = one.length() - one.lastIndexOf('*') > other.length() - other.lastIndexOf('*') ? one : other;
+            name = (start.substring(0, start.indexOf('*'))
+                            + middle(one)
+                            + middle(other)
+                            + end.substring(end.lastIndexOf('*')))
+                    .replace('*', '#');
+        } else {
+            name = one.contains("*") ? other : one;
         }
-        // Two patterns with a star share a name exactly if their fixed starts agree and their fixed ends do.
-        String start = one.substring(0, one.indexOf('*'));
-        String end = one.substring(one.lastIndexOf('*') + 1);
-        String otherStart = other.substring(0, other.indexOf('*'));
-        String otherEnd = other.substring(other.lastIndexOf('*') + 1);
-        return (start.startsWith(otherStart) || otherStart.startsWith(start))
-                && (end.endsWith(otherEnd) || otherEnd.endsWith(end));
+        return Optional.of(name)
+                .filter(_ -> PatternMatchUtils.simpleMatch(one, name) && PatternMatchUtils.simpleMatch(other, name));
+    }
+
+    private static String middle(String pattern) {
+        return pattern.substring(pattern.indexOf('*'), pattern.lastIndexOf('*') + 1);
     }
 }

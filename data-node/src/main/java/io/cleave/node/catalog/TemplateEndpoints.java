@@ -14,8 +14,6 @@ import io.cleave.node.http.Json;
 import io.cleave.node.http.Request;
 import io.cleave.node.http.Response;
 import io.cleave.node.http.Routes;
-import io.cleave.node.mapping.DateField;
-import io.cleave.node.mapping.Mapping;
 import io.cleave.node.names.Patterns;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,16 +58,11 @@ final class TemplateEndpoints implements Endpoints {
             }
             if (kind == Kind.INDEX_TEMPLATE) {
                 refuseTie(topology, template);
-                // The other kinds may lean on an analyser that only another template defines.
-                Blueprint whole = template.composed(topology);
-                Mapping mapping = Mapping.of(whole.settings(), whole.mapping());
-                if (template.makesStreams() && !(mapping.field(DataStream.TIMESTAMP) instanceof DateField)) {
-                    throw Errors.illegalArgument("a data stream's [%s] must be a date".formatted(DataStream.TIMESTAMP));
-                }
                 if (!template.makesStreams()) {
                     refuseIfStreamsNeed(topology, name);
                 }
             }
+            TemplateChecks.checkPut(topology, template);
             return List.of(new Edit.PutEntry(kind.key(name), template.shown(true)));
         });
     }
@@ -115,6 +108,9 @@ final class TemplateEndpoints implements Endpoints {
                     throw new CleaveException(
                             ErrorCode.INDEX_TEMPLATE_MISSING, "%s [%s] missing".formatted(kind.label(), name));
                 }
+            }
+            if (kind == Kind.TEMPLATE) {
+                TemplateChecks.checkLegacyRemoval(topology, selected(kind, topology, names));
             }
             List<Edit> edits = new ArrayList<>();
             for (Template template : selected(kind, topology, names)) {
