@@ -29,6 +29,14 @@ public record Key(String id, int hash) {
         return new BytesRef(prefix);
     }
 
+    /** The id within the bytes of a key. */
+    public static BytesRef idOf(BytesRef term) {
+        int routed = term.length - Integer.BYTES - 1;
+        return routed >= 0 && term.bytes[term.offset + routed] == ROUTED
+                ? new BytesRef(term.bytes, term.offset, routed)
+                : term;
+    }
+
     public Term term() {
         return new Term(MetaFields.KEY, bytes());
     }

@@ -134,7 +134,7 @@ public final class Fetcher {
                 ? document.source()
                 : NestedSource.wrapped(document.source(), ranking.level().name(), nested.positionIn(mapping.root()));
         Stamp stamp = content.version() || content.seqNo() ? Stamp.read(leaf.reader(), root) : null;
-        Map<String, Object> extras = extras(doc, leaf, own);
+        Map<String, Object> extras = extras(doc, leaf, root, document, own);
         if (nested != null) {
             extras.put("_nested", nested.identity());
         }
@@ -163,10 +163,11 @@ public final class Fetcher {
         });
     }
 
-    private Map<String, Object> extras(int doc, LeafReaderContext leaf, BytesRef own) throws IOException {
+    private Map<String, Object> extras(int doc, LeafReaderContext leaf, int root, StoredDocument document, BytesRef own)
+            throws IOException {
         Map<String, Object> extras = new LinkedHashMap<>();
         if (fields != null) {
-            extras.put("fields", fields.read(doc, own));
+            extras.put("fields", fields.read(doc, root, document, own));
             extras.remove("fields", Map.of());
         }
         if (highlighter != null) {

@@ -7,6 +7,7 @@ import io.cleave.node.mapping.MappedField;
 import io.cleave.node.mapping.TermField;
 import io.cleave.node.mapping.TextField;
 import io.cleave.node.mapping.ValueFormat;
+import io.cleave.node.mapping.WildcardField;
 import io.cleave.node.query.QueryContext;
 import io.cleave.node.source.SourceValues;
 import java.io.IOException;
@@ -81,6 +82,9 @@ final class Highlighter {
         boolean anyField = !options.flag("require_field_match", true);
         UnifiedHighlighter unified = UnifiedHighlighter.builderWithoutSearcher(field.indexAnalyzer())
                 .withWeightMatches(false)
+                // Either would have Lucene index the value in memory, and a wildcard's may be too long for that.
+                .withPassageRelevancyOverSpeed(!(field instanceof WildcardField))
+                .withHighlightPhrasesStrictly(!(field instanceof WildcardField))
                 .withMaxLength(MAX_ANALYSED)
                 .withMaxNoHighlightPassages(0)
                 .withFieldMatcher(name -> anyField || name.equals(field.name()))
@@ -91,7 +95,8 @@ final class Highlighter {
                 .build();
         Field parsed = new Field(
                 field,
-                options.has("highlight_query") ? context.build(options.required("highlight_query")) : searched,
+                HighlightedParts.of(
+                        options.has("highlight_query") ? context.build(options.required("highlight_query")) : searched),
                 unified,
                 fragments,
                 count == 0 ? Integer.MAX_VALUE : count,

@@ -2,9 +2,14 @@ package io.cleave.node.hit;
 
 import io.cleave.model.text.Glob;
 import io.cleave.node.dsl.Options;
+import io.cleave.node.format.MetaFields;
+import io.cleave.node.format.Stamp;
+import io.cleave.node.format.StoredDocument;
 import io.cleave.node.mapping.MappedField;
 import io.cleave.node.mapping.Mapping;
+import io.cleave.node.mapping.MetadataFields;
 import io.cleave.node.mapping.ValueFormat;
+import io.cleave.node.mapping.WildcardField;
 import io.cleave.node.query.QueryContext;
 import io.cleave.node.segment.Column;
 import io.cleave.node.segment.View;
@@ -13,9 +18,12 @@ import java.io.IOException;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiPredicate;
+import java.util.stream.Stream;
 import org.apache.lucene.index.DocValues;
 import org.apache.lucene.index.LeafReader;
 import org.apache.lucene.index.LeafReaderContext;
@@ -27,11 +35,17 @@ import org.jspecify.annotations.Nullable;
 /** The {@code fields} of a hit: from its source, from its doc values, and the value that it was collapsed on. */
 final class HitFields {
     private final View view;
+    private final String index;
+    private final Set<String> metadata = new LinkedHashSet<>();
     private final SourceValues fromSource;
     private final List<SourceValues.Wanted> fromDocValues;
 
     HitFields(HitContent content, @Nullable String collapsedOn, QueryContext context, View view) {
         this.view = view;
+        index = context.index();
+        Stream.concat(content.fields().stream(), content.docValueFields().stream())
+                .filter(field -> Mapping.isMetadata(field.pattern()))
+                .forEach(this::addMetadata);
         Mapping mapping = context.mapping();
         List<HitContent.Field> columns = new ArrayList<>(content.docValueFields());
         if (collapsedOn != null) {
@@ -60,6 +74,14 @@ final class HitFields {
         fromSource = new SourceValues(mapping, wanted.values());
     }
 
+    private void addMetadata(HitContent.Field field) {
+        if (MetadataFields.named(field.pattern(), index) == null || field.format() != null) {
+            throw Options.illegal("the metadata field [%s] cannot be fetched%s"
+                    .formatted(field.pattern(), field.format() == null ? "" : " with a [format]"));
+        }
+        metadata.add(field.pattern());
+    }
+
     private static boolean isFlat(MappedField field, boolean named, Mapping mapping) {
         boolean nested = mapping.levelOf(field.name()).nested();
         if (nested && named) {
@@ -85,8 +107,23 @@ final class HitFields {
         return fields;
     }
 
-    Map<String, List<Object>> read(int doc, BytesRef source) throws IOException {
+    /** The root is the document of the segment that holds a nested hit, or else the hit itself. */
+    Map<String, List<Object>> read(int doc, int root, StoredDocument stored, BytesRef source) throws IOException {
         Map<String, List<Object>> fields = fromSource.read(source);
+        for (String name : metadata) {
+            Stamp stamp = Stamp.read(view.leafOf(doc).reader(), root);
+            Object value = switch (name) {
+                case MetadataFields.INDEX -> index;
+                case MetadataFields.ROUTING -> stored.routing();
+                case MetaFields.SEQ_NO -> stamp.seqNo();
+                case MetaFields.VERSION -> stamp.version();
+                case MetaFields.TERM -> stamp.term();
+                default -> stored.id();
+            };
+            if (value != null) {
+                fields.put(name, List.of(value));
+            }
+        }
         for (SourceValues.Wanted wanted : fromDocValues) {
             LeafReaderContext leaf = view.leafOf(doc);
             List<Object> values = docValues(wanted, leaf.reader(), doc - leaf.docBase);
@@ -105,8 +142,10 @@ final class HitFields {
                     DocValues.getSortedSet(segment, wanted.field().name());
             for (int left = terms.advanceExact(doc) ? terms.docValueCount() : 0; left > 0; left--) {
                 BytesRef term = terms.lookupOrd(terms.nextOrd());
-                SourceValues.chargeValue(term.length);
-                shown.add(format.show(term));
+                BytesRef value =
+                        wanted.field() instanceof WildcardField field ? field.valueOf(term, segment, doc) : term;
+                SourceValues.chargeValue(value.length);
+                shown.add(format.show(value));
             }
         } else {
             SortedNumericDocValues numbers =

@@ -10,7 +10,8 @@ final class FieldTypes {
     static MappedField create(FieldSpec spec) {
         return switch (spec.type()) {
             case "text", "match_only_text" -> new TextField(spec);
-            case "keyword", "wildcard" -> new KeywordField(spec);
+            case "keyword" -> new KeywordField(spec);
+            case "wildcard" -> new WildcardField(spec);
             case "binary" -> new BinaryField(spec);
             case "long" -> new WholeField(spec, Long.MAX_VALUE);
             case "integer" -> new WholeField(spec, Integer.MAX_VALUE);

@@ -15,7 +15,7 @@ import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 
 /** A string that is one term. */
-final class KeywordField extends TermField {
+sealed class KeywordField extends TermField permits WildcardField {
     private final FieldType schema = exactSchema(DocValuesType.SORTED_SET);
     private final int ignoreAbove;
     private final boolean normalizes;
@@ -36,22 +36,31 @@ final class KeywordField extends TermField {
     @Override
     void add(String value, List<IndexableField> document) {
         if (value.length() <= ignoreAbove && isSearchable()) {
-            BytesRef term = term(value);
-            if (term.length > IndexWriter.MAX_TERM_LENGTH) {
-                throw Indexable.immenseTerm();
-            }
-            emit(new Value.Exact(name(), schema, term, null), document);
+            add(normalized(value), document);
         }
+    }
+
+    void add(BytesRef term, List<IndexableField> document) {
+        if (term.length > IndexWriter.MAX_TERM_LENGTH) {
+            throw Indexable.immenseTerm();
+        }
+        emit(new Value.Exact(name(), schema, term, null), document);
     }
 
     @Override
     public BytesRef term(String value) {
+        return indexedAs(normalized(value));
+    }
+
+    private BytesRef normalized(String value) {
         return normalizes ? analyzer.normalize(name(), value) : new BytesRef(value.getBytes(UTF_8));
     }
 
     @Override
     public @Nullable Object fromSource(String value, ValueFormat format) {
-        return value.length() > ignoreAbove ? null : normalizes ? term(value).utf8ToString() : value;
+        return value.length() > ignoreAbove
+                ? null
+                : normalizes ? normalized(value).utf8ToString() : value;
     }
 
     @Override

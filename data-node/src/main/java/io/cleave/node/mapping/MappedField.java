@@ -109,7 +109,7 @@ public abstract non-sealed class MappedField implements Property {
         }
     }
 
-    public final Query existsQuery() {
+    public Query existsQuery() {
         return docValues || hasNorms() ? new FieldExistsQuery(name) : new TermQuery(new Term(FIELD_NAMES, name));
     }
 

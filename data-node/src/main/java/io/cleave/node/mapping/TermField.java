@@ -2,15 +2,18 @@ package io.cleave.node.mapping;
 
 import java.time.ZoneId;
 import java.util.List;
+import java.util.function.Predicate;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.document.SortedSetDocValuesField;
 import org.apache.lucene.index.Term;
+import org.apache.lucene.search.AutomatonQuery;
 import org.apache.lucene.search.MultiTermQuery;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.search.TermInSetQuery;
 import org.apache.lucene.search.TermQuery;
 import org.apache.lucene.search.TermRangeQuery;
 import org.apache.lucene.util.BytesRef;
+import org.apache.lucene.util.automaton.ByteRunAutomaton;
 import org.jspecify.annotations.Nullable;
 
 /** A field whose values are terms, and so can be matched by prefix, wildcard and the like. */
@@ -29,12 +32,27 @@ public abstract class TermField extends MappedField {
         return new BytesRef(value);
     }
 
+    /** The term under which the index has one that analysis has made. */
+    public BytesRef indexedAs(BytesRef term) {
+        return term;
+    }
+
+    /** Finds the values that fit a pattern. A field that keeps values other than as terms must look there too. */
+    public Query matching(AutomatonQuery pattern) {
+        return pattern;
+    }
+
+    static Predicate<BytesRef> acceptor(AutomatonQuery pattern) {
+        ByteRunAutomaton automaton = new ByteRunAutomaton(pattern.getAutomaton(), pattern.isAutomatonBinary());
+        return value -> automaton.run(value.bytes, value.offset, value.length);
+    }
+
     public final MultiTermQuery.RewriteMethod multiTermRewrite() {
         return isIndexed() ? MultiTermQuery.CONSTANT_SCORE_BLENDED_REWRITE : MultiTermQuery.DOC_VALUES_REWRITE;
     }
 
     @Override
-    public final Query termQuery(Object value, long now) {
+    public Query termQuery(Object value, long now) {
         BytesRef term = term(value.toString());
         return isIndexed()
                 ? new TermQuery(new Term(name(), term))
@@ -42,7 +60,7 @@ public abstract class TermField extends MappedField {
     }
 
     @Override
-    public final Query termsQuery(List<Object> values, long now) {
+    public Query termsQuery(List<Object> values, long now) {
         return new TermInSetQuery(
                 multiTermRewrite(),
                 name(),
@@ -51,13 +69,13 @@ public abstract class TermField extends MappedField {
 
     @Override
     public final Query rangeQuery(Bounds bounds) {
-        return new TermRangeQuery(
+        return matching(new TermRangeQuery(
                 name(),
                 bounds.lower() == null ? null : term(bounds.lower().toString()),
                 bounds.upper() == null ? null : term(bounds.upper().toString()),
                 bounds.includesLower(),
                 bounds.includesUpper(),
-                multiTermRewrite());
+                multiTermRewrite()));
     }
 
     @Override

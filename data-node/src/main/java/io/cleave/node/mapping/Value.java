@@ -15,7 +15,7 @@ import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 
 /** One value as Lucene takes it: less to allocate and check than Lucene's own field classes. */
-sealed interface Value extends IndexableField {
+sealed interface Value extends IndexableField permits Value.Exact, Value.Text, WildcardField.LongValues {
     @Override
     default @Nullable TokenStream tokenStream(Analyzer analyzer, TokenStream reuse) {
         return null;

@@ -1,6 +1,9 @@
 package io.cleave.node.query;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cleave.node.dsl.Options;
+import io.cleave.node.format.MetaFields;
 import io.cleave.node.mapping.Bounds;
 import io.cleave.node.mapping.MappedField;
 import io.cleave.node.mapping.MappedObject;
@@ -8,9 +11,8 @@ import io.cleave.node.mapping.Mapping;
 import io.cleave.node.time.DateMath;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.lucene.search.ConstantScoreQuery;
-import org.apache.lucene.search.MatchAllDocsQuery;
+import org.apache.lucene.search.MatchNoDocsQuery;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.util.automaton.Automata;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +47,11 @@ final class ExactQueries {
         List<Object> values = Options.of("terms", Map.of(name, given)).scalars(name);
         MappedField field = context.searchable(name);
         return context.finish(
-                field == null ? context.onUnmapped(name, values) : field.termsQuery(values, context.now()), common);
+                field == null ? MatchNoDocsQuery.INSTANCE : field.termsQuery(values, context.now()), common);
+    }
+
+    static Query ids(Options options, QueryContext context) {
+        return requireNonNull(context.searchable(MetaFields.KEY)).termsQuery(options.scalars("values"), context.now());
     }
 
     static Query range(MappedField field, Options options, QueryContext context) {
@@ -78,14 +84,15 @@ final class ExactQueries {
     }
 
     static Query exists(String name, QueryContext context) {
-        if (Set.of("_id", "_index", "_seq_no", "_version").contains(name)) {
-            return MatchAllDocsQuery.INSTANCE;
+        if (Mapping.isMetadata(name)) {
+            return new ConstantScoreQuery(
+                    requireNonNull(context.searchable(name)).existsQuery());
         }
         Mapping mapping = context.mapping();
         List<MappedField> fields =
                 mapping.fieldsMatching(mapping.property(name) instanceof MappedObject ? name + ".*" : name);
         return fields.isEmpty()
-                ? context.onUnmapped(name, null)
+                ? MatchNoDocsQuery.INSTANCE
                 : new ConstantScoreQuery(QueryContext.anyOf(
                         fields.stream().map(MappedField::existsQuery).toList()));
     }

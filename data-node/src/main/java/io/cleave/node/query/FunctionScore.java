@@ -71,7 +71,12 @@ final class FunctionScore extends DoubleValuesSource {
                 Mode.valueOf(options.oneOf("boost_mode", "multiply", "replace", "sum", "avg", "max", "min")
                         .toUpperCase(Locale.ROOT)),
                 options.number("max_boost", Float.MAX_VALUE));
-        Query query = functions.isEmpty() ? inner : new FunctionScoreQuery(inner, score);
+        // A function can fail on a document, and must not tell in that way of one that the search may not see.
+        VisibleDocuments visible = context.visible();
+        Query query = functions.isEmpty()
+                ? inner
+                : new FunctionScoreQuery(
+                        visible == null ? inner : QueryContext.filtered(inner, visible.withNested()), score);
         return options.has("min_score")
                 ? QueryContext.scoringAtLeast(query, (float) options.requiredNumber("min_score"))
                 : query;

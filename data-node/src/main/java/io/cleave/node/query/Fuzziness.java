@@ -1,13 +1,24 @@
 package io.cleave.node.query;
 
 import io.cleave.node.dsl.Options;
+import io.cleave.node.mapping.TermField;
 import io.cleave.node.memory.MemoryAccount;
+import java.io.IOException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.lucene.index.FilteredTermsEnum;
 import org.apache.lucene.index.Term;
+import org.apache.lucene.index.Terms;
+import org.apache.lucene.index.TermsEnum;
 import org.apache.lucene.search.FuzzyQuery;
+import org.apache.lucene.search.IndexSearcher;
+import org.apache.lucene.search.MultiTermQuery;
 import org.apache.lucene.search.Query;
+import org.apache.lucene.util.AttributeSource;
+import org.apache.lucene.util.BytesRef;
 import org.apache.lucene.util.UnicodeUtil;
+import org.apache.lucene.util.automaton.Automaton;
+import org.apache.lucene.util.automaton.LevenshteinAutomata;
 
 /**
  * How far a term may be from the one that was asked for.
@@ -49,15 +60,62 @@ record Fuzziness(int oneEditFrom, int twoEditsFrom, int prefixLength, int maxExp
         return new Fuzziness(one, two, prefixLength, maxExpansions, transpositions);
     }
 
-    Query of(Term term) {
-        int length = UnicodeUtil.codePointCount(term.bytes());
+    Query of(TermField field, BytesRef term, QueryContext context) {
+        int length = UnicodeUtil.codePointCount(term);
         // Lucene builds the automata of one term at a time, so only a long term's matter.
         MemoryAccount.current().charge(AUTOMATON_BYTES_PER_LETTER * Math.max(0L, length - 64));
+        int edits = length >= twoEditsFrom ? 2 : length >= oneEditFrom ? 1 : 0;
+        if (!field.isIndexed()) {
+            String text = PatternQueries.bounded(term.utf8ToString(), context);
+            int exact = text.offsetByCodePoints(0, Math.min(prefixLength, length));
+            Automaton near = new LevenshteinAutomata(text.substring(exact), transpositions)
+                    .toAutomaton(edits, text.substring(0, exact));
+            return PatternQueries.matching(field, near, text + "~" + edits);
+        }
+        VisibleDocuments visible = context.visible();
+
         return new FuzzyQuery(
-                term,
-                length >= twoEditsFrom ? 2 : length >= oneEditFrom ? 1 : 0,
+                new Term(field.name(), term),
+                edits,
                 prefixLength,
                 maxExpansions,
-                transpositions);
+                transpositions,
+                visible == null
+                        ? FuzzyQuery.defaultRewriteMethod(maxExpansions)
+                        : new VisibleTerms(visible, maxExpansions));
+    }
+
+    /** Expands a fuzzy term as Lucene does, but only to terms that visible documents have. */
+    private static final class VisibleTerms extends MultiTermQuery.RewriteMethod {
+        private final VisibleDocuments visible;
+        private final int maxExpansions;
+
+        VisibleTerms(VisibleDocuments visible, int maxExpansions) {
+            this.visible = visible;
+            this.maxExpansions = maxExpansions;
+        }
+
+        @Override
+        public Query rewrite(IndexSearcher searcher, MultiTermQuery query) throws IOException {
+            FuzzyQuery given = (FuzzyQuery) query;
+            return new FuzzyQuery(
+                    given.getTerm(),
+                    given.getMaxEdits(),
+                    given.getPrefixLength(),
+                    maxExpansions,
+                    given.getTranspositions()) {
+                @Override
+                protected TermsEnum getTermsEnum(Terms terms, AttributeSource attributes) throws IOException {
+                    return new FilteredTermsEnum(super.getTermsEnum(terms, attributes), false) {
+                        @Override
+                        protected AcceptStatus accept(BytesRef term) throws IOException {
+                            return visible.have(new Term(given.getField(), term), searcher)
+                                    ? AcceptStatus.YES
+                                    : AcceptStatus.NO;
+                        }
+                    };
+                }
+            }.rewrite(searcher);
+        }
     }
 }

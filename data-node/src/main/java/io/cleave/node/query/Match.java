@@ -5,10 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.node.dsl.Options;
+import io.cleave.node.mapping.Bounds;
+import io.cleave.node.mapping.DateField;
 import io.cleave.node.mapping.MappedField;
 import io.cleave.node.mapping.TermField;
 import io.cleave.node.mapping.TextField;
 import io.cleave.node.memory.MemoryAccount;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.lucene.analysis.Analyzer;
@@ -24,6 +28,7 @@ import org.apache.lucene.search.PrefixQuery;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.search.SynonymQuery;
 import org.apache.lucene.search.TermQuery;
+import org.apache.lucene.util.BytesRef;
 import org.apache.lucene.util.QueryBuilder;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +37,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param fuzziness null to match terms exactly
  * @param analyzer null for the field's own
+ * @param zone of a date that names none
  */
 record Match(
         Kind kind,
@@ -43,7 +49,8 @@ record Match(
         @Nullable Analyzer analyzer,
         boolean lenient,
         boolean synonymPhrases,
-        long now) {
+        ZoneId zone,
+        QueryContext context) {
 
     /** The four match queries. */
     enum Kind implements QueryType.OnField {
@@ -96,18 +103,22 @@ record Match(
                 analyzer(options, "analyzer", context),
                 options.flag("lenient", lenient),
                 options.flag("auto_generate_synonyms_phrase_query", true),
-                context.now());
+                ZoneOffset.UTC,
+                context);
     }
 
     /** The query, or null if the text has no terms. */
     @Nullable
     Query on(MappedField field, Object value) {
-        return leniently(() -> kind == Kind.PHRASE_PREFIX || fuzziness != null || field instanceof TermField
-                ? analysed(
-                        PatternQueries.termField(field, fuzziness == null ? "phrase prefix" : "fuzzy"),
-                        value.toString(),
-                        this::termQuery)
-                : field.termQuery(value, now));
+        return leniently(() -> {
+            if (kind == Kind.PHRASE_PREFIX || fuzziness != null || field instanceof TermField) {
+                TermField terms = PatternQueries.termField(field, fuzziness == null ? "phrase prefix" : "fuzzy");
+                return analysed(terms, value.toString(), term -> termQuery(terms, term.bytes()));
+            }
+            return field instanceof DateField
+                    ? field.rangeQuery(new Bounds(value, true, value, true, null, zone, context.now()))
+                    : field.termQuery(value, context.now());
+        });
     }
 
     /** Matches nothing where the field cannot hold the value, if that is allowed. */
@@ -123,8 +134,10 @@ record Match(
         }
     }
 
-    private Query termQuery(Term term) {
-        return fuzziness == null ? new TermQuery(term) : fuzziness.of(term);
+    private Query termQuery(TermField field, BytesRef term) {
+        return fuzziness == null
+                ? new TermQuery(new Term(field.name(), field.indexedAs(term)))
+                : fuzziness.of(field, term, context);
     }
 
     Analyzer analyzerFor(TermField field) {
@@ -133,13 +146,18 @@ record Match(
 
     @Nullable
     Query analysed(TermField field, String text, Function<Term, Query> termQuery) {
-        if (!field.isIndexed()) {
-            return field.termQuery(text, now);
-        }
+
         boolean hasPositions = field instanceof TextField analysed && analysed.hasPositions();
         if (kind == Kind.PHRASE_PREFIX && !hasPositions) {
             throw Options.illegal(
                     "a phrase prefix needs a text field with positions, which [%s] is not".formatted(field.name()));
+        }
+        if (!field.isIndexed()) {
+            return kind == Kind.WORDS_PREFIX
+                    ? PatternQueries.prefix(field, field.term(PatternQueries.bounded(text, context)))
+                    : fuzziness == null
+                            ? field.termQuery(text, context.now())
+                            : fuzziness.of(field, field.term(text), context);
         }
         QueryBuilder builder = new QueryBuilder(analyzerFor(field)) {
             @Override
@@ -166,7 +184,7 @@ record Match(
             case WORDS -> MinimumShouldMatch.apply(query, minimum);
             case WORDS_PREFIX -> MinimumShouldMatch.apply(withPrefixLast(query), minimum);
             case PHRASE -> query;
-            case PHRASE_PREFIX -> PhrasePrefixQuery.of(query, maxExpansions);
+            case PHRASE_PREFIX -> PhrasePrefixQuery.of(query, maxExpansions, context.visible());
         };
     }
 
@@ -192,6 +210,16 @@ record Match(
 
     Match withSlop(int other) {
         return new Match(
-                kind, operator, minimum, other, maxExpansions, fuzziness, analyzer, lenient, synonymPhrases, now);
+                kind,
+                operator,
+                minimum,
+                other,
+                maxExpansions,
+                fuzziness,
+                analyzer,
+                lenient,
+                synonymPhrases,
+                zone,
+                context);
     }
 }

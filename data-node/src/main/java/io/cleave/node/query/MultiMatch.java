@@ -81,7 +81,8 @@ record MultiMatch(Type type, float tieBreaker) {
 
     private Query blend(Term term, Map<MappedField, Float> group) {
         Map<Term, Float> boosts = new LinkedHashMap<>();
-        group.forEach((field, boost) -> boosts.put(new Term(field.name(), term.bytes()), boost));
+        group.forEach((field, boost) ->
+                boosts.put(new Term(field.name(), ((TermField) field).indexedAs(term.bytes())), boost));
         return new BlendedTerm(boosts, tieBreaker);
     }
 }

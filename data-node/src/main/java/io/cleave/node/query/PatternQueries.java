@@ -61,7 +61,11 @@ final class PatternQueries {
         BytesRef prefix = terms.term(pattern(options, "value", context));
         return options.flag("case_insensitive", false)
                 ? wildcard(terms, prefix.utf8ToString().replaceAll("[*?\\\\]", "\\\\$0") + "*", true)
-                : new PrefixQuery(new Term(field.name(), prefix), terms.multiTermRewrite());
+                : prefix(terms, prefix);
+    }
+
+    static Query prefix(TermField field, BytesRef prefix) {
+        return field.matching(new PrefixQuery(new Term(field.name(), prefix), field.multiTermRewrite()));
     }
 
     static Query wildcard(MappedField field, Options options, QueryContext context) {
@@ -86,28 +90,29 @@ final class PatternQueries {
     }
 
     static Query matching(TermField field, Automaton automaton, String shown) {
-        return new AutomatonQuery(
+        return field.matching(new AutomatonQuery(
                 new Term(field.name(), shown),
                 Operations.determinize(automaton, WORK_LIMIT),
                 false,
-                field.multiTermRewrite());
+                field.multiTermRewrite()));
     }
 
     static Query regexp(MappedField field, Options options, QueryContext context) {
         TermField terms = termField(field, "regexp");
         int syntax = flags(options, options.string("flags", "ALL"), REGEXP_FLAGS);
-        return new RegexpQuery(
+        return terms.matching(new RegexpQuery(
                 new Term(field.name(), terms.term(pattern(options, "value", context))),
                 syntax,
                 options.flag("case_insensitive", false) ? RegExp.CASE_INSENSITIVE : 0,
                 RegexpQuery.DEFAULT_PROVIDER,
                 workLimit(options),
-                terms.multiTermRewrite());
+                terms.multiTermRewrite()));
     }
 
     static Query fuzzy(MappedField field, Options options, QueryContext context) {
-        Term term = new Term(field.name(), termField(field, "fuzzy").term(pattern(options, "value", context)));
-        return Fuzziness.parse(options, "", "transpositions").of(term);
+        TermField terms = termField(field, "fuzzy");
+        BytesRef term = terms.term(pattern(options, "value", context));
+        return Fuzziness.parse(options, "", "transpositions").of(terms, term, context);
     }
 
     private static String pattern(Options options, String key, QueryContext context) {

@@ -3,6 +3,7 @@ package io.cleave.node.query;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.apache.lucene.index.MultiTerms;
 import org.apache.lucene.index.Term;
 import org.apache.lucene.index.Terms;
@@ -25,14 +26,16 @@ import org.jspecify.annotations.Nullable;
 final class PhrasePrefixQuery extends Query {
     private final MultiPhraseQuery phrase;
     private final int maxExpansions;
+    private final @Nullable VisibleDocuments visible;
 
-    private PhrasePrefixQuery(MultiPhraseQuery phrase, int maxExpansions) {
+    private PhrasePrefixQuery(MultiPhraseQuery phrase, int maxExpansions, @Nullable VisibleDocuments visible) {
+        this.visible = visible;
         this.phrase = phrase;
         this.maxExpansions = maxExpansions;
     }
 
     /** Takes any of the queries that Lucene builds for a phrase. */
-    static Query of(Query query, int maxExpansions) {
+    static Query of(Query query, int maxExpansions, @Nullable VisibleDocuments visible) {
         MultiPhraseQuery.Builder builder = new MultiPhraseQuery.Builder();
         switch (query) {
             case TermQuery term -> builder.add(term.getTerm());
@@ -46,12 +49,12 @@ final class PhrasePrefixQuery extends Query {
             case MultiPhraseQuery words -> builder = new MultiPhraseQuery.Builder(words);
             case BooleanQuery paths -> {
                 return QueryContext.anyOf(paths.clauses().stream()
-                        .map(path -> of(path.query(), maxExpansions))
+                        .map(path -> of(path.query(), maxExpansions, visible))
                         .toList());
             }
             default -> throw new IllegalStateException("not a phrase: " + query);
         }
-        return new PhrasePrefixQuery(builder.build(), maxExpansions);
+        return new PhrasePrefixQuery(builder.build(), maxExpansions, visible);
     }
 
     @Override
@@ -65,7 +68,10 @@ final class PhrasePrefixQuery extends Query {
             for (;
                     term != null && StringHelper.startsWith(term, prefix.bytes()) && expansions.size() < maxExpansions;
                     term = terms.next()) {
-                expansions.add(new Term(prefix.field(), term));
+                Term expansion = new Term(prefix.field(), term);
+                if (visible == null || visible.have(expansion, searcher)) {
+                    expansions.add(expansion);
+                }
             }
         }
         if (expansions.isEmpty()) {
@@ -97,7 +103,8 @@ final class PhrasePrefixQuery extends Query {
     public boolean equals(@Nullable Object other) {
         return other instanceof PhrasePrefixQuery query
                 && phrase.equals(query.phrase)
-                && maxExpansions == query.maxExpansions;
+                && maxExpansions == query.maxExpansions
+                && Objects.equals(visible, query.visible);
     }
 
     @Override

@@ -2,11 +2,11 @@ package io.cleave.node.query;
 
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
-import io.cleave.model.text.Glob;
 import io.cleave.node.dsl.Options;
 import io.cleave.node.mapping.MappedField;
 import io.cleave.node.mapping.MappedObject;
 import io.cleave.node.mapping.Mapping;
+import io.cleave.node.mapping.MetadataFields;
 import io.cleave.node.segment.QueryFootprint;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -19,8 +19,6 @@ import org.apache.lucene.search.BooleanQuery;
 import org.apache.lucene.search.BoostQuery;
 import org.apache.lucene.search.DoubleValuesSource;
 import org.apache.lucene.search.IndexSearcher;
-import org.apache.lucene.search.MatchAllDocsQuery;
-import org.apache.lucene.search.MatchNoDocsQuery;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.util.automaton.TooComplexToDeterminizeException;
 import org.jspecify.annotations.Nullable;
@@ -170,27 +168,15 @@ public final class QueryContext {
     /** The field, or null if it is not mapped. */
     @Nullable
     MappedField searchable(String name) {
-        MappedField field = mapping.field(name);
+        MappedField field = Mapping.isMetadata(name) ? MetadataFields.named(name, index) : mapping.field(name);
+        if (field == null && Mapping.isMetadata(name)) {
+            throw Options.illegal("the metadata field [%s] cannot be searched".formatted(name));
+        }
         if (field != null && !field.isSearchable()) {
             throw Options.illegal(
                     "Cannot search on field [%s] since it is not indexed nor has doc values.".formatted(name));
         }
         return field;
-    }
-
-    /** Matches the values in a metadata field, and nothing in any other field that the mapping lacks. */
-    Query onUnmapped(String name, @Nullable Object values) {
-        if (!Mapping.isMetadata(name)) {
-            return MatchNoDocsQuery.INSTANCE;
-        }
-        if (values == null || !(name.equals("_id") || name.equals("_index"))) {
-            throw Options.illegal("the metadata field [%s] does not support this query".formatted(name));
-        }
-        List<String> texts =
-                Options.asList(values).stream().map(Object::toString).toList();
-        return name.equals("_id")
-                ? new IdsQuery(texts)
-                : Glob.matchesAny(texts, index) ? MatchAllDocsQuery.INSTANCE : MatchNoDocsQuery.INSTANCE;
     }
 
     /** The queries that were given a {@code _name}. */

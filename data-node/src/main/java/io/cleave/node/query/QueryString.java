@@ -1,5 +1,7 @@
 package io.cleave.node.query;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.node.analysis.Analysis;
@@ -41,8 +43,8 @@ final class QueryString extends QueryParser {
     private QueryString(Options options, QueryContext context) {
         super(UNNAMED, Analysis.KEYWORD);
         this.context = context;
-        typed = new TypedText(options, MultiMatch.parse(options), context);
         zone = DateMath.zone(options);
+        typed = new TypedText(options, MultiMatch.parse(options), zone, context);
         workLimit = PatternQueries.workLimit(options);
         allowsLeadingWildcard = options.flag("allow_leading_wildcard", true);
         options.oneOf("enable_position_increments", "true");
@@ -74,9 +76,7 @@ final class QueryString extends QueryParser {
         if (name.equals("_exists_")) {
             return ExactQueries.exists(text, context);
         }
-        if (Mapping.isMetadata(name)) {
-            return context.onUnmapped(name, quoted ? text : List.of(text.split("\\s+", -1)));
-        }
+
         if (quoted) {
             return typed.phrase(fields(name), text, -1, typed.multi.tieBreaker());
         }
@@ -87,7 +87,10 @@ final class QueryString extends QueryParser {
                     ? getRangeQuery(name, end, null, included, true)
                     : getRangeQuery(name, null, end, true, included);
         }
-        return typed.words(fields(name), text);
+        return Mapping.isMetadata(name)
+                ? requireNonNull(context.searchable(name))
+                        .termsQuery(List.of((Object[]) text.split("\\s+", -1)), context.now())
+                : typed.words(fields(name), text);
     }
 
     @Override
@@ -120,9 +123,7 @@ final class QueryString extends QueryParser {
 
     @Override
     protected @Nullable Query getPrefixQuery(String name, String prefix) {
-        return Mapping.isMetadata(name)
-                ? context.onUnmapped(name, name.equals("_index") ? prefix + "*" : null)
-                : typed.prefix(fields(name), prefix);
+        return typed.prefix(fields(name), prefix);
     }
 
     @Override
@@ -155,13 +156,13 @@ final class QueryString extends QueryParser {
         return typed.onTerms(
                 fields(name),
                 "regexp",
-                field -> new RegexpQuery(
+                field -> field.matching(new RegexpQuery(
                         typed.normalized(field, pattern),
                         RegExp.ALL,
                         0,
                         RegexpQuery.DEFAULT_PROVIDER,
                         workLimit,
-                        field.multiTermRewrite()));
+                        field.multiTermRewrite())));
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.cleave.node.query;
 
 import io.cleave.node.dsl.Options;
 import io.cleave.node.mapping.MappedField;
+import org.apache.lucene.search.MatchNoDocsQuery;
 import org.apache.lucene.search.Query;
 
 /** Builds one type of query. What it leaves unread, but for {@code boost} and {@code _name}, is refused. */
@@ -17,23 +18,12 @@ interface QueryType {
 
     /** The {@code valueKey} is the option that a bare value stands for. */
     static QueryType onField(String valueKey, OnField type) {
-        return onField(valueKey, type, false);
-    }
-
-    /** The same, for a type that on {@code _id} and {@code _index} looks for its value as it is. */
-    static QueryType onAnyField(String valueKey, OnField type) {
-        return onField(valueKey, type, true);
-    }
-
-    private static QueryType onField(String valueKey, OnField type, boolean takesMetadata) {
         return (outer, context) -> {
             String name = outer.soleKey("field");
             Options options = outer.expanded(name, valueKey);
             MappedField field = context.searchable(name);
             if (field == null) {
-                return context.finish(
-                        context.onUnmapped(name, takesMetadata ? options.requiredScalar(valueKey) : null),
-                        options.split("boost", "_name"));
+                return context.finish(MatchNoDocsQuery.INSTANCE, options.split("boost", "_name"));
             }
             return context.finish(type.build(field, options, context), options);
         };

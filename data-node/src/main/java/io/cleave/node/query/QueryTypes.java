@@ -13,18 +13,18 @@ final class QueryTypes {
         return switch (name) {
             case "match_all" -> (_, _) -> MatchAllDocsQuery.INSTANCE;
             case "match_none" -> (_, _) -> MatchNoDocsQuery.INSTANCE;
-            case "match" -> QueryType.onAnyField("query", Match.Kind.WORDS);
-            case "match_phrase" -> QueryType.onAnyField("query", Match.Kind.PHRASE);
+            case "match" -> QueryType.onField("query", Match.Kind.WORDS);
+            case "match_phrase" -> QueryType.onField("query", Match.Kind.PHRASE);
             case "match_phrase_prefix" -> QueryType.onField("query", Match.Kind.PHRASE_PREFIX);
             case "match_bool_prefix" -> QueryType.onField("query", Match.Kind.WORDS_PREFIX);
             case "multi_match" -> MultiMatch::build;
             case "query_string" -> QueryString::build;
             case "simple_query_string" -> SimpleQueryString::build;
-            case "term" -> QueryType.onAnyField("value", ExactQueries::term);
+            case "term" -> QueryType.onField("value", ExactQueries::term);
             case "terms" -> ExactQueries::terms;
             case "range" -> QueryType.onField("range", ExactQueries::range);
             case "exists" -> ExactQueries::exists;
-            case "ids" -> (options, _) -> new IdsQuery(options.strings("values"));
+            case "ids" -> ExactQueries::ids;
             case "prefix" -> QueryType.onField("value", PatternQueries::prefix);
             case "wildcard" -> QueryType.onField("value", PatternQueries::wildcard);
             case "regexp" -> QueryType.onField("value", PatternQueries::regexp);

@@ -2,6 +2,7 @@ package io.cleave.node.query;
 
 import io.cleave.node.analysis.Analysis;
 import io.cleave.node.dsl.Options;
+import java.time.ZoneOffset;
 import java.util.Map;
 import org.apache.lucene.queryparser.simple.SimpleQueryParser;
 import org.apache.lucene.search.BooleanClause;
@@ -40,7 +41,8 @@ final class SimpleQueryString extends SimpleQueryParser {
     static Query build(Options options, QueryContext context) {
         // The official clients send the flags back as the number that stands for all.
         int flags = PatternQueries.flags(options, options.string("flags", "ALL").replace("-1", "ALL"), FLAGS);
-        TypedText typed = new TypedText(options, new MultiMatch(MultiMatch.Type.MOST_FIELDS, 1), context);
+        TypedText typed =
+                new TypedText(options, new MultiMatch(MultiMatch.Type.MOST_FIELDS, 1), ZoneOffset.UTC, context);
         char other = typed.operator == BooleanClause.Occur.MUST ? '|' : '+';
         if (typed.text.chars().filter(letter -> letter == other).count() > MAX_OTHER_OPERATORS) {
             throw Options.illegal("a simple query string may hold [%c], which nests the query, at most %d times"

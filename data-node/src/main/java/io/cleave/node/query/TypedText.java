@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 import io.cleave.node.dsl.Options;
 import io.cleave.node.mapping.MappedField;
 import io.cleave.node.mapping.TermField;
+import java.time.ZoneId;
 import java.util.function.Function;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.index.Term;
 import org.apache.lucene.search.BooleanClause;
 import org.apache.lucene.search.MatchNoDocsQuery;
-import org.apache.lucene.search.PrefixQuery;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.search.TermQuery;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +32,7 @@ final class TypedText {
     private final String quoteSuffix;
     private final boolean analyzesPrefixes;
 
-    TypedText(Options options, MultiMatch multi, QueryContext context) {
+    TypedText(Options options, MultiMatch multi, ZoneId zone, QueryContext context) {
         this.context = context;
         this.multi = multi;
         text = options.requiredString("query");
@@ -59,7 +59,8 @@ final class TypedText {
                 analyzer,
                 lenient,
                 synonymPhrases,
-                context.now());
+                zone,
+                context);
         phrases = new Match(
                 Match.Kind.PHRASE,
                 operator,
@@ -70,7 +71,8 @@ final class TypedText {
                 quoted == null ? analyzer : quoted,
                 lenient,
                 synonymPhrases,
-                context.now());
+                zone,
+                context);
     }
 
     /** Both of Lucene's parsers recurse without a bound. */
@@ -115,8 +117,8 @@ final class TypedText {
     @Nullable
     Query prefix(WeightedFields fields, String prefix) {
         return onTerms(fields, "prefix", field -> {
-            if (!analyzesPrefixes) {
-                return new PrefixQuery(normalized(field, prefix), field.multiTermRewrite());
+            if (!analyzesPrefixes || !field.isIndexed()) {
+                return PatternQueries.prefix(field, normalized(field, prefix).bytes());
             }
             Query analysed = words.analysed(field, prefix, TermQuery::new);
             return analysed == null ? null : Match.withPrefixLast(analysed);
@@ -129,7 +131,8 @@ final class TypedText {
         return onTerms(
                 fields,
                 "fuzzy",
-                field -> (edits < 0 ? fuzziness : fuzziness.withEdits(edits)).of(normalized(field, term)));
+                field -> (edits < 0 ? fuzziness : fuzziness.withEdits(edits))
+                        .of(field, normalized(field, term).bytes(), context));
     }
 
     @Nullable

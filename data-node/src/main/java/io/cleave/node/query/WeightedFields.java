@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.lucene.search.DisjunctionMaxQuery;
 import org.apache.lucene.search.MatchNoDocsQuery;
 import org.apache.lucene.search.Query;
@@ -26,11 +27,10 @@ record WeightedFields(Map<MappedField, Float> boosts, boolean everything) {
         for (String text : patterns) {
             String[] parts = text.split("\\^", 2);
             float boost = parts.length == 1 ? 1 : Float.parseFloat(parts[1]);
-            for (MappedField field : context.mapping().fieldsMatching(parts[0])) {
-                if (Glob.isPattern(parts[0]) ? field.isIndexed() : context.searchable(parts[0]) != null) {
-                    boosts.merge(field, boost, (first, second) -> first * second);
-                }
-            }
+            Stream<MappedField> fields = Glob.isPattern(parts[0])
+                    ? context.mapping().fieldsMatching(parts[0]).stream().filter(MappedField::isIndexed)
+                    : Stream.ofNullable(context.searchable(parts[0]));
+            fields.forEach(field -> boosts.merge(field, boost, (first, second) -> first * second));
         }
         return new WeightedFields(boosts, patterns.contains("*"));
     }

@@ -114,7 +114,7 @@ public final class DateFormat {
         boolean padded = name.startsWith("strict_") || name.startsWith("basic_");
         return new DateSyntax.Patterned(
                 namedParser(padded ? named : named.replaceAll("([MdHms])\\1", "$1")),
-                new DatePattern(new DateTimeFormatterBuilder().appendPattern(named), DatePattern.ISO_ENGLISH));
+                DatePattern.of(named, DatePattern.ISO_ENGLISH, false));
     }
 
     /** A named format reads a fraction of any length, and an offset with or without its colon. */
@@ -125,6 +125,7 @@ public final class DateFormat {
             builder.appendFraction(ChronoField.NANO_OF_SECOND, 0, 9, true);
         }
         return new DatePattern(
+                pattern,
                 pattern.endsWith("XXX") ? builder.parseLenient().appendOffset("+HH", "Z") : builder,
                 DatePattern.ISO_ENGLISH);
     }

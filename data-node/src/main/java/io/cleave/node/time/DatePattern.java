@@ -19,6 +19,8 @@ import java.time.temporal.TemporalQueries;
 import java.time.temporal.WeekFields;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,32 +41,46 @@ public final class DatePattern {
     private final WeekFields weeks;
     private final List<TemporalField> dateParts;
 
-    DatePattern(DateTimeFormatterBuilder builder, Locale locale) {
+    /** The builder must read the date as the pattern does. */
+    DatePattern(String pattern, DateTimeFormatterBuilder builder, Locale locale) {
         // Any other style would turn 31 February into the 28th.
         formatter = builder.toFormatter(locale).withResolverStyle(ResolverStyle.STRICT);
         weeks = WeekFields.of(locale);
-        dateParts = List.of(
-                ChronoField.ERA,
-                ChronoField.YEAR,
-                ChronoField.YEAR_OF_ERA,
-                ChronoField.MONTH_OF_YEAR,
-                ChronoField.DAY_OF_MONTH,
-                ChronoField.DAY_OF_YEAR,
-                ChronoField.DAY_OF_WEEK,
-                ChronoField.ALIGNED_WEEK_OF_MONTH,
-                IsoFields.QUARTER_OF_YEAR,
-                weeks.weekBasedYear(),
-                weeks.weekOfWeekBasedYear(),
-                weeks.weekOfMonth(),
-                weeks.dayOfWeek());
+        Map<Character, TemporalField> byLetter = Map.ofEntries(
+                Map.entry('G', ChronoField.ERA),
+                Map.entry('u', ChronoField.YEAR),
+                Map.entry('y', ChronoField.YEAR),
+                Map.entry('Y', weeks.weekBasedYear()),
+                Map.entry('Q', IsoFields.QUARTER_OF_YEAR),
+                Map.entry('q', IsoFields.QUARTER_OF_YEAR),
+                Map.entry('M', ChronoField.MONTH_OF_YEAR),
+                Map.entry('L', ChronoField.MONTH_OF_YEAR),
+                Map.entry('w', weeks.weekOfWeekBasedYear()),
+                Map.entry('W', weeks.weekOfMonth()),
+                Map.entry('F', ChronoField.ALIGNED_WEEK_OF_MONTH),
+                Map.entry('D', ChronoField.DAY_OF_YEAR),
+                Map.entry('d', ChronoField.DAY_OF_MONTH),
+                Map.entry('E', ChronoField.DAY_OF_WEEK),
+                Map.entry('e', ChronoField.DAY_OF_WEEK),
+                Map.entry('c', ChronoField.DAY_OF_WEEK));
+        dateParts = lettersOf(pattern)
+                .chars()
+                .mapToObj(letter -> byLetter.get((char) letter))
+                .filter(Objects::nonNull)
+                .distinct()
+                .toList();
+    }
+
+    private static String lettersOf(String pattern) {
+        return pattern.replaceAll("'[^']*+'", "");
     }
 
     public static DatePattern of(String pattern, Locale locale, boolean ignoresCase) {
         DateTimeFormatterBuilder builder = new DateTimeFormatterBuilder();
         try {
+            String meant = withMeantYears(pattern);
             return new DatePattern(
-                    (ignoresCase ? builder.parseCaseInsensitive() : builder).appendPattern(withMeantYears(pattern)),
-                    locale);
+                    meant, (ignoresCase ? builder.parseCaseInsensitive() : builder).appendPattern(meant), locale);
         } catch (IllegalArgumentException failure) {
             throw Options.illegal("Invalid format: [%s]: %s".formatted(pattern, failure.getMessage()));
         }
@@ -72,7 +88,7 @@ public final class DatePattern {
 
     /** Y is the year that a week belongs to, and y the one that a month does. People write either for both. */
     private static String withMeantYears(String pattern) {
-        String letters = pattern.replaceAll("'[^']*+'", "");
+        String letters = lettersOf(pattern);
         boolean weekly = letters.contains("w");
         boolean monthly = letters.chars().anyMatch(letter -> "MLdDQq".indexOf(letter) >= 0);
         if (weekly && !monthly) {
@@ -112,7 +128,7 @@ public final class DatePattern {
         }
         List<TemporalField> read =
                 dateParts.stream().filter(parsed::isSupported).toList();
-        TemporalField year = Stream.of(ChronoField.YEAR, ChronoField.YEAR_OF_ERA, weeks.weekBasedYear())
+        TemporalField year = Stream.of(ChronoField.YEAR, weeks.weekBasedYear())
                 .filter(read::contains)
                 .findFirst()
                 .orElse(null);

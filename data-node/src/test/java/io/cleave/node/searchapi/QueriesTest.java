@@ -87,7 +87,7 @@ class QueriesTest {
             {query: {regexp: {tag: '[ab]*a[ab]{200}'}}}; failed to create query
             {query: {query_string: {query: 'a AND ('}}}; Failed to parse query
             {query: {match: {title: {query: 'a', boost: -1}}}}; boost
-            {query: {prefix: {_id: '1'}}}; [_id] does not support this query
+            {query: {prefix: {_source: '1'}}}; [_source] cannot be searched
             {suggest: {}}; does not support [suggest]
             {sort: 'title'}; use a keyword field instead
             {sort: 'absent'}; No mapping found for [absent]

@@ -1,4 +1,4 @@
-package io.cleave.node.query;
+package io.cleave.node.mapping;
 
 import io.cleave.node.format.Key;
 import io.cleave.node.format.MetaFields;
