@@ -112,4 +112,44 @@ class ByQueryTest {
                 .isEqualTo("by user request");
         assertThat(one.count("query-cancel")).isEqualTo(DOCUMENTS - 10);
     }
+
+    @Test
+    void aQueryFindsDocumentsByTheirRouting() {
+        fill("query-routing");
+
+        Map.of(
+                        "_routing:r",
+                        DOCUMENTS / 2,
+                        "_routing:*",
+                        DOCUMENTS / 2,
+                        "_routing:r*",
+                        DOCUMENTS / 2,
+                        "_routing:0",
+                        0,
+                        "_id:24?",
+                        10)
+                .forEach((query, count) -> assertThat(one.get("/query-routing/_count?q=" + query)
+                                .ok()
+                                .get("count")
+                                .asInt())
+                        .as(query)
+                        .isEqualTo(count));
+    }
+
+    @Test
+    void aLongWildcardValueIsFoundAfterAReshard() {
+        one.create("query-traces", 1, 1, Map.of("trace", "wildcard"));
+        one.put("/query-traces/_doc/1", Map.of("trace", "at x.y(Z.java)\n".repeat(3000) + "disk full"))
+                .ok();
+        LocalCluster.shared().reshard("query-traces", 2);
+        one.count("query-traces");
+
+        assertThat(two.post(
+                                "/query-traces/_delete_by_query",
+                                Map.of("query", Map.of("wildcard", Map.of("trace", "*disk full"))))
+                        .ok()
+                        .get("deleted")
+                        .asInt())
+                .isOne();
+    }
 }
