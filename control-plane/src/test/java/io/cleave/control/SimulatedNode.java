@@ -5,11 +5,13 @@ import io.cleave.model.control.ControlProtocol.Report;
 import io.cleave.model.control.ControlProtocol.Watch;
 import io.cleave.model.control.CoreReport;
 import io.cleave.model.control.CoreReport.Phase;
+import io.cleave.model.control.Vitals;
 import io.cleave.model.topology.CoreId;
 import io.cleave.model.topology.Node;
 import io.cleave.model.topology.Shard;
 import io.cleave.model.topology.Topology;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
@@ -48,7 +50,8 @@ public final class SimulatedNode {
                 cores,
                 List.of(),
                 freeBytes,
-                1000L << 30);
+                1000L << 30,
+                new Vitals(1 << 30, 0, Map.of()));
     }
 
     private CoreReport core(CoreId core, Shard shard, Topology topology) {

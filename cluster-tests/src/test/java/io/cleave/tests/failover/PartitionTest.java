@@ -43,6 +43,24 @@ class PartitionTest extends OnIsolatedCluster {
     }
 
     @Test
+    void aPrimaryThatReachesOnlyTheControlPlanesIsFailedOver() {
+        cluster.node(1).create(NAME, 1, 1, Map.of());
+        String old = primary();
+        Api other = cluster.nodeOtherThan(old);
+        other.put("/books/_doc/before", Map.of()).ok();
+
+        cluster.nodeNames().stream()
+                .filter(node -> !node.equals(old))
+                .forEach(node -> cluster.network().cut(old, node));
+        other.put("/books/_doc/during", Map.of()).ok();
+        assertThat(primary()).isNotEqualTo(old);
+
+        cluster.network().heal();
+        Layouts.assertWhole(cluster, NAME, 1, 1);
+        assertThat(cluster.api(old).count(NAME)).isEqualTo(2);
+    }
+
+    @Test
     void aGetThroughANodeThatHasNotHeardOfTheCutOverFindsTheLatestVersion() throws SQLException {
         Api node = cluster.node(1);
         node.put("/books", Map.of("settings", Map.of("index.routing.allocation.exclude._name", "node-3")))

@@ -94,7 +94,7 @@ public final class Lineage {
         if (version == founding.version()) {
             return Optional.of(founding.hash());
         }
-        TopologyChange recent = published.changes().get(version);
+        TopologyChange recent = published.changes().find(version);
         return recent != null ? Optional.of(recent.hash()) : store.hashOf(version);
     }
 }

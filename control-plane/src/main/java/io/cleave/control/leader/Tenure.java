@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.cleave.control.decision.Autopilot;
 import io.cleave.control.decision.Backups;
+import io.cleave.control.decision.CatalogLimit;
 import io.cleave.control.decision.Lifecycles;
 import io.cleave.control.decision.Reconciler;
 import io.cleave.control.decision.Roster;
@@ -41,6 +42,8 @@ public final class Tenure {
     private final Inbox inbox = new Inbox();
     private final Membership membership = new Membership(new RunningClock(System::nanoTime), inbox::ring);
     private final Autopilot autopilot = new Autopilot(membership);
+    private final CatalogLimit catalogLimit =
+            new CatalogLimit(membership::vitals, Runtime.getRuntime().maxMemory());
     private final Lineage lineage;
     private final Every second = new Every(Duration.ofSeconds(1));
     // Catches what no report announces, such as a disk that has room again for a missing replica.
@@ -63,6 +66,11 @@ public final class Tenure {
 
     public Membership membership() {
         return membership;
+    }
+
+    /** For decisions alone, which run one at a time. */
+    public CatalogLimit catalogLimit() {
+        return catalogLimit;
     }
 
     public Lineage lineage() {

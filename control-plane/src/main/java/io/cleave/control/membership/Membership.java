@@ -1,5 +1,7 @@
 package io.cleave.control.membership;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cleave.control.placement.Usage;
 import io.cleave.control.reconcile.Reports;
 import io.cleave.control.reconcile.ShardUpkeep;
@@ -8,6 +10,7 @@ import io.cleave.model.control.ControlProtocol.Receipt;
 import io.cleave.model.control.ControlProtocol.Report;
 import io.cleave.model.control.ControlProtocol.Stage;
 import io.cleave.model.control.CoreReport;
+import io.cleave.model.control.Vitals;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.CoreId;
@@ -15,12 +18,14 @@ import io.cleave.model.topology.Node;
 import io.cleave.model.topology.Topology;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The reports that one leader has heard since it took the lease. Any thread may call it. */
@@ -39,6 +44,7 @@ public final class Membership implements Usage {
     private final RunningClock clock;
     private final Runnable onNews;
     private final Map<String, Presence> presences = new ConcurrentHashMap<>();
+    private final CutOffNodes cutOff = new CutOffNodes();
     private Set<String> reportedCollectionIds = new HashSet<>();
 
     /** {@code onNews} is called whenever there may be something to decide. */
@@ -116,9 +122,13 @@ public final class Membership implements Usage {
 
     /** The nodes that the topology has wrong or lacks, as they should be. */
     public List<Node> corrections(Topology topology) {
+        reviewLinks();
         List<Node> corrections = new ArrayList<>();
         for (Presence presence : presences.values()) {
-            Node node = presence.node().withLive(isHeard(presence));
+            Node node = presence.node()
+                    .withLive(isHeard(presence)
+                            && cutOff.cutOffFor(presence.node().name(), clock.elapsed())
+                                    .isZero());
             Node listed = topology.nodes().get(node.name());
             // A node that is neither listed nor heard was removed.
             if (listed == null
@@ -133,6 +143,26 @@ public final class Membership implements Usage {
                     .forEach(node -> corrections.add(node.withLive(false)));
         }
         return corrections;
+    }
+
+    private synchronized void reviewLinks() {
+        Map<String, Map<String, Boolean>> probes = presences.values().stream()
+                .filter(presence -> isHeard(presence) && silenceOf(presence).compareTo(SUSPICION.multipliedBy(2)) < 0)
+                .collect(Collectors.toMap(
+                        presence -> presence.node().name(),
+                        presence -> presence.vitals().peers()));
+        // What their primaries asked for meanwhile may now be granted.
+        for (String cleared : cutOff.review(probes, clock.elapsed())) {
+            requireNonNull(presences.get(cleared))
+                    .cores()
+                    .keySet()
+                    .forEach(core -> reportedCollectionIds.add(core.collectionId()));
+        }
+    }
+
+    public @Nullable Vitals vitals(String node) {
+        Presence presence = presences.get(node);
+        return presence == null ? null : presence.vitals();
     }
 
     /** Whether the node has told this leader of all its cores, and still reports. */
@@ -174,7 +204,14 @@ public final class Membership implements Usage {
             @Override
             public Duration silence(String node) {
                 Presence presence = presences.get(node);
-                return presence == null ? clock.elapsed() : silenceOf(presence);
+                return presence == null
+                        ? clock.elapsed()
+                        : Collections.max(List.of(silenceOf(presence), cutOff.cutOffFor(node, clock.elapsed())));
+            }
+
+            @Override
+            public boolean mayBeCutOff(String node) {
+                return cutOff.isSuspect(node);
             }
         };
     }

@@ -4,6 +4,7 @@ import io.cleave.control.placement.Usage;
 import io.cleave.model.control.ControlProtocol.Report;
 import io.cleave.model.control.ControlProtocol.Stage;
 import io.cleave.model.control.CoreReport;
+import io.cleave.model.control.Vitals;
 import io.cleave.model.topology.CoreId;
 import io.cleave.model.topology.Node;
 import java.time.Duration;
@@ -29,6 +30,7 @@ record Presence(
         boolean complete,
         PMap<CoreId, CoreReport> cores,
         Usage.Disk disk,
+        Vitals vitals,
         Duration heardAt,
         boolean portRefused) {
 
@@ -50,6 +52,7 @@ record Presence(
                 report.complete() || (sameBoot != null && sameBoot.complete),
                 cores,
                 new Usage.Disk(report.diskFreeBytes(), report.diskTotalBytes()),
+                report.vitals(),
                 now,
                 false);
     }
@@ -61,6 +64,6 @@ record Presence(
     }
 
     Presence withPortRefused() {
-        return new Presence(node, stage, bootId, formerBootIds, sequence, complete, cores, disk, heardAt, true);
+        return new Presence(node, stage, bootId, formerBootIds, sequence, complete, cores, disk, vitals, heardAt, true);
     }
 }

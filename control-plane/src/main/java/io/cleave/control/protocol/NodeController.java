@@ -22,6 +22,8 @@ import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.CoreId;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Shard;
+import io.cleave.model.topology.Topology;
+import io.cleave.model.topology.TopologyChange;
 import java.time.Duration;
 import java.util.List;
 import org.slf4j.Logger;
@@ -70,16 +72,10 @@ final class NodeController {
             published.awaitNext(Duration.ofNanos(deadline - System.nanoTime()));
             published = tenure.published();
         }
-        boolean follows = published.topology().version() == watch.version()
-                || published.changes().containsKey(watch.version() + 1);
-        return follows
-                ? new Update(
-                        null,
-                        List.copyOf(published
-                                .changes()
-                                .tailMap(watch.version(), false)
-                                .values()))
-                : new Update(published.topology(), List.of());
+        List<TopologyChange> changes = published
+                .changes()
+                .between(watch.version(), published.topology().version());
+        return changes != null ? new Update(null, changes) : new Update(published.topology(), List.of());
     }
 
     @PostMapping(ControlProtocol.REPORT_PATH)
@@ -97,10 +93,11 @@ final class NodeController {
         if (edits.id() == null || edits.id().isEmpty()) {
             throw Refusal.of("the edits have no id: this node is older than the control plane, so upgrade it");
         }
-        tenure.decideOnce(
-                edits.id(),
-                edits.topology().version(),
-                draft -> edits.edits().forEach(new Editor(draft, tenure.membership())::apply));
+        tenure.decideOnce(edits.id(), edits.topology().version(), draft -> {
+            Topology before = draft.topology();
+            edits.edits().forEach(new Editor(draft, tenure.membership())::apply);
+            tenure.catalogLimit().check(before, draft.topology());
+        });
         return new Committed(tenure.published().topology().version());
     }
 

@@ -19,7 +19,10 @@ public interface Reports {
     /** Whether the node is about to stop, and wants other copies to lead. */
     boolean isLeaving(String node);
 
-    /** How long this control plane has run without hearing from the node. */
+    /** Whether the node seems unable to reach its peers, although they reach each other. */
+    boolean mayBeCutOff(String node);
+
+    /** How long this control plane has run without hearing from the node, or the node has been cut off from its peers. */
     Duration silence(String node);
 
     /**

@@ -43,9 +43,12 @@ public final class ShardUpkeep {
     private static Shard acceptProposal(CoreId core, Shard shard, Reports reports) {
         CoreReport report = ofPrimary(core, shard, reports);
         Proposal proposal = report == null ? null : report.proposal();
-        return proposal != null && proposal.revision() == shard.revision()
-                ? shard.withInSync(proposal.inSync())
-                : shard;
+        if (proposal == null || proposal.revision() != shard.revision()) {
+            return shard;
+        }
+        // A primary that is itself cut off would drop the very copies that must take over from it.
+        boolean dropsCopies = !proposal.inSync().containsAll(shard.inSync());
+        return dropsCopies && reports.mayBeCutOff(shard.primary()) ? shard : shard.withInSync(proposal.inSync());
     }
 
     /** Whether the node leads a shard of which a copy elsewhere can take over, now or once it has caught up. */

@@ -9,6 +9,7 @@ import io.cleave.model.control.ControlProtocol;
 import io.cleave.model.control.ControlProtocol.Report;
 import io.cleave.model.control.ControlProtocol.Watch;
 import io.cleave.model.control.CoreReport;
+import io.cleave.model.control.Vitals;
 import io.cleave.model.topology.CoreId;
 import io.cleave.model.topology.Node;
 import io.cleave.model.topology.Topology;
@@ -54,7 +55,8 @@ class MembershipTest {
                                 cores,
                                 List.of(),
                                 1,
-                                1),
+                                1,
+                                new Vitals(1 << 30, 0, Map.of())),
                         topology)
                 .wantsComplete();
     }

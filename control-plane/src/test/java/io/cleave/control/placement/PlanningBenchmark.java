@@ -10,6 +10,7 @@ import io.cleave.model.control.ControlProtocol.Report;
 import io.cleave.model.control.ControlProtocol.Update;
 import io.cleave.model.control.ControlProtocol.Watch;
 import io.cleave.model.control.Edit;
+import io.cleave.model.control.Vitals;
 import io.cleave.model.topology.Definition;
 import io.cleave.model.topology.Node;
 import io.cleave.model.topology.TopologyChange;
@@ -131,7 +132,8 @@ class PlanningBenchmark {
                 List.of(),
                 List.of(),
                 1L << 40,
-                1L << 41);
+                1L << 41,
+                new Vitals(32L << 30, 0, Map.of()));
         return controlPlane.asNode(ControlProtocol.REPORT_PATH, heartbeat).status() == 200;
     }
 

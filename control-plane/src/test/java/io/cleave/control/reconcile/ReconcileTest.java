@@ -45,6 +45,16 @@ class ReconcileTest {
     }
 
     @Test
+    void aPrimaryThatMayBeCutOffCannotDropItsSuccessors() {
+        said.say("a", 0, 1, Phase.SERVING, new Proposal(serving.shard(0).revision(), Set.of("a")), 0);
+        said.suspects.add("a");
+        assertThat(ShardUpkeep.next(serving, said)).isEqualTo(serving);
+
+        said.suspects.clear();
+        assertThat(ShardUpkeep.next(serving, said).shard(0).inSync()).containsExactly("a");
+    }
+
+    @Test
     void onlyAnInSyncCopyThatHasItsDataSucceedsADeadPrimary() {
         said.silences.put("a", Duration.ofSeconds(10));
         said.say("b", 0, 1, Phase.STARTING, null, 0);
@@ -170,6 +180,7 @@ class ReconcileTest {
         final Map<String, CoreReport> reports = new HashMap<>();
         final Map<String, Duration> silences = new HashMap<>();
         final Set<String> leaving = new HashSet<>();
+        final Set<String> suspects = new HashSet<>();
 
         void say(String node, int shard, long term, Phase phase, Proposal proposal, long logBytes) {
             CoreId core = new CoreId("id", shard);
@@ -192,6 +203,11 @@ class ReconcileTest {
         @Override
         public boolean isLeaving(String node) {
             return leaving.contains(node);
+        }
+
+        @Override
+        public boolean mayBeCutOff(String node) {
+            return suspects.contains(node);
         }
 
         @Override

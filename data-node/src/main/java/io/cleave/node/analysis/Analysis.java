@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The analysers and normalizers of one collection: the built-in ones, and those that its settings define. */
 public final class Analysis {
+    private static final int MAX_FILTERS = 256;
     private static final String PREFIX = "index.analysis.";
     private static final Set<String> KINDS = Set.of("analyzer", "normalizer", "tokenizer", "filter", "char_filter");
 
@@ -159,12 +160,16 @@ public final class Analysis {
     public Chain chain(Options options, String defaultTokenizer) {
         Object tokenizer = requireNonNullElse(options.take("tokenizer"), defaultTokenizer);
         List<Object> filters = new ArrayList<>(options.list("filter"));
+        List<Object> charFilters = options.list("char_filter");
+        if (filters.size() + charFilters.size() > MAX_FILTERS) {
+            throw options.refusal("may have at most %d filters".formatted(MAX_FILTERS));
+        }
         if (tokenizer.equals("lowercase") && !defined.containsKey("tokenizer.lowercase")) {
             tokenizer = "letter";
             filters.addFirst("lowercase");
         }
         Chain chain = new Chain(
-                options.list("char_filter").stream()
+                charFilters.stream()
                         .map(part -> build("char_filter", part, Tokenizers::charFilter))
                         .toList(),
                 build("tokenizer", tokenizer, Tokenizers::tokenizer),

@@ -3,6 +3,7 @@ package io.cleave.node.analysis;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cleave.node.dsl.Options;
+import io.cleave.node.memory.MemoryAccount;
 import java.io.IOException;
 import java.io.StringReader;
 import java.util.HashSet;
@@ -76,6 +77,8 @@ final class TokenFilters {
             "keyword_repeat", KeywordRepeatFilter::new,
             "remove_duplicates", RemoveDuplicatesTokenFilter::new,
             "unique", UniqueFilter::new);
+
+    private static final int MAX_SYNONYM_PAIRS = 4_000_000;
 
     private TokenFilters() {}
 
@@ -195,6 +198,16 @@ final class TokenFilters {
         String rules = String.join("\n", options.strings("synonyms"));
         boolean expand = options.flag("expand", true);
 
+        // A rule pairs each of its words with each other.
+        long pairs = rules.lines()
+                .mapToLong(rule -> Math.powExact(
+                        rule.chars().filter(letter -> letter == ',').count() + 1,
+                        expand || rule.contains("=>") ? 2 : 1))
+                .sum();
+        if (pairs > MAX_SYNONYM_PAIRS) {
+            throw options.refusal("may pair at most %d synonyms".formatted(MAX_SYNONYM_PAIRS));
+        }
+        MemoryAccount.current().charge(32 * pairs);
         try (Analyzer analyzer = before.forSynonymRules()) {
             SolrSynonymParser parser = new SolrSynonymParser(true, expand, analyzer);
             parser.parse(new StringReader(rules));

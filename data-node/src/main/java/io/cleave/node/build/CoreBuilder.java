@@ -109,6 +109,9 @@ public final class CoreBuilder {
     }
 
     private boolean build(List<Source> sources) throws IOException {
+        if (!sources.isEmpty()) {
+            tenure.node().budget().segments().requireRoom();
+        }
         List<Part> parts = new ArrayList<>();
         try (FileFetcher.Fetch fetch = tenure.node().fetcher().start(true, tenure::shard)) {
             for (Source source : sources) {

@@ -60,6 +60,7 @@ public final class ControlLink implements ControlPlane, SmartLifecycle {
     private final ControlClient client;
     private final LeaderCalls calls;
     private final Node self;
+    private final NodeVitals vitals;
     private final FileStore disk;
     private final String bootId = UUID.randomUUID().toString();
     private final ReportOutbox outbox = new ReportOutbox();
@@ -78,8 +79,10 @@ public final class ControlLink implements ControlPlane, SmartLifecycle {
             ServerProperties server,
             NodeFolder folder,
             Tls tls,
+            NodeVitals vitals,
             MeterRegistry meters)
             throws IOException {
+        this.vitals = vitals;
         this.topologies = topologies;
         client = new ControlClient(properties, tls);
         calls = new LeaderCalls(client);
@@ -250,7 +253,8 @@ public final class ControlLink implements ControlPlane, SmartLifecycle {
                 batch.cores(),
                 batch.removed(),
                 disk.getUsableSpace(),
-                disk.getTotalSpace());
+                disk.getTotalSpace(),
+                vitals.read());
         return client.call(ControlProtocol.REPORT_PATH, report, Receipt.class, REPORT_TIMEOUT);
     }
 

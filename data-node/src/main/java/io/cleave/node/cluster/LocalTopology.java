@@ -6,15 +6,15 @@ import io.cleave.model.control.ControlProtocol.Watch;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.Node;
+import io.cleave.model.topology.RecentChanges;
 import io.cleave.model.topology.Topology;
 import io.cleave.model.topology.TopologyChange;
 import io.cleave.node.config.NodeFolder;
 import io.cleave.node.config.NodeProperties;
+import io.cleave.node.memory.Heap;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.Collection;
-import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.Condition;
@@ -28,7 +28,7 @@ import org.springframework.stereotype.Component;
 @Component
 public final class LocalTopology implements Topologies {
     private static final Logger LOG = LoggerFactory.getLogger(LocalTopology.class);
-    private static final int CHANGES_KEPT = 16;
+    private static final RecentChanges NO_CHANGES = new RecentChanges(16, Heap.RECENT_TOPOLOGIES);
 
     private final String name;
     private final String folderId;
@@ -38,7 +38,7 @@ public final class LocalTopology implements Topologies {
 
     private final TopologyFile file;
     private final List<Consumer<Topology>> listeners = new CopyOnWriteArrayList<>();
-    private final Deque<TopologyChange> recentChanges = new ArrayDeque<>();
+    private RecentChanges recentChanges = NO_CHANGES;
 
     private final ReentrantLock waiting = new ReentrantLock();
     private final Condition advanced = waiting.newCondition();
@@ -115,10 +115,9 @@ public final class LocalTopology implements Topologies {
                 throw refusal("%s cannot show that its topology %d descends from %d (%s)"
                         .formatted(name, current().version(), peer.version(), peer.hash()));
             }
-            List<TopologyChange> changes = after(peer.version(), recentChanges);
-            return changes.size() == current().version() - peer.version()
-                    ? new Update(null, changes)
-                    : new Update(current(), List.of());
+            List<TopologyChange> changes =
+                    recentChanges.between(peer.version(), current().version());
+            return changes != null ? new Update(null, changes) : new Update(current(), List.of());
         } finally {
             changing.unlock();
         }
@@ -156,7 +155,7 @@ public final class LocalTopology implements Topologies {
         }
         Lineage next = lineage.followedBy(snapshot);
         file.replace(next);
-        recentChanges.clear();
+        recentChanges = NO_CHANGES;
         show(next);
     }
 
@@ -173,10 +172,7 @@ public final class LocalTopology implements Topologies {
             throw refusal(String.valueOf(foreign.getMessage()));
         }
         file.append(changes, next);
-        recentChanges.addAll(changes);
-        while (recentChanges.size() > CHANGES_KEPT) {
-            recentChanges.removeFirst();
-        }
+        recentChanges = recentChanges.plus(changes);
         show(next);
     }
 

@@ -1,5 +1,6 @@
 package io.cleave.node.core;
 
+import io.cleave.node.cluster.NodeVitals;
 import io.cleave.node.config.NodeFolder;
 import io.cleave.node.primary.Lag;
 import io.cleave.node.primary.Primary;
@@ -14,7 +15,9 @@ final class CoreMeters {
 
     private final Cores cores;
 
-    CoreMeters(Cores cores, NodeFolder folder, MeterRegistry meters) {
+    CoreMeters(Cores cores, NodeFolder folder, NodeVitals vitals, MeterRegistry meters) {
+        Gauge.builder("cleave.memory.segments.bytes", vitals.segmentBytes()::get)
+                .register(meters);
 
         this.cores = cores;
         File disk = folder.path().toFile();

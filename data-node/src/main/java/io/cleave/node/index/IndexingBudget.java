@@ -1,6 +1,7 @@
 package io.cleave.node.index;
 
 import io.cleave.model.topology.RateLimit;
+import io.cleave.node.cluster.NodeVitals;
 import io.cleave.node.cluster.Throttle;
 import io.cleave.node.cluster.Topologies;
 import io.cleave.node.memory.Heap;
@@ -24,11 +25,13 @@ public final class IndexingBudget {
     private final Semaphore replayers = new Semaphore(Math.max(4, PROCESSORS), true);
     private final Semaphore largeDocumentMegabytes = new Semaphore(megabytes(Heap.ONE_DOCUMENT), true);
     private final RequestMemory requests;
+    private final OpenSegments segments;
     private final IndexingBuffers buffers = new IndexingBuffers(Heap.INDEXING_BUFFERS);
     private final AtomicLong unrefreshedBytes = new AtomicLong();
     private final Throttle settlingRate;
 
-    public IndexingBudget(Topologies topologies, RequestMemory requests) {
+    public IndexingBudget(Topologies topologies, RequestMemory requests, NodeVitals vitals) {
+        segments = new OpenSegments(vitals.segmentBytes());
         this.requests = requests;
         settlingRate = new Throttle(topologies, RateLimit.SETTLING);
     }
@@ -70,6 +73,10 @@ public final class IndexingBudget {
 
     private static int megabytes(long bytes) {
         return (int) (bytes >> 20);
+    }
+
+    public OpenSegments segments() {
+        return segments;
     }
 
     IndexingBuffers buffers() {

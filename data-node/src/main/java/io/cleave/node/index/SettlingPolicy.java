@@ -29,9 +29,11 @@ public final class SettlingPolicy extends FilterMergePolicy {
     private static final double TOLERATED_DELETES = 0.05;
     private static final MergePolicy SEARCHED_TIERS = tiersOf(8);
     private static final MergePolicy RESTING_TIERS = tiersOf(32);
+    private static final MergePolicy CROWDED_TIERS = new TieredMergePolicy().setSegmentsPerTier(2);
     private static final int FEWEST_COMPACTED = 3;
 
     private final Disk disk;
+    private final OpenSegments open;
     private volatile long inheritedBelow;
     private volatile boolean lacksRoom;
     private volatile boolean resting;
@@ -42,9 +44,10 @@ public final class SettlingPolicy extends FilterMergePolicy {
         }
     }
 
-    public SettlingPolicy(Map<String, String> commitData, Disk disk) {
+    public SettlingPolicy(Map<String, String> commitData, Disk disk, OpenSegments open) {
         super(new TieredMergePolicy());
         this.disk = disk;
+        this.open = open;
         inheritedBelow = inheritedBelow(commitData);
     }
 
@@ -107,7 +110,8 @@ public final class SettlingPolicy extends FilterMergePolicy {
         segments.asList().stream()
                 .filter(segment -> !isInherited(segment, inheritedBelow))
                 .forEach(own::add);
-        MergeSpecification wanted = (resting ? RESTING_TIERS : SEARCHED_TIERS).findMerges(trigger, own, context);
+        MergeSpecification wanted = (open.areCrowded() ? CROWDED_TIERS : resting ? RESTING_TIERS : SEARCHED_TIERS)
+                .findMerges(trigger, own, context);
         if (wanted == null) {
             return null;
         }

@@ -86,6 +86,11 @@ public final class ShardIndex implements Closeable {
         return data;
     }
 
+    /** Refuses new writes while their segments would not fit the heap. */
+    public void requireRoom() {
+        budget.segments().requireRoomForWrites(indexing.fieldCount());
+    }
+
     /** Parses a new document, as {@link Indexing#parse} does. */
     public ParsedDocument parse(BytesRef source) throws IOException {
         long cost = IndexingCost.ofSource(source);

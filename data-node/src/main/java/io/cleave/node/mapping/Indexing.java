@@ -16,6 +16,9 @@ public interface Indexing {
 
     Analyzer analyzer();
 
+    /** The fields and objects of the mapping. */
+    int fieldCount();
+
     /**
      * Parses a new document. If it needs fields that the mapping lacks, it first has them committed, and so may block.
      *

@@ -109,6 +109,11 @@ public final class Mappings implements Indexing.Source {
         }
 
         @Override
+        public int fieldCount() {
+            return compiled.mapping.properties().size();
+        }
+
+        @Override
         public ParsedDocument parse(BytesRef source) {
             DocumentParser.Parsed parsed = DocumentParser.parse(current().mapping, source, false);
             if (parsed.unmapped().isEmpty()) {

@@ -2,7 +2,7 @@ package io.cleave.node.memory;
 
 /** The most bytes that each use may take. Most charges are above what is really allocated, and the rest of the heap is spare. */
 public final class Heap {
-    private static final long BYTES = Runtime.getRuntime().maxMemory();
+    public static final long BYTES = Runtime.getRuntime().maxMemory();
 
     /** All requests in flight, with their answers until those are sent. Small ones have an eighth as much again. */
     public static final long REQUESTS = BYTES / 8 * 3;
@@ -27,6 +27,12 @@ public final class Heap {
     /** The results of tasks that have ended. */
     public static final long TASK_RESULTS = BYTES / 128;
 
+    /** Above this, the fields of open segments make cores merge harder. */
+    public static final long SEGMENTS_WHEN_CROWDED = BYTES / 12;
+    /** Above this, wide collections take no writes and no core is built. */
+    public static final long SEGMENTS = BYTES / 6;
+
+    public static final long RECENT_TOPOLOGIES = BYTES / 64;
     public static final long CACHED_FILTERS = BYTES / 20;
     public static final long DECODED_VALUES = BYTES / 16;
 

@@ -135,6 +135,7 @@ final class Checkpoints {
             reader.decRef();
         }
         Checkpoint made = new Checkpoint(shipment.latest().sequence() + 1, position, reader, manifest);
+        tenure.node().budget().segments().count(reader);
         shipment.latest().replace(made);
         tenure.node().localFiles().offer(shipment.folder(), manifest.files());
         replicas.links().forEach(ReplicaLink::sendCheckpoint);

@@ -160,6 +160,7 @@ public final class Primary implements Role {
             // The first attempt may have been applied, so a retry cannot be told that it was refused.
             if (!batch.retry()) {
                 replicas.requireRoom();
+                core.index().requireRoom();
             }
             followers.awaitRoom();
             long before = log.last();

@@ -51,7 +51,8 @@ record Recovered(
                             Manifest.of(commit, directory, List.of()).files());
             CommitMark mark = CommitMark.from(commit.getUserData());
             journal = new Journal(Log.open(folder.log()), mark);
-            SettlingPolicy policy = new SettlingPolicy(commit.getUserData(), node.disk());
+            SettlingPolicy policy = new SettlingPolicy(
+                    commit.getUserData(), node.disk(), node.budget().segments());
             MergeShipper merges = new MergeShipper(tenure);
             ShardIndex index = new ShardIndex(directory, indexing, node.budget(), new Merging(policy, merges));
             opened = index;

@@ -127,6 +127,7 @@ final class Installer implements Closeable {
     }
 
     private void publish(ShippedIndex holder, ToReplica.Install install, DirectoryReader reader) throws IOException {
+        tenure.node().budget().segments().count(reader);
         latest.replace(new Checkpoint(install.sequence(), install.position(), reader, install.manifest()));
         tenure.node().localFiles().offer(holder.path(), install.manifest().files());
         forgetting.schedule();

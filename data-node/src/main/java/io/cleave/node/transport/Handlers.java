@@ -95,6 +95,10 @@ final class Handlers implements Connection.Listener {
 
         @Override
         public void arrived(WireReader frame) {
+            if (action.equals(PeerProbes.ACTION.name())) {
+                reply(account, Outgoing.ANSWER, Codec.BOOLEAN, true);
+                return;
+            }
             Connection.skipStart(frame).readString();
             frame.readOptional(WireReader::readString);
             // A network thread may have been started by a request, whose caller must not pass to a peer's work.

@@ -5,6 +5,8 @@ import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.Node;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.cluster.LocalTopology;
+import io.cleave.node.cluster.NodeVitals;
+import io.cleave.node.concurrent.Deadline;
 import io.cleave.node.concurrent.Futures;
 import io.cleave.node.config.NetworkThreads;
 import io.cleave.node.config.NodeProperties;
@@ -48,7 +50,9 @@ final class NettyTransport implements Transport, SmartLifecycle {
     /** The actions whose last answer was large. Their requests take the large lane, so that the answers do. */
     private final Set<String> answeredAtLength = ConcurrentHashMap.newKeySet();
 
+    private final PeerProbes probes;
     private final Future<?> sweeping;
+    private Deadline nextProbes = Deadline.now();
     private volatile @Nullable Channel listening;
     private volatile boolean stopped;
 
@@ -60,6 +64,7 @@ final class NettyTransport implements Transport, SmartLifecycle {
             ServerProperties server,
             NetworkThreads network,
             RequestMemory memory,
+            NodeVitals vitals,
             MeterRegistry meters) {
         this.topologies = topologies;
         secret = properties.clusterSecret();
@@ -68,6 +73,7 @@ final class NettyTransport implements Transport, SmartLifecycle {
         handlers = new Handlers(topologies, memory);
         sentBytes = meters.counter("cleave.transport.request.bytes");
         Gauge.builder("cleave.transport.connections", connections::size).register(meters);
+        probes = new PeerProbes(topologies, this::dial, vitals.peers());
         topologies.onChange(this::hangUpOnTheDead);
         sweeping =
                 network.group().scheduleWithFixedDelay(this::sweep, SWEEP_MILLIS, SWEEP_MILLIS, TimeUnit.MILLISECONDS);
@@ -179,6 +185,10 @@ final class NettyTransport implements Transport, SmartLifecycle {
         localCalls.expire();
         connections.removeIf(Connection::isClosed);
         connections.forEach(Connection::sweep);
+        if (isRunning() && nextProbes.hasPassed()) {
+            nextProbes = Deadline.after(PeerProbes.INTERVAL);
+            probes.probe();
+        }
     }
 
     @Override

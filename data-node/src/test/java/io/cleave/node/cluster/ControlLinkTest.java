@@ -94,6 +94,7 @@ class ControlLinkTest {
                 new ServerProperties(loopback, 0),
                 node.folder(),
                 Tls.NONE,
+                new NodeVitals(),
                 new SimpleMeterRegistry());
     }
 

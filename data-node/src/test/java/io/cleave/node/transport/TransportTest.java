@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.Topology;
+import io.cleave.node.cluster.NodeVitals;
 import io.cleave.node.cluster.TestNode;
 import io.cleave.node.concurrent.Futures;
 import io.cleave.node.config.NetworkThreads;
@@ -23,6 +24,7 @@ import java.net.InetAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -49,6 +51,7 @@ class TransportTest {
     private final CompletableFuture<String> released = new CompletableFuture<>();
     private final RequestMemory memoryOfA = new RequestMemory(8 << 20, 4 << 20);
     private final RequestMemory memoryOfB = new RequestMemory(8 << 20, 4 << 20);
+    private final NodeVitals vitalsOfA = new NodeVitals();
     private TestNode a;
     private TestNode b;
     private NettyTransport fromA;
@@ -76,6 +79,7 @@ class TransportTest {
                 new ServerProperties(InetAddress.getLoopbackAddress(), 0),
                 network,
                 node.equals(a) ? memoryOfA : memoryOfB,
+                node.equals(a) ? vitalsOfA : new NodeVitals(),
                 new SimpleMeterRegistry());
         transport.serve(ECHO, (request, _) -> request);
         transport.serve(VITAL_ECHO, (request, _) -> request);
@@ -222,6 +226,16 @@ class TransportTest {
 
         atB = transport(b);
         assertThat(fromA.call("b", VERSION, "", LONG)).isEqualTo(2);
+    }
+
+    @Test
+    void probesTellWhetherAPeerAnswersEvenIfItIsNotLive() throws IOException {
+        start();
+        a.take(TestNode.change(a.topology(), b.listing().withLive(false)));
+        await().until(() -> vitalsOfA.peers().equals(Map.of("b", true)));
+
+        atB.stop();
+        await().until(() -> vitalsOfA.peers().equals(Map.of("b", false)));
     }
 
     @Test

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * and {@link #VERSION} in {@link #VERSION_HEADER}. Any status but 200 carries a {@link Failure}.
  */
 public final class ControlProtocol {
-    public static final String VERSION = "1";
+    public static final String VERSION = "2";
     public static final String VERSION_HEADER = "Cleave-Protocol";
 
     /** {@link Watch} gives {@link Update}, as soon as there is a newer version or after {@link #WATCH_WAIT}. */
@@ -61,7 +61,8 @@ public final class ControlProtocol {
             List<CoreReport> cores,
             List<CoreId> removedCores,
             long diskFreeBytes,
-            long diskTotalBytes) {}
+            long diskTotalBytes,
+            Vitals vitals) {}
 
     /** How far a node is from stopping. */
     public enum Stage {
