@@ -20,6 +20,7 @@ class TemplateChecksTest {
 
     private final Api node = LocalCluster.shared().node(1);
 
+    @SuppressWarnings("AnnotateFormatMethod")
     private Answer put(String path, String body, Object... values) {
         return node.put(path, json(body.formatted(values)));
     }

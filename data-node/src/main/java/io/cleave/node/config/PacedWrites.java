@@ -61,6 +61,7 @@ final class PacedWrites extends ChunkedWriteHandler {
 
         @Override
         @Deprecated
+        @SuppressWarnings("InlineMeSuggester")
         public ByteBuf readChunk(ChannelHandlerContext context) {
             return readChunk(context.alloc());
         }
@@ -77,7 +78,7 @@ final class PacedWrites extends ChunkedWriteHandler {
 
         @Override
         public long progress() {
-            return length - bytes.readableBytes();
+            return (long) length - bytes.readableBytes();
         }
 
         @Override

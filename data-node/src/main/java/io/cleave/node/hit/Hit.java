@@ -50,7 +50,7 @@ public record Hit(
 
     /** About the memory that it holds. */
     public long bytes() {
-        long bytes = 128 + (json == null ? 0 : json.length) + (group instanceof BytesRef term ? term.length : 0);
+        long bytes = 128L + (json == null ? 0 : json.length) + (group instanceof BytesRef term ? term.length : 0);
         for (Object key : keys) {
             bytes += 32 + (key instanceof BytesRef term ? term.length : 0);
         }

@@ -62,7 +62,9 @@ class MemoryAccountTest {
             switch (random.nextInt(5)) {
                 case 0 -> accounts.add(account.step());
                 case 1 -> account.close();
-                default -> catchThrowable(() -> account.charge(random.nextInt(MEGABYTE)));
+                default -> {
+                    var _ = catchThrowable(() -> account.charge(random.nextInt(MEGABYTE)));
+                }
             }
             assertThat(node.used()).isBetween(accounts.getFirst().held(), 4L * MEGABYTE);
         }

@@ -29,6 +29,7 @@ class BoundsTest {
                          single: 0.1, half: 0.1, scaled: 0.1}""", "{}"));
     }
 
+    @SuppressWarnings("AnnotateFormatMethod")
     private static JsonNode buckets(String aggregation, Object... values) {
         return SHARED.search("bounds", "{aggs: {a: %s}}".formatted(aggregation.formatted(values)))
                 .at("/aggregations/a/buckets");
