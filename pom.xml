@@ -24,6 +24,7 @@
 
   <modules>
     <module>shared-model</module>
+    <module>engine</module>
     <module>ui</module>
     <module>control-plane</module>
     <module>data-node</module>

@@ -8,7 +8,7 @@ import io.cleave.control.placement.ClusterSettings;
 import io.cleave.model.control.ControlProtocol;
 import io.cleave.model.control.ControlProtocol.Watch;
 import io.cleave.model.control.Edit;
-import io.cleave.model.topology.Definition;
+import io.cleave.model.definition.Definition;
 import io.cleave.model.topology.Shard;
 import io.cleave.model.topology.Topology;
 import java.net.http.HttpRequest;

@@ -72,7 +72,7 @@ public final class ControlPlane implements AutoCloseable {
     }
 
     public Topology topology() {
-        return bean(Leader.class).tenure().published().topology();
+        return bean(Leader.class).activeLeader().published().topology();
     }
 
     public HttpRequest.Builder request(String path) {

@@ -1,7 +1,7 @@
 package io.cleave.ui;
 
 import io.cleave.model.control.CoreReport;
-import io.cleave.model.topology.HashRange;
+import io.cleave.model.hash.HashRange;
 import io.cleave.model.units.ByteSize;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package io.cleave.ui;
 
-import io.cleave.model.topology.HashRange;
+import io.cleave.model.hash.HashRange;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.cleave.ui;
 
 import io.cleave.model.control.CoreReport;
-import io.cleave.model.topology.HashRange;
+import io.cleave.model.hash.HashRange;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -33,7 +33,7 @@ record Settings(@JsonValue Map<String, String> values) {
         values = Collections.unmodifiableMap(new TreeMap<>(values));
     }
 
-    Settings changed(Map<String, String> set, List<String> unset) {
+    public Settings changed(Map<String, String> set, List<String> unset) {
         Map<String, String> changed = new TreeMap<>(values);
         for (String key : unset) {
             if (changed.remove(key) == null) {

@@ -1,5 +1,9 @@
 package io.cleave.tests.architecture;
 
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.simpleName;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,6 +14,7 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.cleave.model.topology.Placement;
 import io.cleave.model.topology.Shard;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
@@ -29,6 +34,7 @@ class ModulesTest {
 
     enum Part {
         MODEL("shared-model"),
+        ENGINE("engine"),
         UI("ui"),
         CONTROL("control-plane"),
         NODE("data-node"),
@@ -41,7 +47,10 @@ class ModulesTest {
         }
 
         boolean mayUse(Part other) {
-            return other == this || other == MODEL || (this == CONTROL && other == UI);
+            return other == this
+                    || other == MODEL
+                    || (this == CONTROL && other == UI)
+                    || (this == NODE && other == ENGINE);
         }
 
         String label() {
@@ -87,6 +96,51 @@ class ModulesTest {
     }
 
     @Test
+    void theEngineKnowsNoFrameworkTopologyOrCaller() {
+        forbid(
+                Part.ENGINE,
+                List.of(
+                        SPRING,
+                        "io.netty..",
+                        "java.net.http..",
+                        "io.micrometer..",
+                        "io.cleave.model.topology..",
+                        "io.cleave.model.control..",
+                        "io.cleave.model.access.."));
+    }
+
+    @Test
+    void theLayersOfTheEngineUseOnlyThoseBelow() {
+        assertLayers(Part.ENGINE, "support", "schema", "search");
+    }
+
+    @Test
+    void theLayersOfANodeUseOnlyThoseBelow() {
+        assertLayers(Part.NODE, "cluster", "storage", "shard", "coordination", "rest");
+    }
+
+    @Test
+    void theClusterLayerSeesNoDocuments() {
+        forbidIn("cluster", "io.cleave.engine.schema..", "io.cleave.engine.search..");
+    }
+
+    @Test
+    void theStorageLayerSeesNoOtherNodes() {
+        forbidIn("storage", "io.cleave.node.cluster.transport..");
+    }
+
+    /** {@code BytesRef} is a slice of an array, which every layer passes on without a copy. */
+    @Test
+    void theRestLayerSeesNoLucene() {
+        noClasses()
+                .that()
+                .resideInAPackage("io.cleave.node.rest..")
+                .should()
+                .dependOnClassesThat(resideInAPackage(LUCENE).and(not(simpleName("BytesRef"))))
+                .check(classesOf(Part.NODE));
+    }
+
+    @Test
     void theModelHasNoSpringLuceneOrInputAndOutput() {
         forbid(Part.MODEL, List.of(SPRING, LUCENE, "java.nio.file..", "java.nio.channels..", "java.net.."));
         forbid(Part.MODEL, DATABASE);
@@ -98,7 +152,9 @@ class ModulesTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = "NODE", mode = EnumSource.Mode.EXCLUDE)
+    @EnumSource(
+            names = {"ENGINE", "NODE"},
+            mode = EnumSource.Mode.EXCLUDE)
     void onlyDataNodesUseLucene(Part part) {
         forbid(part, List.of(LUCENE));
     }
@@ -127,6 +183,40 @@ class ModulesTest {
     @Test
     void theClusterTestsHoldNoProductCode() {
         assertThat(Path.of("src", "main")).doesNotExist();
+    }
+
+    /** From the bottom. Every class but the one that starts the program is in a layer. */
+    private static void assertLayers(Part part, String... layers) {
+        String[] packages = Stream.of(layers)
+                .map(layer -> "io.cleave.%s.%s..".formatted(part.label(), layer))
+                .toArray(String[]::new);
+        classes()
+                .that()
+                .haveSimpleNameNotEndingWith("Application")
+                .and()
+                .doNotHaveSimpleName("package-info")
+                .should()
+                .resideInAnyPackage(packages)
+                .check(classesOf(part));
+        for (int layer = 0; layer < packages.length - 1; layer++) {
+            noClasses()
+                    .that()
+                    .resideInAPackage(packages[layer])
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(Arrays.copyOfRange(packages, layer + 1, packages.length))
+                    .check(classesOf(part));
+        }
+    }
+
+    private static void forbidIn(String layer, String... packages) {
+        noClasses()
+                .that()
+                .resideInAPackage("io.cleave.node.%s..".formatted(layer))
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(packages)
+                .check(classesOf(Part.NODE));
     }
 
     private static void forbid(Part part, List<String> packages) {

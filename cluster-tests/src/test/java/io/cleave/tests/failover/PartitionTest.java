@@ -70,13 +70,14 @@ class PartitionTest extends OnIsolatedCluster {
         try (StepGate gate = new StepGate(cluster.database(), StepGate.Before.CUT_OVER)) {
             Layouts.submitReshard(cluster, NAME, 3, "unheard");
             gate.awaitHeld();
-            cutFromControlPlanes("node-3");
+            cluster.network().isolate("node-3");
         }
         Layouts.awaitCompleted(cluster, "unheard");
         node.put("/books/_doc/1", Map.of("edition", 2)).ok();
 
         assertThat(cluster.node(3).get("/_cat/indices/books?h=pri").text().strip())
                 .isEqualTo("1");
+        cluster.network().heal();
         assertThat(cluster.node(3)
                         .get("/books/_doc/1")
                         .ok()

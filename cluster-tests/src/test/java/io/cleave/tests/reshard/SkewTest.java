@@ -3,7 +3,7 @@ package io.cleave.tests.reshard;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.cleave.model.topology.HashRange;
+import io.cleave.model.hash.HashRange;
 import io.cleave.tests.harness.Api;
 import io.cleave.tests.harness.Layouts;
 import io.cleave.tests.harness.LocalCluster;

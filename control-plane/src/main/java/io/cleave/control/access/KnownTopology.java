@@ -19,7 +19,7 @@ final class KnownTopology implements Supplier<Topology> {
 
     @Override
     public Topology get() {
-        leader.current().ifPresent(tenure -> last = tenure.published().topology());
+        leader.current().ifPresent(active -> last = active.published().topology());
         return last;
     }
 

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.cleave.control.leader.Leader;
 import io.cleave.control.placement.MovePlanner;
+import io.cleave.control.placement.PlanInput;
 import io.cleave.control.placement.Policy;
 import io.cleave.control.placement.ShardNumbers;
-import io.cleave.control.placement.Survey;
-import io.cleave.model.topology.Definition;
+import io.cleave.model.definition.Definition;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Health;
 import io.cleave.model.topology.Shard;
@@ -44,7 +44,7 @@ final class CollectionPages {
     @GetMapping("/collections")
     String list(
             @RequestParam(defaultValue = "") String filter, @RequestParam(defaultValue = "0") int from, Model model) {
-        Scene scene = Scene.of(leader);
+        ClusterSnapshot scene = ClusterSnapshot.of(leader);
         model.addAttribute(
                 "collections", Slice.of(scene.collections(filter), from, ROWS).map(scene::row));
         return "collections";
@@ -52,7 +52,7 @@ final class CollectionPages {
 
     @GetMapping("/collections/show")
     String show(@RequestParam String name, @RequestParam(defaultValue = "0") int from, Model model) {
-        Scene scene = Scene.of(leader);
+        ClusterSnapshot scene = ClusterSnapshot.of(leader);
         DocumentCollection collection = scene.collection(name);
         Map<Boolean, List<CoreRow>> byOwning =
                 scene.cores(collection).stream().collect(Collectors.partitioningBy(core -> core.shard() >= 0));
@@ -83,11 +83,11 @@ final class CollectionPages {
 
     @GetMapping("/collections/explain")
     String explain(@RequestParam String name, @RequestParam int shard, Model model) {
-        Scene scene = Scene.of(leader);
+        ClusterSnapshot scene = ClusterSnapshot.of(leader);
         DocumentCollection collection = scene.collection(name);
         Shard wanted = ShardNumbers.shard(collection, Math.max(0, shard));
         var verdicts = new MovePlanner(
-                        new Survey(scene.topology(), scene.state().load(), scene.membership()), collection)
+                        new PlanInput(scene.topology(), scene.state().load(), scene.membership()), collection)
                 .explain(wanted);
         model.addAttribute("health", Health.of(scene.topology(), collection, wanted))
                 .addAttribute(

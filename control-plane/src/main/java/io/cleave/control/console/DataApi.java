@@ -90,8 +90,8 @@ final class DataApi {
 
     /** Throws the node's refusal. Another node is tried only if no connection was made, and so nothing was sent. */
     JsonNode call(String method, String path, @Nullable Object body) {
-        List<Node> live =
-                new ArrayList<>(leader.tenure().published().topology().nodes().values());
+        List<Node> live = new ArrayList<>(
+                leader.activeLeader().published().topology().nodes().values());
         live.removeIf(node -> !node.live());
         Collections.shuffle(live);
         String reason = "no data node is live";

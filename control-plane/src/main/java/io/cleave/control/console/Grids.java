@@ -22,11 +22,11 @@ final class Grids {
 
     private Grids() {}
 
-    static Grid of(Scene scene, String collectionFilter, String nodeFilter, int from) {
+    static Grid of(ClusterSnapshot scene, String collectionFilter, String nodeFilter, int from) {
         List<NodeRow> matching =
                 scene.nodes(nodeFilter).stream().filter(NodeRow::holdsData).toList();
         Set<String> names = matching.stream().map(NodeRow::name).collect(Collectors.toSet());
-        Slice<Scene.Ranked> page = Slice.of(
+        Slice<ClusterSnapshot.Ranked> page = Slice.of(
                 scene.collections(collectionFilter).stream()
                         .filter(ranked -> nodeFilter.isBlank()
                                 || ranked.collection()
@@ -47,7 +47,7 @@ final class Grids {
         return new Grid(columns, matching.size(), page.map(ranked -> row(scene, ranked, columns)));
     }
 
-    private static Grid.Row row(Scene scene, Scene.Ranked ranked, List<NodeRow> columns) {
+    private static Grid.Row row(ClusterSnapshot scene, ClusterSnapshot.Ranked ranked, List<NodeRow> columns) {
         Map<String, List<CoreRow>> byNode = scene.cores(ranked.collection()).stream()
                 .collect(Collectors.groupingBy(CoreRow::node, HashMap::new, Collectors.toList()));
         List<Grid.Cell> cells = columns.stream()

@@ -26,7 +26,7 @@ final class NodePages {
     @GetMapping("/nodes")
     String list(
             @RequestParam(defaultValue = "") String filter, @RequestParam(defaultValue = "0") int from, Model model) {
-        model.addAttribute("nodes", Slice.of(Scene.of(leader).nodes(filter), from, 50));
+        model.addAttribute("nodes", Slice.of(ClusterSnapshot.of(leader).nodes(filter), from, 50));
         return "nodes";
     }
 

@@ -48,7 +48,7 @@ final class OperationPages {
     String show(@RequestParam String id, Model model) {
         OperationRow operation = calls.operation(id);
         model.addAttribute("operation", operation);
-        Scene scene = Scene.of(leader);
+        ClusterSnapshot scene = ClusterSnapshot.of(leader);
         DocumentCollection only = operation.tasks().size() == 1
                 ? scene.topology().named(operation.tasks().getFirst().collection())
                 : null;
@@ -85,7 +85,7 @@ final class OperationPages {
 
     @GetMapping("/autopilot")
     String autopilot(Model model) {
-        Topology topology = leader.tenure().published().topology();
+        Topology topology = leader.activeLeader().published().topology();
         ClusterSettings settings = ClusterSettings.of(topology);
         model.addAttribute("on", settings.autopilot())
                 .addAttribute("fillsNewNodes", settings.rebalancesOnJoin())
@@ -111,7 +111,7 @@ final class OperationPages {
     String steer(@RequestParam boolean on, RedirectAttributes next) {
         data.putClusterSettings(Map.of("cluster.autopilot.enabled", on));
         boolean acts =
-                ClusterSettings.of(leader.tenure().published().topology()).autopilot();
+                ClusterSettings.of(leader.activeLeader().published().topology()).autopilot();
         if (acts != on) {
             throw Refusal.of(
                     "the setting is stored, but a transient one or [cluster.routing.allocation.enable] overrides it");

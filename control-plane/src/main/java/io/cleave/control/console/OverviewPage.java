@@ -48,12 +48,12 @@ final class OverviewPage {
         if (!Callers.current().rights().has(Privilege.MONITOR)) {
             return "redirect:/search";
         }
-        Scene scene = Scene.of(leader);
+        ClusterSnapshot scene = ClusterSnapshot.of(leader);
         Topology topology = scene.topology();
         List<DocumentCollection> collections = topology.published();
         List<NodeRow> nodes = scene.nodes("");
         List<String> reasons = new ArrayList<>();
-        leader.tenure().lineage().doubt().ifPresent(doubt -> reasons.add(doubt.reason()));
+        leader.activeLeader().lineage().doubt().ifPresent(doubt -> reasons.add(doubt.reason()));
         nodes.stream()
                 .filter(each -> !each.live() || each.shortOfDisk())
                 .limit(REASONS / 2)

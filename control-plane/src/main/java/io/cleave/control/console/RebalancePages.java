@@ -37,7 +37,7 @@ final class RebalancePages {
     @GetMapping("/rebalance/{path}")
     String show(@PathVariable String path, @RequestParam Map<String, String> given, Model model) {
         RebalanceForm form = form(path);
-        Topology topology = leader.tenure().published().topology();
+        Topology topology = leader.activeLeader().published().topology();
         model.addAttribute("form", form)
                 .addAttribute("forms", RebalanceForm.values())
                 .addAttribute(

@@ -2,7 +2,7 @@ package io.cleave.control.decision;
 
 import io.cleave.control.placement.Refusal;
 import io.cleave.model.control.Vitals;
-import io.cleave.model.topology.Definition;
+import io.cleave.model.definition.Definition;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Footprint;
 import io.cleave.model.topology.Node;

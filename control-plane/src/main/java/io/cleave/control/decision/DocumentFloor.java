@@ -1,8 +1,8 @@
 package io.cleave.control.decision;
 
 import io.cleave.control.operation.Goal;
+import io.cleave.control.placement.PlanInput;
 import io.cleave.control.placement.Refusal;
-import io.cleave.control.placement.Survey;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Health;
 
@@ -11,7 +11,7 @@ public final class DocumentFloor {
     private DocumentFloor() {}
 
     /** Refuses a copy with the documents of {@code built}, if they are fewer than its goal needs. */
-    public static void require(Goal.Copy goal, DocumentCollection built, Survey survey) {
+    public static void require(Goal.Copy goal, DocumentCollection built, PlanInput survey) {
         String name = goal.copy().name();
         long documents = count(built, survey);
         Long minDocs = goal.minDocs();
@@ -38,7 +38,7 @@ public final class DocumentFloor {
         }
     }
 
-    private static long count(DocumentCollection collection, Survey survey) {
+    private static long count(DocumentCollection collection, PlanInput survey) {
         return collection.owners().stream()
                 .mapToLong(shard -> survey.size(collection, shard).documents())
                 .sum();

@@ -6,13 +6,13 @@ import io.cleave.control.operation.Progress;
 import io.cleave.control.operation.Task;
 import io.cleave.control.state.Draft;
 import io.cleave.model.control.Edit;
+import io.cleave.model.definition.Definition;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.lifecycle.Action;
 import io.cleave.model.lifecycle.Ageing;
 import io.cleave.model.lifecycle.LifecycleState;
 import io.cleave.model.lifecycle.LifecycleState.Status;
 import io.cleave.model.lifecycle.Policy;
-import io.cleave.model.topology.Definition;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Entries;
 import io.cleave.model.topology.Topology;
@@ -80,12 +80,12 @@ public final class Lifecycles {
                         .filter(date -> !now.isBefore(date))
                         .isPresent()
                 && collection.definition().aliases().isEmpty()
-                && Need.delete(collection, draft.topology()) instanceof Need.Work work) {
+                && PendingStep.delete(collection, draft.topology()) instanceof PendingStep.Work work) {
             delete(collection, work, "its [%s] has passed".formatted(Ageing.EXPIRATION_DATE));
         }
     }
 
-    private void delete(DocumentCollection collection, Need.Work work, String reason) {
+    private void delete(DocumentCollection collection, PendingStep.Work work, String reason) {
         String id = OPERATION_PREFIX + UUID.randomUUID();
         Editor.delete(draft, collection.id());
         draft.submit(
@@ -191,19 +191,19 @@ public final class Lifecycles {
         if (!(step.action() instanceof Action.Delete) && !new Planning(draft, membership).isIdle(collection)) {
             return state.with(Status.WAITING, "it is starting, or another operation runs on it", now);
         }
-        return switch (Need.of(step.action(), collection, draft.survey(membership), now)) {
-            case Need.Nothing _ -> null;
-            case Need.Waiting(String reason) -> state.with(Status.WAITING, reason, now);
-            case Need.Redefinition(Definition definition) -> {
+        return switch (PendingStep.of(step.action(), collection, draft.survey(membership), now)) {
+            case PendingStep.Nothing _ -> null;
+            case PendingStep.Waiting(String reason) -> state.with(Status.WAITING, reason, now);
+            case PendingStep.Redefinition(Definition definition) -> {
                 new Editor(draft, membership).apply(new Edit.Redefine(collection.id(), definition));
                 yield attempt(step, draft.topology().collection(collection.id()), state);
             }
-            case Need.Work work -> start(work, step, collection, state);
+            case PendingStep.Work work -> start(work, step, collection, state);
         };
     }
 
     private LifecycleState start(
-            Need.Work work, Policy.Step step, DocumentCollection collection, LifecycleState state) {
+            PendingStep.Work work, Policy.Step step, DocumentCollection collection, LifecycleState state) {
         String reason = "the policy [%s] has [%s] in its %s phase"
                 .formatted(
                         state.policy(),

@@ -8,10 +8,10 @@ import io.cleave.control.placement.Evenness;
 import io.cleave.control.placement.Load;
 import io.cleave.control.placement.Move;
 import io.cleave.control.placement.Plan;
+import io.cleave.control.placement.PlanInput;
 import io.cleave.control.placement.Policy;
 import io.cleave.control.placement.Redistribution;
-import io.cleave.control.placement.Reserved;
-import io.cleave.control.placement.Survey;
+import io.cleave.control.placement.ReservedUsage;
 import io.cleave.control.state.Draft;
 import io.cleave.model.control.CoreReport;
 import io.cleave.model.topology.DocumentCollection;
@@ -61,8 +61,8 @@ public final class Planning {
         return draft.topology();
     }
 
-    public Survey survey() {
-        return new Survey(draft.topology(), load, new Reserved(membership, reserved()));
+    public PlanInput survey() {
+        return new PlanInput(draft.topology(), load, new ReservedUsage(membership, reserved()));
     }
 
     /** By node, the disk that the running tasks and the plans so far may use. */

@@ -30,8 +30,8 @@ final class ClusterMetrics {
         gauges.forEach((name, measure) -> Gauge.builder(
                         name,
                         () -> leader.current()
-                                .map(tenure -> (double)
-                                        measure.applyAsLong(tenure.published().state()))
+                                .map(active -> (double)
+                                        measure.applyAsLong(active.published().state()))
                                 .orElse(Double.NaN))
                 .register(meters));
     }

@@ -33,7 +33,7 @@ public final class Leader implements SmartLifecycle, HealthIndicator {
     private final Timer commits;
     private final Thread thread = Thread.ofPlatform().name("leader").unstarted(this::run);
     private final CountDownLatch stopped = new CountDownLatch(1);
-    private volatile @Nullable Tenure tenure;
+    private volatile @Nullable ActiveLeader activeLeader;
     private volatile Store.@Nullable Holder rival;
     private volatile String whyNotLeading = "is starting";
 
@@ -48,13 +48,13 @@ public final class Leader implements SmartLifecycle, HealthIndicator {
                 .register(meters);
     }
 
-    /** The running tenure, or a retryable refusal that says why there is none. */
-    public Tenure tenure() {
+    /** The running leadership, or a retryable refusal that says why there is none. */
+    public ActiveLeader activeLeader() {
         return current().orElseThrow(this::unavailable);
     }
 
-    public Optional<Tenure> current() {
-        return Optional.ofNullable(tenure);
+    public Optional<ActiveLeader> current() {
+        return Optional.ofNullable(activeLeader);
     }
 
     /** The control plane that this one stands by for. */
@@ -91,20 +91,20 @@ public final class Leader implements SmartLifecycle, HealthIndicator {
     }
 
     private void lead(Store.Takeover takeover) throws InterruptedException {
-        Tenure started = new Tenure(store, takeover, limits, commits);
+        ActiveLeader started = new ActiveLeader(store, takeover, limits, commits);
         log.info(
                 "leading cluster {} from topology {}, in epoch {}",
                 takeover.state().topology().clusterId(),
                 takeover.state().topology().version(),
                 takeover.epoch());
         whyNotLeading = "has stopped leading";
-        tenure = started;
+        activeLeader = started;
         try (var _ = PortWatcher.start(started.membership())) {
             while (stopped.getCount() > 0 && started.step()) {
                 // Each step waits for something to do.
             }
         } finally {
-            tenure = null;
+            activeLeader = null;
             started.end(unavailable());
         }
         store.release(takeover.epoch());
@@ -122,7 +122,7 @@ public final class Leader implements SmartLifecycle, HealthIndicator {
 
     @Override
     public Health health() {
-        return tenure != null || rival != null
+        return activeLeader != null || rival != null
                 ? Health.up().build()
                 : Health.outOfService().withDetail("reason", whyNotLeading).build();
     }
@@ -137,7 +137,7 @@ public final class Leader implements SmartLifecycle, HealthIndicator {
     public void stop() {
         // No interrupt: it would close the embedded database's file under a commit.
         stopped.countDown();
-        current().ifPresent(Tenure::wake);
+        current().ifPresent(ActiveLeader::wake);
         try {
             thread.join();
         } catch (InterruptedException interrupted) {

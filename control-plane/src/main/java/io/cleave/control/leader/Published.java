@@ -14,7 +14,7 @@ import java.util.concurrent.TimeUnit;
 /**
  * A committed state, and the changes that led to it.
  *
- *  @param superseded completes when there is a newer state, or the tenure ends
+ *  @param superseded completes when there is a newer state, or the leadership ends
  */
 public record Published(ClusterState state, RecentChanges changes, CompletableFuture<Void> superseded) {
     private static final RecentChanges NO_CHANGES =

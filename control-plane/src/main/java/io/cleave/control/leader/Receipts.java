@@ -21,7 +21,7 @@ final class Receipts {
     }
 
     /** Decides a request unless an earlier try of it succeeded, and returns what answers its caller. */
-    Runnable decide(Inbox.Request<?> request, Draft draft) {
+    Runnable decide(DecisionQueue.Request<?> request, Draft draft) {
         Key key = request.key();
         if (key == null) {
             return request.decide(draft, () -> {});

@@ -43,7 +43,7 @@ public final class Membership implements Usage {
 
     private final RunningClock clock;
     private final Runnable onNews;
-    private final Map<String, Presence> presences = new ConcurrentHashMap<>();
+    private final Map<String, NodeReports> presences = new ConcurrentHashMap<>();
     private final CutOffNodes cutOff = new CutOffNodes();
     private Set<String> reportedCollectionIds = new HashSet<>();
 
@@ -63,14 +63,14 @@ public final class Membership implements Usage {
         return new Receipt(!complete, mayStop);
     }
 
-    private synchronized Presence note(Report report, Topology topology) {
+    private synchronized NodeReports note(Report report, Topology topology) {
         String name = report.node().name();
         if (isRemoved(name, report.bootId(), topology)) {
             throw new CleaveException(
                     ErrorCode.ILLEGAL_ARGUMENT,
                     "%s was removed from the cluster; restart it to join again".formatted(name));
         }
-        Presence old = presences.get(name);
+        NodeReports old = presences.get(name);
         Node listed = topology.nodes().get(name);
         Node holder = old != null ? old.node() : listed;
         if (holder != null
@@ -84,8 +84,8 @@ public final class Membership implements Usage {
         if (old != null && isLate(report, old)) {
             return old;
         }
-        Presence presence = Presence.after(old, report, clock.elapsed());
-        presences.put(name, presence);
+        NodeReports nodeReports = NodeReports.after(old, report, clock.elapsed());
+        presences.put(name, nodeReports);
         if (old != null
                 && (report.complete()
                         || old.stage() != report.stage()
@@ -99,7 +99,7 @@ public final class Membership implements Usage {
                 || !report.node().withLive(true).equals(listed)) {
             onNews.run();
         }
-        return presence;
+        return nodeReports;
     }
 
     private static boolean isRemoved(String node, String bootId, Topology topology) {
@@ -107,7 +107,7 @@ public final class Membership implements Usage {
                 topology.entries().getOrDefault(REMOVED_BOOTS, Map.of()).get(node));
     }
 
-    private boolean isLate(Report report, Presence known) {
+    private boolean isLate(Report report, NodeReports known) {
         return report.bootId().equals(known.bootId())
                 ? report.sequence() <= known.sequence()
                 : known.formerBootIds().contains(report.bootId()) && isHeard(known);
@@ -124,15 +124,16 @@ public final class Membership implements Usage {
     public List<Node> corrections(Topology topology) {
         reviewLinks();
         List<Node> corrections = new ArrayList<>();
-        for (Presence presence : presences.values()) {
-            Node node = presence.node()
-                    .withLive(isHeard(presence)
-                            && cutOff.cutOffFor(presence.node().name(), clock.elapsed())
+        for (NodeReports nodeReports : presences.values()) {
+            Node node = nodeReports
+                    .node()
+                    .withLive(isHeard(nodeReports)
+                            && cutOff.cutOffFor(nodeReports.node().name(), clock.elapsed())
                                     .isZero());
             Node listed = topology.nodes().get(node.name());
             // A node that is neither listed nor heard was removed.
             if (listed == null
-                    ? node.live() && !isRemoved(node.name(), presence.bootId(), topology)
+                    ? node.live() && !isRemoved(node.name(), nodeReports.bootId(), topology)
                     : !node.equals(listed)) {
                 corrections.add(node);
             }
@@ -147,10 +148,11 @@ public final class Membership implements Usage {
 
     private synchronized void reviewLinks() {
         Map<String, Map<String, Boolean>> probes = presences.values().stream()
-                .filter(presence -> isHeard(presence) && silenceOf(presence).compareTo(SUSPICION.multipliedBy(2)) < 0)
+                .filter(nodeReports ->
+                        isHeard(nodeReports) && silenceOf(nodeReports).compareTo(SUSPICION.multipliedBy(2)) < 0)
                 .collect(Collectors.toMap(
-                        presence -> presence.node().name(),
-                        presence -> presence.vitals().peers()));
+                        nodeReports -> nodeReports.node().name(),
+                        nodeReports -> nodeReports.vitals().peers()));
         // What their primaries asked for meanwhile may now be granted.
         for (String cleared : cutOff.review(probes, clock.elapsed())) {
             requireNonNull(presences.get(cleared))
@@ -161,14 +163,14 @@ public final class Membership implements Usage {
     }
 
     public @Nullable Vitals vitals(String node) {
-        Presence presence = presences.get(node);
-        return presence == null ? null : presence.vitals();
+        NodeReports nodeReports = presences.get(node);
+        return nodeReports == null ? null : nodeReports.vitals();
     }
 
     /** Whether the node has told this leader of all its cores, and still reports. */
     public boolean hasJoined(String node) {
-        Presence presence = presences.get(node);
-        return presence != null && presence.complete() && isHeard(presence);
+        NodeReports nodeReports = presences.get(node);
+        return nodeReports != null && nodeReports.complete() && isHeard(nodeReports);
     }
 
     /** Whether every live node has reported to this leader, or has had the time to if it runs. */
@@ -179,7 +181,7 @@ public final class Membership implements Usage {
     }
 
     public Optional<String> bootOf(String node) {
-        return Optional.ofNullable(presences.get(node)).map(Presence::bootId);
+        return Optional.ofNullable(presences.get(node)).map(NodeReports::bootId);
     }
 
     /** The reports, with liveness as this topology has it. */
@@ -197,16 +199,16 @@ public final class Membership implements Usage {
 
             @Override
             public boolean isLeaving(String node) {
-                Presence presence = presences.get(node);
-                return presence != null && presence.stage() != Stage.RUNNING;
+                NodeReports nodeReports = presences.get(node);
+                return nodeReports != null && nodeReports.stage() != Stage.RUNNING;
             }
 
             @Override
             public Duration silence(String node) {
-                Presence presence = presences.get(node);
-                return presence == null
+                NodeReports nodeReports = presences.get(node);
+                return nodeReports == null
                         ? clock.elapsed()
-                        : Collections.max(List.of(silenceOf(presence), cutOff.cutOffFor(node, clock.elapsed())));
+                        : Collections.max(List.of(silenceOf(nodeReports), cutOff.cutOffFor(node, clock.elapsed())));
             }
 
             @Override
@@ -217,8 +219,8 @@ public final class Membership implements Usage {
     }
 
     public @Nullable CoreReport report(String node, CoreId core) {
-        Presence presence = presences.get(node);
-        return presence == null ? null : presence.cores().get(core);
+        NodeReports nodeReports = presences.get(node);
+        return nodeReports == null ? null : nodeReports.cores().get(core);
     }
 
     @Override
@@ -235,32 +237,32 @@ public final class Membership implements Usage {
 
     @Override
     public @Nullable Disk disk(String node) {
-        Presence presence = presences.get(node);
-        return presence == null ? null : presence.disk();
+        NodeReports nodeReports = presences.get(node);
+        return nodeReports == null ? null : nodeReports.disk();
     }
 
     /** The nodes that have missed heartbeats, but are not yet given up. Calling it keeps the clock running. */
-    List<Presence> suspects() {
+    List<NodeReports> suspects() {
         Duration cutoff = clock.elapsed().minus(SUSPICION);
         return presences.values().stream()
-                .filter(presence -> presence.heardAt().compareTo(cutoff) < 0 && isHeard(presence))
+                .filter(nodeReports -> nodeReports.heardAt().compareTo(cutoff) < 0 && isHeard(nodeReports))
                 .toList();
     }
 
     /** Has no effect if the node has been heard since it was suspected. */
-    synchronized void portRefused(Presence suspect) {
+    synchronized void portRefused(NodeReports suspect) {
         if (presences.replace(suspect.node().name(), suspect, suspect.withPortRefused())) {
             onNews.run();
         }
     }
 
-    private boolean isHeard(Presence presence) {
-        return !presence.portRefused()
-                && presence.stage() != Stage.GONE
-                && silenceOf(presence).compareTo(SILENCE_LIMIT) < 0;
+    private boolean isHeard(NodeReports nodeReports) {
+        return !nodeReports.portRefused()
+                && nodeReports.stage() != Stage.GONE
+                && silenceOf(nodeReports).compareTo(SILENCE_LIMIT) < 0;
     }
 
-    private Duration silenceOf(Presence presence) {
-        return clock.elapsed().minus(presence.heardAt());
+    private Duration silenceOf(NodeReports nodeReports) {
+        return clock.elapsed().minus(nodeReports.heardAt());
     }
 }

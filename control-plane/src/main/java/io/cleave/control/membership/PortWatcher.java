@@ -37,14 +37,14 @@ public final class PortWatcher implements AutoCloseable {
     }
 
     private void knockAtSuspects() {
-        for (Presence suspect : membership.suspects()) {
+        for (NodeReports suspect : membership.suspects()) {
             if (knocking.add(suspect.node().name())) {
                 Thread.startVirtualThread(() -> knock(suspect));
             }
         }
     }
 
-    private void knock(Presence suspect) {
+    private void knock(NodeReports suspect) {
         Node node = suspect.node();
         try (Socket socket = new Socket()) {
             socket.connect(new InetSocketAddress(node.host(), node.transportPort()), (int) CONNECT_TIMEOUT.toMillis());

@@ -2,8 +2,8 @@ package io.cleave.control.observing;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cleave.control.leader.ActiveLeader;
 import io.cleave.control.leader.Leader;
-import io.cleave.control.leader.Tenure;
 import io.cleave.control.operation.Operation;
 import io.cleave.control.operation.Operations;
 import io.cleave.control.operation.State;
@@ -61,7 +61,7 @@ final class Observer implements SmartLifecycle {
         gauges.forEach((name, measure) -> Gauge.builder(
                         name,
                         () -> leader.current()
-                                .map(tenure -> tenure.published().topology())
+                                .map(activeLeader -> activeLeader.published().topology())
                                 .map(topology -> measure.applyAsDouble(Health.of(topology, topology.published())))
                                 .orElse(Double.NaN))
                 .register(meters));
@@ -69,15 +69,16 @@ final class Observer implements SmartLifecycle {
 
     private void look() {
         try {
-            Tenure tenure = leader.current().orElse(null);
-            ClusterState state = tenure == null ? null : tenure.published().state();
+            ActiveLeader activeLeader = leader.current().orElse(null);
+            ClusterState state =
+                    activeLeader == null ? null : activeLeader.published().state();
             if (state != null && seen != null) {
                 countFailovers(seen.topology(), state.topology());
                 timeOperations(seen.operations(), state.operations());
             }
             seen = state;
-            if (tenure != null && looks++ % Activity.INTERVAL.toSeconds() == 0) {
-                trends.sample(fullestDisk(tenure));
+            if (activeLeader != null && looks++ % Activity.INTERVAL.toSeconds() == 0) {
+                trends.sample(fullestDisk(activeLeader));
             }
         } catch (RuntimeException fault) {
             log.error("measuring the cluster failed", fault);
@@ -112,11 +113,11 @@ final class Observer implements SmartLifecycle {
         });
     }
 
-    private static double fullestDisk(Tenure tenure) {
-        Topology topology = tenure.published().topology();
+    private static double fullestDisk(ActiveLeader activeLeader) {
+        Topology topology = activeLeader.published().topology();
         return topology.nodes().keySet().stream()
                 .filter(topology::isLive)
-                .flatMap(node -> Stream.ofNullable(tenure.membership().disk(node)))
+                .flatMap(node -> Stream.ofNullable(activeLeader.membership().disk(node)))
                 .mapToDouble(disk -> 100 - 100.0 * disk.freeBytes() / Math.max(1, disk.totalBytes()))
                 .max()
                 .orElse(Double.NaN);

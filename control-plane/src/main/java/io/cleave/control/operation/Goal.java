@@ -6,11 +6,11 @@ import io.cleave.control.placement.Evenness;
 import io.cleave.control.placement.Move;
 import io.cleave.control.placement.MovePlanner;
 import io.cleave.control.placement.Plan;
+import io.cleave.control.placement.PlanInput;
 import io.cleave.control.placement.Redistribution;
 import io.cleave.control.placement.Refusal;
 import io.cleave.control.placement.ReshardPlanner;
 import io.cleave.control.placement.ServingCopy;
-import io.cleave.control.placement.Survey;
 import io.cleave.model.lifecycle.Chore;
 import io.cleave.model.topology.DocumentCollection;
 import java.time.Duration;
@@ -24,13 +24,13 @@ public sealed interface Goal {
     @Nullable
     AllocationStrategy strategy();
 
-    Plan plan(Survey survey, DocumentCollection collection);
+    Plan plan(PlanInput survey, DocumentCollection collection);
 
     /** At least {@code count} shards, and as many more as it takes for each to fit under a size cap. */
     record Shards(
             int count, @Nullable Long sizeCap, @Nullable AllocationStrategy strategy) implements Goal {
         @Override
-        public Plan plan(Survey survey, DocumentCollection collection) {
+        public Plan plan(PlanInput survey, DocumentCollection collection) {
             ReshardPlanner planner = new ReshardPlanner(survey, collection);
             return sizeCap == null ? planner.plan(count) : planner.planUnder(sizeCap, count);
         }
@@ -60,7 +60,7 @@ public sealed interface Goal {
         }
 
         @Override
-        public Plan plan(Survey survey, DocumentCollection collection) {
+        public Plan plan(PlanInput survey, DocumentCollection collection) {
             var _ = Succession.to(this, collection, survey.topology());
             return new ReshardPlanner(survey, collection).planCopy(copy, placement);
         }
@@ -68,7 +68,7 @@ public sealed interface Goal {
 
     record Merge(int count, @Nullable AllocationStrategy strategy) implements Goal {
         @Override
-        public Plan plan(Survey survey, DocumentCollection collection) {
+        public Plan plan(PlanInput survey, DocumentCollection collection) {
             if (count > collection.owners().size()) {
                 throw Refusal.of("[num_shards] is %d, but a merge cannot add to the %d shards of [%s]; use AUTO_SHARD"
                         .formatted(count, collection.owners().size(), collection.name()));
@@ -85,7 +85,7 @@ public sealed interface Goal {
         }
 
         @Override
-        public Plan plan(Survey survey, DocumentCollection collection) {
+        public Plan plan(PlanInput survey, DocumentCollection collection) {
             return Plan.NOTHING;
         }
     }
@@ -98,7 +98,7 @@ public sealed interface Goal {
         }
 
         @Override
-        public Plan plan(Survey survey, DocumentCollection collection) {
+        public Plan plan(PlanInput survey, DocumentCollection collection) {
             return Plan.NOTHING;
         }
     }
@@ -111,14 +111,14 @@ public sealed interface Goal {
         }
 
         @Override
-        public Plan plan(Survey survey, DocumentCollection collection) {
+        public Plan plan(PlanInput survey, DocumentCollection collection) {
             return Plan.NOTHING;
         }
     }
 
     record Moves(List<Move> moves, @Nullable AllocationStrategy strategy) implements Goal {
         @Override
-        public Plan plan(Survey survey, DocumentCollection collection) {
+        public Plan plan(PlanInput survey, DocumentCollection collection) {
             return new MovePlanner(survey, collection).check(moves);
         }
     }
@@ -129,7 +129,7 @@ public sealed interface Goal {
             @Nullable String destination,
             @Nullable AllocationStrategy strategy) implements Goal {
         @Override
-        public Plan plan(Survey survey, DocumentCollection collection) {
+        public Plan plan(PlanInput survey, DocumentCollection collection) {
             MovePlanner planner = new MovePlanner(survey, collection);
             String to = destination;
             return planner.check(
@@ -147,7 +147,7 @@ public sealed interface Goal {
             Evenness evenness,
             @Nullable AllocationStrategy strategy) implements Goal {
         @Override
-        public Plan plan(Survey survey, DocumentCollection collection) {
+        public Plan plan(PlanInput survey, DocumentCollection collection) {
             return new MovePlanner(survey, collection)
                     .check(Redistribution.plan(survey, List.of(collection), wholeCluster, evenness)
                             .getOrDefault(collection.id(), List.of()));

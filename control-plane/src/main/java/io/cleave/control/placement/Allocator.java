@@ -30,7 +30,7 @@ import java.util.stream.Stream;
  * flow therefore places as many cores as any layout can, meets the aims in order, and then sends the fewest bytes.
  */
 final class Allocator {
-    private final Survey survey;
+    private final PlanInput survey;
     private final ClusterSettings settings;
     private final Policy policy;
     private final Load ofCollection;
@@ -42,7 +42,7 @@ final class Allocator {
      * @param ofCollection the collection's cores, without those that the plan retires
      * @param ofCluster all cores, without those that the plan retires
      */
-    Allocator(Survey survey, ClusterSettings settings, Policy policy, Load ofCollection, Load ofCluster) {
+    Allocator(PlanInput survey, ClusterSettings settings, Policy policy, Load ofCollection, Load ofCluster) {
         this.survey = survey;
         this.settings = settings;
         this.policy = policy;
@@ -51,13 +51,13 @@ final class Allocator {
     }
 
     /** For each demand, its new nodes: fewer than it wants if the rules allow no more. */
-    List<List<String>> allocate(List<Demand> demands) {
+    List<List<String>> allocate(List<MissingCopies> demands) {
         FlowNetwork network = new FlowNetwork();
         Map<Node, Vertex> nodes = connectNodes(network, demands);
         long largest = largestTransfer(demands);
         List<Vertex> shards = new ArrayList<>();
         List<Map<String, Edge>> choices = new ArrayList<>();
-        for (Demand demand : demands) {
+        for (MissingCopies demand : demands) {
             Vertex shard = new Vertex();
             shards.add(shard);
             choices.add(connectShard(network, shard, demand, nodes, largest));
@@ -73,7 +73,7 @@ final class Allocator {
     }
 
     /** For each shard, its nodes with the primary first: primaries even, and then where the fewest bytes are missing. */
-    List<List<String>> withPrimariesFirst(List<Demand> demands, List<List<String>> copies) {
+    List<List<String>> withPrimariesFirst(List<MissingCopies> demands, List<List<String>> copies) {
         FlowNetwork network = new FlowNetwork();
         AllocationStrategy even = AllocationStrategy.BALANCED;
         long largest = largestTransfer(demands);
@@ -107,7 +107,7 @@ final class Allocator {
     }
 
     /** Why no node takes one more copy for the demand at this index, once the allocation is made. */
-    List<String> objections(List<Demand> demands, List<List<String>> allocation, int index) {
+    List<String> objections(List<MissingCopies> demands, List<List<String>> allocation, int index) {
         if (survey.topology().nodes().isEmpty()) {
             return List.of("no data node has joined the cluster");
         }
@@ -127,10 +127,10 @@ final class Allocator {
 
     private Optional<String> objection(Node node, Set<String> holders, int planned, long bytes) {
         int cores = ofCollection.cores(node.name()) + planned;
-        return PlacementRule.firstObjection(new Prospect(survey, settings, policy, node, holders, cores, bytes));
+        return PlacementRule.firstObjection(new CandidateCore(survey, settings, policy, node, holders, cores, bytes));
     }
 
-    private Map<Node, Vertex> connectNodes(FlowNetwork network, List<Demand> demands) {
+    private Map<Node, Vertex> connectNodes(FlowNetwork network, List<MissingCopies> demands) {
         AllocationStrategy strategy = policy.strategy();
         long bytes = largestCore(demands);
         Map<Node, Vertex> vertices = new LinkedHashMap<>();
@@ -170,7 +170,7 @@ final class Allocator {
     }
 
     private Map<String, Edge> connectShard(
-            FlowNetwork network, Vertex shard, Demand demand, Map<Node, Vertex> nodes, long largest) {
+            FlowNetwork network, Vertex shard, MissingCopies demand, Map<Node, Vertex> nodes, long largest) {
         Map<String, Vertex> zones = new HashMap<>();
         Map<String, Edge> choices = new LinkedHashMap<>();
         nodes.forEach((node, vertex) -> {
@@ -195,13 +195,13 @@ final class Allocator {
         return choices;
     }
 
-    private static long largestTransfer(List<Demand> demands) {
-        return demands.stream().mapToLong(Demand::sourceBytes).max().orElse(0);
+    private static long largestTransfer(List<MissingCopies> demands) {
+        return demands.stream().mapToLong(MissingCopies::sourceBytes).max().orElse(0);
     }
 
     /** Each core is counted at this size, so that no choice of cores can overfill a disk. */
-    private static long largestCore(List<Demand> demands) {
-        return demands.stream().mapToLong(Demand::bytes).max().orElse(0);
+    private static long largestCore(List<MissingCopies> demands) {
+        return demands.stream().mapToLong(MissingCopies::bytes).max().orElse(0);
     }
 
     private static List<String> used(Map<String, Edge> choices) {

@@ -2,9 +2,9 @@ package io.cleave.control.placement;
 
 import static java.util.Objects.requireNonNull;
 
-import io.cleave.model.topology.Definition;
+import io.cleave.model.definition.Definition;
+import io.cleave.model.hash.HashRange;
 import io.cleave.model.topology.DocumentCollection;
-import io.cleave.model.topology.HashRange;
 import io.cleave.model.topology.Placement;
 import io.cleave.model.topology.Shard;
 import java.time.Duration;
@@ -27,7 +27,7 @@ public final class CopyPlanner {
     private CopyPlanner() {}
 
     /** The layout of a new collection. Each shard gets a primary, and as many of its replicas as the rules allow. */
-    public static List<Placement> create(Survey survey, String name, int shards, Definition definition) {
+    public static List<Placement> create(PlanInput survey, String name, int shards, Definition definition) {
         Policy policy = Policy.of(definition);
         Allocator allocator = new Allocator(
                 survey,
@@ -36,7 +36,7 @@ public final class CopyPlanner {
                 Load.of(Stream.empty()),
                 survey.load());
         int wanted = survey.settings().allocatesAll() ? definition.replicas() + 1 : 1;
-        List<Demand> demands = Collections.nCopies(shards, Demand.of(Set.of(), Set.of(), wanted, 0));
+        List<MissingCopies> demands = Collections.nCopies(shards, MissingCopies.of(Set.of(), Set.of(), wanted, 0));
         List<List<String>> copies = allocator.allocate(demands);
         int needed = policy.strategy() == AllocationStrategy.UNUSED ? wanted : 1;
         for (int shard = 0; shard < shards; shard++) {
@@ -54,7 +54,7 @@ public final class CopyPlanner {
     }
 
     /** The collection without its surplus replicas, and with those of its missing ones that the rules allow. */
-    public static DocumentCollection fitReplicas(Survey survey, DocumentCollection collection) {
+    public static DocumentCollection fitReplicas(PlanInput survey, DocumentCollection collection) {
         int wanted = collection.definition().replicas() + 1;
         if (collection.owners().stream().allMatch(shard -> shard.copies().size() == wanted)) {
             return collection;
@@ -74,7 +74,7 @@ public final class CopyPlanner {
         List<List<String>> added = new Allocator(
                         survey, survey.settings(), Policy.of(collection.definition()), own, survey.load())
                 .allocate(lacking.stream()
-                        .map(shard -> Demand.of(
+                        .map(shard -> MissingCopies.of(
                                 shard.copies(),
                                 Set.of(),
                                 wanted - shard.copies().size(),
@@ -95,7 +95,7 @@ public final class CopyPlanner {
      * node can take keeps its place, so that it needs only the log that it missed if it returns.
      */
     public static DocumentCollection replaceLost(
-            Survey survey, DocumentCollection collection, Function<String, Duration> silence) {
+            PlanInput survey, DocumentCollection collection, Function<String, Duration> silence) {
         Predicate<String> isDead = node -> !survey.topology().isLive(node);
         if (collection.shards().flatMap(shard -> shard.copies().stream()).noneMatch(isDead)) {
             return collection;
@@ -114,13 +114,13 @@ public final class CopyPlanner {
     }
 
     /** While nothing is known of the primary, a replica may be the last copy that works. */
-    private static boolean isHeard(Survey survey, DocumentCollection collection, Shard shard) {
+    private static boolean isHeard(PlanInput survey, DocumentCollection collection, Shard shard) {
         return survey.topology().isLive(shard.primary())
                 && survey.usage().size(shard.primary(), collection.coreOf(shard)) != null;
     }
 
     /** Drops the replicas that are worth least: dead, out of sync, drained, in a shared zone, or on a crowded node. */
-    private static Shard trim(Survey survey, Load own, Shard shard, int wanted) {
+    private static Shard trim(PlanInput survey, Load own, Shard shard, int wanted) {
         Set<String> copies = new TreeSet<>(shard.copies());
         Comparator<String> leastWorthLast = Comparator.<String, Boolean>comparing(
                         node -> !survey.topology().isLive(node))

@@ -1,7 +1,7 @@
 package io.cleave.control.placement;
 
-import io.cleave.control.placement.Sketch.Piece;
-import io.cleave.control.placement.Sketch.Site;
+import io.cleave.control.placement.DraftLayout.Piece;
+import io.cleave.control.placement.DraftLayout.Site;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -20,12 +20,12 @@ import java.util.stream.Collectors;
 /** Finds nodes for the cores that must leave theirs, and holds any list of moves to the rules. */
 public final class MovePlanner {
 
-    private final Survey survey;
+    private final PlanInput survey;
     private final ClusterSettings settings;
     private final DocumentCollection collection;
     private final Policy policy;
 
-    public MovePlanner(Survey survey, DocumentCollection collection) {
+    public MovePlanner(PlanInput survey, DocumentCollection collection) {
         this.survey = survey;
         this.settings = survey.settings();
         this.collection = collection;
@@ -45,13 +45,13 @@ public final class MovePlanner {
     /** Whether the collection's filters, as they are now, bar this node. */
     public boolean isFilteredOut(String node) {
         return PlacementRule.NODE_FILTER
-                .objection(prospect(node, Set.of(), 0, 0))
+                .objection(candidateCore(node, Set.of(), 0, 0))
                 .isPresent();
     }
 
     private List<Move> evacuate(BiPredicate<Shard, String> leaves, boolean all) {
         List<Shard> shards = new ArrayList<>();
-        List<Demand> demands = new ArrayList<>();
+        List<MissingCopies> demands = new ArrayList<>();
         for (Shard shard : collection.owners()) {
             Set<String> leaving = shard.copies().stream()
                     .filter(node -> leaves.test(shard, node))
@@ -60,7 +60,7 @@ public final class MovePlanner {
                 Set<String> holders = new TreeSet<>(shard.copies());
                 holders.removeAll(leaving);
                 shards.add(shard);
-                demands.add(Demand.of(
+                demands.add(MissingCopies.of(
                         holders,
                         leaving,
                         leaving.size(),
@@ -139,11 +139,11 @@ public final class MovePlanner {
         if (!survey.topology().nodes().containsKey(move.to())) {
             return Optional.of("that node was removed");
         }
-        return PlacementRule.firstObjection(prospect(move.to(), shard.copies(), otherCores, bytes));
+        return PlacementRule.firstObjection(candidateCore(move.to(), shard.copies(), otherCores, bytes));
     }
 
-    private Prospect prospect(String node, Set<String> holders, int otherCores, long bytes) {
-        return new Prospect(survey, settings, policy, survey.node(node), holders, otherCores, bytes);
+    private CandidateCore candidateCore(String node, Set<String> holders, int otherCores, long bytes) {
+        return new CandidateCore(survey, settings, policy, survey.node(node), holders, otherCores, bytes);
     }
 
     /** By node, what the rules say to one more copy of the shard there. */
@@ -152,7 +152,8 @@ public final class MovePlanner {
         long bytes = survey.size(collection, shard).bytes();
         Map<String, List<Objection>> verdicts = new TreeMap<>();
         for (String node : survey.topology().nodes().keySet()) {
-            verdicts.put(node, PlacementRule.allObjections(prospect(node, shard.copies(), own.cores(node), bytes)));
+            verdicts.put(
+                    node, PlacementRule.allObjections(candidateCore(node, shard.copies(), own.cores(node), bytes)));
         }
         return verdicts;
     }

@@ -11,13 +11,13 @@ import java.util.Optional;
 enum PlacementRule {
     LIVE_NODE {
         @Override
-        Optional<String> objection(Prospect core) {
+        Optional<String> objection(CandidateCore core) {
             return objectIf(!core.node().live(), "%s is not live", core.node().name());
         }
     },
     DATA_ROLE {
         @Override
-        Optional<String> objection(Prospect core) {
+        Optional<String> objection(CandidateCore core) {
             return objectIf(
                     !core.node().holdsData(),
                     "%s lacks the role data in cleave.node.roles",
@@ -26,7 +26,7 @@ enum PlacementRule {
     },
     ALLOCATION_ENABLED {
         @Override
-        Optional<String> objection(Prospect core) {
+        Optional<String> objection(CandidateCore core) {
             return objectIf(
                     !core.settings().allocatesAll(),
                     "%s takes no core while %s is %s",
@@ -37,21 +37,21 @@ enum PlacementRule {
     },
     DRAINED_NODE {
         @Override
-        Optional<String> objection(Prospect core) {
+        Optional<String> objection(CandidateCore core) {
             String node = core.node().name();
             return objectIf(DrainedNodes.contains(core.survey().topology(), node), "%s is drained", node);
         }
     },
     ONE_COPY_PER_NODE {
         @Override
-        Optional<String> objection(Prospect core) {
+        Optional<String> objection(CandidateCore core) {
             String node = core.node().name();
             return objectIf(core.holders().contains(node), "%s already holds a copy of the shard", node);
         }
     },
     NODE_FILTER {
         @Override
-        Optional<String> objection(Prospect core) {
+        Optional<String> objection(CandidateCore core) {
             Node node = core.node();
             List<NodeFilter> filters = core.policy().filters();
             if (filters.isEmpty()) {
@@ -71,7 +71,7 @@ enum PlacementRule {
     },
     CORES_PER_NODE {
         @Override
-        Optional<String> objection(Prospect core) {
+        Optional<String> objection(CandidateCore core) {
             int limit = core.policy().coresPerNode();
             return objectIf(
                     core.collectionCores() >= limit,
@@ -84,7 +84,7 @@ enum PlacementRule {
     },
     UNUSED_NODE {
         @Override
-        Optional<String> objection(Prospect core) {
+        Optional<String> objection(CandidateCore core) {
             return objectIf(
                     core.policy().strategy() == AllocationStrategy.UNUSED && core.collectionCores() > 0,
                     "%s would hold %d cores of the collection and the allocation strategy is unused",
@@ -94,7 +94,7 @@ enum PlacementRule {
     },
     DISK_WATERMARK {
         @Override
-        Optional<String> objection(Prospect core) {
+        Optional<String> objection(CandidateCore core) {
             Usage.Disk disk = core.survey().usage().disk(core.node().name());
             Watermark watermark = core.settings().lowWatermark;
             if (disk == null || disk.freeBytes() - core.bytes() >= watermark.bytesToKeepFree(disk)) {
@@ -115,10 +115,10 @@ enum PlacementRule {
     private static final List<PlacementRule> EVICTING =
             List.of(DATA_ROLE, DRAINED_NODE, NODE_FILTER, CORES_PER_NODE, UNUSED_NODE);
 
-    abstract Optional<String> objection(Prospect core);
+    abstract Optional<String> objection(CandidateCore core);
 
     /** The first objection of any rule, after that rule's name. */
-    static Optional<String> firstObjection(Prospect core) {
+    static Optional<String> firstObjection(CandidateCore core) {
         for (PlacementRule rule : ALL) {
             Optional<String> objection = rule.objection(core);
             if (objection.isPresent()) {
@@ -128,7 +128,7 @@ enum PlacementRule {
         return Optional.empty();
     }
 
-    static List<Objection> allObjections(Prospect core) {
+    static List<Objection> allObjections(CandidateCore core) {
         return ALL.stream()
                 .flatMap(rule -> rule.objection(core).map(reason -> new Objection(rule.label(), reason)).stream())
                 .toList();
@@ -138,7 +138,7 @@ enum PlacementRule {
         return name().toLowerCase(Locale.ROOT);
     }
 
-    static boolean evicts(Prospect core) {
+    static boolean evicts(CandidateCore core) {
         return EVICTING.stream().anyMatch(rule -> rule.objection(core).isPresent());
     }
 

@@ -1,6 +1,6 @@
 package io.cleave.control.placement;
 
-import io.cleave.model.topology.Definition;
+import io.cleave.model.definition.Definition;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.units.ByteSize;
 import io.cleave.model.units.TimeValue;

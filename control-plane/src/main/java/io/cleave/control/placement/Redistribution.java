@@ -1,7 +1,7 @@
 package io.cleave.control.placement;
 
-import io.cleave.control.placement.Sketch.Piece;
-import io.cleave.control.placement.Sketch.Site;
+import io.cleave.control.placement.DraftLayout.Piece;
+import io.cleave.control.placement.DraftLayout.Site;
 import io.cleave.model.topology.DocumentCollection;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -31,15 +31,15 @@ public final class Redistribution {
     private static final double HEAVY = 1.25;
     private static final long WORTH_A_SWAP = 1L << 30;
 
-    private final Sketch sketch;
+    private final DraftLayout draftLayout;
     private final Evenness evenness;
     private final Set<String> zones;
     private int budget;
 
-    private Redistribution(Sketch sketch, Evenness evenness) {
-        this.sketch = sketch;
+    private Redistribution(DraftLayout draftLayout, Evenness evenness) {
+        this.draftLayout = draftLayout;
         this.evenness = evenness;
-        this.zones = sketch.open.stream().map(site -> site.node.zone()).collect(Collectors.toSet());
+        this.zones = draftLayout.open.stream().map(site -> site.node.zone()).collect(Collectors.toSet());
         this.budget = evenness.maxMoves();
     }
 
@@ -48,23 +48,23 @@ public final class Redistribution {
      * {@code wholeCluster} is set or their strategy is least_used.
      */
     public static Map<String, List<Move>> plan(
-            Survey survey, List<DocumentCollection> collections, boolean wholeCluster, Evenness evenness) {
+            PlanInput survey, List<DocumentCollection> collections, boolean wholeCluster, Evenness evenness) {
         boolean countsAll = wholeCluster
                 || collections.stream()
                         .allMatch(collection ->
                                 Policy.of(collection.definition()).strategy() == AllocationStrategy.LEAST_USED);
         Load counted = countsAll ? survey.load() : Load.of(collections.stream().flatMap(DocumentCollection::shards));
-        Redistribution redistribution = new Redistribution(new Sketch(survey, counted, collections), evenness);
+        Redistribution redistribution = new Redistribution(new DraftLayout(survey, counted, collections), evenness);
         redistribution.run();
-        return redistribution.sketch.moves();
+        return redistribution.draftLayout.moves();
     }
 
     private void run() {
         int before;
         do {
             before = budget;
-            sketch.pieces.forEach(this::repair);
-            budget -= new Leveller(new Cores(), sketch.open).level(budget);
+            draftLayout.pieces.forEach(this::repair);
+            budget -= new Leveller(new Cores(), draftLayout.open).level(budget);
             if (!evenness.hasBounds()) {
                 swapForDisk();
             }
@@ -75,17 +75,17 @@ public final class Redistribution {
         }
         do {
             before = budget;
-            budget -= new Leveller(new Primaries(), sketch.open).level(budget);
+            budget -= new Leveller(new Primaries(), draftLayout.open).level(budget);
         } while (budget < before);
     }
 
     private void repair(Piece piece) {
         for (Site from : List.copyOf(piece.sites)) {
-            boolean misplaced = sketch.isMisplaced(piece, from);
+            boolean misplaced = draftLayout.isMisplaced(piece, from);
             if (budget > 0
                     && from.node.live()
                     && (misplaced || zones.stream().anyMatch(zone -> piece.zoneGain(from, zone) > 0))) {
-                sketch.open.stream()
+                draftLayout.open.stream()
                         .filter(to -> (misplaced || piece.zoneGain(from, to.node.zone()) > 0) && mayTake(piece, to))
                         .min(Comparator.<Site>comparingInt(to -> -piece.zoneGain(from, to.node.zone()))
                                 .thenComparingInt(to -> to.cores))
@@ -95,11 +95,13 @@ public final class Redistribution {
     }
 
     private void swapForDisk() {
-        double mean =
-                sketch.open.stream().mapToLong(site -> site.bytes).average().orElse(0);
-        for (Site heavy : sketch.open) {
+        double mean = draftLayout.open.stream()
+                .mapToLong(site -> site.bytes)
+                .average()
+                .orElse(0);
+        for (Site heavy : draftLayout.open) {
             if (budget >= 2 && heavy.bytes > HEAVY * mean) {
-                Iterator<Site> lightestFirst = sketch.open.stream()
+                Iterator<Site> lightestFirst = draftLayout.open.stream()
                         .filter(light -> light.bytes < mean && heavy.bytes - light.bytes > WORTH_A_SWAP)
                         .sorted(Comparator.comparingLong(light -> light.bytes))
                         .iterator();
@@ -133,7 +135,7 @@ public final class Redistribution {
     }
 
     private void move(Piece piece, Site from, Site to) {
-        sketch.move(piece, from, to);
+        draftLayout.move(piece, from, to);
         budget--;
     }
 
@@ -144,12 +146,12 @@ public final class Redistribution {
     private boolean mayTake(Piece piece, Site to) {
         return evenness.mayTake(to.node)
                 && !piece.sites.contains(to)
-                && sketch.objection(piece, to).isEmpty();
+                && draftLayout.objection(piece, to).isEmpty();
     }
 
     private void requireBounds() {
         List<String> breaches = new ArrayList<>();
-        for (Site site : sketch.open) {
+        for (Site site : draftLayout.open) {
             if (site.cores > evenness.maxCores()) {
                 breaches.add("[max_cores_per_node] is %d and %s would hold %d"
                         .formatted(evenness.maxCores(), site.node.name(), site.cores));
@@ -165,14 +167,14 @@ public final class Redistribution {
 
     /** The strategy unused promises a node to each core, or a refusal. */
     private void requireUnused() {
-        for (Piece piece : sketch.pieces) {
+        for (Piece piece : draftLayout.pieces) {
             if (evenness.takers().isEmpty()
                     && piece.policy.strategy() == AllocationStrategy.UNUSED
                     && piece.sites.stream().anyMatch(site -> site.node.live() && piece.collectionCoresOn(site) > 1)) {
                 throw Refusal.of(
                         "there are too few nodes to give each core of [%s] its own".formatted(piece.collection.name()),
-                        sketch.open.stream()
-                                .flatMap(site -> sketch.objection(piece, site).stream())
+                        draftLayout.open.stream()
+                                .flatMap(site -> draftLayout.objection(piece, site).stream())
                                 .toList());
             }
         }
@@ -214,7 +216,7 @@ public final class Redistribution {
 
         @Override
         public void transfer(Piece piece, Site from, Site to) {
-            sketch.move(piece, from, to);
+            draftLayout.move(piece, from, to);
         }
     }
 
@@ -243,7 +245,7 @@ public final class Redistribution {
 
         @Override
         public void transfer(Piece piece, Site from, Site to) {
-            sketch.handOver(piece, to);
+            draftLayout.handOver(piece, to);
         }
     }
 }

@@ -1,9 +1,9 @@
 package io.cleave.control.placement;
 
 import io.cleave.model.control.CoreReport;
-import io.cleave.model.topology.Definition;
+import io.cleave.model.definition.Definition;
+import io.cleave.model.hash.HashRange;
 import io.cleave.model.topology.DocumentCollection;
-import io.cleave.model.topology.HashRange;
 import io.cleave.model.topology.Placement;
 import io.cleave.model.topology.Shard;
 import io.cleave.model.units.ByteSize;
@@ -26,7 +26,7 @@ public final class ReshardPlanner {
      */
     private static final double REWRITTEN_AHEAD = 0.5;
 
-    private final Survey survey;
+    private final PlanInput survey;
     private final DocumentCollection collection;
     private final ShardSizes sizes;
 
@@ -42,14 +42,14 @@ public final class ReshardPlanner {
                     .sum();
         }
 
-        Demand demand(int copies) {
+        MissingCopies demand(int copies) {
             long sourceBytes =
                     sources.stream().mapToLong(source -> source.size().bytes()).sum();
-            return new Demand(Set.of(), Set.of(), copies, liveBytes, sourceBytes, this::bytesToSend);
+            return new MissingCopies(Set.of(), Set.of(), copies, liveBytes, sourceBytes, this::bytesToSend);
         }
     }
 
-    public ReshardPlanner(Survey survey, DocumentCollection collection) {
+    public ReshardPlanner(PlanInput survey, DocumentCollection collection) {
         this.survey = survey;
         this.collection = collection;
         this.sizes = new ShardSizes(survey, collection);
@@ -121,12 +121,12 @@ public final class ReshardPlanner {
     }
 
     /** Watermarks judge a node as it will be once these shards are gone. */
-    private Survey withDiskOf(List<Shard> retired) {
+    private PlanInput withDiskOf(List<Shard> retired) {
         Map<String, Long> taken = new HashMap<>();
         retired.forEach(shard -> shard.inSync()
                 .forEach(node ->
                         taken.merge(node, -survey.size(collection, shard).bytes(), Long::sum)));
-        return new Survey(survey.topology(), survey.load(), new Reserved(survey.usage(), taken));
+        return new PlanInput(survey.topology(), survey.load(), new ReservedUsage(survey.usage(), taken));
     }
 
     private Target target(HashRange range) {
@@ -148,7 +148,7 @@ public final class ReshardPlanner {
             int wanted,
             ToIntFunction<Target> copiesNeeded,
             double rewrittenShare) {
-        List<Demand> demands =
+        List<MissingCopies> demands =
                 targets.stream().map(target -> target.demand(wanted)).toList();
         List<List<String>> copies = allocator.allocate(demands);
         for (int index = 0; index < targets.size(); index++) {

@@ -1,7 +1,7 @@
 package io.cleave.control.placement;
 
+import io.cleave.model.definition.Definition;
 import io.cleave.model.lifecycle.Ageing;
-import io.cleave.model.topology.Definition;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.List;
@@ -63,7 +63,7 @@ public record ServingCopy(
     }
 
     /** What the copy has while it is made: no aliases, and a filter that holds it to its nodes until then. */
-    Definition staged(Definition published, Survey survey) {
+    Definition staged(Definition published, PlanInput survey) {
         Map<String, Object> settings = new HashMap<>(published.settings());
         if (!nodes.isEmpty()) {
             requireAllowed(Policy.of(published), survey);
@@ -74,11 +74,12 @@ public record ServingCopy(
     }
 
     /** The autopilot would move the copy straight off a node that its own filters bar. */
-    private void requireAllowed(Policy policy, Survey survey) {
+    private void requireAllowed(Policy policy, PlanInput survey) {
         nodes.stream()
                 .filter(survey.topology().nodes()::containsKey)
                 .forEach(node -> PlacementRule.NODE_FILTER
-                        .objection(new Prospect(survey, survey.settings(), policy, survey.node(node), Set.of(), 0, 0))
+                        .objection(
+                                new CandidateCore(survey, survey.settings(), policy, survey.node(node), Set.of(), 0, 0))
                         .ifPresent(reason -> {
                             throw Refusal.of("[dest_nodes] has %s, which the settings of [%s] bar: %s"
                                     .formatted(node, name, reason));

@@ -1,8 +1,8 @@
 package io.cleave.control.placement;
 
+import io.cleave.model.hash.HashRange;
+import io.cleave.model.hash.HashSpread;
 import io.cleave.model.topology.DocumentCollection;
-import io.cleave.model.topology.HashRange;
-import io.cleave.model.topology.HashSpread;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
@@ -14,7 +14,7 @@ public final class ShardSizes {
     // Made on demand: the autopilot asks for the totals far more often than for a range.
     private @Nullable HashSpread spread;
 
-    public ShardSizes(Survey survey, DocumentCollection collection) {
+    public ShardSizes(PlanInput survey, DocumentCollection collection) {
         parts = collection.owners().stream()
                 .map(shard -> new HashSpread.Part(
                         shard.range(),

@@ -1,8 +1,8 @@
 package io.cleave.control.placement;
 
 import io.cleave.model.control.CoreReport;
+import io.cleave.model.hash.HashSpread;
 import io.cleave.model.topology.CoreId;
-import io.cleave.model.topology.HashSpread;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,12 +1,12 @@
 package io.cleave.control.protocol;
 
 import io.cleave.control.decision.Editor;
+import io.cleave.control.leader.ActiveLeader;
 import io.cleave.control.leader.Leader;
 import io.cleave.control.leader.Published;
-import io.cleave.control.leader.Tenure;
 import io.cleave.control.placement.MovePlanner;
+import io.cleave.control.placement.PlanInput;
 import io.cleave.control.placement.Refusal;
-import io.cleave.control.placement.Survey;
 import io.cleave.control.state.ClusterState;
 import io.cleave.model.control.ControlProtocol;
 import io.cleave.model.control.ControlProtocol.Committed;
@@ -61,16 +61,16 @@ final class NodeController {
 
     @PostMapping(ControlProtocol.WATCH_PATH)
     Update watch(@RequestBody Watch watch) {
-        Tenure tenure = leader.tenure();
-        Published published = tenure.published();
-        tenure.lineage().requireAncestor(watch, published);
+        ActiveLeader activeLeader = leader.activeLeader();
+        Published published = activeLeader.published();
+        activeLeader.lineage().requireAncestor(watch, published);
         long deadline = System.nanoTime() + ControlProtocol.WATCH_WAIT.toNanos();
         // A new state need not have a new topology: it may differ in its operations alone.
         while (published.topology().version() == watch.version()
                 && System.nanoTime() < deadline
-                && leader.tenure().equals(tenure)) {
+                && leader.activeLeader().equals(activeLeader)) {
             published.awaitNext(Duration.ofNanos(deadline - System.nanoTime()));
-            published = tenure.published();
+            published = activeLeader.published();
         }
         List<TopologyChange> changes = published
                 .changes()
@@ -80,44 +80,44 @@ final class NodeController {
 
     @PostMapping(ControlProtocol.REPORT_PATH)
     Receipt report(@RequestBody Report report) {
-        Tenure tenure = leader.tenure();
-        Published published = tenure.published();
-        tenure.lineage().requireAncestor(report.topology(), published);
-        return tenure.membership().accept(report, published.topology());
+        ActiveLeader activeLeader = leader.activeLeader();
+        Published published = activeLeader.published();
+        activeLeader.lineage().requireAncestor(report.topology(), published);
+        return activeLeader.membership().accept(report, published.topology());
     }
 
     @PostMapping(ControlProtocol.EDIT_PATH)
     Committed edit(@RequestBody Edits edits) {
-        Tenure tenure = leader.tenure();
-        tenure.lineage().requireAncestor(edits.topology(), tenure.published());
+        ActiveLeader activeLeader = leader.activeLeader();
+        activeLeader.lineage().requireAncestor(edits.topology(), activeLeader.published());
         if (edits.id() == null || edits.id().isEmpty()) {
             throw Refusal.of("the edits have no id: this node is older than the control plane, so upgrade it");
         }
-        tenure.decideOnce(edits.id(), edits.topology().version(), draft -> {
+        activeLeader.decideOnce(edits.id(), edits.topology().version(), draft -> {
             Topology before = draft.topology();
-            edits.edits().forEach(new Editor(draft, tenure.membership())::apply);
-            tenure.catalogLimit().check(before, draft.topology());
+            edits.edits().forEach(new Editor(draft, activeLeader.membership())::apply);
+            activeLeader.catalogLimit().check(before, draft.topology());
         });
-        return new Committed(tenure.published().topology().version());
+        return new Committed(activeLeader.published().topology().version());
     }
 
     @PostMapping(ControlProtocol.OFFER_PATH)
     boolean offer(@RequestBody ControlProtocol.Offer offer) {
-        leader.tenure().lineage().keep(offer);
+        leader.activeLeader().lineage().keep(offer);
         return true;
     }
 
     @PostMapping(ControlProtocol.EXPLAIN_PATH)
     Explanation explain(@RequestBody CoreId core) {
-        Tenure tenure = leader.tenure();
-        ClusterState state = tenure.published().state();
+        ActiveLeader activeLeader = leader.activeLeader();
+        ClusterState state = activeLeader.published().state();
         DocumentCollection collection = state.topology().collection(core.collectionId());
         Shard shard = collection.shard(core.shard());
         if (shard == null) {
             throw new CleaveException(ErrorCode.RESOURCE_NOT_FOUND, "a reshard has just replaced shard " + core);
         }
         return new Explanation(
-                new MovePlanner(new Survey(state.topology(), state.load(), tenure.membership()), collection)
+                new MovePlanner(new PlanInput(state.topology(), state.load(), activeLeader.membership()), collection)
                         .explain(shard));
     }
 

@@ -1,7 +1,7 @@
 package io.cleave.control.rebalance;
 
+import io.cleave.control.leader.ActiveLeader;
 import io.cleave.control.leader.Leader;
-import io.cleave.control.leader.Tenure;
 import io.cleave.control.membership.Membership;
 import io.cleave.control.operation.Operation;
 import io.cleave.control.operation.State;
@@ -69,7 +69,7 @@ final class Queries {
 
     private Answer read(Parameters parameters, BiFunction<ClusterState, Membership, Answer> query) {
         parameters.requireNoMore();
-        Tenure tenure = leader.tenure();
-        return query.apply(tenure.published().state(), tenure.membership());
+        ActiveLeader activeLeader = leader.activeLeader();
+        return query.apply(activeLeader.published().state(), activeLeader.membership());
     }
 }

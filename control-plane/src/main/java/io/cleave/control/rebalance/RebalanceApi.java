@@ -1,6 +1,6 @@
 package io.cleave.control.rebalance;
 
-import io.cleave.control.decision.Roster;
+import io.cleave.control.decision.NodeRoster;
 import io.cleave.model.access.Identity;
 import io.cleave.model.access.Privilege;
 import java.util.HashMap;
@@ -69,8 +69,8 @@ public final class RebalanceApi {
             case MOVEREPLICA -> submissions.submit(new Requests(parameters).moveReplica(), parameters, caller.label());
             case ROLLBACK -> submissions.rollBack(parameters, caller.label());
             case CANCEL -> submissions.cancel(parameters);
-            case UNDRAIN -> submissions.onNode(parameters, Roster::putBack);
-            case DELETENODE -> submissions.onNode(parameters, Roster::remove);
+            case UNDRAIN -> submissions.onNode(parameters, NodeRoster::putBack);
+            case DELETENODE -> submissions.onNode(parameters, NodeRoster::remove);
             case ACCEPTLOSS -> recoveries.acceptLoss(parameters);
             case ADOPT -> recoveries.adopt(parameters);
             case REQUESTSTATUS -> queries.requestStatus(parameters);

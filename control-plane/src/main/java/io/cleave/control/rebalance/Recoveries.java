@@ -1,8 +1,8 @@
 package io.cleave.control.rebalance;
 
-import io.cleave.control.decision.Loss;
+import io.cleave.control.decision.LossAcceptance;
+import io.cleave.control.leader.ActiveLeader;
 import io.cleave.control.leader.Leader;
-import io.cleave.control.leader.Tenure;
 import io.cleave.control.placement.Refusal;
 import java.util.Optional;
 import java.util.Set;
@@ -24,9 +24,10 @@ final class Recoveries {
         Optional<String> node = parameters.optional("node");
         boolean empty = parameters.flag("empty");
         parameters.requireNoMore();
-        Tenure tenure = leader.tenure();
-        return tenure.decide(draft -> {
-            Loss loss = new Loss(draft, tenure.membership(), Names.collection(draft.topology(), name), number);
+        ActiveLeader activeLeader = leader.activeLeader();
+        return activeLeader.decide(draft -> {
+            LossAcceptance loss = new LossAcceptance(
+                    draft, activeLeader.membership(), Names.collection(draft.topology(), name), number);
             if (node.isPresent() == empty) {
                 throw Refusal.of(
                         "give either [node], one of the stale copies %s, or empty=true".formatted(loss.staleCopies()));
@@ -40,6 +41,6 @@ final class Recoveries {
         Set<String> without = StringUtils.commaDelimitedListToSet(
                 parameters.optional("without").orElse(""));
         parameters.requireNoMore();
-        return Answer.of("adopted_version", leader.tenure().adopt(without));
+        return Answer.of("adopted_version", leader.activeLeader().adopt(without));
     }
 }

@@ -2,12 +2,12 @@ package io.cleave.control.rebalance;
 
 import io.cleave.control.decision.Cancellation;
 import io.cleave.control.decision.DocumentFloor;
+import io.cleave.control.decision.NodeRoster;
 import io.cleave.control.decision.Planning;
 import io.cleave.control.decision.Replacements;
-import io.cleave.control.decision.Roster;
+import io.cleave.control.leader.ActiveLeader;
 import io.cleave.control.leader.Leader;
 import io.cleave.control.leader.Published;
-import io.cleave.control.leader.Tenure;
 import io.cleave.control.operation.Goal;
 import io.cleave.control.operation.Progress;
 import io.cleave.control.placement.Refusal;
@@ -51,13 +51,13 @@ final class Submissions {
         if (dryRun) {
             return preview(request);
         }
-        Tenure tenure = leader.tenure();
-        return run(tenure, async, requester, (draft, id) -> {
+        ActiveLeader activeLeader = leader.activeLeader();
+        return run(activeLeader, async, requester, (draft, id) -> {
             if (draft.operations().unfinished() >= MAX_UNFINISHED) {
                 throw new CleaveException(
                         ErrorCode.ES_REJECTED_EXECUTION, "%d operations are waiting already".formatted(MAX_UNFINISHED));
             }
-            Planning planning = new Planning(draft, tenure.membership());
+            Planning planning = new Planning(draft, activeLeader.membership());
             request.tasks().accept(planning);
             planning.submit(id, request.kind(), reason);
         });
@@ -69,7 +69,7 @@ final class Submissions {
         Optional<String> async = parameters.optional("async");
         parameters.requireNoMore();
         return run(
-                leader.tenure(),
+                leader.activeLeader(),
                 async,
                 requester,
                 (draft, id) -> Replacements.rollBack(draft, Names.collection(draft.topology(), name), id, reason));
@@ -84,44 +84,46 @@ final class Submissions {
     }
 
     /** Has the operation stored under its id, unless one with that id is. */
-    private Answer run(Tenure tenure, Optional<String> async, String requester, BiConsumer<Draft, String> store) {
+    private Answer run(
+            ActiveLeader activeLeader, Optional<String> async, String requester, BiConsumer<Draft, String> store) {
         String id = async.orElseGet(() -> UUID.randomUUID().toString());
         if (!ID.matcher(id).matches()) {
             throw Refusal.of("[async] must be 1 to 128 letters, digits or any of _ . : @ -");
         }
-        tenure.decide(draft -> {
+        activeLeader.decide(draft -> {
             if (draft.operations().find(id) == null) {
                 store.accept(draft, id);
                 draft.attribute(id, requester);
             }
             return id;
         });
-        return async.isPresent() ? Answer.of("requestid", id).and("operation", view(tenure, id)) : await(id);
+        return async.isPresent() ? Answer.of("requestid", id).and("operation", view(activeLeader, id)) : await(id);
     }
 
     Answer cancel(Parameters parameters) {
         String id = parameters.required("requestid");
         parameters.requireNoMore();
-        Tenure tenure = leader.tenure();
-        tenure.decide(draft -> Cancellation.cancel(draft, id));
-        return Answer.of("operation", view(tenure, id));
+        ActiveLeader activeLeader = leader.activeLeader();
+        activeLeader.decide(draft -> Cancellation.cancel(draft, id));
+        return Answer.of("operation", view(activeLeader, id));
     }
 
-    Answer onNode(Parameters parameters, BiConsumer<Roster, String> change) {
+    Answer onNode(Parameters parameters, BiConsumer<NodeRoster, String> change) {
         String given = parameters.required("node");
         parameters.requireNoMore();
-        Tenure tenure = leader.tenure();
-        return Answer.of("node", tenure.decide(draft -> {
+        ActiveLeader activeLeader = leader.activeLeader();
+        return Answer.of("node", activeLeader.decide(draft -> {
             String node = Names.node(draft.topology(), given);
-            change.accept(new Roster(draft, tenure.membership()), node);
+            change.accept(new NodeRoster(draft, activeLeader.membership()), node);
             return node;
         }));
     }
 
     /** Plans on a draft that is never committed, and on the caller's thread. */
     private Answer preview(Requests.Request request) {
-        Tenure tenure = leader.tenure();
-        Planning planning = new Planning(new Draft(tenure.published().state(), Instant.now()), tenure.membership());
+        ActiveLeader activeLeader = leader.activeLeader();
+        Planning planning =
+                new Planning(new Draft(activeLeader.published().state(), Instant.now()), activeLeader.membership());
         request.tasks().accept(planning);
         for (Planning.Entry entry : planning.entries()) {
             // A real run counts the copy once it is built, since the source's last report may lack its latest writes.
@@ -135,14 +137,14 @@ final class Submissions {
     private Answer await(String id) {
         long lastLed = System.nanoTime();
         while (System.nanoTime() - lastLed < PATIENCE.toNanos() && leader.isRunning()) {
-            Tenure tenure = leader.current().orElse(null);
-            if (tenure == null) {
+            ActiveLeader activeLeader = leader.current().orElse(null);
+            if (activeLeader == null) {
                 LockSupport.parkNanos(POLL.toNanos());
                 continue;
             }
-            Published published = tenure.published();
+            Published published = activeLeader.published();
             if (published.state().operations().get(id).ended() != null) {
-                return outcome(tenure, id);
+                return outcome(activeLeader, id);
             }
             published.awaitNext(PATIENCE);
             lastLed = System.nanoTime();
@@ -153,9 +155,9 @@ final class Submissions {
                         + id);
     }
 
-    private static Answer outcome(Tenure tenure, String id) {
-        OperationView view = view(tenure, id);
-        int status = tenure.published().state().operations().tasks(id).stream()
+    private static Answer outcome(ActiveLeader activeLeader, String id) {
+        OperationView view = view(activeLeader, id);
+        int status = activeLeader.published().state().operations().tasks(id).stream()
                 .mapToInt(task -> switch (task.progress()) {
                     case Progress.Failed failed -> failed.code().status();
                     case Progress.Cancelled _ -> HttpStatus.CONFLICT.value();
@@ -168,8 +170,8 @@ final class Submissions {
                 : Answer.error(status, view.summary()).and("operation", view);
     }
 
-    private static OperationView view(Tenure tenure, String id) {
-        ClusterState state = tenure.published().state();
-        return OperationView.of(state.operations().get(id), state, tenure.membership());
+    private static OperationView view(ActiveLeader activeLeader, String id) {
+        ClusterState state = activeLeader.published().state();
+        return OperationView.of(state.operations().get(id), state, activeLeader.membership());
     }
 }

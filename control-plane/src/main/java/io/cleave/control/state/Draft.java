@@ -6,7 +6,7 @@ import io.cleave.control.operation.Task;
 import io.cleave.control.placement.ClusterSettings;
 import io.cleave.control.placement.DrainedNodes;
 import io.cleave.control.placement.Load;
-import io.cleave.control.placement.Survey;
+import io.cleave.control.placement.PlanInput;
 import io.cleave.control.placement.Usage;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Node;
@@ -69,8 +69,8 @@ public final class Draft {
         return now;
     }
 
-    public Survey survey(Usage usage) {
-        return new Survey(topology, load, usage);
+    public PlanInput survey(Usage usage) {
+        return new PlanInput(topology, load, usage);
     }
 
     /** Makes a decision that leaves no trace if it throws. */

@@ -6,8 +6,8 @@ import io.cleave.control.ControlPlane;
 import io.cleave.control.Fixtures;
 import io.cleave.control.leader.Leader;
 import io.cleave.control.state.Draft;
+import io.cleave.model.hash.HashRange;
 import io.cleave.model.topology.DocumentCollection;
-import io.cleave.model.topology.HashRange;
 import io.cleave.model.topology.Node;
 import io.cleave.model.topology.Placement;
 import io.cleave.model.topology.Shard;
@@ -61,7 +61,7 @@ class LargeConsoleTest {
     void pagesStaySmall(@TempDir Path folder) {
         try (ControlPlane api = new ControlPlane(folder, "").awaitReady()) {
             api.bean(Leader.class)
-                    .tenure()
+                    .activeLeader()
                     .decide(draft -> fill(draft, api.request("/").build().uri().getPort()));
 
             String overview = api.send(api.asAdmin("/")).text();

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.cleave.control.operation.Goal;
 import io.cleave.control.placement.ClusterSettings;
 import io.cleave.model.control.Edit;
-import io.cleave.model.topology.Definition;
+import io.cleave.model.definition.Definition;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;

@@ -7,7 +7,7 @@ import io.cleave.control.operation.Goal;
 import io.cleave.control.operation.State;
 import io.cleave.control.placement.ServingCopy;
 import io.cleave.model.control.Edit;
-import io.cleave.model.topology.Definition;
+import io.cleave.model.definition.Definition;
 import io.cleave.model.topology.DocumentCollection;
 import java.util.List;
 import java.util.Map;

@@ -70,7 +70,7 @@ final class Simulation {
                 .filter(node -> !silent.contains(node.node.name()))
                 .forEach(node -> membership.accept(node.report(topology()), topology()));
         Draft draft = new Draft(state, Instant.EPOCH.plusNanos(nanos));
-        new Roster(draft, membership).update();
+        new NodeRoster(draft, membership).update();
         decision.accept(draft);
         new Lifecycles(draft, membership).steer();
         autopilot.steer(draft);
@@ -84,8 +84,8 @@ final class Simulation {
         step(draft -> new Editor(draft, membership).apply(edit));
     }
 
-    void roster(Consumer<Roster> change) {
-        step(draft -> change.accept(new Roster(draft, membership)));
+    void roster(Consumer<NodeRoster> change) {
+        step(draft -> change.accept(new NodeRoster(draft, membership)));
     }
 
     void create(String name, int shards, int replicas, Map<String, Object> settings) {

@@ -11,7 +11,7 @@ import io.cleave.model.control.ControlProtocol.Update;
 import io.cleave.model.control.ControlProtocol.Watch;
 import io.cleave.model.control.Edit;
 import io.cleave.model.control.Vitals;
-import io.cleave.model.topology.Definition;
+import io.cleave.model.definition.Definition;
 import io.cleave.model.topology.Node;
 import io.cleave.model.topology.TopologyChange;
 import java.nio.file.Path;
@@ -69,7 +69,7 @@ class PlanningBenchmark {
                 .map(node ->
                         new Node(node.name(), node.folderId(), node.host(), port, port, node.zone(), Map.of(), true))
                 .toList();
-        controlPlane.bean(Leader.class).tenure().decide(draft -> {
+        controlPlane.bean(Leader.class).activeLeader().decide(draft -> {
             nodes.forEach(draft::put);
             scene.collections().forEach(draft::put);
             return draft;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cleave.control.Fixtures;
+import io.cleave.model.hash.HashRange;
 import io.cleave.model.topology.DocumentCollection;
-import io.cleave.model.topology.HashRange;
 import io.cleave.model.topology.Placement;
 import io.cleave.model.topology.Shard;
 import java.util.List;

@@ -3,8 +3,8 @@ package io.cleave.control.placement;
 import io.cleave.control.Fixtures;
 import io.cleave.control.state.Draft;
 import io.cleave.model.control.CoreReport;
+import io.cleave.model.definition.Definition;
 import io.cleave.model.topology.CoreId;
-import io.cleave.model.topology.Definition;
 import io.cleave.model.topology.DocumentCollection;
 import java.util.Collection;
 import java.util.HashMap;
@@ -56,7 +56,7 @@ final class Scene implements Usage {
         return disks.get(node);
     }
 
-    Survey survey() {
+    PlanInput survey() {
         return draft.survey(this);
     }
 

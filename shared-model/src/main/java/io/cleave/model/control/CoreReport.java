@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param term the shard's term as the core knew it, so that a report from before a promotion is not misread
  * @param proposal the in-sync set that a primary asks for
  * @param failure the reason, in the phase FAILED
- * @param hashQuantiles a primary's, as {@link io.cleave.model.topology.HashSpread.Part} takes them
+ * @param hashQuantiles a primary's, as {@link io.cleave.model.hash.HashSpread.Part} takes them
  */
 public record CoreReport(
         CoreId core,

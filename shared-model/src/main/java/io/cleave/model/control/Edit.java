@@ -2,7 +2,7 @@ package io.cleave.model.control;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
-import io.cleave.model.topology.Definition;
+import io.cleave.model.definition.Definition;
 import io.cleave.model.topology.Topology;
 import java.util.Map;
 import java.util.Set;

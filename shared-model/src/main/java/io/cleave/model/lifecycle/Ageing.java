@@ -1,6 +1,6 @@
 package io.cleave.model.lifecycle;
 
-import io.cleave.model.topology.Definition;
+import io.cleave.model.definition.Definition;
 import io.cleave.model.topology.DocumentCollection;
 import java.time.Instant;
 import java.util.Map;

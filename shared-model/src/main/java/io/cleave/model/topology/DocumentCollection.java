@@ -5,6 +5,8 @@ import static io.cleave.model.topology.Shard.State.BUILDING;
 import static io.cleave.model.topology.Shard.State.CREATING;
 import static io.cleave.model.topology.Shard.State.RETIRED;
 
+import io.cleave.model.definition.Definition;
+import io.cleave.model.hash.HashRange;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;

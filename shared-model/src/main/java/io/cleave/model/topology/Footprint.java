@@ -1,5 +1,6 @@
 package io.cleave.model.topology;
 
+import io.cleave.model.definition.Definition;
 import java.util.Collection;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

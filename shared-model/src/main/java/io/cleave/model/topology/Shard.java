@@ -1,5 +1,6 @@
 package io.cleave.model.topology;
 
+import io.cleave.model.hash.HashRange;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;

@@ -3,6 +3,8 @@ package io.cleave.model.topology;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.cleave.model.definition.Definition;
+import io.cleave.model.hash.HashRange;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;

@@ -1,0 +1,220 @@
+package io.cleave.control.leader;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cleave.control.decision.Autopilot;
+import io.cleave.control.decision.Backups;
+import io.cleave.control.decision.CatalogLimit;
+import io.cleave.control.decision.Lifecycles;
+import io.cleave.control.decision.NodeRoster;
+import io.cleave.control.decision.Reconciler;
+import io.cleave.control.membership.Membership;
+import io.cleave.control.membership.RunningClock;
+import io.cleave.control.operation.Progress;
+import io.cleave.control.reconcile.Reshard;
+import io.cleave.control.state.Commit;
+import io.cleave.control.state.Draft;
+import io.cleave.control.store.Store;
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import io.micrometer.core.instrument.Timer;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One spell as the active control plane. Requests use it from any thread; {@link #step} is the leader's alone. */
+public final class ActiveLeader {
+    private static final Duration TICK = Duration.ofMillis(250);
+    private static final Logger log = LoggerFactory.getLogger(ActiveLeader.class);
+
+    private final Store store;
+    private final long epoch;
+    private final Reshard.Limits limits;
+    private final Timer commits;
+    private final DecisionQueue decisionQueue = new DecisionQueue();
+    private final Membership membership = new Membership(new RunningClock(System::nanoTime), decisionQueue::ring);
+    private final Autopilot autopilot = new Autopilot(membership);
+    private final CatalogLimit catalogLimit =
+            new CatalogLimit(membership::vitals, Runtime.getRuntime().maxMemory());
+    private final Lineage lineage;
+    private final Periodic second = new Periodic(Duration.ofSeconds(1));
+    // Catches what no report announces, such as a disk that has room again for a missing replica.
+    private final Periodic sweep = new Periodic(Duration.ofSeconds(30));
+    private volatile Published published;
+    private volatile boolean adopted;
+
+    ActiveLeader(Store store, Store.Takeover takeover, Reshard.Limits limits, Timer commits) {
+        this.store = store;
+        this.epoch = takeover.epoch();
+        this.limits = limits;
+        this.commits = commits;
+        this.lineage = new Lineage(store);
+        this.published = Published.of(takeover);
+    }
+
+    public Published published() {
+        return published;
+    }
+
+    public Membership membership() {
+        return membership;
+    }
+
+    /** For decisions alone, which run one at a time. */
+    public CatalogLimit catalogLimit() {
+        return catalogLimit;
+    }
+
+    public Lineage lineage() {
+        return lineage;
+    }
+
+    /** Makes a decision on the leader's thread, and returns once what it changed is committed and published. */
+    public <T> T decide(Function<Draft, T> decision) {
+        return await(decisionQueue.add(decision, null));
+    }
+
+    /** As {@link #decide}, but does nothing if a version after {@code sentAfter} carried out a request of this id. */
+    public void decideOnce(String requestId, long sentAfter, Consumer<Draft> decision) {
+        await(decisionQueue.add(
+                draft -> {
+                    decision.accept(draft);
+                    return true;
+                },
+                new Receipts.Key(requestId, sentAfter)));
+    }
+
+    private static <T> T await(CompletableFuture<T> answer) {
+        try {
+            return answer.join();
+        } catch (CompletionException failure) {
+            throw CleaveException.of(requireNonNull(failure.getCause()));
+        }
+    }
+
+    /**
+     * Stores the newest topology that the nodes hold, and returns its version. That ends this leadership, and the next starts
+     * from it.
+     *
+     * @param without nodes that the operator knows to hold no newer one
+     */
+    public synchronized long adopt(Set<String> without) {
+        Adoption adoption = Adoption.plan(
+                published.state(),
+                lineage.offers(),
+                node -> without.contains(node) || membership.hasJoined(node),
+                Instant.now());
+        adopted = true;
+        wake();
+        store.adopt(epoch, adoption.topology(), adoption.hashes(), adoption.commit());
+        log.info(
+                "adopted topology {} of cluster {}",
+                adoption.topology().version(),
+                adoption.topology().clusterId());
+        return adoption.topology().version();
+    }
+
+    /** Waits for something to do, and commits all that is waiting as one change. False, or a throw, ends the leadership. */
+    boolean step() throws InterruptedException {
+        // The nodes speak first: a change made from a restored database would fork the history.
+        if (!membership.hasHeardWhoRuns(published.topology())) {
+            decisionQueue.awaitBell(TICK);
+            return step(List.of(), false);
+        }
+        return step(decisionQueue.await(TICK), true);
+    }
+
+    private synchronized boolean step(List<DecisionQueue.Request<?>> requests, boolean mayDecide) {
+        if (adopted) {
+            requests.forEach(request -> request.fail(new CleaveException(
+                    ErrorCode.CONTROL_PLANE_UNAVAILABLE, "the control plane is adopting a topology")));
+            return false;
+        }
+        try {
+            boolean timed = second.isDue();
+            if (timed) {
+                store.renew(epoch);
+            }
+            Optional<CleaveException> doubt = lineage.doubt();
+            if (doubt.isPresent()) {
+                requests.forEach(request -> request.fail(doubt.get()));
+            } else if (mayDecide) {
+                decideAndCommit(requests, timed);
+            }
+            return true;
+        } catch (RuntimeException failure) {
+            requests.forEach(request -> request.fail(new CleaveException(
+                    ErrorCode.CONTROL_PLANE_UNAVAILABLE,
+                    "the control plane lost its database; the change may not have been stored")));
+            throw failure;
+        }
+    }
+
+    private void decideAndCommit(List<DecisionQueue.Request<?>> requests, boolean timed) {
+        Draft draft = new Draft(published.state(), Instant.now());
+        Set<String> due = membership.takeReportedCollectionIds();
+        new NodeRoster(draft, membership).update();
+        Receipts receipts = new Receipts(store, published.topology().version());
+        List<Runnable> answers = requests.stream()
+                .map(request -> receipts.decide(request, draft))
+                .toList();
+        if (timed) {
+            steer(draft);
+
+            due.addAll(
+                    sweep.isDue()
+                            ? draft.topology().collections().keySet()
+                            : draft.operations().busyCollectionIds());
+        }
+        new Reconciler(draft, membership, limits).reconcile(due);
+        Backups.sweep(draft);
+        Commit commit = draft.finish();
+        if (!commit.isEmpty()) {
+            commits.record(() -> store.write(epoch, commit, receipts.carriedOut()));
+            Published old = published;
+            published = old.after(commit);
+            old.superseded().complete(null);
+            describe(commit);
+        }
+        answers.forEach(Runnable::run);
+    }
+
+    /** A fault in the autopilot must not end the leadership, and with it every failover. */
+    private void steer(Draft draft) {
+        try {
+            new Lifecycles(draft, membership).steer();
+            autopilot.steer(draft);
+        } catch (RuntimeException fault) {
+            log.error("the autopilot failed", fault);
+        }
+    }
+
+    private static void describe(Commit commit) {
+        if (commit.change() != null) {
+            commit.change()
+                    .nodes()
+                    .forEach(node -> log.info("{} is {}", node.name(), node.live() ? "live" : "not live"));
+        }
+        commit.tasks().stream()
+                .filter(task -> !(task.progress() instanceof Progress.Moving))
+                .forEach(task ->
+                        log.info("operation {} on [{}]: {}", task.operationId(), task.collection(), task.progress()));
+    }
+
+    void wake() {
+        decisionQueue.ring();
+    }
+
+    void end(CleaveException reason) {
+        decisionQueue.close(reason);
+        published.superseded().complete(null);
+    }
+}

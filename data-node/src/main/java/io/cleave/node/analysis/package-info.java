@@ -1,2 +1,0 @@
-/** Turns text into terms with Lucene's analysers, under the names and options that Elasticsearch gives them. */
-package io.cleave.node.analysis;

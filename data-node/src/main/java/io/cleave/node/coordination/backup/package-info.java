@@ -1,0 +1,2 @@
+/** Takes and restores snapshots. */
+package io.cleave.node.coordination.backup;

@@ -1,0 +1,194 @@
+package io.cleave.node.coordination.byquery;
+
+import io.cleave.engine.support.concurrent.Deadline;
+import io.cleave.engine.support.json.Errors;
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import io.cleave.node.cluster.topology.Topologies;
+import io.cleave.node.coordination.documents.Item;
+import io.cleave.node.coordination.documents.ItemResult;
+import io.cleave.node.coordination.documents.ItemResult.Result;
+import io.cleave.node.coordination.names.Selection;
+import io.cleave.node.coordination.search.MatchCursor;
+import io.cleave.node.coordination.search.Matches;
+import io.cleave.node.coordination.tasks.Task;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Makes an item of each match of a query, and writes it. The first batch with a failure is the last. */
+public final class Rewrite implements Task.Job {
+    private final Plan plan;
+    private final Matches matches;
+    private final Topologies topologies;
+    private final BatchWriter writer;
+    private final Consumer<Set<String>> afterwards;
+
+    private final AtomicLong total = new AtomicLong();
+    private final AtomicLong batches = new AtomicLong();
+    private final AtomicLong conflicts = new AtomicLong();
+    private final AtomicLong searchRetries = new AtomicLong();
+    private final AtomicLong throttledNanos = new AtomicLong();
+    private final Map<Result, Long> results = new ConcurrentHashMap<>();
+    private final Set<String> written = new HashSet<>();
+    private final List<ItemResult.Failed> failures = new ArrayList<>();
+
+    /**
+     * What to do.
+     *
+     * @param query null for every document
+     * @param perSecond the most documents to write in a second, or -1 for no limit
+     *
+     */
+    public record Plan(
+            Selection sources,
+            boolean readsSources,
+            @Nullable Object query,
+            Function<Matches.Match, Item> rewrite,
+            int batchSize,
+            long maxDocuments,
+            boolean proceedOnConflict,
+            double perSecond) {}
+
+    /** The last step takes the names of the collections that were written to. */
+    public Rewrite(
+            Plan plan, Topologies topologies, Matches matches, BatchWriter writer, Consumer<Set<String>> afterwards) {
+        this.plan = plan;
+        this.matches = matches;
+        this.topologies = topologies;
+        this.writer = writer;
+        this.afterwards = afterwards;
+    }
+
+    @Override
+    public Map<String, Object> run(Task task) {
+        long start = System.nanoTime();
+        try (MatchCursor cursor = matches.open(
+                plan.sources, plan.query, (int) Math.min(plan.batchSize, plan.maxDocuments), plan.readsSources)) {
+            total.set(Math.min(cursor.total(), plan.maxDocuments));
+            Deadline due = Deadline.now();
+            for (List<Matches.Match> batch = next(cursor); !batch.isEmpty(); batch = next(cursor)) {
+                Duration pause = due.remaining();
+                task.pause(pause);
+                throttledNanos.addAndGet(pause.toNanos());
+                if (task.isCancelled()) {
+                    break;
+                }
+                due = Deadline.after(
+                        Duration.ofMillis(plan.perSecond < 0 ? 0 : (long) (1000 * batch.size() / plan.perSecond)));
+                write(batch);
+                if (!failures.isEmpty() || wanted() == 0) {
+                    break;
+                }
+            }
+        }
+        afterwards.accept(written);
+        Map<String, Object> answer = status();
+        answer.put("took", TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start));
+        answer.put("timed_out", false);
+        answer.put("failures", failures.stream().map(Rewrite::describe).toList());
+        if (task.isCancelled()) {
+            answer.put("canceled", "by user request");
+        }
+        return answer;
+    }
+
+    private long wanted() {
+        return plan.maxDocuments
+                - results.values().stream().mapToLong(Long::longValue).sum();
+    }
+
+    /** The next batch. It fails if a source that the request named has been deleted, even if no match is left. */
+    private List<Matches.Match> next(MatchCursor cursor) {
+        try {
+            List<Matches.Match> batch = cursor.next();
+            searchRetries.set(cursor.retries());
+            var _ = remainingIds();
+            return batch;
+        } catch (CleaveException failure) {
+            if (failure.code() == ErrorCode.INDEX_NOT_FOUND && remainingIds().isEmpty()) {
+                return List.of();
+            }
+            throw failure;
+        }
+    }
+
+    private Set<String> remainingIds() {
+        return plan.sources.remaining(topologies.current()).stream()
+                .map(target -> target.collection().id())
+                .collect(Collectors.toSet());
+    }
+
+    private void write(List<Matches.Match> read) {
+        batches.incrementAndGet();
+        Set<String> before = remainingIds();
+        List<Matches.Match> batch = read.stream()
+                .filter(match -> before.contains(match.collection().id()))
+                .limit(wanted())
+                .toList();
+        Iterator<ItemResult> outcomes =
+                writer.write(batch.stream().map(plan.rewrite).toList()).iterator();
+        Set<String> after = remainingIds();
+        for (Matches.Match match : batch) {
+            switch (outcomes.next()) {
+                case ItemResult.Failed _ when !after.contains(match.collection().id()) -> {}
+                case ItemResult.Done done -> {
+                    results.merge(done.result(), 1L, Long::sum);
+                    written.add(done.index());
+                }
+                case ItemResult.Failed failed -> {
+                    boolean conflict = failed.failure().code() == ErrorCode.VERSION_CONFLICT_ENGINE;
+                    if (conflict) {
+                        conflicts.incrementAndGet();
+                    }
+                    if (!(conflict && plan.proceedOnConflict)) {
+                        failures.add(failed);
+                    }
+                }
+            }
+        }
+    }
+
+    /** That of the worst failure, once the job has run. */
+    public int httpStatus() {
+        return failures.stream().mapToInt(ItemResult::status).max().orElse(200);
+    }
+
+    @Override
+    public Map<String, Object> status() {
+        Map<String, Object> status = new LinkedHashMap<>();
+        status.put("total", total.get());
+        status.put("created", results.getOrDefault(Result.CREATED, 0L));
+        status.put("updated", results.getOrDefault(Result.UPDATED, 0L));
+        status.put("deleted", results.getOrDefault(Result.DELETED, 0L));
+        status.put("noops", results.getOrDefault(Result.NOOP, 0L));
+        status.put("batches", batches.get());
+        status.put("version_conflicts", conflicts.get());
+        // Reads and writes ride out failovers by themselves, so these count only refusals for lack of memory.
+        status.put("retries", Map.of("bulk", writer.retries(), "search", searchRetries.get()));
+        status.put("throttled_millis", TimeUnit.NANOSECONDS.toMillis(throttledNanos.get()));
+        status.put("throttled_until_millis", 0);
+        status.put("requests_per_second", plan.perSecond);
+        return status;
+    }
+
+    private static Map<String, Object> describe(ItemResult.Failed failed) {
+        return Map.of(
+                "index", failed.index(),
+                "id", String.valueOf(failed.id()),
+                "status", failed.status(),
+                "cause", Errors.asMap(failed.failure()));
+    }
+}

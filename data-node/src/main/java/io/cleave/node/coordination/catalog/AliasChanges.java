@@ -1,0 +1,187 @@
+package io.cleave.node.coordination.catalog;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cleave.engine.schema.mapping.Mapping;
+import io.cleave.engine.search.query.QueryContext;
+import io.cleave.engine.support.json.BodyObject;
+import io.cleave.engine.support.json.Errors;
+import io.cleave.model.control.Edit;
+import io.cleave.model.definition.Definition;
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import io.cleave.model.lifecycle.Ageing;
+import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.Topology;
+import io.cleave.node.coordination.names.Alias;
+import io.cleave.node.coordination.names.IndexResolver;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+
+/** Changes to aliases, and the collections that come or go with them, gathered so that they commit as one. */
+public final class AliasChanges {
+    private final Topology topology;
+    private final IndexResolver resolver;
+    /** The aliases that each touched collection will have, by its name. */
+    private final Map<String, Map<String, Map<String, Object>>> touched = new TreeMap<>();
+
+    private final Map<String, Edit.CreateCollection> created = new TreeMap<>();
+    private final Map<String, Edit.DeleteCollection> deleted = new TreeMap<>();
+    private final Set<String> added = new TreeSet<>();
+    private final Map<String, Map<String, Object>> newSettings = new TreeMap<>();
+
+    public AliasChanges(Topology topology, IndexResolver resolver) {
+        this.topology = topology;
+        this.resolver = resolver;
+    }
+
+    /** An alias in its stored form. The object may hold nothing else that is unread. */
+    public static Map<String, Object> readBody(BodyObject given) {
+        Map<String, Object> body = new TreeMap<>();
+        Map<String, Object> filter = given.map(Alias.FILTER);
+        if (!filter.isEmpty()) {
+            body.put(Alias.FILTER, filter);
+        }
+        String routing = given.string("routing", "");
+        for (String key : List.of(Alias.INDEX_ROUTING, Alias.SEARCH_ROUTING)) {
+            body.put(key, given.string(key, routing));
+        }
+        body.values().removeIf(""::equals);
+        if (body.get(Alias.INDEX_ROUTING) instanceof String one && one.contains(",")) {
+            throw Errors.illegalArgument("an alias may have only one index routing, not [%s]".formatted(one));
+        }
+        for (String key : List.of(Alias.WRITE_INDEX, Alias.HIDDEN)) {
+            if (given.has(key)) {
+                body.put(key, given.flag(key, false));
+            }
+        }
+        given.requireFullyRead();
+        return body;
+    }
+
+    void create(Edit.CreateCollection creation) {
+        created.put(creation.name(), creation);
+        touched.put(creation.name(), new TreeMap<>());
+    }
+
+    String createdName() {
+        return created.keySet().iterator().next();
+    }
+
+    /** Gives a collection a setting in the same commit. */
+    void set(String collection, String setting, String value) {
+        var _ = aliasesOf(collection);
+        newSettings.computeIfAbsent(collection, _ -> new TreeMap<>()).put(setting, value);
+    }
+
+    void addToStream(String collection, String stream, boolean takesWrites) {
+        add(collection, stream, DataStream.aliasBody(takesWrites));
+    }
+
+    public void delete(DataStream stream) {
+        stream.collections().forEach(this::drop);
+    }
+
+    public void delete(DocumentCollection collection) {
+        Ageing.streamWrittenTo(collection).ifPresent(stream -> {
+            throw Errors.illegalArgument("index [%s] is the write index for data stream [%s] and cannot be deleted"
+                    .formatted(collection.name(), stream));
+        });
+        drop(collection);
+    }
+
+    private void drop(DocumentCollection collection) {
+        Blocks.requireChangeable(collection);
+        deleted.put(collection.name(), new Edit.DeleteCollection(collection.id()));
+    }
+
+    public void add(String collection, String alias, Map<String, Object> body) {
+        requireAddable(collection, alias, body);
+        aliasesOf(collection).put(alias, body);
+        added.add(alias);
+    }
+
+    void requireAddable(String collection, String alias, Map<String, Object> body) {
+        Names.checkAlias(alias);
+        List<Alias> namesakes = resolver.alias(topology, alias);
+        if (!namesakes.isEmpty() && DataStream.isOne(namesakes.getFirst()) != body.containsKey(Ageing.STREAM)) {
+            throw new CleaveException(
+                    ErrorCode.INVALID_ALIAS_NAME,
+                    "Invalid alias name [%s]: an alias and a data stream cannot share a name".formatted(alias));
+        }
+
+        if (body.get(Alias.FILTER) instanceof Map<?, ?> filter) {
+            Definition definition = definition(collection);
+            QueryContext.validate(Mapping.of(definition.settings(), definition.mapping()), filter);
+        }
+    }
+
+    /** Whether any alias was removed. A data stream never is. */
+    public boolean remove(String collection, Predicate<String> aliases) {
+        return aliasesOf(collection)
+                .entrySet()
+                .removeIf(alias ->
+                        aliases.test(alias.getKey()) && !alias.getValue().containsKey(Ageing.STREAM));
+    }
+
+    private Map<String, Map<String, Object>> aliasesOf(String collection) {
+        return touched.computeIfAbsent(
+                collection, name -> new TreeMap<>(definition(name).aliases()));
+    }
+
+    private Definition definition(String collection) {
+        Edit.CreateCollection creation = created.get(collection);
+        return creation != null ? creation.definition() : stored(collection).definition();
+    }
+
+    private DocumentCollection stored(String collection) {
+        return requireNonNull(topology.named(collection));
+    }
+
+    /** The edits, if what they lead to is sound. */
+    public List<Edit> edits() {
+        added.forEach(this::check);
+        List<Edit> edits = new ArrayList<>(deleted.values());
+        touched.forEach((name, aliases) -> {
+            Definition old = definition(name);
+            Edit.CreateCollection creation = created.get(name);
+            if (creation != null) {
+                edits.add(new Edit.CreateCollection(creation.id(), name, creation.shards(), with(name, 0, aliases)));
+            } else if (!deleted.containsKey(name)
+                    && (!aliases.equals(old.aliases()) || newSettings.containsKey(name))) {
+                Blocks.requireChangeable(stored(name));
+                edits.add(new Edit.Redefine(stored(name).id(), with(name, 1, aliases)));
+            }
+        });
+        return edits;
+    }
+
+    private Definition with(String name, int steps, Map<String, Map<String, Object>> aliases) {
+        Definition old = definition(name);
+        Map<String, Object> settings = Settings.changed(old.settings(), newSettings.getOrDefault(name, Map.of()));
+        return new Definition(old.version() + steps, old.replicas(), settings, old.mapping(), aliases);
+    }
+
+    private void check(String alias) {
+        if (created.containsKey(alias) || (topology.named(alias) != null && !deleted.containsKey(alias))) {
+            throw new CleaveException(
+                    ErrorCode.INVALID_ALIAS_NAME,
+                    "Invalid alias name [%s]: an index exists with the same name as the alias".formatted(alias));
+        }
+        Map<String, Map<String, Object>> bodies = new TreeMap<>();
+        resolver.alias(topology, alias)
+                .forEach(each -> bodies.put(each.collection().name(), each.body()));
+        touched.forEach((name, aliases) -> bodies.compute(name, (_, _) -> aliases.get(alias)));
+        bodies.keySet().removeAll(deleted.keySet());
+        bodies.values().removeIf(body -> !(body.get(Alias.WRITE_INDEX) instanceof Boolean chosen && chosen));
+        if (bodies.size() > 1) {
+            throw Errors.illegalArgument(
+                    "alias [%s] has more than one write index %s".formatted(alias, bodies.keySet()));
+        }
+    }
+}

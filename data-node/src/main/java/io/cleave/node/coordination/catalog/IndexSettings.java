@@ -1,0 +1,142 @@
+package io.cleave.node.coordination.catalog;
+
+import io.cleave.engine.support.json.Errors;
+import io.cleave.engine.support.json.Json;
+import io.cleave.model.definition.Definition;
+import io.cleave.model.lifecycle.Ageing;
+import io.cleave.model.topology.DocumentCollection;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** The settings that a collection may have. */
+public final class IndexSettings {
+    public static final String CREATION_DATE = Ageing.CREATION_DATE;
+    public static final String DEFAULT_PIPELINE = "index.default_pipeline";
+    public static final String FINAL_PIPELINE = "index.final_pipeline";
+
+    static final String PROVIDED_NAME = Definition.PROVIDED_NAME;
+
+    static final String SHARDS = "index.number_of_shards";
+    public static final String REPLICAS = "index.number_of_replicas";
+    public static final Map<String, Object> DEFAULTS = Map.of(
+            "index.refresh_interval", "1s",
+            "index.max_result_window", "10000",
+            "index.hidden", "false",
+            "index.blocks.write", "false",
+            "index.blocks.read_only", "false");
+
+    private static final int MAX_REPLICAS = 255;
+
+    private static final List<Setting> HONOURED = List.of(
+            Setting.number(SHARDS, 1, DocumentCollection.MAX_SHARDS),
+            Setting.number(REPLICAS, 0, MAX_REPLICAS),
+            Setting.number(CREATION_DATE, 0, Long.MAX_VALUE).fixed(),
+            Setting.time("index.refresh_interval"),
+            Setting.time("index.search.slowlog.threshold.query.warn"),
+            Setting.flag("index.hidden"),
+            Setting.any(DEFAULT_PIPELINE),
+            Setting.any(FINAL_PIPELINE),
+            Setting.any(Ageing.POLICY),
+            Setting.any(Ageing.ROLLOVER_ALIAS),
+            Setting.number(Ageing.ORIGINATION_DATE, 0, Long.MAX_VALUE),
+            Setting.number(Ageing.ROLLOVER_DATE, 0, Long.MAX_VALUE),
+            Setting.number(Ageing.EXPIRATION_DATE, 0, Long.MAX_VALUE),
+            Setting.flag(Ageing.INDEXING_COMPLETE),
+            Setting.flag(Blocks.WRITE),
+            Setting.flag(Blocks.READ_ONLY),
+            Setting.flag(Blocks.READ_ONLY_ALLOW_DELETE),
+            Setting.choice("index.auto_expand_replicas", "false"),
+            // The control plane checks these.
+            Setting.any("index.size_cap"),
+            Setting.any("index.routing.allocation.strategy"),
+            Setting.any("index.routing.allocation.total_shards_per_node"),
+            Setting.any("index.routing.allocation.require.*"),
+            Setting.any("index.routing.allocation.include.*"),
+            Setting.any("index.routing.allocation.exclude.*"),
+            Setting.any("index.unassigned.node_left.delayed_timeout"));
+
+    /** What mappings and searches read. Compiling the mapping checks the analysers. */
+    private static final List<Setting> SEARCH = List.of(
+            Setting.any("index.analysis.*").fixed(),
+            Setting.any("index.query.default_field"),
+            Setting.flag("index.mapping.coerce").fixed(),
+            Setting.flag("index.mapping.ignore_malformed").fixed(),
+            Setting.number("index.mapping.total_fields.limit", 0, Integer.MAX_VALUE),
+            Setting.number("index.mapping.depth.limit", 1, Json.MAX_DEPTH / 4),
+            Setting.number("index.mapping.nested_fields.limit", 0, Integer.MAX_VALUE),
+            Setting.number("index.mapping.nested_objects.limit", 0, Integer.MAX_VALUE),
+            Setting.number("index.max_inner_result_window", 1, Integer.MAX_VALUE),
+            Setting.number("index.max_terms_count", 1, Integer.MAX_VALUE),
+            Setting.number("index.max_regex_length", 1, Integer.MAX_VALUE),
+            Setting.number("index.max_docvalue_fields_search", 0, Integer.MAX_VALUE),
+            Setting.number("index.max_result_window", 1, Integer.MAX_VALUE));
+
+    /** These tune parts of Elasticsearch that Cleave does its own way, and cannot change an answer. */
+    private static final List<Setting> TUNING = Stream.of(
+                    "index.number_of_routing_shards",
+                    "index.codec",
+                    "index.priority",
+                    "index.max_script_fields",
+                    "index.max_ngram_diff",
+                    "index.max_shingle_diff",
+                    "index.translog.*",
+                    "index.merge.*",
+                    "index.store.*",
+                    "index.soft_deletes.*",
+                    "index.queries.cache.enabled",
+                    "index.requests.cache.enable",
+                    "index.search.idle.after",
+                    "index.search.slowlog.*",
+                    "index.indexing.slowlog.*")
+            .map(Setting::any)
+            .toList();
+
+    private static final List<Setting> RULES =
+            Stream.of(HONOURED, SEARCH, TUNING).flatMap(List::stream).toList();
+
+    private IndexSettings() {}
+
+    /** Flat settings for a new collection. */
+    static Map<String, Object> parse(Map<String, Object> given) {
+        Map<String, Object> settings = Settings.changed(Map.of(), Settings.flatten(given, "index."));
+        // Elasticsearch puts this on every index, so copied settings have it. Cleave's nodes have no tiers.
+        settings.remove("index.routing.allocation.include._tier_preference");
+        Setting.checkAll(RULES, settings, false);
+        return settings;
+    }
+
+    /** A flat change to a collection that exists. */
+    public static Map<String, Object> parseChange(Map<String, Object> given) {
+        Map<String, Object> change = Settings.flatten(given, "index.");
+        if (change.containsKey(SHARDS)) {
+            throw Errors.illegalArgument(
+                    "[%s] changes through the Rebalance API, with scaling_strategy=AUTO_SHARD".formatted(SHARDS));
+        }
+        Setting.checkAll(RULES, change, true);
+        return change;
+    }
+
+    /** Takes a count, which is 1 by default, out of flat settings: the topology keeps those apart. */
+    public static int removeCount(Map<String, Object> settings, String name) {
+        return settings.remove(name) instanceof String count ? Integer.parseInt(count) : 1;
+    }
+
+    /** The stored settings, with those that the topology implies. */
+    public static Map<String, Object> of(DocumentCollection collection) {
+        Map<String, Object> settings = new TreeMap<>(collection.definition().settings());
+        settings.put(SHARDS, Integer.toString(collection.owners().size()));
+        settings.put(REPLICAS, Integer.toString(collection.definition().replicas()));
+        settings.put("index.uuid", collection.id());
+        settings.putIfAbsent(PROVIDED_NAME, collection.name());
+        return settings;
+    }
+
+    /** In milliseconds since the epoch; 0 if it was not recorded. */
+    public static long creationDate(DocumentCollection collection) {
+        return collection.definition().settings().get(CREATION_DATE) instanceof String millis
+                ? Long.parseLong(millis)
+                : 0;
+    }
+}

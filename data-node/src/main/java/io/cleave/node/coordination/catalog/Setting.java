@@ -1,0 +1,70 @@
+package io.cleave.node.coordination.catalog;
+
+import io.cleave.engine.support.json.Errors;
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.units.TimeValue;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import org.springframework.util.PatternMatchUtils;
+
+/**
+ * The rule for one setting, or for all that a pattern names.
+ *
+ * @param dynamic whether it may change once its collection exists
+ * @param check takes the name and the value, and throws if the value will not do
+ */
+public record Setting(String pattern, boolean dynamic, BiConsumer<String, String> check) {
+    public static Setting any(String pattern) {
+        return new Setting(pattern, true, (_, _) -> {});
+    }
+
+    public static Setting number(String pattern, long least, long most) {
+        return new Setting(pattern, true, (name, value) -> {
+            if (!value.matches("-?\\d{1,18}") || Long.parseLong(value) < least || Long.parseLong(value) > most) {
+                throw refusal(name, value, "a whole number from %d to %d".formatted(least, most));
+            }
+        });
+    }
+
+    public static Setting flag(String pattern) {
+        return choice(pattern, "true", "false");
+    }
+
+    static Setting choice(String pattern, String... choices) {
+        return new Setting(pattern, true, (name, value) -> {
+            if (!List.of(choices).contains(value)) {
+                throw refusal(name, value, "one of " + List.of(choices));
+            }
+        });
+    }
+
+    static Setting time(String pattern) {
+        return new Setting(pattern, true, (name, value) -> TimeValue.parse(value, name));
+    }
+
+    Setting fixed() {
+        return new Setting(pattern, false, check);
+    }
+
+    /** Checks each setting by the first rule that names it. */
+    public static void checkAll(List<Setting> rules, Map<String, Object> settings, boolean onlyDynamic) {
+        settings.forEach((name, value) -> {
+            Setting rule = rules.stream()
+                    .filter(each -> PatternMatchUtils.simpleMatch(each.pattern, name))
+                    .findFirst()
+                    .orElseThrow(() -> Errors.illegalArgument("unknown or unsupported setting [%s]".formatted(name)));
+            if (onlyDynamic && !rule.dynamic) {
+                throw Errors.illegalArgument("Can't update non dynamic settings [[%s]]".formatted(name));
+            }
+            if (!Settings.RESET.equals(value)) {
+                rule.check.accept(name, value.toString());
+            }
+        });
+    }
+
+    private static CleaveException refusal(String name, String value, String expected) {
+        return Errors.illegalArgument(
+                "Failed to parse value [%s] for setting [%s]: expected %s".formatted(value, name, expected));
+    }
+}

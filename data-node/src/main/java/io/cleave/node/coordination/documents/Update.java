@@ -1,0 +1,131 @@
+package io.cleave.node.coordination.documents;
+
+import io.cleave.engine.schema.source.SourceFilter;
+import io.cleave.engine.support.json.BodyObject;
+import io.cleave.engine.support.json.Errors;
+import io.cleave.engine.support.json.Json;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.lucene.util.BytesRef;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.databind.util.RawValue;
+
+/**
+ * A partial update. It keeps its parts as the text that they arrived in, and no number changes on its way through.
+ *
+ * @param upsert the document to create if there is none
+ * @param retries how often to start again if another write comes between the get and the put
+ * @param shown the part of the new source that the answer shows
+ * @param pipesMerged whether the merged document goes through the pipelines, as Elasticsearch has it outside a bulk
+ */
+public record Update(
+        BytesRef patch,
+        @Nullable BytesRef upsert,
+        boolean detectNoop,
+        int retries,
+        SourceFilter shown,
+        boolean pipesMerged) {
+
+    static Update parse(BytesRef body, int retries, @Nullable SourceFilter shownByDefault, boolean inBulk) {
+        Map<String, BytesRef> parts = Json.properties(body);
+        BytesRef patch = parts.remove("doc");
+        BytesRef upsert = parts.remove("upsert");
+        Map<String, Object> rest = new HashMap<>();
+        parts.forEach((name, value) -> rest.put(name, Json.read(value)));
+        BodyObject options = new BodyObject("UpdateRequest", rest);
+        boolean patchIsUpsert = options.flag("doc_as_upsert", false);
+        boolean detectNoop = options.flag("detect_noop", true);
+        Object shown = options.value("_source");
+        options.requireFullyRead();
+        if (patch == null) {
+            throw Errors.invalid("doc is missing");
+        }
+        if (patch.bytes[patch.offset] != '{' || (upsert != null && upsert.bytes[upsert.offset] != '{')) {
+            throw Errors.illegalArgument("[doc] and [upsert] must be objects");
+        }
+        return new Update(
+                patch,
+                patchIsUpsert ? patch : upsert,
+                detectNoop,
+                retries,
+                shown != null
+                        ? SourceFilter.parse(shown)
+                        : Objects.requireNonNullElse(shownByDefault, SourceFilter.NONE),
+                !inBulk);
+    }
+
+    /** Whether the patch is also the upsert. It then goes through the pipelines first, like the source of a put. */
+    boolean isWholeDocument() {
+        return patch.equals(upsert);
+    }
+
+    Update withDocument(BytesRef document) {
+        return new Update(document, document, detectNoop, retries, shown, pipesMerged);
+    }
+
+    /** The source with the patch merged in, or null if that is no change and need not be written. */
+    @Nullable
+    BytesRef applyTo(BytesRef source) {
+        Map<String, Object> document = tree(source);
+        boolean changed = merge(document, tree(patch));
+        return changed || !detectNoop
+                ? Json.write(source.length + patch.length, json -> json.writePOJO(document))
+                : null;
+    }
+
+    @Nullable
+    BytesRef show(BytesRef source) {
+        return shown.enabled() ? shown.apply(source) : null;
+    }
+
+    /** Objects merge, and anything else replaces. */
+    private static boolean merge(Map<String, Object> target, Map<String, Object> patch) {
+        boolean changed = false;
+        for (Map.Entry<String, Object> entry : patch.entrySet()) {
+            if (entry.getValue() instanceof Map<?, ?> inner
+                    && target.get(entry.getKey()) instanceof Map<?, ?> existing) {
+                changed |= merge(Json.asObject(existing), Json.asObject(inner));
+            } else {
+                changed |= !entry.getValue().equals(target.put(entry.getKey(), entry.getValue()));
+            }
+        }
+        return changed;
+    }
+
+    private static Map<String, Object> tree(BytesRef object) {
+        try (JsonParser parser = Json.treeParser(object)) {
+            parser.nextToken();
+            return readObject(parser);
+        }
+    }
+
+    private static Map<String, Object> readObject(JsonParser parser) {
+        Map<String, Object> object = new LinkedHashMap<>();
+        for (String name = parser.nextName(); name != null; name = parser.nextName()) {
+            parser.nextToken();
+            object.put(name, readValue(parser));
+        }
+        return object;
+    }
+
+    private static Object readValue(JsonParser parser) {
+        return switch (parser.currentToken()) {
+            case START_OBJECT -> readObject(parser);
+            case START_ARRAY -> {
+                List<Object> values = new ArrayList<>();
+                while (parser.nextToken() != JsonToken.END_ARRAY) {
+                    values.add(readValue(parser));
+                }
+                yield values;
+            }
+            case VALUE_STRING -> parser.getString();
+            default -> new RawValue(parser.getString());
+        };
+    }
+}

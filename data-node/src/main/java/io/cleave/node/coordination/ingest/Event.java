@@ -1,0 +1,179 @@
+package io.cleave.node.coordination.ingest;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cleave.engine.schema.mapping.IndexingCost;
+import io.cleave.engine.support.json.Json;
+import io.cleave.engine.support.json.Options;
+import io.cleave.engine.support.memory.MemoryAccount;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A document while a pipeline works on it. */
+public final class Event {
+    /** What {@link #find} gives for a field that is not there, as against one that is null. */
+    static final Object ABSENT = new Object();
+
+    /** A pipeline may write this many times a document's size, and a little more, so that none can fill the heap. */
+    private static final int GROWTH = 32;
+
+    private static final int EXTRA_BYTES = 256 << 10;
+    /** A value in a map or a list, without its text. */
+    static final int VALUE_BYTES = 64;
+
+    private final Map<String, Object> source;
+    private final Map<String, Object> metadata = new HashMap<>();
+    private final Map<String, Object> ingest = new LinkedHashMap<>();
+    private final Instant arrived = Instant.now();
+    private long bytesLeft;
+
+    public Event(Incoming document) {
+        source = Json.readObject(document.source());
+        bytesLeft = Math.min((long) GROWTH * document.source().length + EXTRA_BYTES, IndexingCost.LARGEST_SOURCE);
+        ingest.put("timestamp", arrived.toString());
+        metadata.put("_ingest", ingest);
+        metadata.put("_index", document.index());
+        metadata.compute("_id", (_, _) -> document.id());
+        metadata.compute("_routing", (_, _) -> document.routing());
+    }
+
+    Instant arrived() {
+        return arrived;
+    }
+
+    public Map<String, Object> ingest() {
+        return ingest;
+    }
+
+    public Incoming toDocument() {
+        String index = metadataText("_index");
+        if (index == null) {
+            throw Options.illegal("the pipeline left the document without an [_index]");
+        }
+        return new Incoming(
+                index, metadataText("_id"), metadataText("_routing"), Json.write(json -> json.writePOJO(source)));
+    }
+
+    private @Nullable String metadataText(String name) {
+        return Objects.toString(metadata.get(name), null);
+    }
+
+    private Object root(FieldPath path) {
+        return path.inSource() ? source : metadata;
+    }
+
+    @Nullable
+    Object find(FieldPath path) {
+        return find(path, path.names().size());
+    }
+
+    private @Nullable Object find(FieldPath path, int depth) {
+        Object value = root(path);
+        for (int i = 0; i < depth; i++) {
+            value = child(value, path.names().get(i));
+        }
+        return value;
+    }
+
+    private static @Nullable Object child(@Nullable Object parent, String name) {
+        return switch (parent) {
+            case Map<?, ?> object -> Json.asObject(object).getOrDefault(name, ABSENT);
+            case List<?> list when position(list, name) >= 0 -> list.get(position(list, name));
+            case null, default -> ABSENT;
+        };
+    }
+
+    private static int position(List<?> list, String name) {
+        return name.matches("\\d{1,9}") && Integer.parseInt(name) < list.size() ? Integer.parseInt(name) : -1;
+    }
+
+    boolean has(FieldPath path) {
+        return !ABSENT.equals(find(path));
+    }
+
+    /** Whether there is a value other than null. */
+    boolean hasValue(FieldPath path) {
+        return has(path) && find(path) != null;
+    }
+
+    @Nullable
+    Object get(FieldPath path) {
+        Object value = find(path);
+        if (ABSENT.equals(value)) {
+            throw Options.illegal("field [%s] not present as part of path [%s]"
+                    .formatted(path.names().getLast(), path));
+        }
+        return value;
+    }
+
+    /** Sets a copy of the value, and makes the objects that lead to it. */
+    void set(FieldPath path, @Nullable Object value) {
+        Object copy = copy(value);
+        Object parent = root(path);
+        for (String name : path.names().subList(0, path.names().size() - 1)) {
+            Object next = child(parent, name);
+            if (ABSENT.equals(next)) {
+                next = new LinkedHashMap<String, Object>();
+                put(parent, name, next, path);
+            }
+            parent = next;
+        }
+        put(parent, path.names().getLast(), copy, path);
+    }
+
+    @SuppressWarnings("unchecked") // Every list in an event was made here, or by the parser, for any value.
+    private static void put(@Nullable Object parent, String name, @Nullable Object value, FieldPath path) {
+        switch (parent) {
+            case Map<?, ?> object -> ((Map<String, @Nullable Object>) object).put(name, value);
+            case List<?> list
+            when position(list, name) >= 0 -> ((List<@Nullable Object>) list).set(position(list, name), value);
+            case null, default ->
+                throw Options.illegal(
+                        "cannot set [%s] of the path [%s]: its parent is not an object".formatted(name, path));
+        }
+    }
+
+    private @Nullable Object copy(@Nullable Object value) {
+        spend(value instanceof String text ? text.length() + 2 : 2);
+        MemoryAccount.current().charge(VALUE_BYTES);
+        return switch (value) {
+            case Map<?, ?> object -> {
+                Map<Object, @Nullable Object> copy = new LinkedHashMap<>();
+                object.forEach((name, member) -> copy.put(requireNonNull(copy(name)), copy(member)));
+                yield copy;
+            }
+            case List<?> list -> {
+                List<@Nullable Object> copy = new ArrayList<>(list.size());
+                list.forEach(element -> copy.add(copy(element)));
+                yield copy;
+            }
+            case null, default -> value;
+        };
+    }
+
+    void spend(long bytes) {
+        bytesLeft -= bytes;
+        if (bytesLeft < 0) {
+            throw Options.illegal(
+                    "the pipeline writes more than %d times the size of the document, and %d bytes, or more than the %d bytes that a document may have"
+                            .formatted(GROWTH, EXTRA_BYTES, IndexingCost.LARGEST_SOURCE));
+        }
+        MemoryAccount.current().charge(bytes);
+    }
+
+    void remove(FieldPath path) {
+        var _ = get(path);
+        String name = path.names().getLast();
+        if (find(path, path.names().size() - 1) instanceof List<?> list) {
+            list.remove(position(list, name));
+        } else if (find(path, path.names().size() - 1) instanceof Map<?, ?> object) {
+            object.remove(name);
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package io.cleave.node.coordination.ingest;
+
+import io.cleave.engine.support.json.Options;
+import io.cleave.model.error.CleaveException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Processors that add, drop or move fields. */
+final class FieldProcessors {
+    private FieldProcessors() {}
+
+    static Processor set(Options options) {
+        Function<Event, FieldPath> field = Snippet.path(options.requiredString("field"));
+        boolean override = options.flag("override", true);
+        boolean ignoreEmpty = options.flag("ignore_empty_value", false);
+        if (options.has("copy_from") == options.has("value")) {
+            throw options.refusal("needs either [value] or [copy_from]");
+        }
+        FieldPath from = options.has("copy_from") ? FieldPath.of(options.requiredString("copy_from")) : null;
+        Function<Event, @Nullable Object> values = from == null
+                ? Snippet.value(options.required("value"))
+                : event -> ignoreEmpty && !event.has(from) ? null : event.get(from);
+        return event -> {
+            FieldPath path = field.apply(event);
+            if (override || !event.hasValue(path)) {
+                Object value = values.apply(event);
+                if (!(ignoreEmpty && (value == null || value.equals("")))) {
+                    event.set(path, value);
+                }
+            }
+        };
+    }
+
+    static Processor append(Options options) {
+        Function<Event, FieldPath> field = Snippet.path(options.requiredString("field"));
+        Function<Event, @Nullable Object> values = Snippet.value(options.required("value"));
+        boolean allowDuplicates = options.flag("allow_duplicates", true);
+        return event -> {
+            FieldPath path = field.apply(event);
+            List<@Nullable Object> all = new ArrayList<>(event.has(path) ? elements(event.get(path)) : List.of());
+            for (Object value : elements(values.apply(event))) {
+                if (allowDuplicates || !all.contains(value)) {
+                    all.add(value);
+                }
+            }
+            event.set(path, all);
+        };
+    }
+
+    private static List<?> elements(@Nullable Object value) {
+        return value instanceof List<?> list ? list : Collections.singletonList(value);
+    }
+
+    static Processor remove(Options options) {
+        List<Function<Event, FieldPath>> fields =
+                options.strings("field").stream().map(Snippet::path).toList();
+        boolean ignoreMissing = options.flag("ignore_missing", false);
+        if (fields.isEmpty()) {
+            throw options.refusal("requires [field]");
+        }
+        return event -> fields.stream()
+                .map(field -> field.apply(event))
+                .filter(path -> !ignoreMissing || event.has(path))
+                .forEachOrdered(event::remove);
+    }
+
+    static Processor rename(Options options) {
+        Function<Event, FieldPath> field = Snippet.path(options.requiredString("field"));
+        Function<Event, FieldPath> target = Snippet.path(options.requiredString("target_field"));
+        boolean ignoreMissing = options.flag("ignore_missing", false);
+        boolean override = options.flag("override", false);
+        return event -> {
+            FieldPath from = field.apply(event);
+            FieldPath to = target.apply(event);
+            if (!event.has(from)) {
+                if (ignoreMissing) {
+                    return;
+                }
+                throw Options.illegal("field [%s] doesn't exist".formatted(from));
+            }
+            if (!override && event.has(to)) {
+                throw Options.illegal("field [%s] already exists".formatted(to));
+            }
+            // Removed first, so that "a" can become "a.b".
+            Object value = event.get(from);
+            event.remove(from);
+            try {
+                event.set(to, value);
+            } catch (CleaveException failure) {
+                event.set(from, value);
+                throw failure;
+            }
+        };
+    }
+}

@@ -1,0 +1,151 @@
+package io.cleave.node.coordination.ingest;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cleave.engine.support.concurrent.Deadline;
+import io.cleave.engine.support.json.Errors;
+import io.cleave.engine.support.json.Options;
+import io.cleave.engine.support.memory.Heap;
+import io.cleave.engine.support.memory.MemoryAccount;
+import io.cleave.engine.support.wire.Codec;
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import io.cleave.model.topology.Node;
+import io.cleave.model.topology.Topology;
+import io.cleave.node.cluster.topology.Rerouting;
+import io.cleave.node.cluster.topology.Topologies;
+import io.cleave.node.cluster.transport.Action;
+import io.cleave.node.cluster.transport.Transport;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+import tools.jackson.core.JacksonException;
+
+/** Runs the stored pipelines: here if this node has the ingest role, and otherwise on the nodes that do, in turn. */
+@Component
+public final class Pipelines {
+    public static final String ENTRY_PREFIX = "pipeline/";
+
+    /** A document, and the pipeline for it. */
+    public record Input(String pipeline, Incoming document) {
+        static final Codec<Input> CODEC = new Codec<>(
+                (out, input) -> Incoming.CODEC.write(out.writeString(input.pipeline), input.document),
+                in -> new Input(in.readString(), Incoming.CODEC.read(in)));
+    }
+
+    /** What a pipeline made of a document, or else why it made nothing. */
+    public record Output(
+            @Nullable Incoming document, @Nullable CleaveException failure) {
+        static final Codec<Output> CODEC = new Codec<>(
+                (out, output) -> out.writeOptional(output.document, Incoming.CODEC::write)
+                        .writeOptional(output.failure, Codec.FAILURE::write),
+                in -> new Output(in.readOptional(Incoming.CODEC::read), in.readOptional(Codec.FAILURE::read)));
+
+        long bytes() {
+            return document != null
+                    ? document.source().bytes.length
+                    : requireNonNull(failure).reason().length();
+        }
+    }
+
+    private record Compiled(Map<String, Object> definition, Pipeline pipeline) {}
+
+    private static final Action<List<Input>, List<Output>> RUN =
+            new Action<>("ingest/run", Input.CODEC.list(), Output.CODEC.list());
+
+    private final Topologies topologies;
+    private final Transport transport;
+    private final Counter documents;
+    private final Counter failures;
+    private final Map<String, Compiled> compiled = new ConcurrentHashMap<>();
+    private final AtomicInteger turn = new AtomicInteger();
+
+    Pipelines(Topologies topologies, Transport transport, MeterRegistry meters) {
+        this.topologies = topologies;
+        this.transport = transport;
+        documents = meters.counter("cleave.ingest.documents");
+        failures = meters.counter("cleave.ingest.failures");
+        transport.serve(RUN, (inputs, _) -> runHere(inputs));
+        topologies.onChange(
+                topology -> compiled.keySet().removeIf(id -> !topology.entries().containsKey(ENTRY_PREFIX + id)));
+    }
+
+    /** Outputs for the first inputs, in order: at least one, and as many as make a batch of writes. A pipeline has no effect of its own, so another node may repeat it. */
+    public List<Output> run(List<Input> inputs, Deadline deadline) {
+        try {
+            return Rerouting.attempt(
+                    topologies,
+                    deadline,
+                    topology -> transport.call(
+                            ingestNode(topology),
+                            RUN,
+                            inputs,
+                            deadline.remaining().plus(Rerouting.PATIENCE)));
+        } catch (CleaveException failure) {
+            return Collections.nCopies(inputs.size(), new Output(null, failure));
+        }
+    }
+
+    private String ingestNode(Topology topology) {
+        List<Node> able = topology.nodes().values().stream()
+                .filter(node -> node.roles().contains(Node.Role.INGEST))
+                .toList();
+        if (able.isEmpty()) {
+            throw Options.illegal("There are no ingest nodes in this cluster, so no pipeline can run");
+        }
+        if (able.stream().anyMatch(node -> node.name().equals(topologies.localNode()))) {
+            return topologies.localNode();
+        }
+        List<Node> live = able.stream().filter(Node::live).toList();
+        if (live.isEmpty()) {
+            throw new CleaveException(ErrorCode.NODE_NOT_CONNECTED, "no node with the ingest role is live");
+        }
+        return live.get(Math.floorMod(turn.getAndIncrement(), live.size())).name();
+    }
+
+    private List<Output> runHere(List<Input> inputs) {
+        Map<String, Pipeline> used = new HashMap<>();
+        List<Output> outputs = new ArrayList<>();
+        for (long bytes = 0; outputs.size() < inputs.size() && bytes < Heap.WRITE_BATCH; ) {
+            Output output = MemoryAccount.temporarily(() -> runHere(inputs.get(outputs.size()), used));
+            MemoryAccount.current().charge(output.bytes());
+            bytes += output.bytes();
+            outputs.add(output);
+        }
+        return outputs;
+    }
+
+    private Output runHere(Input input, Map<String, Pipeline> used) {
+        documents.increment();
+        try {
+            Pipeline pipeline = used.computeIfAbsent(input.pipeline, this::named);
+            Event event = new Event(input.document);
+            pipeline.run(event, Pipeline.Observer.NONE);
+            return new Output(event.toDocument(), null);
+        } catch (CleaveException | JacksonException failure) {
+            failures.increment();
+            return new Output(null, Errors.classify(failure));
+        }
+    }
+
+    public Pipeline named(String id) {
+        Map<String, Object> definition = topologies.current().entries().get(ENTRY_PREFIX + id);
+        if (definition == null) {
+            throw Options.illegal("pipeline with id [%s] does not exist".formatted(id));
+        }
+        Compiled known = compiled.get(id);
+        if (known == null || !known.definition.equals(definition)) {
+            known = new Compiled(definition, Pipeline.parse(id, definition));
+            compiled.put(id, known);
+        }
+        return known.pipeline;
+    }
+}

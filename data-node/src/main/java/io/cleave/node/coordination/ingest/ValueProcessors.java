@@ -1,0 +1,114 @@
+package io.cleave.node.coordination.ingest;
+
+import io.cleave.engine.support.json.Json;
+import io.cleave.engine.support.json.MeteredText;
+import io.cleave.engine.support.json.Options;
+import io.cleave.engine.support.memory.MemoryAccount;
+import io.cleave.model.error.ErrorCode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.lucene.util.BytesRef;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+
+/** Processors that make one value of another, in its place or in {@code target_field}. */
+final class ValueProcessors {
+    private ValueProcessors() {}
+
+    private static Processor replacing(Options options, Function<Object, @Nullable Object> change) {
+        String field = options.requiredString("field");
+        FieldPath target = FieldPath.of(options.string("target_field", field));
+        return Processor.ofValue(
+                new Options(
+                        "processor",
+                        Map.of("field", field, "ignore_missing", options.flag("ignore_missing", false)),
+                        ErrorCode.PARSE),
+                (event, value) -> event.set(target, change.apply(value)));
+    }
+
+    private static Object eachOf(Object value, Function<@Nullable Object, Object> change) {
+        MemoryAccount.current().charge(value instanceof List<?> list ? (long) Event.VALUE_BYTES * list.size() : 0);
+        return value instanceof List<?> list ? list.stream().map(change).toList() : change.apply(value);
+    }
+
+    static Processor eachText(Options options, UnaryOperator<String> change) {
+        return replacing(options, value -> eachOf(value, element -> change.apply(Processor.text(element))));
+    }
+
+    static Processor convert(Options options) {
+        if (!options.has("type")) {
+            throw options.refusal("requires [type]");
+        }
+        Conversion type = options.choice("type", Conversion.AUTO);
+        return replacing(options, value -> eachOf(value, type::apply));
+    }
+
+    static Processor split(Options options) {
+        Pattern separator = Grok.compile(options.requiredString("separator"));
+        boolean keepTrailing = options.flag("preserve_trailing", false);
+        return replacing(options, value -> {
+            String text = Processor.text(value);
+            List<String> parts = new ArrayList<>();
+            Matcher found = MeteredText.matcher(separator, text);
+            int start = 0;
+            while (found.find()) {
+                if (found.end() > 0) {
+                    MemoryAccount.current().charge(Event.VALUE_BYTES);
+                    parts.add(text.substring(start, found.start()));
+                }
+                start = found.end();
+            }
+            parts.add(text.substring(start));
+            while (!keepTrailing
+                    && !text.isEmpty()
+                    && !parts.isEmpty()
+                    && parts.getLast().isEmpty()) {
+                parts.removeLast();
+            }
+            return parts;
+        });
+    }
+
+    static Processor json(Options options) {
+        if (!options.flag("add_to_root", false)) {
+            return replacing(options, ValueProcessors::parse);
+        }
+        boolean merges = options.oneOf("add_to_root_conflict_strategy", "replace", "merge")
+                .equals("merge");
+        return Processor.ofValue(options, (event, value) -> {
+            if (!(parse(value) instanceof Map<?, ?> object)) {
+                throw Options.illegal("cannot add non-map fields to root of document");
+            }
+            addAll(event, List.of(), object, merges);
+        });
+    }
+
+    /** The names are taken as they are, so a message can set neither {@code _index} nor, by a dot, an inner field. */
+    private static void addAll(Event event, List<String> parents, Map<?, ?> object, boolean merges) {
+        object.forEach((name, member) -> {
+            List<String> names =
+                    Stream.concat(parents.stream(), Stream.of(name.toString())).toList();
+            FieldPath path = new FieldPath(String.join(".", names), true, names);
+            if (merges && member instanceof Map<?, ?> inner && event.find(path) instanceof Map) {
+                addAll(event, names, inner, true);
+            } else {
+                event.set(path, member);
+            }
+        });
+    }
+
+    private static @Nullable Object parse(Object value) {
+        try {
+            return Json.read(new BytesRef(
+                    value instanceof Map || value instanceof List ? Processor.text(value) : value.toString()));
+        } catch (JacksonException failure) {
+            throw Options.illegal("the value is not JSON: " + failure.getOriginalMessage());
+        }
+    }
+}

@@ -1,0 +1,39 @@
+package io.cleave.node.coordination.search;
+
+import io.cleave.engine.search.segment.Statistics;
+import java.util.List;
+
+/** The documents that a search covers, in this cluster or in several. */
+public interface Coverage {
+    Statistics statistics(PartTask task, SearchRun run);
+
+    SearchResult search(PartTask task, SearchRun run);
+
+    default SearchResult search(SearchRequest request, SearchOptions options, long holdMillis) {
+        SearchRun run = SearchRun.start(request.timeout(), options, holdMillis);
+        return search(task(request, options, run), run);
+    }
+
+    /** The first task of a search, with the statistics of everything covered if it scores with those. */
+    default PartTask task(SearchRequest request, SearchOptions options, SearchRun run) {
+        PartTask task = new PartTask(request, System.currentTimeMillis(), "", null, List.of(), true);
+        return options.sharedStatistics() ? task.scoringWith(statistics(task, run)) : task;
+    }
+
+    /** The newest state of some collections, whatever their layout when they are searched. */
+    interface Live extends Coverage {
+        /** Holds the newest readers for the run's {@code holdMillis}. */
+        Held hold(SearchRun run);
+    }
+
+    /** Readers that stay as they are. Each search holds them for its run's {@code holdMillis} longer. */
+    interface Held extends Coverage {
+        /** Lets any node find them again. */
+        String id();
+
+        int shards();
+
+        /** Ends the holds, and returns how many were still there. Those out of reach run out by themselves. */
+        long release();
+    }
+}

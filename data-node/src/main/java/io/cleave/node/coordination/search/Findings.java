@@ -1,0 +1,46 @@
+package io.cleave.node.coordination.search;
+
+import io.cleave.engine.search.hit.Hit;
+import io.cleave.engine.support.wire.Codec;
+import java.util.List;
+import org.apache.lucene.util.BytesRef;
+
+/**
+ * What a part, a node or a cluster found, in a form that merges with what the others did.
+ *
+ * @param matches exact, or else above the number that was asked to be counted
+ * @param aggregations empty if nothing was aggregated
+ * @param held the parts whose readers are kept, since some of their hits need a fetch
+ */
+record Findings(
+        SearchSummary tally, long matches, float maxScore, List<Hit> hits, BytesRef aggregations, List<Part> held) {
+    static final Codec<Findings> CODEC = new Codec<>(
+            (out, found) -> {
+                SearchSummary.CODEC.write(out, found.tally);
+                out.writeNumber(found.matches)
+                        .writeInt(Float.floatToIntBits(found.maxScore))
+                        .writeList(found.hits, Hit.CODEC::write)
+                        .writeBytes(found.aggregations)
+                        .writeList(found.held, Part.CODEC::write);
+            },
+            in -> new Findings(
+                    SearchSummary.CODEC.read(in),
+                    in.readNumber(),
+                    Float.intBitsToFloat(in.readInt()),
+                    in.readList(Hit.CODEC::read),
+                    in.readBytes(),
+                    in.readList(Part.CODEC::read)));
+
+    static Findings none(SearchSummary tally) {
+        return new Findings(tally, 0, Float.NaN, List.of(), new BytesRef(), List.of());
+    }
+
+    /** About the memory that they hold. */
+    long bytes() {
+        return Hit.bytes(hits) + aggregations.bytes.length;
+    }
+
+    Findings counting(SearchSummary more) {
+        return new Findings(tally.plus(more), matches, maxScore, hits, aggregations, held);
+    }
+}

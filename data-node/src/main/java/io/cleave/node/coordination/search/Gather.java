@@ -1,0 +1,153 @@
+package io.cleave.node.coordination.search;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cleave.engine.schema.mapping.Mapping;
+import io.cleave.engine.search.aggregation.Aggregations;
+import io.cleave.engine.search.hit.Hit;
+import io.cleave.engine.search.query.QueryContext;
+import io.cleave.engine.search.segment.Statistics;
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import io.cleave.node.cluster.topology.Topologies;
+import io.cleave.node.coordination.access.Caller;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** Takes one placed search through its phases: the query, and then a fetch of the winners that came without sources. */
+@Component
+final class Gather {
+    private final String localNode;
+    private final Scatter scatter;
+    private final Timer searches;
+    private final Counter secondTrips;
+    private final Counter timeouts;
+    private final SlowLog slowLog;
+
+    Gather(Topologies topologies, Scatter scatter, MeterRegistry meters) {
+        this.localNode = topologies.localNode();
+        this.scatter = scatter;
+        searches = meters.timer("cleave.search");
+        secondTrips = meters.counter("cleave.search.remote.fetches");
+        timeouts = meters.counter("cleave.search.timeouts");
+        slowLog = new SlowLog(topologies, meters);
+    }
+
+    Statistics statistics(PartTask task, SearchRun run, List<PlacedPart> parts, @Nullable Layout layout) {
+        Statistics sum = Statistics.empty();
+        scatter.run(
+                NodeSearches.STATISTICS,
+                parts,
+                layout,
+                run,
+                (_, its) -> Phase.Ask.of(run, 0, its, task),
+                (_, more) -> sum.add(more));
+        return sum;
+    }
+
+    SearchResult search(
+            PartTask task,
+            SearchRun run,
+            List<Mapping> covered,
+            List<PlacedPart> parts,
+            @Nullable Layout layout,
+            long holdMillis) {
+        long start = System.nanoTime();
+        SearchRequest request = task.request();
+        covered.forEach(request::checkWindow);
+        Caller caller = Caller.current();
+        if (caller.isConfined() && request.explains()) {
+            caller.requireUnfiltered("[explain]");
+        }
+        if (caller.isConfined() && Aggregations.listsUnmatchedTerms(request.aggregations())) {
+            caller.requireUnfiltered("a [min_doc_count] of 0");
+        }
+        Reduction reduction = new Reduction(request, task.aggregations(covered), run.batchSize());
+        List<PlacedPart> held = new ArrayList<>();
+        // The local node can wait to hear which of its hits have won, for asking it again costs no trip.
+        scatter.run(
+                NodeSearches.QUERY,
+                parts,
+                layout,
+                run,
+                (node, its) -> Phase.Ask.of(run, holdMillis, its, task.with(task.hits(), !node.equals(localNode))),
+                (node, found) -> {
+                    reduction.add(found);
+                    found.held().forEach(part -> held.add(new PlacedPart(node, part)));
+                });
+        List<ShardFailure> failures = layout == null ? List.of() : layout.leftOut();
+        if (!failures.isEmpty() && run.deadline().hasPassed()) {
+            reduction.add(Findings.none(SearchSummary.TIMEOUT));
+        }
+        if (caller.isConfined()) {
+            // Whether a shard was skipped tells when the documents outside the filter were dated.
+            reduction.hideSkips();
+        }
+        judge(reduction.tally(), run, failures);
+        if (reduction.tally().parts() == 0 && !covered.isEmpty()) {
+            // No shard has read the query, and a faulty one must be refused all the same.
+            QueryContext.validate(covered.getFirst(), request.query());
+        }
+        SearchResult result = new SearchResult(request, reduction, failures);
+        fetchRest(task, run, result.page(), held);
+        long took = System.nanoTime() - start;
+        searches.record(took, TimeUnit.NANOSECONDS);
+        slowLog.note(took, request, parts);
+        return result;
+    }
+
+    private void judge(SearchSummary tally, SearchRun run, List<ShardFailure> failures) {
+        if (tally.shards() == 0 && !failures.isEmpty()) {
+            throw new CleaveException(
+                    ErrorCode.SEARCH_PHASE_EXECUTION,
+                    "all shards failed",
+                    failures.getFirst().cause());
+        }
+        if (tally.timedOut()) {
+            timeouts.increment();
+            if (!run.partial()) {
+                throw new CleaveException(
+                        ErrorCode.SEARCH_TIMEOUT, "Time exceeded: the search did not finish, and may not be partial");
+            }
+        }
+    }
+
+    private void fetchRest(PartTask task, SearchRun run, List<Hit> page, List<PlacedPart> held) {
+        Map<Long, Integer> positions = new HashMap<>();
+        Map<Integer, List<Hit>> byRank = new HashMap<>();
+        for (int i = 0; i < page.size(); i++) {
+            Hit hit = page.get(i);
+            if (hit.json() == null) {
+                positions.put(hit.place(), i);
+                byRank.computeIfAbsent(hit.rank(), _ -> new ArrayList<>()).add(hit);
+            }
+        }
+        if (positions.isEmpty()) {
+            return;
+        }
+        held.removeIf(placed -> placed.part().slots().stream().noneMatch(slot -> byRank.containsKey(slot.rank())));
+        scatter.run(
+                NodeSearches.FETCH,
+                held,
+                null,
+                run,
+                (node, its) -> {
+                    if (!node.equals(localNode)) {
+                        secondTrips.increment();
+                    }
+                    List<Hit> wanted = new ArrayList<>();
+                    its.forEach(part ->
+                            part.slots().forEach(slot -> wanted.addAll(byRank.getOrDefault(slot.rank(), List.of()))));
+                    return Phase.Ask.of(run, 0, its, task.with(wanted, false));
+                },
+                (_, fetched) -> fetched.forEach(hit -> page.set(requireNonNull(positions.get(hit.place())), hit)));
+    }
+}

@@ -1,0 +1,191 @@
+package io.cleave.node.coordination.search;
+
+import io.cleave.engine.support.json.Options;
+import io.cleave.model.hash.HashRange;
+import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.RateLimit;
+import io.cleave.model.topology.Shard;
+import io.cleave.model.topology.Topology;
+import io.cleave.node.coordination.names.Target;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.BooleanSupplier;
+import java.util.function.ToIntFunction;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** The shards of one search under one topology, and the copies that have failed it. */
+final class Layout {
+    /** The shards of the cluster at a position among several have ranks from that multiple of this on. */
+    static final int RANKS_OF_A_CLUSTER = 1 << 20;
+
+    private static final String SHARD_LIMIT = "action.search.shard_count.limit";
+
+    /** A shard to search, with the nodes that may still answer for it. */
+    private record Need(Target target, Part.Slot slot, List<String> nodes) {}
+
+    /**
+     * What the search itself says of its layout.
+     *
+     * @param names gives a collection's name as the caller knows it
+     * @param mayLeaveOut whether a shard that has no copy left is now left out, where it would fail the search
+     */
+    record Terms(
+            Preference preference,
+            int firstRank,
+            int batchSize,
+            UnaryOperator<String> names,
+            BooleanSupplier mayLeaveOut) {}
+
+    private final Terms terms;
+    private final List<Need> needs = new ArrayList<>();
+    private final List<ShardFailure> leftOut = new ArrayList<>();
+    private final Comparator<String> favour;
+    private final @Nullable String first;
+
+    /** The load of a node is how many requests it is answering for this one. */
+    Layout(Topology topology, List<Target> targets, Terms terms, String localNode, ToIntFunction<String> load) {
+        this.terms = terms;
+        String session = terms.preference.session();
+        int seed = session == null ? ThreadLocalRandom.current().nextInt() : session.hashCode();
+        Comparator<String> shuffled = Comparator.comparingInt(
+                node -> Integer.rotateLeft((node.hashCode() ^ seed) * 0x9E3779B9, 15) * 0x85EBCA6B);
+        favour = session == null ? Comparator.comparingInt(load).thenComparing(shuffled) : shuffled;
+        first = session == null ? localNode : null;
+
+        List<List<Shard>> shards = new ArrayList<>(targets.size());
+        double total = 0;
+        for (Target target : targets) {
+            shards.add(shardsOf(target, terms.preference));
+            for (Shard shard : shards.getLast()) {
+                total += (double) shard.range().size();
+            }
+        }
+        for (int i = 0; i < targets.size(); i++) {
+            for (Shard shard : shards.get(i)) {
+                List<String> nodes = new ArrayList<>(shard.inSync());
+                nodes.removeIf(node -> !topology.isLive(node));
+                double share = (double) shard.range().size() / total;
+                needs.add(new Need(
+                        targets.get(i), new Part.Slot(shard.id(), terms.firstRank + needs.size(), share), nodes));
+            }
+        }
+        checkLimit(topology, needs.size());
+    }
+
+    private static void checkLimit(Topology topology, int shards) {
+        Object setting = topology.entries()
+                .getOrDefault(RateLimit.SETTINGS_ENTRY, Map.of())
+                .get(SHARD_LIMIT);
+        long limit =
+                Math.min(RANKS_OF_A_CLUSTER, setting == null ? Long.MAX_VALUE : Long.parseLong(setting.toString()));
+        if (shards > limit) {
+            throw Options.illegal(
+                    "Trying to query %d shards, which is over the limit of %d. Search fewer collections, or raise [%s]."
+                            .formatted(shards, limit, SHARD_LIMIT));
+        }
+    }
+
+    private static List<Shard> shardsOf(Target target, Preference preference) {
+        DocumentCollection collection = target.collection();
+        if (target.routing().isEmpty() && preference.routing().isEmpty()) {
+            return collection.owners();
+        }
+        Set<String> routing = new HashSet<>(target.routing().isEmpty() ? preference.routing() : target.routing());
+        if (!preference.routing().isEmpty()) {
+            routing.retainAll(preference.routing());
+        }
+        return routing.stream()
+                .map(value -> collection.ownerOf(HashRange.hash(value)))
+                .distinct()
+                .sorted(Comparator.comparingInt(shard -> shard.range().min()))
+                .toList();
+    }
+
+    private Need need(int rank) {
+        return needs.get(rank - terms.firstRank);
+    }
+
+    List<ShardFailure> leftOut() {
+        return leftOut;
+    }
+
+    void ruleOut(String node, int rank) {
+        need(rank).nodes.remove(node);
+    }
+
+    /** Whether each of the shards has a copy left to try, or may be left out. */
+    boolean canPlace(List<Part.Slot> slots) {
+        return terms.mayLeaveOut.getAsBoolean()
+                || slots.stream().noneMatch(slot -> need(slot.rank()).nodes.isEmpty());
+    }
+
+    List<PlacedPart> placeAll() {
+        return placeNeeds(needs);
+    }
+
+    List<PlacedPart> place(List<Part.Slot> slots) {
+        return placeNeeds(slots.stream().map(slot -> need(slot.rank())).toList());
+    }
+
+    /** Gives the local node all that it has, and then, again and again, the most that any one node has of the rest. */
+    private List<PlacedPart> placeNeeds(List<Need> wanted) {
+        List<Need> left = new ArrayList<>(wanted.size());
+        for (Need need : wanted) {
+            if (need.nodes.isEmpty()) {
+                leaveOut(need);
+            } else {
+                left.add(need);
+            }
+        }
+        List<PlacedPart> placed = new ArrayList<>();
+        if (first != null) {
+            left = give(first, left, placed);
+        }
+        while (!left.isEmpty()) {
+            Map<String, Integer> covered = new HashMap<>();
+            left.forEach(need -> need.nodes.forEach(node -> covered.merge(node, 1, Integer::sum)));
+            int most = Collections.max(covered.values());
+            covered.values().removeIf(count -> count < most);
+            left = give(Collections.min(covered.keySet(), favour), left, placed);
+        }
+        return placed;
+    }
+
+    private void leaveOut(Need need) {
+        ShardFailure failure =
+                new ShardFailure(terms.names.apply(need.target.collection().name()), need.slot.shard());
+        if (!terms.mayLeaveOut.getAsBoolean()) {
+            throw failure.cause();
+        }
+        leftOut.add(failure);
+    }
+
+    /** Returns the shards that the node does not have. */
+    private List<Need> give(String node, List<Need> wanted, List<PlacedPart> placed) {
+        List<Need> left = new ArrayList<>();
+        Part part = null;
+        for (Need need : wanted) {
+            if (!need.nodes.contains(node)) {
+                left.add(need);
+                continue;
+            }
+            String collectionId = need.target.collection().id();
+            if (part == null
+                    || !part.collectionId().equals(collectionId)
+                    || part.slots().size() == terms.batchSize) {
+                part = new Part(collectionId, need.target.filters(), new ArrayList<>(2), null);
+                placed.add(new PlacedPart(node, part));
+            }
+            part.slots().add(need.slot);
+        }
+        return left;
+    }
+}

@@ -1,0 +1,172 @@
+package io.cleave.node.coordination.search;
+
+import io.cleave.engine.search.aggregation.Aggregations;
+import io.cleave.engine.search.aggregation.Scope;
+import io.cleave.engine.search.hit.Collapser;
+import io.cleave.engine.search.hit.Fetcher;
+import io.cleave.engine.search.hit.Hit;
+import io.cleave.engine.search.hit.Order;
+import io.cleave.engine.search.hit.Ranking;
+import io.cleave.engine.search.query.QueryContext;
+import io.cleave.engine.search.segment.MatchCounter;
+import io.cleave.engine.search.segment.SearchMemory;
+import io.cleave.engine.search.segment.Searcher;
+import io.cleave.engine.search.segment.Statistics;
+import io.cleave.engine.search.segment.TimeLimit;
+import io.cleave.engine.search.segment.View;
+import io.cleave.engine.support.memory.MemoryAccount;
+import io.cleave.engine.support.wire.WireWriter;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.lucene.search.Query;
+import org.apache.lucene.search.ScoreMode;
+
+/** One search of one part. */
+final class PartSearch {
+    /** Larger pages are never fetched on a guess. */
+    private static final int SMALL_PAGE = 100;
+    /** How many standard deviations past its expected share of a page a part fetches. */
+    private static final double MARGIN = 1.3;
+
+    private final PartTask task;
+    private final SearchRequest request;
+    private final Part part;
+    private final SearchMemory searchMemory = new SearchMemory();
+    private final QueryContext context;
+    private final Searcher searcher;
+    private final Query given;
+    private final Query query;
+    private final Query hitQuery;
+    private final Ranking ranking;
+
+    PartSearch(PartTask task, Part part, View view, QueryContext context, TimeLimit timeLimit) {
+        this.task = task;
+        this.request = task.request();
+        this.part = part;
+
+        this.context = context;
+        searcher = new Searcher(
+                view, part.slots().stream().mapToInt(Part.Slot::rank).toArray(), task.statistics(), timeLimit);
+        context.restrictTo(part.filters());
+        given = context.build(request.query());
+        query = context.confine(
+                Double.isNaN(request.minScore())
+                        ? given
+                        : QueryContext.scoringAtLeast(given, (float) request.minScore()));
+        hitQuery = request.postFilter() == null
+                ? query
+                : QueryContext.filtered(query, context.build(request.postFilter()));
+        ranking = new Ranking(request.order(), context, searcher);
+    }
+
+    Statistics statistics() throws IOException {
+        var _ = searcher.prepare(query, ScoreMode.COMPLETE);
+        return searcher.statistics();
+    }
+
+    /**
+     * Aggregates in one pass and ranks in another. The first then needs no scores and collects in bulk, and the second
+     * needs no count and skips.
+     *
+     * @param share of the page that this part can expect to win
+     */
+    Findings query(double share, Supplier<Part> hold) throws IOException {
+        SearchSummary tally = new SearchSummary(part.slots().size(), 0, 1, 0, false);
+        boolean continues = !task.hits().isEmpty();
+        WireWriter aggregated = new WireWriter(MemoryAccount.current());
+        long matches = request.countUpTo() < 0 || continues ? 0 : -1;
+        if (request.aggregations() != null && !continues) {
+            Scope scope = new Scope(searcher, context, query, context.mapping().root(), searchMemory);
+            long seen = Aggregations.parse(request.aggregations(), List.of(context.mapping()), task.now())
+                    .run(scope, aggregated);
+            matches = request.postFilter() == null ? seen : matches;
+        }
+        if (request.window() == 0) {
+            return new Findings(
+                    tally,
+                    matches < 0 ? MatchCounter.count(searcher, hitQuery, request.countUpTo()) : matches,
+                    Float.NaN,
+                    List.of(),
+                    aggregated.toBytes(),
+                    List.of());
+        }
+        Hit after = continues
+                ? task.hits().getFirst()
+                : request.searchAfter() == null ? null : ranking.after(request.searchAfter());
+        searchMemory.charge((96L + 64L * request.order().criteria().size()) * request.window());
+        int countUpTo = matches < 0 ? request.countUpTo() : 0;
+        Ranking.Top top = request.collapse() == null
+                ? ranking.top(hitQuery, request.window(), after, countUpTo)
+                : Collapser.top(
+                        hitQuery,
+                        request.collapse(),
+                        ranking,
+                        request.window(),
+                        after,
+                        countUpTo,
+                        context,
+                        searcher,
+                        searchMemory);
+        List<Hit> hits = new ArrayList<>(top.hits());
+        boolean alone = part.share() > 1 - 1e-9;
+        int end = alone ? hits.size() : task.speculates() ? likelyWinners(hits, share) : 0;
+        int start = alone ? Math.min(request.from(), end) : 0;
+        Collections.copy(hits.subList(start, end), fetch(hits.subList(start, end)));
+        return new Findings(
+                tally,
+                matches < 0 ? top.matches() : matches,
+                maxScore(hits),
+                hits,
+                aggregated.toBytes(),
+                end < hits.size() ? List.of(hold.get()) : List.of());
+    }
+
+    /**
+     * Documents are spread by hash, so a part's number of winners is binomial. Fetching a little more than it expects
+     * saves most second trips, and most of the reads that fetching a whole page on every node would waste.
+     */
+    private int likelyWinners(List<Hit> hits, double share) {
+        if (request.from() > 0 || request.size() > SMALL_PAGE || hits.isEmpty()) {
+            return 0;
+        }
+        if (hits.size() == request.size()
+                && hits.getFirst().keys().equals(hits.getLast().keys())) {
+            // All tie, so the first shard takes the page.
+            return part.slots().getFirst().rank() % Layout.RANKS_OF_A_CLUSTER == 0 ? hits.size() : 0;
+        }
+        double expected = request.size() * share;
+        return hits.size() < expected
+                ? hits.size()
+                : Math.min(hits.size(), (int) Math.round(expected + MARGIN * Math.sqrt(expected * (1 - share))));
+    }
+
+    private float maxScore(List<Hit> hits) throws IOException {
+        if (hits.isEmpty() || request.order().isByScoreAlone()) {
+            return hits.isEmpty() ? Float.NaN : hits.getFirst().score();
+        }
+        return request.trackScores()
+                ? new Ranking(Order.parse(List.of()), context, searcher)
+                        .top(hitQuery, 1, null, 0).hits().stream()
+                                .map(Hit::score)
+                                .findFirst()
+                                .orElse(Float.NaN)
+                : Float.NaN;
+    }
+
+    /** Those of the task's hits that are in this part, with their JSON. */
+    List<Hit> fetch() throws IOException {
+        Set<Integer> ranks = part.slots().stream().map(Part.Slot::rank).collect(Collectors.toSet());
+        return fetch(
+                task.hits().stream().filter(hit -> ranks.contains(hit.rank())).toList());
+    }
+
+    private List<Hit> fetch(List<Hit> hits) throws IOException {
+        Fetcher fetcher = new Fetcher(request.content(), ranking, request.collapse(), given, context, searcher);
+        return fetcher.fetch(request.trackScores() && !ranking.needsScores() ? ranking.scored(hits, hitQuery) : hits);
+    }
+}

@@ -1,0 +1,115 @@
+package io.cleave.node.coordination.search;
+
+import io.cleave.engine.search.aggregation.Aggregations;
+import io.cleave.engine.search.hit.Hit;
+import io.cleave.engine.support.memory.MemoryAccount;
+import io.cleave.engine.support.wire.WireReader;
+import io.cleave.engine.support.wire.WireWriter;
+import java.util.List;
+import org.apache.lucene.util.BytesRef;
+
+/**
+ * Findings, merged as they come: on a node those of its parts, and on a coordinator those of nodes or of clusters.
+ *
+ * <p>Hits are cut to the window at once. Buckets are cut after each <em>batch</em> of shards, so what is held does not
+ * grow with their number.
+ */
+final class Reduction {
+    private final SearchRequest request;
+    private final Aggregations aggregations;
+    private final int batchSize;
+    private final MemoryAccount memory = MemoryAccount.current();
+    private MemoryAccount bucketMemory = memory.step();
+    private long hitBytes;
+    private Aggregations.Results buckets;
+    private List<Hit> hits = List.of();
+    private SearchSummary tally = SearchSummary.NONE;
+    private long matches;
+    private float maxScore = Float.NaN;
+    private int inBatch;
+    private boolean batched;
+
+    Reduction(SearchRequest request, Aggregations aggregations, int batchSize) {
+        this.request = request;
+        this.aggregations = aggregations;
+        this.batchSize = batchSize;
+        buckets = bucketMemory.run(aggregations::newResults);
+    }
+
+    /** Charges what it keeps to the account under which it was made, so the caller may release the findings. */
+    void add(Findings found) {
+        int searched = found.tally().shards() - found.tally().skipped();
+        if (inBatch > 0 && searched > batchSize - inBatch) {
+            batched = true;
+            BytesRef cut = endBatch();
+            bucketMemory.close();
+            bucketMemory = memory.step();
+            buckets = bucketMemory.run(aggregations::newResults);
+            merge(cut);
+        }
+        inBatch += searched;
+        tally = tally.plus(found.tally());
+        matches += found.matches();
+        maxScore = Float.isNaN(maxScore) || found.maxScore() > maxScore ? found.maxScore() : maxScore;
+        hits = request.order().merge(hits, found.hits(), request.window(), request.collapse() != null);
+        long kept = Hit.bytes(hits);
+        memory.charge(kept - hitBytes);
+        hitBytes = kept;
+        if (found.aggregations().length > 0) {
+            merge(found.aggregations());
+        }
+    }
+
+    /** Keys and the hits of {@code top_hits} stay slices of the state, which take more as objects. */
+    private void merge(BytesRef state) {
+        bucketMemory.charge(2L * state.length);
+        bucketMemory.run(() -> {
+            buckets.merge(new WireReader(state));
+            return buckets;
+        });
+    }
+
+    private BytesRef endBatch() {
+        tally = batched ? tally.plus(SearchSummary.REDUCTION) : tally;
+        inBatch = 0;
+        WireWriter state = new WireWriter(MemoryAccount.current());
+        buckets.write(state);
+        return state.toBytes();
+    }
+
+    /** Everything so far, for another process to merge. */
+    Findings finish(List<Part> held) {
+        BytesRef state = endBatch();
+        return new Findings(tally, matches, maxScore, hits, state, held);
+    }
+
+    /** The best hits. It may be changed, to put fetched hits in place of those that were not. */
+    List<Hit> hits() {
+        return hits;
+    }
+
+    SearchSummary tally() {
+        return tally;
+    }
+
+    /** Counts every shard as searched. */
+    void hideSkips() {
+        tally = tally.withoutSkips();
+    }
+
+    long matches() {
+        return matches;
+    }
+
+    float maxScore() {
+        return maxScore;
+    }
+
+    Aggregations aggregations() {
+        return aggregations;
+    }
+
+    Aggregations.Results buckets() {
+        return buckets;
+    }
+}

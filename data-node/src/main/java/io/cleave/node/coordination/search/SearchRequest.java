@@ -1,0 +1,195 @@
+package io.cleave.node.coordination.search;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.cleave.engine.schema.mapping.Mapping;
+import io.cleave.engine.search.aggregation.Aggregations;
+import io.cleave.engine.search.hit.HitContent;
+import io.cleave.engine.search.hit.Order;
+import io.cleave.engine.support.json.Json;
+import io.cleave.engine.support.json.Options;
+import io.cleave.engine.support.wire.Codec;
+import io.cleave.model.units.TimeValue;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.lucene.util.BytesRef;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The body of a search, read as far as it can be without a mapping. It travels as its bytes.
+ *
+ * @param countUpTo how many matches to count exactly, or -1 to report no total
+ */
+public record SearchRequest(
+        BytesRef body,
+        Object query,
+        @Nullable Object postFilter,
+        double minScore,
+        int from,
+        int size,
+        Order order,
+        @Nullable List<?> searchAfter,
+        @Nullable String collapse,
+        int countUpTo,
+        boolean trackScores,
+        HitContent content,
+        @Nullable Object aggregations,
+        @Nullable Duration timeout,
+        @Nullable PointInTime pointInTime) {
+
+    public static final int DEFAULT_COUNT = 10_000;
+
+    static final Codec<SearchRequest> CODEC = new Codec<>((out, request) -> out.writeBytes(request.body), in -> {
+        BytesRef body = in.readBytes();
+        return parse(body, Json.readObject(body));
+    });
+
+    private static final Map<String, Object> MATCH_ALL = Map.of("match_all", Map.of());
+
+    /** The {@code pit} of a search. */
+    public record PointInTime(String id, @Nullable Duration keepAlive) {
+        static PointInTime parse(Options options) {
+            String keepAlive = options.string("keep_alive");
+            PointInTime pit = new PointInTime(
+                    options.requiredString("id"), keepAlive == null ? null : TimeValue.parse(keepAlive, "keep_alive"));
+            options.done();
+            return pit;
+        }
+    }
+
+    public static SearchRequest of(Map<String, Object> json) {
+        return parse(Json.write(out -> out.writePOJO(json)), json);
+    }
+
+    /** Reads a body of which the caller has both forms. */
+    public static SearchRequest parse(BytesRef body, Map<String, Object> json) {
+        Options options = Options.of("search", json);
+        PointInTime pit = options.has("pit") ? PointInTime.parse(options.object("pit")) : null;
+        List<Object> sort = options.list("sort");
+        Object after = options.take("search_after");
+        Order order = Order.parse(sort);
+        if (after != null && (sort.isEmpty() || !(after instanceof List))) {
+            throw Options.illegal("[search_after] needs an array of values, and Sort must contain at least one field.");
+        }
+        // A caller may leave out the tie-breaker that a point in time adds.
+        if (pit != null
+                && !sort.isEmpty()
+                && !(after instanceof List<?> values
+                        && values.size() == order.criteria().size())) {
+            order = order.withPlaceShown();
+        } else if (after != null) {
+            order = new Order(order.criteria(), true);
+        }
+        Duration timeout = options.has("timeout")
+                ? TimeValue.parse(options.requiredString("timeout"), "timeout")
+                : TimeValue.NEVER;
+        SearchRequest request = new SearchRequest(
+                body,
+                requireNonNullElse(options.take("query"), MATCH_ALL),
+                options.take("post_filter"),
+                options.number("min_score", Double.NaN),
+                notNegative(options, "from", 0),
+                notNegative(options, "size", 10),
+                order,
+                (List<?>) after,
+                options.has("collapse") ? collapse(options.object("collapse")) : null,
+                countUpTo(options),
+                options.flag("track_scores", false),
+                HitContent.parse(options),
+                Aggregations.take(options),
+                timeout.isPositive() ? timeout : null,
+                pit);
+        options.oneOf("profile", "false");
+        options.oneOf("terminate_after", "0");
+        options.acceptHints("stats");
+        options.done();
+        if (after != null && request.from > 0) {
+            throw Options.illegal("[from] parameter must be set to 0 when [search_after] is used");
+        }
+        if (after != null
+                && request.collapse != null
+                && !(sort.size() == 1 && order.criteria().getFirst().field().equals(request.collapse))) {
+            throw Options.illegal(
+                    "Cannot use [collapse] in conjunction with [search_after] unless the search is sorted on the same field. Multiple sort fields are not allowed.");
+        }
+        return request;
+    }
+
+    private static int notNegative(Options options, String key, int fallback) {
+        int value = options.integer(key, fallback);
+        if (value < 0) {
+            throw Options.illegal("[%s] parameter cannot be negative, found [%d]".formatted(key, value));
+        }
+        return value;
+    }
+
+    private static String collapse(Options options) {
+        String field = options.requiredString("field");
+        options.acceptHints("max_concurrent_group_searches");
+        options.done();
+        return field;
+    }
+
+    private static int countUpTo(Options options) {
+        String given = options.string("track_total_hits");
+        int limit = switch (given) {
+            case null -> DEFAULT_COUNT;
+            case "true" -> Integer.MAX_VALUE;
+            case "false" -> -1;
+            default -> Options.of("search", Map.of("track_total_hits", given)).integer("track_total_hits", 0);
+        };
+        if (limit < -1) {
+            throw Options.illegal("[track_total_hits] parameter must be positive or equals to -1, got " + limit);
+        }
+        return limit;
+    }
+
+    /** The same search, with the hits before its page too. */
+    SearchRequest fromTheStart() {
+        if (from == 0) {
+            return this;
+        }
+        Map<String, Object> json = Json.readObject(body);
+        json.putAll(Map.of("from", 0, "size", size == 0 ? 0 : Math.min(Integer.MAX_VALUE, (long) from + size)));
+        return of(json);
+    }
+
+    SearchRequest sized(int other) {
+        Map<String, Object> json = Json.readObject(body);
+        json.put("size", other);
+        return of(json);
+    }
+
+    /** Whether it asks to explain any hit: its own, or one in {@code top_hits} or {@code inner_hits}. */
+    boolean explains() {
+        return content.explain() || explainsWithin(Json.readObject(body));
+    }
+
+    private static boolean explainsWithin(@Nullable Object json) {
+        return switch (json) {
+            case List<?> list -> list.stream().anyMatch(SearchRequest::explainsWithin);
+            case Map<?, ?> object ->
+                Stream.of("top_hits", "inner_hits")
+                                .anyMatch(key -> object.get(key) instanceof Map<?, ?> hits
+                                        && Boolean.parseBoolean(String.valueOf(hits.get("explain"))))
+                        || object.values().stream().anyMatch(SearchRequest::explainsWithin);
+            case null, default -> false;
+        };
+    }
+
+    /** How many hits each part must find. */
+    int window() {
+        return size == 0 ? 0 : from + size;
+    }
+
+    void checkWindow(Mapping mapping) {
+        int limit = mapping.limit("index.max_result_window", 10_000);
+        if ((long) from + size > limit) {
+            throw Options.illegal(
+                    "Result window is too large, from + size must be less than or equal to: [%d] but was [%d]. See the scroll api for a more efficient way to request large data sets. This limit can be set by changing the [index.max_result_window] index level setting."
+                            .formatted(limit, (long) from + size));
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package io.cleave.node.coordination.search;
+
+import io.cleave.engine.support.wire.Codec;
+import java.util.List;
+import tools.jackson.core.JsonGenerator;
+
+/**
+ * How an answer came about.
+ *
+ * @param shards that were searched or skipped
+ * @param parts that were aggregated apart
+ * @param reductions of a full batch, before the final one
+ */
+public record SearchSummary(int shards, int skipped, int parts, int reductions, boolean timedOut) {
+    static final SearchSummary NONE = new SearchSummary(0, 0, 0, 0, false);
+    static final SearchSummary REDUCTION = new SearchSummary(0, 0, 0, 1, false);
+    static final SearchSummary TIMEOUT = new SearchSummary(0, 0, 0, 0, true);
+    static final Codec<SearchSummary> CODEC = new Codec<>(
+            (out, tally) -> out.writeNumber(tally.shards)
+                    .writeNumber(tally.skipped)
+                    .writeNumber(tally.parts)
+                    .writeNumber(tally.reductions)
+                    .writeBoolean(tally.timedOut),
+            in -> new SearchSummary(
+                    in.readIntNumber(), in.readIntNumber(), in.readIntNumber(), in.readIntNumber(), in.readBoolean()));
+
+    SearchSummary plus(SearchSummary other) {
+        return new SearchSummary(
+                shards + other.shards,
+                skipped + other.skipped,
+                parts + other.parts,
+                reductions + other.reductions,
+                timedOut || other.timedOut);
+    }
+
+    SearchSummary withoutSkips() {
+        return new SearchSummary(shards, 0, parts, reductions, timedOut);
+    }
+
+    /** Writes {@code _shards}. */
+    public void write(JsonGenerator json, List<ShardFailure> failures) {
+        json.writeObjectPropertyStart("_shards")
+                .writeNumberProperty("total", shards + failures.size())
+                .writeNumberProperty("successful", shards)
+                .writeNumberProperty("skipped", skipped)
+                .writeNumberProperty("failed", failures.size());
+        if (!failures.isEmpty()) {
+            json.writeArrayPropertyStart("failures");
+            failures.stream().limit(ShardFailure.MOST_SHOWN).forEach(failure -> failure.write(json));
+            json.writeEndArray();
+        }
+        json.writeEndObject();
+    }
+}

@@ -1,9 +1,0 @@
-package io.cleave.node.mapping;
-
-/** What a name in a document is mapped to. */
-public sealed interface Property permits MappedField, MappedObject {
-    /** The whole path, with dots. */
-    String name();
-
-    String type();
-}

@@ -1,0 +1,125 @@
+package io.cleave.node.rest.catalog;
+
+import io.cleave.engine.schema.mapping.Mapping;
+import io.cleave.engine.schema.mapping.MappingJson;
+import io.cleave.engine.schema.mapping.SearchOnlyAnalyzers;
+import io.cleave.engine.support.concurrent.Deadline;
+import io.cleave.engine.support.json.Errors;
+import io.cleave.engine.support.json.Json;
+import io.cleave.model.control.Edit;
+import io.cleave.model.definition.Definition;
+import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.Topology;
+import io.cleave.node.cluster.topology.Topologies;
+import io.cleave.node.coordination.catalog.Blocks;
+import io.cleave.node.coordination.catalog.Catalog;
+import io.cleave.node.coordination.catalog.IndexSettings;
+import io.cleave.node.coordination.catalog.Settings;
+import io.cleave.node.coordination.names.IndexOptions;
+import io.cleave.node.coordination.names.IndexResolver;
+import io.cleave.node.rest.common.Acknowledged;
+import io.cleave.node.rest.common.CommonParameters;
+import io.cleave.node.rest.http.Endpoints;
+import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Request;
+import io.cleave.node.rest.http.Response;
+import io.cleave.node.rest.http.Routes;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.springframework.stereotype.Component;
+
+/** Changes the mapping and the settings of collections that exist. */
+@Component
+final class DefinitionEndpoints implements Endpoints {
+    private static final IndexOptions MUST_MATCH = new IndexOptions(false, false, true, false);
+
+    private final Topologies topologies;
+    private final IndexResolver resolver;
+    private final Catalog catalog;
+
+    DefinitionEndpoints(Topologies topologies, IndexResolver resolver, Catalog catalog) {
+        this.topologies = topologies;
+        this.resolver = resolver;
+        this.catalog = catalog;
+    }
+
+    @Override
+    public void addTo(Routes routes) {
+        routes.add(this::putMapping, "PUT,POST /{index}/_mapping")
+                .add(this::putSettings, "PUT /_settings", "PUT /{index}/_settings")
+                .add(this::addBlock, "PUT /{index}/_block/{block}");
+    }
+
+    private Handler.Work putMapping(Request request) {
+        Map<String, Object> update = Json.readObject(request.requiredBody());
+        return Acknowledged.change(catalog, request, redefining(request, collection -> {
+            Blocks.requireChangeable(collection);
+            Definition old = collection.definition();
+            Map<String, Object> merged = MappingJson.merge(old.settings(), old.mapping(), update);
+            SearchOnlyAnalyzers.refuseNew(
+                    SearchOnlyAnalyzers.uses(old.settings(), merged),
+                    () -> SearchOnlyAnalyzers.uses(old.settings(), old.mapping()));
+            return old.withMapping(merged);
+        }));
+    }
+
+    private Handler.Work putSettings(Request request) {
+        Map<String, Object> body = Json.readObject(request.requiredBody());
+        Map<String, Object> change = IndexSettings.parseChange(
+                body.size() == 1 && body.get("settings") instanceof Map<?, ?> wrapped ? Json.asObject(wrapped) : body);
+        if (change.isEmpty()) {
+            throw Errors.invalid("no settings to update");
+        }
+        boolean preserve = request.flag("preserve_existing", false);
+        // The answer holds no settings, flat or nested.
+        request.flag("flat_settings", false);
+        return Acknowledged.change(catalog, request, redefining(request, collection -> {
+            Map<String, Object> own = new TreeMap<>(change);
+            if (preserve) {
+                own.keySet().removeAll(IndexSettings.of(collection).keySet());
+            }
+            return withSettings(collection, own);
+        }));
+    }
+
+    private Handler.Work addBlock(Request request) {
+        Map<String, Object> change = IndexSettings.parseChange(Map.of(Blocks.PREFIX + request.variable("block"), true));
+        IndexOptions options = CommonParameters.indexOptions(request, MUST_MATCH);
+        Function<Topology, List<Edit>> plan = redefining(request, collection -> withSettings(collection, change));
+        Deadline deadline = CommonParameters.changeDeadline(request);
+        return () -> {
+            catalog.commit(plan, deadline);
+            boolean everywhere = catalog.spread(deadline);
+            List<?> blocked = resolver.collections(topologies.current(), request.variable("index"), options).stream()
+                    .map(collection -> Map.of("name", collection.name(), "blocked", everywhere))
+                    .toList();
+            return Response.of(
+                    Map.of("acknowledged", everywhere, "shards_acknowledged", everywhere, "indices", blocked));
+        };
+    }
+
+    private static Definition withSettings(DocumentCollection collection, Map<String, Object> change) {
+        if (!change.keySet().stream().allMatch(name -> name.startsWith(Blocks.PREFIX))) {
+            Blocks.requireChangeable(collection);
+        }
+        Definition old = collection.definition();
+        Map<String, Object> settings = Settings.changed(old.settings(), change);
+        int replicas = change.containsKey(IndexSettings.REPLICAS)
+                ? IndexSettings.removeCount(settings, IndexSettings.REPLICAS)
+                : old.replicas();
+        // A lower limit must not leave a mapping that no node can load.
+        Mapping.of(settings, old.mapping());
+        return new Definition(old.version() + 1, replicas, settings, old.mapping(), old.aliases());
+    }
+
+    private Function<Topology, List<Edit>> redefining(
+            Request request, Function<DocumentCollection, Definition> change) {
+        String expression = request.optionalVariable("index");
+        IndexOptions options = CommonParameters.indexOptions(request, MUST_MATCH);
+        return topology -> resolver.collections(topology, expression, options).stream()
+                .<Edit>map(collection -> new Edit.Redefine(collection.id(), change.apply(collection)))
+                .toList();
+    }
+}

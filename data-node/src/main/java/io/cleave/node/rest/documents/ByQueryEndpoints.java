@@ -1,0 +1,262 @@
+package io.cleave.node.rest.documents;
+
+import io.cleave.engine.schema.format.StoredDocument;
+import io.cleave.engine.schema.source.SourceFilter;
+import io.cleave.engine.support.concurrent.Deadline;
+import io.cleave.engine.support.json.BodyObject;
+import io.cleave.engine.support.json.Errors;
+import io.cleave.engine.support.json.Json;
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.Topology;
+import io.cleave.node.cluster.topology.Rerouting;
+import io.cleave.node.cluster.topology.Topologies;
+import io.cleave.node.coordination.byquery.BatchWriter;
+import io.cleave.node.coordination.byquery.Destination;
+import io.cleave.node.coordination.byquery.Rewrite;
+import io.cleave.node.coordination.catalog.ActiveCopies;
+import io.cleave.node.coordination.documents.Bindings;
+import io.cleave.node.coordination.documents.Item;
+import io.cleave.node.coordination.documents.Item.Verb;
+import io.cleave.node.coordination.documents.ItemWriter;
+import io.cleave.node.coordination.documents.WriteOptions;
+import io.cleave.node.coordination.names.Alias;
+import io.cleave.node.coordination.names.DatedNames;
+import io.cleave.node.coordination.names.IndexOptions;
+import io.cleave.node.coordination.names.IndexResolver;
+import io.cleave.node.coordination.names.Selection;
+import io.cleave.node.coordination.names.Target;
+import io.cleave.node.coordination.routing.Documents;
+import io.cleave.node.coordination.search.Matches;
+import io.cleave.node.coordination.tasks.Tasks;
+import io.cleave.node.rest.common.CommonParameters;
+import io.cleave.node.rest.http.Endpoints;
+import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Request;
+import io.cleave.node.rest.http.Response;
+import io.cleave.node.rest.http.Routes;
+import io.cleave.node.rest.http.UrlQuery;
+import io.cleave.node.storage.document.Condition;
+import io.cleave.node.storage.document.Visibility;
+import io.cleave.node.storage.document.Write;
+import io.cleave.node.storage.index.Mappings;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** {@code _delete_by_query}, {@code _update_by_query} and {@code _reindex}. */
+@Component
+final class ByQueryEndpoints implements Endpoints {
+    private static final String ACTION_PREFIX = "indices:data/write/";
+    private static final int DEFAULT_BATCH = 1000;
+    private static final int MAX_BATCH = 10_000;
+
+    private final Topologies topologies;
+    private final IndexResolver resolver;
+    private final Matches matches;
+    private final ItemWriter writer;
+    private final Documents documents;
+    private final Tasks tasks;
+    private final Mappings mappings;
+
+    private enum Conflicts {
+        ABORT,
+        PROCEED
+    }
+
+    /** What sets the three apart. */
+    private record Job(
+            String action,
+            String description,
+            Selection sources,
+            boolean readsSources,
+            Bindings destinations,
+            @Nullable Object query,
+            long batchSize,
+            Function<Matches.Match, Item> rewrite) {}
+
+    ByQueryEndpoints(
+            Topologies topologies,
+            IndexResolver resolver,
+            Matches matches,
+            ItemWriter writer,
+            Documents documents,
+            Tasks tasks,
+            Mappings mappings) {
+        this.mappings = mappings;
+        this.topologies = topologies;
+        this.resolver = resolver;
+        this.matches = matches;
+        this.writer = writer;
+        this.documents = documents;
+        this.tasks = tasks;
+    }
+
+    @Override
+    public void addTo(Routes routes) {
+        routes.add(request -> inPlace(request, Verb.DELETE), "POST /{index}/_delete_by_query")
+                .add(request -> inPlace(request, Verb.INDEX), "POST /{index}/_update_by_query")
+                .add(this::reindex, "POST /_reindex");
+    }
+
+    /** Writes each match again, or deletes it, unless it has changed since the query saw it. */
+    private Handler.Work inPlace(Request request, Verb verb) {
+        String expression = request.variable("index");
+        BodyObject body = new BodyObject("request", request.bodyObject());
+        Object fromUrl = UrlQuery.read(request);
+        Object query = fromUrl != null ? fromUrl : body.value("query");
+        if (query == null && verb == Verb.DELETE) {
+            throw Errors.invalid("query is missing");
+        }
+        List<String> routing = request.list("routing");
+        IndexOptions options = CommonParameters.indexOptions(request);
+        List<Target> targets = resolver.resolve(topologies.current(), expression, options).stream()
+                .flatMap(target -> target.routedBy(routing).stream())
+                .toList();
+        if (verb != Verb.DELETE) {
+            requireSource("_update_by_query", targets);
+        }
+        Bindings bindings = new Bindings();
+        targets.forEach(target -> bindings.bind(target.collection().name(), target.collection()));
+        String pipeline = verb == Verb.DELETE ? null : request.string("pipeline");
+        Function<Matches.Match, Item> rewrite = match -> {
+            StoredDocument document = match.document();
+            Condition unchanged =
+                    new Condition.Unchanged(match.stamp().seqNo(), match.stamp().term());
+            Write write = new Write(
+                    document.id(), document.routing(), verb == Verb.DELETE ? null : document.source(), unchanged);
+            return new Item(verb, match.collection().name(), write, false, null, pipeline);
+        };
+        String name = verb == Verb.DELETE ? "delete" : "update";
+        long batchSize = request.number("scroll_size", DEFAULT_BATCH);
+        return work(
+                request,
+                body,
+                new Job(
+                        name + "/byquery",
+                        "%s-by-query [%s]".formatted(name, expression),
+                        Selection.of(targets, expression, options),
+                        verb != Verb.DELETE,
+                        bindings,
+                        query,
+                        batchSize,
+                        rewrite));
+    }
+
+    private Handler.Work reindex(Request request) {
+        BodyObject body = new BodyObject("reindex", Json.readObject(request.requiredBody()));
+        BodyObject source = body.object("source");
+        String expression = String.join(",", source.strings("index"));
+        Object query = source.value("query");
+        long batchSize = source.number("size", DEFAULT_BATCH);
+        SourceFilter fields = SourceFilter.parse(Objects.requireNonNullElse(source.value("_source"), true));
+        source.requireFullyRead();
+        if (expression.isEmpty() || !fields.enabled()) {
+            throw Errors.invalid("[source.index] must be specified, and [source._source] may not be false");
+        }
+        Destination destination = Destination.read(body.object("dest"));
+        Topology topology = topologies.current();
+        List<Target> targets = resolver.resolve(topology, expression, IndexOptions.DEFAULT);
+        requireSource("_reindex", targets);
+        String name = DatedNames.resolve(destination.index());
+        Alias alias = resolver.writeAlias(topology, name);
+        DocumentCollection written = alias == null ? topology.named(name) : alias.collection();
+        Bindings bindings = new Bindings();
+        if (written != null) {
+            if (targets.stream().anyMatch(target -> target.collection().id().equals(written.id()))) {
+                throw Errors.invalid(
+                        "reindex cannot write into an index its reading from [%s]".formatted(written.name()));
+            }
+            bindings.bind(name, written);
+        }
+        boolean requireAlias = request.flag("require_alias", false);
+        String description = "reindex from [%s] to [%s]".formatted(expression, destination.index());
+        return work(
+                request,
+                body,
+                new Job(
+                        "reindex",
+                        description,
+                        Selection.of(targets, expression, IndexOptions.DEFAULT),
+                        true,
+                        bindings,
+                        query,
+                        batchSize,
+                        match -> destination.item(match, fields, requireAlias)));
+    }
+
+    private void requireSource(String endpoint, List<Target> targets) {
+        targets.forEach(target -> mappings.of(target.collection())
+                .requireSource(endpoint, target.collection().name()));
+    }
+
+    /** Reads what the three have in common. */
+    private Handler.Work work(Request request, BodyObject body, Job job) {
+        long maxDocuments = request.number("max_docs", body.number("max_docs", Long.MAX_VALUE));
+        if (maxDocuments < 1 || job.batchSize < 1 || job.batchSize > MAX_BATCH) {
+            throw Errors.illegalArgument(
+                    "[max_docs] must be positive, and the size of a batch from 1 to %d".formatted(MAX_BATCH));
+        }
+        Conflicts inBody =
+                body.oneOf("conflicts", "abort", "proceed").equals("abort") ? Conflicts.ABORT : Conflicts.PROCEED;
+        body.requireFullyRead();
+        // These tune how Elasticsearch reads the matches.
+        List.of("slices", "scroll", "request_cache").forEach(request::string);
+        Rewrite.Plan plan = new Rewrite.Plan(
+                job.sources,
+                job.readsSources,
+                job.query,
+                job.rewrite,
+                (int) job.batchSize,
+                maxDocuments,
+                request.choice("conflicts", inBody) == Conflicts.PROCEED,
+                perSecond(request.string("requests_per_second", "-1")));
+        ActiveCopies copies = CommonParameters.activeCopies(request, 1);
+        Duration patience = request.deadline(Rerouting.PATIENCE).remaining();
+        Rewrite rewrite = new Rewrite(
+                plan,
+                topologies,
+                matches,
+                new BatchWriter(items -> writer.write(
+                        items, new WriteOptions(Visibility.LATER, copies, Deadline.after(patience)), job.destinations)),
+                request.flag("refresh", false) ? this::refresh : _ -> {});
+        String action = ACTION_PREFIX + job.action;
+        if (!request.flag("wait_for_completion", true)) {
+            return () -> Response.of(Map.of("task", tasks.start(action, job.description, rewrite)));
+        }
+        return () -> {
+            Map<String, Object> answer = tasks.run(action, job.description, rewrite);
+            return Response.of(rewrite.httpStatus(), answer);
+        };
+    }
+
+    private static double perSecond(String text) {
+        if (!text.matches("-1(\\.0+)?|\\d{1,12}(\\.\\d{1,3})?") || Double.parseDouble(text) == 0) {
+            throw Errors.illegalArgument(
+                    "[requests_per_second] must be a number above 0, or -1 for no limit, not [%s]".formatted(text));
+        }
+        return Double.parseDouble(text);
+    }
+
+    private void refresh(Set<String> names) {
+        for (String name : names) {
+            DocumentCollection collection = topologies.current().named(name);
+            try {
+                if (collection != null) {
+                    documents.refresh(collection.id(), Deadline.after(Rerouting.PATIENCE));
+                }
+            } catch (CleaveException failure) {
+                // A collection that has just been deleted has nothing left to show.
+                if (failure.code() != ErrorCode.INDEX_NOT_FOUND) {
+                    throw failure;
+                }
+            }
+        }
+    }
+}

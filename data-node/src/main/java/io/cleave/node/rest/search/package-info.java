@@ -1,0 +1,2 @@
+/** The REST endpoints that search, count, and describe fields. */
+package io.cleave.node.rest.search;

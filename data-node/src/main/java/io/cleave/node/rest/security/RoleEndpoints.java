@@ -1,0 +1,90 @@
+package io.cleave.node.rest.security;
+
+import io.cleave.engine.support.json.BodyObject;
+import io.cleave.engine.support.json.Errors;
+import io.cleave.engine.support.json.Json;
+import io.cleave.model.access.Directory;
+import io.cleave.model.access.Role;
+import io.cleave.model.control.Edit;
+import io.cleave.node.coordination.access.Gate;
+import io.cleave.node.rest.http.Endpoints;
+import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Request;
+import io.cleave.node.rest.http.Response;
+import io.cleave.node.rest.http.Routes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.springframework.stereotype.Component;
+
+/** Creates, shows and deletes roles. */
+@Component
+final class RoleEndpoints implements Endpoints {
+    private final Gate gate;
+    private final Changes changes;
+
+    RoleEndpoints(Gate gate, Changes changes) {
+        this.gate = gate;
+        this.changes = changes;
+    }
+
+    @Override
+    public void addTo(Routes routes) {
+        routes.add(this::put, "PUT,POST /_security/role/{name}")
+                .add(this::get, "GET /_security/role", "GET /_security/role/{name}")
+                .add(this::delete, "DELETE /_security/role/{name}");
+    }
+
+    /** Security by field or by query is refused by name, like any other key that is not read here. */
+    static Role read(BodyObject body) {
+        List<Role.Grant> grants = new ArrayList<>();
+        for (Object each : body.list("indices")) {
+            BodyObject grant = new BodyObject("indices", each);
+            grants.add(new Role.Grant(grant.strings("names"), grant.strings("privileges")));
+            grant.requireFullyRead();
+        }
+        Role role = new Role(body.strings("cluster"), grants);
+        body.requireFullyRead();
+        return role;
+    }
+
+    private Handler.Work put(Request request) {
+        String name = changeable(request);
+        Map<String, Object> entry =
+                Changes.checkSize(read(new BodyObject("role", Json.readObject(request.requiredBody())))
+                        .json());
+        return changes.work(
+                request,
+                directory -> new Changes.Change(
+                        List.of(new Edit.PutEntry(Directory.ROLES + name, entry)),
+                        Response.of(Map.of(
+                                "role", Map.of("created", !directory.roles().containsKey(name))))));
+    }
+
+    private Handler.Work get(Request request) {
+        return () -> Changes.show(gate.authenticator().directory().roles(), request.optionalVariable("name"), role -> {
+            Map<String, Object> json = new TreeMap<>(role.json());
+            // The official clients expect these.
+            json.putAll(Map.of("applications", List.of(), "run_as", List.of(), "metadata", Map.of()));
+            return json;
+        });
+    }
+
+    private Handler.Work delete(Request request) {
+        String name = changeable(request);
+        return changes.work(request, directory -> {
+            boolean found = directory.roles().containsKey(name);
+            return new Changes.Change(
+                    found ? List.of(new Edit.RemoveEntry(Directory.ROLES + name)) : List.of(), Changes.found(found));
+        });
+    }
+
+    private static String changeable(Request request) {
+        String name = Changes.checkName("role", request.variable("name"));
+        if (Role.BUILT_IN.containsKey(name)) {
+            throw Errors.illegalArgument("the role [%s] is built in, and cannot be changed".formatted(name));
+        }
+        return name;
+    }
+}

@@ -1,0 +1,106 @@
+package io.cleave.node.rest.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.cleave.model.access.Authenticator;
+import io.cleave.model.access.Identity;
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaderValues;
+import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpUtil;
+import java.util.Locale;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Decides from its head whether a request is taken, before any of its body is kept. */
+final class Admission {
+
+    private static final Set<String> BODY_TYPES = Set.of(
+            "application/json",
+            "application/x-ndjson",
+            "application/vnd.elasticsearch+json",
+            "application/vnd.elasticsearch+x-ndjson");
+
+    private final Authenticator authenticator;
+
+    sealed interface Verdict {}
+
+    /** A probe has no identity. */
+    record Admitted(@Nullable Identity identity) implements Verdict {}
+
+    record Refused(CleaveException reason) implements Verdict {}
+
+    Admission(Authenticator authenticator) {
+        this.authenticator = authenticator;
+    }
+
+    /** Null if the verdict takes a slow hash, which a network thread must leave to {@link #judgeAtLength}. */
+    @Nullable
+    Verdict judge(HttpRequest head) {
+        return judge(head, false);
+    }
+
+    Verdict judgeAtLength(HttpRequest head) {
+        return requireNonNull(judge(head, true));
+    }
+
+    private @Nullable Verdict judge(HttpRequest head, boolean mayBlock) {
+        boolean hasBody = HttpUtil.getContentLength(head, 0L) > 0 || HttpUtil.isTransferEncodingChunked(head);
+        if (!hasBody && head.method().equals(HttpMethod.GET) && Probes.OPEN_PATHS.contains(head.uri())) {
+            return new Admitted(null);
+        }
+        try {
+            requireSameOrigin(head.headers());
+            String credentials = head.headers().get(HttpHeaderNames.AUTHORIZATION);
+            Identity identity =
+                    mayBlock ? authenticator.authenticate(credentials) : authenticator.recognise(credentials);
+            if (identity == null) {
+                return null;
+            }
+            if (hasBody) {
+                requireJson(head);
+            }
+            return new Admitted(identity);
+        } catch (RuntimeException refusal) {
+            return new Refused(CleaveException.of(refusal));
+        }
+    }
+
+    /** A browser sends the credentials that it remembers along with a request that any page makes. */
+    private static void requireSameOrigin(HttpHeaders headers) {
+        String site = headers.get("sec-fetch-site", "none");
+        String origin = headers.get(HttpHeaderNames.ORIGIN);
+        if (!(site.equals("none") || site.equals("same-origin"))
+                || (origin != null && !origin.endsWith("://" + headers.get(HttpHeaderNames.HOST)))) {
+            throw new CleaveException(ErrorCode.FORBIDDEN, "requests from the pages of other sites are refused");
+        }
+    }
+
+    private static void requireJson(HttpRequest head) {
+        String type = head.headers().get(HttpHeaderNames.CONTENT_TYPE, "");
+        int semicolon = type.indexOf(';');
+        String bare = (semicolon < 0 ? type : type.substring(0, semicolon)).strip();
+        if (!BODY_TYPES.contains(bare.toLowerCase(Locale.ROOT))
+                || !HttpUtil.getCharset(type, UTF_8).equals(UTF_8)) {
+            throw new CleaveException(
+                    ErrorCode.MEDIA_TYPE_HEADER,
+                    "Content-Type header [%s] is not supported: send application/json or application/x-ndjson, in UTF-8"
+                            .formatted(type));
+        }
+        String encoding = head.headers().get(HttpHeaderNames.CONTENT_ENCODING, "identity");
+        if (!encoding.equalsIgnoreCase("identity") && !isZipped(head)) {
+            throw new CleaveException(
+                    ErrorCode.MEDIA_TYPE_HEADER,
+                    "Content-Encoding [%s] is not supported: send gzip or none".formatted(encoding));
+        }
+    }
+
+    static boolean isZipped(HttpRequest head) {
+        return head.headers().contains(HttpHeaderNames.CONTENT_ENCODING, HttpHeaderValues.GZIP, true);
+    }
+}

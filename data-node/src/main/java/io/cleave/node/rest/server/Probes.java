@@ -1,0 +1,44 @@
+package io.cleave.node.rest.server;
+
+import io.cleave.node.cluster.topology.ControlLink;
+import io.cleave.node.rest.http.Endpoints;
+import io.cleave.node.rest.http.Response;
+import io.cleave.node.rest.http.Routes;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.util.Map;
+import java.util.Set;
+import org.apache.lucene.util.BytesRef;
+import org.springframework.stereotype.Component;
+
+/** What an orchestrator and a monitor ask, at the paths where Spring Boot applications answer it. */
+@Component
+final class Probes implements Endpoints {
+    private static final String LIVENESS = "/actuator/health/liveness";
+    private static final String READINESS = "/actuator/health/readiness";
+
+    /** The only requests that need no credentials. */
+    static final Set<String> OPEN_PATHS = Set.of(LIVENESS, READINESS);
+
+    private final ControlLink link;
+    private final PrometheusMeterRegistry meters;
+
+    Probes(ControlLink link, PrometheusMeterRegistry meters) {
+        this.link = link;
+        this.meters = meters;
+    }
+
+    @Override
+    public void addTo(Routes routes) {
+        routes.add(_ -> () -> status(true), "GET " + LIVENESS)
+                .add(_ -> () -> status(link.hasJoined()), "GET " + READINESS)
+                .add(_ -> this::scrape, "GET /actuator/prometheus");
+    }
+
+    private static Response status(boolean up) {
+        return Response.of(up ? 200 : 503, Map.of("status", up ? "UP" : "OUT_OF_SERVICE"));
+    }
+
+    private Response scrape() {
+        return new Response(200, "text/plain; version=0.0.4; charset=utf-8", new BytesRef(meters.scrape()));
+    }
+}

@@ -1,2 +1,0 @@
-/** What a core and its present role, primary or replica, know of each other. */
-package io.cleave.node.role;

@@ -1,2 +1,0 @@
-/** The REST endpoints that search, count, and describe fields. */
-package io.cleave.node.searchapi;

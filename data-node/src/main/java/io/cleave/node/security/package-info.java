@@ -1,2 +1,0 @@
-/** The {@code _security} endpoints, which keep users, roles and API keys in the topology. */
-package io.cleave.node.security;

@@ -1,0 +1,54 @@
+package io.cleave.node.shard.primary;
+
+import io.cleave.engine.schema.format.Stamp;
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import io.cleave.node.storage.document.Condition;
+import org.jspecify.annotations.Nullable;
+
+/** Elasticsearch's rules for conditional writes, with its wording, which clients match on. */
+final class Versions {
+    private Versions() {}
+
+    /**
+     * The version that a write gives its document, if the condition holds.
+     *
+     * @param last the stamp of the document or of its recent delete, or null if there is neither
+     * @param exists whether that is the stamp of a document
+     */
+    static long next(String id, Condition condition, @Nullable Stamp last, boolean exists) {
+        long following = last == null ? 1 : last.version() + 1;
+        return switch (condition) {
+            case Condition.Always() -> following;
+            case Condition.Absent() -> {
+                if (last != null && exists) {
+                    throw conflict(id, "document already exists (current version [%d])".formatted(last.version()));
+                }
+                yield following;
+            }
+            case Condition.Unchanged(long seqNo, long term) -> {
+                if (last == null || last.seqNo() != seqNo || last.term() != term) {
+                    String found = last == null
+                            ? "but no document was found"
+                            : "current document has seqNo [%d] and primary term [%d]"
+                                    .formatted(last.seqNo(), last.term());
+                    throw conflict(id, "required seqNo [%d], primary term [%d]. %s".formatted(seqNo, term, found));
+                }
+                yield following;
+            }
+            case Condition.ExternalVersion(long version, boolean mayEqual) -> {
+                if (last != null && (version < last.version() || (version == last.version() && !mayEqual))) {
+                    throw conflict(
+                            id,
+                            "current version [%d] is higher %s the one provided [%d]"
+                                    .formatted(last.version(), mayEqual ? "than" : "or equal to", version));
+                }
+                yield version;
+            }
+        };
+    }
+
+    static CleaveException conflict(String id, String why) {
+        return new CleaveException(ErrorCode.VERSION_CONFLICT_ENGINE, "[%s]: version conflict, %s".formatted(id, why));
+    }
+}

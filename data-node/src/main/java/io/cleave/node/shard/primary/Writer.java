@@ -1,0 +1,316 @@
+package io.cleave.node.shard.primary;
+
+import io.cleave.engine.schema.format.Key;
+import io.cleave.engine.schema.format.Stamp;
+import io.cleave.engine.schema.mapping.ParsedDocument;
+import io.cleave.engine.support.concurrent.Deadline;
+import io.cleave.engine.support.memory.Heap;
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import io.cleave.node.shard.role.RoleContext;
+import io.cleave.node.storage.document.Found;
+import io.cleave.node.storage.document.GetResult;
+import io.cleave.node.storage.document.WriteResult;
+import io.cleave.node.storage.folder.Epochs;
+import io.cleave.node.storage.index.KeyLookup;
+import io.cleave.node.storage.index.ShardIndex;
+import io.cleave.node.storage.ledger.AppliedWrite;
+import io.cleave.node.storage.ledger.Change;
+import io.cleave.node.storage.ledger.Entry;
+import io.cleave.node.storage.ledger.Ledger;
+import io.cleave.node.storage.ledger.Receipt;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.lucene.store.AlreadyClosedException;
+import org.apache.lucene.util.BytesRef;
+import org.apache.lucene.util.IOSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes writes into Lucene, the log and the ledger, in that order, and reads documents back. Nothing that it returns
+ * may be answered until the log, as it then stands, is committed.
+ */
+final class Writer {
+    private static final Logger LOG = LoggerFactory.getLogger(Writer.class);
+    private static final long FULL_ANSWER_BYTES = 4 << 20;
+    private static final Duration CONTROL_PLANE_PAUSE = Duration.ofMillis(250);
+    /** What a batch that has waited in vain keeps of its time, for the writes that need no new field. */
+    private static final Duration COMMIT_TIME = Duration.ofSeconds(3);
+
+    private final RoleContext roleContext;
+
+    private final ShardIndex index;
+    private final ReplicationSource replicationSource;
+    private final Ledger ledger;
+    private final KeyLocks keyLocks;
+    private final AtomicLong lastSeqNo;
+
+    /** An item's parsed source, or why it has none. One that has neither was accepted, and is parsed again in its turn. */
+    private record Parsed(
+            Batch.Item item,
+            @Nullable ParsedDocument document,
+            @Nullable CleaveException refusal) {}
+
+    Writer(
+            RoleContext roleContext,
+            ShardIndex index,
+            ReplicationSource replicationSource,
+            Ledger ledger,
+            KeyLocks keyLocks) {
+        this.roleContext = roleContext;
+
+        this.index = index;
+        this.replicationSource = replicationSource;
+        this.ledger = ledger;
+        this.keyLocks = keyLocks;
+        this.lastSeqNo = new AtomicLong(ledger.highestSeqNo());
+    }
+
+    /** Returns a result for each item. {@code copies} is the number that applied ones will claim. */
+    List<WriteResult> write(Batch batch, int copies, Deadline deadline) throws IOException {
+        // The whole batch waits for a new field, so that its writes keep their order. It holds no processor meanwhile.
+        while (deadline.remaining().compareTo(COMMIT_TIME) > 0) {
+            try {
+                return attempt(batch, copies, true);
+            } catch (CleaveException failure) {
+                if (failure.code() != ErrorCode.CONTROL_PLANE_UNAVAILABLE) {
+                    throw failure;
+                }
+                roleContext.await(() -> false, Deadline.after(CONTROL_PLANE_PAUSE));
+            }
+        }
+        return attempt(batch, copies, false);
+    }
+
+    private List<WriteResult> attempt(Batch batch, int copies, boolean mayWait) throws IOException {
+        return roleContext.node().budget().onProcessor(() -> {
+            List<Parsed> parsed = new ArrayList<>(batch.items().size());
+            Set<Key> keys = HashSet.newHashSet(batch.items().size());
+            long held = 0;
+            for (Batch.Item item : batch.items()) {
+                Parsed next = parse(item, batch, mayWait);
+                held += next.document == null ? 0 : next.document.heldBytes();
+                // Parsed documents can take a hundred times the memory of their sources.
+                parsed.add(held <= 2 * Heap.ORDINARY_DOCUMENT ? next : new Parsed(item, null, next.refusal));
+                keys.add(item.key());
+            }
+            return claiming(keys, () -> {
+                try (KeyLookup lookup = index.lookup()) {
+                    return new Attempt(batch, lookup, copies).run(parsed, keys.size() < parsed.size());
+                }
+            });
+        });
+    }
+
+    private Parsed parse(Batch.Item item, Batch batch, boolean mayWait) throws IOException {
+        BytesRef source = item.source();
+        try {
+            ParsedDocument document = source == null ? ParsedDocument.NOTHING : index.parse(source);
+            if (batch.history() == Batch.History.LOST_A_NODE && document.indexingBytes() > Heap.ONE_DOCUMENT / 2) {
+                throw new CleaveException(
+                        ErrorCode.ES_REJECTED_EXECUTION,
+                        "a node went away while it indexed this very large document, which is therefore not tried on another copy by itself; send it again");
+            }
+            return new Parsed(item, document, null);
+        } catch (RuntimeException | StackOverflowError failure) {
+            CleaveException refusal = blame(item, failure);
+            if (mayWait && refusal.code() == ErrorCode.CONTROL_PLANE_UNAVAILABLE) {
+                throw refusal;
+            }
+            return new Parsed(item, null, refusal);
+        }
+    }
+
+    /** Whatever a document's own content brings about is its failure alone: another copy would do no better. */
+    private CleaveException blame(Batch.Item item, Throwable failure) {
+        if (failure instanceof IllegalArgumentException) {
+            return new CleaveException(ErrorCode.ILLEGAL_ARGUMENT, String.valueOf(failure.getMessage()));
+        }
+        CleaveException refusal = CleaveException.of(failure);
+        if (refusal.code() == ErrorCode.INTERNAL) {
+            LOG.error(
+                    "{} cannot index the document {}",
+                    roleContext.core(),
+                    item.key().id(),
+                    failure);
+        }
+        return refusal;
+    }
+
+    /** A fault ends the role before the claim is released, so no checkpoint can show what missed the log. */
+    private <T> T claiming(Set<Key> keys, IOSupplier<T> work) {
+        try (KeyLocks.Claim _ = keyLocks.claim(keys)) {
+            return roleContext.guard(work);
+        }
+    }
+
+    /** Keys that come after a full answer are told to come again, so that a few ids cannot make a huge message. */
+    List<GetResult> get(List<Key> keys) {
+        return claiming(Set.copyOf(keys), () -> {
+            List<GetResult> results = new ArrayList<>(keys.size());
+            try (KeyLookup lookup = index.lookup()) {
+                for (long bytes = 0; results.size() < keys.size() && bytes < FULL_ANSWER_BYTES; ) {
+                    Found found = lookup.document(keys.get(results.size()));
+                    bytes += found == null ? 0 : found.document().source().length;
+                    results.add(new GetResult(found, null));
+                }
+            }
+            if (results.size() < keys.size()) {
+                GetResult later =
+                        GetResult.failed(roleContext.unavailable("has yet to send the rest of these large documents"));
+                results.addAll(Collections.nCopies(keys.size() - results.size(), later));
+            }
+            return results;
+        });
+    }
+
+    /** Applies an entry from a source's log. Sources have no key in common, and no request is served meanwhile. */
+    void follow(Entry entry) throws IOException {
+        roleContext
+                .node()
+                .budget()
+                .onProcessor(() -> claiming(Set.of(), () -> {
+                    replay(entry, index);
+                    long position = append(entry);
+                    lastSeqNo.accumulateAndGet(ledger.highestSeqNo(), Math::max);
+                    return position;
+                }));
+    }
+
+    static void replay(Entry entry, ShardIndex index) throws IOException {
+        if (entry instanceof Entry.Writes writes) {
+            for (Change change : writes.changes()) {
+                try {
+                    index.replay(change);
+                } catch (CleaveException refusal) {
+                    // An accepted write cannot be skipped, and must not be mistaken for an answer to give.
+                    throw new IOException(
+                            "cannot index the logged document " + change.key().id(), refusal);
+                }
+            }
+            index.limitBuffers();
+        }
+    }
+
+    long append(Entry entry) throws IOException {
+        long position = replicationSource.journal().log().append(replicationSource.epoch(), entry.toBytes());
+        ledger.apply(entry);
+        return position;
+    }
+
+    /** One run of a batch, under its claim. */
+    private final class Attempt {
+        private final Batch batch;
+        private final KeyLookup lookup;
+        private final int copies;
+        private final long nowMillis = System.currentTimeMillis();
+        private final long mappingVersion = roleContext.definition().version();
+        private final List<Change> changes = new ArrayList<>();
+        /** Set once a document has failed the core, which ends the batch with nothing logged. */
+        private @Nullable CleaveException lethal;
+
+        Attempt(Batch batch, KeyLookup lookup, int copies) {
+            this.batch = batch;
+            this.lookup = lookup;
+            this.copies = copies;
+        }
+
+        List<WriteResult> run(List<Parsed> items, boolean repeatsKeys) throws IOException {
+            Map<Integer, AppliedWrite> earlier = earlierOutcomes();
+            Set<Key> done = new HashSet<>();
+            if (!earlier.isEmpty()) {
+                batch.items().stream()
+                        .filter(item -> earlier.containsKey(item.index()))
+                        .forEach(item -> done.add(item.key()));
+            }
+            List<WriteResult> results = new ArrayList<>(items.size());
+            for (Parsed parsed : items) {
+                Key key = parsed.item.key();
+                try {
+                    AppliedWrite outcome = done.contains(key) ? repeat(parsed, earlier) : apply(parsed, repeatsKeys);
+                    results.add(new WriteResult.Applied(key.id(), outcome.stamp(), outcome.existed(), copies));
+                } catch (CleaveException refusal) {
+                    if (lethal != null) {
+                        throw lethal;
+                    }
+                    results.add(new WriteResult.Failed(key.id(), refusal));
+                }
+            }
+            if (!changes.isEmpty()) {
+                append(new Entry.Writes(batch.id(), nowMillis, mappingVersion, changes, null));
+                index.limitBuffers();
+            }
+            return results;
+        }
+
+        private Map<Integer, AppliedWrite> earlierOutcomes() {
+            Receipt receipt = ledger.receipt(batch.id().session());
+            if (receipt != null && receipt.sequence() > batch.id().sequence()) {
+                throw new CleaveException(
+                        ErrorCode.ILLEGAL_ARGUMENT, "the request arrived after its sender had moved on");
+            }
+            return receipt != null && receipt.sequence() == batch.id().sequence() ? receipt.outcomes() : Map.of();
+        }
+
+        /** A key's writes are logged together, so one without an outcome was refused. Applying it now would reorder them. */
+        private AppliedWrite repeat(Parsed parsed, Map<Integer, AppliedWrite> earlier) {
+            AppliedWrite outcome = earlier.get(parsed.item.index());
+            if (outcome != null) {
+                return outcome;
+            }
+            throw parsed.refusal != null
+                    ? parsed.refusal
+                    : Versions.conflict(
+                            parsed.item.key().id(), "the write was refused when the request was first tried");
+        }
+
+        private AppliedWrite apply(Parsed parsed, boolean repeatsKeys) throws IOException {
+            if (parsed.refusal != null) {
+                throw parsed.refusal;
+            }
+            Batch.Item item = parsed.item;
+            Key key = item.key();
+            Stamp live = item.madeId() && !batch.retry() ? null : lookup.stamp(key);
+            Stamp last = live != null ? live : lastDeletion(key, repeatsKeys);
+            long version = Versions.next(key.id(), item.condition(), last, live != null);
+            Stamp stamp = new Stamp(version, lastSeqNo.incrementAndGet(), Epochs.term(replicationSource.epoch()));
+            Change change =
+                    new Change(key, item.routing(), item.source(), new AppliedWrite(item.index(), stamp, live != null));
+            try {
+                index.write(change, parsed.document);
+            } catch (AlreadyClosedException | UncheckedIOException failure) {
+                throw failure;
+            } catch (RuntimeException | StackOverflowError failure) {
+                if (index.writer().getTragicException() != null) {
+                    var _ = roleContext.fail(failure);
+                    lethal = new CleaveException(
+                            ErrorCode.INTERNAL,
+                            "indexing the document [%s] failed a copy of its shard, so its batch is not tried on another: %s"
+                                    .formatted(key.id(), failure));
+                    throw lethal;
+                }
+                throw blame(item, failure);
+            }
+            changes.add(change);
+            if (repeatsKeys) {
+                lookup.add(change);
+            }
+            return change.outcome();
+        }
+
+        private @Nullable Stamp lastDeletion(Key key, boolean repeatsKeys) {
+            Stamp inThisBatch = repeatsKeys ? lookup.ownStamp(key) : null;
+            return inThisBatch != null ? inThisBatch : ledger.deletion(key, nowMillis);
+        }
+    }
+}

@@ -1,0 +1,27 @@
+package io.cleave.node.shard.role;
+
+import io.cleave.engine.schema.mapping.Indexing;
+import io.cleave.node.cluster.topology.Topologies;
+import io.cleave.node.cluster.transport.Transport;
+import io.cleave.node.shard.repository.Repositories;
+import io.cleave.node.shard.shipping.FileFetcher;
+import io.cleave.node.shard.shipping.LocalFiles;
+import io.cleave.node.shard.shipping.Pins;
+import io.cleave.node.storage.disk.Disk;
+import io.cleave.node.storage.index.IndexingBudget;
+import io.micrometer.core.instrument.MeterRegistry;
+import org.springframework.stereotype.Component;
+
+/** What all of a node's cores share. */
+@Component
+public record NodeServices(
+        Topologies topologies,
+        Transport transport,
+        Pins pins,
+        LocalFiles localFiles,
+        FileFetcher fetcher,
+        Indexing.Source indexing,
+        IndexingBudget budget,
+        MeterRegistry meters,
+        Disk disk,
+        Repositories repositories) {}

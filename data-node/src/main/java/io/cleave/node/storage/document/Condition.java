@@ -1,0 +1,18 @@
+package io.cleave.node.storage.document;
+
+/** What must be true of a document for a write to it to go ahead. */
+public sealed interface Condition {
+    Condition ALWAYS = new Always();
+    Condition ABSENT = new Absent();
+
+    record Always() implements Condition {}
+
+    /** {@code op_type=create}. */
+    record Absent() implements Condition {}
+
+    /** {@code if_seq_no} and {@code if_primary_term}. */
+    record Unchanged(long seqNo, long term) implements Condition {}
+
+    /** {@code version_type=external}, or {@code external_gte}: the write sets the version, which must not fall. */
+    record ExternalVersion(long version, boolean mayEqual) implements Condition {}
+}

@@ -1,0 +1,122 @@
+package io.cleave.node.coordination.ingest;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.cleave.model.error.CleaveException;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.AlphaChars;
+import net.jqwik.api.constraints.Size;
+import org.apache.lucene.util.BytesRef;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.core.json.JsonReadFeature;
+import tools.jackson.databind.json.JsonMapper;
+
+class PipelineTest {
+    private static final JsonMapper RELAXED = JsonMapper.builder()
+            .enable(JsonReadFeature.ALLOW_SINGLE_QUOTES, JsonReadFeature.ALLOW_UNQUOTED_PROPERTY_NAMES)
+            .build();
+
+    private static Pipeline pipeline(String processors) {
+        return Pipeline.parse("test", RELAXED.readValue("{processors: [%s]}".formatted(processors), Object.class));
+    }
+
+    private static Incoming run(String processors, String source) {
+        Event event = new Event(new Incoming(
+                "logs", null, null, new BytesRef(RELAXED.readTree(source).toString())));
+        pipeline(processors).run(event, Pipeline.Observer.NONE);
+        return event.toDocument();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            {set: {field: 'a.b', value: ['{{x}}-{{{y.0}}}{{z}}', 2]}} | {x: '<', y: [7]} | {x: '<', y: [7], a: {b: ['<-7', 2]}}
+            {set: {field: 'x', value: 2, override: false}}, {set: {field: 'y', copy_from: 'x'}} | {x: 1} | {x: 1, y: 1}
+            {set: {field: 'y', copy_from: 'x'}}, {remove: {field: 'y.a'}} | {x: {a: 1}} | {x: {a: 1}, y: {}}
+            {append: {field: 'x', value: [1, 2], allow_duplicates: false}} | {x: 1} | {x: [1, 2]}
+            {remove: {field: ['a', 'b.0', 'c'], ignore_missing: true}} | {a: null, b: [1, 2]} | {b: [2]}
+            {rename: {field: 'a', target_field: 'a.b'}} | {a: 1} | {a: {b: 1}}
+            {rename: {field: 'a', target_field: 'b.c', ignore_failure: true}} | {a: 1, b: 2} | {a: 1, b: 2}
+            {convert: {field: 'a', type: 'auto'}} | {a: ['1', '1.5', 'TRUE', '1f', 'NaN']} | {a: [1, 1.5, true, '1f', 'NaN']}
+            {convert: {field: 'a', type: 'integer', target_field: 'b'}} | {a: '0x10'} | {a: '0x10', b: 16}
+            {lowercase: {field: 'a'}}, {trim: {field: 'b', ignore_missing: true}} | {a: ['Ä', 'I']} | {a: ['ä', 'i']}
+            {split: {field: 'a', separator: ' *,'}} | {a: ',x ,,y,,'} | {a: ['', 'x', '', 'y']}
+            {json: {field: 'a'}} | {a: '{"b": [1]}'} | {a: {b: [1]}}
+            {json: {field: 'a', add_to_root: true, add_to_root_conflict_strategy: 'merge'}}, {remove: {field: 'a'}} | {a: '{"b": {"d": 2}}', b: {c: 1}} | {b: {c: 1, d: 2}}
+            {date: {field: 'a', formats: ['UNIX', 'ISO8601'], timezone: '+02:00'}} | {a: '2026-01-02T03:04:05'} | {a: '2026-01-02T03:04:05', '@timestamp': '2026-01-02T03:04:05.000+02:00'}
+            {date: {field: 'a', formats: ['UNIX'], target_field: 'a'}} | {a: 1767225600.5} | {a: '2026-01-01T00:00:00.500Z'}
+            {date: {field: 'a', formats: ['d MMMM yyyy'], locale: 'de', target_field: 'a'}} | {a: '3 März 2026'} | {a: '2026-03-03T00:00:00.000Z'}
+            {date: {field: 'a', formats: ['MMM ppd HH:mm:ss'], target_field: 'a', output_format: 'MM-dd HH'}} | {a: 'Sep  3 04:05:06'} | {a: '09-03 04'}
+            {dissect: {field: 'a', pattern: '[%{+n/2}] %{+n/1->} %{?x} %{*k}=%{&k} %{a}', append_separator: '-'}} | {a: '[b] a   x _id=v the rest'} | {a: 'the rest', n: 'a-b', _id: 'v'}
+            {grok: {field: 'a', patterns: ['^x', '%{IP:c.ip} %{N:n:int} (?<the_rest>.*)'], pattern_definitions: {N: '%{INT}'}}} | {a: '10.0.0.1 42 "q"'} | {a: '10.0.0.1 42 "q"', c: {ip: '10.0.0.1'}, n: 42, the_rest: '"q"'}
+            {grok: {field: 'a', patterns: ['%{SYSLOGBASE} %{GREEDYDATA:a}']}} | {a: 'Sep  3 04:05:06 box sshd[7]: hi'} | {a: 'hi', timestamp: 'Sep  3 04:05:06', logsource: 'box', program: 'sshd', pid: '7'}
+            {remove: {field: 'x', tag: 't', on_failure: [{set: {field: 'e', value: '{{_ingest.on_failure_processor_tag}}'}}]}}, {set: {field: 'on', value: 1}} | {} | {e: 't', on: 1}
+            """)
+    void aProcessorChangesTheDocument(String processors, String before, String after) {
+        Incoming document = run(processors, before);
+        assertThat(RELAXED.readTree(document.source().utf8ToString())).isEqualTo(RELAXED.readTree(after));
+        assertThat(document.id()).isNull();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            {script: {source: '1'}} | No processor type exists with name [script]
+            {set: {field: 'a', value: 1, if: 'true'}} | does not support [if]
+            {set: {field: 'a', value: 1, colour: 1}} | does not support [colour]
+            {set: {field: 'a', value: '{{#b}}'}} | may only name fields
+            {remove: {field: 'a..b'}} | is not valid
+            {date: {field: 'a', formats: ['jjj']}} | Invalid format
+            {dissect: {field: 'a', pattern: '%{a}%{b}'}} | no delimiter
+            {grok: {field: 'a', patterns: ['%{NOTHING}']}} | Unable to find pattern [NOTHING]
+            {grok: {field: 'a', patterns: ['%{A}'], pattern_definitions: {A: '%{B}', B: '%{A}'}}} | circular reference
+            """)
+    void aFaultyPipelineIsRefusedByName(String processors, String reason) {
+        assertThatThrownBy(() -> pipeline(processors))
+                .isInstanceOf(CleaveException.class)
+                .hasMessageContaining(reason);
+    }
+
+    @Test
+    void noPatternOrPipelineTakesUnboundedTimeOrMemory() {
+        assertThatThrownBy(() ->
+                        run("{grok: {field: 'a', patterns: ['(.*a){20}b']}}", "{a: '%s'}".formatted("a".repeat(60))))
+                .hasMessageContaining("backtracks too much");
+        assertThatThrownBy(() ->
+                        run("{split: {field: 'a', separator: '(a|bc)*d'}}", "{a: '%s'}".formatted("a".repeat(500_000))))
+                .isInstanceOf(CleaveException.class);
+        assertThatThrownBy(() -> run(
+                        String.join(",", Collections.nCopies(60, "{set: {field: 'a', value: '{{a}}{{a}}'}}")),
+                        "{a: 'x'}"))
+                .hasMessageContaining("writes more than");
+        Map<String, String> doubling = new HashMap<>(Map.of("P40", ""));
+        IntStream.range(0, 40).forEach(level -> doubling.put("P" + level, ("%{P" + (level + 1) + "}").repeat(2)));
+        assertThatThrownBy(() -> new Grok("%{P0}", doubling)).hasMessageContaining("may expand to");
+    }
+
+    @Test
+    void aMessageCannotChooseItsCollection() {
+        assertThat(run("{json: {field: 'a', add_to_root: true}}", "{a: '{\"_index\": \"other\"}'}")
+                        .index())
+                .isEqualTo("logs");
+    }
+
+    @Property(seed = "1", tries = 200)
+    void dissectTakesApartWhatItsPatternPutsTogether(@ForAll @Size(min = 1, max = 6) List<@AlphaChars String> values) {
+        String pattern = IntStream.range(0, values.size())
+                .mapToObj(i -> "%{k" + i + "}")
+                .collect(Collectors.joining(" :", "<", ">"));
+        assertThat(new Dissect(pattern, "")
+                        .cut("<" + String.join(" :", values) + ">")
+                        .values())
+                .containsExactlyElementsOf(values);
+    }
+}

@@ -1,0 +1,48 @@
+package io.cleave.engine.schema.format;
+
+import io.cleave.engine.support.memory.MemoryAccount;
+import io.cleave.engine.support.wire.Codec;
+import io.cleave.engine.support.wire.WireReader;
+import io.cleave.engine.support.wire.WireWriter;
+import java.io.IOException;
+import org.apache.lucene.index.FieldInfo;
+import org.apache.lucene.index.StoredFieldDataInput;
+import org.apache.lucene.index.StoredFieldVisitor;
+import org.apache.lucene.index.StoredFields;
+import org.apache.lucene.util.BytesRef;
+import org.jspecify.annotations.Nullable;
+
+/** A document as its user sent it. The source stays the bytes that arrived, from the request to the answer. */
+public record StoredDocument(String id, @Nullable String routing, BytesRef source) {
+    public static final Codec<StoredDocument> CODEC = new Codec<>(
+            (out, document) -> out.writeString(document.id)
+                    .writeOptional(document.routing, WireWriter::writeString)
+                    .writeBytes(document.source),
+            in -> new StoredDocument(in.readString(), in.readOptional(WireReader::readString), in.readBytes()));
+
+    /** Charges the document to the current account. */
+    public static StoredDocument read(StoredFields fields, int rootDoc) throws IOException {
+        BytesRef stored = new BytesRef();
+        fields.document(rootDoc, new StoredFieldVisitor() {
+            @Override
+            public Status needsField(FieldInfo field) {
+                return field.name.equals(MetaFields.STORED) ? Status.YES : Status.NO;
+            }
+
+            @Override
+            public void binaryField(FieldInfo field, StoredFieldDataInput value) throws IOException {
+                MemoryAccount.current().charge(value.length());
+                stored.bytes = new byte[value.length()];
+                stored.length = value.length();
+                value.in().readBytes(stored.bytes, 0, stored.length);
+            }
+        });
+        return CODEC.read(new WireReader(stored));
+    }
+
+    public BytesRef toBytes() {
+        WireWriter out = new WireWriter(source.length + id.length() + 32);
+        CODEC.write(out, this);
+        return out.toBytes();
+    }
+}

@@ -1,0 +1,54 @@
+package io.cleave.engine.schema.mapping;
+
+import io.cleave.engine.support.time.DateFormat;
+import io.cleave.engine.support.time.DateMath;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.List;
+import org.apache.lucene.index.IndexableField;
+import org.jspecify.annotations.Nullable;
+
+/** A moment, kept as milliseconds since the epoch. */
+public final class DateField extends NumericField {
+    private final DateFormat format;
+
+    DateField(FieldSpec spec) {
+        super(spec, true);
+        String pattern = spec.options().string("format");
+        format = pattern == null ? DateFormat.DEFAULT : DateFormat.of(pattern);
+    }
+
+    @Override
+    void add(String value, List<IndexableField> document) {
+        addStored(format.parse(value, false, ZoneOffset.UTC), document);
+    }
+
+    public DateMath dates(@Nullable String pattern, ZoneId zone, long now) {
+        return new DateMath(pattern == null ? format : DateFormat.of(pattern), zone, now);
+    }
+
+    @Override
+    Span span(Bounds bounds) {
+        return Span.of(
+                bounds.lower() == null ? Long.MIN_VALUE : end(bounds.lower(), bounds, !bounds.includesLower()),
+                bounds.includesLower(),
+                bounds.upper() == null ? Long.MAX_VALUE : end(bounds.upper(), bounds, bounds.includesUpper()),
+                bounds.includesUpper());
+    }
+
+    private long end(Object given, Bounds bounds, boolean roundUp) {
+        return dates(bounds.format(), bounds.zone(), bounds.now()).parse(given, roundUp);
+    }
+
+    @Override
+    public ValueFormat format(@Nullable String pattern, ZoneId zone, long now) {
+        // A pattern here is mostly for showing, so the field's own format still reads what the pattern cannot.
+        return ValueFormat.dates(
+                new DateMath(pattern == null ? format : DateFormat.of(pattern).or(format), zone, now));
+    }
+
+    @Override
+    public Object fromSource(String value, ValueFormat shown) {
+        return shown.show(format.parse(value, false, ZoneOffset.UTC));
+    }
+}

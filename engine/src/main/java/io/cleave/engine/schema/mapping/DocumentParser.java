@@ -1,0 +1,316 @@
+package io.cleave.engine.schema.mapping;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.lucene.index.IndexableField;
+import org.apache.lucene.util.BytesRef;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.ObjectReadContext;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.StreamReadFeature;
+import tools.jackson.core.TokenStreamFactory;
+import tools.jackson.core.json.JsonFactory;
+
+/** One pass over one source, from its bytes to Lucene fields. */
+public final class DocumentParser {
+    static final int MAX_VALUES = 250_000;
+    static final int MAX_DEPTH = 200;
+
+    // The source is returned as it came, so it must be UTF-8 and nothing that merely can be told from it.
+    private static final JsonFactory JSON = JsonFactory.builder()
+            .disable(TokenStreamFactory.Feature.CHARSET_DETECTION)
+            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+            .streamReadConstraints(
+                    StreamReadConstraints.builder().maxNestingDepth(MAX_DEPTH).build())
+            .build();
+
+    /**
+     *  The outcome of one pass.
+     *
+     * @param unmapped definitions, by path, of what the pass had to skip; an object's content shows in the next pass
+     */
+    public record Parsed(ParsedDocument document, Map<String, Object> unmapped) {}
+
+    /** The Lucene document being filled, within those that are still open. */
+    private record Level(
+            String name,
+            List<IndexableField> fields,
+            @Nullable Level outer) {}
+
+    private final Mapping mapping;
+    private final JsonParser parser;
+    private final boolean lenient;
+    private final List<List<IndexableField>> block = new ArrayList<>(1);
+    private Map<String, Object> unmapped = Map.of();
+    private int values;
+    private final IndexingCost cost;
+
+    private DocumentParser(Mapping mapping, JsonParser parser, IndexingCost cost, boolean lenient) {
+        this.cost = cost;
+        this.mapping = mapping;
+        this.parser = parser;
+        this.lenient = lenient;
+    }
+
+    /** A lenient pass skips what the mapping would refuse. */
+    public static Parsed parse(Mapping mapping, BytesRef source, boolean lenient) {
+        if (!lenient) {
+            IndexingCost.requireSmallEnough(source);
+        }
+        try (JsonParser parser =
+                JSON.createParser(ObjectReadContext.empty(), source.bytes, source.offset, source.length)) {
+            Parsed parsed = new DocumentParser(mapping, parser, new IndexingCost(source), lenient).document();
+            checkEncoding(source);
+            return parsed;
+        } catch (JacksonException failure) {
+            throw refusal("failed to parse: " + failure.getOriginalMessage());
+        }
+    }
+
+    /** Jackson lets overlong forms pass, and a client's decoder would not. */
+    private static void checkEncoding(BytesRef source) {
+        int highBits = 0;
+        for (int i = 0; i < source.length; i++) {
+            highBits |= source.bytes[source.offset + i];
+        }
+        try {
+            if (highBits < 0) {
+                UTF_8.newDecoder().decode(ByteBuffer.wrap(source.bytes, source.offset, source.length));
+            }
+        } catch (CharacterCodingException _) {
+            throw refusal("failed to parse: the document is not valid UTF-8");
+        }
+    }
+
+    private static CleaveException refusal(String reason) {
+        return new CleaveException(ErrorCode.DOCUMENT_PARSING, reason);
+    }
+
+    private Parsed document() {
+        if (parser.nextToken() != JsonToken.START_OBJECT) {
+            throw refusal("failed to parse: a document must be a JSON object");
+        }
+        Level root = new Level("", new ArrayList<>(16), null);
+        content(mapping.root(), root);
+        if (parser.nextToken() != null) {
+            throw refusal("failed to parse: there is more after the end of the document");
+        }
+        block.add(root.fields);
+        ParsedDocument document = cost.of(block);
+        requireAffordable();
+        return new Parsed(document, unmapped);
+    }
+
+    private void requireAffordable() {
+        if (!lenient && cost.isTooHigh()) {
+            throw cost.refusal();
+        }
+    }
+
+    private void content(MappedObject object, Level level) {
+        if (!object.enabled()) {
+            parser.skipChildren();
+            return;
+        }
+        for (String name; (name = parser.nextName()) != null; ) {
+            parser.nextToken();
+            property(object, name, level);
+        }
+    }
+
+    private void property(MappedObject parent, String name, Level level) {
+        Property property = parent.properties().get(name);
+        if (property != null) {
+            value(property, level);
+            return;
+        }
+        int dot = name.indexOf('.');
+        String head = dot < 0 ? name : name.substring(0, dot);
+        switch (parent.properties().get(head)) {
+            case null -> unmapped(parent, head, dot >= 0);
+            case MappedObject object when !object.enabled() -> parser.skipChildren();
+            case MappedObject object -> {
+                Level inner = enter(object, level);
+                property(object, name.substring(dot + 1), inner);
+                leave(object, inner);
+            }
+            case MappedField field ->
+                refuse(
+                        ErrorCode.DOCUMENT_PARSING,
+                        "[%s] is a field of type [%s], so it cannot hold [%s]"
+                                .formatted(field.name(), field.type(), name));
+        }
+    }
+
+    private void value(Property property, Level level) {
+        JsonToken token = parser.currentToken();
+        if (token == JsonToken.START_ARRAY) {
+            while (parser.nextToken() != JsonToken.END_ARRAY) {
+                value(property, level);
+            }
+            return;
+        }
+        switch (property) {
+            case MappedField field -> {
+                index(field, level.fields);
+                for (int i = 0; i < field.copyTo().size() && token.isScalarValue(); i++) {
+                    copy(field.copyTo().get(i), level);
+                }
+            }
+            case MappedObject object
+            when token == JsonToken.START_OBJECT -> {
+                Level inner = enter(object, level);
+                content(object, inner);
+                leave(object, inner);
+            }
+            case MappedObject object -> {
+                if (token != JsonToken.VALUE_NULL && object.enabled()) {
+                    refuse(
+                            ErrorCode.DOCUMENT_PARSING,
+                            "object mapping for [%s] expects an object, but found a concrete value"
+                                    .formatted(object.name()));
+                }
+            }
+        }
+    }
+
+    private Level enter(MappedObject object, Level level) {
+        if (!object.nested()) {
+            return level;
+        }
+        if (block.size() >= mapping.maxNestedDocuments() && !lenient) {
+            throw refusal(
+                    "The number of nested documents has exceeded the allowed limit of [%d]: see [index.mapping.nested_objects.limit]"
+                            .formatted(mapping.maxNestedDocuments()));
+        }
+        Level inner = new Level(object.name(), new ArrayList<>(), level);
+        inner.fields.add(Value.marker(MappedObject.NESTED_PATH, object.name()));
+        return inner;
+    }
+
+    private void leave(MappedObject object, Level inner) {
+        if (object.nested()) {
+            block.add(inner.fields);
+        }
+    }
+
+    private void index(MappedField field, List<IndexableField> document) {
+        JsonToken token = parser.currentToken();
+        if (token == JsonToken.START_OBJECT) {
+            refuse(
+                    ErrorCode.DOCUMENT_PARSING,
+                    "failed to parse field [%s] of type [%s]: it holds an object"
+                            .formatted(field.name(), field.type()));
+            return;
+        }
+        if (++values > MAX_VALUES) {
+            refuse(ErrorCode.DOCUMENT_PARSING, "a document may have at most %d indexed values".formatted(MAX_VALUES));
+            return;
+        }
+        int added = document.size();
+        try {
+            if (token != JsonToken.VALUE_NULL) {
+                field.add(parser, document);
+            } else if (field.nullValue() != null) {
+                field.add(field.nullValue(), document);
+            }
+        } catch (CleaveException malformed) {
+            if (!field.ignoresMalformed()) {
+                refuse(
+                        ErrorCode.DOCUMENT_PARSING,
+                        "failed to parse field [%s] of type [%s]: %.300s"
+                                .formatted(field.name(), field.type(), malformed.reason()));
+            }
+        }
+        for (; added < document.size(); added++) {
+            cost.add(document.get(added));
+        }
+        requireAffordable();
+        for (int i = 0; i < field.multiFields().size(); i++) {
+            index(field.multiFields().get(i), document);
+        }
+    }
+
+    private void copy(String target, Level from) {
+        MappedField field = mapping.field(target);
+        if (field == null) {
+            MappedObject parent = mapping.root();
+            for (String part : target.split("\\.", -1)) {
+                if (!(parent.properties().get(part) instanceof MappedObject object)) {
+                    unmapped(parent, part, parent.pathOf(part).length() < target.length());
+                    return;
+                }
+                parent = object;
+            }
+            return;
+        }
+        Level level = from;
+        while (level.outer != null && !target.startsWith(level.name + ".")) {
+            level = level.outer;
+        }
+        index(field, level.fields);
+    }
+
+    private void unmapped(MappedObject parent, String name, boolean impliedObject) {
+        String path = parent.pathOf(name);
+        if (Mapping.RESERVED.contains(path)) {
+            refuse(
+                    ErrorCode.DOCUMENT_PARSING,
+                    "Field [%s] is a metadata field and cannot be added inside a document. Use the index API request parameters."
+                            .formatted(path));
+        } else if (lenient || parent.dynamic() == MappedObject.Dynamic.FALSE) {
+            parser.skipChildren();
+        } else if (parent.dynamic() == MappedObject.Dynamic.STRICT) {
+            refuse(
+                    ErrorCode.STRICT_DYNAMIC_MAPPING,
+                    "mapping set to strict, dynamic introduction of [%s] within [%s] is not allowed"
+                            .formatted(name, parent.name().isEmpty() ? "_doc" : parent.name()));
+        } else if (name.isBlank()) {
+            refuse(
+                    ErrorCode.DOCUMENT_PARSING,
+                    "a field name cannot be blank, or have a blank part: [%s]".formatted(path));
+        } else {
+            define(path, impliedObject);
+        }
+    }
+
+    /** The first value that is not null decides. */
+    private void define(String path, boolean impliedObject) {
+        if (!impliedObject && parser.currentToken() == JsonToken.START_ARRAY) {
+            while (parser.nextToken() != JsonToken.END_ARRAY) {
+                define(path, false);
+            }
+            return;
+        }
+        if (!unmapped.containsKey(path) && (impliedObject || parser.currentToken() != JsonToken.VALUE_NULL)) {
+            if (unmapped.size() >= mapping.maxFields()) {
+                throw mapping.tooManyFields();
+            }
+            unmapped = unmapped.isEmpty() ? new HashMap<>() : unmapped;
+            unmapped.put(
+                    path,
+                    impliedObject
+                            ? mapping.dynamicFields().defineObject(path)
+                            : mapping.dynamicFields().define(path, parser));
+        }
+        parser.skipChildren();
+    }
+
+    private void refuse(ErrorCode code, String reason) {
+        if (!lenient) {
+            throw new CleaveException(code, reason);
+        }
+        parser.skipChildren();
+    }
+}

@@ -1,0 +1,75 @@
+package io.cleave.engine.schema.mapping;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.cleave.engine.schema.analysis.Analysis;
+import io.cleave.engine.schema.analysis.Indexable;
+import io.cleave.engine.support.json.Options;
+import java.util.List;
+import org.apache.lucene.analysis.Analyzer;
+import org.apache.lucene.document.FieldType;
+import org.apache.lucene.index.DocValuesType;
+import org.apache.lucene.index.IndexWriter;
+import org.apache.lucene.index.IndexableField;
+import org.apache.lucene.util.BytesRef;
+import org.jspecify.annotations.Nullable;
+
+/** A string that is one term. */
+sealed class KeywordField extends TermField permits WildcardField {
+    private final FieldType schema = exactSchema(DocValuesType.SORTED_SET);
+    private final int ignoreAbove;
+    private final boolean normalizes;
+    private final Analyzer analyzer;
+
+    KeywordField(FieldSpec spec) {
+        super(spec, true);
+        Options options = spec.options();
+        ignoreAbove = options.integer("ignore_above", Integer.MAX_VALUE, 0, Integer.MAX_VALUE);
+        String normalizer = options.string("normalizer");
+        normalizes = normalizer != null;
+        analyzer = normalizer == null ? Analysis.KEYWORD : spec.analysis().normalizer(normalizer);
+        options.oneOf("norms", "false");
+        options.oneOf("index_options", "docs");
+        options.oneOf("split_queries_on_whitespace", "false");
+    }
+
+    @Override
+    void add(String value, List<IndexableField> document) {
+        if (value.length() <= ignoreAbove && isSearchable()) {
+            add(normalized(value), document);
+        }
+    }
+
+    void add(BytesRef term, List<IndexableField> document) {
+        if (term.length > IndexWriter.MAX_TERM_LENGTH) {
+            throw Indexable.immenseTerm();
+        }
+        emit(new Value.Exact(name(), schema, term, null), document);
+    }
+
+    @Override
+    public BytesRef term(String value) {
+        return indexedAs(normalized(value));
+    }
+
+    private BytesRef normalized(String value) {
+        return normalizes ? analyzer.normalize(name(), value) : new BytesRef(value.getBytes(UTF_8));
+    }
+
+    @Override
+    public @Nullable Object fromSource(String value, ValueFormat format) {
+        return value.length() > ignoreAbove
+                ? null
+                : normalizes ? normalized(value).utf8ToString() : value;
+    }
+
+    @Override
+    public Analyzer indexAnalyzer() {
+        return analyzer;
+    }
+
+    @Override
+    public Analyzer searchAnalyzer(boolean quoted) {
+        return analyzer;
+    }
+}

@@ -1,0 +1,158 @@
+package io.cleave.engine.schema.mapping;
+
+import io.cleave.engine.support.json.Options;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.lucene.document.FieldType;
+import org.apache.lucene.index.DocValuesType;
+import org.apache.lucene.index.IndexOptions;
+import org.apache.lucene.index.IndexableField;
+import org.apache.lucene.index.Term;
+import org.apache.lucene.search.BooleanClause;
+import org.apache.lucene.search.BooleanQuery;
+import org.apache.lucene.search.ConstantScoreQuery;
+import org.apache.lucene.search.FieldExistsQuery;
+import org.apache.lucene.search.IndexOrDocValuesQuery;
+import org.apache.lucene.search.Query;
+import org.apache.lucene.search.TermQuery;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonParser;
+
+/** A field with values. Each type says how they are indexed, found and shown. */
+public abstract non-sealed class MappedField implements Property {
+    /** Names the fields of a document that leave no other trace that is quick to find. */
+    static final String FIELD_NAMES = "_field_names";
+
+    private final String name;
+    private final String type;
+    private final boolean indexed;
+    private final boolean docValues;
+    private final boolean stored;
+    private final @Nullable String nullValue;
+    private final List<String> copyTo;
+    private final List<MappedField> multiFields = new ArrayList<>();
+
+    MappedField(FieldSpec spec, boolean mayHaveDocValues) {
+        Options options = spec.options();
+        name = spec.name();
+        type = spec.type();
+        indexed = options.flag("index", true);
+        docValues = mayHaveDocValues && options.flag("doc_values", true);
+        stored = options.flag("store", false);
+        nullValue = mayHaveDocValues ? options.string("null_value") : null;
+        copyTo = options.strings("copy_to");
+        options.acceptHints("meta", "eager_global_ordinals");
+    }
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public String type() {
+        return type;
+    }
+
+    public boolean isIndexed() {
+        return indexed;
+    }
+
+    public boolean hasDocValues() {
+        return docValues;
+    }
+
+    public boolean isSearchable() {
+        return indexed || docValues;
+    }
+
+    /** Whether {@code stored_fields} returns it. The values come from the source. */
+    public boolean isStored() {
+        return stored;
+    }
+
+    public @Nullable String nullValue() {
+        return nullValue;
+    }
+
+    List<String> copyTo() {
+        return copyTo;
+    }
+
+    List<MappedField> multiFields() {
+        return multiFields;
+    }
+
+    boolean ignoresMalformed() {
+        return false;
+    }
+
+    boolean hasNorms() {
+        return false;
+    }
+
+    /** Adds the scalar at which the parser stands. */
+    void add(JsonParser value, List<IndexableField> document) {
+        add(value.getString(), document);
+    }
+
+    /** Adds a value, or throws a {@link CleaveException} that says what is wrong with it. */
+    abstract void add(String value, List<IndexableField> document);
+
+    final void emit(Value value, List<IndexableField> document) {
+        if (isSearchable()) {
+            document.add(value);
+            if (!docValues && !hasNorms()) {
+                document.add(Value.marker(FIELD_NAMES, name));
+            }
+        }
+    }
+
+    public Query existsQuery() {
+        return docValues || hasNorms() ? new FieldExistsQuery(name) : new TermQuery(new Term(FIELD_NAMES, name));
+    }
+
+    public Query termQuery(Object value, long now) {
+        return rangeQuery(Bounds.exactly(value, now));
+    }
+
+    public Query termsQuery(List<Object> values, long now) {
+        BooleanQuery.Builder any = new BooleanQuery.Builder();
+        values.forEach(value -> any.add(termQuery(value, now), BooleanClause.Occur.SHOULD));
+        return new ConstantScoreQuery(any.build());
+    }
+
+    public abstract Query rangeQuery(Bounds bounds);
+
+    /** How to read and show its doc values. The zone and the time now matter only to dates. */
+    public abstract ValueFormat format(@Nullable String pattern, ZoneId zone, long now);
+
+    /** A value from a source as the {@code fields} of a hit show it, or null if the field did not take it. */
+    public @Nullable Object fromSource(String value, ValueFormat format) {
+        return format.show(format.parse(value));
+    }
+
+    /** Whether its values are shown with the digits of a float. */
+    public boolean isSinglePrecision() {
+        return false;
+    }
+
+    /** The schema of a value that is one term and a doc value. */
+    final FieldType exactSchema(DocValuesType docValuesType) {
+        FieldType schema = new FieldType();
+        schema.setTokenized(false);
+        schema.setOmitNorms(indexed);
+        schema.setIndexOptions(indexed ? IndexOptions.DOCS : IndexOptions.NONE);
+        schema.setDocValuesType(docValues ? docValuesType : DocValuesType.NONE);
+        schema.freeze();
+        return schema;
+    }
+
+    /** Of two forms of one query, the one that the field allows, or else the one that is cheaper in each segment. */
+    final Query cheaperOf(Query byIndex, Query byDocValues) {
+        return indexed && docValues
+                ? new IndexOrDocValuesQuery(byIndex, byDocValues)
+                : docValues ? byDocValues : byIndex;
+    }
+}

@@ -1,0 +1,302 @@
+package io.cleave.engine.schema.mapping;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cleave.engine.schema.analysis.Analysis;
+import io.cleave.engine.schema.format.MetaFields;
+import io.cleave.engine.support.json.Options;
+import io.cleave.model.definition.Definition;
+import io.cleave.model.definition.MappingLimit;
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import io.cleave.model.text.Glob;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.lucene.search.join.BitSetProducer;
+import org.apache.lucene.search.join.QueryBitSetProducer;
+import org.jspecify.annotations.Nullable;
+
+/** One version of a collection's mapping, compiled. It is immutable. */
+public final class Mapping {
+    /** Names that a document or a mapping may not use at its top level. */
+    static final Set<String> RESERVED = Set.of(
+            MetaFields.KEY,
+            MetaFields.HASH,
+            MetaFields.SEQ_NO,
+            MetaFields.VERSION,
+            MetaFields.TERM,
+            MetaFields.STORED,
+            MappedObject.NESTED_PATH,
+            MappedField.FIELD_NAMES,
+            "_index",
+            "_routing",
+            "_ignored",
+            "_doc_count");
+
+    private final Map<String, Object> settings;
+    private final Analysis analysis;
+    private final Map<String, Object> json;
+    private final NavigableMap<String, Property> properties = new TreeMap<>();
+    private final Map<String, Map<String, Object>> definitions = new HashMap<>();
+    private final Map<String, BitSetProducer> levels = new HashMap<>();
+    private final DynamicFields dynamicFields;
+    private final MappedObject root;
+    private final boolean requiresRouting;
+    private final boolean showsSource;
+    private final int maxFields;
+    private final int maxNestedDocuments;
+
+    /** Compiles JSON that is in normal form. */
+    Mapping(Map<String, Object> settings, Analysis analysis, Map<String, Object> json) {
+        this.settings = settings;
+        this.analysis = analysis;
+        this.json = json;
+        maxFields = allowed(MappingLimit.TOTAL_FIELDS);
+        maxNestedDocuments = allowed(MappingLimit.NESTED_OBJECTS);
+        Options options = new Options("mappings", json, ErrorCode.MAPPER_PARSING);
+        dynamicFields = new DynamicFields(options);
+        Options routing = options.object("_routing");
+        requiresRouting = routing.flag("required", false);
+        routing.done();
+        Options source = options.object("_source");
+        showsSource = source.flag("enabled", true);
+        source.done();
+        options.acceptHints("_meta");
+        root = object("", false, options, MappedObject.Dynamic.TRUE, 1);
+        fields().forEach(this::checkCopies);
+        enforce("nested fields", levels.size() - 1, MappingLimit.NESTED_FIELDS);
+    }
+
+    public static Mapping of(Map<String, Object> settings, Map<String, Object> json) {
+        return new Mapping(settings, Analysis.of(settings), MappingJson.merge(Map.of(), json));
+    }
+
+    public Mapping extendedBy(Map<String, Object> update) {
+        return new Mapping(settings, analysis, MappingJson.merge(json, update));
+    }
+
+    /** The mapping of a later definition, with the same analysers unless the settings changed. */
+    public Mapping next(Definition definition) {
+        return new Mapping(
+                definition.settings(),
+                settings.equals(definition.settings()) ? analysis : Analysis.of(definition.settings()),
+                definition.mapping());
+    }
+
+    private MappedObject object(
+            String name, boolean nested, Options options, MappedObject.Dynamic inherited, int depth) {
+        enforce("mapping depth", depth, MappingLimit.DEPTH);
+        MappedObject object = new MappedObject(
+                name, nested, options.flag("enabled", true), options.choice("dynamic", inherited), new HashMap<>());
+        if (nested || name.isEmpty()) {
+            levels.put(name, new QueryBitSetProducer(object.documents()));
+        }
+        options.object("properties").entries().forEach((key, value) -> {
+            String path = object.pathOf(key);
+            if (RESERVED.contains(path)) {
+                throw options.refusal("cannot define [%s], which is a metadata field".formatted(path));
+            }
+            Map<String, Object> definition = MappingJson.entries(path, value);
+            Options child = new Options(path, definition, ErrorCode.MAPPER_PARSING);
+            Property property = MappingJson.isObject(definition)
+                    ? object(path, "nested".equals(child.string("type")), child, object.dynamic(), depth + 1)
+                    : field(path, child);
+            object.properties().put(key, register(property, definition));
+        });
+        options.done();
+        return object;
+    }
+
+    private MappedField field(String name, Options options) {
+        MappedField field =
+                FieldTypes.create(new FieldSpec(name, options.requiredString("type"), options, analysis, settings));
+        options.object("fields").entries().forEach((key, value) -> {
+            String path = name + "." + key;
+            MappedField multiField = field(path, new Options(path, value, ErrorCode.MAPPER_PARSING));
+            if (!multiField.copyTo().isEmpty() || !multiField.multiFields().isEmpty()) {
+                throw options.refusal("cannot have [copy_to] or [fields] in its multi-field [%s]".formatted(key));
+            }
+            field.multiFields().add(register(multiField, MappingJson.entries(path, value)));
+        });
+        options.done();
+        if (field.nullValue() != null) {
+            field.add(field.nullValue(), new ArrayList<>());
+        }
+        return field;
+    }
+
+    private <P extends Property> P register(P property, Map<String, Object> definition) {
+        properties.put(property.name(), property);
+        definitions.put(property.name(), definition);
+        if (properties.size() > maxFields) {
+            throw tooManyFields();
+        }
+        return property;
+    }
+
+    CleaveException tooManyFields() {
+        return Options.illegal("Limit of total fields [%d] has been exceeded: see [index.mapping.total_fields.limit]"
+                .formatted(maxFields));
+    }
+
+    private int allowed(MappingLimit limit) {
+        return limit(limit.setting(), limit.byDefault());
+    }
+
+    private void enforce(String what, int value, MappingLimit most) {
+        if (value > allowed(most)) {
+            throw Options.illegal(
+                    "Limit of %s [%d] has been exceeded: see [%s]".formatted(what, allowed(most), most.setting()));
+        }
+    }
+
+    private void checkCopies(MappedField field) {
+        for (String target : field.copyTo()) {
+            boolean intoField = IntStream.range(0, target.length())
+                    .anyMatch(at -> target.charAt(at) == '.' && field(target.substring(0, at)) != null);
+            String level = levelOf(target).name();
+            if (RESERVED.contains(target)
+                    || property(target) instanceof MappedObject
+                    || intoField
+                    || !(level.isEmpty() || field.name().startsWith(level + "."))) {
+                throw Options.illegal(
+                        "[%s] cannot copy to [%s]: the target must be a plain field of the same or an outer document"
+                                .formatted(field.name(), target));
+            }
+        }
+    }
+
+    /** A numeric setting of the collection. */
+    public int limit(String setting, int fallback) {
+        Object value = settings.get(setting);
+        return value == null
+                ? fallback
+                : new Options("settings", Map.of(setting, value), ErrorCode.ILLEGAL_ARGUMENT)
+                        .integer(setting, fallback, 0, Integer.MAX_VALUE);
+    }
+
+    /** The fields that a query searches if it names none. */
+    public List<String> defaultFields() {
+        return Options.asList(settings.getOrDefault("index.query.default_field", "*")).stream()
+                .map(Object::toString)
+                .toList();
+    }
+
+    public Analysis analysis() {
+        return analysis;
+    }
+
+    public MappedObject root() {
+        return root;
+    }
+
+    /** Whether the mapping says that every write and get must give a routing value. */
+    public boolean requiresRouting() {
+        return requiresRouting;
+    }
+
+    /** False under {@code _source.enabled: false}. The source is stored even then, since stored fields are read from it. */
+    public boolean showsSource() {
+        return showsSource;
+    }
+
+    /** Refuses what cannot be done without the source. */
+    public void requireSource(String what, String collection) {
+        if (!showsSource) {
+            throw Options.illegal("[%s] needs the _source, which is disabled in the mappings for index [%s]"
+                    .formatted(what, collection));
+        }
+    }
+
+    public @Nullable Property property(String name) {
+        return properties.get(name);
+    }
+
+    public @Nullable MappedField field(String name) {
+        return properties.get(name) instanceof MappedField field ? field : null;
+    }
+
+    public Collection<Property> properties() {
+        return Collections.unmodifiableCollection(properties.values());
+    }
+
+    public List<MappedField> fields() {
+        return fieldsMatching("*");
+    }
+
+    public List<MappedField> fieldsMatching(String pattern) {
+        Stream<Property> matches = Glob.isPattern(pattern)
+                ? properties.values().stream().filter(property -> Glob.matches(pattern, property.name()))
+                : Stream.ofNullable(properties.get(pattern));
+        return matches.filter(MappedField.class::isInstance)
+                .map(MappedField.class::cast)
+                .toList();
+    }
+
+    /** A property as the mapping's JSON has it. */
+    public Map<String, Object> definitionOf(Property property) {
+        return requireNonNull(definitions.get(property.name()));
+    }
+
+    /** Where in a source the values of a field are: under its name or its parent field's, and in those that copy to it. */
+    public List<String> sourcePathsOf(MappedField field) {
+        int dot = field.name().lastIndexOf('.');
+        String own = dot > 0 && field(field.name().substring(0, dot)) != null
+                ? field.name().substring(0, dot)
+                : field.name();
+        return Stream.concat(
+                        Stream.of(own),
+                        fields().stream()
+                                .filter(other -> other.copyTo().contains(own))
+                                .map(MappedField::name))
+                .toList();
+    }
+
+    public boolean hasNested() {
+        return levels.size() > 1;
+    }
+
+    /** The nested object whose documents hold this property, or the root. */
+    public MappedObject levelOf(String name) {
+        for (int dot = name.lastIndexOf('.'); dot > 0; dot = name.lastIndexOf('.', dot - 1)) {
+            if (properties.get(name.substring(0, dot)) instanceof MappedObject object && object.nested()) {
+                return object;
+            }
+        }
+        return root;
+    }
+
+    /** The Lucene documents of a nested object or the root, deleted ones too, cached for each segment. */
+    public BitSetProducer documentsOf(MappedObject level) {
+        return requireNonNull(levels.get(level.name()));
+    }
+
+    public Map<String, Object> json() {
+        return json;
+    }
+
+    DynamicFields dynamicFields() {
+        return dynamicFields;
+    }
+
+    int maxFields() {
+        return maxFields;
+    }
+
+    int maxNestedDocuments() {
+        return maxNestedDocuments;
+    }
+
+    public static boolean isMetadata(String name) {
+        return RESERVED.contains(name);
+    }
+}

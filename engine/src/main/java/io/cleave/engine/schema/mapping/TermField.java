@@ -1,0 +1,85 @@
+package io.cleave.engine.schema.mapping;
+
+import java.time.ZoneId;
+import java.util.List;
+import java.util.function.Predicate;
+import org.apache.lucene.analysis.Analyzer;
+import org.apache.lucene.document.SortedSetDocValuesField;
+import org.apache.lucene.index.Term;
+import org.apache.lucene.search.AutomatonQuery;
+import org.apache.lucene.search.MultiTermQuery;
+import org.apache.lucene.search.Query;
+import org.apache.lucene.search.TermInSetQuery;
+import org.apache.lucene.search.TermQuery;
+import org.apache.lucene.search.TermRangeQuery;
+import org.apache.lucene.util.BytesRef;
+import org.apache.lucene.util.automaton.ByteRunAutomaton;
+import org.jspecify.annotations.Nullable;
+
+/** A field whose values are terms, and so can be matched by prefix, wildcard and the like. */
+public abstract class TermField extends MappedField {
+    TermField(FieldSpec spec, boolean mayHaveDocValues) {
+        super(spec, mayHaveDocValues);
+        spec.options().oneOf("similarity", "bm25");
+    }
+
+    public abstract Analyzer indexAnalyzer();
+
+    public abstract Analyzer searchAnalyzer(boolean quoted);
+
+    /** The term that a term-level query looks for. */
+    public BytesRef term(String value) {
+        return new BytesRef(value);
+    }
+
+    /** The term under which the index has one that analysis has made. */
+    public BytesRef indexedAs(BytesRef term) {
+        return term;
+    }
+
+    /** Finds the values that fit a pattern. A field that keeps values other than as terms must look there too. */
+    public Query matching(AutomatonQuery pattern) {
+        return pattern;
+    }
+
+    static Predicate<BytesRef> acceptor(AutomatonQuery pattern) {
+        ByteRunAutomaton automaton = new ByteRunAutomaton(pattern.getAutomaton(), pattern.isAutomatonBinary());
+        return value -> automaton.run(value.bytes, value.offset, value.length);
+    }
+
+    public final MultiTermQuery.RewriteMethod multiTermRewrite() {
+        return isIndexed() ? MultiTermQuery.CONSTANT_SCORE_BLENDED_REWRITE : MultiTermQuery.DOC_VALUES_REWRITE;
+    }
+
+    @Override
+    public Query termQuery(Object value, long now) {
+        BytesRef term = term(value.toString());
+        return isIndexed()
+                ? new TermQuery(new Term(name(), term))
+                : SortedSetDocValuesField.newSlowExactQuery(name(), term);
+    }
+
+    @Override
+    public Query termsQuery(List<Object> values, long now) {
+        return new TermInSetQuery(
+                multiTermRewrite(),
+                name(),
+                values.stream().map(value -> term(value.toString())).toList());
+    }
+
+    @Override
+    public final Query rangeQuery(Bounds bounds) {
+        return matching(new TermRangeQuery(
+                name(),
+                bounds.lower() == null ? null : term(bounds.lower().toString()),
+                bounds.upper() == null ? null : term(bounds.upper().toString()),
+                bounds.includesLower(),
+                bounds.includesUpper(),
+                multiTermRewrite()));
+    }
+
+    @Override
+    public final ValueFormat format(@Nullable String pattern, ZoneId zone, long now) {
+        return ValueFormat.TEXT.withPattern(pattern);
+    }
+}

@@ -1,0 +1,81 @@
+package io.cleave.engine.schema.mapping;
+
+import io.cleave.engine.schema.analysis.Analysis;
+import io.cleave.engine.schema.analysis.Indexable;
+import io.cleave.engine.support.json.Options;
+import java.util.List;
+import org.apache.lucene.analysis.Analyzer;
+import org.apache.lucene.document.FieldType;
+import org.apache.lucene.index.IndexOptions;
+import org.apache.lucene.index.IndexableField;
+
+/** Analysed text. */
+public final class TextField extends TermField {
+    /** With the limit on a document's values, this keeps positions within an int. */
+    private static final int MAX_GAP = 5000;
+
+    private final FieldType schema = new FieldType();
+    private final Analyzer indexAnalyzer;
+    private final Analyzer searchAnalyzer;
+    private final Analyzer quoteAnalyzer;
+    private final int positionGap;
+    private final int uncheckedLength;
+
+    TextField(FieldSpec spec) {
+        super(spec, false);
+        Options options = spec.options();
+        Analysis analysis = spec.analysis();
+        boolean searchesByDefault = !options.has("analyzer") && analysis.definesAnalyzer("default_search");
+        String indexing = options.string("analyzer", "default");
+        String searching = options.string("search_analyzer", searchesByDefault ? "default_search" : indexing);
+        indexAnalyzer = analysis.analyzer(indexing);
+        uncheckedLength = Indexable.uncheckedLength(indexAnalyzer);
+        searchAnalyzer = analysis.analyzer(searching);
+        quoteAnalyzer = analysis.analyzer(options.string("search_quote_analyzer", searching));
+        positionGap = options.integer("position_increment_gap", 100, 0, MAX_GAP);
+        schema.setOmitNorms(!options.flag("norms", spec.type().equals("text")));
+        schema.setIndexOptions(
+                switch (options.oneOf("index_options", "positions", "offsets", "freqs", "docs")) {
+                    case "docs" -> IndexOptions.DOCS;
+                    case "freqs" -> IndexOptions.DOCS_AND_FREQS;
+                    default -> IndexOptions.DOCS_AND_FREQS_AND_POSITIONS;
+                });
+        schema.freeze();
+        if (options.flag("fielddata", false)) {
+            throw options.refusal("does not support [fielddata]: sort and aggregate on a keyword multi-field instead");
+        }
+        // Highlighting analyses the source again, so it needs neither offsets nor term vectors.
+        options.acceptHints("term_vector", "index_phrases", "index_prefixes");
+    }
+
+    @Override
+    void add(String value, List<IndexableField> document) {
+        if (value.length() > uncheckedLength) {
+            Indexable.check(indexAnalyzer, value);
+        }
+        emit(new Value.Text(name(), schema, value, indexAnalyzer), document);
+    }
+
+    @Override
+    boolean hasNorms() {
+        return isIndexed() && !schema.omitNorms();
+    }
+
+    public boolean hasPositions() {
+        return schema.indexOptions() == IndexOptions.DOCS_AND_FREQS_AND_POSITIONS;
+    }
+
+    public int positionGap() {
+        return positionGap;
+    }
+
+    @Override
+    public Analyzer indexAnalyzer() {
+        return indexAnalyzer;
+    }
+
+    @Override
+    public Analyzer searchAnalyzer(boolean quoted) {
+        return quoted ? quoteAnalyzer : searchAnalyzer;
+    }
+}

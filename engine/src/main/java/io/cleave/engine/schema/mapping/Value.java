@@ -1,0 +1,80 @@
+package io.cleave.engine.schema.mapping;
+
+import io.cleave.engine.schema.analysis.Analysis;
+import io.cleave.engine.schema.analysis.Indexable;
+import io.cleave.engine.schema.analysis.StandardTerms;
+import java.io.Reader;
+import org.apache.lucene.analysis.Analyzer;
+import org.apache.lucene.analysis.TokenStream;
+import org.apache.lucene.document.InvertableType;
+import org.apache.lucene.document.StoredValue;
+import org.apache.lucene.document.StringField;
+import org.apache.lucene.index.IndexableField;
+import org.apache.lucene.index.IndexableFieldType;
+import org.apache.lucene.util.BytesRef;
+import org.jspecify.annotations.Nullable;
+
+/** One value as Lucene takes it: less to allocate and check than Lucene's own field classes. */
+sealed interface Value extends IndexableField permits Value.Exact, Value.Text, WildcardField.LongValues {
+    @Override
+    default @Nullable TokenStream tokenStream(Analyzer analyzer, TokenStream reuse) {
+        return null;
+    }
+
+    @Override
+    default @Nullable BytesRef binaryValue() {
+        return null;
+    }
+
+    @Override
+    default @Nullable String stringValue() {
+        return null;
+    }
+
+    @Override
+    default @Nullable Reader readerValue() {
+        return null;
+    }
+
+    @Override
+    default @Nullable Number numericValue() {
+        return null;
+    }
+
+    @Override
+    default @Nullable StoredValue storedValue() {
+        return null;
+    }
+
+    @Override
+    default InvertableType invertableType() {
+        return InvertableType.BINARY;
+    }
+
+    /** A term that only marks its document. */
+    static Value marker(String field, String term) {
+        return new Exact(field, StringField.TYPE_NOT_STORED, new BytesRef(term), null);
+    }
+
+    /** The bytes are the term or the point, and the doc value too unless there is a number. */
+    record Exact(
+            String name,
+            IndexableFieldType fieldType,
+            BytesRef binaryValue,
+            @Nullable Long numericValue) implements Value {}
+
+    /** It brings its analyser, which is thus the one of the mapping that parsed it. */
+    record Text(String name, IndexableFieldType fieldType, String stringValue, Analyzer analyzer) implements Value {
+        @Override
+        public InvertableType invertableType() {
+            return InvertableType.TOKEN_STREAM;
+        }
+
+        @Override
+        public TokenStream tokenStream(Analyzer ofWriter, TokenStream reuse) {
+            return Analysis.STANDARD.equals(analyzer)
+                    ? StandardTerms.of(stringValue, reuse)
+                    : new Indexable(analyzer.tokenStream(name, stringValue));
+        }
+    }
+}

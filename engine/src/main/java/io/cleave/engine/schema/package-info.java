@@ -1,0 +1,2 @@
+/** How a document becomes Lucene fields, and comes back. */
+package io.cleave.engine.schema;

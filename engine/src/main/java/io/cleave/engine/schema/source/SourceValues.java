@@ -1,0 +1,109 @@
+package io.cleave.engine.schema.source;
+
+import io.cleave.engine.schema.mapping.MappedField;
+import io.cleave.engine.schema.mapping.Mapping;
+import io.cleave.engine.schema.mapping.ValueFormat;
+import io.cleave.engine.support.memory.MemoryAccount;
+import io.cleave.model.error.CleaveException;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.lucene.util.BytesRef;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.databind.json.JsonMapper;
+
+/** The values of chosen fields, read from a source. It serves {@code fields}, {@code stored_fields} and highlighting. */
+public final class SourceValues {
+    /** A field to read, and how to show its values. */
+    public record Wanted(MappedField field, ValueFormat format) {}
+
+    private final Map<String, List<Wanted>> byPath = new HashMap<>();
+
+    public SourceValues(Mapping mapping, Collection<Wanted> fields) {
+        for (Wanted wanted : fields) {
+            mapping.sourcePathsOf(wanted.field)
+                    .forEach(path ->
+                            byPath.computeIfAbsent(path, _ -> new ArrayList<>()).add(wanted));
+        }
+    }
+
+    /** The fields with {@code store: true} that match any of the patterns. */
+    public static SourceValues stored(Mapping mapping, List<String> patterns) {
+        return new SourceValues(
+                mapping,
+                patterns.stream()
+                        .flatMap(pattern -> mapping.fieldsMatching(pattern).stream())
+                        .filter(MappedField::isStored)
+                        .distinct()
+                        .map(field -> new Wanted(field, field.format(null, ZoneOffset.UTC, 0)))
+                        .toList());
+    }
+
+    /** Charges a value of this length that a hit is about to show. */
+    public static void chargeValue(int length) {
+        MemoryAccount.current().charge(64 + 4L * length);
+    }
+
+    static JsonParser open(BytesRef source) {
+        JsonParser parser = JsonMapper.shared().createParser(source.bytes, source.offset, source.length);
+        parser.nextToken();
+        return parser;
+    }
+
+    /** The values by field name. A field without any is left out. */
+    public Map<String, List<Object>> read(BytesRef source) {
+        Map<String, List<Object>> values = new LinkedHashMap<>();
+        if (!byPath.isEmpty()) {
+            try (JsonParser parser = open(source)) {
+                read(parser, "", values);
+            }
+        }
+        return values;
+    }
+
+    private void read(JsonParser parser, String path, Map<String, List<Object>> values) {
+        switch (parser.currentToken()) {
+            case START_OBJECT -> {
+                for (String name; (name = parser.nextName()) != null; ) {
+                    parser.nextToken();
+                    read(parser, path.isEmpty() ? name : path + "." + name, values);
+                }
+            }
+            case START_ARRAY -> {
+                while (parser.nextToken() != JsonToken.END_ARRAY) {
+                    read(parser, path, values);
+                }
+            }
+            default -> {
+                for (Wanted wanted : byPath.getOrDefault(path, List.of())) {
+                    chargeValue(parser.getStringLength());
+                    Object value = show(
+                            wanted,
+                            parser.hasToken(JsonToken.VALUE_NULL) ? wanted.field.nullValue() : parser.getString());
+                    if (value != null) {
+                        values.computeIfAbsent(wanted.field.name(), _ -> new ArrayList<>())
+                                .add(value);
+                    }
+                }
+            }
+        }
+    }
+
+    private static @Nullable Object show(Wanted wanted, @Nullable String text) {
+        try {
+            return text == null ? null : wanted.field.fromSource(text, wanted.format);
+        } catch (CleaveException failure) {
+            if (MemoryAccount.isRefusal(failure)) {
+                throw failure;
+            }
+            // The value was not indexed either: it is malformed, or older than the field.
+            return null;
+        }
+    }
+}

@@ -1,0 +1,2 @@
+/** Queries, hits and aggregations over Lucene readers. */
+package io.cleave.engine.search;

@@ -1,0 +1,174 @@
+package io.cleave.engine.search.query;
+
+import io.cleave.engine.support.json.Options;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.DoubleBinaryOperator;
+import org.apache.lucene.index.LeafReaderContext;
+import org.apache.lucene.queries.function.FunctionScoreQuery;
+import org.apache.lucene.search.ConstantScoreQuery;
+import org.apache.lucene.search.DoubleValues;
+import org.apache.lucene.search.DoubleValuesSource;
+import org.apache.lucene.search.IndexSearcher;
+import org.apache.lucene.search.MatchAllDocsQuery;
+import org.apache.lucene.search.Query;
+import org.jspecify.annotations.Nullable;
+
+/** The {@code function_score} query: a query's scores, combined with functions of each document. */
+final class FunctionScore extends DoubleValuesSource {
+    private enum Mode {
+        MULTIPLY((left, right) -> left * right),
+        SUM(Double::sum),
+        AVG(Double::sum),
+        MAX(Math::max),
+        MIN(Math::min),
+        FIRST((first, _) -> first),
+        REPLACE((_, last) -> last);
+
+        @SuppressWarnings("ImmutableEnumChecker") // The operators have no state.
+        private final DoubleBinaryOperator combine;
+
+        Mode(DoubleBinaryOperator combine) {
+            this.combine = combine;
+        }
+    }
+
+    /** A function that applies to the documents for which the filter has a value. */
+    private record Weighted(DoubleValuesSource filter, ScoreFunction function, float weight) {}
+
+    private final List<Weighted> functions;
+    private final Mode amongFunctions;
+    private final Mode withQuery;
+    private final double maxBoost;
+
+    private FunctionScore(List<Weighted> functions, Mode amongFunctions, Mode withQuery, double maxBoost) {
+        this.functions = functions;
+        this.amongFunctions = amongFunctions;
+        this.withQuery = withQuery;
+        this.maxBoost = maxBoost;
+    }
+
+    static Query build(Options options, QueryContext context) {
+        Query inner = QueryContext.boosted(
+                options.has("query") ? context.build(options.required("query")) : MatchAllDocsQuery.INSTANCE,
+                (float) options.number("boost", 1));
+        List<Weighted> functions = new ArrayList<>();
+        for (Object json : options.list("functions")) {
+            Options function = Options.of("functions", json);
+            functions.add(weighted(function, function.take("filter"), context));
+            function.done();
+        }
+        if (functions.isEmpty()
+                && (options.has("weight") || ScoreFunction.TYPES.stream().anyMatch(options::has))) {
+            functions.add(weighted(options, null, context));
+        }
+        FunctionScore score = new FunctionScore(
+                functions,
+                Mode.valueOf(options.oneOf("score_mode", "multiply", "sum", "avg", "first", "max", "min")
+                        .toUpperCase(Locale.ROOT)),
+                Mode.valueOf(options.oneOf("boost_mode", "multiply", "replace", "sum", "avg", "max", "min")
+                        .toUpperCase(Locale.ROOT)),
+                options.number("max_boost", Float.MAX_VALUE));
+        // A function can fail on a document, and must not tell in that way of one that the search may not see.
+        VisibleDocuments visible = context.visible();
+        Query query = functions.isEmpty()
+                ? inner
+                : new FunctionScoreQuery(
+                        visible == null ? inner : QueryContext.filtered(inner, visible.withNested()), score);
+        return options.has("min_score")
+                ? QueryContext.scoringAtLeast(query, (float) options.requiredNumber("min_score"))
+                : query;
+    }
+
+    private static Weighted weighted(Options options, @Nullable Object filter, QueryContext context) {
+        return new Weighted(
+                filter == null ? constant(1) : fromQuery(new ConstantScoreQuery(context.build(filter))),
+                ScoreFunction.take(options, context),
+                (float) options.number("weight", 1));
+    }
+
+    @Override
+    public DoubleValues getValues(LeafReaderContext leaf, DoubleValues scores) throws IOException {
+        DoubleValues[] filters = new DoubleValues[functions.size()];
+        ScoreFunction.Reader[] readers = new ScoreFunction.Reader[functions.size()];
+        for (int i = 0; i < readers.length; i++) {
+            filters[i] = functions.get(i).filter.getValues(leaf, null);
+            readers[i] = functions.get(i).function.open(leaf.reader());
+        }
+        return new DoubleValues() {
+            private double score;
+
+            @Override
+            public boolean advanceExact(int doc) throws IOException {
+                double factor = Math.min(factor(doc, filters, readers), maxBoost);
+                score = withQuery.combine.applyAsDouble(scores.advanceExact(doc) ? scores.doubleValue() : 0, factor)
+                        / (withQuery == Mode.AVG ? 2 : 1);
+                if (!(score >= 0 && factor >= 0)) {
+                    throw Options.illegal("function score query returned an invalid score: " + score);
+                }
+                return true;
+            }
+
+            @Override
+            public double doubleValue() {
+                return score;
+            }
+        };
+    }
+
+    private double factor(int doc, DoubleValues[] filters, ScoreFunction.Reader[] readers) throws IOException {
+        double factor = 1;
+        double weights = 0;
+        boolean any = false;
+        for (int i = 0; i < readers.length && !(any && amongFunctions == Mode.FIRST); i++) {
+            if (filters[i].advanceExact(doc)) {
+                double value = readers[i].valueOf(doc) * functions.get(i).weight;
+                factor = any ? amongFunctions.combine.applyAsDouble(factor, value) : value;
+                weights += functions.get(i).weight;
+                any = true;
+            }
+        }
+        return amongFunctions == Mode.AVG && weights != 0 ? factor / weights : factor;
+    }
+
+    @Override
+    public DoubleValuesSource rewrite(IndexSearcher searcher) throws IOException {
+        List<Weighted> rewritten = new ArrayList<>();
+        for (Weighted each : functions) {
+            rewritten.add(new Weighted(each.filter.rewrite(searcher), each.function, each.weight));
+        }
+        return new FunctionScore(rewritten, amongFunctions, withQuery, maxBoost);
+    }
+
+    @Override
+    public boolean needsScores() {
+        return true;
+    }
+
+    @Override
+    public boolean isCacheable(LeafReaderContext leaf) {
+        return false;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof FunctionScore score
+                && functions.equals(score.functions)
+                && amongFunctions == score.amongFunctions
+                && withQuery == score.withQuery
+                && maxBoost == score.maxBoost;
+    }
+
+    @Override
+    public int hashCode() {
+        return functions.hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return "%s of the query's score and the %s of %d functions"
+                .formatted(withQuery, amongFunctions, functions.size());
+    }
+}

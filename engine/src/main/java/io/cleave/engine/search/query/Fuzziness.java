@@ -1,0 +1,121 @@
+package io.cleave.engine.search.query;
+
+import io.cleave.engine.schema.mapping.TermField;
+import io.cleave.engine.support.json.Options;
+import io.cleave.engine.support.memory.MemoryAccount;
+import java.io.IOException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.lucene.index.FilteredTermsEnum;
+import org.apache.lucene.index.Term;
+import org.apache.lucene.index.Terms;
+import org.apache.lucene.index.TermsEnum;
+import org.apache.lucene.search.FuzzyQuery;
+import org.apache.lucene.search.IndexSearcher;
+import org.apache.lucene.search.MultiTermQuery;
+import org.apache.lucene.search.Query;
+import org.apache.lucene.util.AttributeSource;
+import org.apache.lucene.util.BytesRef;
+import org.apache.lucene.util.UnicodeUtil;
+import org.apache.lucene.util.automaton.Automaton;
+import org.apache.lucene.util.automaton.LevenshteinAutomata;
+
+/**
+ * How far a term may be from the one that was asked for.
+ *
+ * @param oneEditFrom the length from which a term may differ by one edit
+ * @param twoEditsFrom the same for two
+ */
+record Fuzziness(int oneEditFrom, int twoEditsFrom, int prefixLength, int maxExpansions, boolean transpositions) {
+    private static final Pattern AUTO = Pattern.compile("(?i)auto(?::(\\d{1,4}),(\\d{1,4}))?");
+
+    private static final int AUTOMATON_BYTES_PER_LETTER = 32 << 10;
+
+    /** The names of the options differ between queries, by a prefix and in one key. */
+    static Fuzziness parse(Options options, String prefix, String transpositionsKey) {
+        Fuzziness auto = new Fuzziness(
+                3,
+                6,
+                options.integer(prefix + "prefix_length", 0, 0, Integer.MAX_VALUE),
+                options.integer(prefix + "max_expansions", 50, 1, QueryContext.MAX_CLAUSES),
+                options.flag(transpositionsKey, true));
+        String given = options.string("fuzziness", "auto");
+        Matcher lengths = AUTO.matcher(given);
+        if (!lengths.matches()) {
+            if (!given.matches("[012](\\.0)?")) {
+                throw options.refusal("needs 0, 1, 2 or AUTO for [fuzziness], not [%s]".formatted(given));
+            }
+            return auto.withEdits(given.charAt(0) - '0');
+        }
+        return lengths.group(1) == null
+                ? auto
+                : auto.from(Integer.parseInt(lengths.group(1)), Integer.parseInt(lengths.group(2)));
+    }
+
+    Fuzziness withEdits(int edits) {
+        return from(edits >= 1 ? 0 : Integer.MAX_VALUE, edits >= 2 ? 0 : Integer.MAX_VALUE);
+    }
+
+    private Fuzziness from(int one, int two) {
+        return new Fuzziness(one, two, prefixLength, maxExpansions, transpositions);
+    }
+
+    Query of(TermField field, BytesRef term, QueryContext context) {
+        int length = UnicodeUtil.codePointCount(term);
+        // Lucene builds the automata of one term at a time, so only a long term's matter.
+        MemoryAccount.current().charge(AUTOMATON_BYTES_PER_LETTER * Math.max(0L, length - 64));
+        int edits = length >= twoEditsFrom ? 2 : length >= oneEditFrom ? 1 : 0;
+        if (!field.isIndexed()) {
+            String text = PatternQueries.bounded(term.utf8ToString(), context);
+            int exact = text.offsetByCodePoints(0, Math.min(prefixLength, length));
+            Automaton near = new LevenshteinAutomata(text.substring(exact), transpositions)
+                    .toAutomaton(edits, text.substring(0, exact));
+            return PatternQueries.matching(field, near, text + "~" + edits);
+        }
+        VisibleDocuments visible = context.visible();
+
+        return new FuzzyQuery(
+                new Term(field.name(), term),
+                edits,
+                prefixLength,
+                maxExpansions,
+                transpositions,
+                visible == null
+                        ? FuzzyQuery.defaultRewriteMethod(maxExpansions)
+                        : new VisibleTerms(visible, maxExpansions));
+    }
+
+    /** Expands a fuzzy term as Lucene does, but only to terms that visible documents have. */
+    private static final class VisibleTerms extends MultiTermQuery.RewriteMethod {
+        private final VisibleDocuments visible;
+        private final int maxExpansions;
+
+        VisibleTerms(VisibleDocuments visible, int maxExpansions) {
+            this.visible = visible;
+            this.maxExpansions = maxExpansions;
+        }
+
+        @Override
+        public Query rewrite(IndexSearcher searcher, MultiTermQuery query) throws IOException {
+            FuzzyQuery given = (FuzzyQuery) query;
+            return new FuzzyQuery(
+                    given.getTerm(),
+                    given.getMaxEdits(),
+                    given.getPrefixLength(),
+                    maxExpansions,
+                    given.getTranspositions()) {
+                @Override
+                protected TermsEnum getTermsEnum(Terms terms, AttributeSource attributes) throws IOException {
+                    return new FilteredTermsEnum(super.getTermsEnum(terms, attributes), false) {
+                        @Override
+                        protected AcceptStatus accept(BytesRef term) throws IOException {
+                            return visible.have(new Term(given.getField(), term), searcher)
+                                    ? AcceptStatus.YES
+                                    : AcceptStatus.NO;
+                        }
+                    };
+                }
+            }.rewrite(searcher);
+        }
+    }
+}

@@ -1,0 +1,225 @@
+package io.cleave.engine.search.query;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.cleave.engine.schema.mapping.Bounds;
+import io.cleave.engine.schema.mapping.DateField;
+import io.cleave.engine.schema.mapping.MappedField;
+import io.cleave.engine.schema.mapping.TermField;
+import io.cleave.engine.schema.mapping.TextField;
+import io.cleave.engine.support.json.Options;
+import io.cleave.engine.support.memory.MemoryAccount;
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.lucene.analysis.Analyzer;
+import org.apache.lucene.index.Term;
+import org.apache.lucene.search.BooleanClause;
+import org.apache.lucene.search.BooleanQuery;
+import org.apache.lucene.search.FuzzyQuery;
+import org.apache.lucene.search.MatchAllDocsQuery;
+import org.apache.lucene.search.MatchNoDocsQuery;
+import org.apache.lucene.search.MultiPhraseQuery;
+import org.apache.lucene.search.PhraseQuery;
+import org.apache.lucene.search.PrefixQuery;
+import org.apache.lucene.search.Query;
+import org.apache.lucene.search.SynonymQuery;
+import org.apache.lucene.search.TermQuery;
+import org.apache.lucene.util.BytesRef;
+import org.apache.lucene.util.QueryBuilder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Analyses text and finds its terms in a field.
+ *
+ * @param fuzziness null to match terms exactly
+ * @param analyzer null for the field's own
+ * @param zone of a date that names none
+ */
+record Match(
+        Kind kind,
+        BooleanClause.Occur operator,
+        @Nullable String minimum,
+        int slop,
+        int maxExpansions,
+        @Nullable Fuzziness fuzziness,
+        @Nullable Analyzer analyzer,
+        boolean lenient,
+        boolean synonymPhrases,
+        ZoneId zone,
+        QueryContext context) {
+
+    /** The four match queries. */
+    enum Kind implements QueryType.OnField {
+        WORDS,
+        /** The last word is a prefix. */
+        WORDS_PREFIX,
+        PHRASE,
+        PHRASE_PREFIX;
+
+        boolean isPhrase() {
+            return this == PHRASE || this == PHRASE_PREFIX;
+        }
+
+        @Override
+        public Query build(MappedField field, Options options, QueryContext context) {
+            Query ifNoTerms = ifNoTerms(options);
+            return requireNonNullElse(
+                    parse(this, options, false, context).on(field, options.requiredScalar("query")), ifNoTerms);
+        }
+    }
+
+    static Query ifNoTerms(Options options) {
+        return options.oneOf("zero_terms_query", "none", "all").equals("all")
+                ? MatchAllDocsQuery.INSTANCE
+                : MatchNoDocsQuery.INSTANCE;
+    }
+
+    static BooleanClause.Occur operator(Options options, String key) {
+        return options.oneOf(key, "or", "and").equals("and") ? BooleanClause.Occur.MUST : BooleanClause.Occur.SHOULD;
+    }
+
+    static @Nullable Analyzer analyzer(Options options, String key, QueryContext context) {
+        String name = options.string(key);
+        return name == null ? null : context.mapping().analysis().analyzer(name);
+    }
+
+    static Match parse(Kind kind, Options options, boolean lenient, QueryContext context) {
+        boolean fuzzy = options.has("fuzziness");
+        if (fuzzy && kind.isPhrase()) {
+            throw options.refusal("does not support [fuzziness] in a phrase");
+        }
+        Fuzziness fuzziness = Fuzziness.parse(options, "", "fuzzy_transpositions");
+        return new Match(
+                kind,
+                operator(options, "operator"),
+                options.string("minimum_should_match"),
+                options.integer("slop", 0, 0, Integer.MAX_VALUE),
+                fuzziness.maxExpansions(),
+                fuzzy ? fuzziness : null,
+                analyzer(options, "analyzer", context),
+                options.flag("lenient", lenient),
+                options.flag("auto_generate_synonyms_phrase_query", true),
+                ZoneOffset.UTC,
+                context);
+    }
+
+    /** The query, or null if the text has no terms. */
+    @Nullable
+    Query on(MappedField field, Object value) {
+        return leniently(() -> {
+            if (kind == Kind.PHRASE_PREFIX || fuzziness != null || field instanceof TermField) {
+                TermField terms = PatternQueries.termField(field, fuzziness == null ? "phrase prefix" : "fuzzy");
+                return analysed(terms, value.toString(), term -> termQuery(terms, term.bytes()));
+            }
+            return field instanceof DateField
+                    ? field.rangeQuery(new Bounds(value, true, value, true, null, zone, context.now()))
+                    : field.termQuery(value, context.now());
+        });
+    }
+
+    /** Matches nothing where the field cannot hold the value, if that is allowed. */
+    @Nullable
+    Query leniently(Supplier<@Nullable Query> query) {
+        try {
+            return query.get();
+        } catch (CleaveException failure) {
+            if (lenient && !MemoryAccount.isRefusal(failure)) {
+                return MatchNoDocsQuery.INSTANCE;
+            }
+            throw new CleaveException(ErrorCode.QUERY_SHARD, "failed to create query: " + failure.reason());
+        }
+    }
+
+    private Query termQuery(TermField field, BytesRef term) {
+        return fuzziness == null
+                ? new TermQuery(new Term(field.name(), field.indexedAs(term)))
+                : fuzziness.of(field, term, context);
+    }
+
+    Analyzer analyzerFor(TermField field) {
+        return analyzer == null ? field.searchAnalyzer(kind.isPhrase()) : analyzer;
+    }
+
+    @Nullable
+    Query analysed(TermField field, String text, Function<Term, Query> termQuery) {
+
+        boolean hasPositions = field instanceof TextField analysed && analysed.hasPositions();
+        if (kind == Kind.PHRASE_PREFIX && !hasPositions) {
+            throw Options.illegal(
+                    "a phrase prefix needs a text field with positions, which [%s] is not".formatted(field.name()));
+        }
+        if (!field.isIndexed()) {
+            return kind == Kind.WORDS_PREFIX
+                    ? PatternQueries.prefix(field, field.term(PatternQueries.bounded(text, context)))
+                    : fuzziness == null
+                            ? field.termQuery(text, context.now())
+                            : fuzziness.of(field, field.term(text), context);
+        }
+        QueryBuilder builder = new QueryBuilder(analyzerFor(field)) {
+            @Override
+            protected Query newTermQuery(Term term, float boost) {
+                return QueryContext.boosted(termQuery.apply(term), boost);
+            }
+        };
+        builder.setAutoGenerateMultiTermSynonymsPhraseQuery(synonymPhrases && hasPositions);
+        Query query = kind.isPhrase()
+                ? builder.createPhraseQuery(field.name(), text, slop)
+                : builder.createBooleanQuery(field.name(), text, operator);
+        if (query == null) {
+            return null;
+        }
+        if (kind == Kind.PHRASE
+                && !hasPositions
+                && (query instanceof PhraseQuery
+                        || query instanceof MultiPhraseQuery
+                        || query instanceof BooleanQuery)) {
+            throw Options.illegal(
+                    "field [%s] was indexed without position data; cannot run a phrase query".formatted(field.name()));
+        }
+        return switch (kind) {
+            case WORDS -> MinimumShouldMatch.apply(query, minimum);
+            case WORDS_PREFIX -> MinimumShouldMatch.apply(withPrefixLast(query), minimum);
+            case PHRASE -> query;
+            case PHRASE_PREFIX -> PhrasePrefixQuery.of(query, maxExpansions, context.visible());
+        };
+    }
+
+    static Query withPrefixLast(Query query) {
+        return switch (query) {
+            case TermQuery term -> new PrefixQuery(term.getTerm());
+            case FuzzyQuery fuzzy -> new PrefixQuery(fuzzy.getTerm());
+            case SynonymQuery synonyms ->
+                QueryContext.anyOf(synonyms.getTerms().stream()
+                        .<Query>map(PrefixQuery::new)
+                        .toList());
+            case BooleanQuery words
+            when !words.clauses().isEmpty() -> {
+                BooleanClause last = words.clauses().getLast();
+                yield new BooleanQuery.Builder()
+                        .add(words.clauses().subList(0, words.clauses().size() - 1))
+                        .add(withPrefixLast(last.query()), last.occur())
+                        .build();
+            }
+            default -> query;
+        };
+    }
+
+    Match withSlop(int other) {
+        return new Match(
+                kind,
+                operator,
+                minimum,
+                other,
+                maxExpansions,
+                fuzziness,
+                analyzer,
+                lenient,
+                synonymPhrases,
+                zone,
+                context);
+    }
+}

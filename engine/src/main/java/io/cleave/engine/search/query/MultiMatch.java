@@ -1,0 +1,88 @@
+package io.cleave.engine.search.query;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.cleave.engine.schema.mapping.MappedField;
+import io.cleave.engine.schema.mapping.TermField;
+import io.cleave.engine.support.json.Options;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.lucene.analysis.Analyzer;
+import org.apache.lucene.index.Term;
+import org.apache.lucene.search.Query;
+import org.jspecify.annotations.Nullable;
+
+/** A match on several fields. */
+record MultiMatch(Type type, float tieBreaker) {
+    enum Type {
+        BEST_FIELDS(Match.Kind.WORDS, 0),
+        MOST_FIELDS(Match.Kind.WORDS, 1),
+        /** Looks for each term in any of the fields, as if they were one. */
+        CROSS_FIELDS(Match.Kind.WORDS, 0),
+        PHRASE(Match.Kind.PHRASE, 0),
+        PHRASE_PREFIX(Match.Kind.PHRASE_PREFIX, 0),
+        BOOL_PREFIX(Match.Kind.WORDS_PREFIX, 1);
+
+        final Match.Kind kind;
+        final float tieBreaker;
+
+        Type(Match.Kind kind, float tieBreaker) {
+            this.kind = kind;
+            this.tieBreaker = tieBreaker;
+        }
+    }
+
+    static MultiMatch parse(Options options) {
+        Type type = options.choice("type", Type.BEST_FIELDS);
+        return new MultiMatch(type, (float) options.number("tie_breaker", type.tieBreaker));
+    }
+
+    static Query build(Options options, QueryContext context) {
+        MultiMatch multi = parse(options);
+        if (multi.type == Type.CROSS_FIELDS && options.has("fuzziness")) {
+            throw options.refusal("does not support [fuzziness] for the type [cross_fields]");
+        }
+        WeightedFields fields = WeightedFields.of(options.strings("fields"), context);
+        Query ifNoTerms = Match.ifNoTerms(options);
+        return requireNonNullElse(
+                multi.on(
+                        fields,
+                        Match.parse(multi.type.kind, options, fields.everything(), context),
+                        options.requiredScalar("query")),
+                ifNoTerms);
+    }
+
+    @Nullable
+    Query on(WeightedFields fields, Match match, Object value) {
+        if (type != Type.CROSS_FIELDS
+                || match.kind().isPhrase()
+                || fields.boosts().size() < 2) {
+            return fields.best(tieBreaker, field -> match.on(field, value));
+        }
+        Map<Analyzer, Map<MappedField, Float>> alike = new LinkedHashMap<>();
+        List<Query> queries = fields.each(field -> {
+            if (field instanceof TermField terms && terms.isIndexed()) {
+                alike.computeIfAbsent(match.analyzerFor(terms), _ -> new LinkedHashMap<>())
+                        .put(field, fields.boosts().get(field));
+                return null;
+            }
+            return match.on(field, value);
+        });
+        for (Map<MappedField, Float> group : alike.values()) {
+            Query query = match.analysed(
+                    (TermField) group.keySet().iterator().next(), value.toString(), term -> blend(term, group));
+            if (query != null) {
+                queries.add(query);
+            }
+        }
+        return WeightedFields.best(tieBreaker, queries);
+    }
+
+    private Query blend(Term term, Map<MappedField, Float> group) {
+        Map<Term, Float> boosts = new LinkedHashMap<>();
+        group.forEach((field, boost) ->
+                boosts.put(new Term(field.name(), ((TermField) field).indexedAs(term.bytes())), boost));
+        return new BlendedTerm(boosts, tieBreaker);
+    }
+}

@@ -1,0 +1,149 @@
+package io.cleave.engine.search.query;
+
+import io.cleave.engine.schema.mapping.MappedField;
+import io.cleave.engine.schema.mapping.TermField;
+import io.cleave.engine.support.json.Options;
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.PrimitiveIterator;
+import org.apache.lucene.index.Term;
+import org.apache.lucene.search.AutomatonQuery;
+import org.apache.lucene.search.PrefixQuery;
+import org.apache.lucene.search.Query;
+import org.apache.lucene.search.RegexpQuery;
+import org.apache.lucene.util.BytesRef;
+import org.apache.lucene.util.automaton.Automata;
+import org.apache.lucene.util.automaton.Automaton;
+import org.apache.lucene.util.automaton.Operations;
+import org.apache.lucene.util.automaton.RegExp;
+
+/** Queries for the terms that fit a pattern. */
+final class PatternQueries {
+    private static final int WORK_LIMIT = Operations.DEFAULT_DETERMINIZE_WORK_LIMIT;
+
+    @SuppressWarnings("deprecation") // Elasticsearch's syntax has the complement operator.
+    private static final Map<String, Integer> REGEXP_FLAGS = Map.of(
+            "ALL",
+            RegExp.ALL | RegExp.DEPRECATED_COMPLEMENT,
+            "COMPLEMENT",
+            RegExp.DEPRECATED_COMPLEMENT,
+            "EMPTY",
+            RegExp.EMPTY,
+            "INTERSECTION",
+            RegExp.INTERSECTION,
+            "INTERVAL",
+            RegExp.INTERVAL,
+            "ANYSTRING",
+            RegExp.ANYSTRING,
+            "NONE",
+            RegExp.NONE,
+            "",
+            RegExp.NONE);
+
+    private PatternQueries() {}
+
+    static TermField termField(MappedField field, String type) {
+        if (field instanceof TermField terms) {
+            return terms;
+        }
+        throw new CleaveException(
+                ErrorCode.QUERY_SHARD,
+                "Can only use %s queries on keyword and text fields - not on [%s] which is of type [%s]"
+                        .formatted(type, field.name(), field.type()));
+    }
+
+    static Query prefix(MappedField field, Options options, QueryContext context) {
+        TermField terms = termField(field, "prefix");
+        BytesRef prefix = terms.term(pattern(options, "value", context));
+        return options.flag("case_insensitive", false)
+                ? wildcard(terms, prefix.utf8ToString().replaceAll("[*?\\\\]", "\\\\$0") + "*", true)
+                : prefix(terms, prefix);
+    }
+
+    static Query prefix(TermField field, BytesRef prefix) {
+        return field.matching(new PrefixQuery(new Term(field.name(), prefix), field.multiTermRewrite()));
+    }
+
+    static Query wildcard(MappedField field, Options options, QueryContext context) {
+        TermField terms = termField(field, "wildcard");
+        String pattern = pattern(options, options.has("wildcard") ? "wildcard" : "value", context);
+        return wildcard(terms, terms.term(pattern).utf8ToString(), options.flag("case_insensitive", false));
+    }
+
+    static Query wildcard(TermField field, String pattern, boolean ignoreCase) {
+        List<Automaton> parts = new ArrayList<>();
+        for (PrimitiveIterator.OfInt letters = pattern.codePoints().iterator(); letters.hasNext(); ) {
+            int letter = letters.nextInt();
+            int literal = letter == '\\' && letters.hasNext() ? letters.nextInt() : letter;
+            parts.add(
+                    switch (letter) {
+                        case '*' -> Automata.makeAnyString();
+                        case '?' -> Automata.makeAnyChar();
+                        default -> ignoreCase ? Automata.makeCaseInsensitiveChar(literal) : Automata.makeChar(literal);
+                    });
+        }
+        return matching(field, parts.isEmpty() ? Automata.makeEmptyString() : Operations.concatenate(parts), pattern);
+    }
+
+    static Query matching(TermField field, Automaton automaton, String shown) {
+        return field.matching(new AutomatonQuery(
+                new Term(field.name(), shown),
+                Operations.determinize(automaton, WORK_LIMIT),
+                false,
+                field.multiTermRewrite()));
+    }
+
+    static Query regexp(MappedField field, Options options, QueryContext context) {
+        TermField terms = termField(field, "regexp");
+        int syntax = flags(options, options.string("flags", "ALL"), REGEXP_FLAGS);
+        return terms.matching(new RegexpQuery(
+                new Term(field.name(), terms.term(pattern(options, "value", context))),
+                syntax,
+                options.flag("case_insensitive", false) ? RegExp.CASE_INSENSITIVE : 0,
+                RegexpQuery.DEFAULT_PROVIDER,
+                workLimit(options),
+                terms.multiTermRewrite()));
+    }
+
+    static Query fuzzy(MappedField field, Options options, QueryContext context) {
+        TermField terms = termField(field, "fuzzy");
+        BytesRef term = terms.term(pattern(options, "value", context));
+        return Fuzziness.parse(options, "", "transpositions").of(terms, term, context);
+    }
+
+    private static String pattern(Options options, String key, QueryContext context) {
+        options.oneOf("rewrite", "constant_score_blended", "constant_score");
+        return bounded(options.requiredString(key), context);
+    }
+
+    static String bounded(String pattern, QueryContext context) {
+        int limit = context.mapping().limit("index.max_regex_length", 1000);
+        if (pattern.length() > limit) {
+            throw Options.illegal(
+                    "The length of the pattern [%d] has exceeded the allowed maximum of [%d]: see [index.max_regex_length]"
+                            .formatted(pattern.length(), limit));
+        }
+        return pattern;
+    }
+
+    static int workLimit(Options options) {
+        return options.integer("max_determinized_states", WORK_LIMIT, 1, 10 * WORK_LIMIT);
+    }
+
+    /** The bits of flags that are written {@code ONE|OTHER}. */
+    static int flags(Options options, String names, Map<String, Integer> known) {
+        int bits = 0;
+        for (String name : names.split("\\|", -1)) {
+            Integer flag = known.get(name.toUpperCase(Locale.ROOT));
+            if (flag == null) {
+                throw options.refusal("does not know the flag [%s]".formatted(name));
+            }
+            bits |= flag;
+        }
+        return bits;
+    }
+}

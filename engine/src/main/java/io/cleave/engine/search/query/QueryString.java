@@ -1,0 +1,186 @@
+package io.cleave.engine.search.query;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cleave.engine.schema.analysis.Analysis;
+import io.cleave.engine.schema.mapping.Bounds;
+import io.cleave.engine.schema.mapping.MappedField;
+import io.cleave.engine.schema.mapping.Mapping;
+import io.cleave.engine.schema.mapping.TermField;
+import io.cleave.engine.support.json.Options;
+import io.cleave.engine.support.time.DateMath;
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.lucene.queryparser.classic.ParseException;
+import org.apache.lucene.queryparser.classic.QueryParser;
+import org.apache.lucene.queryparser.classic.Token;
+import org.apache.lucene.search.BooleanClause;
+import org.apache.lucene.search.FuzzyQuery;
+import org.apache.lucene.search.IndexSearcher;
+import org.apache.lucene.search.MatchAllDocsQuery;
+import org.apache.lucene.search.Query;
+import org.apache.lucene.search.RegexpQuery;
+import org.apache.lucene.util.automaton.RegExp;
+import org.jspecify.annotations.Nullable;
+
+/** The {@code query_string} query, and so {@code ?q=}: Lucene's classic syntax over the mapping's fields. */
+final class QueryString extends QueryParser {
+    /** The field of a clause that names none. */
+    private static final String UNNAMED = "";
+
+    private static final Pattern LITERALS = Pattern.compile("[^*?\\\\]+");
+
+    private final QueryContext context;
+    private final TypedText typed;
+    private final ZoneId zone;
+    private final int workLimit;
+    private final boolean allowsLeadingWildcard;
+
+    private QueryString(Options options, QueryContext context) {
+        super(UNNAMED, Analysis.KEYWORD);
+        this.context = context;
+        zone = DateMath.zone(options);
+        typed = new TypedText(options, MultiMatch.parse(options), zone, context);
+        workLimit = PatternQueries.workLimit(options);
+        allowsLeadingWildcard = options.flag("allow_leading_wildcard", true);
+        options.oneOf("enable_position_increments", "true");
+        options.oneOf("escape", "false");
+        setSplitOnWhitespace(false);
+        setDefaultOperator(typed.operator == BooleanClause.Occur.MUST ? AND_OPERATOR : OR_OPERATOR);
+    }
+
+    static Query build(Options options, QueryContext context) {
+        QueryString parser = new QueryString(options, context);
+        try {
+            Query parsed = parser.typed.text.isBlank() ? null : parser.parse(parser.typed.text);
+            return parser.typed.finish(parsed);
+        } catch (ParseException failure) {
+            if (failure.getCause() instanceof IndexSearcher.TooManyClauses) {
+                throw QueryContext.tooManyClauses();
+            }
+            throw new CleaveException(
+                    ErrorCode.QUERY_SHARD, "Failed to parse query [%.300s]".formatted(parser.typed.text));
+        }
+    }
+
+    private WeightedFields fields(String name) {
+        return name.equals(UNNAMED) ? typed.defaults : WeightedFields.of(List.of(name), context);
+    }
+
+    @Override
+    protected @Nullable Query getFieldQuery(String name, String text, boolean quoted) {
+        if (name.equals("_exists_")) {
+            return ExactQueries.exists(text, context);
+        }
+
+        if (quoted) {
+            return typed.phrase(fields(name), text, -1, typed.multi.tieBreaker());
+        }
+        if (!name.equals(UNNAMED) && text.length() > 1 && (text.startsWith(">") || text.startsWith("<"))) {
+            boolean included = text.charAt(1) == '=';
+            String end = text.substring(included ? 2 : 1);
+            return text.startsWith(">")
+                    ? getRangeQuery(name, end, null, included, true)
+                    : getRangeQuery(name, null, end, true, included);
+        }
+        return Mapping.isMetadata(name)
+                ? requireNonNull(context.searchable(name))
+                        .termsQuery(List.of((Object[]) text.split("\\s+", -1)), context.now())
+                : typed.words(fields(name), text);
+    }
+
+    @Override
+    protected @Nullable Query getFieldQuery(String name, String text, int slop) {
+        return slop == 0
+                ? getFieldQuery(name, text, true)
+                : typed.phrase(fields(name), text, slop, typed.multi.tieBreaker());
+    }
+
+    @Override
+    protected @Nullable Query getRangeQuery(
+            String name, @Nullable String lower, @Nullable String upper, boolean includesLower, boolean includesUpper) {
+        return typed.onEach(
+                fields(name),
+                field -> field.rangeQuery(new Bounds(
+                        end(field, lower),
+                        includesLower || lower == null,
+                        end(field, upper),
+                        includesUpper || upper == null,
+                        null,
+                        zone,
+                        context.now())));
+    }
+
+    private @Nullable String end(MappedField field, @Nullable String text) {
+        return text != null && field instanceof TermField terms
+                ? typed.normalized(terms, text).text()
+                : text;
+    }
+
+    @Override
+    protected @Nullable Query getPrefixQuery(String name, String prefix) {
+        return typed.prefix(fields(name), prefix);
+    }
+
+    @Override
+    protected @Nullable Query getWildcardQuery(String name, String pattern) {
+        if (pattern.equals("*")) {
+            WeightedFields fields = fields(name);
+            return fields.everything()
+                    ? MatchAllDocsQuery.INSTANCE
+                    : name.equals(UNNAMED)
+                            ? typed.onEach(fields, field -> ExactQueries.exists(field.name(), context))
+                            : ExactQueries.exists(name, context);
+        }
+        if (!allowsLeadingWildcard && (pattern.startsWith("*") || pattern.startsWith("?"))) {
+            throw new CleaveException(
+                    ErrorCode.QUERY_SHARD, "'*' or '?' not allowed as first character in [%s]".formatted(pattern));
+        }
+        return typed.onTerms(
+                fields(name),
+                "wildcard",
+                field -> PatternQueries.wildcard(
+                        field,
+                        LITERALS.matcher(PatternQueries.bounded(pattern, context))
+                                .replaceAll(run -> Matcher.quoteReplacement(
+                                        typed.normalized(field, run.group()).text())),
+                        false));
+    }
+
+    @Override
+    protected @Nullable Query getRegexpQuery(String name, String pattern) {
+        return typed.onTerms(
+                fields(name),
+                "regexp",
+                field -> field.matching(new RegexpQuery(
+                        typed.normalized(field, pattern),
+                        RegExp.ALL,
+                        0,
+                        RegexpQuery.DEFAULT_PROVIDER,
+                        workLimit,
+                        field.multiTermRewrite())));
+    }
+
+    @Override
+    protected float getFuzzyDistance(Token suffix, String term) {
+        return suffix.image.length() == 1 ? Float.NaN : super.getFuzzyDistance(suffix, term);
+    }
+
+    @Override
+    protected @Nullable Query getFuzzyQuery(String name, String term, float distance) {
+        return typed.fuzzy(
+                fields(name),
+                term,
+                Float.isNaN(distance) ? -1 : FuzzyQuery.floatToEdits(distance, term.codePointCount(0, term.length())));
+    }
+
+    @Override
+    protected @Nullable Query getBooleanQuery(List<BooleanClause> clauses) throws ParseException {
+        Query query = super.getBooleanQuery(clauses);
+        return query == null ? null : CompoundQueries.allowingPureNegation(query);
+    }
+}

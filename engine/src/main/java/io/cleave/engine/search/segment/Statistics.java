@@ -1,0 +1,58 @@
+package io.cleave.engine.search.segment;
+
+import io.cleave.engine.support.wire.Codec;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.lucene.index.Term;
+import org.apache.lucene.search.CollectionStatistics;
+import org.apache.lucene.search.TermStatistics;
+
+/** The term statistics of a query, summed over shards, for {@code dfs_query_then_fetch}. */
+public record Statistics(Map<Term, TermStatistics> terms, Map<String, CollectionStatistics> fields) {
+    public static final Codec<Statistics> CODEC = new Codec<>(
+            (out, all) -> out.writeList(
+                            all.terms.entrySet(),
+                            (_, term) -> out.writeString(term.getKey().field())
+                                    .writeBytes(term.getKey().bytes())
+                                    .writeNumber(term.getValue().docFreq())
+                                    .writeNumber(term.getValue().totalTermFreq()))
+                    .writeList(
+                            all.fields.values(),
+                            (_, field) -> out.writeString(field.field())
+                                    .writeNumber(field.maxDoc())
+                                    .writeNumber(field.docCount())
+                                    .writeNumber(field.sumTotalTermFreq())
+                                    .writeNumber(field.sumDocFreq())),
+            in -> {
+                Statistics all = empty();
+                for (int left = in.readIntNumber(); left > 0; left--) {
+                    Term term = new Term(in.readString(), in.readBytes());
+                    all.terms.put(term, new TermStatistics(term.bytes(), in.readNumber(), in.readNumber()));
+                }
+                in.readList(_ -> new CollectionStatistics(
+                                in.readString(), in.readNumber(), in.readNumber(), in.readNumber(), in.readNumber()))
+                        .forEach(field -> all.fields.put(field.field(), field));
+                return all;
+            });
+
+    public static Statistics empty() {
+        return new Statistics(new HashMap<>(), new HashMap<>());
+    }
+
+    public void add(Statistics more) {
+        more.terms.forEach((term, added) -> terms.merge(
+                term,
+                added,
+                (sum, _) -> new TermStatistics(
+                        term.bytes(), sum.docFreq() + added.docFreq(), sum.totalTermFreq() + added.totalTermFreq())));
+        more.fields.forEach((field, added) -> fields.merge(
+                field,
+                added,
+                (sum, _) -> new CollectionStatistics(
+                        field,
+                        sum.maxDoc() + added.maxDoc(),
+                        sum.docCount() + added.docCount(),
+                        sum.sumTotalTermFreq() + added.sumTotalTermFreq(),
+                        sum.sumDocFreq() + added.sumDocFreq())));
+    }
+}
