@@ -84,7 +84,9 @@ public final class SearchResult {
         json.writeEndObject();
         if (!found.aggregations().isEmpty() && tally.shards() > 0) {
             json.writeObjectPropertyStart("aggregations");
-            found.buckets().render(new Rendering(json, style.typedKeys(), style.totalAsNumber(), tally.parts() <= 1));
+            found.buckets()
+                    .reduce(tally.parts() <= 1)
+                    .render(new Rendering(json, style.typedKeys(), style.totalAsNumber()));
             json.writeEndObject();
         }
     }

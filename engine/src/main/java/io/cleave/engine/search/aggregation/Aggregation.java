@@ -45,12 +45,23 @@ interface Aggregation {
         /** Writes what it has merged, in the form that it reads, for another process to go on with. */
         void write(WireWriter out);
 
-        /** Writes the properties of its JSON object. */
-        void render(Rendering out);
+        /** Its part of the answer, once everything has been merged. */
+        Reduced reduce(Reducing reducing);
 
         /** The number that buckets are ordered by, for the rest of a path such as {@code sales>price.max}. */
         default double value(List<String> path) {
             throw Options.illegal("Invalid aggregation order path: it must lead through single buckets to a metric");
         }
+    }
+
+    /** The state of a metric, which is its own part of the answer. */
+    interface MetricResult extends Result, Reduced.Metric {
+        @Override
+        default Reduced reduce(Reducing reducing) {
+            return this;
+        }
+
+        @Override
+        double value(List<String> path);
     }
 }

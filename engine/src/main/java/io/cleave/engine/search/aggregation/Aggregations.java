@@ -165,17 +165,22 @@ public final class Aggregations {
             results.forEach(result -> result.write(out));
         }
 
-        public void render(Rendering out) {
+        /** The answer's tree. With a {@code singleSource}, one aggregator saw every document. */
+        public ReducedAggregations reduce(boolean singleSource) {
+            return reduce(new Reducing(singleSource));
+        }
+
+        ReducedAggregations reduce(Reducing reducing) {
+            ReducedAggregations reduced = new ReducedAggregations(members.size());
             for (int i = 0; i < members.size(); i++) {
                 Named member = members.get(i);
-                out.json.writeObjectPropertyStart(
-                        out.typedKeys ? member.aggregation.typeName() + "#" + member.name : member.name);
-                if (member.meta != null) {
-                    out.json.writePOJOProperty("meta", member.meta);
-                }
-                results.get(i).render(out);
-                out.json.writeEndObject();
+                reduced.add(new ReducedAggregations.Entry(
+                        member.name,
+                        member.aggregation.typeName(),
+                        member.meta,
+                        results.get(i).reduce(reducing)));
             }
+            return reduced;
         }
 
         double value(List<String> path) {

@@ -26,12 +26,6 @@ final class Bucket {
         children.write(out.writeNumber(count));
     }
 
-    /** Writes the count and the aggregations. */
-    void render(Rendering out) {
-        out.json.writeNumberProperty("doc_count", count);
-        children.render(out);
-    }
-
     double value(List<String> path) {
         return path.isEmpty() || path.equals(List.of("doc_count")) ? (double) count : children.value(path);
     }

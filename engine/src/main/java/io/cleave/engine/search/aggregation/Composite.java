@@ -43,7 +43,7 @@ final class Composite implements Aggregation {
             throw options.refusal("needs sources with distinct names, and a value for each of them in [after]");
         }
         children = spec.children();
-        size = options.integer("size", 10, 1, Rendering.MAX_BUCKETS);
+        size = options.integer("size", 10, 1, Reducing.MAX_BUCKETS);
         after = given instanceof Map<?, ?> key ? parseKey(key) : null;
     }
 
@@ -98,18 +98,20 @@ final class Composite implements Aggregation {
             }
 
             @Override
-            public void render(Rendering out) {
-                if (!buckets.isEmpty()) {
-                    writeKey(out.json.writeName("after_key"), buckets.lastKey());
-                }
-                out.startBuckets(false);
-                buckets.forEach((key, bucket) -> {
-                    out.startBucket(null);
-                    writeKey(out.json.writeName("key"), key);
-                    bucket.render(out);
-                    out.json.writeEndObject();
-                });
-                out.endBuckets(false);
+            public Reduced reduce(Reducing reducing) {
+                return new Reduced.Several(
+                        buckets.entrySet().stream()
+                                .map(entry -> reducing.bucket(
+                                        entry.getValue(),
+                                        ReducedBucket.Label.named(
+                                                "", out -> writeKey(out.json.writeName("key"), entry.getKey()))))
+                                .toList(),
+                        false,
+                        out -> {
+                            if (!buckets.isEmpty()) {
+                                writeKey(out.json.writeName("after_key"), buckets.lastKey());
+                            }
+                        });
             }
         };
     }

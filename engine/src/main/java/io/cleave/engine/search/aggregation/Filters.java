@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.apache.lucene.search.ScoreMode;
 import org.apache.lucene.util.Bits;
 
@@ -100,20 +101,19 @@ final class Filters extends FixedBuckets {
     }
 
     @Override
-    void render(List<Bucket> buckets, Rendering out) {
+    Reduced reduce(List<Bucket> buckets, Reducing reducing) {
         if (!typeName().equals("filters")) {
-            super.render(buckets, out);
-            return;
+            return super.reduce(buckets, reducing);
         }
-        out.startBuckets(keyed);
-        for (int i = 0; i < buckets.size(); i++) {
-            out.startBucket(keyed ? names.get(i) : null);
-            if (!keyed && !names.isEmpty()) {
-                out.json.writeStringProperty("key", names.get(i));
-            }
-            buckets.get(i).render(out);
-            out.json.writeEndObject();
-        }
-        out.endBuckets(keyed);
+        return new Reduced.Several(
+                IntStream.range(0, buckets.size())
+                        .mapToObj(i -> reducing.bucket(buckets.get(i), label(i)))
+                        .toList(),
+                keyed);
+    }
+
+    private ReducedBucket.Label label(int position) {
+        String name = names.isEmpty() ? Integer.toString(position) : names.get(position);
+        return keyed || names.isEmpty() ? ReducedBucket.Label.named(name, _ -> {}) : ReducedBucket.Label.named(name);
     }
 }

@@ -28,13 +28,13 @@ abstract class FixedBuckets implements Aggregation {
 
     abstract Splitter splitter(Scope scope) throws IOException;
 
-    /** How many buckets there are. An aggregation that overrides this also lists them, in {@link #render}. */
+    /** How many buckets there are. An aggregation that overrides this also lists them, in {@link #reduce}. */
     int width() {
         return 1;
     }
 
-    void render(List<Bucket> buckets, Rendering out) {
-        buckets.getFirst().render(out);
+    Reduced reduce(List<Bucket> buckets, Reducing reducing) {
+        return reducing.single(buckets.getFirst());
     }
 
     double value(List<Bucket> buckets, List<String> path) {
@@ -92,8 +92,8 @@ abstract class FixedBuckets implements Aggregation {
             }
 
             @Override
-            public void render(Rendering out) {
-                FixedBuckets.this.render(buckets, out);
+            public Reduced reduce(Reducing reducing) {
+                return FixedBuckets.this.reduce(buckets, reducing);
             }
 
             @Override

@@ -106,7 +106,7 @@ final class Histogram implements Aggregation {
                         .mapToLong(table::key)
                         .filter(Histogram.this::withinHardBounds)
                         .toArray();
-                Rendering.checkBuckets(minCount <= 1 ? cells.length : 0);
+                Reducing.checkBuckets(minCount <= 1 ? cells.length : 0);
                 out.writeNumber(cells.length);
                 for (long cell : cells) {
                     table.write(parent, cell, inner, out.writeNumber(cell));
@@ -139,34 +139,30 @@ final class Histogram implements Aggregation {
             if (!buckets.isEmpty()) {
                 for (long cell = buckets.firstKey(), last = buckets.lastKey(); cell < last; cell = grid.next(cell)) {
                     bucket(cell);
-                    Rendering.checkBuckets(buckets.size());
+                    Reducing.checkBuckets(buckets.size());
                 }
             }
         }
 
         @Override
         public void write(WireWriter out) {
-            Rendering.checkBuckets(minCount <= 1 ? buckets.size() : 0);
+            Reducing.checkBuckets(minCount <= 1 ? buckets.size() : 0);
             out.writeNumber(buckets.size());
             buckets.forEach((cell, bucket) -> bucket.write(out.writeNumber(cell)));
         }
 
         @Override
-        public void render(Rendering out) {
+        public Reduced reduce(Reducing reducing) {
             if (minCount == 0) {
                 fillGaps();
             }
-            out.startBuckets(keyed);
-            buckets.values().stream()
-                    .filter(bucket -> bucket.count >= minCount)
-                    .sorted(order.ofResults())
-                    .forEachOrdered(bucket -> {
-                        out.startBucket(keyed ? values.format().show(bucket.key).toString() : null);
-                        out.key(bucket.key, values.format());
-                        bucket.render(out);
-                        out.json.writeEndObject();
-                    });
-            out.endBuckets(keyed);
+            return new Reduced.Several(
+                    buckets.values().stream()
+                            .filter(bucket -> bucket.count >= minCount)
+                            .sorted(order.ofResults())
+                            .map(bucket -> reducing.bucket(bucket, ReducedBucket.Label.of(bucket.key, values.format())))
+                            .toList(),
+                    keyed);
         }
     }
 }

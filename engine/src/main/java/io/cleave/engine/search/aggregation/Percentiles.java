@@ -136,7 +136,7 @@ final class Percentiles extends Sketched {
                     out.json.writeEndObject();
                 }
             }
-            out.endBuckets(keyed);
+            var _ = keyed ? out.json.writeEndObject() : out.json.writeEndArray();
         }
     }
 }

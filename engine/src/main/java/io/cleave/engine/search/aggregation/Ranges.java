@@ -7,6 +7,7 @@ import io.cleave.engine.support.json.Options;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A bucket for each of some ranges of numbers or dates. A range holds its start and not its end. */
@@ -122,12 +123,17 @@ final class Ranges extends FixedBuckets {
     }
 
     @Override
-    void render(List<Bucket> buckets, Rendering out) {
-        out.startBuckets(keyed);
-        for (int i = 0; i < buckets.size(); i++) {
-            Range range = ranges.get(i);
-            String key = range.key == null ? text(range.from.shown) + "-" + text(range.to.shown) : range.key;
-            out.startBucket(keyed ? key : null);
+    Reduced reduce(List<Bucket> buckets, Reducing reducing) {
+        return new Reduced.Several(
+                IntStream.range(0, buckets.size())
+                        .mapToObj(i -> reducing.bucket(buckets.get(i), label(ranges.get(i))))
+                        .toList(),
+                keyed);
+    }
+
+    private ReducedBucket.Label label(Range range) {
+        String key = range.key == null ? text(range.from.shown) + "-" + text(range.to.shown) : range.key;
+        return ReducedBucket.Label.named(key, out -> {
             if (!keyed) {
                 out.json.writeStringProperty("key", key);
             }
@@ -137,10 +143,7 @@ final class Ranges extends FixedBuckets {
             if (Double.isFinite(range.to.shown)) {
                 out.number("to", range.to.shown, values.format());
             }
-            buckets.get(i).render(out);
-            out.json.writeEndObject();
-        }
-        out.endBuckets(keyed);
+        });
     }
 
     private String text(double end) {

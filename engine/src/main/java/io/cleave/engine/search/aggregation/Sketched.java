@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** A metric that keeps a sketch of each bucket's values: exact while they are few, and of bounded size after that. */
 abstract class Sketched implements Aggregation {
     /** The state of one bucket, on a node and on the coordinator alike. */
-    interface Sketch extends Result {
+    interface Sketch extends MetricResult {
         void add(long value);
 
         long bytes();

@@ -122,7 +122,7 @@ final class Stats implements Aggregation {
 
     @Override
     public Result newResult() {
-        return new Result() {
+        return new MetricResult() {
             private final DoubleSummaryStatistics total = new DoubleSummaryStatistics();
 
             @Override

@@ -222,7 +222,7 @@ final class TermsAggregation implements Aggregation {
         }
 
         @Override
-        public void render(Rendering out) {
+        public Reduced reduce(Reducing reducing) {
             List<Bucket> top = buckets.values().stream()
                     .filter(bucket -> bucket.count >= minCount)
                     .sorted(order.ofResults())
@@ -232,22 +232,22 @@ final class TermsAggregation implements Aggregation {
                             top.stream(), buckets.values().stream().filter(bucket -> bucket.count < minCount))
                     .mapToLong(bucket -> bucket.count)
                     .sum();
-            out.json
-                    .writeNumberProperty("doc_count_error_upper_bound", out.singleSource ? 0 : error)
-                    .writeNumberProperty("sum_other_doc_count", total - accounted);
-            out.startBuckets(false);
-            for (Bucket bucket : top) {
-                out.startBucket(null);
-                out.key(bucket.key, values.format());
-                if (showsErrors) {
-                    out.json.writeNumberProperty(
-                            "doc_count_error_upper_bound",
-                            out.singleSource ? 0 : error == UNKNOWN_ERROR ? error : error - bucket.errorsRuledOut);
-                }
-                bucket.render(out);
-                out.json.writeEndObject();
-            }
-            out.endBuckets(false);
+            return new Reduced.Several(
+                    top.stream()
+                            .map(bucket -> reducing.bucket(bucket, label(bucket, reducing)))
+                            .toList(),
+                    false,
+                    out -> out.json
+                            .writeNumberProperty("doc_count_error_upper_bound", reducing.singleSource ? 0 : error)
+                            .writeNumberProperty("sum_other_doc_count", total - accounted));
+        }
+
+        private ReducedBucket.Label label(Bucket bucket, Reducing reducing) {
+            ReducedBucket.Label key = ReducedBucket.Label.of(bucket.key, values.format());
+            long bound = reducing.singleSource ? 0 : error == UNKNOWN_ERROR ? error : error - bucket.errorsRuledOut;
+            return showsErrors
+                    ? key.and(out -> out.json.writeNumberProperty("doc_count_error_upper_bound", bound))
+                    : key;
         }
     }
 }

@@ -125,7 +125,7 @@ final class TopHits implements Aggregation {
 
     @Override
     public Result newResult() {
-        return new Result() {
+        return new MetricResult() {
             private List<Hit> hits = List.of();
             private long count;
 
@@ -138,6 +138,11 @@ final class TopHits implements Aggregation {
             @Override
             public void write(WireWriter out) {
                 out.writeNumber(count).writeList(hits, Hit.CODEC::write);
+            }
+
+            @Override
+            public double value(List<String> path) {
+                throw Options.illegal("Invalid aggregation path: [top_hits] has no number");
             }
 
             @Override
