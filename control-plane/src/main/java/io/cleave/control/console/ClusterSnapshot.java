@@ -14,6 +14,7 @@ import io.cleave.control.state.ClusterState;
 import io.cleave.model.control.CoreReport;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.model.text.Glob;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Health;
 import io.cleave.model.topology.Shard;
@@ -26,7 +27,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.PatternMatchUtils;
 
 /** The cluster at one moment, in the console's terms. */
 record ClusterSnapshot(ClusterState state, Membership membership) {
@@ -50,9 +50,7 @@ record ClusterSnapshot(ClusterState state, Membership membership) {
 
     /** A filter without a star matches anywhere in a name. */
     static boolean matches(String filter, String name) {
-        return filter.contains("*")
-                ? PatternMatchUtils.simpleMatch(filter.strip(), name)
-                : name.contains(filter.strip());
+        return filter.contains("*") ? Glob.matches(filter.strip(), name) : name.contains(filter.strip());
     }
 
     DocumentCollection collection(String name) {

@@ -1,5 +1,6 @@
 package io.cleave.control.placement;
 
+import io.cleave.model.text.Glob;
 import io.cleave.model.topology.Node;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,7 +10,6 @@ import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.PatternMatchUtils;
 
 /** One setting such as {@code index.routing.allocation.require.disk = ssd}. Values may hold {@code *}. */
 public record NodeFilter(Kind kind, String attribute, List<String> values) {
@@ -37,7 +37,7 @@ public record NodeFilter(Kind kind, String attribute, List<String> values) {
 
     boolean matches(Node node) {
         String actual = valueOn(node);
-        Predicate<String> fits = value -> PatternMatchUtils.simpleMatch(value, actual);
+        Predicate<String> fits = value -> actual != null && Glob.matches(value, actual);
         return kind == Kind.REQUIRE
                 ? values.stream().allMatch(fits)
                 : values.stream().anyMatch(fits);

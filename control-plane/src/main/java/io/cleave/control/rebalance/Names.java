@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.model.text.Glob;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Node;
 import io.cleave.model.topology.Topology;
@@ -13,7 +14,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import org.springframework.util.PatternMatchUtils;
 
 /** Finds the collections and nodes that a request names. */
 final class Names {
@@ -35,9 +35,7 @@ final class Names {
         Set<String> all = topology.collectionIds().keySet();
         List<String> names = all.contains(item)
                 ? List.of(item)
-                : all.stream()
-                        .filter(name -> PatternMatchUtils.simpleMatch(item, name))
-                        .toList();
+                : all.stream().filter(name -> Glob.matches(item, name)).toList();
         if (names.isEmpty()) {
             throw new CleaveException(ErrorCode.INDEX_NOT_FOUND, "no collection matches [%s]".formatted(item));
         }

@@ -1,6 +1,6 @@
 package io.cleave.node.coordination.backup;
 
-import io.cleave.engine.support.json.BodyObject;
+import io.cleave.engine.support.json.Options;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.lifecycle.Ageing;
@@ -29,7 +29,7 @@ import java.util.stream.Stream;
  * @param lenient whether a name or a pattern may match nothing, as long as another matches
  */
 public record SnapshotScope(List<String> indices, boolean lenient, boolean globalState) {
-    public static SnapshotScope read(BodyObject body, boolean globalStateByDefault) {
+    public static SnapshotScope read(Options body, boolean globalStateByDefault) {
         return new SnapshotScope(
                 body.strings("indices").stream()
                         .flatMap(list -> Patterns.of(list).parts().stream())

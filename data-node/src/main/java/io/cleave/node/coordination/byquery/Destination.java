@@ -2,8 +2,8 @@ package io.cleave.node.coordination.byquery;
 
 import io.cleave.engine.schema.format.StoredDocument;
 import io.cleave.engine.schema.source.SourceFilter;
-import io.cleave.engine.support.json.BodyObject;
 import io.cleave.engine.support.json.Errors;
+import io.cleave.engine.support.json.Options;
 import io.cleave.node.coordination.documents.Item;
 import io.cleave.node.coordination.documents.Item.Verb;
 import io.cleave.node.coordination.search.Matches;
@@ -22,14 +22,14 @@ public record Destination(
         String versionType,
         String routing,
         @Nullable String pipeline) {
-    public static Destination read(BodyObject dest) {
+    public static Destination read(Options dest) {
         Destination destination = new Destination(
                 dest.string("index", ""),
                 dest.oneOf("op_type", "index", "create").equals("create"),
                 dest.oneOf("version_type", "internal", "external", "external_gt", "external_gte"),
                 dest.string("routing", "keep"),
                 dest.string("pipeline"));
-        dest.requireFullyRead();
+        dest.done();
         if (destination.index.isEmpty()) {
             throw Errors.invalid("[dest.index] must be specified");
         }

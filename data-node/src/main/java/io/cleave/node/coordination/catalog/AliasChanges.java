@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.search.query.QueryContext;
-import io.cleave.engine.support.json.BodyObject;
 import io.cleave.engine.support.json.Errors;
+import io.cleave.engine.support.json.Options;
 import io.cleave.model.control.Edit;
 import io.cleave.model.definition.Definition;
 import io.cleave.model.error.CleaveException;
@@ -41,7 +41,7 @@ public final class AliasChanges {
     }
 
     /** An alias in its stored form. The object may hold nothing else that is unread. */
-    public static Map<String, Object> readBody(BodyObject given) {
+    public static Map<String, Object> readBody(Options given) {
         Map<String, Object> body = new TreeMap<>();
         Map<String, Object> filter = given.map(Alias.FILTER);
         if (!filter.isEmpty()) {
@@ -60,7 +60,7 @@ public final class AliasChanges {
                 body.put(key, given.flag(key, false));
             }
         }
-        given.requireFullyRead();
+        given.done();
         return body;
     }
 

@@ -2,7 +2,7 @@ package io.cleave.node.coordination.catalog;
 
 import io.cleave.engine.schema.mapping.MappingJson;
 import io.cleave.engine.schema.mapping.SearchOnlyAnalyzers;
-import io.cleave.engine.support.json.BodyObject;
+import io.cleave.engine.support.json.Options;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;
@@ -13,17 +13,17 @@ public record Blueprint(
     public static final Blueprint EMPTY = new Blueprint(Map.of(), Map.of(), Map.of());
 
     /** Reads the three keys, and leaves any others to the caller. */
-    static Blueprint read(BodyObject body) {
+    static Blueprint read(Options body) {
         Map<String, Map<String, Object>> aliases = new TreeMap<>();
         body.map("aliases")
-                .forEach((name, alias) -> aliases.put(name, AliasChanges.readBody(new BodyObject(name, alias))));
+                .forEach((name, alias) -> aliases.put(name, AliasChanges.readBody(Options.body(name, alias))));
         return new Blueprint(IndexSettings.parse(body.map("settings")), body.map("mappings"), aliases);
     }
 
     /** Reads an object that may hold nothing else. */
-    public static Blueprint readAll(BodyObject body) {
+    public static Blueprint readAll(Options body) {
         Blueprint blueprint = read(body);
-        body.requireFullyRead();
+        body.done();
         return blueprint;
     }
 

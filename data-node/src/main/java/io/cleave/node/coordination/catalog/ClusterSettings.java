@@ -1,12 +1,12 @@
 package io.cleave.node.coordination.catalog;
 
+import io.cleave.model.text.Glob;
 import io.cleave.model.topology.RateLimit;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.coordination.remote.RemoteSettings;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.springframework.util.PatternMatchUtils;
 
 /** The settings of the whole cluster, as its topology holds them. */
 public final class ClusterSettings {
@@ -45,7 +45,7 @@ public final class ClusterSettings {
         }
         return Stream.of(rules.split(",", -1))
                 .map(String::strip)
-                .filter(rule -> PatternMatchUtils.simpleMatch(rule.replaceFirst("^[+-]", ""), name))
+                .filter(rule -> Glob.matches(rule.replaceFirst("^[+-]", ""), name))
                 .findFirst()
                 .filter(rule -> !rule.startsWith("-"))
                 .isPresent();

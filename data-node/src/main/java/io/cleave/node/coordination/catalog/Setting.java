@@ -2,11 +2,11 @@ package io.cleave.node.coordination.catalog;
 
 import io.cleave.engine.support.json.Errors;
 import io.cleave.model.error.CleaveException;
+import io.cleave.model.text.Glob;
 import io.cleave.model.units.TimeValue;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
-import org.springframework.util.PatternMatchUtils;
 
 /**
  * The rule for one setting, or for all that a pattern names.
@@ -51,7 +51,7 @@ public record Setting(String pattern, boolean dynamic, BiConsumer<String, String
     public static void checkAll(List<Setting> rules, Map<String, Object> settings, boolean onlyDynamic) {
         settings.forEach((name, value) -> {
             Setting rule = rules.stream()
-                    .filter(each -> PatternMatchUtils.simpleMatch(each.pattern, name))
+                    .filter(each -> Glob.matches(each.pattern, name))
                     .findFirst()
                     .orElseThrow(() -> Errors.illegalArgument("unknown or unsupported setting [%s]".formatted(name)));
             if (onlyDynamic && !rule.dynamic) {

@@ -1,14 +1,14 @@
 package io.cleave.node.coordination.catalog;
 
-import io.cleave.engine.support.json.BodyObject;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.json.Json;
+import io.cleave.engine.support.json.Options;
+import io.cleave.model.text.Glob;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
-import org.springframework.util.PatternMatchUtils;
 
 /** Settings are stored flat, by full name, each a string or a list of strings. Users may nest them. */
 public final class Settings {
@@ -35,7 +35,9 @@ public final class Settings {
                 case null -> leaves.accept(path + key, RESET);
                 case Map<?, ?> nested -> walk(path + key + ".", Json.asObject(nested), leaves);
                 case List<?> _ ->
-                    leaves.accept(path + key, new BodyObject("settings", Map.of(key, value)).strings(key));
+                    leaves.accept(
+                            path + key,
+                            Options.body("settings", Map.of(key, value)).strings(key));
                 default -> leaves.accept(path + key, value.toString());
             }
         });
@@ -46,7 +48,7 @@ public final class Settings {
         Map<String, Object> result = new TreeMap<>(stored);
         change.forEach((name, value) -> {
             if (RESET.equals(value)) {
-                result.keySet().removeIf(key -> PatternMatchUtils.simpleMatch(name, key));
+                result.keySet().removeIf(key -> Glob.matches(name, key));
             }
         });
         result.putAll(change);

@@ -1,9 +1,10 @@
 package io.cleave.node.coordination.catalog;
 
-import io.cleave.engine.support.json.BodyObject;
 import io.cleave.engine.support.json.Errors;
+import io.cleave.engine.support.json.Options;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.model.text.Glob;
 import io.cleave.model.topology.Entries;
 import io.cleave.model.topology.Topology;
 import java.util.Comparator;
@@ -15,7 +16,6 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.PatternMatchUtils;
 
 /**
  * What new collections with matching names start from, or a component of that.
@@ -56,7 +56,7 @@ public record Template(
     }
 
     public static Template read(Kind kind, String name, Map<String, Object> json) {
-        BodyObject body = new BodyObject(kind.label(), json);
+        Options body = Options.body(kind.label(), json);
         List<String> patterns = kind == Kind.COMPONENT_TEMPLATE ? List.of() : body.strings("index_patterns");
         if (patterns.isEmpty() && kind != Kind.COMPONENT_TEMPLATE) {
             throw Errors.invalid("index patterns are missing");
@@ -65,26 +65,26 @@ public record Template(
                 pattern -> Names.checkTemplate(pattern.replace('*', 'x').toLowerCase(Locale.ROOT)));
         Map<String, Object> notes = new TreeMap<>();
         if (body.has("version")) {
-            notes.put("version", body.number("version", 0));
+            notes.put("version", body.whole("version", 0));
         }
         if (body.has("_meta")) {
             notes.put("_meta", body.map("_meta"));
         }
         long rank = switch (kind) {
-            case TEMPLATE -> body.number("order", 0);
-            case INDEX_TEMPLATE -> body.number("priority", 0);
+            case TEMPLATE -> body.whole("order", 0);
+            case INDEX_TEMPLATE -> body.whole("priority", 0);
             case COMPONENT_TEMPLATE -> 0;
         };
         List<String> components = kind == Kind.INDEX_TEMPLATE ? body.strings("composed_of") : List.of();
         Blueprint blueprint = kind == Kind.TEMPLATE ? Blueprint.read(body) : Blueprint.readAll(body.object("template"));
         boolean makesStreams = kind == Kind.INDEX_TEMPLATE && body.has("data_stream");
         if (makesStreams) {
-            BodyObject stream = body.object("data_stream");
+            Options stream = body.object("data_stream");
             stream.oneOf("hidden", "false");
             stream.oneOf("allow_custom_routing", "false");
-            stream.requireFullyRead();
+            stream.done();
         }
-        body.requireFullyRead();
+        body.done();
         return new Template(kind, name, patterns, rank, components, blueprint, makesStreams, notes);
     }
 
@@ -140,7 +140,7 @@ public record Template(
 
     private static List<Template> matching(List<Template> templates, String collection) {
         return templates.stream()
-                .filter(template -> PatternMatchUtils.simpleMatch(template.patterns.toArray(String[]::new), collection))
+                .filter(template -> Glob.matchesAny(template.patterns, collection))
                 .sorted(Comparator.comparingLong(Template::rank))
                 .toList();
     }
@@ -191,8 +191,7 @@ public record Template(
         } else {
             name = one.contains("*") ? other : one;
         }
-        return Optional.of(name)
-                .filter(_ -> PatternMatchUtils.simpleMatch(one, name) && PatternMatchUtils.simpleMatch(other, name));
+        return Optional.of(name).filter(_ -> Glob.matches(one, name) && Glob.matches(other, name));
     }
 
     private static String middle(String pattern) {

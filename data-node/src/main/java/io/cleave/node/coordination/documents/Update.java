@@ -1,9 +1,9 @@
 package io.cleave.node.coordination.documents;
 
 import io.cleave.engine.schema.source.SourceFilter;
-import io.cleave.engine.support.json.BodyObject;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.json.Json;
+import io.cleave.engine.support.json.Options;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -38,11 +38,11 @@ public record Update(
         BytesRef upsert = parts.remove("upsert");
         Map<String, Object> rest = new HashMap<>();
         parts.forEach((name, value) -> rest.put(name, Json.read(value)));
-        BodyObject options = new BodyObject("UpdateRequest", rest);
+        Options options = Options.body("UpdateRequest", rest);
         boolean patchIsUpsert = options.flag("doc_as_upsert", false);
         boolean detectNoop = options.flag("detect_noop", true);
-        Object shown = options.value("_source");
-        options.requireFullyRead();
+        Object shown = options.take("_source");
+        options.done();
         if (patch == null) {
             throw Errors.invalid("doc is missing");
         }

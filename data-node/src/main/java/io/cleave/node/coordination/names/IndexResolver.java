@@ -5,6 +5,7 @@ import io.cleave.model.access.Privilege;
 import io.cleave.model.access.Rights;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.model.text.Glob;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.coordination.access.Caller;
@@ -18,7 +19,6 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
-import org.springframework.util.PatternMatchUtils;
 
 /**
  * Resolves index expressions against one topology, and within the rights of the request's caller: a name that the caller
@@ -153,7 +153,7 @@ public final class IndexResolver {
         for (String written : expression.split(",", -1)) {
             String part = DatedNames.resolve(written);
             if (afterPattern && part.startsWith("-")) {
-                names.removeIf(name -> PatternMatchUtils.simpleMatch(part.substring(1), name));
+                names.removeIf(name -> Glob.matches(part.substring(1), name));
             } else if (part.equals("_all") || part.contains("*")) {
                 List<String> matches = expand(topology, part, options, caller);
                 if (matches.isEmpty() && !options.allowNoIndices()) {
@@ -187,15 +187,14 @@ public final class IndexResolver {
         boolean hiddenToo = options.expandHidden() || pattern.startsWith(".");
         for (DocumentCollection collection : topology.published()) {
             boolean hidden = "true".equals(collection.definition().settings().get("index.hidden"));
-            if ((hiddenToo || !hidden) && (everything || PatternMatchUtils.simpleMatch(pattern, collection.name()))) {
+            if ((hiddenToo || !hidden) && (everything || Glob.matches(pattern, collection.name()))) {
                 matches.add(collection.name());
             }
         }
         // Aliases add nothing to every collection, unless they are the caller's only way to some.
         if (!everything || !caller.may(caller.onNames(), "*")) {
             aliases(topology).forEach((name, aliases) -> {
-                if ((hiddenToo || !aliases.getFirst().isHidden())
-                        && (everything || PatternMatchUtils.simpleMatch(pattern, name))) {
+                if ((hiddenToo || !aliases.getFirst().isHidden()) && (everything || Glob.matches(pattern, name))) {
                     matches.add(name);
                 }
             });

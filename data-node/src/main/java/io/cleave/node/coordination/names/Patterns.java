@@ -1,8 +1,8 @@
 package io.cleave.node.coordination.names;
 
+import io.cleave.model.text.Glob;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.PatternMatchUtils;
 
 /** Lists of names and patterns that select among aliases, templates, settings or columns. */
 public record Patterns(List<String> parts) {
@@ -16,7 +16,7 @@ public record Patterns(List<String> parts) {
         for (int position = parts.size() - 1; position >= 0; position--) {
             String part = parts.get(position);
             boolean excluding = position > 0 && part.startsWith("-");
-            if (part.equals("_all") || PatternMatchUtils.simpleMatch(excluding ? part.substring(1) : part, name)) {
+            if (part.equals("_all") || Glob.matches(excluding ? part.substring(1) : part, name)) {
                 return !excluding;
             }
         }

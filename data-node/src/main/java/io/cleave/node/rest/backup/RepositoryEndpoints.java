@@ -12,6 +12,7 @@ import io.cleave.node.rest.common.Acknowledged;
 import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
@@ -39,11 +40,11 @@ final class RepositoryEndpoints implements Endpoints {
 
     @Override
     public void addTo(Routes routes) {
-        routes.add(this::put, "PUT,POST /_snapshot/{repository}")
-                .add(this::show, "GET /_snapshot", "GET /_snapshot/{repository}")
-                .add(this::forget, "DELETE /_snapshot/{repository}")
-                .add(this::verify, "POST /_snapshot/{repository}/_verify")
-                .add(this::cleanUp, "POST /_snapshot/{repository}/_cleanup");
+        routes.add(Need.ADMINISTER, this::put, "PUT,POST /_snapshot/{repository}")
+                .add(Need.ADMINISTER, this::show, "GET /_snapshot", "GET /_snapshot/{repository}")
+                .add(Need.ADMINISTER, this::forget, "DELETE /_snapshot/{repository}")
+                .add(Need.ADMINISTER, this::verify, "POST /_snapshot/{repository}/_verify")
+                .add(Need.ADMINISTER, this::cleanUp, "POST /_snapshot/{repository}/_cleanup");
     }
 
     private Handler.Work put(Request request) {

@@ -3,8 +3,8 @@ package io.cleave.node.rest.backup;
 import static java.util.Objects.requireNonNull;
 
 import io.cleave.engine.support.concurrent.Deadline;
-import io.cleave.engine.support.json.BodyObject;
 import io.cleave.engine.support.json.Errors;
+import io.cleave.engine.support.json.Options;
 import io.cleave.model.control.Edit;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
@@ -21,6 +21,7 @@ import io.cleave.node.coordination.catalog.Restoration;
 import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
@@ -60,7 +61,7 @@ final class RestoreEndpoint implements Endpoints {
 
     @Override
     public void addTo(Routes routes) {
-        routes.add(this::restore, "POST /_snapshot/{repository}/{snapshot}/_restore");
+        routes.add(Need.ADMINISTER, this::restore, "POST /_snapshot/{repository}/{snapshot}/_restore");
     }
 
     static void requireNoRestore(Topology topology, Predicate<Restore> which) {
@@ -80,7 +81,7 @@ final class RestoreEndpoint implements Endpoints {
         String name = request.variable("snapshot");
         boolean waits = request.flag("wait_for_completion", false);
         Deadline deadline = CommonParameters.changeDeadline(request);
-        Wish wish = read(new BodyObject("restore", request.bodyObject()));
+        Wish wish = read(Options.body("restore", request.bodyObject()));
         return () -> {
             Repository repository = repositories.open(repositoryName);
             Snapshot snapshot =
@@ -126,7 +127,7 @@ final class RestoreEndpoint implements Endpoints {
                 UUID.randomUUID().toString(), name, stream, saved.shards().size(), saved.definition(), origin);
     }
 
-    private static Wish read(BodyObject body) {
+    private static Wish read(Options body) {
         Restoration.Aliases aliases = !body.has("include_aliases")
                 ? Restoration.Aliases.UNLESS_DOUBLING
                 : body.flag("include_aliases", true) ? Restoration.Aliases.ALL : Restoration.Aliases.NONE;
@@ -136,7 +137,7 @@ final class RestoreEndpoint implements Endpoints {
                 new Restoration.Adjustments(
                         body.map("index_settings"), body.strings("ignore_index_settings"), aliases));
         body.oneOf("partial", "false");
-        body.requireFullyRead();
+        body.done();
         return wish;
     }
 

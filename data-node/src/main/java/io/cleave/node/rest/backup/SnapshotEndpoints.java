@@ -1,7 +1,7 @@
 package io.cleave.node.rest.backup;
 
 import io.cleave.engine.support.concurrent.Futures;
-import io.cleave.engine.support.json.BodyObject;
+import io.cleave.engine.support.json.Options;
 import io.cleave.node.cluster.topology.Topologies;
 import io.cleave.node.coordination.backup.SnapshotNames;
 import io.cleave.node.coordination.backup.SnapshotRunner;
@@ -11,6 +11,7 @@ import io.cleave.node.coordination.names.Patterns;
 import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
@@ -41,9 +42,9 @@ final class SnapshotEndpoints implements Endpoints {
 
     @Override
     public void addTo(Routes routes) {
-        routes.add(this::take, "PUT,POST /_snapshot/{repository}/{snapshot}")
-                .add(this::show, "GET /_snapshot/{repository}/{snapshot}")
-                .add(this::delete, "DELETE /_snapshot/{repository}/{snapshot}");
+        routes.add(Need.ADMINISTER, this::take, "PUT,POST /_snapshot/{repository}/{snapshot}")
+                .add(Need.ADMINISTER, this::show, "GET /_snapshot/{repository}/{snapshot}")
+                .add(Need.ADMINISTER, this::delete, "DELETE /_snapshot/{repository}/{snapshot}");
     }
 
     private Handler.Work take(Request request) {
@@ -51,7 +52,7 @@ final class SnapshotEndpoints implements Endpoints {
         String name = SnapshotNames.checked("snapshot", request.variable("snapshot"));
         boolean waits = request.flag("wait_for_completion", false);
         CommonParameters.readLocally(request);
-        BodyObject body = new BodyObject("snapshot", request.bodyObject());
+        Options body = Options.body("snapshot", request.bodyObject());
         SnapshotScope scope = SnapshotScope.read(body, true);
         List<String> expandWildcards = body.strings("expand_wildcards");
         SnapshotRunner.Order order = new SnapshotRunner.Order(
@@ -60,7 +61,7 @@ final class SnapshotEndpoints implements Endpoints {
                 scope.globalState(),
                 body.map("metadata"));
         body.oneOf("partial", "false");
-        body.requireFullyRead();
+        body.done();
         return () -> {
             Repository repository = repositories.open(repositoryName);
             CompletableFuture<Snapshot> ended = runner.begin(repository, order);

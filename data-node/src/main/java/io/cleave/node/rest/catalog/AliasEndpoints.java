@@ -1,7 +1,7 @@
 package io.cleave.node.rest.catalog;
 
-import io.cleave.engine.support.json.BodyObject;
 import io.cleave.engine.support.json.Errors;
+import io.cleave.engine.support.json.Options;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.DocumentCollection;
@@ -18,6 +18,7 @@ import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
 import io.cleave.node.rest.http.Method;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
@@ -52,6 +53,7 @@ final class AliasEndpoints implements Endpoints {
     @Override
     public void addTo(Routes routes) {
         routes.add(
+                        Need.VIEW,
                         this::get,
                         "GET /_alias",
                         "GET /_aliases",
@@ -59,9 +61,9 @@ final class AliasEndpoints implements Endpoints {
                         "GET /{index}/_alias",
                         "GET /{index}/_aliases",
                         "GET /{index}/_alias/{name}")
-                .add(this::put, "PUT,POST /{index}/_alias/{name}", "PUT,POST /{index}/_aliases/{name}")
-                .add(this::delete, "DELETE /{index}/_alias/{name}", "DELETE /{index}/_aliases/{name}")
-                .add(this::update, "POST /_aliases");
+                .add(Need.ADMINISTER, this::put, "PUT,POST /{index}/_alias/{name}", "PUT,POST /{index}/_aliases/{name}")
+                .add(Need.ADMINISTER, this::delete, "DELETE /{index}/_alias/{name}", "DELETE /{index}/_aliases/{name}")
+                .add(Need.ADMINISTER, this::update, "POST /_aliases");
     }
 
     private Handler.Work get(Request request) {
@@ -93,7 +95,7 @@ final class AliasEndpoints implements Endpoints {
     }
 
     private Handler.Work put(Request request) {
-        Map<String, Object> body = AliasChanges.readBody(new BodyObject("alias", request.bodyObject()));
+        Map<String, Object> body = AliasChanges.readBody(Options.body("alias", request.bodyObject()));
         return applying(request, List.of(adding(request.variable("index"), List.of(request.variable("name")), body)));
     }
 
@@ -103,9 +105,9 @@ final class AliasEndpoints implements Endpoints {
     }
 
     private Handler.Work update(Request request) {
-        BodyObject body = new BodyObject("aliases", request.bodyObject());
+        Options body = Options.body("aliases", request.bodyObject());
         List<Step> steps = body.list("actions").stream().map(this::readStep).toList();
-        body.requireFullyRead();
+        body.done();
         if (steps.isEmpty()) {
             throw Errors.illegalArgument("No action specified");
         }
@@ -113,14 +115,14 @@ final class AliasEndpoints implements Endpoints {
     }
 
     private Step readStep(Object json) {
-        BodyObject action = new BodyObject("actions", json);
+        Options action = Options.body("actions", json);
         String kind = Stream.of("add", "remove", "remove_index")
                 .filter(action::has)
                 .findFirst()
                 .orElseThrow(
                         () -> Errors.illegalArgument("an alias action is one of [add], [remove] and [remove_index]"));
-        BodyObject details = action.object(kind);
-        action.requireFullyRead();
+        Options details = action.object(kind);
+        action.done();
         String expression = String.join(",", oneOrMore(details, "index", "indices"));
         Step step = switch (kind) {
             case "add" -> adding(expression, oneOrMore(details, "alias", "aliases"), AliasChanges.readBody(details));
@@ -136,11 +138,11 @@ final class AliasEndpoints implements Endpoints {
                     return List.of();
                 };
         };
-        details.requireFullyRead();
+        details.done();
         return step;
     }
 
-    private static List<String> oneOrMore(BodyObject details, String singular, String plural) {
+    private static List<String> oneOrMore(Options details, String singular, String plural) {
         List<String> names = Stream.concat(details.strings(singular).stream(), details.strings(plural).stream())
                 .toList();
         if (names.isEmpty() || names.contains("")) {

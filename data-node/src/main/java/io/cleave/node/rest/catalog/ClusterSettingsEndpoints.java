@@ -1,8 +1,8 @@
 package io.cleave.node.rest.catalog;
 
 import io.cleave.engine.support.concurrent.Deadline;
-import io.cleave.engine.support.json.BodyObject;
 import io.cleave.engine.support.json.Errors;
+import io.cleave.engine.support.json.Options;
 import io.cleave.model.control.Edit;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.cluster.topology.Topologies;
@@ -14,6 +14,7 @@ import io.cleave.node.coordination.catalog.Settings;
 import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
@@ -44,7 +45,8 @@ public final class ClusterSettingsEndpoints implements Endpoints {
 
     @Override
     public void addTo(Routes routes) {
-        routes.add(this::get, "GET /_cluster/settings").add(this::put, "PUT /_cluster/settings");
+        routes.add(Need.ADMINISTER, this::get, "GET /_cluster/settings")
+                .add(Need.ADMINISTER, this::put, "PUT /_cluster/settings");
     }
 
     private Handler.Work get(Request request) {
@@ -69,10 +71,10 @@ public final class ClusterSettingsEndpoints implements Endpoints {
     }
 
     private Handler.Work put(Request request) {
-        BodyObject body = new BodyObject("cluster settings", request.bodyObject());
+        Options body = Options.body("cluster settings", request.bodyObject());
         Map<String, Map<String, Object>> changes = new LinkedHashMap<>();
         SCOPES.forEach(scope -> changes.put(scope, RemoteChanges.canonical(Settings.flatten(body.map(scope), ""))));
-        body.requireFullyRead();
+        body.done();
         if (changes.values().stream().allMatch(Map::isEmpty)) {
             throw Errors.invalid("no settings to update");
         }

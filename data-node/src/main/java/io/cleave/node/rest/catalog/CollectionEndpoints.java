@@ -1,8 +1,8 @@
 package io.cleave.node.rest.catalog;
 
 import io.cleave.engine.support.concurrent.Deadline;
-import io.cleave.engine.support.json.BodyObject;
 import io.cleave.engine.support.json.Errors;
+import io.cleave.engine.support.json.Options;
 import io.cleave.model.access.Privilege;
 import io.cleave.model.definition.Definition;
 import io.cleave.model.topology.DocumentCollection;
@@ -26,6 +26,7 @@ import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
 import io.cleave.node.rest.http.Method;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
@@ -52,11 +53,12 @@ final class CollectionEndpoints implements Endpoints {
 
     @Override
     public void addTo(Routes routes) {
-        routes.add(this::create, "PUT /{index}")
-                .add(this::delete, "DELETE /{index}")
-                .add(request -> show(request, Set.of("aliases", "mappings", "settings")), "GET /{index}")
-                .add(request -> show(request, Set.of("mappings")), "GET /_mapping", "GET /{index}/_mapping")
+        routes.add(Need.MANAGE, this::create, "PUT /{index}")
+                .add(Need.MANAGE, this::delete, "DELETE /{index}")
+                .add(Need.VIEW, request -> show(request, Set.of("aliases", "mappings", "settings")), "GET /{index}")
+                .add(Need.VIEW, request -> show(request, Set.of("mappings")), "GET /_mapping", "GET /{index}/_mapping")
                 .add(
+                        Need.VIEW,
                         request -> show(request, Set.of("settings")),
                         "GET /_settings",
                         "GET /_settings/{name}",
@@ -67,7 +69,7 @@ final class CollectionEndpoints implements Endpoints {
     private Handler.Work create(Request request) {
         String asked = request.variable("index");
         String name = DatedNames.resolve(asked);
-        Blueprint blueprint = Blueprint.readAll(new BodyObject("create index", request.bodyObject()));
+        Blueprint blueprint = Blueprint.readAll(Options.body("create index", request.bodyObject()));
         Caller.current().require(Privilege.MANAGE, name);
         if (!blueprint.aliases().isEmpty()) {
             // Roles name aliases, so whoever makes one decides what others can reach.

@@ -16,6 +16,7 @@ import io.cleave.node.rest.common.Acknowledged;
 import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
@@ -40,9 +41,9 @@ final class DataStreamEndpoints implements Endpoints {
 
     @Override
     public void addTo(Routes routes) {
-        routes.add(this::create, "PUT /_data_stream/{name}")
-                .add(this::get, "GET /_data_stream", "GET /_data_stream/{name}")
-                .add(this::delete, "DELETE /_data_stream/{name}");
+        routes.add(Need.MANAGE, this::create, "PUT /_data_stream/{name}")
+                .add(Need.VIEW, this::get, "GET /_data_stream", "GET /_data_stream/{name}")
+                .add(Need.MANAGE, this::delete, "DELETE /_data_stream/{name}");
     }
 
     private Handler.Work create(Request request) {

@@ -21,6 +21,7 @@ import io.cleave.node.rest.common.Acknowledged;
 import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
@@ -47,9 +48,9 @@ final class DefinitionEndpoints implements Endpoints {
 
     @Override
     public void addTo(Routes routes) {
-        routes.add(this::putMapping, "PUT,POST /{index}/_mapping")
-                .add(this::putSettings, "PUT /_settings", "PUT /{index}/_settings")
-                .add(this::addBlock, "PUT /{index}/_block/{block}");
+        routes.add(Need.MANAGE, this::putMapping, "PUT,POST /{index}/_mapping")
+                .add(Need.MANAGE, this::putSettings, "PUT /_settings", "PUT /{index}/_settings")
+                .add(Need.MANAGE, this::addBlock, "PUT /{index}/_block/{block}");
     }
 
     private Handler.Work putMapping(Request request) {

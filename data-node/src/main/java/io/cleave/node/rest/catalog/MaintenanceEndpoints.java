@@ -17,6 +17,7 @@ import io.cleave.node.coordination.routing.Documents;
 import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
@@ -45,11 +46,12 @@ final class MaintenanceEndpoints implements Endpoints {
     @Override
     public void addTo(Routes routes) {
         routes.add(
+                        Need.WRITE,
                         request -> onEach(request, Rerouting.PATIENCE, documents::refresh),
                         "GET,POST /_refresh",
                         "GET,POST /{index}/_refresh")
-                .add(this::flush, "GET,POST /_flush", "GET,POST /{index}/_flush")
-                .add(this::forceMerge, "POST /_forcemerge", "POST /{index}/_forcemerge");
+                .add(Need.MANAGE, this::flush, "GET,POST /_flush", "GET,POST /{index}/_flush")
+                .add(Need.MANAGE, this::forceMerge, "POST /_forcemerge", "POST /{index}/_forcemerge");
     }
 
     private Handler.Work flush(Request request) {

@@ -1,8 +1,8 @@
 package io.cleave.node.rest.catalog;
 
 import io.cleave.engine.support.concurrent.Deadline;
-import io.cleave.engine.support.json.BodyObject;
 import io.cleave.engine.support.json.Errors;
+import io.cleave.engine.support.json.Options;
 import io.cleave.model.control.CoreReport;
 import io.cleave.model.control.Edit;
 import io.cleave.model.error.CleaveException;
@@ -23,6 +23,7 @@ import io.cleave.node.coordination.names.DatedNames;
 import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
@@ -53,13 +54,13 @@ final class RolloverEndpoint implements Endpoints {
 
     @Override
     public void addTo(Routes routes) {
-        routes.add(this::rollOver, "POST /{alias}/_rollover", "POST /{alias}/_rollover/{name}");
+        routes.add(Need.ADMINISTER, this::rollOver, "POST /{alias}/_rollover", "POST /{alias}/_rollover/{name}");
     }
 
     private Handler.Work rollOver(Request request) {
         String target = request.variable("alias");
         String givenName = request.optionalVariable("name");
-        BodyObject body = new BodyObject("rollover", request.bodyObject());
+        Options body = Options.body("rollover", request.bodyObject());
         RolloverConditions conditions = RolloverConditions.parse(body.map("conditions"));
         Blueprint blueprint = Blueprint.readAll(body);
         boolean dryRun = request.flag("dry_run", false);

@@ -18,6 +18,7 @@ import io.cleave.node.rest.common.Acknowledged;
 import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
@@ -43,9 +44,9 @@ final class TemplateEndpoints implements Endpoints {
     public void addTo(Routes routes) {
         for (Kind kind : Kind.values()) {
             String all = "/_" + kind.label();
-            routes.add(request -> put(kind, request), "PUT,POST " + all + "/{name}")
-                    .add(request -> get(kind, request), "GET " + all, "GET " + all + "/{name}")
-                    .add(request -> delete(kind, request), "DELETE " + all + "/{name}");
+            routes.add(Need.ADMINISTER, request -> put(kind, request), "PUT,POST " + all + "/{name}")
+                    .add(Need.MONITOR, request -> get(kind, request), "GET " + all, "GET " + all + "/{name}")
+                    .add(Need.ADMINISTER, request -> delete(kind, request), "DELETE " + all + "/{name}");
         }
     }
 

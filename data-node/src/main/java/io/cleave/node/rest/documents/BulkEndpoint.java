@@ -16,6 +16,7 @@ import io.cleave.node.coordination.documents.WriteOptions;
 import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
@@ -45,7 +46,7 @@ final class BulkEndpoint implements Endpoints {
 
     @Override
     public void addTo(Routes routes) {
-        routes.add(this::bulk, "POST,PUT /_bulk", "POST,PUT /{index}/_bulk");
+        routes.add(Need.WRITE, this::bulk, "POST,PUT /_bulk", "POST,PUT /{index}/_bulk");
     }
 
     private Handler.Work bulk(Request request) {

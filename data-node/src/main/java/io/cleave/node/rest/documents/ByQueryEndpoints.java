@@ -3,9 +3,9 @@ package io.cleave.node.rest.documents;
 import io.cleave.engine.schema.format.StoredDocument;
 import io.cleave.engine.schema.source.SourceFilter;
 import io.cleave.engine.support.concurrent.Deadline;
-import io.cleave.engine.support.json.BodyObject;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.json.Json;
+import io.cleave.engine.support.json.Options;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.DocumentCollection;
@@ -33,6 +33,7 @@ import io.cleave.node.coordination.tasks.Tasks;
 import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
@@ -100,17 +101,17 @@ final class ByQueryEndpoints implements Endpoints {
 
     @Override
     public void addTo(Routes routes) {
-        routes.add(request -> inPlace(request, Verb.DELETE), "POST /{index}/_delete_by_query")
-                .add(request -> inPlace(request, Verb.INDEX), "POST /{index}/_update_by_query")
-                .add(this::reindex, "POST /_reindex");
+        routes.add(Need.READ_AND_WRITE, request -> inPlace(request, Verb.DELETE), "POST /{index}/_delete_by_query")
+                .add(Need.READ_AND_WRITE, request -> inPlace(request, Verb.INDEX), "POST /{index}/_update_by_query")
+                .add(Need.READ_AND_WRITE, this::reindex, "POST /_reindex");
     }
 
     /** Writes each match again, or deletes it, unless it has changed since the query saw it. */
     private Handler.Work inPlace(Request request, Verb verb) {
         String expression = request.variable("index");
-        BodyObject body = new BodyObject("request", request.bodyObject());
+        Options body = Options.body("request", request.bodyObject());
         Object fromUrl = UrlQuery.read(request);
-        Object query = fromUrl != null ? fromUrl : body.value("query");
+        Object query = fromUrl != null ? fromUrl : body.take("query");
         if (query == null && verb == Verb.DELETE) {
             throw Errors.invalid("query is missing");
         }
@@ -150,13 +151,13 @@ final class ByQueryEndpoints implements Endpoints {
     }
 
     private Handler.Work reindex(Request request) {
-        BodyObject body = new BodyObject("reindex", Json.readObject(request.requiredBody()));
-        BodyObject source = body.object("source");
+        Options body = Options.body("reindex", Json.readObject(request.requiredBody()));
+        Options source = body.object("source");
         String expression = String.join(",", source.strings("index"));
-        Object query = source.value("query");
-        long batchSize = source.number("size", DEFAULT_BATCH);
-        SourceFilter fields = SourceFilter.parse(Objects.requireNonNullElse(source.value("_source"), true));
-        source.requireFullyRead();
+        Object query = source.take("query");
+        long batchSize = source.whole("size", DEFAULT_BATCH);
+        SourceFilter fields = SourceFilter.parse(Objects.requireNonNullElse(source.take("_source"), true));
+        source.done();
         if (expression.isEmpty() || !fields.enabled()) {
             throw Errors.invalid("[source.index] must be specified, and [source._source] may not be false");
         }
@@ -197,15 +198,15 @@ final class ByQueryEndpoints implements Endpoints {
     }
 
     /** Reads what the three have in common. */
-    private Handler.Work work(Request request, BodyObject body, Job job) {
-        long maxDocuments = request.number("max_docs", body.number("max_docs", Long.MAX_VALUE));
+    private Handler.Work work(Request request, Options body, Job job) {
+        long maxDocuments = request.number("max_docs", body.whole("max_docs", Long.MAX_VALUE));
         if (maxDocuments < 1 || job.batchSize < 1 || job.batchSize > MAX_BATCH) {
             throw Errors.illegalArgument(
                     "[max_docs] must be positive, and the size of a batch from 1 to %d".formatted(MAX_BATCH));
         }
         Conflicts inBody =
                 body.oneOf("conflicts", "abort", "proceed").equals("abort") ? Conflicts.ABORT : Conflicts.PROCEED;
-        body.requireFullyRead();
+        body.done();
         // These tune how Elasticsearch reads the matches.
         List.of("slices", "scroll", "request_cache").forEach(request::string);
         Rewrite.Plan plan = new Rewrite.Plan(

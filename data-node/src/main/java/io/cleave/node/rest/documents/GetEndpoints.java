@@ -3,9 +3,9 @@ package io.cleave.node.rest.documents;
 import io.cleave.engine.schema.format.StoredDocument;
 import io.cleave.engine.schema.source.SourceFilter;
 import io.cleave.engine.schema.source.SourceValues;
-import io.cleave.engine.support.json.BodyObject;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.json.Json;
+import io.cleave.engine.support.json.Options;
 import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
@@ -18,6 +18,7 @@ import io.cleave.node.coordination.routing.Documents;
 import io.cleave.node.coordination.search.Matches;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
@@ -53,9 +54,9 @@ final class GetEndpoints implements Endpoints {
 
     @Override
     public void addTo(Routes routes) {
-        routes.add(this::get, "GET /{index}/_doc/{id}")
-                .add(this::getSource, "GET /{index}/_source/{id}")
-                .add(this::getMany, "GET,POST /_mget", "GET,POST /{index}/_mget");
+        routes.add(Need.READ, this::get, "GET /{index}/_doc/{id}")
+                .add(Need.READ, this::getSource, "GET /{index}/_source/{id}")
+                .add(Need.READ, this::getMany, "GET,POST /_mget", "GET,POST /{index}/_mget");
     }
 
     private Handler.Work get(Request request) {
@@ -137,23 +138,23 @@ final class GetEndpoints implements Endpoints {
         String routing = request.string("routing");
         SourceFilter source = SourceFilter.fromParameters(request::string);
         List<String> storedFields = request.list("stored_fields");
-        BodyObject body = new BodyObject("mget", request.bodyObject());
+        Options body = Options.body("mget", request.bodyObject());
         List<Object> docs = new ArrayList<>(body.list("docs"));
         body.strings("ids").forEach(id -> docs.add(Map.of("_id", id)));
-        body.requireFullyRead();
+        body.done();
         if (docs.isEmpty() || docs.size() > MAX_DOCUMENTS) {
             throw Errors.invalid(
                     docs.isEmpty() ? "no documents to get" : "more than %d documents to get".formatted(MAX_DOCUMENTS));
         }
         List<Lookup> lookups = new ArrayList<>();
         for (Object each : docs) {
-            BodyObject doc = new BodyObject("docs", each);
+            Options doc = Options.body("docs", each);
             String ownIndex = doc.has("_index") ? doc.string("_index") : index;
             String id = doc.string("_id");
             if (ownIndex == null || id == null) {
                 throw Errors.invalid("%s is missing for doc %d".formatted(id == null ? "id" : "index", lookups.size()));
             }
-            Object ownSource = doc.value("_source");
+            Object ownSource = doc.take("_source");
             lookups.add(new Lookup(
                     ownIndex,
                     id,
@@ -161,7 +162,7 @@ final class GetEndpoints implements Endpoints {
                     Lookup.readVersion(doc::string),
                     ownSource == null ? source : SourceFilter.parse(ownSource),
                     doc.has("stored_fields") ? doc.strings("stored_fields") : storedFields));
-            doc.requireFullyRead();
+            doc.done();
         }
         return lookups;
     }

@@ -12,6 +12,7 @@ import io.cleave.node.coordination.documents.WriteOptions;
 import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
@@ -34,10 +35,10 @@ final class WriteEndpoints implements Endpoints {
 
     @Override
     public void addTo(Routes routes) {
-        routes.add(this::put, "PUT,POST /{index}/_doc/{id}", "POST /{index}/_doc")
-                .add(this::create, "PUT,POST /{index}/_create/{id}")
-                .add(request -> write(request, Verb.UPDATE), "POST /{index}/_update/{id}")
-                .add(request -> write(request, Verb.DELETE), "DELETE /{index}/_doc/{id}");
+        routes.add(Need.WRITE, this::put, "PUT,POST /{index}/_doc/{id}", "POST /{index}/_doc")
+                .add(Need.WRITE, this::create, "PUT,POST /{index}/_create/{id}")
+                .add(Need.WRITE, request -> write(request, Verb.UPDATE), "POST /{index}/_update/{id}")
+                .add(Need.WRITE, request -> write(request, Verb.DELETE), "DELETE /{index}/_doc/{id}");
     }
 
     private Handler.Work put(Request request) {

@@ -20,7 +20,7 @@ public final class Routes {
      *
      * @param routes such as {@code "GET,POST /{index}/_search"}
      */
-    public Routes add(Handler handler, String... routes) {
+    public Routes add(Need need, Handler handler, String... routes) {
         for (String route : routes) {
             int space = route.indexOf(' ');
             String pattern = route.substring(space + 1);
@@ -37,7 +37,7 @@ public final class Routes {
                 }
             }
             for (String method : route.substring(0, space).split(",", -1)) {
-                Route added = new Route(Method.valueOf(method), pattern, variables, handler);
+                Route added = new Route(Method.valueOf(method), pattern, variables, need, handler);
                 all.add(added);
                 if (branch.routes.put(added.method, added) != null) {
                     throw new IllegalArgumentException("%s %s has two handlers".formatted(method, pattern));
@@ -96,7 +96,7 @@ public final class Routes {
      *
      * @param variables the position of each in the path
      */
-    public record Route(Method method, String pattern, Map<String, Integer> variables, Handler handler) {}
+    public record Route(Method method, String pattern, Map<String, Integer> variables, Need need, Handler handler) {}
 
     private static final class Branch {
         final Map<String, Branch> literals = new HashMap<>();

@@ -22,6 +22,7 @@ import io.cleave.node.rest.common.Acknowledged;
 import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
@@ -51,10 +52,11 @@ final class PipelineEndpoints implements Endpoints {
 
     @Override
     public void addTo(Routes routes) {
-        routes.add(this::put, "PUT /_ingest/pipeline/{id}")
-                .add(this::get, "GET /_ingest/pipeline", "GET /_ingest/pipeline/{id}")
-                .add(this::delete, "DELETE /_ingest/pipeline/{id}")
+        routes.add(Need.ADMINISTER, this::put, "PUT /_ingest/pipeline/{id}")
+                .add(Need.ADMINISTER, this::get, "GET /_ingest/pipeline", "GET /_ingest/pipeline/{id}")
+                .add(Need.ADMINISTER, this::delete, "DELETE /_ingest/pipeline/{id}")
                 .add(
+                        Need.ADMINISTER,
                         this::simulate,
                         "GET,POST /_ingest/pipeline/_simulate",
                         "GET,POST /_ingest/pipeline/{id}/_simulate");

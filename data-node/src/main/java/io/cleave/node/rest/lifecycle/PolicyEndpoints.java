@@ -1,8 +1,8 @@
 package io.cleave.node.rest.lifecycle;
 
-import io.cleave.engine.support.json.BodyObject;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.json.Json;
+import io.cleave.engine.support.json.Options;
 import io.cleave.model.control.Edit;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
@@ -19,6 +19,7 @@ import io.cleave.node.rest.common.Acknowledged;
 import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
@@ -43,20 +44,22 @@ final class PolicyEndpoints implements Endpoints {
 
     @Override
     public void addTo(Routes routes) {
-        routes.add(this::put, "PUT /_ilm/policy/{name}")
-                .add(this::get, "GET /_ilm/policy", "GET /_ilm/policy/{name}")
-                .add(this::delete, "DELETE /_ilm/policy/{name}")
+        routes.add(Need.ADMINISTER, this::put, "PUT /_ilm/policy/{name}")
+                .add(Need.MONITOR, this::get, "GET /_ilm/policy", "GET /_ilm/policy/{name}")
+                .add(Need.ADMINISTER, this::delete, "DELETE /_ilm/policy/{name}")
                 .add(
+                        Need.ADMINISTER,
                         request -> Acknowledged.change(
                                 catalog,
                                 request,
                                 _ -> List.of(new Edit.PutEntry(Policy.STOPPED_ENTRY, Map.of("stopped", true)))),
                         "POST /_ilm/stop")
                 .add(
+                        Need.ADMINISTER,
                         request -> Acknowledged.change(
                                 catalog, request, _ -> List.of(new Edit.RemoveEntry(Policy.STOPPED_ENTRY))),
                         "POST /_ilm/start")
-                .add(_ -> this::status, "GET /_ilm/status");
+                .add(Need.MONITOR, _ -> this::status, "GET /_ilm/status");
     }
 
     private Response status() {
@@ -67,9 +70,9 @@ final class PolicyEndpoints implements Endpoints {
     private Handler.Work put(Request request) {
         String name = request.variable("name");
         Names.checkEntry(name, "policy");
-        BodyObject body = new BodyObject("put lifecycle", Json.readObject(request.requiredBody()));
+        Options body = Options.body("put lifecycle", Json.readObject(request.requiredBody()));
         Map<String, Object> policy = body.map("policy");
-        body.requireFullyRead();
+        body.done();
         var _ = Policy.parse(policy);
         return Acknowledged.change(catalog, request, topology -> {
             Object version = topology.entries()

@@ -16,6 +16,7 @@ import io.cleave.node.rest.common.Acknowledged;
 import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
@@ -44,9 +45,9 @@ final class ProgressEndpoints implements Endpoints {
 
     @Override
     public void addTo(Routes routes) {
-        routes.add(this::explain, "GET /_ilm/explain", "GET /{index}/_ilm/explain")
-                .add(this::retry, "POST /{index}/_ilm/retry")
-                .add(this::remove, "POST /{index}/_ilm/remove");
+        routes.add(Need.VIEW, this::explain, "GET /_ilm/explain", "GET /{index}/_ilm/explain")
+                .add(Need.MANAGE, this::retry, "POST /{index}/_ilm/retry")
+                .add(Need.MANAGE, this::remove, "POST /{index}/_ilm/remove");
     }
 
     private List<DocumentCollection> named(Topology topology, Request request) {

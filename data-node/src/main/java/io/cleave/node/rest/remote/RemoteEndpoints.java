@@ -7,6 +7,7 @@ import io.cleave.node.coordination.remote.Protocol;
 import io.cleave.node.coordination.remote.Remotes;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
@@ -32,9 +33,9 @@ final class RemoteEndpoints implements Endpoints {
 
     @Override
     public void addTo(Routes routes) {
-        routes.add(_ -> () -> Response.of(remotes.describeAll()), "GET /_remote/info")
-                .add(this::handshake, "GET " + Protocol.HANDSHAKE_PATH)
-                .add(this::call, "POST " + Protocol.CALL_PATH + "{action}");
+        routes.add(Need.MONITOR, _ -> () -> Response.of(remotes.describeAll()), "GET /_remote/info")
+                .add(Need.READ, this::handshake, "GET " + Protocol.HANDSHAKE_PATH)
+                .add(Need.READ, this::call, "POST " + Protocol.CALL_PATH + "{action}");
     }
 
     private Handler.Work handshake(Request request) {

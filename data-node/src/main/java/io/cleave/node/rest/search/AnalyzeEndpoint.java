@@ -10,6 +10,7 @@ import io.cleave.node.coordination.names.IndexOptions;
 import io.cleave.node.coordination.names.IndexResolver;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
@@ -34,7 +35,7 @@ final class AnalyzeEndpoint implements Endpoints {
 
     @Override
     public void addTo(Routes routes) {
-        routes.add(this::analyze, "GET,POST /_analyze", "GET,POST /{index}/_analyze");
+        routes.add(Need.READ, this::analyze, "GET,POST /_analyze", "GET,POST /{index}/_analyze");
     }
 
     private Handler.Work analyze(Request request) {

@@ -20,6 +20,7 @@ import io.cleave.node.coordination.search.SearchRun;
 import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
@@ -85,7 +86,7 @@ final class FieldCapabilities implements Endpoints {
 
     @Override
     public void addTo(Routes routes) {
-        routes.add(this::capabilities, "GET,POST /_field_caps", "GET,POST /{index}/_field_caps");
+        routes.add(Need.READ, this::capabilities, "GET,POST /_field_caps", "GET,POST /{index}/_field_caps");
     }
 
     private List<Listing> list(

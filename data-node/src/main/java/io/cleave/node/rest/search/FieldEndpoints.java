@@ -9,6 +9,7 @@ import io.cleave.node.coordination.names.IndexResolver;
 import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
@@ -34,7 +35,8 @@ final class FieldEndpoints implements Endpoints {
 
     @Override
     public void addTo(Routes routes) {
-        routes.add(this::definitions, "GET /_mapping/field/{fields}", "GET /{index}/_mapping/field/{fields}");
+        routes.add(
+                Need.VIEW, this::definitions, "GET /_mapping/field/{fields}", "GET /{index}/_mapping/field/{fields}");
     }
 
     /** The mappings that a request names, by their collections' names. */

@@ -17,6 +17,7 @@ import io.cleave.node.coordination.search.Searches;
 import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
@@ -38,10 +39,10 @@ final class PagingEndpoints implements Endpoints {
 
     @Override
     public void addTo(Routes routes) {
-        routes.add(this::scroll, "GET,POST /_search/scroll", "GET,POST /_search/scroll/{scroll_id}")
-                .add(this::clearScrolls, "DELETE /_search/scroll", "DELETE /_search/scroll/{scroll_id}")
-                .add(this::open, "POST /{index}/_pit")
-                .add(this::close, "DELETE /_pit");
+        routes.add(Need.READ, this::scroll, "GET,POST /_search/scroll", "GET,POST /_search/scroll/{scroll_id}")
+                .add(Need.READ, this::clearScrolls, "DELETE /_search/scroll", "DELETE /_search/scroll/{scroll_id}")
+                .add(Need.READ, this::open, "POST /{index}/_pit")
+                .add(Need.READ, this::close, "DELETE /_pit");
     }
 
     /** The ids in the body, or else in the URL. */

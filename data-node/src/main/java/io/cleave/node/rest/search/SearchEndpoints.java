@@ -18,6 +18,7 @@ import io.cleave.node.coordination.search.Searches;
 import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
@@ -51,9 +52,9 @@ final class SearchEndpoints implements Endpoints {
 
     @Override
     public void addTo(Routes routes) {
-        routes.add(this::search, "GET,POST /_search", "GET,POST /{index}/_search")
-                .add(this::multiSearch, "GET,POST /_msearch", "GET,POST /{index}/_msearch")
-                .add(this::count, "GET,POST /_count", "GET,POST /{index}/_count");
+        routes.add(Need.READ, this::search, "GET,POST /_search", "GET,POST /{index}/_search")
+                .add(Need.READ, this::multiSearch, "GET,POST /_msearch", "GET,POST /{index}/_msearch")
+                .add(Need.READ, this::count, "GET,POST /_count", "GET,POST /{index}/_count");
     }
 
     /** Where and how a search runs. */

@@ -2,9 +2,9 @@ package io.cleave.node.rest.security;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.cleave.engine.support.json.BodyObject;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.json.Json;
+import io.cleave.engine.support.json.Options;
 import io.cleave.model.access.ApiKey;
 import io.cleave.model.access.Directory;
 import io.cleave.model.access.Hashes;
@@ -19,6 +19,7 @@ import io.cleave.node.coordination.access.Gate;
 import io.cleave.node.coordination.names.Patterns;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
@@ -50,9 +51,9 @@ final class ApiKeyEndpoints implements Endpoints {
 
     @Override
     public void addTo(Routes routes) {
-        routes.add(this::create, "PUT,POST /_security/api_key")
-                .add(this::list, "GET /_security/api_key")
-                .add(this::invalidate, "DELETE /_security/api_key");
+        routes.add(Need.ANY, this::create, "PUT,POST /_security/api_key")
+                .add(Need.ANY, this::list, "GET /_security/api_key")
+                .add(Need.ANY, this::invalidate, "DELETE /_security/api_key");
     }
 
     private Handler.Work create(Request request) {
@@ -60,7 +61,7 @@ final class ApiKeyEndpoints implements Endpoints {
         if (caller.identity().key() != null) {
             throw new CleaveException(ErrorCode.FORBIDDEN, "an API key cannot make another, which could outlive it");
         }
-        BodyObject body = new BodyObject("api_key", Json.readObject(request.requiredBody()));
+        Options body = Options.body("api_key", Json.readObject(request.requiredBody()));
         String name = body.string("name", "");
         String lifetime = body.string("expiration");
         Duration life = lifetime == null ? null : TimeValue.parse(lifetime, "expiration");
@@ -70,7 +71,7 @@ final class ApiKeyEndpoints implements Endpoints {
         }
         Map<String, Role> limits = new TreeMap<>();
         body.map("role_descriptors")
-                .forEach((label, role) -> limits.put(label, RoleEndpoints.read(new BodyObject(label, role))));
+                .forEach((label, role) -> limits.put(label, RoleEndpoints.read(Options.body(label, role))));
         long now = System.currentTimeMillis();
         String secret = Hashes.random();
         ApiKey key = new ApiKey(
@@ -82,7 +83,7 @@ final class ApiKeyEndpoints implements Endpoints {
                 life == null ? ApiKey.NEVER : now + life.toMillis(),
                 limits,
                 body.map("metadata"));
-        body.requireFullyRead();
+        body.done();
         Map<String, Object> answer = brief(key);
         answer.put("api_key", secret);
         answer.put("encoded", Base64.getEncoder().encodeToString((key.id() + ":" + secret).getBytes(UTF_8)));
@@ -124,13 +125,13 @@ final class ApiKeyEndpoints implements Endpoints {
     }
 
     private Handler.Work invalidate(Request request) {
-        BodyObject body = new BodyObject("api_key", Json.readObject(request.requiredBody()));
+        Options body = Options.body("api_key", Json.readObject(request.requiredBody()));
         List<String> ids = Stream.concat(body.strings("ids").stream(), body.strings("id").stream())
                 .toList();
         String name = body.string("name");
         String user = body.string("username");
         boolean own = body.flag("owner", false);
-        body.requireFullyRead();
+        body.done();
         if (ids.isEmpty() && name == null && user == null && !own) {
             throw Errors.invalid("one of [ids], [name], [username] and [owner] must say which keys");
         }

@@ -1,14 +1,15 @@
 package io.cleave.node.rest.security;
 
-import io.cleave.engine.support.json.BodyObject;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.json.Json;
+import io.cleave.engine.support.json.Options;
 import io.cleave.model.access.Directory;
 import io.cleave.model.access.Role;
 import io.cleave.model.control.Edit;
 import io.cleave.node.coordination.access.Gate;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
@@ -31,28 +32,28 @@ final class RoleEndpoints implements Endpoints {
 
     @Override
     public void addTo(Routes routes) {
-        routes.add(this::put, "PUT,POST /_security/role/{name}")
-                .add(this::get, "GET /_security/role", "GET /_security/role/{name}")
-                .add(this::delete, "DELETE /_security/role/{name}");
+        routes.add(Need.ADMINISTER, this::put, "PUT,POST /_security/role/{name}")
+                .add(Need.ADMINISTER, this::get, "GET /_security/role", "GET /_security/role/{name}")
+                .add(Need.ADMINISTER, this::delete, "DELETE /_security/role/{name}");
     }
 
     /** Security by field or by query is refused by name, like any other key that is not read here. */
-    static Role read(BodyObject body) {
+    static Role read(Options body) {
         List<Role.Grant> grants = new ArrayList<>();
         for (Object each : body.list("indices")) {
-            BodyObject grant = new BodyObject("indices", each);
+            Options grant = Options.body("indices", each);
             grants.add(new Role.Grant(grant.strings("names"), grant.strings("privileges")));
-            grant.requireFullyRead();
+            grant.done();
         }
         Role role = new Role(body.strings("cluster"), grants);
-        body.requireFullyRead();
+        body.done();
         return role;
     }
 
     private Handler.Work put(Request request) {
         String name = changeable(request);
         Map<String, Object> entry =
-                Changes.checkSize(read(new BodyObject("role", Json.readObject(request.requiredBody())))
+                Changes.checkSize(read(Options.body("role", Json.readObject(request.requiredBody())))
                         .json());
         return changes.work(
                 request,

@@ -2,9 +2,9 @@ package io.cleave.node.rest.security;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.cleave.engine.support.json.BodyObject;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.json.Json;
+import io.cleave.engine.support.json.Options;
 import io.cleave.model.access.ApiKey;
 import io.cleave.model.access.Directory;
 import io.cleave.model.access.Hashes;
@@ -18,6 +18,7 @@ import io.cleave.node.coordination.access.Caller;
 import io.cleave.node.coordination.access.Gate;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
@@ -46,21 +47,22 @@ final class UserEndpoints implements Endpoints {
 
     @Override
     public void addTo(Routes routes) {
-        routes.add(this::put, "PUT,POST /_security/user/{name}")
-                .add(this::get, "GET /_security/user", "GET /_security/user/{name}")
-                .add(this::delete, "DELETE /_security/user/{name}")
+        routes.add(Need.ADMINISTER, this::put, "PUT,POST /_security/user/{name}")
+                .add(Need.ADMINISTER, this::get, "GET /_security/user", "GET /_security/user/{name}")
+                .add(Need.ADMINISTER, this::delete, "DELETE /_security/user/{name}")
                 .add(
+                        Need.ANY,
                         this::changePassword,
                         "PUT,POST /_security/user/_password",
                         "PUT,POST /_security/user/{name}/_password")
-                .add(request -> enable(request, true), "PUT,POST /_security/user/{name}/_enable")
-                .add(request -> enable(request, false), "PUT,POST /_security/user/{name}/_disable")
-                .add(_ -> UserEndpoints::whoAmI, "GET /_security/_authenticate");
+                .add(Need.ADMINISTER, request -> enable(request, true), "PUT,POST /_security/user/{name}/_enable")
+                .add(Need.ADMINISTER, request -> enable(request, false), "PUT,POST /_security/user/{name}/_disable")
+                .add(Need.ANY, _ -> UserEndpoints::whoAmI, "GET /_security/_authenticate");
     }
 
     private Handler.Work put(Request request) {
         String name = changeable(request.variable("name"));
-        BodyObject body = readSecretBody(request);
+        Options body = readSecretBody(request);
         if (!body.has("roles") || !body.string("username", name).equals(name)) {
             throw Errors.invalid("[roles] is required, and [username] must be the name in the path");
         }
@@ -69,7 +71,7 @@ final class UserEndpoints implements Endpoints {
         Map<String, Object> profile = new TreeMap<>(Map.of("metadata", body.map("metadata")));
         Stream.of("full_name", "email").forEach(key -> profile.compute(key, (_, _) -> body.string(key)));
         String password = body.string("password");
-        body.requireFullyRead();
+        body.done();
         String hash = password == null ? null : hash(password);
         return changes.work(request, directory -> {
             for (String role : roles) {
@@ -96,9 +98,9 @@ final class UserEndpoints implements Endpoints {
             caller.require(Privilege.ADMINISTER);
         }
         changeable(name);
-        BodyObject body = readSecretBody(request);
+        Options body = readSecretBody(request);
         String password = body.string("password", "");
-        body.requireFullyRead();
+        body.done();
         String hash = hash(password);
         return change(request, name, old -> new User(name, hash, old.roles(), old.enabled(), old.profile()));
     }
@@ -167,9 +169,9 @@ final class UserEndpoints implements Endpoints {
     }
 
     /** A parser's message quotes the text that it stumbled on, which may be the password. */
-    private static BodyObject readSecretBody(Request request) {
+    private static Options readSecretBody(Request request) {
         try {
-            return new BodyObject("user", Json.readObject(request.requiredBody()));
+            return Options.body("user", Json.readObject(request.requiredBody()));
         } catch (JacksonException _) {
             throw new CleaveException(ErrorCode.X_CONTENT_PARSE, "the body is not valid JSON");
         }

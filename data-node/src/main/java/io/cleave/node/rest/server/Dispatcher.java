@@ -1,7 +1,5 @@
 package io.cleave.node.rest.server;
 
-import static java.util.Objects.requireNonNull;
-
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.model.access.Identity;
@@ -12,6 +10,7 @@ import io.cleave.node.coordination.access.Gate;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
 import io.cleave.node.rest.http.Method;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
@@ -21,7 +20,6 @@ import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpRequest;
 import java.time.Duration;
 import java.util.Comparator;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -36,7 +34,7 @@ final class Dispatcher {
     private static final String NO_ROUTE = "none";
 
     private final Routes routes = new Routes();
-    private final IdentityHashMap<Routes.Route, RoutePrivileges.Need> needs = new IdentityHashMap<>();
+
     private final Gate gate;
     private final MeterRegistry meters;
     private final Map<Outcome, Timer> timers = new ConcurrentHashMap<>();
@@ -47,8 +45,7 @@ final class Dispatcher {
         this.gate = gate;
         this.meters = meters;
         endpoints.forEach(each -> each.addTo(routes));
-        routes.add(_ -> this::listRoutes, "GET /_security/routes");
-        routes.all().forEach(route -> needs.put(route, RoutePrivileges.of(route.method(), route.pattern())));
+        routes.add(Need.ADMINISTER, _ -> this::listRoutes, "GET /_security/routes");
     }
 
     private Response listRoutes() {
@@ -58,11 +55,9 @@ final class Dispatcher {
                         "method", route.method(),
                         "path", route.pattern(),
                         "privilege",
-                                Probes.OPEN_PATHS.contains(route.pattern())
+                                route.need() == Need.NONE
                                         ? "none"
-                                        : requireNonNull(needs.get(route))
-                                                .privilege()
-                                                .label()))
+                                        : route.need().privilege().label()))
                 .toList());
     }
 
@@ -77,9 +72,8 @@ final class Dispatcher {
             Method method = method(head);
             Routes.Route route = routes.find(method, address.path());
             pattern = route.pattern();
-            Caller caller = identity == null || Probes.OPEN_PATHS.contains(pattern)
-                    ? Caller.current()
-                    : admit(identity, requireNonNull(needs.get(route)));
+            Caller caller =
+                    identity == null || route.need() == Need.NONE ? Caller.current() : admit(identity, route.need());
             if (body.bytes().length > 0 && Admission.isZipped(head)) {
                 body.unzip();
             }
@@ -131,7 +125,7 @@ final class Dispatcher {
                         "cleave.http.requests", "route", outcome.route, "status", Integer.toString(outcome.status)));
     }
 
-    private Caller admit(Identity identity, RoutePrivileges.Need need) {
+    private Caller admit(Identity identity, Need need) {
         return gate.admit(identity, need.privilege(), need.onNames());
     }
 }

@@ -1,10 +1,10 @@
 package io.cleave.node.rest.server;
 
+import io.cleave.model.text.Glob;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.PatternMatchUtils;
 import tools.jackson.core.filter.TokenFilter;
 
 /** Keeps, or drops, what {@code filter_path} names. In a path, {@code *} matches within a name and {@code **} any names. */
@@ -30,7 +30,7 @@ final class PathFilter extends TokenFilter {
             if (head > 0) {
                 rest.add(path);
             }
-            if (PatternMatchUtils.simpleMatch(path.get(head), name)) {
+            if (Glob.matches(path.get(head), name)) {
                 if (head == path.size() - 1) {
                     return excluding ? null : INCLUDE_ALL;
                 }

@@ -2,6 +2,7 @@ package io.cleave.node.rest.server;
 
 import io.cleave.node.cluster.topology.ControlLink;
 import io.cleave.node.rest.http.Endpoints;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -29,9 +30,9 @@ final class Probes implements Endpoints {
 
     @Override
     public void addTo(Routes routes) {
-        routes.add(_ -> () -> status(true), "GET " + LIVENESS)
-                .add(_ -> () -> status(link.hasJoined()), "GET " + READINESS)
-                .add(_ -> this::scrape, "GET /actuator/prometheus");
+        routes.add(Need.NONE, _ -> () -> status(true), "GET " + LIVENESS)
+                .add(Need.NONE, _ -> () -> status(link.hasJoined()), "GET " + READINESS)
+                .add(Need.MONITOR, _ -> this::scrape, "GET /actuator/prometheus");
     }
 
     private static Response status(boolean up) {

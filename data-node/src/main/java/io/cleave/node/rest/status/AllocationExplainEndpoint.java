@@ -1,8 +1,8 @@
 package io.cleave.node.rest.status;
 
 import io.cleave.engine.support.concurrent.Deadline;
-import io.cleave.engine.support.json.BodyObject;
 import io.cleave.engine.support.json.Errors;
+import io.cleave.engine.support.json.Options;
 import io.cleave.model.control.ControlProtocol.Objection;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Shard;
@@ -13,6 +13,7 @@ import io.cleave.node.coordination.names.IndexResolver;
 import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
@@ -35,16 +36,16 @@ final class AllocationExplainEndpoint implements Endpoints {
 
     @Override
     public void addTo(Routes routes) {
-        routes.add(this::explain, "GET,POST /_cluster/allocation/explain");
+        routes.add(Need.MONITOR, this::explain, "GET,POST /_cluster/allocation/explain");
     }
 
     private Handler.Work explain(Request request) {
-        BodyObject body = new BodyObject("allocation explain", request.bodyObject());
+        Options body = Options.body("allocation explain", request.bodyObject());
         boolean hasDetails = body.has("shard") || body.has("primary");
         String index = body.string("index");
-        long number = body.number("shard", -1);
+        long number = body.whole("shard", -1);
         boolean primary = body.flag("primary", false);
-        body.requireFullyRead();
+        body.done();
         if (index == null ? hasDetails : number < 0) {
             throw Errors.invalid("give [index] and [shard] together, or no body for the first shard that lacks a copy");
         }

@@ -17,6 +17,7 @@ import io.cleave.node.coordination.names.Patterns;
 import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Routes;
 import io.cleave.node.rest.status.Table.Bytes;
@@ -125,10 +126,10 @@ final class CollectionTables implements Endpoints {
 
     @Override
     public void addTo(Routes routes) {
-        routes.add(this::indices, "GET /_cat/indices", "GET /_cat/indices/{index}")
-                .add(this::shards, "GET /_cat/shards", "GET /_cat/shards/{index}")
-                .add(this::aliases, "GET /_cat/aliases", "GET /_cat/aliases/{name}")
-                .add(this::health, "GET /_cat/health");
+        routes.add(Need.VIEW, this::indices, "GET /_cat/indices", "GET /_cat/indices/{index}")
+                .add(Need.MONITOR, this::shards, "GET /_cat/shards", "GET /_cat/shards/{index}")
+                .add(Need.MONITOR, this::aliases, "GET /_cat/aliases", "GET /_cat/aliases/{name}")
+                .add(Need.MONITOR, this::health, "GET /_cat/health");
     }
 
     private Handler.Work indices(Request request) {

@@ -5,6 +5,7 @@ import io.cleave.node.coordination.names.IndexOptions;
 import io.cleave.node.coordination.names.IndexResolver;
 import io.cleave.node.coordination.search.Matches;
 import io.cleave.node.rest.http.Endpoints;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Routes;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +30,7 @@ final class CountTable implements Endpoints {
     @Override
     public void addTo(Routes routes) {
         routes.add(
+                Need.READ,
                 request -> COUNT.serve(request, () -> List.of(count(request.optionalVariable("index")))),
                 "GET /_cat/count",
                 "GET /_cat/count/{index}");

@@ -15,6 +15,7 @@ import io.cleave.node.coordination.names.IndexResolver;
 import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
@@ -56,7 +57,8 @@ final class HealthEndpoint implements Endpoints {
 
     @Override
     public void addTo(Routes routes) {
-        routes.add(this::health, "GET /_cluster/health", "GET /_cluster/health/{index}");
+        routes.add(Need.MONITOR, this::health, "GET /_cluster/health")
+                .add(Need.VIEW, this::health, "GET /_cluster/health/{index}");
     }
 
     private Handler.Work health(Request request) {

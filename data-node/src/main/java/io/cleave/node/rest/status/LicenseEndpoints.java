@@ -4,6 +4,7 @@ import io.cleave.node.cluster.topology.Topologies;
 import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
@@ -24,7 +25,7 @@ final class LicenseEndpoints implements Endpoints {
 
     @Override
     public void addTo(Routes routes) {
-        routes.add(this::license, "GET /_license").add(_ -> this::features, "GET /_xpack");
+        routes.add(Need.ANY, this::license, "GET /_license").add(Need.ANY, _ -> this::features, "GET /_xpack");
     }
 
     /** Shippers go on only for an active licence of a type that they know, and "basic" is the one that costs nothing. */

@@ -10,6 +10,7 @@ import io.cleave.node.coordination.names.Patterns;
 import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
@@ -47,8 +48,8 @@ final class NodeEndpoints implements Endpoints {
 
     @Override
     public void addTo(Routes routes) {
-        routes.add(_ -> this::about, "GET /")
-                .add(this::nodes, "GET /_nodes", "GET /_nodes/{first}", "GET /_nodes/{first}/{sections}");
+        routes.add(Need.ANY, _ -> this::about, "GET /")
+                .add(Need.MONITOR, this::nodes, "GET /_nodes", "GET /_nodes/{first}", "GET /_nodes/{first}/{sections}");
     }
 
     private Response about() {

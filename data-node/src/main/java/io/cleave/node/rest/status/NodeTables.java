@@ -5,6 +5,7 @@ import io.cleave.model.topology.Node;
 import io.cleave.node.cluster.topology.Topologies;
 import io.cleave.node.coordination.catalog.NodeSurvey;
 import io.cleave.node.rest.http.Endpoints;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Routes;
 import io.cleave.node.rest.status.Table.Bytes;
 import java.util.Collection;
@@ -104,8 +105,9 @@ final class NodeTables implements Endpoints {
 
     @Override
     public void addTo(Routes routes) {
-        routes.add(request -> NODES.serve(request, () -> rows(List.of())), "GET /_cat/nodes")
+        routes.add(Need.MONITOR, request -> NODES.serve(request, () -> rows(List.of())), "GET /_cat/nodes")
                 .add(
+                        Need.MONITOR,
                         request -> ALLOCATION.serve(
                                 request, () -> rows(topologies.current().published())),
                         "GET /_cat/allocation");

@@ -14,6 +14,7 @@ import io.cleave.node.coordination.names.Patterns;
 import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
@@ -49,6 +50,7 @@ final class StatsEndpoint implements Endpoints {
     @Override
     public void addTo(Routes routes) {
         routes.add(
+                Need.VIEW,
                 this::stats,
                 "GET /_stats",
                 "GET /_stats/{metrics}",

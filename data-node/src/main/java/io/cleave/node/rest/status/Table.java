@@ -1,6 +1,7 @@
 package io.cleave.node.rest.status;
 
 import io.cleave.engine.support.json.Errors;
+import io.cleave.model.text.Glob;
 import io.cleave.model.units.ByteSize;
 import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Handler;
@@ -19,7 +20,6 @@ import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.PatternMatchUtils;
 
 /** A {@code _cat} table: columns over rows of some type, and the parameters that every such table takes. */
 public final class Table<R> {
@@ -104,7 +104,7 @@ public final class Table<R> {
                 continue;
             }
             for (Column<R> column : columns) {
-                if (asked.isEmpty() ? column.byDefault : PatternMatchUtils.simpleMatch(name, column.names.getFirst())) {
+                if (asked.isEmpty() ? column.byDefault : Glob.matches(name, column.names.getFirst())) {
                     chosen.put(column.names.getFirst(), column);
                 }
             }

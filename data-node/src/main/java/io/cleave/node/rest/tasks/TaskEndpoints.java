@@ -16,6 +16,7 @@ import io.cleave.node.coordination.tasks.Task;
 import io.cleave.node.coordination.tasks.Tasks;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
@@ -102,9 +103,9 @@ final class TaskEndpoints implements Endpoints {
 
     @Override
     public void addTo(Routes routes) {
-        routes.add(this::get, "GET /_tasks/{id}")
-                .add(request -> list(request, false), "GET /_tasks")
-                .add(request -> list(request, true), "POST /_tasks/_cancel", "POST /_tasks/{id}/_cancel");
+        routes.add(Need.ANY, this::get, "GET /_tasks/{id}")
+                .add(Need.ANY, request -> list(request, false), "GET /_tasks")
+                .add(Need.ANY, request -> list(request, true), "POST /_tasks/_cancel", "POST /_tasks/{id}/_cancel");
     }
 
     private Handler.Work get(Request request) {

@@ -1,7 +1,7 @@
 package io.cleave.node.shard.repository;
 
-import io.cleave.engine.support.json.BodyObject;
 import io.cleave.engine.support.json.Errors;
+import io.cleave.engine.support.json.Options;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.Entries;
@@ -54,10 +54,10 @@ public final class Repositories {
 
     /** Refuses a definition that this node cannot use, and touches no store. */
     public Repository open(String name, Map<String, Object> definition) {
-        BodyObject body = new BodyObject("repository", definition);
+        Options body = Options.body("repository", definition);
         String type = body.string("type", "");
-        BodyObject settings = body.object("settings");
-        body.requireFullyRead();
+        Options settings = body.object("settings");
+        body.done();
         Blobs blobs = switch (type) {
             case "fs" -> folder(required(settings, "location"));
             case "s3" -> bucket(settings);
@@ -67,7 +67,7 @@ public final class Repositories {
         boolean readOnly = settings.flag("readonly", false);
         // These tune how Elasticsearch lays out its own repositories, and change no answer.
         List.of("compress", "chunk_size").forEach(settings::value);
-        settings.requireFullyRead();
+        settings.done();
         return new Repository(name, definition, blobs, readOnly);
     }
 
@@ -86,7 +86,7 @@ public final class Repositories {
                 .formatted(location, topologies.localNode(), properties.roots()));
     }
 
-    private Blobs bucket(BodyObject settings) {
+    private Blobs bucket(Options settings) {
         String endpoint = settings.string("endpoint", "");
         if (!endpoint.isEmpty() && !endpoint.matches("https?://[\\w.:\\[\\]-]+/?")) {
             throw Errors.illegalArgument("[endpoint] must be such as https://host:port, not [%s]".formatted(endpoint));
@@ -102,7 +102,7 @@ public final class Repositories {
                 base.isEmpty() ? "" : base + "/");
     }
 
-    private static String required(BodyObject settings, String name) {
+    private static String required(Options settings, String name) {
         String value = settings.string(name, "");
         if (value.isBlank()) {
             throw Errors.illegalArgument("the repository needs the setting [%s]".formatted(name));

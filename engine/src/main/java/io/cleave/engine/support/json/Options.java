@@ -36,6 +36,15 @@ public final class Options {
         return new Options(owner, json, ErrorCode.PARSING);
     }
 
+    /** An object in the body of any other request. Unlike an object of a search, it cannot be absent. */
+    public static Options body(String owner, @Nullable Object json) {
+        Options options = new Options(owner, json, ErrorCode.X_CONTENT_PARSE);
+        if (json == null) {
+            throw options.refusal("must be an object");
+        }
+        return options;
+    }
+
     public static CleaveException illegal(String reason) {
         return new CleaveException(ErrorCode.ILLEGAL_ARGUMENT, reason);
     }
@@ -161,6 +170,25 @@ public final class Options {
             throw refusal("needs a whole number from %d to %d for [%s], not [%s]".formatted(min, max, key, given));
         }
         return (int) value;
+    }
+
+    /** Unlike a {@link #number}, it is exact over all 64 bits. */
+    public long whole(String key, long fallback) {
+        String given = string(key);
+        try {
+            return given == null ? fallback : Long.parseLong(given);
+        } catch (NumberFormatException _) {
+            throw refusal("needs a whole number for [%s], not [%s]".formatted(key, given));
+        }
+    }
+
+    /** The object under the key as it was given, nulls included. It is empty if the key is absent. */
+    public Map<String, Object> map(String key) {
+        return switch (take(key)) {
+            case null -> Map.of();
+            case Map<?, ?> map -> Json.asObject(map);
+            default -> throw refusal("needs an object for [" + key + "]");
+        };
     }
 
     /** The object under the key, which is empty if the key is absent. */
