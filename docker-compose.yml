@@ -1,4 +1,4 @@
-# PostgreSQL, a control plane, and three data nodes in three zones, on one host. See docs/deployment.md.
+# PostgreSQL, a control plane, and three data nodes in three zones, on one host. See docs/guides/deployment.md.
 name: cleave
 
 x-process: &process

@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Holds the module table of docs/architecture.md. */
+/** Holds the module table of docs/internals/architecture.md. */
 class ModulesTest {
     private static final String LUCENE = "org.apache.lucene..";
     private static final String SPRING = "org.springframework..";

@@ -13,7 +13,7 @@ final class Rsyslog implements AutoCloseable {
     private final Path folder;
     private final Process process;
 
-    /** The configuration is the one that docs/log-shippers.md gives. */
+    /** The configuration is the one that docs/guides/log-shippers.md gives. */
     Rsyslog(Path folder, Api node, String index, String pipeline) throws IOException {
         this.folder = folder;
         Files.createFile(folder.resolve("lines.log"));
