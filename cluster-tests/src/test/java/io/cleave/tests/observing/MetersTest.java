@@ -49,7 +49,7 @@ class MetersTest {
                 .atMost(Duration.ofMinutes(1))
                 .until(() -> sum("cleave_replication_lag_bytes") + sum("cleave_replication_lag_seconds") == 0);
         List<String> named = Pattern.compile("\\b(cleave|jvm|process)_\\w+")
-                .matcher(Files.readString(Path.of("..", "docs", "alerts.yml")))
+                .matcher(Files.readString(Path.of("..", "docs", "guides", "alerts.yml")))
                 .results()
                 .map(name -> "\n" + name.group())
                 .toList();

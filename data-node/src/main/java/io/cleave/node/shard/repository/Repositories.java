@@ -66,7 +66,7 @@ public final class Repositories {
         };
         boolean readOnly = settings.flag("readonly", false);
         // These tune how Elasticsearch lays out its own repositories, and change no answer.
-        List.of("compress", "chunk_size").forEach(settings::value);
+        List.of("compress", "chunk_size").forEach(settings::take);
         settings.done();
         return new Repository(name, definition, blobs, readOnly);
     }
