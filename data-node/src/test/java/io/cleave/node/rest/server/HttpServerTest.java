@@ -14,6 +14,7 @@ import io.cleave.node.cluster.topology.TestNode;
 import io.cleave.node.coordination.access.Gate;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -73,14 +74,15 @@ class HttpServerTest {
 
     @BeforeEach
     void start(@TempDir Path dir) throws IOException {
-        Endpoints endpoints = routes -> routes.add(this::echo, "GET,POST /echo/{name}")
+        Endpoints endpoints = routes -> routes.add(Need.ADMINISTER, this::echo, "GET,POST /echo/{name}")
                 .add(
+                        Need.ADMINISTER,
                         _ -> () -> {
                             slowStarted.complete("");
                             return Response.text(slowReleased.join());
                         },
                         "GET /slow")
-                .add(_ -> Response::acknowledged, "GET /actuator/health/liveness");
+                .add(Need.ADMINISTER, _ -> Response::acknowledged, "GET /actuator/health/liveness");
         ServerProperties address = new ServerProperties(InetAddress.getLoopbackAddress(), TestNode.freePort());
         node = TestNode.open(dir, "a", "secret");
         server = new HttpServer(
