@@ -1,10 +1,13 @@
 package io.cleave.control.decision;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cleave.control.state.Draft;
-import io.cleave.model.lifecycle.Ageing;
+import io.cleave.model.definition.AliasOptions;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Restore;
 import io.cleave.model.topology.SnapshotHold;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -28,34 +31,36 @@ public final class Backups {
     }
 
     /** The alias's writes go where they went before. A stream that was deleted during the restore stays deleted. */
-    private static void join(Draft draft, String id, String alias, Map<String, Object> saved) {
-        Map<String, Map<String, Object>> members = new TreeMap<>();
+    private static void join(Draft draft, String id, String alias, AliasOptions saved) {
+        Map<String, AliasOptions> members = new TreeMap<>();
         draft.topology()
                 .published()
                 .forEach(member -> members.compute(
                         member.id(), (_, _) -> member.definition().aliases().get(alias)));
-        boolean isStream = members.values().stream().anyMatch(body -> body.containsKey(Ageing.STREAM));
-        if (members.containsKey(id)
-                || draft.topology().named(alias) != null
-                || isStream != saved.containsKey(Ageing.STREAM)) {
+        boolean isStream = members.values().stream().anyMatch(AliasOptions::stream);
+        if (members.containsKey(id) || draft.topology().named(alias) != null || isStream != saved.stream()) {
             return;
         }
-        Map<String, Object> joining = new TreeMap<>(saved);
-        members.forEach((member, body) -> {
-            if (Ageing.takesWrites(body, members.size())) {
-                // An alias's only collection takes its writes without the mark, and would stop once it has company.
-                Map<String, Object> marked = new TreeMap<>(body);
-                marked.put(Ageing.WRITE_INDEX, true);
-                put(draft, draft.topology().collection(member), alias, marked);
-                joining.replace(Ageing.WRITE_INDEX, false);
-            }
-        });
-        put(draft, draft.topology().collection(id), alias, joining);
+        List<String> writers = members.entrySet().stream()
+                .filter(member -> member.getValue().takesWrites(members.size()))
+                .map(Map.Entry::getKey)
+                .toList();
+        // An alias's only collection takes its writes without the mark, and would stop once it has company.
+        writers.forEach(writer -> put(
+                draft,
+                draft.topology().collection(writer),
+                alias,
+                requireNonNull(members.get(writer)).withWriteIndex(true)));
+        put(
+                draft,
+                draft.topology().collection(id),
+                alias,
+                !writers.isEmpty() && saved.isWriteIndex() ? saved.withWriteIndex(false) : saved);
         Editor.reviseCatalog(draft);
     }
 
-    private static void put(Draft draft, DocumentCollection collection, String alias, Map<String, Object> body) {
-        Map<String, Map<String, Object>> aliases =
+    private static void put(Draft draft, DocumentCollection collection, String alias, AliasOptions body) {
+        Map<String, AliasOptions> aliases =
                 new TreeMap<>(collection.definition().aliases());
         if (!body.equals(aliases.put(alias, body))) {
             draft.put(collection.withDefinition(collection.definition().withAliases(aliases)));

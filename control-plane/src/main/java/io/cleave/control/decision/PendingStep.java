@@ -9,6 +9,7 @@ import io.cleave.control.placement.PlanInput;
 import io.cleave.control.placement.Refusal;
 import io.cleave.control.placement.ShardSizes;
 import io.cleave.model.control.CoreReport;
+import io.cleave.model.definition.CollectionSettings;
 import io.cleave.model.definition.Definition;
 import io.cleave.model.lifecycle.Action;
 import io.cleave.model.lifecycle.Ageing;
@@ -58,7 +59,7 @@ sealed interface PendingStep {
                 .anyMatch(other -> collection.id().equals(other.copyOf()))) {
             return new Waiting("a copy is being made from it");
         }
-        if ("true".equals(collection.definition().settings().get("index.blocks.read_only"))) {
+        if (CollectionSettings.READ_ONLY.in(collection.definition())) {
             return new Waiting("[index.blocks.read_only] keeps it from being deleted");
         }
         return Ageing.streamWrittenTo(collection)
@@ -101,16 +102,14 @@ sealed interface PendingStep {
         int replicas = requireNonNullElse(configure.replicas(), old.replicas());
         // Replicas go first, or the autopilot would start to move cores that are about to be dropped.
         if (replicas < old.replicas()) {
-            return new Redefinition(
-                    new Definition(old.version() + 1, replicas, old.settings(), old.mapping(), old.aliases()));
+            return new Redefinition(old.withSettings(replicas, old.settings()));
         }
         if (configure.moves()
                 && collection.owners().stream().anyMatch(shard -> shard.copies().size() > replicas + 1)) {
             return new Waiting("its surplus replicas have not been dropped yet");
         }
         if (replicas != old.replicas() || !settings.equals(old.settings())) {
-            return new Redefinition(
-                    new Definition(old.version() + 1, replicas, settings, old.mapping(), old.aliases()));
+            return new Redefinition(old.withSettings(replicas, settings));
         }
         if (!configure.moves()) {
             return new Nothing();

@@ -6,6 +6,7 @@ import io.cleave.control.operation.Succession;
 import io.cleave.control.operation.Task;
 import io.cleave.control.placement.Refusal;
 import io.cleave.control.state.Draft;
+import io.cleave.model.definition.AliasOptions;
 import io.cleave.model.definition.Definition;
 import io.cleave.model.lifecycle.Ageing;
 import io.cleave.model.lifecycle.LifecycleState;
@@ -43,8 +44,7 @@ public final class Replacements {
                             Health.reasons(topology, List.of(previous)).getFirst()));
         }
         Definition own = serving.definition().withSchemaOf(previous.definition());
-        Map<String, Map<String, Object>> aliases =
-                new TreeMap<>(previous.definition().aliases());
+        Map<String, AliasOptions> aliases = new TreeMap<>(previous.definition().aliases());
         aliases.putAll(own.aliases());
         // It is kept for as long as the other was to be, and for good if the user has taken that one's date away.
         Instant expiration = Ageing.expiration(previous)

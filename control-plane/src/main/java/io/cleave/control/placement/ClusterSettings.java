@@ -1,13 +1,13 @@
 package io.cleave.control.placement;
 
-import io.cleave.model.topology.RateLimit;
+import io.cleave.model.topology.Entries;
 import io.cleave.model.topology.Topology;
 import java.util.HashMap;
 import java.util.Map;
 
 /** The cluster settings that the control plane acts on. Nodes keep them all in one topology entry. */
 public final class ClusterSettings {
-    public static final String ENTRY = RateLimit.SETTINGS_ENTRY;
+    public static final String ENTRY = Entries.CLUSTER_SETTINGS;
 
     static final String ALLOCATION = "cluster.routing.allocation.enable";
 
@@ -40,12 +40,12 @@ public final class ClusterSettings {
     }
 
     public static ClusterSettings of(Topology topology) {
-        return new ClusterSettings(topology.entries().getOrDefault(ENTRY, Map.of()));
+        return new ClusterSettings(Entries.clusterSettings(topology));
     }
 
     /** The settings as they bind a new collection's primaries, which only "none" bars. */
     static ClusterSettings forNewPrimaries(Topology topology) {
-        Map<String, Object> values = new HashMap<>(topology.entries().getOrDefault(ENTRY, Map.of()));
+        Map<String, Object> values = new HashMap<>(Entries.clusterSettings(topology));
         if (!of(topology).allocation.equals("none")) {
             values.remove(ALLOCATION);
         }

@@ -53,8 +53,7 @@ public record Policy(
         }
         Map<String, Object> settings = new HashMap<>(old.settings());
         settings.put(STRATEGY, strategy.label());
-        return collection.withDefinition(
-                new Definition(old.version() + 1, old.replicas(), settings, old.mapping(), old.aliases()));
+        return collection.withDefinition(old.withSettings(old.replicas(), settings));
     }
 
     /** A size cap in bytes, or a refusal that names the setting or parameter. */

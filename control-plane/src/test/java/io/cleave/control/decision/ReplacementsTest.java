@@ -7,6 +7,7 @@ import io.cleave.control.operation.Goal;
 import io.cleave.control.operation.Progress;
 import io.cleave.control.placement.ServingCopy;
 import io.cleave.model.control.Edit;
+import io.cleave.model.definition.AliasOptions;
 import io.cleave.model.definition.MappingLimit;
 import io.cleave.model.lifecycle.Ageing;
 import io.cleave.model.topology.SnapshotHold;
@@ -135,7 +136,8 @@ class ReplacementsTest {
         cluster.create("served", 1, 0, Map.of());
         replace("new", 1, null);
         cluster.edit(new Edit.Redefine(
-                "served", cluster.collection("served-previous").definition().withAliases(Map.of("shop", Map.of()))));
+                "served",
+                cluster.collection("served-previous").definition().withAliases(Map.of("shop", AliasOptions.PLAIN))));
 
         cluster.run(12);
 

@@ -7,6 +7,7 @@ import io.cleave.control.operation.Goal;
 import io.cleave.control.operation.State;
 import io.cleave.control.placement.ServingCopy;
 import io.cleave.model.control.Edit;
+import io.cleave.model.definition.AliasOptions;
 import io.cleave.model.definition.Definition;
 import io.cleave.model.topology.DocumentCollection;
 import java.util.List;
@@ -50,7 +51,7 @@ class ServingCopyTest {
 
     @Test
     void replacesOnlyWhenToldToAndKeepsOneGeneration() {
-        Map<String, Map<String, Object>> aliases = Map.of("shop", Map.of());
+        Map<String, AliasOptions> aliases = Map.of("shop", AliasOptions.PLAIN);
         cluster.edit(new Edit.CreateCollection("old", "served", 1, new Definition(1, 0, Map.of(), Map.of(), aliases)));
         assertThatThrownBy(() -> copy("refused", false)).hasMessageContaining("replace=true");
         cluster.history.clear();

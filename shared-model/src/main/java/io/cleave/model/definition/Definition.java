@@ -11,14 +11,14 @@ import java.util.TreeMap;
  * @param replicas the copies that each shard should have beside its primary
  * @param settings by full name, such as {@code index.refresh_interval}; never the shard or replica count
  * @param mapping in Elasticsearch's JSON form
- * @param aliases by name, each in Elasticsearch's JSON form
+ * @param aliases by name
  */
 public record Definition(
         long version,
         int replicas,
         Map<String, Object> settings,
         Map<String, Object> mapping,
-        Map<String, Map<String, Object>> aliases) {
+        Map<String, AliasOptions> aliases) {
     /** Stored only for a name with date math, which a rollover resolves again. */
     public static final String PROVIDED_NAME = "index.provided_name";
 
@@ -49,8 +49,13 @@ public record Definition(
         return setting.startsWith("index.analysis.") || setting.startsWith("index.mapping.");
     }
 
+    /** The next version, with other settings. */
+    public Definition withSettings(int replicas, Map<String, Object> settings) {
+        return new Definition(version + 1, replicas, settings, mapping, aliases);
+    }
+
     /** The next version, with other aliases. */
-    public Definition withAliases(Map<String, Map<String, Object>> aliases) {
+    public Definition withAliases(Map<String, AliasOptions> aliases) {
         return new Definition(version + 1, replicas, settings, mapping, aliases);
     }
 

@@ -1,5 +1,6 @@
 package io.cleave.model.lifecycle;
 
+import io.cleave.model.definition.AliasOptions;
 import io.cleave.model.definition.Definition;
 import io.cleave.model.topology.DocumentCollection;
 import java.time.Instant;
@@ -20,11 +21,6 @@ public final class Ageing {
     public static final String EXPIRATION_DATE = "index.lifecycle.expiration_date";
 
     private static final String PREFIX = "index.lifecycle.";
-
-    /** A data stream is an alias that has this key in its body, on each of its collections. */
-    public static final String STREAM = "data_stream";
-
-    public static final String WRITE_INDEX = "is_write_index";
 
     private Ageing() {}
 
@@ -81,18 +77,13 @@ public final class Ageing {
                 || setting(collection, INDEXING_COMPLETE).filter("true"::equals).isPresent();
     }
 
-    /** Whether an alias with this body, on one of so many collections, sends its writes to that one. */
-    public static boolean takesWrites(Map<String, Object> aliasBody, int collections) {
-        return aliasBody.get(WRITE_INDEX) instanceof Boolean chosen ? chosen : collections == 1;
-    }
-
     public static Optional<String> stream(DocumentCollection collection) {
         return stream(collection.definition());
     }
 
     public static Optional<String> stream(Definition definition) {
         return definition.aliases().entrySet().stream()
-                .filter(alias -> alias.getValue().containsKey(STREAM))
+                .filter(alias -> alias.getValue().stream())
                 .map(Map.Entry::getKey)
                 .findFirst();
     }
@@ -101,12 +92,10 @@ public final class Ageing {
     public static Optional<String> streamWrittenTo(DocumentCollection collection) {
         return stream(collection)
                 .filter(name -> collection
-                                        .definition()
-                                        .aliases()
-                                        .getOrDefault(name, Map.of())
-                                        .get(WRITE_INDEX)
-                                instanceof Boolean chosen
-                        && chosen);
+                        .definition()
+                        .aliases()
+                        .getOrDefault(name, AliasOptions.PLAIN)
+                        .isWriteIndex());
     }
 
     /** The data stream or the alias that a policy rolls over. */

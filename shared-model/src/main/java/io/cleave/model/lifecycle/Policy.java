@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A lifecycle policy, as its steps in order. */
 public record Policy(List<Step> steps) {
-    /** The entry of a policy holds its {@code version}, its {@code modified_date} and, as it was given, its {@code policy}. */
+    /** Followed by the name of a {@link StoredPolicy}. */
     public static final String ENTRY_PREFIX = "lifecycle-policy/";
 
     /** While this entry exists, no collection takes another step. */
@@ -71,8 +71,8 @@ public record Policy(List<Step> steps) {
 
     /** The stored policy of this name, if there is one. */
     public static @Nullable Policy named(Topology topology, String name) {
-        Map<String, Object> entry = topology.entries().get(ENTRY_PREFIX + name);
-        return entry == null ? null : parse(entry.get("policy"));
+        StoredPolicy stored = StoredPolicy.ENTRIES.named(topology, name);
+        return stored == null ? null : stored.policy();
     }
 
     /** Reads Elasticsearch's form, and refuses by name what is not supported. */

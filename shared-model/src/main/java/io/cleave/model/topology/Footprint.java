@@ -1,5 +1,6 @@
 package io.cleave.model.topology;
 
+import io.cleave.model.definition.AliasOptions;
 import io.cleave.model.definition.Definition;
 import java.util.Collection;
 import java.util.Map;
@@ -36,6 +37,7 @@ public final class Footprint {
                                 .sum();
             case Collection<?> array ->
                 CONTAINER_BYTES + array.stream().mapToLong(Footprint::ofJson).sum();
+            case AliasOptions alias -> ofJson(alias.toJson());
             case String text -> SCALAR_BYTES + text.length();
             case null, default -> SCALAR_BYTES;
         };

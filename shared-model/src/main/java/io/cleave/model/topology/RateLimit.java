@@ -12,8 +12,6 @@ public enum RateLimit {
     /** What settling merges write. */
     SETTLING("indices.settling.max_bytes_per_sec", "0");
 
-    /** The topology entry that holds every cluster setting, by its full name. */
-    public static final String SETTINGS_ENTRY = "cluster-settings";
     /** Below this, a pin would lapse between two chunks. */
     private static final long LOWEST = 64 << 10;
 
@@ -31,7 +29,7 @@ public enum RateLimit {
 
     /** Bytes a second, or 0 for no limit. */
     public long in(Topology topology) {
-        return in(topology.entries().getOrDefault(SETTINGS_ENTRY, Map.of()));
+        return in(Entries.clusterSettings(topology));
     }
 
     /** Refuses a bad value by name. */

@@ -1,8 +1,8 @@
 package io.cleave.model.topology;
 
+import io.cleave.model.definition.AliasOptions;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,43 +14,42 @@ import org.jspecify.annotations.Nullable;
  *     wait for it
  */
 public record Restore(
-        String repository,
-        String snapshot,
-        String snapshotId,
-        String collection,
-        Map<String, Map<String, Object>> joins) {
-    private static final String PREFIX = "restore/";
+        String repository, String snapshot, String snapshotId, String collection, Map<String, AliasOptions> joins) {
+    private static final EntryType<Restore> ENTRIES = new EntryType<>("restore/", (_, entry) -> from(entry));
 
     public static String keyOf(String collectionId) {
-        return PREFIX + collectionId;
+        return ENTRIES.key(collectionId);
     }
 
     public static @Nullable Restore of(Topology topology, String collectionId) {
-        Map<String, Object> entry = topology.entries().get(keyOf(collectionId));
-        return entry == null ? null : from(entry);
+        return ENTRIES.named(topology, collectionId);
     }
 
     /** By the id of the collection that is being made. */
     public static Map<String, Restore> allIn(Topology topology) {
-        return Entries.under(topology, PREFIX).entrySet().stream()
-                .collect(Collectors.toMap(Map.Entry::getKey, entry -> from(entry.getValue())));
+        return ENTRIES.all(topology);
     }
 
     @SuppressWarnings("unchecked") // toEntry wrote it.
     private static Restore from(Map<String, Object> entry) {
+        Map<String, AliasOptions> joins = new TreeMap<>();
+        ((Map<String, Map<String, Object>>) entry.getOrDefault("joins", Map.of()))
+                .forEach((alias, json) -> joins.put(alias, AliasOptions.fromJson(json)));
         return new Restore(
                 String.valueOf(entry.get("repository")),
                 String.valueOf(entry.get("snapshot")),
                 String.valueOf(entry.get("snapshotId")),
                 String.valueOf(entry.get("collection")),
-                (Map<String, Map<String, Object>>) entry.getOrDefault("joins", Map.of()));
+                joins);
     }
 
-    public Restore joining(Map<String, Map<String, Object>> aliases) {
+    public Restore joining(Map<String, AliasOptions> aliases) {
         return new Restore(repository, snapshot, snapshotId, collection, aliases);
     }
 
     public Map<String, Object> toEntry() {
+        Map<String, Object> stored = new TreeMap<>();
+        joins.forEach((alias, options) -> stored.put(alias, options.toJson()));
         return new TreeMap<>(Map.of(
                 "repository",
                 repository,
@@ -61,6 +60,6 @@ public record Restore(
                 "collection",
                 collection,
                 "joins",
-                joins));
+                stored));
     }
 }

@@ -11,12 +11,10 @@ import java.util.TreeMap;
  */
 public record SnapshotHold(
         String snapshotId, String repository, String snapshot, String node, List<String> collectionIds) {
-    private static final String PREFIX = "snapshot/";
+    private static final EntryType<SnapshotHold> ENTRIES = new EntryType<>("snapshot/", SnapshotHold::from);
 
     public static List<SnapshotHold> allIn(Topology topology) {
-        return Entries.under(topology, PREFIX).entrySet().stream()
-                .map(entry -> from(entry.getKey(), entry.getValue()))
-                .toList();
+        return List.copyOf(ENTRIES.all(topology).values());
     }
 
     /** A hold that counts on this collection, if there is one. */
@@ -37,7 +35,7 @@ public record SnapshotHold(
     }
 
     public String key() {
-        return PREFIX + snapshotId;
+        return ENTRIES.key(snapshotId);
     }
 
     public Map<String, Object> toEntry() {

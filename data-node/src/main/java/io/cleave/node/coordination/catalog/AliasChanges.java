@@ -7,6 +7,7 @@ import io.cleave.engine.search.query.QueryContext;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.json.Options;
 import io.cleave.model.control.Edit;
+import io.cleave.model.definition.AliasOptions;
 import io.cleave.model.definition.Definition;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
@@ -28,7 +29,7 @@ public final class AliasChanges {
     private final Topology topology;
     private final IndexResolver resolver;
     /** The aliases that each touched collection will have, by its name. */
-    private final Map<String, Map<String, Map<String, Object>>> touched = new TreeMap<>();
+    private final Map<String, Map<String, AliasOptions>> touched = new TreeMap<>();
 
     private final Map<String, Edit.CreateCollection> created = new TreeMap<>();
     private final Map<String, Edit.DeleteCollection> deleted = new TreeMap<>();
@@ -40,28 +41,23 @@ public final class AliasChanges {
         this.resolver = resolver;
     }
 
-    /** An alias in its stored form. The object may hold nothing else that is unread. */
-    public static Map<String, Object> readBody(Options given) {
-        Map<String, Object> body = new TreeMap<>();
-        Map<String, Object> filter = given.map(Alias.FILTER);
-        if (!filter.isEmpty()) {
-            body.put(Alias.FILTER, filter);
-        }
+    /** The object may hold nothing else that is unread. */
+    public static AliasOptions readOptions(Options given) {
         String routing = given.string("routing", "");
-        for (String key : List.of(Alias.INDEX_ROUTING, Alias.SEARCH_ROUTING)) {
-            body.put(key, given.string(key, routing));
+        String indexRouting = given.string("index_routing", routing);
+        String searchRouting = given.string("search_routing", routing);
+        if (indexRouting.contains(",")) {
+            throw Errors.illegalArgument("an alias may have only one index routing, not [%s]".formatted(indexRouting));
         }
-        body.values().removeIf(""::equals);
-        if (body.get(Alias.INDEX_ROUTING) instanceof String one && one.contains(",")) {
-            throw Errors.illegalArgument("an alias may have only one index routing, not [%s]".formatted(one));
-        }
-        for (String key : List.of(Alias.WRITE_INDEX, Alias.HIDDEN)) {
-            if (given.has(key)) {
-                body.put(key, given.flag(key, false));
-            }
-        }
+        AliasOptions options = new AliasOptions(
+                given.map("filter"),
+                indexRouting.isEmpty() ? null : indexRouting,
+                searchRouting.isEmpty() ? null : searchRouting,
+                given.has("is_write_index") ? given.flag("is_write_index", false) : null,
+                given.has("is_hidden") ? given.flag("is_hidden", false) : null,
+                false);
         given.done();
-        return body;
+        return options;
     }
 
     void create(Edit.CreateCollection creation) {
@@ -80,7 +76,7 @@ public final class AliasChanges {
     }
 
     void addToStream(String collection, String stream, boolean takesWrites) {
-        add(collection, stream, DataStream.aliasBody(takesWrites));
+        add(collection, stream, AliasOptions.ofStream(takesWrites));
     }
 
     public void delete(DataStream stream) {
@@ -100,24 +96,24 @@ public final class AliasChanges {
         deleted.put(collection.name(), new Edit.DeleteCollection(collection.id()));
     }
 
-    public void add(String collection, String alias, Map<String, Object> body) {
+    public void add(String collection, String alias, AliasOptions body) {
         requireAddable(collection, alias, body);
         aliasesOf(collection).put(alias, body);
         added.add(alias);
     }
 
-    void requireAddable(String collection, String alias, Map<String, Object> body) {
+    void requireAddable(String collection, String alias, AliasOptions body) {
         Names.checkAlias(alias);
         List<Alias> namesakes = resolver.alias(topology, alias);
-        if (!namesakes.isEmpty() && DataStream.isOne(namesakes.getFirst()) != body.containsKey(Ageing.STREAM)) {
+        if (!namesakes.isEmpty() && DataStream.isOne(namesakes.getFirst()) != body.stream()) {
             throw new CleaveException(
                     ErrorCode.INVALID_ALIAS_NAME,
                     "Invalid alias name [%s]: an alias and a data stream cannot share a name".formatted(alias));
         }
 
-        if (body.get(Alias.FILTER) instanceof Map<?, ?> filter) {
+        if (body.isFiltered()) {
             Definition definition = definition(collection);
-            QueryContext.validate(Mapping.of(definition.settings(), definition.mapping()), filter);
+            QueryContext.validate(Mapping.of(definition.settings(), definition.mapping()), body.filter());
         }
     }
 
@@ -125,11 +121,10 @@ public final class AliasChanges {
     public boolean remove(String collection, Predicate<String> aliases) {
         return aliasesOf(collection)
                 .entrySet()
-                .removeIf(alias ->
-                        aliases.test(alias.getKey()) && !alias.getValue().containsKey(Ageing.STREAM));
+                .removeIf(alias -> aliases.test(alias.getKey()) && !alias.getValue().stream());
     }
 
-    private Map<String, Map<String, Object>> aliasesOf(String collection) {
+    private Map<String, AliasOptions> aliasesOf(String collection) {
         return touched.computeIfAbsent(
                 collection, name -> new TreeMap<>(definition(name).aliases()));
     }
@@ -161,7 +156,7 @@ public final class AliasChanges {
         return edits;
     }
 
-    private Definition with(String name, int steps, Map<String, Map<String, Object>> aliases) {
+    private Definition with(String name, int steps, Map<String, AliasOptions> aliases) {
         Definition old = definition(name);
         Map<String, Object> settings = Settings.changed(old.settings(), newSettings.getOrDefault(name, Map.of()));
         return new Definition(old.version() + steps, old.replicas(), settings, old.mapping(), aliases);
@@ -173,12 +168,12 @@ public final class AliasChanges {
                     ErrorCode.INVALID_ALIAS_NAME,
                     "Invalid alias name [%s]: an index exists with the same name as the alias".formatted(alias));
         }
-        Map<String, Map<String, Object>> bodies = new TreeMap<>();
+        Map<String, AliasOptions> bodies = new TreeMap<>();
         resolver.alias(topology, alias)
-                .forEach(each -> bodies.put(each.collection().name(), each.body()));
+                .forEach(each -> bodies.put(each.collection().name(), each.options()));
         touched.forEach((name, aliases) -> bodies.compute(name, (_, _) -> aliases.get(alias)));
         bodies.keySet().removeAll(deleted.keySet());
-        bodies.values().removeIf(body -> !(body.get(Alias.WRITE_INDEX) instanceof Boolean chosen && chosen));
+        bodies.values().removeIf(body -> !body.isWriteIndex());
         if (bodies.size() > 1) {
             throw Errors.illegalArgument(
                     "alias [%s] has more than one write index %s".formatted(alias, bodies.keySet()));

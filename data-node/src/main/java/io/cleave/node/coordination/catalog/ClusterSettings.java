@@ -1,6 +1,8 @@
 package io.cleave.node.coordination.catalog;
 
+import io.cleave.model.definition.SettingKey;
 import io.cleave.model.text.Glob;
+import io.cleave.model.topology.Entries;
 import io.cleave.model.topology.RateLimit;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.coordination.remote.RemoteSettings;
@@ -10,17 +12,19 @@ import java.util.stream.Stream;
 
 /** The settings of the whole cluster, as its topology holds them. */
 public final class ClusterSettings {
-    public static final String DESTRUCTIVE_REQUIRES_NAME = "action.destructive_requires_name";
-
-    private static final String AUTO_CREATE = "action.auto_create_index";
-    public static final String ENTRY = RateLimit.SETTINGS_ENTRY;
-    public static final Map<String, Object> DEFAULTS = Map.of(DESTRUCTIVE_REQUIRES_NAME, "true", AUTO_CREATE, "true");
+    public static final SettingKey<Boolean> DESTRUCTIVE_REQUIRES_NAME =
+            SettingKey.flag("action.destructive_requires_name", true);
+    private static final SettingKey<String> AUTO_CREATE = SettingKey.text("action.auto_create_index", "true");
+    public static final SettingKey<Long> SHARD_LIMIT =
+            SettingKey.number("action.search.shard_count.limit", Integer.MAX_VALUE, 1, Long.MAX_VALUE);
+    public static final String ENTRY = Entries.CLUSTER_SETTINGS;
+    public static final Map<String, Object> DEFAULTS = SettingKey.defaults(DESTRUCTIVE_REQUIRES_NAME, AUTO_CREATE);
     public static final List<Setting> RULES = List.of(
-            Setting.flag(DESTRUCTIVE_REQUIRES_NAME),
-            Setting.any(AUTO_CREATE),
+            Setting.of(DESTRUCTIVE_REQUIRES_NAME),
+            Setting.of(AUTO_CREATE),
             // These are checked as a whole, once a change has been applied.
             Setting.any(RemoteSettings.PREFIX + "*"),
-            Setting.number("action.search.shard_count.limit", 1, Long.MAX_VALUE),
+            Setting.of(SHARD_LIMIT),
             // The control plane checks these.
             Setting.any(RateLimit.COPYING.setting()),
             Setting.any(RateLimit.SETTLING.setting()),
@@ -34,12 +38,12 @@ public final class ClusterSettings {
     private ClusterSettings() {}
 
     public static boolean destructiveRequiresName(Topology topology) {
-        return value(topology, DESTRUCTIVE_REQUIRES_NAME).equals("true");
+        return DESTRUCTIVE_REQUIRES_NAME.in(Entries.clusterSettings(topology));
     }
 
     /** The setting is true, false, or patterns with a plus or a minus, of which the first that matches decides. */
     public static boolean mayCreateOnWrite(Topology topology, String name) {
-        String rules = value(topology, AUTO_CREATE);
+        String rules = AUTO_CREATE.in(Entries.clusterSettings(topology));
         if (rules.equals("true") || rules.equals("false")) {
             return rules.equals("true");
         }
@@ -49,10 +53,6 @@ public final class ClusterSettings {
                 .findFirst()
                 .filter(rule -> !rule.startsWith("-"))
                 .isPresent();
-    }
-
-    private static String value(Topology topology, String name) {
-        return String.valueOf(stored(topology, ENTRY).getOrDefault(name, DEFAULTS.get(name)));
     }
 
     public static Map<String, Object> stored(Topology topology, String key) {

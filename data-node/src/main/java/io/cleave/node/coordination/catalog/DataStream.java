@@ -1,7 +1,7 @@
 package io.cleave.node.coordination.catalog;
 
+import io.cleave.model.definition.AliasOptions;
 import io.cleave.model.definition.Definition;
-import io.cleave.model.lifecycle.Ageing;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.node.coordination.names.Alias;
 import java.time.LocalDate;
@@ -30,7 +30,7 @@ public record DataStream(String name, List<DocumentCollection> collections) {
     private static final Pattern GENERATION = Pattern.compile("-(\\d{1,18})$");
 
     public static boolean isOne(Alias alias) {
-        return alias.body().containsKey(Ageing.STREAM);
+        return alias.options().stream();
     }
 
     /** The stream that these aliases of one name make, if they make one. */
@@ -41,7 +41,8 @@ public record DataStream(String name, List<DocumentCollection> collections) {
                 .map(any -> new DataStream(
                         any.name(),
                         aliases.stream()
-                                .sorted(Comparator.comparing(Alias::isWriteIndex)
+                                .sorted(Comparator.comparing(
+                                                (Alias alias) -> alias.options().isWriteIndex())
                                         .thenComparingLong(alias ->
                                                 generationOf(alias.collection().name())))
                                 .map(Alias::collection)
@@ -74,13 +75,9 @@ public record DataStream(String name, List<DocumentCollection> collections) {
     }
 
     /** A collection's aliases as users see them. */
-    public static Map<String, Map<String, Object>> otherAliases(Definition definition) {
-        Map<String, Map<String, Object>> aliases = new TreeMap<>(definition.aliases());
-        aliases.values().removeIf(body -> body.containsKey(Ageing.STREAM));
+    public static Map<String, AliasOptions> otherAliases(Definition definition) {
+        Map<String, AliasOptions> aliases = new TreeMap<>(definition.aliases());
+        aliases.values().removeIf(AliasOptions::stream);
         return aliases;
-    }
-
-    static Map<String, Object> aliasBody(boolean takesWrites) {
-        return new TreeMap<>(Map.of(Ageing.STREAM, true, Alias.WRITE_INDEX, takesWrites));
     }
 }

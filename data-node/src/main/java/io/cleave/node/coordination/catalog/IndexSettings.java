@@ -2,7 +2,9 @@ package io.cleave.node.coordination.catalog;
 
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.json.Json;
+import io.cleave.model.definition.CollectionSettings;
 import io.cleave.model.definition.Definition;
+import io.cleave.model.definition.SettingKey;
 import io.cleave.model.lifecycle.Ageing;
 import io.cleave.model.topology.DocumentCollection;
 import java.util.List;
@@ -20,12 +22,12 @@ public final class IndexSettings {
 
     static final String SHARDS = "index.number_of_shards";
     public static final String REPLICAS = "index.number_of_replicas";
-    public static final Map<String, Object> DEFAULTS = Map.of(
-            "index.refresh_interval", "1s",
-            "index.max_result_window", "10000",
-            "index.hidden", "false",
-            "index.blocks.write", "false",
-            "index.blocks.read_only", "false");
+    public static final Map<String, Object> DEFAULTS = SettingKey.defaults(
+            CollectionSettings.REFRESH_INTERVAL,
+            SettingKey.text("index.max_result_window", "10000"),
+            CollectionSettings.HIDDEN,
+            CollectionSettings.WRITE_BLOCK,
+            CollectionSettings.READ_ONLY);
 
     private static final int MAX_REPLICAS = 255;
 
@@ -33,9 +35,9 @@ public final class IndexSettings {
             Setting.number(SHARDS, 1, DocumentCollection.MAX_SHARDS),
             Setting.number(REPLICAS, 0, MAX_REPLICAS),
             Setting.number(CREATION_DATE, 0, Long.MAX_VALUE).fixed(),
-            Setting.time("index.refresh_interval"),
-            Setting.time("index.search.slowlog.threshold.query.warn"),
-            Setting.flag("index.hidden"),
+            Setting.of(CollectionSettings.REFRESH_INTERVAL),
+            Setting.of(CollectionSettings.SLOW_SEARCH),
+            Setting.of(CollectionSettings.HIDDEN),
             Setting.any(DEFAULT_PIPELINE),
             Setting.any(FINAL_PIPELINE),
             Setting.any(Ageing.POLICY),
@@ -44,9 +46,9 @@ public final class IndexSettings {
             Setting.number(Ageing.ROLLOVER_DATE, 0, Long.MAX_VALUE),
             Setting.number(Ageing.EXPIRATION_DATE, 0, Long.MAX_VALUE),
             Setting.flag(Ageing.INDEXING_COMPLETE),
-            Setting.flag(Blocks.WRITE),
-            Setting.flag(Blocks.READ_ONLY),
-            Setting.flag(Blocks.READ_ONLY_ALLOW_DELETE),
+            Setting.of(CollectionSettings.WRITE_BLOCK),
+            Setting.of(CollectionSettings.READ_ONLY),
+            Setting.of(CollectionSettings.READ_ONLY_ALLOW_DELETE),
             Setting.choice("index.auto_expand_replicas", "false"),
             // The control plane checks these.
             Setting.any("index.size_cap"),

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.cleave.engine.support.json.Errors;
 import io.cleave.model.control.Edit;
-import io.cleave.model.topology.RateLimit;
+import io.cleave.model.topology.Entries;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.coordination.remote.RemoteSettings;
 import java.util.Collection;
@@ -55,7 +55,7 @@ public final class RemoteChanges {
      */
     public Edit settle(
             Topology topology, Collection<Map<String, Object>> scopes, Map<String, Object> changedCredentials) {
-        Map<String, Object> before = topology.entries().getOrDefault(RateLimit.SETTINGS_ENTRY, Map.of());
+        Map<String, Object> before = Entries.clusterSettings(topology);
         Map<String, Object> after = Settings.overlaid(scopes);
         Predicate<@Nullable String> removed = remote ->
                 remote != null && RemoteSettings.hasSeeds(before, remote) && !RemoteSettings.hasSeeds(after, remote);

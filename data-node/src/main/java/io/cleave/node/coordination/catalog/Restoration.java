@@ -3,6 +3,7 @@ package io.cleave.node.coordination.catalog;
 import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.model.control.Edit;
+import io.cleave.model.definition.AliasOptions;
 import io.cleave.model.definition.Definition;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
@@ -100,7 +101,7 @@ public final class Restoration {
                         }
                         changes.create(
                                 creation(collection, memberships.settings(collection, Instant.now()), adjustments));
-                        Map<String, Map<String, Object>> later = new TreeMap<>();
+                        Map<String, AliasOptions> later = new TreeMap<>();
                         memberships.aliases(collection).forEach((alias, body) -> {
                             if (memberships.isInUse(alias)) {
                                 changes.requireAddable(collection.name, alias, body);

@@ -2,6 +2,8 @@ package io.cleave.node.coordination.catalog;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cleave.model.definition.AliasOptions;
+import io.cleave.model.definition.CollectionSettings;
 import io.cleave.model.lifecycle.Ageing;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.coordination.catalog.Restoration.Aliases;
@@ -41,7 +43,7 @@ final class RestoredMemberships {
 
     private static boolean tookStreamsWrites(Restored collection) {
         return collection.definition().aliases().values().stream()
-                .anyMatch(body -> body.containsKey(Ageing.STREAM) && Ageing.takesWrites(body, 1));
+                .anyMatch(body -> body.stream() && body.takesWrites(1));
     }
 
     boolean isInUse(String alias) {
@@ -49,8 +51,8 @@ final class RestoredMemberships {
     }
 
     /** Its stream among them. When it joins one that is in use, the control plane leaves the writes where they go. */
-    Map<String, Map<String, Object>> aliases(Restored collection) {
-        Map<String, Map<String, Object>> aliases = DataStream.otherAliases(collection.definition());
+    Map<String, AliasOptions> aliases(Restored collection) {
+        Map<String, AliasOptions> aliases = DataStream.otherAliases(collection.definition());
         aliases.keySet().removeIf(alias -> switch (wanted) {
             case ALL -> false;
             case UNLESS_DOUBLING ->
@@ -61,7 +63,7 @@ final class RestoredMemberships {
             case NONE -> true;
         });
         if (collection.stream() != null) {
-            aliases.put(collection.stream(), DataStream.aliasBody(takesStreamsWrites(collection)));
+            aliases.put(collection.stream(), AliasOptions.ofStream(takesStreamsWrites(collection)));
         }
         return aliases;
     }
@@ -75,11 +77,11 @@ final class RestoredMemberships {
 
     private boolean takesRolloverAliasWrites(Restored collection) {
         String alias = String.valueOf(collection.definition().settings().getOrDefault(Ageing.ROLLOVER_ALIAS, ""));
-        Map<String, Object> body = aliases(collection).get(alias);
+        AliasOptions body = aliases(collection).get(alias);
         List<Alias> members = resolver.alias(topology, alias);
         return body != null
-                && Ageing.takesWrites(body, members.size() + 1)
-                && members.stream().noneMatch(member -> Ageing.takesWrites(member.body(), members.size()));
+                && body.takesWrites(members.size() + 1)
+                && members.stream().noneMatch(member -> member.options().takesWrites(members.size()));
     }
 
     /**
@@ -94,7 +96,7 @@ final class RestoredMemberships {
         Map<String, Object> settings = Ageing.withAgeFrom(now, keepsPolicy ? saved : Ageing.withoutLifecycle(saved));
         if (headsStream && !tookStreamsWrites(collection)) {
             // A policy closes a collection to writes once it has been rolled over.
-            settings.remove(Blocks.WRITE);
+            settings.remove(CollectionSettings.WRITE_BLOCK.name());
         }
         if (!headsStream
                 && !headsAlias

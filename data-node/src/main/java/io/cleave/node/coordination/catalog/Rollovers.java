@@ -10,9 +10,7 @@ import io.cleave.node.coordination.names.Alias;
 import io.cleave.node.coordination.names.IndexResolver;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.springframework.stereotype.Component;
@@ -85,11 +83,9 @@ public final class Rollovers {
             changes.addToStream(old, alias.name(), false);
         } else {
             changes = catalog.planCreation(topology, name, blueprint);
-            changes.add(changes.createdName(), alias.name(), alias.body());
-            if (alias.isWriteIndex()) {
-                Map<String, Object> forReading = new TreeMap<>(alias.body());
-                forReading.put(Alias.WRITE_INDEX, false);
-                changes.add(old, alias.name(), forReading);
+            changes.add(changes.createdName(), alias.name(), alias.options());
+            if (alias.options().isWriteIndex()) {
+                changes.add(old, alias.name(), alias.options().withWriteIndex(false));
             } else {
                 changes.remove(old, alias.name()::equals);
             }

@@ -1,7 +1,7 @@
 package io.cleave.node.coordination.catalog;
 
 import io.cleave.engine.support.json.Errors;
-import io.cleave.model.error.CleaveException;
+import io.cleave.model.definition.SettingKey;
 import io.cleave.model.text.Glob;
 import io.cleave.model.units.TimeValue;
 import java.util.List;
@@ -19,12 +19,15 @@ public record Setting(String pattern, boolean dynamic, BiConsumer<String, String
         return new Setting(pattern, true, (_, _) -> {});
     }
 
+    public static Setting of(SettingKey<?> key) {
+        return new Setting(key.name(), true, (_, value) -> key.parse(value));
+    }
+
     public static Setting number(String pattern, long least, long most) {
-        return new Setting(pattern, true, (name, value) -> {
-            if (!value.matches("-?\\d{1,18}") || Long.parseLong(value) < least || Long.parseLong(value) > most) {
-                throw refusal(name, value, "a whole number from %d to %d".formatted(least, most));
-            }
-        });
+        return new Setting(
+                pattern,
+                true,
+                (name, value) -> SettingKey.number(name, least, least, most).parse(value));
     }
 
     public static Setting flag(String pattern) {
@@ -34,7 +37,7 @@ public record Setting(String pattern, boolean dynamic, BiConsumer<String, String
     static Setting choice(String pattern, String... choices) {
         return new Setting(pattern, true, (name, value) -> {
             if (!List.of(choices).contains(value)) {
-                throw refusal(name, value, "one of " + List.of(choices));
+                throw SettingKey.refusal(name, value, "one of " + List.of(choices));
             }
         });
     }
@@ -61,10 +64,5 @@ public record Setting(String pattern, boolean dynamic, BiConsumer<String, String
                 rule.check.accept(name, value.toString());
             }
         });
-    }
-
-    private static CleaveException refusal(String name, String value, String expected) {
-        return Errors.illegalArgument(
-                "Failed to parse value [%s] for setting [%s]: expected %s".formatted(value, name, expected));
     }
 }

@@ -5,7 +5,7 @@ import io.cleave.engine.support.json.Options;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.text.Glob;
-import io.cleave.model.topology.Entries;
+import io.cleave.model.topology.EntryType;
 import io.cleave.model.topology.Topology;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -39,19 +39,25 @@ public record Template(
         INDEX_TEMPLATE,
         COMPONENT_TEMPLATE;
 
+        @SuppressWarnings("ImmutableEnumChecker") // Only its cache changes.
+        private final EntryType<Template> entries =
+                new EntryType<>(label() + "/", (name, json) -> read(this, name, json));
+
         public String label() {
             return name().toLowerCase(Locale.ROOT);
         }
 
         public String key(String name) {
-            return label() + "/" + name;
+            return entries.key(name);
         }
 
         /** The stored templates of this kind, by name. */
         public List<Template> in(Topology topology) {
-            return Entries.under(topology, key("")).entrySet().stream()
-                    .map(entry -> read(this, entry.getKey(), entry.getValue()))
-                    .toList();
+            return List.copyOf(entries.all(topology).values());
+        }
+
+        public @Nullable Template named(Topology topology, String name) {
+            return entries.named(topology, name);
         }
     }
 
@@ -147,21 +153,21 @@ public record Template(
 
     /** The components in order, and then this template's own blueprint. */
     Blueprint composed(Topology topology) {
-        return composed(topology.entries()::get);
+        return composed(component -> Kind.COMPONENT_TEMPLATE.named(topology, component));
     }
 
-    /** The same, with what would be stored under each key. */
-    Blueprint composed(Function<String, @Nullable Map<String, Object>> entries) {
+    /** The same, with the component that would be stored under each name. */
+    Blueprint composed(Function<String, @Nullable Template> byName) {
         Blueprint composed = makesStreams ? DataStream.BASE : Blueprint.EMPTY;
         for (String component : components) {
-            Map<String, Object> stored = entries.apply(Kind.COMPONENT_TEMPLATE.key(component));
+            Template stored = byName.apply(component);
             if (stored == null) {
                 throw new CleaveException(
                         ErrorCode.INVALID_INDEX_TEMPLATE,
                         "index template [%s] specifies component template [%s], which does not exist"
                                 .formatted(name, component));
             }
-            composed = composed.overlaidBy(read(Kind.COMPONENT_TEMPLATE, component, stored).blueprint);
+            composed = composed.overlaidBy(stored.blueprint);
         }
         return composed.overlaidBy(blueprint);
     }

@@ -5,11 +5,11 @@ import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.schema.mapping.SearchOnlyAnalyzers;
 import io.cleave.engine.search.query.QueryContext;
 import io.cleave.engine.support.json.Errors;
+import io.cleave.model.definition.AliasOptions;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.coordination.catalog.Template.Kind;
-import io.cleave.node.coordination.names.Alias;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -82,16 +82,16 @@ public final class TemplateChecks {
                         .allMatch(lent -> faultOf(() -> checkPart(lent.overlaidBy(component.blueprint()))) != null)) {
             throw fault;
         }
-        String changedKey = Kind.COMPONENT_TEMPLATE.key(component.name());
+
         for (Template user : Kind.INDEX_TEMPLATE.in(topology)) {
             if (user.components().contains(component.name())) {
                 refuseIfBroken(
                         user,
                         () -> check(user.composed(topology), user.makesStreams()),
                         () -> check(
-                                user.composed(key -> key.equals(changedKey)
-                                        ? component.shown(true)
-                                        : topology.entries().get(key)),
+                                user.composed(name -> name.equals(component.name())
+                                        ? component
+                                        : Kind.COMPONENT_TEMPLATE.named(topology, name)),
                                 user.makesStreams()));
             }
         }
@@ -125,7 +125,8 @@ public final class TemplateChecks {
             throw Errors.illegalArgument("a data stream's [%s] must be a date".formatted(DataStream.TIMESTAMP));
         }
         whole.aliases().values().stream()
-                .flatMap(alias -> Stream.ofNullable(alias.get(Alias.FILTER)))
+                .filter(AliasOptions::isFiltered)
+                .map(AliasOptions::filter)
                 .forEach(filter -> QueryContext.validate(mapping, filter));
     }
 

@@ -71,7 +71,7 @@ public final class Addresses {
         }
         Alias alias = collection == null ? resolver.writeAlias(topology, name) : null;
         if (alias != null) {
-            if (alias.isFiltered()) {
+            if (alias.options().isFiltered()) {
                 // An id may be that of a document outside the filter.
                 caller.require(Privilege.WRITE, alias.collection().name());
             }
@@ -107,8 +107,7 @@ public final class Addresses {
     /** A write by query names each match's own collection, although the request named an alias or a data stream. */
     private static boolean isWritableByAlias(DocumentCollection collection, Caller caller) {
         return collection.definition().aliases().entrySet().stream()
-                .anyMatch(alias -> !new Alias(alias.getKey(), collection, alias.getValue()).isFiltered()
-                        && caller.may(Privilege.WRITE, alias.getKey()));
+                .anyMatch(alias -> !alias.getValue().isFiltered() && caller.may(Privilege.WRITE, alias.getKey()));
     }
 
     private Address writable(Address address, WriteOptions options) {
@@ -141,7 +140,7 @@ public final class Addresses {
             DocumentCollection collection, @Nullable Alias alias, List<Map<String, Object>> confinement) {
         return new Address(
                 collection,
-                alias == null ? null : alias.indexRouting(),
+                alias == null ? null : alias.options().indexRouting(),
                 mappings.of(collection).requiresRouting(),
                 alias != null && DataStream.isOne(alias),
                 confinement);

@@ -3,6 +3,7 @@ package io.cleave.node.coordination.names;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.model.access.Privilege;
 import io.cleave.model.access.Rights;
+import io.cleave.model.definition.CollectionSettings;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.text.Glob;
@@ -102,7 +103,7 @@ public final class IndexResolver {
                 || (caller.may(privilege, name)
                         && (privilege == Privilege.READ
                                 || alias(topology, name).stream()
-                                        .allMatch(alias -> !alias.isFiltered()
+                                        .allMatch(alias -> !alias.options().isFiltered()
                                                 || caller.may(
                                                         privilege,
                                                         alias.collection().name()))));
@@ -117,7 +118,7 @@ public final class IndexResolver {
     public @Nullable Alias writeAlias(Topology topology, String name) {
         List<Alias> aliases = alias(topology, name);
         for (Alias alias : aliases) {
-            if (alias.isWriteIndex() || (aliases.size() == 1 && !alias.body().containsKey(Alias.WRITE_INDEX))) {
+            if (alias.options().takesWrites(aliases.size())) {
                 return alias;
             }
         }
@@ -125,7 +126,8 @@ public final class IndexResolver {
             return null;
         }
         throw Errors.illegalArgument(
-                "no write index is defined for alias [%s]: set is_write_index on one of its indices".formatted(name));
+                "no write index is defined for alias [%s]. The write index may be explicitly disabled using is_write_index=false or the alias points to multiple indices without one being designated as a write index"
+                        .formatted(name));
     }
 
     /** Every alias, by name. */
@@ -186,7 +188,7 @@ public final class IndexResolver {
         boolean everything = pattern.equals("_all") || pattern.equals("*");
         boolean hiddenToo = options.expandHidden() || pattern.startsWith(".");
         for (DocumentCollection collection : topology.published()) {
-            boolean hidden = "true".equals(collection.definition().settings().get("index.hidden"));
+            boolean hidden = CollectionSettings.HIDDEN.in(collection.definition());
             if ((hiddenToo || !hidden) && (everything || Glob.matches(pattern, collection.name()))) {
                 matches.add(collection.name());
             }
@@ -194,7 +196,8 @@ public final class IndexResolver {
         // Aliases add nothing to every collection, unless they are the caller's only way to some.
         if (!everything || !caller.may(caller.onNames(), "*")) {
             aliases(topology).forEach((name, aliases) -> {
-                if ((hiddenToo || !aliases.getFirst().isHidden()) && (everything || Glob.matches(pattern, name))) {
+                if ((hiddenToo || !aliases.getFirst().options().isHidden())
+                        && (everything || Glob.matches(pattern, name))) {
                     matches.add(name);
                 }
             });

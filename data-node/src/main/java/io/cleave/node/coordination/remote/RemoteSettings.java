@@ -3,7 +3,7 @@ package io.cleave.node.coordination.remote;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.json.Options;
 import io.cleave.model.error.ErrorCode;
-import io.cleave.model.topology.RateLimit;
+import io.cleave.model.topology.Entries;
 import io.cleave.model.topology.Topology;
 import io.cleave.model.units.TimeValue;
 import java.net.URI;
@@ -92,9 +92,7 @@ public final class RemoteSettings {
     }
 
     SortedMap<String, Remote> in(Topology topology) {
-        return read(
-                topology.entries().getOrDefault(RateLimit.SETTINGS_ENTRY, Map.of()),
-                topology.entries().getOrDefault(CREDENTIALS_ENTRY, Map.of()));
+        return read(Entries.clusterSettings(topology), topology.entries().getOrDefault(CREDENTIALS_ENTRY, Map.of()));
     }
 
     /** The remotes that these settings make. It refuses by name a setting that is unknown, faulty or without seeds. */

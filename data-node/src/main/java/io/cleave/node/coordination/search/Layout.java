@@ -3,9 +3,10 @@ package io.cleave.node.coordination.search;
 import io.cleave.engine.support.json.Options;
 import io.cleave.model.hash.HashRange;
 import io.cleave.model.topology.DocumentCollection;
-import io.cleave.model.topology.RateLimit;
+import io.cleave.model.topology.Entries;
 import io.cleave.model.topology.Shard;
 import io.cleave.model.topology.Topology;
+import io.cleave.node.coordination.catalog.ClusterSettings;
 import io.cleave.node.coordination.names.Target;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -25,8 +26,6 @@ import org.jspecify.annotations.Nullable;
 final class Layout {
     /** The shards of the cluster at a position among several have ranks from that multiple of this on. */
     static final int RANKS_OF_A_CLUSTER = 1 << 20;
-
-    private static final String SHARD_LIMIT = "action.search.shard_count.limit";
 
     /** A shard to search, with the nodes that may still answer for it. */
     private record Need(Target target, Part.Slot slot, List<String> nodes) {}
@@ -81,15 +80,11 @@ final class Layout {
     }
 
     private static void checkLimit(Topology topology, int shards) {
-        Object setting = topology.entries()
-                .getOrDefault(RateLimit.SETTINGS_ENTRY, Map.of())
-                .get(SHARD_LIMIT);
-        long limit =
-                Math.min(RANKS_OF_A_CLUSTER, setting == null ? Long.MAX_VALUE : Long.parseLong(setting.toString()));
+        long limit = Math.min(RANKS_OF_A_CLUSTER, ClusterSettings.SHARD_LIMIT.in(Entries.clusterSettings(topology)));
         if (shards > limit) {
             throw Options.illegal(
                     "Trying to query %d shards, which is over the limit of %d. Search fewer collections, or raise [%s]."
-                            .formatted(shards, limit, SHARD_LIMIT));
+                            .formatted(shards, limit, ClusterSettings.SHARD_LIMIT.name()));
         }
     }
 

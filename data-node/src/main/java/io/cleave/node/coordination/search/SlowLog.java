@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.json.Json;
+import io.cleave.model.definition.CollectionSettings;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Topology;
-import io.cleave.model.units.TimeValue;
 import io.cleave.node.cluster.topology.Topologies;
 import io.cleave.node.coordination.access.Caller;
 import io.micrometer.core.instrument.Counter;
@@ -20,10 +20,9 @@ import org.slf4j.LoggerFactory;
 
 /** Logs the searches that took longer than one of their collections allows, but never so many as to slow the node more. */
 final class SlowLog {
-    static final String THRESHOLD = "index.search.slowlog.threshold.query.warn";
 
     private static final Logger LOG = LoggerFactory.getLogger("cleave.slowlog");
-    private static final Duration DEFAULT = Duration.ofSeconds(1);
+
     private static final int LINES_A_SECOND = 10;
     private static final int BYTES_SHOWN = 2000;
 
@@ -53,8 +52,7 @@ final class SlowLog {
     }
 
     private static boolean isSlow(long nanos, DocumentCollection collection) {
-        Object set = collection.definition().settings().get(THRESHOLD);
-        Duration threshold = set == null ? DEFAULT : TimeValue.parse(set.toString(), THRESHOLD);
+        Duration threshold = CollectionSettings.SLOW_SEARCH.in(collection.definition());
         return !threshold.isNegative() && Duration.ofNanos(nanos).compareTo(threshold) >= 0;
     }
 

@@ -2,6 +2,7 @@ package io.cleave.node.rest.catalog;
 
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.json.Options;
+import io.cleave.model.definition.AliasOptions;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.DocumentCollection;
@@ -95,7 +96,7 @@ final class AliasEndpoints implements Endpoints {
     }
 
     private Handler.Work put(Request request) {
-        Map<String, Object> body = AliasChanges.readBody(Options.body("alias", request.bodyObject()));
+        AliasOptions body = AliasChanges.readOptions(Options.body("alias", request.bodyObject()));
         return applying(request, List.of(adding(request.variable("index"), List.of(request.variable("name")), body)));
     }
 
@@ -125,7 +126,7 @@ final class AliasEndpoints implements Endpoints {
         action.done();
         String expression = String.join(",", oneOrMore(details, "index", "indices"));
         Step step = switch (kind) {
-            case "add" -> adding(expression, oneOrMore(details, "alias", "aliases"), AliasChanges.readBody(details));
+            case "add" -> adding(expression, oneOrMore(details, "alias", "aliases"), AliasChanges.readOptions(details));
             case "remove" ->
                 removing(
                         expression,
@@ -151,7 +152,7 @@ final class AliasEndpoints implements Endpoints {
         return names;
     }
 
-    private Step adding(String expression, List<String> aliases, Map<String, Object> body) {
+    private Step adding(String expression, List<String> aliases, AliasOptions body) {
         return (topology, changes) -> {
             for (DocumentCollection collection : resolver.collections(topology, expression, MUST_MATCH)) {
                 aliases.forEach(alias -> changes.add(collection.name(), alias, body));

@@ -123,7 +123,7 @@ final class CollectionEndpoints implements Endpoints {
         if (ClusterSettings.destructiveRequiresName(topology)
                 && patterns.parts().stream().anyMatch(Patterns::isPattern)) {
             throw Errors.illegalArgument("Wildcard expressions or all indices are not allowed while [%s] is true"
-                    .formatted(ClusterSettings.DESTRUCTIVE_REQUIRES_NAME));
+                    .formatted(ClusterSettings.DESTRUCTIVE_REQUIRES_NAME.name()));
         }
     }
 

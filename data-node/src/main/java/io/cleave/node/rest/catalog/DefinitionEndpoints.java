@@ -112,7 +112,7 @@ final class DefinitionEndpoints implements Endpoints {
                 : old.replicas();
         // A lower limit must not leave a mapping that no node can load.
         Mapping.of(settings, old.mapping());
-        return new Definition(old.version() + 1, replicas, settings, old.mapping(), old.aliases());
+        return old.withSettings(replicas, settings);
     }
 
     private Function<Topology, List<Edit>> redefining(

@@ -60,7 +60,7 @@ final class TemplateEndpoints implements Endpoints {
         Template template = Template.read(kind, name, body);
         boolean create = request.flag("create", false);
         return Acknowledged.change(catalog, request, topology -> {
-            if (create && topology.entries().containsKey(kind.key(name))) {
+            if (create && kind.named(topology, name) != null) {
                 throw Errors.illegalArgument("%s [%s] already exists".formatted(kind.label(), name));
             }
             if (kind == Kind.INDEX_TEMPLATE) {
@@ -111,7 +111,7 @@ final class TemplateEndpoints implements Endpoints {
         String names = request.variable("name");
         return Acknowledged.change(catalog, request, topology -> {
             for (String name : Patterns.of(names).plainNames()) {
-                if (!topology.entries().containsKey(kind.key(name))) {
+                if (kind.named(topology, name) == null) {
                     throw new CleaveException(
                             ErrorCode.INDEX_TEMPLATE_MISSING, "%s [%s] missing".formatted(kind.label(), name));
                 }

@@ -8,8 +8,8 @@ import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.lifecycle.Ageing;
 import io.cleave.model.lifecycle.Policy;
+import io.cleave.model.lifecycle.StoredPolicy;
 import io.cleave.model.topology.DocumentCollection;
-import io.cleave.model.topology.Entries;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.cluster.topology.Topologies;
 import io.cleave.node.coordination.catalog.Catalog;
@@ -73,20 +73,15 @@ final class PolicyEndpoints implements Endpoints {
         Options body = Options.body("put lifecycle", Json.readObject(request.requiredBody()));
         Map<String, Object> policy = body.map("policy");
         body.done();
-        var _ = Policy.parse(policy);
+        Policy parsed = Policy.parse(policy);
         return Acknowledged.change(catalog, request, topology -> {
-            Object version = topology.entries()
-                    .getOrDefault(Policy.ENTRY_PREFIX + name, Map.of())
-                    .getOrDefault("version", 0);
-            return List.of(new Edit.PutEntry(
-                    Policy.ENTRY_PREFIX + name,
-                    new TreeMap<>(Map.of(
-                            "version",
-                            ((Number) version).intValue() + 1,
-                            "modified_date",
-                            Instant.now().truncatedTo(ChronoUnit.MILLIS).toString(),
-                            "policy",
-                            policy))));
+            StoredPolicy old = StoredPolicy.ENTRIES.named(topology, name);
+            StoredPolicy next = new StoredPolicy(
+                    old == null ? 1 : old.version() + 1,
+                    Instant.now().truncatedTo(ChronoUnit.MILLIS).toString(),
+                    policy,
+                    parsed);
+            return List.of(new Edit.PutEntry(StoredPolicy.ENTRIES.key(name), next.toEntry()));
         });
     }
 
@@ -97,10 +92,10 @@ final class PolicyEndpoints implements Endpoints {
             Topology topology = topologies.current();
             names.plainNames().forEach(name -> requireStored(topology, name));
             Map<String, Object> answer = new TreeMap<>();
-            Entries.under(topology, Policy.ENTRY_PREFIX).forEach((name, entry) -> {
+            StoredPolicy.ENTRIES.all(topology).forEach((name, stored) -> {
                 if (names.select(name)) {
                     List<DocumentCollection> users = users(topology, name);
-                    Map<String, Object> shown = new TreeMap<>(entry);
+                    Map<String, Object> shown = stored.toEntry();
                     shown.put(
                             "in_use_by",
                             Map.of(
@@ -129,12 +124,12 @@ final class PolicyEndpoints implements Endpoints {
                 throw Errors.illegalArgument("Cannot delete policy [%s]. It is in use by %d indices, such as [%s]"
                         .formatted(name, users.size(), users.getFirst().name()));
             }
-            return List.of(new Edit.RemoveEntry(Policy.ENTRY_PREFIX + name));
+            return List.of(new Edit.RemoveEntry(StoredPolicy.ENTRIES.key(name)));
         });
     }
 
     private static void requireStored(Topology topology, String name) {
-        if (!topology.entries().containsKey(Policy.ENTRY_PREFIX + name)) {
+        if (!StoredPolicy.ENTRIES.exists(topology, name)) {
             throw new CleaveException(ErrorCode.RESOURCE_NOT_FOUND, "Lifecycle policy not found: " + name);
         }
     }

@@ -5,7 +5,7 @@ import io.cleave.model.control.Edit;
 import io.cleave.model.definition.Definition;
 import io.cleave.model.lifecycle.Ageing;
 import io.cleave.model.lifecycle.LifecycleState;
-import io.cleave.model.lifecycle.Policy;
+import io.cleave.model.lifecycle.StoredPolicy;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.cluster.topology.Topologies;
@@ -73,7 +73,7 @@ final class ProgressEndpoints implements Endpoints {
                 LifecycleState state = stored != null && stored.policy().equals(policy)
                         ? stored
                         : LifecycleState.start(policy, Ageing.created(collection));
-                if (!onlyErrors || state.isInError() || !topology.entries().containsKey(Policy.ENTRY_PREFIX + policy)) {
+                if (!onlyErrors || state.isInError() || !StoredPolicy.ENTRIES.exists(topology, policy)) {
                     indices.put(collection.name(), describe(collection, state));
                 }
             }
@@ -143,10 +143,7 @@ final class ProgressEndpoints implements Endpoints {
                             Definition old = collection.definition();
                             Map<String, Object> settings = new TreeMap<>(old.settings());
                             settings.keySet().removeAll(Set.of(Ageing.POLICY, Ageing.ROLLOVER_ALIAS));
-                            return new Edit.Redefine(
-                                    collection.id(),
-                                    new Definition(
-                                            old.version() + 1, old.replicas(), settings, old.mapping(), old.aliases()));
+                            return new Edit.Redefine(collection.id(), old.withSettings(old.replicas(), settings));
                         })
                         .toList());
         return () -> {

@@ -25,6 +25,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -85,19 +86,22 @@ final class CollectionTables implements Endpoints {
                     "index,i,idx",
                     "index alias points to",
                     alias -> alias.collection().name())
-            .column("filter,f,fi", "whether it filters", alias -> alias.body().containsKey(Alias.FILTER) ? "*" : "-")
+            .column(
+                    "filter,f,fi",
+                    "whether it filters",
+                    alias -> alias.options().isFiltered() ? "*" : "-")
             .column(
                     "routing.index,ri,routingIndex",
                     "index routing",
-                    alias -> alias.body().getOrDefault(Alias.INDEX_ROUTING, "-"))
+                    alias -> Objects.toString(alias.options().indexRouting(), "-"))
             .column(
                     "routing.search,rs,routingSearch",
                     "search routing",
-                    alias -> alias.body().getOrDefault(Alias.SEARCH_ROUTING, "-"))
+                    alias -> Objects.toString(alias.options().searchRouting(), "-"))
             .column(
                     "is_write_index,w,isWriteIndex",
                     "write index",
-                    alias -> alias.body().getOrDefault(Alias.WRITE_INDEX, "-"));
+                    alias -> Objects.toString(alias.options().writeIndex(), "-"));
 
     private final Topologies topologies;
     private final IndexResolver resolver;
@@ -197,7 +201,7 @@ final class CollectionTables implements Endpoints {
                         .flatMap(List::stream)
                         .filter(alias -> names.select(alias.name())
                                 && !DataStream.isOne(alias)
-                                && (hiddenToo || !alias.isHidden()))
+                                && (hiddenToo || !alias.options().isHidden()))
                         .toList());
     }
 

@@ -1,26 +1,26 @@
 package io.cleave.node.shard.repository;
 
 import io.cleave.engine.support.json.Errors;
-import io.cleave.engine.support.json.Options;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.Entries;
+import io.cleave.model.topology.EntryType;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.cluster.files.PrivateFiles;
 import io.cleave.node.cluster.topology.Topologies;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
-import org.springframework.util.StringUtils;
 import software.amazon.awssdk.services.s3.S3Client;
 
 /** Opens repositories from their definitions, which are topology entries in Elasticsearch's JSON form. */
 @Component
 public final class Repositories {
     private static final String PREFIX = "repository/";
+    private static final EntryType<RepositoryDefinition> ENTRIES =
+            new EntryType<>(PREFIX, (_, json) -> RepositoryDefinition.read(json));
 
     private final BackupProperties properties;
     private final Topologies topologies;
@@ -32,7 +32,7 @@ public final class Repositories {
     }
 
     public static String keyOf(String name) {
-        return PREFIX + name;
+        return ENTRIES.key(name);
     }
 
     /** By name. */
@@ -45,7 +45,7 @@ public final class Repositories {
     }
 
     public Repository open(String name) {
-        Map<String, Object> definition = topologies.current().entries().get(keyOf(name));
+        RepositoryDefinition definition = ENTRIES.named(topologies.current(), name);
         if (definition == null) {
             throw missing(name);
         }
@@ -54,21 +54,16 @@ public final class Repositories {
 
     /** Refuses a definition that this node cannot use, and touches no store. */
     public Repository open(String name, Map<String, Object> definition) {
-        Options body = Options.body("repository", definition);
-        String type = body.string("type", "");
-        Options settings = body.object("settings");
-        body.done();
-        Blobs blobs = switch (type) {
-            case "fs" -> folder(required(settings, "location"));
-            case "s3" -> bucket(settings);
-            default ->
-                throw Errors.illegalArgument("a repository's [type] must be [fs] or [s3], not [%s]".formatted(type));
+        return open(name, RepositoryDefinition.read(definition));
+    }
+
+    private Repository open(String name, RepositoryDefinition definition) {
+        Blobs blobs = switch (definition.store()) {
+            case RepositoryDefinition.Folder(String location) -> folder(location);
+            case RepositoryDefinition.Bucket(S3Blobs.Server server, String bucket, String prefix) ->
+                new S3Blobs(clients.computeIfAbsent(server, _ -> server.connect(properties.s3())), bucket, prefix);
         };
-        boolean readOnly = settings.flag("readonly", false);
-        // These tune how Elasticsearch lays out its own repositories, and change no answer.
-        List.of("compress", "chunk_size").forEach(settings::take);
-        settings.done();
-        return new Repository(name, definition, blobs, readOnly);
+        return new Repository(name, definition.json(), blobs, definition.readOnly());
     }
 
     private Blobs folder(String location) {
@@ -84,29 +79,5 @@ public final class Repositories {
         }
         throw Errors.illegalArgument("the location [%s] is under none of cleave.backup.roots, which on %s are %s"
                 .formatted(location, topologies.localNode(), properties.roots()));
-    }
-
-    private Blobs bucket(Options settings) {
-        String endpoint = settings.string("endpoint", "");
-        if (!endpoint.isEmpty() && !endpoint.matches("https?://[\\w.:\\[\\]-]+/?")) {
-            throw Errors.illegalArgument("[endpoint] must be such as https://host:port, not [%s]".formatted(endpoint));
-        }
-        var server = new S3Blobs.Server(
-                endpoint,
-                settings.string("region", "us-east-1"),
-                settings.flag("path_style_access", !endpoint.isEmpty()));
-        String base = String.join("/", StringUtils.tokenizeToStringArray(settings.string("base_path", ""), "/"));
-        return new S3Blobs(
-                clients.computeIfAbsent(server, _ -> server.connect(properties.s3())),
-                required(settings, "bucket"),
-                base.isEmpty() ? "" : base + "/");
-    }
-
-    private static String required(Options settings, String name) {
-        String value = settings.string(name, "");
-        if (value.isBlank()) {
-            throw Errors.illegalArgument("the repository needs the setting [%s]".formatted(name));
-        }
-        return value;
     }
 }

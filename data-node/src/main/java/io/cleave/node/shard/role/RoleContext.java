@@ -1,13 +1,13 @@
 package io.cleave.node.shard.role;
 
 import io.cleave.engine.support.concurrent.Deadline;
+import io.cleave.model.definition.CollectionSettings;
 import io.cleave.model.definition.Definition;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.CoreId;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Shard;
-import io.cleave.model.units.TimeValue;
 import io.cleave.node.cluster.concurrent.Job;
 import io.cleave.node.cluster.transport.Action;
 import java.io.IOException;
@@ -29,8 +29,7 @@ public final class RoleContext {
     public static final Duration LEASE = Duration.ofMillis(1500);
 
     private static final Duration RETRY_DELAY = Duration.ofMillis(100);
-    private static final String REFRESH_INTERVAL = "index.refresh_interval";
-    private static final Duration DEFAULT_REFRESH_INTERVAL = Duration.ofSeconds(1);
+
     /** Stands in for "never": replicas can free their logs only at a checkpoint. */
     private static final Duration LONGEST_REFRESH_INTERVAL = Duration.ofMinutes(5);
 
@@ -91,13 +90,11 @@ public final class RoleContext {
     }
 
     public boolean hasRefreshInterval() {
-        return definition().settings().containsKey(REFRESH_INTERVAL);
+        return definition().settings().containsKey(CollectionSettings.REFRESH_INTERVAL.name());
     }
 
     public Duration refreshInterval() {
-        Object setting = definition().settings().get(REFRESH_INTERVAL);
-        Duration interval =
-                setting == null ? DEFAULT_REFRESH_INTERVAL : TimeValue.parse(setting.toString(), REFRESH_INTERVAL);
+        Duration interval = CollectionSettings.REFRESH_INTERVAL.in(definition());
         return interval.isNegative() ? LONGEST_REFRESH_INTERVAL : interval;
     }
 

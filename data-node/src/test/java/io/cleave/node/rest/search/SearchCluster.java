@@ -22,6 +22,7 @@ import io.cleave.model.access.Role;
 import io.cleave.model.access.User;
 import io.cleave.model.control.CoreReport;
 import io.cleave.model.control.Edit;
+import io.cleave.model.definition.AliasOptions;
 import io.cleave.model.definition.Definition;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
@@ -188,8 +189,8 @@ final class SearchCluster implements ControlPlane {
 
     void alias(String collection, String alias, String body) {
         Definition old = collection(collection).definition();
-        Map<String, Map<String, Object>> aliases = new HashMap<>(old.aliases());
-        aliases.put(alias, Json.readObject(bytes(body)));
+        Map<String, AliasOptions> aliases = new HashMap<>(old.aliases());
+        aliases.put(alias, AliasOptions.fromJson(Json.readObject(bytes(body))));
         publish(
                 List.of(),
                 List.of(collection(collection)
