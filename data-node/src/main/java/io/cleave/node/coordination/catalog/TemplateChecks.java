@@ -1,5 +1,6 @@
 package io.cleave.node.coordination.catalog;
 
+import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.DateField;
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.schema.mapping.SearchOnlyAnalyzers;
@@ -121,7 +122,7 @@ public final class TemplateChecks {
 
     private static void check(Blueprint whole, boolean makesStreams) {
         Mapping mapping = checkPart(whole);
-        if (makesStreams && !(mapping.field(DataStream.TIMESTAMP) instanceof DateField)) {
+        if (makesStreams && !(mapping.field(DataStream.TIMESTAMP) instanceof MappedField timestamp && timestamp.isDate())) {
             throw Errors.illegalArgument("a data stream's [%s] must be a date".formatted(DataStream.TIMESTAMP));
         }
         whole.aliases().values().stream()

@@ -1,5 +1,9 @@
 package io.cleave.node.coordination.search;
 
+import io.cleave.engine.search.query.DocumentSource;
+import io.cleave.engine.search.run.SearchResult;
+import io.cleave.engine.search.run.SearchRequest;
+import io.cleave.engine.search.run.PartTask;
 import io.cleave.engine.search.segment.Statistics;
 import java.util.List;
 
@@ -9,6 +13,9 @@ public interface Coverage {
 
     SearchResult search(PartTask task, SearchRun run);
 
+/** Where the look-ups of queries read. */
+DocumentSource documents();
+
     default SearchResult search(SearchRequest request, SearchOptions options, long holdMillis) {
         SearchRun run = SearchRun.start(request.timeout(), options, holdMillis);
         return search(task(request, options, run), run);
@@ -16,7 +23,7 @@ public interface Coverage {
 
     /** The first task of a search, with the statistics of everything covered if it scores with those. */
     default PartTask task(SearchRequest request, SearchOptions options, SearchRun run) {
-        PartTask task = new PartTask(request, System.currentTimeMillis(), "", null, List.of(), true);
+        PartTask task = PartTask.first(request, documents());
         return options.sharedStatistics() ? task.scoringWith(statistics(task, run)) : task;
     }
 

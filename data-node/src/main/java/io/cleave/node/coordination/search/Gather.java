@@ -1,5 +1,13 @@
 package io.cleave.node.coordination.search;
 
+import io.cleave.engine.search.run.PageFetch;
+import io.cleave.engine.search.run.Findings;
+import io.cleave.engine.search.run.Reduction;
+import io.cleave.engine.search.run.SearchResult;
+import io.cleave.engine.search.run.SearchRequest;
+import io.cleave.engine.search.run.SearchSummary;
+import io.cleave.engine.search.run.ShardFailure;
+import io.cleave.engine.search.run.PartTask;
 import static java.util.Objects.requireNonNull;
 
 import io.cleave.engine.schema.mapping.Mapping;
@@ -94,10 +102,10 @@ final class Gather {
         judge(reduction.tally(), run, failures);
         if (reduction.tally().parts() == 0 && !covered.isEmpty()) {
             // No shard has read the query, and a faulty one must be refused all the same.
-            QueryContext.validate(covered.getFirst(), request.query());
+            var _ = task.contextFor(covered.getFirst(), "").build(request.query());
         }
         SearchResult result = new SearchResult(request, reduction, failures);
-        fetchRest(task, run, result.page(), held);
+        fetchRest(task, run, new PageFetch(result), held);
         long took = System.nanoTime() - start;
         searches.record(took, TimeUnit.NANOSECONDS);
         slowLog.note(took, request, parts);
@@ -120,20 +128,8 @@ final class Gather {
         }
     }
 
-    private void fetchRest(PartTask task, SearchRun run, List<Hit> page, List<PlacedPart> held) {
-        Map<Long, Integer> positions = new HashMap<>();
-        Map<Integer, List<Hit>> byRank = new HashMap<>();
-        for (int i = 0; i < page.size(); i++) {
-            Hit hit = page.get(i);
-            if (hit.json() == null) {
-                positions.put(hit.place(), i);
-                byRank.computeIfAbsent(hit.rank(), _ -> new ArrayList<>()).add(hit);
-            }
-        }
-        if (positions.isEmpty()) {
-            return;
-        }
-        held.removeIf(placed -> placed.part().slots().stream().noneMatch(slot -> byRank.containsKey(slot.rank())));
+    private void fetchRest(PartTask task, SearchRun run, PageFetch fetch, List<PlacedPart> held) { if (!fetch.isNeeded()) { return; }
+held.removeIf(placed -> fetch.wantedFrom(placed.part()).isEmpty());
         scatter.run(
                 NodeSearches.FETCH,
                 held,
@@ -143,11 +139,9 @@ final class Gather {
                     if (!node.equals(localNode)) {
                         secondTrips.increment();
                     }
-                    List<Hit> wanted = new ArrayList<>();
-                    its.forEach(part ->
-                            part.slots().forEach(slot -> wanted.addAll(byRank.getOrDefault(slot.rank(), List.of()))));
+                    List<Hit> wanted = its.stream().flatMap(part -> fetch.wantedFrom(part).stream()).toList();
                     return Phase.Ask.of(run, 0, its, task.with(wanted, false));
                 },
-                (_, fetched) -> fetched.forEach(hit -> page.set(requireNonNull(positions.get(hit.place())), hit)));
+                (_, fetched) -> fetch.accept(fetched));
     }
 }

@@ -1,5 +1,6 @@
 package io.cleave.node.coordination.search;
 
+import io.cleave.engine.search.run.SearchResult;
 import static java.util.Objects.requireNonNull;
 
 import io.cleave.engine.schema.format.Stamp;

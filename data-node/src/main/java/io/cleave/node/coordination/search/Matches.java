@@ -1,5 +1,6 @@
 package io.cleave.node.coordination.search;
 
+import io.cleave.engine.search.run.SearchRequest;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cleave.engine.schema.format.Stamp;

@@ -1,5 +1,12 @@
 package io.cleave.node.coordination.search;
 
+import io.cleave.engine.search.run.Findings;
+import io.cleave.engine.search.run.Reduction;
+import io.cleave.engine.search.run.SearchSummary;
+import io.cleave.engine.search.run.PartTask;
+import io.cleave.engine.search.run.Part;
+import io.cleave.engine.search.run.PartSearch;
+import io.cleave.engine.search.run.TimeRanges;
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.search.hit.Hit;
 import io.cleave.engine.search.query.QueryContext;
@@ -171,20 +178,9 @@ final class NodeSearches {
     private <A> A search(
             PartTask task, Open open, TimeLimit timeLimit, IOFunction<PartSearch, A> step, ToLongFunction<A> bytes)
             throws IOException {
-        try {
-            A found = MemoryAccount.temporarily(() -> step.apply(new PartSearch(
-                    task,
-                    open.part,
-                    open.view,
-                    new QueryContext(open.mapping, task.nameOf(open.name), task.now()),
-                    timeLimit)));
-            MemoryAccount.current().charge(bytes.applyAsLong(found));
-            return found;
-        } catch (IndexSearcher.TooManyClauses _) {
-            throw QueryContext.tooManyClauses();
-        } catch (FuzzyTermsEnum.FuzzyTermsException | TooComplexToDeterminizeException failure) {
-            throw Options.illegal("the query is too complex: %.200s".formatted(failure.getMessage()));
-        }
+        A found = MemoryAccount.temporarily(() -> PartSearch.run(task, open.part, open.view, task.contextFor(open.mapping, open.name), timeLimit, step));
+MemoryAccount.current().charge(bytes.applyAsLong(found));
+return found;
     }
 
     private Statistics statistics(Phase.Ask<PartTask> ask, List<Open> parts, TimeLimit timeLimit) throws IOException {

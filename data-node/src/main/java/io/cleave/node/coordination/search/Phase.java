@@ -1,5 +1,6 @@
 package io.cleave.node.coordination.search;
 
+import io.cleave.engine.search.run.Part;
 import io.cleave.engine.support.wire.Codec;
 import io.cleave.engine.support.wire.WireReader;
 import io.cleave.node.cluster.transport.Action;

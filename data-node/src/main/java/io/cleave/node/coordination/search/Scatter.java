@@ -1,5 +1,6 @@
 package io.cleave.node.coordination.search;
 
+import io.cleave.engine.search.run.Part;
 import static java.util.Objects.requireNonNull;
 
 import io.cleave.engine.support.concurrent.Futures;

@@ -1,5 +1,10 @@
 package io.cleave.node.coordination.search;
 
+import io.cleave.engine.search.query.DocumentSource;
+import org.springframework.beans.factory.ObjectProvider;
+import io.cleave.engine.search.run.SearchResult;
+import io.cleave.engine.search.run.PartTask;
+import io.cleave.engine.search.run.Part;
 import static java.util.Objects.requireNonNull;
 
 import io.cleave.engine.schema.mapping.Mapping;
@@ -48,8 +53,11 @@ public final class Searches {
     private final Mappings mappings;
     private final Scatter scatter;
     private final Gather gather;
+private final DocumentSource documents;
 
-    Searches(Topologies topologies, Transport transport, Mappings mappings, Scatter scatter, Gather gather) {
+    Searches(Topologies topologies, Transport transport, Mappings mappings, Scatter scatter, Gather gather, ObjectProvider<DocumentSource> documents) {
+// Found when it is first needed, since a get through a filtered alias is a search in its turn.
+this.documents = address -> documents.getObject().sourceOf(address);
         this.topologies = topologies;
         this.transport = transport;
         this.mappings = mappings;
@@ -64,10 +72,12 @@ public final class Searches {
      * @param position of this cluster among those of the search, which breaks ties between their hits
      */
     public Coverage.Live live(Function<Topology, List<Target>> targets, Preference preference, int position) {
-        return new Newest(targets, preference, Math.multiplyExact(position, Layout.RANKS_OF_A_CLUSTER));
+        return new Newest(targets, preference, Math.multiplyExact(position, Part.RANKS_OF_A_CLUSTER));
     }
 
-    /** The readers that {@link Coverage.Held#id} named. */
+    public DocumentSource documents() { return documents; }
+
+/** The readers that {@link Coverage.Held#id} named. */
     public Coverage.Held held(String id) {
         return new Kept(OpaqueIds.decode(HELD, id));
     }
@@ -136,8 +146,9 @@ public final class Searches {
                     });
         }
 
-        @Override
-        public Statistics statistics(PartTask task, SearchRun run) {
+        @Override public DocumentSource documents() { return documents; }
+
+@Override public Statistics statistics(PartTask task, SearchRun run) {
             return attempt(run, task::nameOf, (_, layout) -> gather.statistics(task, run, layout.placeAll(), layout));
         }
 
@@ -197,8 +208,9 @@ public final class Searches {
             this.parts = parts;
         }
 
-        @Override
-        public Statistics statistics(PartTask task, SearchRun run) {
+        @Override public DocumentSource documents() { return documents; }
+
+@Override public Statistics statistics(PartTask task, SearchRun run) {
             return onRemaining((_, left) -> gather.statistics(task, run, left, null));
         }
 

@@ -1,5 +1,6 @@
 package io.cleave.node.coordination.search;
 
+import io.cleave.engine.search.run.SearchRequest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cleave.engine.support.concurrent.Deadline;

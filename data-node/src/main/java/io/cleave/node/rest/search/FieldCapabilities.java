@@ -1,5 +1,6 @@
 package io.cleave.node.rest.search;
 
+import io.cleave.engine.schema.mapping.Ability;
 import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.MappedObject;
 import io.cleave.engine.schema.mapping.Mapping;
@@ -53,7 +54,7 @@ final class FieldCapabilities implements Endpoints {
                 case null -> new Capability(name, "unmapped", false, false);
                 case MappedObject object -> new Capability(name, object.type(), false, false);
                 case MappedField field ->
-                    new Capability(name, field.type(), field.isSearchable(), field.hasDocValues());
+                    new Capability(name, field.type(), field.isSearchable(), field.can(Ability.AGGREGATE));
             };
         }
     }

@@ -62,7 +62,7 @@ final class FieldEndpoints implements Endpoints {
                 patterns.stream()
                         .flatMap(pattern -> mapping.fieldsMatching(pattern).stream())
                         .forEach(field -> {
-                            Map<String, Object> definition = new TreeMap<>(withDefaults ? defaults(field) : Map.of());
+                            Map<String, Object> definition = new TreeMap<>(withDefaults ? field.defaults() : Map.of());
                             definition.putAll(mapping.definitionOf(field));
                             fields.put(
                                     field.name(),
@@ -82,21 +82,5 @@ final class FieldEndpoints implements Endpoints {
         };
     }
 
-    private static Map<String, Object> defaults(MappedField field) {
-        return field instanceof TextField
-                ? Map.of(
-                        "index",
-                        true,
-                        "store",
-                        false,
-                        "analyzer",
-                        "default",
-                        "norms",
-                        true,
-                        "index_options",
-                        "positions",
-                        "position_increment_gap",
-                        100)
-                : Map.of("index", true, "store", false, "doc_values", true);
-    }
+    
 }

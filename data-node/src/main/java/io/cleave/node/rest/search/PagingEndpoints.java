@@ -11,7 +11,7 @@ import io.cleave.node.coordination.search.Coverage;
 import io.cleave.node.coordination.search.Preference;
 import io.cleave.node.coordination.search.Scrolls;
 import io.cleave.node.coordination.search.SearchOptions;
-import io.cleave.node.coordination.search.SearchResult;
+import io.cleave.engine.search.run.SearchResult;
 import io.cleave.node.coordination.search.SearchRun;
 import io.cleave.node.coordination.search.Searches;
 import io.cleave.node.rest.common.CommonParameters;

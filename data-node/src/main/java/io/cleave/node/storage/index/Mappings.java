@@ -1,5 +1,7 @@
 package io.cleave.node.storage.index;
 
+import io.cleave.engine.schema.format.CleaveCodec;
+import io.cleave.engine.schema.mapping.WriterSetup;
 import io.cleave.engine.schema.analysis.Analysis;
 import io.cleave.engine.schema.mapping.DocumentParser;
 import io.cleave.engine.schema.mapping.Indexing;
@@ -65,24 +67,7 @@ public final class Mappings implements Indexing.Source {
         private final Lock extending = new ReentrantLock();
         private volatile Compiled compiled;
 
-        private final Analyzer analyzer = new DelegatingAnalyzerWrapper(Analyzer.PER_FIELD_REUSE_STRATEGY) {
-            @Override
-            protected Analyzer getWrappedAnalyzer(String name) {
-                return compiled.mapping.field(name) instanceof TermField field
-                        ? field.indexAnalyzer()
-                        : Analysis.KEYWORD;
-            }
-
-            @Override
-            public int getPositionIncrementGap(String name) {
-                return compiled.mapping.field(name) instanceof TextField field ? field.positionGap() : 0;
-            }
-
-            @Override
-            public int getOffsetGap(String name) {
-                return 1;
-            }
-        };
+        private final Analyzer analyzer = WriterSetup.analyzer(() -> compiled.mapping);
 
         Tracked(DocumentCollection collection) {
             id = collection.id();
@@ -114,8 +99,9 @@ public final class Mappings implements Indexing.Source {
             return analyzer;
         }
 
-        @Override
-        public int fieldCount() {
+        @Override public CleaveCodec codec() { return WriterSetup.codec(() -> current().mapping); }
+
+@Override public int fieldCount() {
             return compiled.mapping.properties().size();
         }
 

@@ -62,7 +62,7 @@ public final class ShardIndex implements Closeable {
         this.budget = budget;
         IndexWriterConfig config = new IndexWriterConfig(indexing.analyzer())
                 .setOpenMode(IndexWriterConfig.OpenMode.APPEND)
-                .setCodec(new CleaveCodec())
+                .setCodec(indexing.codec())
                 .setRAMBufferSizeMB(BUFFER_MEGABYTES)
                 .setCommitOnClose(false);
         this.writer = new IndexWriter(directory, mergeSetup.configure(config, budget.settlingRate()));
@@ -158,18 +158,8 @@ public final class ShardIndex implements Closeable {
         BytesRef source = change.source();
         Key key = change.key();
         if (source != null) {
-            BytesRef term = key.bytes();
-            for (List<IndexableField> document : block) {
-                document.add(new StringField(MetaFields.KEY, term, Field.Store.NO));
-                document.add(new NumericDocValuesField(MetaFields.HASH, key.hash()));
-            }
             BytesRef stored = new StoredDocument(key.id(), change.routing(), source).toBytes();
-            List<IndexableField> root = block.getLast();
-            root.add(new NumericDocValuesField(MetaFields.SEQ_NO, change.stamp().seqNo()));
-            root.add(
-                    new NumericDocValuesField(MetaFields.VERSION, change.stamp().version()));
-            root.add(new NumericDocValuesField(MetaFields.TERM, change.stamp().term()));
-            root.add(new StoredField(MetaFields.STORED, stored));
+            MetaFields.addTo(block, key, change.stamp(), stored);
             if (mayExist) {
                 writer.updateDocuments(key.term(), block);
             } else {

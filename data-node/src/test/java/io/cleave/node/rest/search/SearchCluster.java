@@ -1,5 +1,6 @@
 package io.cleave.node.rest.search;
 
+import io.cleave.engine.schema.format.Stamp;
 import static org.assertj.core.api.Assertions.assertThat;
 import static tools.jackson.core.json.JsonReadFeature.ALLOW_SINGLE_QUOTES;
 import static tools.jackson.core.json.JsonReadFeature.ALLOW_UNQUOTED_PROPERTY_NAMES;
@@ -277,16 +278,7 @@ final class SearchCluster implements ControlPlane {
 
     private static List<List<IndexableField>> block(Indexing indexing, Key key, long seqNo, BytesRef source) {
         List<List<IndexableField>> block = indexing.parse(source).block();
-        for (List<IndexableField> document : block) {
-            document.add(new StringField(MetaFields.KEY, key.term().bytes(), Field.Store.NO));
-            document.add(new NumericDocValuesField(MetaFields.HASH, key.hash()));
-        }
-        block.getLast()
-                .addAll(List.of(
-                        new NumericDocValuesField(MetaFields.SEQ_NO, seqNo),
-                        new NumericDocValuesField(MetaFields.VERSION, 1),
-                        new NumericDocValuesField(MetaFields.TERM, 1),
-                        new StoredField(MetaFields.STORED, new StoredDocument(key.id(), null, source).toBytes())));
+        MetaFields.addTo(block, key, new Stamp(1, seqNo, 1), new StoredDocument(key.id(), null, source).toBytes());
         return block;
     }
 

@@ -1,5 +1,10 @@
 package io.cleave.engine.schema.format;
 
+import java.util.function.Function;
+import static java.util.Objects.requireNonNullElse;
+import org.apache.lucene.codecs.PostingsFormat;
+import org.apache.lucene.codecs.DocValuesFormat;
+import org.apache.lucene.codecs.KnnVectorsFormat;
 import org.apache.lucene.codecs.FilterCodec;
 import org.apache.lucene.codecs.StoredFieldsFormat;
 import org.apache.lucene.codecs.compressing.CompressionMode;
@@ -9,7 +14,7 @@ import org.apache.lucene.util.Version;
 
 /**
  * Lucene's default formats, with stored fields in small blocks: a search fetches scattered documents, and pays for the
- * whole block of each. Segments name their codec, so another choice of formats needs another class and name.
+ * whole block of each. Segments name their codec, so another choice for anything but a single field needs another class and name.
  */
 public final class CleaveCodec extends FilterCodec {
     public static final String LUCENE_VERSION = Version.LATEST.toString();
@@ -20,9 +25,19 @@ public final class CleaveCodec extends FilterCodec {
     private final StoredFieldsFormat storedFields = new Lucene90CompressingStoredFieldsFormat(
             "Cleave1StoredFields", CompressionMode.FAST, BLOCK_BYTES, BLOCK_DOCUMENTS, INDEX_BLOCK_SHIFT);
 
-    public CleaveCodec() {
-        super("Cleave1", new Lucene104Codec());
-    }
+    /** For reading, where each segment says which formats its fields have. */
+public CleaveCodec() { this(_ -> FieldFormats.DEFAULT); }
+
+/** For writing, with the formats of each field by its name. */
+public CleaveCodec(Function<String, FieldFormats> formats) {
+super("Cleave1", new Lucene104Codec() {
+@Override public PostingsFormat getPostingsFormatForField(String field) { return requireNonNullElse(formats.apply(field).postings(), super.getPostingsFormatForField(field)); }
+
+@Override public DocValuesFormat getDocValuesFormatForField(String field) { return requireNonNullElse(formats.apply(field).docValues(), super.getDocValuesFormatForField(field)); }
+
+@Override public KnnVectorsFormat getKnnVectorsFormatForField(String field) { return requireNonNullElse(formats.apply(field).vectors(), super.getKnnVectorsFormatForField(field)); }
+});
+}
 
     @Override
     public StoredFieldsFormat storedFieldsFormat() {

@@ -20,4 +20,7 @@ public record Bounds(
     public static Bounds exactly(Object value, long now) {
         return new Bounds(value, true, value, true, null, ZoneOffset.UTC, now);
     }
+
+/** The same, with another time for {@code now}. */
+public Bounds at(long time) { return new Bounds(lower, includesLower, upper, includesUpper, format, zone, time); }
 }

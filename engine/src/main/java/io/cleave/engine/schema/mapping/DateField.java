@@ -1,5 +1,6 @@
 package io.cleave.engine.schema.mapping;
 
+import org.apache.lucene.search.Query;
 import io.cleave.engine.support.time.DateFormat;
 import io.cleave.engine.support.time.DateMath;
 import java.time.ZoneId;
@@ -23,7 +24,11 @@ public final class DateField extends NumericField {
         addStored(format.parse(value, false, ZoneOffset.UTC), document);
     }
 
-    public DateMath dates(@Nullable String pattern, ZoneId zone, long now) {
+    @Override public boolean isDate() { return true; }
+
+@Override public Query typedQuery(Object value, ZoneId zone, long now) { return rangeQuery(new Bounds(value, true, value, true, null, zone, now)); }
+
+private DateMath dates(@Nullable String pattern, ZoneId zone, long now) {
         return new DateMath(pattern == null ? format : DateFormat.of(pattern), zone, now);
     }
 

@@ -1,5 +1,6 @@
 package io.cleave.engine.schema.mapping;
 
+import io.cleave.engine.schema.format.CleaveCodec;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.util.BytesRef;
 
@@ -15,6 +16,8 @@ public interface Indexing {
     }
 
     Analyzer analyzer();
+
+CleaveCodec codec();
 
     /** The fields and objects of the mapping. */
     int fieldCount();

@@ -78,7 +78,10 @@ public final class IndexingCost {
         }
     }
 
-    private void measure(Value.Text text) {
+    /** For what lives only while the document is parsed. */
+void addTemporary(int bytes) { bound += bytes; }
+
+private void measure(Value.Text text) {
         if (distinctTerms == null) {
             distinctTerms = UltraLogLog.create(SKETCH_PRECISION);
         }

@@ -68,8 +68,5 @@ sealed class KeywordField extends TermField permits WildcardField {
         return analyzer;
     }
 
-    @Override
-    public Analyzer searchAnalyzer(boolean quoted) {
-        return analyzer;
-    }
+    
 }

@@ -225,7 +225,13 @@ public final class Mapping {
         return properties.get(name) instanceof MappedField field ? field : null;
     }
 
-    public Collection<Property> properties() {
+    /** The field, if it is mapped and its values are terms. */
+public @Nullable TermField termField(String name) {
+MappedField field = field(name);
+return field == null ? null : field.terms();
+}
+
+public Collection<Property> properties() {
         return Collections.unmodifiableCollection(properties.values());
     }
 

@@ -27,7 +27,10 @@ public final class MappingJson {
             "meta",
             "eager_global_ordinals");
 
-    private static final Map<String, String> DEFAULTS =
+    /** The options that may be added, and then never change. */
+private static final Set<String> SET_ONCE = Set.of("value");
+
+private static final Map<String, String> DEFAULTS =
             Map.of("index", "true", "doc_values", "true", "store", "false", "enabled", "true");
     private static final int MAX_DEPTH = 100;
 
@@ -174,6 +177,7 @@ public final class MappingJson {
             fixed.addAll(current.keySet());
             fixed.removeAll(UPDATABLE);
             fixed.remove("fields");
+fixed.removeIf(option -> SET_ONCE.contains(option) && !current.containsKey(option));
         }
         for (String option : fixed) {
             String fallback = DEFAULTS.getOrDefault(option, "default");

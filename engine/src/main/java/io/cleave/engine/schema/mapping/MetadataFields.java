@@ -63,15 +63,7 @@ public final class MetadataFields {
             throw new IllegalStateException("no mapping holds " + name());
         }
 
-        @Override
-        public Analyzer indexAnalyzer() {
-            return Analysis.KEYWORD;
-        }
-
-        @Override
-        public Analyzer searchAnalyzer(boolean quoted) {
-            return Analysis.KEYWORD;
-        }
+        
 
         @Override
         public Query existsQuery() {

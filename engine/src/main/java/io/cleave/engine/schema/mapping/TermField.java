@@ -1,5 +1,6 @@
 package io.cleave.engine.schema.mapping;
 
+import io.cleave.engine.schema.analysis.Analysis;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.function.Predicate;
@@ -23,9 +24,22 @@ public abstract class TermField extends MappedField {
         spec.options().oneOf("similarity", "bm25");
     }
 
-    public abstract Analyzer indexAnalyzer();
+    @Override public final TermField terms() { return this; }
 
-    public abstract Analyzer searchAnalyzer(boolean quoted);
+/** Whether a value is many terms. */
+public boolean isTokenized() { return false; }
+
+public boolean hasPositions() { return false; }
+
+/** The positions that lie between two values. */
+public int positionGap() { return 0; }
+
+/** Whether a value may be longer than Lucene allows a term to be. */
+public boolean hasImmenseValues() { return false; }
+
+public Analyzer indexAnalyzer() { return Analysis.KEYWORD; }
+
+    public Analyzer searchAnalyzer(boolean quoted) { return indexAnalyzer(); }
 
     /** The term that a term-level query looks for. */
     public BytesRef term(String value) {

@@ -128,7 +128,9 @@ public final class WildcardField extends KeywordField {
                 .build());
     }
 
-    /** The value that one of a document's terms stands for. */
+    @Override public boolean hasImmenseValues() { return true; }
+
+@Override
     public BytesRef valueOf(BytesRef term, LeafReader segment, int doc) throws IOException {
         if (!isStandIn(term)) {
             return term;

@@ -1,5 +1,8 @@
 package io.cleave.engine.schema.source;
 
+import java.util.stream.Stream;
+import io.cleave.engine.support.json.Options;
+import io.cleave.engine.schema.mapping.WholeValues;
 import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.schema.mapping.ValueFormat;
@@ -68,8 +71,12 @@ public final class SourceValues {
     }
 
     private void read(JsonParser parser, String path, Map<String, List<Object>> values) {
-        switch (parser.currentToken()) {
-            case START_OBJECT -> {
+        List<Wanted> here = byPath.getOrDefault(path, List.of());
+if (!here.isEmpty() && here.stream().anyMatch(wanted -> wanted.field.takesWholeValues())) {
+readWhole(parser, here, values);
+return;
+}
+switch (parser.currentToken()) { case START_OBJECT -> {
                 for (String name; (name = parser.nextName()) != null; ) {
                     parser.nextToken();
                     read(parser, path.isEmpty() ? name : path + "." + name, values);
@@ -81,29 +88,32 @@ public final class SourceValues {
                 }
             }
             default -> {
-                for (Wanted wanted : byPath.getOrDefault(path, List.of())) {
+                for (Wanted wanted : here) {
                     chargeValue(parser.getStringLength());
-                    Object value = show(
-                            wanted,
-                            parser.hasToken(JsonToken.VALUE_NULL) ? wanted.field.nullValue() : parser.getString());
-                    if (value != null) {
-                        values.computeIfAbsent(wanted.field.name(), _ -> new ArrayList<>())
-                                .add(value);
-                    }
+                    show(wanted, parser.hasToken(JsonToken.VALUE_NULL) ? wanted.field.nullValue() : parser.getString(), values);
                 }
             }
         }
     }
 
-    private static @Nullable Object show(Wanted wanted, @Nullable String text) {
-        try {
-            return text == null ? null : wanted.field.fromSource(text, wanted.format);
-        } catch (CleaveException failure) {
-            if (MemoryAccount.isRefusal(failure)) {
-                throw failure;
-            }
-            // The value was not indexed either: it is malformed, or older than the field.
-            return null;
-        }
-    }
+    private static void readWhole(JsonParser parser, List<Wanted> fields, Map<String, List<Object>> values) {
+Object json = WholeValues.read(parser, () -> chargeValue(parser.getStringLength()));
+for (Wanted wanted : fields) {
+if (json != null && wanted.field.takesWholeValues()) {
+show(wanted, json, values);
+} else {
+(json instanceof List<?> list ? list.stream() : Stream.ofNullable(json)).filter(value -> !(value instanceof Map || value instanceof List)).forEach(value -> show(wanted, value, values));
+}
+}
+}
+
+private static void show(Wanted wanted, @Nullable Object json, Map<String, List<Object>> values) {
+try {
+List<Object> shown = json == null ? List.of() : wanted.field.takesWholeValues() ? wanted.field.showWhole(json, wanted.format) : Options.asList(wanted.field.fromSource(json.toString(), wanted.format));
+if (!shown.isEmpty()) { values.computeIfAbsent(wanted.field.name(), _ -> new ArrayList<>()).addAll(shown); }
+} catch (CleaveException failure) {
+// Otherwise the value was not indexed either: it is malformed, or older than the field.
+if (MemoryAccount.isRefusal(failure)) { throw failure; }
+}
+}
 }

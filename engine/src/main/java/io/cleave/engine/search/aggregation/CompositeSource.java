@@ -53,7 +53,7 @@ record CompositeSource(
         // A number is a key as it was shown, except that a date with a format is shown in that.
         boolean plain = given instanceof Number
                 && values.format().kind() != ValueFormat.Kind.BYTES
-                && !(formatted && values.field() instanceof DateField);
+                && !(formatted && values.field() != null && values.field().isDate());
         return given == null
                 ? null
                 : plain

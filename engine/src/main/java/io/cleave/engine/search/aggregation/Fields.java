@@ -40,7 +40,7 @@ final class Fields {
                 found = new Found(field, mapping);
                 used.put(name, found);
                 // No later mapping could widen these, and a wide search has hundreds.
-                if (field instanceof DateField || field.type().equals("keyword")) {
+                if (field.isDate() || field.terms() != null) {
                     break;
                 }
             }

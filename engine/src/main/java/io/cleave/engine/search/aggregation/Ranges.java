@@ -51,7 +51,7 @@ final class Ranges extends FixedBuckets {
         if (given == null) {
             return new End(open, open);
         }
-        boolean date = values.field() == null ? typeName().equals("date_range") : values.field() instanceof DateField;
+        boolean date = values.field() == null ? typeName().equals("date_range") : values.field().isDate();
         double compared = values.format().parseBound(given).doubleValue();
         return new End(date ? compared : options.toNumber(key, given), compared);
     }

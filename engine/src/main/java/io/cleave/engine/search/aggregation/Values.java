@@ -1,5 +1,6 @@
 package io.cleave.engine.search.aggregation;
 
+import io.cleave.engine.schema.mapping.Ability;
 import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.ValueFormat;
 import io.cleave.engine.search.segment.Column;
@@ -44,7 +45,7 @@ record Values(
         Object missing = options.scalar("missing");
         String type = options.string("value_type", unmappedType);
         ValueFormat format = field != null
-                ? Column.requireDocValues(field).format(pattern, zone, spec.now())
+                ? field.require(Ability.AGGREGATE).format(pattern, zone, spec.now())
                 : switch (type) {
                     case "string" -> ValueFormat.TEXT;
                     case "long", "integer", "short", "byte" -> ValueFormat.WHOLE.withPattern(pattern);
@@ -74,7 +75,7 @@ record Values(
 
     /** Reads hashes of the values, which must be terms. */
     Column.Cursor hashes(Scope scope, LeafReaderContext leaf) throws IOException {
-        return TermHashes.open(leaf.reader(), field == null ? "" : field.name(), (BytesRef) standIn(scope));
+        return TermHashes.open(field == null ? leaf.reader() : field.valuesIn(leaf.reader()), field == null ? "" : field.name(), (BytesRef) standIn(scope));
     }
 
     private @Nullable Object standIn(Scope scope) {

@@ -1,5 +1,6 @@
 package io.cleave.engine.search.hit;
 
+import io.cleave.engine.schema.mapping.Ability;
 import static java.util.Objects.requireNonNull;
 
 import io.cleave.engine.schema.mapping.MappedField;
@@ -75,7 +76,7 @@ public final class Collapser extends SimpleCollector {
             throw Options.illegal("no mapping found for `%s` in order to collapse on".formatted(name));
         }
         Column column = new Column(
-                searcher.view(), Column.requireDocValues(field), field.format(null, ZoneOffset.UTC, 0), null);
+                searcher.view(), field.require(Ability.AGGREGATE), field.format(null, ZoneOffset.UTC, 0), null);
         Collapser collapser = new Collapser(ranking, column, size, after, countUpTo, searchMemory);
         searcher.prepare(query, collapser.scoreMode()).collect(collapser);
         List<Hit> hits = new ArrayList<>();

@@ -52,7 +52,7 @@ final class Highlighter {
                 Map<String, Object> merged = new HashMap<>(defaults);
                 merged.putAll(Options.of(pattern, own).entries());
                 for (MappedField field : context.mapping().fieldsMatching(pattern)) {
-                    if (field instanceof TermField terms
+                    if (field.terms() instanceof TermField terms
                             && (field.isStored() || context.mapping().showsSource())) {
                         fields.put(field.name(), parse(terms, Options.of("highlight", merged), query, context));
                     }
@@ -74,7 +74,7 @@ final class Highlighter {
         String close = options.strings("post_tags").stream().findFirst().orElse("</em>");
         int count = options.integer("number_of_fragments", 5, 0, Integer.MAX_VALUE);
         int given = options.integer("fragment_size", 100);
-        int size = count == 0 || !(field instanceof TextField) ? 0 : Math.max(0, given);
+        int size = count == 0 || !field.isTokenized() ? 0 : Math.max(0, given);
         boolean words = options.oneOf("boundary_scanner", "sentence", "word").equals("word");
         Locale locale = Locale.forLanguageTag(options.string("boundary_scanner_locale", ""));
         Fragments fragments = new Fragments(
@@ -83,13 +83,13 @@ final class Highlighter {
         UnifiedHighlighter unified = UnifiedHighlighter.builderWithoutSearcher(field.indexAnalyzer())
                 .withWeightMatches(false)
                 // Either would have Lucene index the value in memory, and a wildcard's may be too long for that.
-                .withPassageRelevancyOverSpeed(!(field instanceof WildcardField))
-                .withHighlightPhrasesStrictly(!(field instanceof WildcardField))
+                .withPassageRelevancyOverSpeed(!field.hasImmenseValues())
+                .withHighlightPhrasesStrictly(!field.hasImmenseValues())
                 .withMaxLength(MAX_ANALYSED)
                 .withMaxNoHighlightPassages(0)
                 .withFieldMatcher(name -> anyField || name.equals(field.name()))
                 .withFormatter(fragments)
-                .withBreakIterator(() -> count == 0 || !(field instanceof TextField)
+                .withBreakIterator(() -> count == 0 || !field.isTokenized()
                         ? new WholeBreakIterator()
                         : words ? BreakIterator.getWordInstance(locale) : new SentenceRuns(locale, size))
                 .build();

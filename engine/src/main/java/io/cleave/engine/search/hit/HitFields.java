@@ -1,5 +1,6 @@
 package io.cleave.engine.search.hit;
 
+import io.cleave.engine.schema.mapping.Ability;
 import io.cleave.engine.schema.format.MetaFields;
 import io.cleave.engine.schema.format.Stamp;
 import io.cleave.engine.schema.format.StoredDocument;
@@ -54,7 +55,7 @@ final class HitFields {
         fromDocValues = resolve(
                 columns,
                 context,
-                (field, named) -> named ? Column.requireDocValues(field).hasDocValues() : field.hasDocValues());
+                (field, named) -> (named ? field.require(Ability.AGGREGATE) : field).can(Ability.AGGREGATE));
         int limit = mapping.limit("index.max_docvalue_fields_search", 100);
         if (fromDocValues.size() > limit) {
             throw Options.illegal(
@@ -126,7 +127,7 @@ final class HitFields {
         }
         for (SourceValues.Wanted wanted : fromDocValues) {
             LeafReaderContext leaf = view.leafOf(doc);
-            List<Object> values = docValues(wanted, leaf.reader(), doc - leaf.docBase);
+            List<Object> values = docValues(wanted, wanted.field().valuesIn(leaf.reader()), doc - leaf.docBase);
             if (!values.isEmpty()) {
                 fields.put(wanted.field().name(), values);
             }
@@ -143,7 +144,7 @@ final class HitFields {
             for (int left = terms.advanceExact(doc) ? terms.docValueCount() : 0; left > 0; left--) {
                 BytesRef term = terms.lookupOrd(terms.nextOrd());
                 BytesRef value =
-                        wanted.field() instanceof WildcardField field ? field.valueOf(term, segment, doc) : term;
+                        wanted.field().valueOf(term, segment, doc);
                 SourceValues.chargeValue(value.length);
                 shown.add(format.show(value));
             }

@@ -36,39 +36,16 @@ final class MeteredTerms extends FieldComparatorSource {
         return new Slots<>(inner.getComparator(hits, pruning), new int[hits]);
     }
 
-    private final class Slots<T> extends FieldComparator<T> {
+    private final class Slots<T> extends ForwardingComparator<T> {
         private final FieldComparator<T> terms;
         private final int[] charged;
 
         Slots(FieldComparator<T> terms, int[] charged) {
-            this.terms = terms;
+            super(terms); this.terms = terms;
             this.charged = charged;
         }
 
-        @Override
-        public int compare(int left, int right) {
-            return terms.compare(left, right);
-        }
-
-        @Override
-        public int compareValues(T left, T right) {
-            return terms.compareValues(left, right);
-        }
-
-        @Override
-        public void setTopValue(T value) {
-            terms.setTopValue(value);
-        }
-
-        @Override
-        public void setSingleSort() {
-            terms.setSingleSort();
-        }
-
-        @Override
-        public T value(int slot) {
-            return terms.value(slot);
-        }
+        
 
         @Override
         public LeafFieldComparator getLeafComparator(LeafReaderContext leaf) throws IOException {

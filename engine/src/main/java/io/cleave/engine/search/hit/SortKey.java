@@ -1,5 +1,6 @@
 package io.cleave.engine.search.hit;
 
+import io.cleave.engine.schema.mapping.Ability;
 import static java.util.Objects.requireNonNull;
 
 import io.cleave.engine.schema.format.MetaFields;
@@ -64,10 +65,8 @@ sealed interface SortKey {
                     ErrorCode.QUERY_SHARD, "No mapping found for [%s] in order to sort on".formatted(name));
         }
         NestedValues nested = NestedValues.of(criterion, level, context);
-        ValueFormat format = Column.requireDocValues(field).format(criterion.format(), ZoneOffset.UTC, context.now());
-        return format.kind() == ValueFormat.Kind.BYTES
-                ? Bytes.of(criterion, format, nested)
-                : Numeric.of(criterion, format, field.isSinglePrecision(), nested);
+        ValueFormat format = field.require(Ability.SORT).format(criterion.format(), ZoneOffset.UTC, context.now());
+        return format.kind() == ValueFormat.Kind.BYTES ? Bytes.of(criterion, field, format, nested) : Numeric.of(criterion, field, format, nested);
     }
 
     private static Object required(@Nullable Object given) {
@@ -116,29 +115,27 @@ sealed interface SortKey {
     record Numeric(SortField sortField, ValueFormat format, boolean singlePrecision, boolean formatted)
             implements SortKey {
         static Numeric of(
-                Order.Criterion criterion, ValueFormat format, boolean singlePrecision, @Nullable NestedValues nested) {
+                Order.Criterion criterion, MappedField field, ValueFormat format, @Nullable NestedValues nested) {
             boolean low = criterion.missingFirst() != criterion.descending();
             long missing = format.encode(
                     criterion.missingFirst() || criterion.missing().equals("_last")
                             ? low ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY
                             : format.parse(criterion.missing()));
             SortField sortField = nested == null && criterion.mode().compareTo(Order.Mode.MAX) <= 0
-                    ? new SortedNumericSortField(
-                            criterion.field(),
+                    ? new SortedNumericSortField(field.name(),
                             SortField.Type.LONG,
                             criterion.descending(),
                             criterion.mode() == Order.Mode.MIN
                                     ? SortedNumericSelector.Type.MIN
                                     : SortedNumericSelector.Type.MAX,
                             missing)
-                    : new CombinedValues(
-                                    criterion.field(),
+                    : new CombinedValues(field.name(),
                                     criterion.mode(),
                                     format.kind() == ValueFormat.Kind.DECIMAL,
                                     missing,
                                     nested)
                             .getSortField(criterion.descending());
-            return new Numeric(sortField, format, singlePrecision, criterion.format() != null);
+            return new Numeric(ComputedSort.of(field, sortField), format, field.isSinglePrecision(), criterion.format() != null);
         }
 
         @Override
@@ -168,7 +165,7 @@ sealed interface SortKey {
     }
 
     record Bytes(SortField sortField, ValueFormat format) implements SortKey {
-        static Bytes of(Order.Criterion criterion, ValueFormat format, @Nullable NestedValues nested) {
+        static Bytes of(Order.Criterion criterion, MappedField field, ValueFormat format, @Nullable NestedValues nested) {
             if (!(criterion.missingFirst() || criterion.missing().equals("_last"))
                     || criterion.mode().compareTo(Order.Mode.MAX) > 0) {
                 throw Options.illegal(
@@ -178,23 +175,19 @@ sealed interface SortKey {
             Object missing =
                     criterion.missingFirst() != criterion.descending() ? SortField.STRING_FIRST : SortField.STRING_LAST;
             boolean greatest = criterion.mode() == Order.Mode.MAX;
-            return new Bytes(
-                    nested == null
-                            ? new SortedSetSortField(
-                                    criterion.field(),
+            return new Bytes(ComputedSort.of(field, nested == null
+                            ? new SortedSetSortField(field.name(),
                                     criterion.descending(),
                                     greatest ? SortedSetSelector.Type.MAX : SortedSetSelector.Type.MIN,
                                     missing)
-                            : new ToParentBlockJoinSortField(
-                                    criterion.field(),
+                            : new ToParentBlockJoinSortField(field.name(),
                                     SortField.Type.STRING,
                                     criterion.descending(),
                                     greatest,
                                     missing,
                                     greatest ? SortField.STRING_FIRST : SortField.STRING_LAST,
                                     nested.parents(),
-                                    nested.children()),
-                    format);
+                                    nested.children())), format);
         }
 
         @Override

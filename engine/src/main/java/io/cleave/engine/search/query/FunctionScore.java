@@ -16,9 +16,9 @@ import org.apache.lucene.search.MatchAllDocsQuery;
 import org.apache.lucene.search.Query;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code function_score} query: a query's scores, combined with functions of each document. */
+/** A query's scores, combined with functions of each document. */
 final class FunctionScore extends DoubleValuesSource {
-    private enum Mode {
+    enum Mode {
         MULTIPLY((left, right) -> left * right),
         SUM(Double::sum),
         AVG(Double::sum),
@@ -36,58 +36,21 @@ final class FunctionScore extends DoubleValuesSource {
     }
 
     /** A function that applies to the documents for which the filter has a value. */
-    private record Weighted(DoubleValuesSource filter, ScoreFunction function, float weight) {}
+    record Weighted(DoubleValuesSource filter, ScoreFunction function, float weight) {}
 
     private final List<Weighted> functions;
     private final Mode amongFunctions;
     private final Mode withQuery;
     private final double maxBoost;
 
-    private FunctionScore(List<Weighted> functions, Mode amongFunctions, Mode withQuery, double maxBoost) {
+    FunctionScore(List<Weighted> functions, Mode amongFunctions, Mode withQuery, double maxBoost) {
         this.functions = functions;
         this.amongFunctions = amongFunctions;
         this.withQuery = withQuery;
         this.maxBoost = maxBoost;
     }
 
-    static Query build(Options options, QueryContext context) {
-        Query inner = QueryContext.boosted(
-                options.has("query") ? context.build(options.required("query")) : MatchAllDocsQuery.INSTANCE,
-                (float) options.number("boost", 1));
-        List<Weighted> functions = new ArrayList<>();
-        for (Object json : options.list("functions")) {
-            Options function = Options.of("functions", json);
-            functions.add(weighted(function, function.take("filter"), context));
-            function.done();
-        }
-        if (functions.isEmpty()
-                && (options.has("weight") || ScoreFunction.TYPES.stream().anyMatch(options::has))) {
-            functions.add(weighted(options, null, context));
-        }
-        FunctionScore score = new FunctionScore(
-                functions,
-                Mode.valueOf(options.oneOf("score_mode", "multiply", "sum", "avg", "first", "max", "min")
-                        .toUpperCase(Locale.ROOT)),
-                Mode.valueOf(options.oneOf("boost_mode", "multiply", "replace", "sum", "avg", "max", "min")
-                        .toUpperCase(Locale.ROOT)),
-                options.number("max_boost", Float.MAX_VALUE));
-        // A function can fail on a document, and must not tell in that way of one that the search may not see.
-        VisibleDocuments visible = context.visible();
-        Query query = functions.isEmpty()
-                ? inner
-                : new FunctionScoreQuery(
-                        visible == null ? inner : QueryContext.filtered(inner, visible.withNested()), score);
-        return options.has("min_score")
-                ? QueryContext.scoringAtLeast(query, (float) options.requiredNumber("min_score"))
-                : query;
-    }
-
-    private static Weighted weighted(Options options, @Nullable Object filter, QueryContext context) {
-        return new Weighted(
-                filter == null ? constant(1) : fromQuery(new ConstantScoreQuery(context.build(filter))),
-                ScoreFunction.take(options, context),
-                (float) options.number("weight", 1));
-    }
+    
 
     @Override
     public DoubleValues getValues(LeafReaderContext leaf, DoubleValues scores) throws IOException {

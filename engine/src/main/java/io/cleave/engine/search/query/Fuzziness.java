@@ -66,11 +66,11 @@ record Fuzziness(int oneEditFrom, int twoEditsFrom, int prefixLength, int maxExp
         MemoryAccount.current().charge(AUTOMATON_BYTES_PER_LETTER * Math.max(0L, length - 64));
         int edits = length >= twoEditsFrom ? 2 : length >= oneEditFrom ? 1 : 0;
         if (!field.isIndexed()) {
-            String text = PatternQueries.bounded(term.utf8ToString(), context);
+            String text = TermPatterns.bounded(term.utf8ToString(), context);
             int exact = text.offsetByCodePoints(0, Math.min(prefixLength, length));
             Automaton near = new LevenshteinAutomata(text.substring(exact), transpositions)
                     .toAutomaton(edits, text.substring(0, exact));
-            return PatternQueries.matching(field, near, text + "~" + edits);
+            return TermPatterns.matching(field, near, text + "~" + edits);
         }
         VisibleDocuments visible = context.visible();
 

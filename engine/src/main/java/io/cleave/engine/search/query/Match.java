@@ -1,5 +1,6 @@
 package io.cleave.engine.search.query;
 
+import io.cleave.engine.schema.mapping.Ability;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cleave.engine.schema.mapping.Bounds;
@@ -37,6 +38,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param fuzziness null to match terms exactly
  * @param analyzer null for the field's own
+ * @param lenient null if the query does not say
  * @param zone of a date that names none
  */
 record Match(
@@ -46,14 +48,10 @@ record Match(
         int slop,
         int maxExpansions,
         @Nullable Fuzziness fuzziness,
-        @Nullable Analyzer analyzer,
-        boolean lenient,
-        boolean synonymPhrases,
-        ZoneId zone,
-        QueryContext context) {
+        @Nullable String analyzer, @Nullable Boolean lenient, boolean synonymPhrases, ZoneId zone) {
 
     /** The four match queries. */
-    enum Kind implements QueryType.OnField {
+    enum Kind {
         WORDS,
         /** The last word is a prefix. */
         WORDS_PREFIX,
@@ -64,30 +62,21 @@ record Match(
             return this == PHRASE || this == PHRASE_PREFIX;
         }
 
-        @Override
-        public Query build(MappedField field, Options options, QueryContext context) {
-            Query ifNoTerms = ifNoTerms(options);
-            return requireNonNullElse(
-                    parse(this, options, false, context).on(field, options.requiredScalar("query")), ifNoTerms);
-        }
+        
     }
 
-    static Query ifNoTerms(Options options) {
+    static Clause ifNoTerms(Options options) {
         return options.oneOf("zero_terms_query", "none", "all").equals("all")
-                ? MatchAllDocsQuery.INSTANCE
-                : MatchNoDocsQuery.INSTANCE;
+                ? FixedClause.ALL : FixedClause.NONE;
     }
 
     static BooleanClause.Occur operator(Options options, String key) {
         return options.oneOf(key, "or", "and").equals("and") ? BooleanClause.Occur.MUST : BooleanClause.Occur.SHOULD;
     }
 
-    static @Nullable Analyzer analyzer(Options options, String key, QueryContext context) {
-        String name = options.string(key);
-        return name == null ? null : context.mapping().analysis().analyzer(name);
-    }
+    static @Nullable Boolean lenient(Options options) { return options.has("lenient") ? (Boolean) options.flag("lenient", false) : null; }
 
-    static Match parse(Kind kind, Options options, boolean lenient, QueryContext context) {
+    static Match parse(Kind kind, Options options) {
         boolean fuzzy = options.has("fuzziness");
         if (fuzzy && kind.isPhrase()) {
             throw options.refusal("does not support [fuzziness] in a phrase");
@@ -100,25 +89,20 @@ record Match(
                 options.integer("slop", 0, 0, Integer.MAX_VALUE),
                 fuzziness.maxExpansions(),
                 fuzzy ? fuzziness : null,
-                analyzer(options, "analyzer", context),
-                options.flag("lenient", lenient),
+                options.string("analyzer"), lenient(options),
                 options.flag("auto_generate_synonyms_phrase_query", true),
-                ZoneOffset.UTC,
-                context);
+                ZoneOffset.UTC);
     }
 
     /** The query, or null if the text has no terms. */
     @Nullable
-    Query on(MappedField field, Object value) {
+    Query on(MappedField field, Object value, QueryContext context) {
         return leniently(() -> {
-            if (kind == Kind.PHRASE_PREFIX || fuzziness != null || field instanceof TermField) {
-                TermField terms = PatternQueries.termField(field, fuzziness == null ? "phrase prefix" : "fuzzy");
-                return analysed(terms, value.toString(), term -> termQuery(terms, term.bytes()));
+            if (kind == Kind.PHRASE_PREFIX || fuzziness != null || field.terms() != null) {
+                TermField terms = TermPatterns.termField(field, fuzziness == null ? "phrase prefix" : "fuzzy");
+                return analysed(terms, value.toString(), term -> termQuery(terms, term.bytes(), context), context);
             }
-            return field instanceof DateField
-                    ? field.rangeQuery(new Bounds(value, true, value, true, null, zone, context.now()))
-                    : field.termQuery(value, context.now());
-        });
+            return field.require(Ability.TERM).typedQuery(value, zone, context.now()); });
     }
 
     /** Matches nothing where the field cannot hold the value, if that is allowed. */
@@ -127,39 +111,39 @@ record Match(
         try {
             return query.get();
         } catch (CleaveException failure) {
-            if (lenient && !MemoryAccount.isRefusal(failure)) {
+            if (Boolean.TRUE.equals(lenient) && !MemoryAccount.isRefusal(failure)) {
                 return MatchNoDocsQuery.INSTANCE;
             }
             throw new CleaveException(ErrorCode.QUERY_SHARD, "failed to create query: " + failure.reason());
         }
     }
 
-    private Query termQuery(TermField field, BytesRef term) {
+    private Query termQuery(TermField field, BytesRef term, QueryContext context) {
         return fuzziness == null
                 ? new TermQuery(new Term(field.name(), field.indexedAs(term)))
                 : fuzziness.of(field, term, context);
     }
 
-    Analyzer analyzerFor(TermField field) {
-        return analyzer == null ? field.searchAnalyzer(kind.isPhrase()) : analyzer;
+    Analyzer analyzerFor(TermField field, QueryContext context) {
+        return analyzer == null ? field.searchAnalyzer(kind.isPhrase()) : context.mapping().analysis().analyzer(analyzer);
     }
 
     @Nullable
-    Query analysed(TermField field, String text, Function<Term, Query> termQuery) {
+    Query analysed(TermField field, String text, Function<Term, Query> termQuery, QueryContext context) {
 
-        boolean hasPositions = field instanceof TextField analysed && analysed.hasPositions();
+        boolean hasPositions = field.hasPositions();
         if (kind == Kind.PHRASE_PREFIX && !hasPositions) {
             throw Options.illegal(
                     "a phrase prefix needs a text field with positions, which [%s] is not".formatted(field.name()));
         }
         if (!field.isIndexed()) {
             return kind == Kind.WORDS_PREFIX
-                    ? PatternQueries.prefix(field, field.term(PatternQueries.bounded(text, context)))
+                    ? TermPatterns.prefix(field, field.term(TermPatterns.bounded(text, context)))
                     : fuzziness == null
                             ? field.termQuery(text, context.now())
                             : fuzziness.of(field, field.term(text), context);
         }
-        QueryBuilder builder = new QueryBuilder(analyzerFor(field)) {
+        QueryBuilder builder = new QueryBuilder(analyzerFor(field, context)) {
             @Override
             protected Query newTermQuery(Term term, float boost) {
                 return QueryContext.boosted(termQuery.apply(term), boost);
@@ -218,8 +202,10 @@ record Match(
                 fuzziness,
                 analyzer,
                 lenient,
-                synonymPhrases,
-                zone,
-                context);
-    }
+                synonymPhrases, zone); }
+
+/** The same on these fields. Where {@code *} chose them, those that cannot hold the text are passed over. */
+Match over(WeightedFields fields) {
+return lenient != null ? this : new Match(kind, operator, minimum, slop, maxExpansions, fuzziness, analyzer, fields.everything(), synonymPhrases, zone);
+}
 }

@@ -38,40 +38,27 @@ record MultiMatch(Type type, float tieBreaker) {
         return new MultiMatch(type, (float) options.number("tie_breaker", type.tieBreaker));
     }
 
-    static Query build(Options options, QueryContext context) {
-        MultiMatch multi = parse(options);
-        if (multi.type == Type.CROSS_FIELDS && options.has("fuzziness")) {
-            throw options.refusal("does not support [fuzziness] for the type [cross_fields]");
-        }
-        WeightedFields fields = WeightedFields.of(options.strings("fields"), context);
-        Query ifNoTerms = Match.ifNoTerms(options);
-        return requireNonNullElse(
-                multi.on(
-                        fields,
-                        Match.parse(multi.type.kind, options, fields.everything(), context),
-                        options.requiredScalar("query")),
-                ifNoTerms);
-    }
+    
 
     @Nullable
-    Query on(WeightedFields fields, Match match, Object value) {
+    Query on(WeightedFields fields, Match match, Object value, QueryContext context) {
         if (type != Type.CROSS_FIELDS
                 || match.kind().isPhrase()
                 || fields.boosts().size() < 2) {
-            return fields.best(tieBreaker, field -> match.on(field, value));
+            return fields.best(tieBreaker, field -> match.on(field, value, context));
         }
-        Map<Analyzer, Map<MappedField, Float>> alike = new LinkedHashMap<>();
+        Map<Analyzer, Map<TermField, Float>> alike = new LinkedHashMap<>();
         List<Query> queries = fields.each(field -> {
-            if (field instanceof TermField terms && terms.isIndexed()) {
-                alike.computeIfAbsent(match.analyzerFor(terms), _ -> new LinkedHashMap<>())
-                        .put(field, fields.boosts().get(field));
+            if (field.terms() instanceof TermField terms && terms.isIndexed()) {
+                alike.computeIfAbsent(match.analyzerFor(terms, context), _ -> new LinkedHashMap<>())
+                        .put(terms, fields.boosts().get(field));
                 return null;
             }
-            return match.on(field, value);
+            return match.on(field, value, context);
         });
-        for (Map<MappedField, Float> group : alike.values()) {
+        for (Map<TermField, Float> group : alike.values()) {
             Query query = match.analysed(
-                    (TermField) group.keySet().iterator().next(), value.toString(), term -> blend(term, group));
+                    group.keySet().iterator().next(), value.toString(), term -> blend(term, group), context);
             if (query != null) {
                 queries.add(query);
             }
@@ -79,10 +66,10 @@ record MultiMatch(Type type, float tieBreaker) {
         return WeightedFields.best(tieBreaker, queries);
     }
 
-    private Query blend(Term term, Map<MappedField, Float> group) {
+    private Query blend(Term term, Map<TermField, Float> group) {
         Map<Term, Float> boosts = new LinkedHashMap<>();
         group.forEach((field, boost) ->
-                boosts.put(new Term(field.name(), ((TermField) field).indexedAs(term.bytes())), boost));
+                boosts.put(new Term(field.name(), field.indexedAs(term.bytes())), boost));
         return new BlendedTerm(boosts, tieBreaker);
     }
 }

@@ -39,11 +39,13 @@ public final class QueryContext {
     private List<InnerQuery> innerQueries = new ArrayList<>();
     private MappedObject level;
     private @Nullable VisibleDocuments visible;
-    private int depth;
+    private final Lookups lookups;
     private int clauses;
 
     /** The {@code index} is the collection's name. */
-    public QueryContext(Mapping mapping, String index, long now) {
+    public QueryContext(Mapping mapping, String index, long now) { this(mapping, index, now, Lookups.NONE); }
+
+public QueryContext(Mapping mapping, String index, long now, Lookups lookups) { this.lookups = lookups;
         this.mapping = mapping;
         this.index = index;
         this.now = now;
@@ -59,30 +61,26 @@ public final class QueryContext {
         return Options.illegal("the query has too many clauses: the limit is " + MAX_CLAUSES);
     }
 
-    public Query build(Object json) {
-        if (++depth > MAX_DEPTH) {
-            throw Options.illegal("The nested depth of the query exceeds the limit of " + MAX_DEPTH);
-        }
-        if (++clauses > 2 * MAX_CLAUSES) {
-            throw tooManyClauses();
-        }
-        try {
-            Options outer = Options.of("query", json);
-            String type = outer.soleKey("type of query");
-            Options options = outer.object(type);
-            int before = clauses;
-            Query query = QueryTypes.named(type).build(options, this);
-            // The clauses of a compound query have been charged one by one.
-            return finish(clauses == before ? QueryFootprint.charged(query) : query, options);
-        } catch (IndexSearcher.TooManyClauses _) {
-            throw tooManyClauses();
-        } catch (IllegalArgumentException | TooComplexToDeterminizeException failure) {
-            throw new CleaveException(
-                    ErrorCode.QUERY_SHARD, "failed to create query: %.300s".formatted(failure.getMessage()));
-        } finally {
-            depth--;
-        }
-    }
+    static CleaveException unbuildable(RuntimeException failure) {
+return new CleaveException(ErrorCode.QUERY_SHARD, "failed to create query: %.300s".formatted(failure.getMessage()));
+}
+
+/** For a query among options that only a shard reads, such as those of a highlight. */
+public Query build(Object json) { return build(json instanceof Clause clause ? clause : Clause.parse(json)); }
+
+public Query build(Clause clause) {
+if (++clauses > 4 * MAX_CLAUSES) { throw tooManyClauses(); }
+try {
+int before = clauses;
+Query query = clause.build(this);
+// The clauses of a compound query have been charged one by one.
+return clauses == before ? QueryFootprint.charged(query) : query;
+} catch (IndexSearcher.TooManyClauses _) {
+throw tooManyClauses();
+} catch (IllegalArgumentException | TooComplexToDeterminizeException failure) {
+throw unbuildable(failure);
+}
+}
 
     /** Builds a query for the documents of a nested object, or of the root. */
     public Query buildWithin(MappedObject inner, Object json) {
@@ -96,11 +94,11 @@ public final class QueryContext {
     }
 
     /** Builds the query of a {@code nested}, and notes it if it has {@code inner_hits}. */
-    Query buildChildren(MappedObject inner, Object json, @Nullable Object innerHits) {
+    Query buildChildren(MappedObject inner, Clause clause, @Nullable Object innerHits) {
         List<InnerQuery> outer = innerQueries;
         innerQueries = new ArrayList<>();
         try {
-            Query children = filtered(buildWithin(inner, json), inner.documents());
+            Query children = filtered(buildWithin(inner, clause), inner.documents());
             if (innerHits == null) {
                 outer.addAll(innerQueries);
             } else {
@@ -117,15 +115,7 @@ public final class QueryContext {
         return List.copyOf(innerQueries);
     }
 
-    Query finish(Query query, Options options) {
-        float boost = (float) options.number("boost", 1);
-        String name = options.string("_name");
-        options.done();
-        if (name != null) {
-            named.put(name, query);
-        }
-        return boosted(query, boost);
-    }
+    
 
     static Query boosted(Query query, float boost) {
         return boost == 1 ? query : new BoostQuery(query, boost);
@@ -159,7 +149,12 @@ public final class QueryContext {
         return visible == null ? confined : filtered(confined, visible.filter());
     }
 
-    /** Null if every document is. */
+    /** The query without the documents that the search may not see. It is for a query that can fail on one. */
+public Query visibleOf(Query query) { return visible == null ? query : filtered(query, visible.withNested()); }
+
+Lookups lookups() { return lookups; }
+
+/** Null if every document is. */
     @Nullable
     VisibleDocuments visible() {
         return visible;

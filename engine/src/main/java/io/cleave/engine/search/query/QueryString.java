@@ -27,7 +27,7 @@ import org.apache.lucene.search.RegexpQuery;
 import org.apache.lucene.util.automaton.RegExp;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code query_string} query, and so {@code ?q=}: Lucene's classic syntax over the mapping's fields. */
+/** Lucene's classic syntax over the mapping's fields. */
 final class QueryString extends QueryParser {
     /** The field of a clause that names none. */
     private static final String UNNAMED = "";
@@ -40,30 +40,25 @@ final class QueryString extends QueryParser {
     private final int workLimit;
     private final boolean allowsLeadingWildcard;
 
-    private QueryString(Options options, QueryContext context) {
+    private QueryString(QueryStringClause clause, QueryContext context) {
         super(UNNAMED, Analysis.KEYWORD);
         this.context = context;
-        zone = DateMath.zone(options);
-        typed = new TypedText(options, MultiMatch.parse(options), zone, context);
-        workLimit = PatternQueries.workLimit(options);
-        allowsLeadingWildcard = options.flag("allow_leading_wildcard", true);
-        options.oneOf("enable_position_increments", "true");
-        options.oneOf("escape", "false");
+        zone = clause.given().words().zone(); typed = new TypedText(clause.given(), context); workLimit = clause.workLimit(); allowsLeadingWildcard = clause.allowsLeadingWildcard();
         setSplitOnWhitespace(false);
-        setDefaultOperator(typed.operator == BooleanClause.Occur.MUST ? AND_OPERATOR : OR_OPERATOR);
+        setDefaultOperator(typed.given.operator() == BooleanClause.Occur.MUST ? AND_OPERATOR : OR_OPERATOR);
     }
 
-    static Query build(Options options, QueryContext context) {
-        QueryString parser = new QueryString(options, context);
+    static Query build(QueryStringClause clause, QueryContext context) {
+        QueryString parser = new QueryString(clause, context);
         try {
-            Query parsed = parser.typed.text.isBlank() ? null : parser.parse(parser.typed.text);
+            Query parsed = clause.given().text().isBlank() ? null : parser.parse(clause.given().text());
             return parser.typed.finish(parsed);
         } catch (ParseException failure) {
             if (failure.getCause() instanceof IndexSearcher.TooManyClauses) {
                 throw QueryContext.tooManyClauses();
             }
             throw new CleaveException(
-                    ErrorCode.QUERY_SHARD, "Failed to parse query [%.300s]".formatted(parser.typed.text));
+                    ErrorCode.QUERY_SHARD, "Failed to parse query [%.300s]".formatted(clause.given().text()));
         }
     }
 
@@ -74,11 +69,11 @@ final class QueryString extends QueryParser {
     @Override
     protected @Nullable Query getFieldQuery(String name, String text, boolean quoted) {
         if (name.equals("_exists_")) {
-            return ExactQueries.exists(text, context);
+            return new ExistsClause(text).build(context);
         }
 
         if (quoted) {
-            return typed.phrase(fields(name), text, -1, typed.multi.tieBreaker());
+            return typed.phrase(fields(name), text, -1, typed.given.multi().tieBreaker());
         }
         if (!name.equals(UNNAMED) && text.length() > 1 && (text.startsWith(">") || text.startsWith("<"))) {
             boolean included = text.charAt(1) == '=';
@@ -97,7 +92,7 @@ final class QueryString extends QueryParser {
     protected @Nullable Query getFieldQuery(String name, String text, int slop) {
         return slop == 0
                 ? getFieldQuery(name, text, true)
-                : typed.phrase(fields(name), text, slop, typed.multi.tieBreaker());
+                : typed.phrase(fields(name), text, slop, typed.given.multi().tieBreaker());
     }
 
     @Override
@@ -116,7 +111,7 @@ final class QueryString extends QueryParser {
     }
 
     private @Nullable String end(MappedField field, @Nullable String text) {
-        return text != null && field instanceof TermField terms
+        return text != null && field.terms() instanceof TermField terms
                 ? typed.normalized(terms, text).text()
                 : text;
     }
@@ -133,8 +128,8 @@ final class QueryString extends QueryParser {
             return fields.everything()
                     ? MatchAllDocsQuery.INSTANCE
                     : name.equals(UNNAMED)
-                            ? typed.onEach(fields, field -> ExactQueries.exists(field.name(), context))
-                            : ExactQueries.exists(name, context);
+                            ? typed.onEach(fields, field -> new ExistsClause(field.name()).build(context))
+                            : new ExistsClause(name).build(context);
         }
         if (!allowsLeadingWildcard && (pattern.startsWith("*") || pattern.startsWith("?"))) {
             throw new CleaveException(
@@ -143,9 +138,9 @@ final class QueryString extends QueryParser {
         return typed.onTerms(
                 fields(name),
                 "wildcard",
-                field -> PatternQueries.wildcard(
+                field -> TermPatterns.wildcard(
                         field,
-                        LITERALS.matcher(PatternQueries.bounded(pattern, context))
+                        LITERALS.matcher(TermPatterns.bounded(pattern, context))
                                 .replaceAll(run -> Matcher.quoteReplacement(
                                         typed.normalized(field, run.group()).text())),
                         false));
@@ -181,6 +176,6 @@ final class QueryString extends QueryParser {
     @Override
     protected @Nullable Query getBooleanQuery(List<BooleanClause> clauses) throws ParseException {
         Query query = super.getBooleanQuery(clauses);
-        return query == null ? null : CompoundQueries.allowingPureNegation(query);
+        return query == null ? null : BoolClause.allowingPureNegation(query);
     }
 }

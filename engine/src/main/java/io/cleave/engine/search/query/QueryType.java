@@ -1,31 +1,25 @@
 package io.cleave.engine.search.query;
-
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.support.json.Options;
 import org.apache.lucene.search.MatchNoDocsQuery;
 import org.apache.lucene.search.Query;
 
-/** Builds one type of query. What it leaves unread, but for {@code boost} and {@code _name}, is refused. */
+/** Reads one type of query. What it leaves unread, but for {@code boost} and {@code _name}, is refused. */
 @FunctionalInterface
 interface QueryType {
-    Query build(Options options, QueryContext context);
+Clause read(Options options, QueryReader reader);
 
-    /** The same, for a type that is written {@code {"field": {options}}} or {@code {"field": value}}. */
-    @FunctionalInterface
-    interface OnField {
-        Query build(MappedField field, Options options, QueryContext context);
-    }
+/** For a type that is written {@code {"field": {options}}}, or {@code {"field": value}} for its {@code valueKey} alone. */
+static QueryType onField(String valueKey, BiFunction<String, Options, Clause> type) {
+return (outer, _) -> {
+String field = outer.soleKey("field");
+Options options = outer.expanded(field, valueKey);
+return Labelled.of(type.apply(field, options), options);
+};
+}
 
-    /** The {@code valueKey} is the option that a bare value stands for. */
-    static QueryType onField(String valueKey, OnField type) {
-        return (outer, context) -> {
-            String name = outer.soleKey("field");
-            Options options = outer.expanded(name, valueKey);
-            MappedField field = context.searchable(name);
-            if (field == null) {
-                return context.finish(MatchNoDocsQuery.INSTANCE, options.split("boost", "_name"));
-            }
-            return context.finish(type.build(field, options, context), options);
-        };
-    }
+/** For a type that has no query in it. */
+static QueryType leaf(Function<Options, Clause> type) { return (options, _) -> type.apply(options); }
 }

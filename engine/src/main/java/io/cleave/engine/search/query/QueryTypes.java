@@ -11,30 +11,30 @@ final class QueryTypes {
 
     static QueryType named(String name) {
         return switch (name) {
-            case "match_all" -> (_, _) -> MatchAllDocsQuery.INSTANCE;
-            case "match_none" -> (_, _) -> MatchNoDocsQuery.INSTANCE;
-            case "match" -> QueryType.onField("query", Match.Kind.WORDS);
-            case "match_phrase" -> QueryType.onField("query", Match.Kind.PHRASE);
-            case "match_phrase_prefix" -> QueryType.onField("query", Match.Kind.PHRASE_PREFIX);
-            case "match_bool_prefix" -> QueryType.onField("query", Match.Kind.WORDS_PREFIX);
-            case "multi_match" -> MultiMatch::build;
-            case "query_string" -> QueryString::build;
-            case "simple_query_string" -> SimpleQueryString::build;
-            case "term" -> QueryType.onField("value", ExactQueries::term);
-            case "terms" -> ExactQueries::terms;
-            case "range" -> QueryType.onField("range", ExactQueries::range);
-            case "exists" -> ExactQueries::exists;
-            case "ids" -> ExactQueries::ids;
-            case "prefix" -> QueryType.onField("value", PatternQueries::prefix);
-            case "wildcard" -> QueryType.onField("value", PatternQueries::wildcard);
-            case "regexp" -> QueryType.onField("value", PatternQueries::regexp);
-            case "fuzzy" -> QueryType.onField("value", PatternQueries::fuzzy);
-            case "bool" -> CompoundQueries::bool;
-            case "constant_score" -> CompoundQueries::constantScore;
-            case "dis_max" -> CompoundQueries::disMax;
-            case "boosting" -> CompoundQueries::boosting;
-            case "function_score" -> FunctionScore::build;
-            case "nested" -> CompoundQueries::nested;
+            case "match_all" -> (_, _) -> FixedClause.ALL;
+case "match_none" -> (_, _) -> FixedClause.NONE;
+case "match" -> MatchClause.of(Match.Kind.WORDS);
+case "match_phrase" -> MatchClause.of(Match.Kind.PHRASE);
+case "match_phrase_prefix" -> MatchClause.of(Match.Kind.PHRASE_PREFIX);
+case "match_bool_prefix" -> MatchClause.of(Match.Kind.WORDS_PREFIX);
+case "multi_match" -> QueryType.leaf(MultiMatchClause::read);
+case "query_string" -> QueryType.leaf(QueryStringClause::read);
+case "simple_query_string" -> QueryType.leaf(SimpleQueryString::read);
+case "term" -> QueryType.onField("value", TermClause::read);
+case "terms" -> QueryType.leaf(TermsClause::read);
+case "range" -> QueryType.onField("range", RangeClause::read);
+case "exists" -> QueryType.leaf(ExistsClause::read);
+case "ids" -> QueryType.leaf(TermsClause::readIds);
+case "prefix" -> QueryType.onField("value", PrefixClause::read);
+case "wildcard" -> QueryType.onField("value", WildcardClause::read);
+case "regexp" -> QueryType.onField("value", RegexpClause::read);
+case "fuzzy" -> QueryType.onField("value", FuzzyClause::read);
+case "bool" -> BoolClause::read;
+case "constant_score" -> ConstantScoreClause::read;
+case "dis_max" -> DisMaxClause::read;
+case "boosting" -> BoostingClause::read;
+case "function_score" -> FunctionScoreClause::read;
+case "nested" -> NestedClause::read;
             default -> throw new CleaveException(ErrorCode.PARSING, "unknown query [%s]".formatted(name));
         };
     }

@@ -1,5 +1,6 @@
 package io.cleave.engine.search.query;
 
+import io.cleave.engine.schema.mapping.Ability;
 import com.dynatrace.hash4j.hashing.Hashing;
 import io.cleave.engine.schema.format.MetaFields;
 import io.cleave.engine.schema.mapping.DateField;
@@ -51,14 +52,19 @@ interface ScoreFunction {
     private static ValueFormat numbers(String name, QueryContext context) {
         MappedField field = context.mapping().field(name);
         ValueFormat format = field == null ? ValueFormat.DECIMAL : field.format(null, ZoneOffset.UTC, context.now());
-        if (field != null && (format.kind() == ValueFormat.Kind.BYTES || !field.hasDocValues())) {
+        if (field != null && (format.kind() == ValueFormat.Kind.BYTES || !field.can(Ability.AGGREGATE))) {
             throw Options.illegal(
                     "a score function needs a number or a date with doc values, which [%s] is not".formatted(name));
         }
         return format;
     }
 
-    private static ScoreFunction fieldValue(Options options, QueryContext context) {
+    private static SortedNumericDocValues valuesOf(String name, LeafReader segment, QueryContext context) throws IOException {
+MappedField field = context.mapping().field(name);
+return field == null ? DocValues.getSortedNumeric(segment, name) : DocValues.getSortedNumeric(field.valuesIn(segment), field.name());
+}
+
+private static ScoreFunction fieldValue(Options options, QueryContext context) {
         String name = options.requiredString("field");
         ValueFormat format = numbers(name, context);
         float factor = (float) options.number("factor", 1);
@@ -79,9 +85,7 @@ interface ScoreFunction {
             default -> value -> value;
         };
         return segment -> {
-            SortedNumericDocValues values = DocValues.getSortedNumeric(segment, name);
-            return doc -> {
-                double value = values.advanceExact(doc) ? format.toDouble(values.nextValue()) : missing;
+            SortedNumericDocValues values = valuesOf(name, segment, context); return doc -> { double value = values.advanceExact(doc) ? format.toDouble(values.nextValue()) : missing;
                 if (Double.isNaN(value)) {
                     throw Options.illegal(
                             "Missing value for field [%s]: give [missing] to field_value_factor".formatted(name));
@@ -98,7 +102,7 @@ interface ScoreFunction {
         boolean byIdentity = name.equals(MetaFields.SEQ_NO) || name.equals(MetaFields.KEY);
         var _ = numbers(name, context);
         return segment -> {
-            SortedNumericDocValues values = DocValues.getSortedNumeric(segment, byIdentity ? MetaFields.SEQ_NO : name);
+            SortedNumericDocValues values = valuesOf(byIdentity ? MetaFields.SEQ_NO : name, segment, context);
             NumericDocValues hashes =
                     byIdentity ? DocValues.getNumeric(segment, MetaFields.HASH) : DocValues.emptyNumeric();
             return doc -> {
@@ -117,7 +121,7 @@ interface ScoreFunction {
         String name = outer.soleKey("field");
         Options options = outer.object(name);
         ValueFormat format = numbers(name, context);
-        boolean date = context.mapping().field(name) instanceof DateField;
+        boolean date = context.mapping().field(name) instanceof MappedField field && field.isDate();
         ToDoubleFunction<String> length = key -> date
                 ? (double) TimeValue.parse(options.requiredString(key), key).toMillis()
                 : options.requiredNumber(key);
@@ -137,7 +141,7 @@ interface ScoreFunction {
             default -> scales -> Math.max(0, 1 - scales * (1 - decay));
         };
         return segment -> {
-            SortedNumericDocValues values = DocValues.getSortedNumeric(segment, name);
+            SortedNumericDocValues values = valuesOf(name, segment, context);
             return doc -> {
                 if (!values.advanceExact(doc)) {
                     return 1;

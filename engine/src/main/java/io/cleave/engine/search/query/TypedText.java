@@ -1,5 +1,6 @@
 package io.cleave.engine.search.query;
 
+import java.util.List;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cleave.engine.schema.mapping.MappedField;
@@ -19,63 +20,42 @@ import org.jspecify.annotations.Nullable;
 final class TypedText {
     private static final int MAX_NESTING = 64;
 
-    final String text;
-    final BooleanClause.Occur operator;
-    final WeightedFields defaults;
+    final Given given;
+final WeightedFields defaults;
 
     private final QueryContext context;
-    final MultiMatch multi;
     private final Match words;
     private final Match phrases;
-    private final Fuzziness fuzziness;
-    private final @Nullable String minimum;
-    private final String quoteSuffix;
-    private final boolean analyzesPrefixes;
+    /** The text and its options. */
+record Given(String text, List<String> fields, MultiMatch multi, Match words, Match phrases, Fuzziness fuzziness, @Nullable String minimum, String quoteSuffix, boolean analyzesPrefixes) {
+static Given read(Options options, MultiMatch multi, ZoneId zone) {
+String text = options.requiredString("query");
+checkNesting(text);
+BooleanClause.Occur operator = Match.operator(options, "default_operator");
+Fuzziness fuzziness = Fuzziness.parse(options, "fuzzy_", "fuzzy_transpositions");
+String analyzer = options.string("analyzer");
+String quoted = options.string("quote_analyzer");
+Boolean lenient = Match.lenient(options);
+boolean synonymPhrases = options.flag("auto_generate_synonyms_phrase_query", true);
+int slop = options.integer("phrase_slop", 0, 0, Integer.MAX_VALUE);
+return new Given(text, options.strings(options.has("default_field") ? "default_field" : "fields"), multi,
+new Match(multi.type().kind, operator, null, slop, fuzziness.maxExpansions(), null, analyzer, lenient, synonymPhrases, zone),
+new Match(Match.Kind.PHRASE, operator, null, slop, 0, null, quoted == null ? analyzer : quoted, lenient, synonymPhrases, zone),
+fuzziness, options.string("minimum_should_match"), options.string("quote_field_suffix", ""), options.flag("analyze_wildcard", false));
+}
 
-    TypedText(Options options, MultiMatch multi, ZoneId zone, QueryContext context) {
-        this.context = context;
-        this.multi = multi;
-        text = options.requiredString("query");
-        checkNesting(text);
-        operator = Match.operator(options, "default_operator");
-        defaults =
-                WeightedFields.of(options.strings(options.has("default_field") ? "default_field" : "fields"), context);
-        fuzziness = Fuzziness.parse(options, "fuzzy_", "fuzzy_transpositions");
-        minimum = options.string("minimum_should_match");
-        quoteSuffix = options.string("quote_field_suffix", "");
-        analyzesPrefixes = options.flag("analyze_wildcard", false);
-        Analyzer analyzer = Match.analyzer(options, "analyzer", context);
-        Analyzer quoted = Match.analyzer(options, "quote_analyzer", context);
-        boolean lenient = options.flag("lenient", defaults.everything());
-        boolean synonymPhrases = options.flag("auto_generate_synonyms_phrase_query", true);
-        int slop = options.integer("phrase_slop", 0, 0, Integer.MAX_VALUE);
-        words = new Match(
-                multi.type().kind,
-                operator,
-                null,
-                slop,
-                fuzziness.maxExpansions(),
-                null,
-                analyzer,
-                lenient,
-                synonymPhrases,
-                zone,
-                context);
-        phrases = new Match(
-                Match.Kind.PHRASE,
-                operator,
-                null,
-                slop,
-                0,
-                null,
-                quoted == null ? analyzer : quoted,
-                lenient,
-                synonymPhrases,
-                zone,
-                context);
-    }
+BooleanClause.Occur operator() { return words.operator(); }
+}
 
-    /** Both of Lucene's parsers recurse without a bound. */
+TypedText(Given given, QueryContext context) {
+this.given = given;
+this.context = context;
+defaults = WeightedFields.of(given.fields, context);
+words = given.words.over(defaults);
+phrases = given.phrases.over(defaults);
+}
+
+/** Both of Lucene's parsers recurse without a bound. */
     private static void checkNesting(String text) {
         int depth = 0;
         for (int i = 0; i < text.length(); i++) {
@@ -96,12 +76,12 @@ final class TypedText {
     }
 
     Query finish(@Nullable Query parsed) {
-        return parsed == null ? MatchNoDocsQuery.INSTANCE : MinimumShouldMatch.apply(parsed, minimum);
+        return parsed == null ? MatchNoDocsQuery.INSTANCE : MinimumShouldMatch.apply(parsed, given.minimum);
     }
 
     @Nullable
     Query words(WeightedFields fields, String words) {
-        return multi.on(fields, this.words, words);
+        return given.multi.on(fields, this.words, words, context);
     }
 
     /** A negative slop stands for the default. */
@@ -111,16 +91,16 @@ final class TypedText {
         return fields.best(
                 tieBreaker,
                 field -> match.on(
-                        requireNonNullElse(context.mapping().field(field.name() + quoteSuffix), field), phrase));
+                        requireNonNullElse(context.mapping().field(field.name() + given.quoteSuffix), field), phrase, context));
     }
 
     @Nullable
     Query prefix(WeightedFields fields, String prefix) {
         return onTerms(fields, "prefix", field -> {
-            if (!analyzesPrefixes || !field.isIndexed()) {
-                return PatternQueries.prefix(field, normalized(field, prefix).bytes());
+            if (!given.analyzesPrefixes || !field.isIndexed()) {
+                return TermPatterns.prefix(field, normalized(field, prefix).bytes());
             }
-            Query analysed = words.analysed(field, prefix, TermQuery::new);
+            Query analysed = words.analysed(field, prefix, TermQuery::new, context);
             return analysed == null ? null : Match.withPrefixLast(analysed);
         });
     }
@@ -131,23 +111,23 @@ final class TypedText {
         return onTerms(
                 fields,
                 "fuzzy",
-                field -> (edits < 0 ? fuzziness : fuzziness.withEdits(edits))
+                field -> (edits < 0 ? given.fuzziness : given.fuzziness.withEdits(edits))
                         .of(field, normalized(field, term).bytes(), context));
     }
 
     @Nullable
     Query onTerms(WeightedFields fields, String type, Function<TermField, @Nullable Query> builder) {
-        return onEach(fields, field -> builder.apply(PatternQueries.termField(field, type)));
+        return onEach(fields, field -> builder.apply(TermPatterns.termField(field, type)));
     }
 
     @Nullable
     Query onEach(WeightedFields fields, Function<MappedField, @Nullable Query> builder) {
-        return fields.best(multi.tieBreaker(), field -> words.leniently(() -> builder.apply(field)));
+        return fields.best(given.multi.tieBreaker(), field -> words.leniently(() -> builder.apply(field)));
     }
 
     /** The text in lower case, or whatever else the field's analyser does letter by letter. */
     Term normalized(TermField field, String term) {
         return new Term(
-                field.name(), words.analyzerFor(field).normalize(field.name(), PatternQueries.bounded(term, context)));
+                field.name(), words.analyzerFor(field, context).normalize(field.name(), TermPatterns.bounded(term, context)));
     }
 }

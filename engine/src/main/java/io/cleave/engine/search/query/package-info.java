@@ -1,2 +1,2 @@
-/** Turns Elasticsearch's query JSON into Lucene queries. {@link io.cleave.engine.search.query.QueryTypes} lists every type. */
+/** Reads Elasticsearch's query JSON into a tree of <em>clauses</em>, and builds Lucene queries from that. {@link io.cleave.engine.search.query.QueryTypes} lists every type. */
 package io.cleave.engine.search.query;

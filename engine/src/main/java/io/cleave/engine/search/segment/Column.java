@@ -1,5 +1,6 @@
 package io.cleave.engine.search.segment;
 
+import java.util.function.UnaryOperator;
 import static java.util.Objects.requireNonNull;
 
 import io.cleave.engine.schema.mapping.MappedField;
@@ -32,6 +33,8 @@ public final class Column {
 
     private final View view;
     private final String field;
+private final UnaryOperator<LeafReader> segments;
+private final boolean stored;
     private final ValueFormat format;
     private final @Nullable OrdinalMap ordinals;
     private final @Nullable SortedSetDocValues[] dictionaries;
@@ -49,9 +52,11 @@ public final class Column {
             throws IOException {
         this.view = view;
         this.field = field == null ? "" : field.name();
-        this.format = format;
+        segments = field == null ? segment -> segment : field::valuesIn;
+stored = field == null || field.storesValues();
+this.format = format;
         this.missingKey = missingKey;
-        ordinals = format.kind() == ValueFormat.Kind.BYTES ? view.ordinals(this.field) : null;
+        ordinals = format.kind() == ValueFormat.Kind.BYTES ? view.ordinals(this.field, stored ? null : segments) : null;
         dictionaries =
                 new SortedSetDocValues[ordinals == null ? 0 : view.leaves().size()];
         long found = missingKey == null ? 0 : ordinals == null ? format.encode(missingKey) : search(missingKey);
@@ -62,19 +67,7 @@ public final class Column {
         missing = found;
     }
 
-    /** Refuses a field that cannot be sorted or aggregated on, and says what to do. */
-    public static MappedField requireDocValues(MappedField field) {
-        if (field instanceof TextField) {
-            throw Options.illegal(
-                    "Fielddata is disabled on [%s]. Text fields cannot be sorted or aggregated on. Please use a keyword field instead, such as the multi-field [%s.keyword]."
-                            .formatted(field.name(), field.name()));
-        }
-        if (!field.hasDocValues()) {
-            throw Options.illegal("Can't load fielddata on [%s] because it is mapped with [doc_values] false."
-                    .formatted(field.name()));
-        }
-        return field;
-    }
+    
 
     /** How many ordinals there are, or -1 for numbers. */
     public long ordinalCount() {
@@ -92,7 +85,7 @@ public final class Column {
         int leaf = ordinals.getFirstSegmentNumber(ordinal);
         SortedSetDocValues dictionary = dictionaries[leaf];
         if (dictionary == null) {
-            dictionary = DocValues.getSortedSet(view.leaves().get(leaf).reader(), field);
+            dictionary = DocValues.getSortedSet(segments.apply(view.leaves().get(leaf).reader()), field);
             dictionaries[leaf] = dictionary;
         }
         return BytesRef.deepCopyOf(dictionary.lookupOrd(ordinals.getFirstSegmentOrd(ordinal)));
@@ -115,15 +108,14 @@ public final class Column {
 
     public Cursor open(LeafReaderContext leaf) throws IOException {
         return ordinals == null
-                ? SingleNumbers.open(leaf.reader(), field, missingKey == null ? null : missing)
-                : terms(leaf.reader(), ordinals.getGlobalOrds(leaf.ord));
+                ? SingleNumbers.open(segments.apply(leaf.reader()), field, missingKey == null ? null : missing)
+                : terms(segments.apply(leaf.reader()), ordinals.getGlobalOrds(leaf.ord));
     }
 
     /** A way to count all the documents of a segment that has no deleted ones without reading them, if there is one. */
     public @Nullable IORunnable countAll(
             LeafReaderContext leaf, LongUnaryOperator keyOfValue, IndexCounts.Counter counter) throws IOException {
-        if (missingKey != null) {
-            return null;
+        if (missingKey != null || !stored) { return null;
         }
         if (ordinals == null) {
             return IndexCounts.ofNumbers(leaf.reader(), field, keyOfValue, counter);

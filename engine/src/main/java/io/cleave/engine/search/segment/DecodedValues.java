@@ -23,7 +23,7 @@ final class DecodedValues<T extends Accountable> {
 
     static final int LARGEST_BYTES = (int) Math.min(Integer.MAX_VALUE, Heap.DECODED_VALUES / 4);
 
-    private record Key(IndexReader.CacheKey segment, String field, Class<?> form) {}
+    private record Key(IndexReader.@Nullable CacheKey segment, String field, Class<?> form) {}
 
     private static final Map<Key, AtomicLong> SLOW_READS = new ConcurrentHashMap<>();
     private static final Cache<Key, Accountable> KEPT = Caffeine.newBuilder()
@@ -46,9 +46,13 @@ final class DecodedValues<T extends Accountable> {
      */
     DecodedValues(LeafReader segment, String field, Class<T> form, long price, IOSupplier<@Nullable T> decoder) {
         IndexReader.CacheHelper life = segment.getCoreCacheHelper();
-        this.key = new Key(life.getKey(), field, form);
-        this.price = price;
-        this.decoder = decoder;
+        this.key = new Key(life == null ? null : life.getKey(), field, form);
+this.price = life == null ? Long.MAX_VALUE : price; this.decoder = decoder;
+if (life == null) {
+// Computed values are never kept.
+slowReads = new AtomicLong();
+return;
+}
         decoded = form.cast(KEPT.getIfPresent(key));
         slowReads = SLOW_READS.computeIfAbsent(key, added -> {
             life.addClosedListener(_ -> {

@@ -1,5 +1,7 @@
 package io.cleave.engine.search.segment;
 
+import org.apache.lucene.index.LeafReader;
+import java.util.function.UnaryOperator;
 import io.cleave.engine.support.memory.MemoryAccount;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -65,13 +67,14 @@ public final class View {
         return leaves.get(ReaderUtil.subIndex(doc, leaves));
     }
 
-    /** Numbers the distinct terms of a field across the view, in order, so that aggregations work on longs alone. */
-    OrdinalMap ordinals(String field) throws IOException {
+    /** Numbers the distinct terms of a field across the view, in order, so that aggregations work on longs alone. Those of computed values are not kept. */
+OrdinalMap ordinals(String field, @Nullable UnaryOperator<LeafReader> computed) throws IOException {
+if (computed != null) { return buildOrdinals(field, computed); }
         OrdinalMap known = knownOrdinals(field);
         if (known == null) {
             synchronized (ordinals) {
                 known = knownOrdinals(field);
-                known = known == null ? MemoryAccount.temporarily(() -> buildOrdinals(field)) : known;
+                if (known == null) { known = MemoryAccount.temporarily(() -> buildOrdinals(field, segment -> segment)); ordinals.put(field, new SoftReference<>(known)); }
             }
         }
         return known;
@@ -82,15 +85,13 @@ public final class View {
         return known == null ? null : known.get();
     }
 
-    private OrdinalMap buildOrdinals(String field) throws IOException {
+    private OrdinalMap buildOrdinals(String field, UnaryOperator<LeafReader> segments) throws IOException {
         SortedSetDocValues[] values = new SortedSetDocValues[leaves.size()];
         for (LeafReaderContext leaf : leaves) {
-            values[leaf.ord] = DocValues.getSortedSet(leaf.reader(), field);
+            values[leaf.ord] = DocValues.getSortedSet(segments.apply(leaf.reader()), field);
             MemoryAccount.current().charge(values[leaf.ord].getValueCount() * Integer.BYTES);
         }
-        OrdinalMap built = OrdinalMap.build(null, values, PackedInts.FAST);
-        ordinals.put(field, new SoftReference<>(built));
-        return built;
+        return OrdinalMap.build(null, values, PackedInts.FAST);
     }
 
     /** Cuts cores into runs that each fit one view, whose document numbers are ints, and returns where each run ends. */

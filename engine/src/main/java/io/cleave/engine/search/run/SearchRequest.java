@@ -1,5 +1,8 @@
-package io.cleave.node.coordination.search;
+package io.cleave.engine.search.run;
 
+import java.util.ArrayList;
+import io.cleave.engine.search.query.Clause;
+import io.cleave.engine.search.query.FixedClause;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cleave.engine.schema.mapping.Mapping;
@@ -24,8 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record SearchRequest(
         BytesRef body,
-        Object query,
-        @Nullable Object postFilter,
+        Clause query, @Nullable Clause postFilter,
         double minScore,
         int from,
         int size,
@@ -46,7 +48,7 @@ public record SearchRequest(
         return parse(body, Json.readObject(body));
     });
 
-    private static final Map<String, Object> MATCH_ALL = Map.of("match_all", Map.of());
+    
 
     /** The {@code pit} of a search. */
     public record PointInTime(String id, @Nullable Duration keepAlive) {
@@ -87,8 +89,7 @@ public record SearchRequest(
                 : TimeValue.NEVER;
         SearchRequest request = new SearchRequest(
                 body,
-                requireNonNullElse(options.take("query"), MATCH_ALL),
-                options.take("post_filter"),
+                options.has("query") ? Clause.parse(options.required("query")) : FixedClause.ALL, options.has("post_filter") ? Clause.parse(options.required("post_filter")) : null,
                 options.number("min_score", Double.NaN),
                 notNegative(options, "from", 0),
                 notNegative(options, "size", 10),
@@ -156,14 +157,14 @@ public record SearchRequest(
         return of(json);
     }
 
-    SearchRequest sized(int other) {
+    public SearchRequest sized(int other) {
         Map<String, Object> json = Json.readObject(body);
         json.put("size", other);
         return of(json);
     }
 
     /** Whether it asks to explain any hit: its own, or one in {@code top_hits} or {@code inner_hits}. */
-    boolean explains() {
+    public boolean explains() {
         return content.explain() || explainsWithin(Json.readObject(body));
     }
 
@@ -179,12 +180,22 @@ public record SearchRequest(
         };
     }
 
-    /** How many hits each part must find. */
+    /** Every query that may refer to something that must be looked up. */
+List<Clause> queries() {
+List<Clause> queries = new ArrayList<>(List.of(query));
+if (postFilter != null) { queries.add(postFilter); }
+EmbeddedQueries.addTo(queries, aggregations);
+EmbeddedQueries.addTo(queries, content.highlight());
+order.criteria().forEach(criterion -> EmbeddedQueries.addTo(queries, criterion.nested()));
+return queries;
+}
+
+/** How many hits each part must find. */
     int window() {
         return size == 0 ? 0 : from + size;
     }
 
-    void checkWindow(Mapping mapping) {
+    public void checkWindow(Mapping mapping) {
         int limit = mapping.limit("index.max_result_window", 10_000);
         if ((long) from + size > limit) {
             throw Options.illegal(

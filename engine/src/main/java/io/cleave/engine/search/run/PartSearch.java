@@ -1,4 +1,10 @@
-package io.cleave.node.coordination.search;
+package io.cleave.engine.search.run;
+
+import io.cleave.engine.support.json.Options;
+import org.apache.lucene.search.IndexSearcher;
+import org.apache.lucene.util.automaton.TooComplexToDeterminizeException;
+import org.apache.lucene.search.FuzzyTermsEnum;
+import org.apache.lucene.util.IOFunction;
 
 import io.cleave.engine.search.aggregation.Aggregations;
 import io.cleave.engine.search.aggregation.Scope;
@@ -27,7 +33,7 @@ import org.apache.lucene.search.Query;
 import org.apache.lucene.search.ScoreMode;
 
 /** One search of one part. */
-final class PartSearch {
+public final class PartSearch {
     /** Larger pages are never fetched on a guess. */
     private static final int SMALL_PAGE = 100;
     /** How many standard deviations past its expected share of a page a part fetches. */
@@ -44,7 +50,7 @@ final class PartSearch {
     private final Query hitQuery;
     private final Ranking ranking;
 
-    PartSearch(PartTask task, Part part, View view, QueryContext context, TimeLimit timeLimit) {
+    private PartSearch(PartTask task, Part part, View view, QueryContext context, TimeLimit timeLimit) {
         this.task = task;
         this.request = task.request();
         this.part = part;
@@ -64,7 +70,18 @@ final class PartSearch {
         ranking = new Ranking(request.order(), context, searcher);
     }
 
-    Statistics statistics() throws IOException {
+    /** Runs one step of a search on a part. */
+public static <A> A run(PartTask task, Part part, View view, QueryContext context, TimeLimit timeLimit, IOFunction<PartSearch, A> step) throws IOException {
+try {
+return step.apply(new PartSearch(task, part, view, context, timeLimit));
+} catch (IndexSearcher.TooManyClauses _) {
+throw QueryContext.tooManyClauses();
+} catch (FuzzyTermsEnum.FuzzyTermsException | TooComplexToDeterminizeException failure) {
+throw Options.illegal("the query is too complex: %.200s".formatted(failure.getMessage()));
+}
+}
+
+public Statistics statistics() throws IOException {
         var _ = searcher.prepare(query, ScoreMode.COMPLETE);
         return searcher.statistics();
     }
@@ -75,7 +92,7 @@ final class PartSearch {
      *
      * @param share of the page that this part can expect to win
      */
-    Findings query(double share, Supplier<Part> hold) throws IOException {
+    public Findings query(double share, Supplier<Part> hold) throws IOException {
         SearchSummary tally = new SearchSummary(part.slots().size(), 0, 1, 0, false);
         boolean continues = !task.hits().isEmpty();
         WireWriter aggregated = new WireWriter(MemoryAccount.current());
@@ -137,7 +154,7 @@ final class PartSearch {
         if (hits.size() == request.size()
                 && hits.getFirst().keys().equals(hits.getLast().keys())) {
             // All tie, so the first shard takes the page.
-            return part.slots().getFirst().rank() % Layout.RANKS_OF_A_CLUSTER == 0 ? hits.size() : 0;
+            return part.slots().getFirst().rank() % Part.RANKS_OF_A_CLUSTER == 0 ? hits.size() : 0;
         }
         double expected = request.size() * share;
         return hits.size() < expected
@@ -159,7 +176,7 @@ final class PartSearch {
     }
 
     /** Those of the task's hits that are in this part, with their JSON. */
-    List<Hit> fetch() throws IOException {
+    public List<Hit> fetch() throws IOException {
         Set<Integer> ranks = part.slots().stream().map(Part.Slot::rank).collect(Collectors.toSet());
         return fetch(
                 task.hits().stream().filter(hit -> ranks.contains(hit.rank())).toList());

@@ -1,4 +1,4 @@
-package io.cleave.node.coordination.search;
+package io.cleave.engine.search.run;
 
 import io.cleave.engine.support.wire.Codec;
 import java.util.List;
@@ -12,9 +12,9 @@ import tools.jackson.core.JsonGenerator;
  * @param reductions of a full batch, before the final one
  */
 public record SearchSummary(int shards, int skipped, int parts, int reductions, boolean timedOut) {
-    static final SearchSummary NONE = new SearchSummary(0, 0, 0, 0, false);
+    public static final SearchSummary NONE = new SearchSummary(0, 0, 0, 0, false);
     static final SearchSummary REDUCTION = new SearchSummary(0, 0, 0, 1, false);
-    static final SearchSummary TIMEOUT = new SearchSummary(0, 0, 0, 0, true);
+    public static final SearchSummary TIMEOUT = new SearchSummary(0, 0, 0, 0, true);
     static final Codec<SearchSummary> CODEC = new Codec<>(
             (out, tally) -> out.writeNumber(tally.shards)
                     .writeNumber(tally.skipped)

@@ -1,8 +1,8 @@
-package io.cleave.node.rest.search;
+package io.cleave.engine.search.query;
 
-import static io.cleave.node.rest.search.SearchCluster.SHARED;
-import static io.cleave.node.rest.search.SearchCluster.ids;
-import static io.cleave.node.rest.search.SearchCluster.json;
+import io.cleave.engine.TestCollection;
+import static io.cleave.engine.TestCollection.ids;
+import static io.cleave.engine.TestCollection.json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -19,11 +19,7 @@ import tools.jackson.databind.JsonNode;
 class UnusualFieldsTest {
     private static final String TRACE = "Error: " + "at é.call(X.java)/".repeat(2300);
 
-    @BeforeAll
-    static void create() {
-        SHARED.create(
-                "unusual",
-                2,
+    private static final TestCollection UNUSUAL = TestCollection.of(
                 """
                 {w: {type: 'wildcard'}, bare: {type: 'keyword', index: false}, title: {type: 'text'},
                  notes: {type: 'nested', properties: {t: {type: 'text'}, tags: {type: 'nested', properties: {k: {type: 'keyword'}}}}}}""",
@@ -32,11 +28,10 @@ class UnusualFieldsTest {
                                 .formatted(TRACE),
                         "{w: ['short', '%snetwork', 'Other %s'], bare: 'pear'}".formatted(TRACE, TRACE),
                         "{w: 'Error: disk'}",
-                        "{}"));
-    }
+                        "{}")).resharded(2, false);
 
     private static String found(String query) {
-        return ids(SHARED.search("unusual", "{query: %s}".formatted(query.replace("TRACE", TRACE)))).stream()
+        return ids(UNUSUAL.search("{query: %s}".formatted(query.replace("TRACE", TRACE)))).stream()
                 .sorted()
                 .map(String::valueOf)
                 .collect(Collectors.joining());
@@ -44,12 +39,12 @@ class UnusualFieldsTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
-            {prefix: {_index: 'unu'}} | 0123
-            {prefix: {_index: 'usu'}} | ""
-            {wildcard: {_index: 'un?s*'}} | 0123
-            {regexp: {_index: 'u.*l'}} | 0123
-            {term: {_index: {value: 'UNUSUAL', case_insensitive: true}}} | 0123
-            {query_string: {query: '_index:*sual AND _seq_no:>1'}} | 23
+            {prefix: {_index: 'te'}} | 0123
+            {prefix: {_index: 'es'}} | ""
+            {wildcard: {_index: 't?s*'}} | 0123
+            {regexp: {_index: 't.*t'}} | 0123
+            {term: {_index: {value: 'TEST', case_insensitive: true}}} | 0123
+            {query_string: {query: '_index:*est AND _seq_no:>1'}} | 23
             {simple_query_string: {query: '2', fields: ['_id']}} | 2
             {multi_match: {query: '1', fields: ['_id', 'title']}} | 1
             {range: {_seq_no: {gte: 1, lt: 3}}} | 12
@@ -81,12 +76,12 @@ class UnusualFieldsTest {
 
     @Test
     void longValuesAreCountedApartAndFetchedWhole() {
-        JsonNode answer = SHARED.search("unusual", """
+        JsonNode answer = UNUSUAL.search("""
                 {query: {wildcard: {w: '*/disk'}}, docvalue_fields: ['w'], fields: ['w'], highlight: {fields: {w: {}}}}""");
 
         assertThat(answer.at("/hits/hits/0/fields/w/0").asString()).isEqualTo(TRACE + "disk");
         assertThat(answer.at("/hits/hits/0/highlight/w/0").asString()).isEqualTo("<em>" + TRACE + "disk</em>");
-        assertThat(SHARED.search("unusual", "{aggs: {a: {terms: {field: 'w'}}}}")
+        assertThat(UNUSUAL.search("{aggs: {a: {terms: {field: 'w'}}}}")
                         .at("/aggregations/a/buckets"))
                 .hasSize(5);
     }
@@ -99,22 +94,18 @@ class UnusualFieldsTest {
                 "{bool: {should: [{term: {w: 'short'}}, {prefix: {w: 'Other'}}, {match_phrase: {title: 'big cat'}}]}}"
             })
     void aLongValueFailsNoHighlight(String query) {
-        assertThat(ids(SHARED.search(
-                        "unusual",
-                        "{query: %s, highlight: {fields: {'*': {}}}}".formatted(query.replace("TRACE", TRACE)))))
+        assertThat(ids(UNUSUAL.search("{query: %s, highlight: {fields: {'*': {}}}}".formatted(query.replace("TRACE", TRACE)))))
                 .containsExactly(1);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"docvalue_fields", "fields"})
     void metadataIsFetchedByName(String option) {
-        assertThat(SHARED.search(
-                                "unusual",
-                                "{query: {ids: {values: [2]}}, %s: ['_id', '_index', '_seq_no', '_version', '_routing']}"
+        assertThat(UNUSUAL.search("{query: {ids: {values: [2]}}, %s: ['_id', '_index', '_seq_no', '_version', '_routing']}"
                                         .formatted(option))
                         .at("/hits/hits/0/fields"))
-                .isEqualTo(json("{_id: ['2'], _index: ['unusual'], _seq_no: [2], _version: [1]}"));
-        assertThatThrownBy(() -> SHARED.search("unusual", "{%s: ['_ignored']}".formatted(option)))
+                .isEqualTo(json("{_id: ['2'], _index: ['test'], _seq_no: [2], _version: [1]}"));
+        assertThatThrownBy(() -> UNUSUAL.search("{%s: ['_ignored']}".formatted(option)))
                 .hasMessageContaining("[_ignored] cannot be fetched");
     }
 
@@ -127,7 +118,7 @@ class UnusualFieldsTest {
             {bool: {must: {match: {title: 'dog'}}, must_not: {nested: {path: 'notes', query: {match: {'notes.t': {query: 'fox hen', operator: 'and'}}}}}}} | {title: ['big <em>dog</em>']}
             """)
     void aHighlightLooksInsideNestedQueries(String query, String expected) {
-        assertThat(SHARED.search("unusual", "{query: %s, highlight: {fields: {'*': {}}}}".formatted(query))
+        assertThat(UNUSUAL.search("{query: %s, highlight: {fields: {'*': {}}}}".formatted(query))
                         .at("/hits/hits/0/highlight"))
                 .isEqualTo(json(expected));
     }

@@ -1,4 +1,4 @@
-package io.cleave.node.coordination.search;
+package io.cleave.engine.search.run;
 
 import io.cleave.engine.search.hit.Hit;
 import io.cleave.engine.support.wire.Codec;
@@ -12,9 +12,9 @@ import org.apache.lucene.util.BytesRef;
  * @param aggregations empty if nothing was aggregated
  * @param held the parts whose readers are kept, since some of their hits need a fetch
  */
-record Findings(
+public record Findings(
         SearchSummary tally, long matches, float maxScore, List<Hit> hits, BytesRef aggregations, List<Part> held) {
-    static final Codec<Findings> CODEC = new Codec<>(
+    public static final Codec<Findings> CODEC = new Codec<>(
             (out, found) -> {
                 SearchSummary.CODEC.write(out, found.tally);
                 out.writeNumber(found.matches)
@@ -31,16 +31,16 @@ record Findings(
                     in.readBytes(),
                     in.readList(Part.CODEC::read)));
 
-    static Findings none(SearchSummary tally) {
+    public static Findings none(SearchSummary tally) {
         return new Findings(tally, 0, Float.NaN, List.of(), new BytesRef(), List.of());
     }
 
     /** About the memory that they hold. */
-    long bytes() {
+    public long bytes() {
         return Hit.bytes(hits) + aggregations.bytes.length;
     }
 
-    Findings counting(SearchSummary more) {
+    public Findings counting(SearchSummary more) {
         return new Findings(tally.plus(more), matches, maxScore, hits, aggregations, held);
     }
 }

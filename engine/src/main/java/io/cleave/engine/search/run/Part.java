@@ -1,4 +1,4 @@
-package io.cleave.node.coordination.search;
+package io.cleave.engine.search.run;
 
 import io.cleave.engine.support.json.Json;
 import io.cleave.engine.support.wire.Codec;
@@ -15,12 +15,15 @@ import org.jspecify.annotations.Nullable;
  * @param slots in the order of their ranks
  * @param hold names the readers to use, if not the newest
  */
-record Part(
+public record Part(
         String collectionId,
         List<Map<String, Object>> filters,
         List<Slot> slots,
         @Nullable String hold) {
-    static final Codec<Part> CODEC = new Codec<>(
+    /** The shards of the cluster at a position among several have ranks from that multiple of this on. */
+public static final int RANKS_OF_A_CLUSTER = 1 << 20;
+
+public static final Codec<Part> CODEC = new Codec<>(
             (out, part) -> out.writeString(part.collectionId)
                     .writeList(part.filters, (_, filter) -> out.writeBytes(Json.write(json -> json.writePOJO(filter))))
                     .writeList(
@@ -40,13 +43,13 @@ record Part(
      *
      * @param share its size among all the shards of the search, judged by their ranges
      */
-    record Slot(int shard, int rank, double share) {}
+    public record Slot(int shard, int rank, double share) {}
 
-    Part heldAs(String id) {
+    public Part heldAs(String id) {
         return new Part(collectionId, filters, slots, id);
     }
 
-    double share() {
+    public double share() {
         double sum = 0;
         for (Slot slot : slots) {
             sum += slot.share;

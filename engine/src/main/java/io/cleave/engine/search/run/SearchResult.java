@@ -1,4 +1,4 @@
-package io.cleave.node.coordination.search;
+package io.cleave.engine.search.run;
 
 import static java.util.Objects.requireNonNull;
 
@@ -17,7 +17,7 @@ public final class SearchResult {
     private long matches;
     private Consumer<JsonGenerator> clusters = _ -> {};
 
-    SearchResult(SearchRequest request, Reduction found, List<ShardFailure> failures) {
+    public SearchResult(SearchRequest request, Reduction found, List<ShardFailure> failures) {
         this.request = request;
         this.found = found;
         this.failures = failures;
@@ -25,7 +25,7 @@ public final class SearchResult {
     }
 
     /** The hits that were asked for. It may be changed, to put fetched hits in place of those that were not. */
-    List<Hit> page() {
+    public List<Hit> page() {
         List<Hit> hits = found.hits();
         return hits.subList(Math.min(request.from(), hits.size()), hits.size());
     }
@@ -35,7 +35,7 @@ public final class SearchResult {
     }
 
     /** The later pages of a scroll report the total of its first. */
-    void setMatches(long matches) {
+    public void setMatches(long matches) {
         this.matches = matches;
     }
 

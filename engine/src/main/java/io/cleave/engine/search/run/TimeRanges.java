@@ -1,5 +1,8 @@
-package io.cleave.node.coordination.search;
+package io.cleave.engine.search.run;
 
+import io.cleave.engine.search.query.Clause;
+import io.cleave.engine.search.query.RangeClause;
+import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.DateField;
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.search.aggregation.Aggregations;
@@ -18,11 +21,11 @@ import org.apache.lucene.search.PointRangeQuery;
 import org.jspecify.annotations.Nullable;
 
 /** The ranges of dates that every match of a search must lie in. A core with no date in one of them is skipped. */
-final class TimeRanges {
-    static final TimeRanges NONE = new TimeRanges(0);
+public final class TimeRanges {
+    public static final TimeRanges NONE = new TimeRanges(0);
 
     /** A {@code range} query, and what it comes to for each way of reading dates. */
-    private record Required(String field, Object query, Map<String, Span> byFormat) {}
+    private record Required(RangeClause query, Map<String, Span> byFormat) {}
 
     private record Span(long from, long to) {
         static final Span ALL = new Span(Long.MIN_VALUE, Long.MAX_VALUE);
@@ -35,7 +38,7 @@ final class TimeRanges {
         this.now = now;
     }
 
-    static TimeRanges of(PartTask task) {
+    public static TimeRanges of(PartTask task) {
         TimeRanges ranges = new TimeRanges(task.now());
         ranges.gather(task.request().query());
         return ranges.required.isEmpty()
@@ -44,25 +47,14 @@ final class TimeRanges {
                 : ranges;
     }
 
-    /** What is malformed is passed over here, and refused when the query is built. */
-    private void gather(@Nullable Object query) {
-        if (query instanceof List<?> clauses) {
-            clauses.forEach(this::gather);
-        } else if (query instanceof Map<?, ?> typed && typed.size() == 1) {
-            if (typed.get("range") instanceof Map<?, ?> range && range.size() == 1) {
-                required.add(new Required(range.keySet().iterator().next().toString(), query, new HashMap<>()));
-            } else if (typed.get("bool") instanceof Map<?, ?> bool) {
-                gather(bool.get("filter"));
-                gather(bool.get("must"));
-            } else if (typed.get("constant_score") instanceof Map<?, ?> constant) {
-                gather(constant.get("filter"));
-            }
-        }
-    }
+    private void gather(Clause query) {
+if (query instanceof RangeClause range) { required.add(new Required(range, new HashMap<>())); }
+query.required().forEach(this::gather);
+}
 
-    boolean mayMatch(Mapping mapping, DirectoryReader core, FieldRanges fieldRanges) throws IOException {
+    public boolean mayMatch(Mapping mapping, DirectoryReader core, FieldRanges fieldRanges) throws IOException {
         for (Required range : required) {
-            if (mapping.field(range.field) instanceof DateField field) {
+            if (mapping.field(range.query.field()) instanceof MappedField field && field.isDate() && field.storesValues()) {
                 Span span = spanOf(range, field, mapping);
                 FieldRanges.Extent dates = fieldRanges.of(core, field.name());
                 if (!span.equals(Span.ALL) && (dates.greatest() < span.from || dates.least() > span.to)) {
@@ -74,9 +66,9 @@ final class TimeRanges {
     }
 
     /** Built once for all collections that read dates alike, which a year of daily ones do. */
-    private Span spanOf(Required range, DateField field, Mapping mapping) {
+    private Span spanOf(Required range, MappedField field, Mapping mapping) {
         return range.byFormat.computeIfAbsent(
-                field.dates(null, ZoneOffset.UTC, now).format().name(),
+                field.type() + mapping.definitionOf(field).get("format"),
                 _ -> new QueryContext(mapping, "", now).build(range.query) instanceof IndexOrDocValuesQuery either
                                 && either.getIndexQuery() instanceof PointRangeQuery points
                         ? new Span(

@@ -1,5 +1,8 @@
-package io.cleave.node.coordination.search;
+package io.cleave.engine.search.run;
 
+import io.cleave.engine.search.query.Lookups;
+import io.cleave.engine.search.query.DocumentSource;
+import io.cleave.engine.search.query.QueryContext;
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.search.aggregation.Aggregations;
 import io.cleave.engine.search.hit.Hit;
@@ -21,16 +24,14 @@ public record PartTask(
         long now,
         String cluster,
         @Nullable Statistics statistics,
-        List<Hit> hits,
-        boolean speculates) {
-    public static final Codec<PartTask> CODEC = new Codec<>(
+        List<Hit> hits, boolean speculates, Lookups lookups) { public static final Codec<PartTask> CODEC = new Codec<>(
             (out, task) -> {
                 SearchRequest.CODEC.write(out, task.request);
                 out.writeNumber(task.now)
                         .writeString(task.cluster)
                         .writeOptional(task.statistics, Statistics.CODEC::write)
                         .writeList(task.hits, Hit.CODEC::write)
-                        .writeBoolean(task.speculates);
+                        .writeBoolean(task.speculates); Lookups.CODEC.write(out, task.lookups);
             },
             in -> new PartTask(
                     SearchRequest.CODEC.read(in),
@@ -38,32 +39,40 @@ public record PartTask(
                     in.readString(),
                     in.readOptional(Statistics.CODEC::read),
                     in.readList(Hit.CODEC::read),
-                    in.readBoolean()));
+                    in.readBoolean(), Lookups.CODEC.read(in)));
 
-    PartTask with(List<Hit> hits, boolean speculates) {
-        return new PartTask(request, now, cluster, statistics, hits, speculates);
+/** The first task of a search, with what its queries refer to. */
+public static PartTask first(SearchRequest request, DocumentSource documents) {
+return new PartTask(request, System.currentTimeMillis(), "", null, List.of(), true, Lookups.of(request.queries(), documents));
+}
+
+/** For building its queries on one collection. */
+public QueryContext contextFor(Mapping mapping, String collection) { return new QueryContext(mapping, nameOf(collection), now, lookups); }
+
+    public PartTask with(List<Hit> hits, boolean speculates) {
+        return new PartTask(request, now, cluster, statistics, hits, speculates, lookups);
     }
 
-    PartTask asking(SearchRequest other) {
-        return new PartTask(other, now, cluster, statistics, hits, speculates);
+    public PartTask asking(SearchRequest other) {
+        return new PartTask(other, now, cluster, statistics, hits, speculates, lookups);
     }
 
-    PartTask scoringWith(Statistics shared) {
-        return new PartTask(request, now, cluster, shared, hits, speculates);
+    public PartTask scoringWith(Statistics shared) {
+        return new PartTask(request, now, cluster, shared, hits, speculates, lookups);
     }
 
     /** For one of several clusters, which cannot know which of its hits come before the page. */
     public PartTask shareOf(String name) {
-        return new PartTask(request.fromTheStart(), now, name, statistics, hits, speculates);
+        return new PartTask(request.fromTheStart(), now, name, statistics, hits, speculates, lookups);
     }
 
     /** A collection's name as the caller knows it. */
-    String nameOf(String collection) {
+    public String nameOf(String collection) {
         return cluster.isEmpty() ? collection : cluster + ":" + collection;
     }
 
     /** The later pages of a scroll have none. */
-    Aggregations aggregations(List<Mapping> covered) {
+    public Aggregations aggregations(List<Mapping> covered) {
         return Aggregations.parse(hits.isEmpty() ? request.aggregations() : null, covered, now);
     }
 }

@@ -1,4 +1,4 @@
-package io.cleave.node.coordination.search;
+package io.cleave.engine.search.run;
 
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.search.aggregation.AggregatedField;

@@ -1,4 +1,4 @@
-package io.cleave.node.coordination.search;
+package io.cleave.engine.search.run;
 
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.wire.Codec;
@@ -13,7 +13,7 @@ public record ShardFailure(String index, int shard) {
             (out, failure) -> out.writeString(failure.index).writeNumber(failure.shard),
             in -> new ShardFailure(in.readString(), in.readIntNumber()));
 
-    CleaveException cause() {
+    public CleaveException cause() {
         return new CleaveException(
                 ErrorCode.UNAVAILABLE_SHARDS, "no copy of shard %d of [%s] can answer".formatted(shard, index));
     }

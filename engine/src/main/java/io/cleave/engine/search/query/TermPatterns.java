@@ -22,32 +22,14 @@ import org.apache.lucene.util.automaton.Operations;
 import org.apache.lucene.util.automaton.RegExp;
 
 /** Queries for the terms that fit a pattern. */
-final class PatternQueries {
+final class TermPatterns {
     private static final int WORK_LIMIT = Operations.DEFAULT_DETERMINIZE_WORK_LIMIT;
 
-    @SuppressWarnings("deprecation") // Elasticsearch's syntax has the complement operator.
-    private static final Map<String, Integer> REGEXP_FLAGS = Map.of(
-            "ALL",
-            RegExp.ALL | RegExp.DEPRECATED_COMPLEMENT,
-            "COMPLEMENT",
-            RegExp.DEPRECATED_COMPLEMENT,
-            "EMPTY",
-            RegExp.EMPTY,
-            "INTERSECTION",
-            RegExp.INTERSECTION,
-            "INTERVAL",
-            RegExp.INTERVAL,
-            "ANYSTRING",
-            RegExp.ANYSTRING,
-            "NONE",
-            RegExp.NONE,
-            "",
-            RegExp.NONE);
 
-    private PatternQueries() {}
+    private TermPatterns() {}
 
     static TermField termField(MappedField field, String type) {
-        if (field instanceof TermField terms) {
+        if (field.terms() instanceof TermField terms) {
             return terms;
         }
         throw new CleaveException(
@@ -56,23 +38,13 @@ final class PatternQueries {
                         .formatted(type, field.name(), field.type()));
     }
 
-    static Query prefix(MappedField field, Options options, QueryContext context) {
-        TermField terms = termField(field, "prefix");
-        BytesRef prefix = terms.term(pattern(options, "value", context));
-        return options.flag("case_insensitive", false)
-                ? wildcard(terms, prefix.utf8ToString().replaceAll("[*?\\\\]", "\\\\$0") + "*", true)
-                : prefix(terms, prefix);
-    }
+    
 
     static Query prefix(TermField field, BytesRef prefix) {
         return field.matching(new PrefixQuery(new Term(field.name(), prefix), field.multiTermRewrite()));
     }
 
-    static Query wildcard(MappedField field, Options options, QueryContext context) {
-        TermField terms = termField(field, "wildcard");
-        String pattern = pattern(options, options.has("wildcard") ? "wildcard" : "value", context);
-        return wildcard(terms, terms.term(pattern).utf8ToString(), options.flag("case_insensitive", false));
-    }
+    
 
     static Query wildcard(TermField field, String pattern, boolean ignoreCase) {
         List<Automaton> parts = new ArrayList<>();
@@ -97,28 +69,11 @@ final class PatternQueries {
                 field.multiTermRewrite()));
     }
 
-    static Query regexp(MappedField field, Options options, QueryContext context) {
-        TermField terms = termField(field, "regexp");
-        int syntax = flags(options, options.string("flags", "ALL"), REGEXP_FLAGS);
-        return terms.matching(new RegexpQuery(
-                new Term(field.name(), terms.term(pattern(options, "value", context))),
-                syntax,
-                options.flag("case_insensitive", false) ? RegExp.CASE_INSENSITIVE : 0,
-                RegexpQuery.DEFAULT_PROVIDER,
-                workLimit(options),
-                terms.multiTermRewrite()));
-    }
-
-    static Query fuzzy(MappedField field, Options options, QueryContext context) {
-        TermField terms = termField(field, "fuzzy");
-        BytesRef term = terms.term(pattern(options, "value", context));
-        return Fuzziness.parse(options, "", "transpositions").of(terms, term, context);
-    }
-
-    private static String pattern(Options options, String key, QueryContext context) {
-        options.oneOf("rewrite", "constant_score_blended", "constant_score");
-        return bounded(options.requiredString(key), context);
-    }
+    /** Reads a pattern, and how it is to be scored. */
+static String read(Options options, String key) {
+options.oneOf("rewrite", "constant_score_blended", "constant_score");
+return options.requiredString(key);
+}
 
     static String bounded(String pattern, QueryContext context) {
         int limit = context.mapping().limit("index.max_regex_length", 1000);

@@ -1,4 +1,4 @@
-package io.cleave.node.coordination.search;
+package io.cleave.engine.search.run;
 
 import io.cleave.engine.search.aggregation.Aggregations;
 import io.cleave.engine.search.hit.Hit;
@@ -14,7 +14,7 @@ import org.apache.lucene.util.BytesRef;
  * <p>Hits are cut to the window at once. Buckets are cut after each <em>batch</em> of shards, so what is held does not
  * grow with their number.
  */
-final class Reduction {
+public final class Reduction {
     private final SearchRequest request;
     private final Aggregations aggregations;
     private final int batchSize;
@@ -29,7 +29,7 @@ final class Reduction {
     private int inBatch;
     private boolean batched;
 
-    Reduction(SearchRequest request, Aggregations aggregations, int batchSize) {
+    public Reduction(SearchRequest request, Aggregations aggregations, int batchSize) {
         this.request = request;
         this.aggregations = aggregations;
         this.batchSize = batchSize;
@@ -37,7 +37,7 @@ final class Reduction {
     }
 
     /** Charges what it keeps to the account under which it was made, so the caller may release the findings. */
-    void add(Findings found) {
+    public void add(Findings found) {
         int searched = found.tally().shards() - found.tally().skipped();
         if (inBatch > 0 && searched > batchSize - inBatch) {
             batched = true;
@@ -78,22 +78,22 @@ final class Reduction {
     }
 
     /** Everything so far, for another process to merge. */
-    Findings finish(List<Part> held) {
+    public Findings finish(List<Part> held) {
         BytesRef state = endBatch();
         return new Findings(tally, matches, maxScore, hits, state, held);
     }
 
     /** The best hits. It may be changed, to put fetched hits in place of those that were not. */
-    List<Hit> hits() {
+    public List<Hit> hits() {
         return hits;
     }
 
-    SearchSummary tally() {
+    public SearchSummary tally() {
         return tally;
     }
 
     /** Counts every shard as searched. */
-    void hideSkips() {
+    public void hideSkips() {
         tally = tally.withoutSkips();
     }
 

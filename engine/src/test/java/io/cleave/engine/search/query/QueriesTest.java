@@ -1,8 +1,8 @@
-package io.cleave.node.rest.search;
+package io.cleave.engine.search.query;
 
-import static io.cleave.node.rest.search.SearchCluster.SHARED;
-import static io.cleave.node.rest.search.SearchCluster.ids;
-import static io.cleave.node.rest.search.SearchCluster.json;
+import io.cleave.engine.TestCollection;
+import static io.cleave.engine.TestCollection.ids;
+import static io.cleave.engine.TestCollection.json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
@@ -20,17 +20,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 
 class QueriesTest {
-    @BeforeAll
-    static void create() {
-        SHARED.create(
-                "pets",
-                1,
+    private static final TestCollection PETS = TestCollection.of(
                 "{title: {type: 'text', copy_to: 'all'}, body: {type: 'text', analyzer: 'english', copy_to: 'all'}, tag: {type: 'keyword', normalizer: 'lowercase'}, ip: {type: 'ip'}, weight: {type: 'float'}}",
                 List.of(
                         "{title: 'Quick brown fox', body: 'It jumps over dogs', tag: 'Wild', ip: '10.0.0.1', weight: 0.1, born: '2020-03-01T23:30:00Z', tame: false, legs: 4}",
                         "{title: 'Lazy dog', body: 'A brown <b> dog sleeping. Nothing wakes it.', tag: 'home', ip: '10.1.0.1', weight: 20, born: '2021-01-15', tame: true, legs: 4}",
                         "{title: ['Brown', 'fox terrier'], ip: '::1', weight: 7.5, 'owner.name': 'Ann', legs: 3}"));
-    }
 
     @ParameterizedTest
     @CsvSource(delimiter = ';', quoteCharacter = '"', textBlock = """
@@ -73,7 +68,7 @@ class QueriesTest {
             {simple_query_string: {query: 'brown + -terr* | (((', fields: ['title']}}; [0]
             """)
     void finds(String query, String expected) {
-        assertThat(ids(SHARED.search("pets", "{query: %s, sort: '_doc'}".formatted(query))))
+        assertThat(ids(PETS.search("{query: %s, sort: '_doc'}".formatted(query))))
                 .hasToString(expected);
     }
 
@@ -95,10 +90,9 @@ class QueriesTest {
             {aggs: {a: {terms: {field: 'title'}}}}; use a keyword field instead
             {aggs: {a: {terms: {field: 'tag', order: {b: 'asc'}}}}}; no aggregation named [b]
             {aggs: {a: {date_histogram: {field: 'born', fixed_interval: '1s'}}}}; too many buckets
-            {pit: {id: 'AAAAAAAA'}}; point in time
             """)
     void refuses(String body, String reason) {
-        assertThatThrownBy(() -> SHARED.search("pets", body))
+        assertThatThrownBy(() -> PETS.search(body))
                 .hasMessageContaining(reason)
                 .isInstanceOfSatisfying(
                         CleaveException.class,
@@ -107,17 +101,14 @@ class QueriesTest {
 
     @Test
     void refusesQueriesPastTheLimits() {
-        assertThatThrownBy(() -> SHARED.search(
-                        "pets", "{query: %s{match_all: {}}%s}".formatted("{bool: {must: ".repeat(31), "}}".repeat(31))))
+        assertThatThrownBy(() -> PETS.search("{query: %s{match_all: {}}%s}".formatted("{bool: {must: ".repeat(31), "}}".repeat(31))))
                 .hasMessageContaining("depth");
-        assertThatThrownBy(() -> SHARED.search("pets", "{query: {match: {title: '%s'}}}".formatted("a ".repeat(5000))))
+        assertThatThrownBy(() -> PETS.search("{query: {match: {title: '%s'}}}".formatted("a ".repeat(5000))))
                 .hasMessageContaining("too many clauses");
         assertThatThrownBy(() ->
-                        SHARED.search("pets", "{query: {query_string: {query: '%s'}}}".formatted("(".repeat(50_000))))
+                        PETS.search("{query: {query_string: {query: '%s'}}}".formatted("(".repeat(50_000))))
                 .hasMessageContaining("nest");
-        assertThatThrownBy(() -> SHARED.search(
-                        "pets",
-                        "{query: {simple_query_string: {fields: 'tag', query: '%s'}}}"
+        assertThatThrownBy(() -> PETS.search("{query: {simple_query_string: {fields: 'tag', query: '%s'}}}"
                                 .formatted("a | b + ".repeat(5000))))
                 .hasMessageContaining("nest");
     }
@@ -126,7 +117,7 @@ class QueriesTest {
     void scoresByBm25WithTheFactorOfElasticsearch() {
         double idf = Math.log(1 + (3 - 1 + 0.5) / (1 + 0.5));
         double expected = 2.2 * idf / (1 + 1.2 * (0.25 + 0.75 * 2 / (8 / 3.0)));
-        JsonNode hits = SHARED.search("pets", "{query: {match: {title: 'lazy'}}, explain: true}")
+        JsonNode hits = PETS.search("{query: {match: {title: 'lazy'}}, explain: true}")
                 .get("hits");
         assertThat(Stream.of("/max_score", "/hits/0/_score", "/hits/0/_explanation/value"))
                 .allSatisfy(path -> assertThat(hits.at(path).asDouble()).isCloseTo(expected, within(1e-6)));
@@ -134,14 +125,10 @@ class QueriesTest {
 
     @Test
     void aTermThatIsCommonElsewhereStillCountsInARareField() {
-        SHARED.create(
-                "shapes",
-                1,
+        TestCollection shapes = TestCollection.of(
                 "{}",
                 List.of("{colour: 'red'}", "{colour: 'red', shape: 'red box with a lid'}", "{colour: 'red'}"));
-        JsonNode answer = SHARED.search(
-                "shapes",
-                "{query: {multi_match: {query: 'red', type: 'cross_fields', fields: ['colour', 'shape^9']}}}");
+        JsonNode answer = shapes.search("{query: {multi_match: {query: 'red', type: 'cross_fields', fields: ['colour', 'shape^9']}}}");
         assertThat(ids(answer)).containsExactly(1, 0, 2);
     }
 
@@ -149,12 +136,11 @@ class QueriesTest {
     void aFuzzyClauseDoesNotInflateTheTotal() {
         List<String> documents = new ArrayList<>(Collections.nCopies(20, "{word: 'cart'}"));
         documents.add("{word: 'card'}");
-        SHARED.create("typos", 1, "{}", documents);
+        TestCollection typos = TestCollection.of( "{}", documents);
         String exact = "{term: {word: 'card'}}";
         String fuzzy = "{bool: {must: {fuzzy: {word: 'card'}}, filter: {ids: {values: ['20']}}}}";
         for (String clauses : List.of(exact + "," + fuzzy, fuzzy + "," + exact)) {
-            JsonNode answer = SHARED.search(
-                    "typos", "{size: 1, track_total_hits: 5, query: {bool: {should: [%s]}}}".formatted(clauses));
+            JsonNode answer = typos.search("{size: 1, track_total_hits: 5, query: {bool: {should: [%s]}}}".formatted(clauses));
             assertThat(answer.at("/hits/total")).isEqualTo(json("{value: 1, relation: 'eq'}"));
         }
     }
@@ -166,29 +152,27 @@ class QueriesTest {
                 .mapToObj(n ->
                         "{n: %d, text: '%s %s'}".formatted(n, n % 2 == 0 ? "two" : "x", n % 3 == 0 ? "three" : "y"))
                 .toList();
-        String name = "frequent-" + words.replace(' ', '-');
-        SHARED.create(name, 1, "{text: {type: 'text'}, n: {type: 'integer'}}", documents);
-        SHARED.reshard(name, 2, documents, true);
+        TestCollection frequent = TestCollection.of("{text: {type: 'text'}, n: {type: 'integer'}}", documents).resharded(2, true);
         String search = "{query: {match: {text: '%s'}}, track_total_hits: %s, sort: '%s'}";
 
         for (String sort : List.of("_score", "n")) {
-            JsonNode counted = SHARED.search(name, search.formatted(words, true, sort));
+            JsonNode counted = frequent.search(search.formatted(words, true, sort));
             assertThat(counted.at("/hits/total")).isEqualTo(json("{value: %d, relation: 'eq'}".formatted(matches)));
-            assertThat(SHARED.search(name, search.formatted(words, matches, sort))
+            assertThat(frequent.search(search.formatted(words, matches, sort))
                             .at("/hits/total"))
                     .isEqualTo(counted.at("/hits/total"));
-            assertThat(SHARED.search(name, search.formatted(words, matches - 1, sort))
+            assertThat(frequent.search(search.formatted(words, matches - 1, sort))
                             .at("/hits/total"))
                     .isEqualTo(json("{value: %d, relation: 'gte'}".formatted(matches - 1)));
             assertThat(ids(counted))
                     .hasSize(10)
-                    .isEqualTo(ids(SHARED.search(name, search.formatted(words, false, sort))));
+                    .isEqualTo(ids(frequent.search(search.formatted(words, false, sort))));
         }
     }
 
     @Test
     void combinesScoreFunctions() {
-        JsonNode answer = SHARED.search("pets", """
+        JsonNode answer = PETS.search("""
                 {query: {function_score: {score_mode: 'sum', boost_mode: 'replace', functions: [
                   {filter: {term: {tame: true}}, weight: 3}, {gauss: {legs: {origin: 4, scale: 1}}}]}}}""");
         assertThat(answer.findValues("_score")).hasToString("[4.0, 1.0, 0.5]");
@@ -196,7 +180,7 @@ class QueriesTest {
 
     @Test
     void showsWhatIsAskedOfAHit() {
-        JsonNode hit = SHARED.search("pets", """
+        JsonNode hit = PETS.search("""
                 {query: {bool: {must: {match: {body: {query: 'dogs sleep', _name: 'words'}}}, filter: {term: {tame: true}}}}, sort: 'weight', track_scores: true,
                  _source: ['t*e'], fields: ['tag', {field: 'born', format: 'yyyy/MM'}], docvalue_fields: ['ip', 'tame'],
                  highlight: {encoder: 'html', fields: {body: {fragment_size: 30}, title: {no_match_size: 2}}}}""").at("/hits/hits/0");
@@ -212,10 +196,10 @@ class QueriesTest {
     @Test
     void highlightsPhrasesAndPrefixesInEachValue() {
         String body = "{query: %s, sort: '_doc', highlight: {fields: {title: {number_of_fragments: 0}}}}";
-        assertThat(SHARED.search("pets", body.formatted("{match_phrase: {title: 'brown fox'}}"))
+        assertThat(PETS.search(body.formatted("{match_phrase: {title: 'brown fox'}}"))
                         .findValues("highlight"))
                 .containsExactly(json("{title: ['Quick <em>brown</em> <em>fox</em>']}"));
-        assertThat(SHARED.search("pets", body.formatted("{match_phrase_prefix: {title: 'fox te'}}"))
+        assertThat(PETS.search(body.formatted("{match_phrase_prefix: {title: 'fox te'}}"))
                         .findValues("highlight"))
                 .containsExactly(json("{title: ['<em>fox</em> <em>terrier</em>']}"));
     }
@@ -223,29 +207,9 @@ class QueriesTest {
     @Test
     void aPostFilterLeavesTheAggregationsAlone() {
         JsonNode answer =
-                SHARED.search("pets", "{post_filter: {term: {legs: 3}}, aggs: {legs: {sum: {field: 'legs'}}}}");
+                PETS.search("{post_filter: {term: {legs: 3}}, aggs: {legs: {sum: {field: 'legs'}}}}");
         assertThat(answer.at("/hits/total/value").asInt()).isOne();
         assertThat(answer.at("/aggregations/legs/value").asDouble()).isEqualTo(11);
     }
 
-    @Test
-    void analysesWithAChainFromTheRequest() {
-        JsonNode answer = SHARED.call(
-                "POST /_analyze",
-                "{text: '<p>Cafés & TV</p>', char_filter: ['html_strip', {type: 'mapping', mappings: ['& => and']}], tokenizer: 'standard',"
-                        + " filter: ['lowercase', 'asciifolding', 'stop', {type: 'synonym_graph', synonyms: ['tv => television']}, {type: 'snowball', language: 'English'}]}");
-        assertThat(answer.findValuesAsString("token")).containsExactly("cafe", "televis");
-    }
-
-    @ParameterizedTest
-    @CsvSource(
-            delimiter = ';',
-            quoteCharacter = '"',
-            value = {"'edge_ngram'; [f]", "{type: 'edge_ngram'}; [f, fo]"})
-    void edgeGramsAreShorterWhenTheFilterIsOnlyNamed(String filter, String expected) {
-        JsonNode answer =
-                SHARED.call("POST /_analyze", "{tokenizer: 'standard', filter: [%s], text: 'fox'}".formatted(filter));
-
-        assertThat(answer.findValuesAsString("token")).hasToString(expected);
-    }
 }

@@ -1,0 +1,11 @@
+package io.cleave.engine.search.query;
+
+import org.apache.lucene.search.Query;
+import org.apache.lucene.search.MatchAllDocsQuery;
+import org.apache.lucene.search.MatchNoDocsQuery;
+/** The queries {@code match_all} and {@code match_none}. */
+public enum FixedClause implements Clause {
+ALL, NONE;
+
+@Override public Query build(QueryContext context) { return this == ALL ? MatchAllDocsQuery.INSTANCE : MatchNoDocsQuery.INSTANCE; }
+}
