@@ -11,7 +11,8 @@ final class FieldTypes {
         return switch (spec.type()) {
             case "text", "match_only_text" -> new TextField(spec);
             case "keyword" -> new KeywordField(spec);
-            case "wildcard" -> new WildcardField(spec);
+            case "constant_keyword" -> new ConstantKeywordField(spec);
+case "wildcard" -> new WildcardField(spec);
             case "binary" -> new BinaryField(spec);
             case "long" -> new WholeField(spec, Long.MAX_VALUE);
             case "integer" -> new WholeField(spec, Integer.MAX_VALUE);
