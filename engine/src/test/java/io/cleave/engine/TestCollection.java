@@ -1,52 +1,54 @@
 package io.cleave.engine;
 
-import java.io.IOException;
-import io.cleave.engine.search.run.Part;
-import tools.jackson.databind.json.JsonMapper;
-import io.cleave.engine.search.run.PageFetch;
-import io.cleave.engine.search.segment.Statistics;
-import org.jspecify.annotations.Nullable;
-import io.cleave.engine.search.run.Findings;
-import org.apache.lucene.index.IndexWriter;
-import io.cleave.engine.schema.mapping.WriterSetup;
-import io.cleave.engine.schema.format.StoredDocument;
-import tools.jackson.databind.JsonNode;
-import io.cleave.engine.search.run.PartTask;
-import io.cleave.engine.search.run.SearchResult;
-import io.cleave.engine.schema.format.Key;
-import io.cleave.engine.schema.mapping.DocumentParser;
-import io.cleave.engine.schema.format.MetaFields;
-import java.io.UncheckedIOException;
-import io.cleave.engine.search.segment.View;
-import io.cleave.engine.search.query.DocumentAddress;
-import io.cleave.engine.support.concurrent.Deadline;
-import io.cleave.engine.schema.format.Stamp;
-import io.cleave.engine.search.run.PartSearch;
-import io.cleave.engine.search.segment.TimeLimit;
-import io.cleave.engine.support.wire.Codec;
-import org.apache.lucene.index.IndexWriterConfig;
-import org.apache.lucene.index.NoMergePolicy;
-import java.util.List;
-import org.apache.lucene.util.IOFunction;
-import io.cleave.engine.search.run.Reduction;
-import io.cleave.engine.support.json.Json;
-import org.apache.lucene.index.IndexableField;
-import io.cleave.engine.support.wire.WireWriter;
-import java.util.stream.IntStream;
-import io.cleave.engine.search.run.SearchRequest;
-import org.apache.lucene.index.DirectoryReader;
-import org.apache.lucene.store.ByteBuffersDirectory;
-import io.cleave.engine.support.wire.WireReader;
-import io.cleave.model.hash.HashRange;
-import io.cleave.engine.search.segment.Views;
-import java.util.ArrayList;
-import org.apache.lucene.util.BytesRef;
-import java.util.Map;
-import io.cleave.engine.schema.mapping.Mapping;
 import static org.assertj.core.api.Assertions.assertThat;
-import tools.jackson.databind.node.ObjectNode;
 import static tools.jackson.core.json.JsonReadFeature.ALLOW_SINGLE_QUOTES;
 import static tools.jackson.core.json.JsonReadFeature.ALLOW_UNQUOTED_PROPERTY_NAMES;
+
+import io.cleave.engine.schema.format.Key;
+import io.cleave.engine.schema.format.MetaFields;
+import io.cleave.engine.schema.format.Stamp;
+import io.cleave.engine.schema.format.StoredDocument;
+import io.cleave.engine.schema.mapping.DocumentParser;
+import io.cleave.engine.schema.mapping.Mapping;
+import io.cleave.engine.schema.mapping.WriterSetup;
+import io.cleave.engine.search.query.DocumentAddress;
+import io.cleave.engine.search.run.Findings;
+import io.cleave.engine.search.run.PageFetch;
+import io.cleave.engine.search.run.Part;
+import io.cleave.engine.search.run.PartSearch;
+import io.cleave.engine.search.run.PartTask;
+import io.cleave.engine.search.run.Reduction;
+import io.cleave.engine.search.run.SearchRequest;
+import io.cleave.engine.search.run.SearchResult;
+import io.cleave.engine.search.segment.Statistics;
+import io.cleave.engine.search.segment.TimeLimit;
+import io.cleave.engine.search.segment.View;
+import io.cleave.engine.search.segment.Views;
+import io.cleave.engine.support.concurrent.Deadline;
+import io.cleave.engine.support.json.Json;
+import io.cleave.engine.support.wire.Codec;
+import io.cleave.engine.support.wire.WireReader;
+import io.cleave.engine.support.wire.WireWriter;
+import io.cleave.model.hash.HashRange;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.lucene.index.DirectoryReader;
+import org.apache.lucene.index.IndexWriter;
+import org.apache.lucene.index.IndexWriterConfig;
+import org.apache.lucene.index.IndexableField;
+import org.apache.lucene.index.NoMergePolicy;
+import org.apache.lucene.store.ByteBuffersDirectory;
+import org.apache.lucene.util.BytesRef;
+import org.apache.lucene.util.IOFunction;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
+
 /**
  * A collection in memory, which answers a search as a cluster does: each shard is searched apart, and every message passes through
  * its codec. JSON may leave out the quotes of names, and use single ones for strings.
@@ -59,134 +61,187 @@ import static tools.jackson.core.json.JsonReadFeature.ALLOW_UNQUOTED_PROPERTY_NA
  * <p>A document's id is its position. It is routed by that, or by its property {@code _routing}, which is taken out.
  */
 public final class TestCollection {
-public static final String NAME = "test";
-private static final JsonMapper RELAXED = JsonMapper.builder().enable(ALLOW_SINGLE_QUOTES, ALLOW_UNQUOTED_PROPERTY_NAMES).build();
+    public static final String NAME = "test";
+    private static final JsonMapper RELAXED = JsonMapper.builder()
+            .enable(ALLOW_SINGLE_QUOTES, ALLOW_UNQUOTED_PROPERTY_NAMES)
+            .build();
 
-private final List<StoredDocument> documents;
-private final Mapping mapping;
-private final List<DirectoryReader> shards;
-private final List<Map<String, Object>> filters;
+    private final List<StoredDocument> documents;
+    private final Mapping mapping;
+    private final List<DirectoryReader> shards;
+    private final List<Map<String, Object>> filters;
 
-private TestCollection(List<StoredDocument> documents, Mapping mapping, List<DirectoryReader> shards, List<Map<String, Object>> filters) {
-this.documents = documents; this.mapping = mapping; this.shards = shards; this.filters = filters;
-}
+    private TestCollection(
+            List<StoredDocument> documents,
+            Mapping mapping,
+            List<DirectoryReader> shards,
+            List<Map<String, Object>> filters) {
+        this.documents = documents;
+        this.mapping = mapping;
+        this.shards = shards;
+        this.filters = filters;
+    }
 
-/** One shard, with these {@code properties} and whatever the documents add. */
-public static TestCollection of(String properties, String... documents) { return of(properties, List.of(documents)); }
+    /** One shard, with these {@code properties} and whatever the documents add. */
+    public static TestCollection of(String properties, String... documents) {
+        return of(properties, List.of(documents));
+    }
 
-public static TestCollection of(String properties, List<String> documents) { return of("{}", "{properties: %s}".formatted(properties), documents); }
+    public static TestCollection of(String properties, List<String> documents) {
+        return of("{}", "{properties: %s}".formatted(properties), documents);
+    }
 
-/** The settings are flat, by their full names. */
-public static TestCollection of(String settings, String mappings, List<String> sources) {
-Mapping mapping = Mapping.of(object(settings), object(mappings));
-List<StoredDocument> documents = new ArrayList<>();
-for (String relaxed : sources) {
-ObjectNode json = (ObjectNode) json(relaxed);
-JsonNode routing = json.remove("_routing");
-BytesRef source = new BytesRef(json.toString());
-documents.add(new StoredDocument(Integer.toString(documents.size()), routing == null ? null : routing.asString(), source));
-for (Map<String, Object> unmapped; !(unmapped = DocumentParser.parse(mapping, source, false).unmapped()).isEmpty(); ) {
-mapping = mapping.extendedBy(Map.of("properties", unmapped));
-}
-}
-return new TestCollection(documents, mapping, List.of(), List.of()).resharded(1, false);
-}
+    /** The settings are flat, by their full names. */
+    public static TestCollection of(String settings, String mappings, List<String> sources) {
+        Mapping mapping = Mapping.of(object(settings), object(mappings));
+        List<StoredDocument> documents = new ArrayList<>();
+        for (String relaxed : sources) {
+            ObjectNode json = (ObjectNode) json(relaxed);
+            JsonNode routing = json.remove("_routing");
+            BytesRef source = new BytesRef(json.toString());
+            documents.add(new StoredDocument(
+                    Integer.toString(documents.size()), routing == null ? null : routing.asString(), source));
+            for (Map<String, Object> unmapped;
+                    !(unmapped = DocumentParser.parse(mapping, source, false).unmapped()).isEmpty(); ) {
+                mapping = mapping.extendedBy(Map.of("properties", unmapped));
+            }
+        }
+        return new TestCollection(documents, mapping, List.of(), List.of()).resharded(1, false);
+    }
 
-/** The same documents in other shards. Unsettled shards also hold all other documents, deleted, as they do after a split. */
-public TestCollection resharded(int count, boolean unsettled) {
-return new TestCollection(documents, mapping, HashRange.ALL.split(count).stream().map(range -> index(range, unsettled)).toList(), filters);
-}
+    /** The same documents in other shards. Unsettled shards also hold all other documents, deleted, as they do after a split. */
+    public TestCollection resharded(int count, boolean unsettled) {
+        return new TestCollection(
+                documents,
+                mapping,
+                HashRange.ALL.split(count).stream()
+                        .map(range -> index(range, unsettled))
+                        .toList(),
+                filters);
+    }
 
-/** The collection as an alias with this filter shows it. */
-public TestCollection filteredBy(String query) { return new TestCollection(documents, mapping, shards, List.of(object(query))); }
+    /** The collection as an alias with this filter shows it. */
+    public TestCollection filteredBy(String query) {
+        return new TestCollection(documents, mapping, shards, List.of(object(query)));
+    }
 
-public Mapping mapping() { return mapping; }
+    public Mapping mapping() {
+        return mapping;
+    }
 
-private DirectoryReader index(HashRange range, boolean unsettled) {
-IndexWriterConfig config = new IndexWriterConfig(WriterSetup.analyzer(() -> mapping)).setCodec(WriterSetup.codec(() -> mapping))
-.setMergePolicy(NoMergePolicy.INSTANCE).setMaxBufferedDocs(2 + documents.size() / 2);
-try (IndexWriter writer = new IndexWriter(new ByteBuffersDirectory(), config)) {
-for (StoredDocument document : documents) {
-Key key = Key.of(document.id(), document.routing());
-if (unsettled || range.contains(key.hash())) {
-List<List<IndexableField>> block = DocumentParser.parse(mapping, document.source(), false).document().block();
-MetaFields.addTo(block, key, new Stamp(1, Long.parseLong(document.id()), 1), document.toBytes());
-writer.addDocuments(block);
-}
-if (!range.contains(key.hash())) { writer.deleteDocuments(key.term()); }
-}
-writer.commit();
-return DirectoryReader.open(writer.getDirectory());
-} catch (IOException failure) {
-throw new UncheckedIOException(failure);
-}
-}
+    private DirectoryReader index(HashRange range, boolean unsettled) {
+        IndexWriterConfig config = new IndexWriterConfig(WriterSetup.analyzer(() -> mapping))
+                .setCodec(WriterSetup.codec(() -> mapping))
+                .setMergePolicy(NoMergePolicy.INSTANCE)
+                .setMaxBufferedDocs(2 + documents.size() / 2);
+        try (IndexWriter writer = new IndexWriter(new ByteBuffersDirectory(), config)) {
+            for (StoredDocument document : documents) {
+                Key key = Key.of(document.id(), document.routing());
+                if (unsettled || range.contains(key.hash())) {
+                    List<List<IndexableField>> block = DocumentParser.parse(mapping, document.source(), false)
+                            .document()
+                            .block();
+                    MetaFields.addTo(block, key, new Stamp(1, Long.parseLong(document.id()), 1), document.toBytes());
+                    writer.addDocuments(block);
+                }
+                if (!range.contains(key.hash())) {
+                    writer.deleteDocuments(key.term());
+                }
+            }
+            writer.commit();
+            return DirectoryReader.open(writer.getDirectory());
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
 
-public JsonNode search(String body) {
-PartTask task = PartTask.first(SearchRequest.of(object(body)), this::sourceOf);
-Statistics statistics = Statistics.empty();
-parts().forEach(part -> statistics.add(on(part, task, PartSearch::statistics)));
-SearchResult result = run(task.scoringWith(statistics));
-return JsonMapper.shared().readTree(Json.write(json -> {
-result.write(json.writeStartObject(), new SearchResult.Style(false, false, System.nanoTime()));
-json.writeEndObject();
-}).utf8ToString());
-}
+    public JsonNode search(String body) {
+        PartTask task = PartTask.first(SearchRequest.of(object(body)), this::sourceOf);
+        Statistics statistics = Statistics.empty();
+        parts().forEach(part -> statistics.add(on(part, task, PartSearch::statistics)));
+        SearchResult result = run(task.scoringWith(statistics));
+        return JsonMapper.shared()
+                .readTree(Json.write(json -> {
+                            result.write(
+                                    json.writeStartObject(), new SearchResult.Style(false, false, System.nanoTime()));
+                            json.writeEndObject();
+                        })
+                        .utf8ToString());
+    }
 
-/** The answer, once three shards have given the same. The search must have a total order, since ties are broken by shard. */
-public JsonNode searchOnAnyLayout(String body) {
-ObjectNode answer = ((ObjectNode) search(body)).remove(List.of("took", "_shards"));
-assertThat((JsonNode) ((ObjectNode) resharded(3, false).search(body)).remove(List.of("took", "_shards"))).as("in three shards").isEqualTo(answer);
-return answer;
-}
+    /** The answer, once three shards have given the same. The search must have a total order, since ties are broken by shard. */
+    public JsonNode searchOnAnyLayout(String body) {
+        ObjectNode answer = ((ObjectNode) search(body)).remove(List.of("took", "_shards"));
+        assertThat((JsonNode) ((ObjectNode) resharded(3, false).search(body)).remove(List.of("took", "_shards")))
+                .as("in three shards")
+                .isEqualTo(answer);
+        return answer;
+    }
 
-/** The ids that a query matches, in order, once shards that have just been split have found the same. */
-public List<Integer> find(String query) {
-String body = "{query: %s, size: 1000, sort: '_seq_no'}".formatted(query);
-List<Integer> ids = ids(search(body));
-assertThat(ids(resharded(3, true).search(body))).as("after a split").isEqualTo(ids);
-return ids;
-}
+    /** The ids that a query matches, in order, once shards that have just been split have found the same. */
+    public List<Integer> find(String query) {
+        String body = "{query: %s, size: 1000, sort: '_seq_no'}".formatted(query);
+        List<Integer> ids = ids(search(body));
+        assertThat(ids(resharded(3, true).search(body))).as("after a split").isEqualTo(ids);
+        return ids;
+    }
 
-private @Nullable BytesRef sourceOf(DocumentAddress address) {
-return documents.stream().filter(document -> document.id().equals(address.id())).map(StoredDocument::source).findAny().orElse(null);
-}
+    private @Nullable BytesRef sourceOf(DocumentAddress address) {
+        return documents.stream()
+                .filter(document -> document.id().equals(address.id()))
+                .map(StoredDocument::source)
+                .findAny()
+                .orElse(null);
+    }
 
-private List<Part> parts() {
-return IntStream.range(0, shards.size()).mapToObj(rank -> new Part(NAME, filters, List.of(new Part.Slot(rank, rank, 1.0 / shards.size())), null)).toList();
-}
+    private List<Part> parts() {
+        return IntStream.range(0, shards.size())
+                .mapToObj(rank ->
+                        new Part(NAME, filters, List.of(new Part.Slot(rank, rank, 1.0 / shards.size())), null))
+                .toList();
+    }
 
-private SearchResult run(PartTask task) {
-task.request().checkWindow(mapping);
-Reduction reduction = new Reduction(task.request(), task.aggregations(List.of(mapping)), Integer.MAX_VALUE);
-parts().forEach(part -> reduction.add(carry(Findings.CODEC, on(part, task, search -> search.query(part.share(), () -> part)))));
-SearchResult result = new SearchResult(task.request(), reduction, List.of());
-PageFetch fetch = new PageFetch(result);
-parts().forEach(part -> fetch.accept(on(part, task.with(fetch.wantedFrom(part), false), PartSearch::fetch)));
-return result;
-}
+    private SearchResult run(PartTask task) {
+        task.request().checkWindow(mapping);
+        Reduction reduction = new Reduction(task.request(), task.aggregations(List.of(mapping)), Integer.MAX_VALUE);
+        parts().forEach(part ->
+                reduction.add(carry(Findings.CODEC, on(part, task, search -> search.query(part.share(), () -> part)))));
+        SearchResult result = new SearchResult(task.request(), reduction, List.of());
+        PageFetch fetch = new PageFetch(result);
+        parts().forEach(part -> fetch.accept(on(part, task.with(fetch.wantedFrom(part), false), PartSearch::fetch)));
+        return result;
+    }
 
-private <A> A on(Part part, PartTask task, IOFunction<PartSearch, A> step) {
-PartTask sent = carry(PartTask.CODEC, task);
-try {
-View view = new Views().of(List.of(shards.get(part.slots().getFirst().rank())));
-return PartSearch.run(sent, part, view, sent.contextFor(mapping, NAME), new TimeLimit(Deadline.NEVER, () -> {}), step);
-} catch (IOException failure) {
-throw new UncheckedIOException(failure);
-}
-}
+    private <A> A on(Part part, PartTask task, IOFunction<PartSearch, A> step) {
+        PartTask sent = carry(PartTask.CODEC, task);
+        try {
+            View view =
+                    new Views().of(List.of(shards.get(part.slots().getFirst().rank())));
+            return PartSearch.run(
+                    sent, part, view, sent.contextFor(mapping, NAME), new TimeLimit(Deadline.NEVER, () -> {}), step);
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
 
-private static <T> T carry(Codec<T> codec, T value) {
-WireWriter out = new WireWriter();
-codec.write(out, value);
-return codec.read(new WireReader(out.toBytes()));
-}
+    private static <T> T carry(Codec<T> codec, T value) {
+        WireWriter out = new WireWriter();
+        codec.write(out, value);
+        return codec.read(new WireReader(out.toBytes()));
+    }
 
-public static JsonNode json(String relaxed) { return RELAXED.readTree(relaxed); }
+    public static JsonNode json(String relaxed) {
+        return RELAXED.readTree(relaxed);
+    }
 
-public static Map<String, Object> object(String relaxed) { return Json.readObject(new BytesRef(json(relaxed).toString())); }
+    public static Map<String, Object> object(String relaxed) {
+        return Json.readObject(new BytesRef(json(relaxed).toString()));
+    }
 
-public static List<Integer> ids(JsonNode answer) {
-return answer.at("/hits/hits").valueStream().map(hit -> Integer.valueOf(hit.get("_id").asString())).toList();
-}
+    public static List<Integer> ids(JsonNode answer) {
+        return answer.at("/hits/hits")
+                .valueStream()
+                .map(hit -> Integer.valueOf(hit.get("_id").asString()))
+                .toList();
+    }
 }

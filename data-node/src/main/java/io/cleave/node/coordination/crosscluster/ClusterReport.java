@@ -1,7 +1,7 @@
 package io.cleave.node.coordination.crosscluster;
 
-import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.search.run.ClusterFindings;
+import io.cleave.engine.support.json.Errors;
 import java.util.List;
 import tools.jackson.core.JsonGenerator;
 

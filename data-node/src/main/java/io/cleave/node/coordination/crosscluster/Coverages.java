@@ -1,6 +1,9 @@
 package io.cleave.node.coordination.crosscluster;
 
 import io.cleave.engine.search.query.DocumentSource;
+import io.cleave.engine.search.run.ClusterFindings;
+import io.cleave.engine.search.run.PartTask;
+import io.cleave.engine.search.run.SearchResult;
 import io.cleave.engine.search.segment.Statistics;
 import io.cleave.engine.support.concurrent.Futures;
 import io.cleave.engine.support.wire.Codec;
@@ -9,13 +12,10 @@ import io.cleave.model.error.ErrorCode;
 import io.cleave.node.coordination.access.Caller;
 import io.cleave.node.coordination.names.IndexOptions;
 import io.cleave.node.coordination.names.IndexResolver;
-import io.cleave.engine.search.run.ClusterFindings;
 import io.cleave.node.coordination.search.Coverage;
 import io.cleave.node.coordination.search.OpaqueIds;
-import io.cleave.engine.search.run.PartTask;
 import io.cleave.node.coordination.search.Preference;
 import io.cleave.node.coordination.search.SearchOptions;
-import io.cleave.engine.search.run.SearchResult;
 import io.cleave.node.coordination.search.SearchRun;
 import io.cleave.node.coordination.search.Searches;
 import java.util.ArrayList;
@@ -120,9 +120,13 @@ public final class Coverages {
             this.skipped = skipped;
         }
 
-        @Override public DocumentSource documents() { return searches.documents(); }
+        @Override
+        public DocumentSource documents() {
+            return searches.documents();
+        }
 
-@Override public Statistics statistics(PartTask task, SearchRun run) {
+        @Override
+        public Statistics statistics(PartTask task, SearchRun run) {
             Statistics sum = Statistics.empty();
             ClusterResult.answers(clusterRequests.run(statistics, reach, run, share -> task.shareOf(share.cluster())))
                     .forEach(sum::add);

@@ -1,11 +1,10 @@
 package io.cleave.node.coordination.search;
 
 import io.cleave.engine.search.query.DocumentSource;
-import io.cleave.engine.search.run.SearchResult;
-import io.cleave.engine.search.run.SearchRequest;
 import io.cleave.engine.search.run.PartTask;
+import io.cleave.engine.search.run.SearchRequest;
+import io.cleave.engine.search.run.SearchResult;
 import io.cleave.engine.search.segment.Statistics;
-import java.util.List;
 
 /** The documents that a search covers, in this cluster or in several. */
 public interface Coverage {
@@ -13,8 +12,8 @@ public interface Coverage {
 
     SearchResult search(PartTask task, SearchRun run);
 
-/** Where the look-ups of queries read. */
-DocumentSource documents();
+    /** Where the look-ups of queries read. */
+    DocumentSource documents();
 
     default SearchResult search(SearchRequest request, SearchOptions options, long holdMillis) {
         SearchRun run = SearchRun.start(request.timeout(), options, holdMillis);

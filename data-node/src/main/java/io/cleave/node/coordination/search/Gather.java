@@ -1,19 +1,16 @@
 package io.cleave.node.coordination.search;
 
-import io.cleave.engine.search.run.PageFetch;
-import io.cleave.engine.search.run.Findings;
-import io.cleave.engine.search.run.Reduction;
-import io.cleave.engine.search.run.SearchResult;
-import io.cleave.engine.search.run.SearchRequest;
-import io.cleave.engine.search.run.SearchSummary;
-import io.cleave.engine.search.run.ShardFailure;
-import io.cleave.engine.search.run.PartTask;
-import static java.util.Objects.requireNonNull;
-
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.search.aggregation.Aggregations;
 import io.cleave.engine.search.hit.Hit;
-import io.cleave.engine.search.query.QueryContext;
+import io.cleave.engine.search.run.Findings;
+import io.cleave.engine.search.run.PageFetch;
+import io.cleave.engine.search.run.PartTask;
+import io.cleave.engine.search.run.Reduction;
+import io.cleave.engine.search.run.SearchRequest;
+import io.cleave.engine.search.run.SearchResult;
+import io.cleave.engine.search.run.SearchSummary;
+import io.cleave.engine.search.run.ShardFailure;
 import io.cleave.engine.search.segment.Statistics;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
@@ -23,9 +20,7 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -128,8 +123,11 @@ final class Gather {
         }
     }
 
-    private void fetchRest(PartTask task, SearchRun run, PageFetch fetch, List<PlacedPart> held) { if (!fetch.isNeeded()) { return; }
-held.removeIf(placed -> fetch.wantedFrom(placed.part()).isEmpty());
+    private void fetchRest(PartTask task, SearchRun run, PageFetch fetch, List<PlacedPart> held) {
+        if (!fetch.isNeeded()) {
+            return;
+        }
+        held.removeIf(placed -> fetch.wantedFrom(placed.part()).isEmpty());
         scatter.run(
                 NodeSearches.FETCH,
                 held,
@@ -139,7 +137,9 @@ held.removeIf(placed -> fetch.wantedFrom(placed.part()).isEmpty());
                     if (!node.equals(localNode)) {
                         secondTrips.increment();
                     }
-                    List<Hit> wanted = its.stream().flatMap(part -> fetch.wantedFrom(part).stream()).toList();
+                    List<Hit> wanted = its.stream()
+                            .flatMap(part -> fetch.wantedFrom(part).stream())
+                            .toList();
                     return Phase.Ask.of(run, 0, its, task.with(wanted, false));
                 },
                 (_, fetched) -> fetch.accept(fetched));

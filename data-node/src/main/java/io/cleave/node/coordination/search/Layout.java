@@ -1,7 +1,7 @@
 package io.cleave.node.coordination.search;
 
-import io.cleave.engine.search.run.ShardFailure;
 import io.cleave.engine.search.run.Part;
+import io.cleave.engine.search.run.ShardFailure;
 import io.cleave.engine.support.json.Options;
 import io.cleave.model.hash.HashRange;
 import io.cleave.model.topology.DocumentCollection;
@@ -26,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The shards of one search under one topology, and the copies that have failed it. */
 final class Layout {
-    
 
     /** A shard to search, with the nodes that may still answer for it. */
     private record Need(Target target, Part.Slot slot, List<String> nodes) {}
@@ -81,7 +80,8 @@ final class Layout {
     }
 
     private static void checkLimit(Topology topology, int shards) {
-        long limit = Math.min(Part.RANKS_OF_A_CLUSTER, ClusterSettings.SHARD_LIMIT.in(Entries.clusterSettings(topology)));
+        long limit =
+                Math.min(Part.RANKS_OF_A_CLUSTER, ClusterSettings.SHARD_LIMIT.in(Entries.clusterSettings(topology)));
         if (shards > limit) {
             throw Options.illegal(
                     "Trying to query %d shards, which is over the limit of %d. Search fewer collections, or raise [%s]."

@@ -1,11 +1,11 @@
 package io.cleave.node.coordination.search;
 
-import io.cleave.engine.search.run.SearchResult;
 import static java.util.Objects.requireNonNull;
 
 import io.cleave.engine.schema.format.Stamp;
 import io.cleave.engine.schema.format.StoredDocument;
 import io.cleave.engine.search.hit.Hit;
+import io.cleave.engine.search.run.SearchResult;
 import io.cleave.engine.support.json.Json;
 import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.model.topology.DocumentCollection;

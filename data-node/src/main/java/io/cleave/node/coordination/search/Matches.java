@@ -1,10 +1,10 @@
 package io.cleave.node.coordination.search;
 
-import io.cleave.engine.search.run.SearchRequest;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cleave.engine.schema.format.Stamp;
 import io.cleave.engine.schema.format.StoredDocument;
+import io.cleave.engine.search.run.SearchRequest;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.node.coordination.names.Selection;
 import java.util.Map;

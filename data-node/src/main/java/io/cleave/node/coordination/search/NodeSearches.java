@@ -1,15 +1,14 @@
 package io.cleave.node.coordination.search;
 
-import io.cleave.engine.search.run.Findings;
-import io.cleave.engine.search.run.Reduction;
-import io.cleave.engine.search.run.SearchSummary;
-import io.cleave.engine.search.run.PartTask;
-import io.cleave.engine.search.run.Part;
-import io.cleave.engine.search.run.PartSearch;
-import io.cleave.engine.search.run.TimeRanges;
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.search.hit.Hit;
-import io.cleave.engine.search.query.QueryContext;
+import io.cleave.engine.search.run.Findings;
+import io.cleave.engine.search.run.Part;
+import io.cleave.engine.search.run.PartSearch;
+import io.cleave.engine.search.run.PartTask;
+import io.cleave.engine.search.run.Reduction;
+import io.cleave.engine.search.run.SearchSummary;
+import io.cleave.engine.search.run.TimeRanges;
 import io.cleave.engine.search.segment.FieldRanges;
 import io.cleave.engine.search.segment.Statistics;
 import io.cleave.engine.search.segment.TimeLimit;
@@ -17,7 +16,6 @@ import io.cleave.engine.search.segment.View;
 import io.cleave.engine.search.segment.Views;
 import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.concurrent.Futures;
-import io.cleave.engine.support.json.Options;
 import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.engine.support.wire.Codec;
 import io.cleave.model.error.CleaveException;
@@ -45,10 +43,7 @@ import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.lucene.index.DirectoryReader;
-import org.apache.lucene.search.FuzzyTermsEnum;
-import org.apache.lucene.search.IndexSearcher;
 import org.apache.lucene.util.IOFunction;
-import org.apache.lucene.util.automaton.TooComplexToDeterminizeException;
 import org.springframework.stereotype.Component;
 
 /** Serves the phases of searches on this node's cores. */
@@ -178,9 +173,10 @@ final class NodeSearches {
     private <A> A search(
             PartTask task, Open open, TimeLimit timeLimit, IOFunction<PartSearch, A> step, ToLongFunction<A> bytes)
             throws IOException {
-        A found = MemoryAccount.temporarily(() -> PartSearch.run(task, open.part, open.view, task.contextFor(open.mapping, open.name), timeLimit, step));
-MemoryAccount.current().charge(bytes.applyAsLong(found));
-return found;
+        A found = MemoryAccount.temporarily(() ->
+                PartSearch.run(task, open.part, open.view, task.contextFor(open.mapping, open.name), timeLimit, step));
+        MemoryAccount.current().charge(bytes.applyAsLong(found));
+        return found;
     }
 
     private Statistics statistics(Phase.Ask<PartTask> ask, List<Open> parts, TimeLimit timeLimit) throws IOException {

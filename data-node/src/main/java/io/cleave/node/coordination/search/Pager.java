@@ -1,8 +1,8 @@
 package io.cleave.node.coordination.search;
 
-import io.cleave.engine.search.run.SearchResult;
-import io.cleave.engine.search.run.SearchRequest;
 import io.cleave.engine.search.run.PartTask;
+import io.cleave.engine.search.run.SearchRequest;
+import io.cleave.engine.search.run.SearchResult;
 import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.engine.support.wire.WireReader;
 import io.cleave.engine.support.wire.WireWriter;

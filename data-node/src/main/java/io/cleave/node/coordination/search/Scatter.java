@@ -1,8 +1,8 @@
 package io.cleave.node.coordination.search;
 
-import io.cleave.engine.search.run.Part;
 import static java.util.Objects.requireNonNull;
 
+import io.cleave.engine.search.run.Part;
 import io.cleave.engine.support.concurrent.Futures;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;

@@ -1,7 +1,7 @@
 package io.cleave.node.coordination.search;
 
-import io.cleave.engine.search.run.SearchResult;
 import io.cleave.engine.search.run.SearchRequest;
+import io.cleave.engine.search.run.SearchResult;
 import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.json.Json;

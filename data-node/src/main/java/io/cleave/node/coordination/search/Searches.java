@@ -1,13 +1,12 @@
 package io.cleave.node.coordination.search;
 
-import io.cleave.engine.search.query.DocumentSource;
-import org.springframework.beans.factory.ObjectProvider;
-import io.cleave.engine.search.run.SearchResult;
-import io.cleave.engine.search.run.PartTask;
-import io.cleave.engine.search.run.Part;
 import static java.util.Objects.requireNonNull;
 
 import io.cleave.engine.schema.mapping.Mapping;
+import io.cleave.engine.search.query.DocumentSource;
+import io.cleave.engine.search.run.Part;
+import io.cleave.engine.search.run.PartTask;
+import io.cleave.engine.search.run.SearchResult;
 import io.cleave.engine.search.segment.Statistics;
 import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.concurrent.Futures;
@@ -32,6 +31,7 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.stereotype.Component;
 
 /** Coordinates searches of this cluster. Each is complete, or fails, unless its run allows a partial answer. */
@@ -53,11 +53,17 @@ public final class Searches {
     private final Mappings mappings;
     private final Scatter scatter;
     private final Gather gather;
-private final DocumentSource documents;
+    private final DocumentSource documents;
 
-    Searches(Topologies topologies, Transport transport, Mappings mappings, Scatter scatter, Gather gather, ObjectProvider<DocumentSource> documents) {
-// Found when it is first needed, since a get through a filtered alias is a search in its turn.
-this.documents = address -> documents.getObject().sourceOf(address);
+    Searches(
+            Topologies topologies,
+            Transport transport,
+            Mappings mappings,
+            Scatter scatter,
+            Gather gather,
+            ObjectProvider<DocumentSource> documents) {
+        // Found when it is first needed, since a get through a filtered alias is a search in its turn.
+        this.documents = address -> documents.getObject().sourceOf(address);
         this.topologies = topologies;
         this.transport = transport;
         this.mappings = mappings;
@@ -75,9 +81,11 @@ this.documents = address -> documents.getObject().sourceOf(address);
         return new Newest(targets, preference, Math.multiplyExact(position, Part.RANKS_OF_A_CLUSTER));
     }
 
-    public DocumentSource documents() { return documents; }
+    public DocumentSource documents() {
+        return documents;
+    }
 
-/** The readers that {@link Coverage.Held#id} named. */
+    /** The readers that {@link Coverage.Held#id} named. */
     public Coverage.Held held(String id) {
         return new Kept(OpaqueIds.decode(HELD, id));
     }
@@ -146,9 +154,13 @@ this.documents = address -> documents.getObject().sourceOf(address);
                     });
         }
 
-        @Override public DocumentSource documents() { return documents; }
+        @Override
+        public DocumentSource documents() {
+            return documents;
+        }
 
-@Override public Statistics statistics(PartTask task, SearchRun run) {
+        @Override
+        public Statistics statistics(PartTask task, SearchRun run) {
             return attempt(run, task::nameOf, (_, layout) -> gather.statistics(task, run, layout.placeAll(), layout));
         }
 
@@ -208,9 +220,13 @@ this.documents = address -> documents.getObject().sourceOf(address);
             this.parts = parts;
         }
 
-        @Override public DocumentSource documents() { return documents; }
+        @Override
+        public DocumentSource documents() {
+            return documents;
+        }
 
-@Override public Statistics statistics(PartTask task, SearchRun run) {
+        @Override
+        public Statistics statistics(PartTask task, SearchRun run) {
             return onRemaining((_, left) -> gather.statistics(task, run, left, null));
         }
 

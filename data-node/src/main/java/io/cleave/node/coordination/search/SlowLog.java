@@ -1,8 +1,8 @@
 package io.cleave.node.coordination.search;
 
-import io.cleave.engine.search.run.SearchRequest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.cleave.engine.search.run.SearchRequest;
 import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.json.Json;
 import io.cleave.model.definition.CollectionSettings;

@@ -1,8 +1,6 @@
 package io.cleave.node.rest.search;
 
-import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.Mapping;
-import io.cleave.engine.schema.mapping.TextField;
 import io.cleave.node.cluster.topology.Topologies;
 import io.cleave.node.coordination.names.IndexOptions;
 import io.cleave.node.coordination.names.IndexResolver;
@@ -81,6 +79,4 @@ final class FieldEndpoints implements Endpoints {
             return Response.of(answer);
         };
     }
-
-    
 }

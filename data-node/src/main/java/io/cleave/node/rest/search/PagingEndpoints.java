@@ -2,6 +2,7 @@ package io.cleave.node.rest.search;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.cleave.engine.search.run.SearchResult;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.json.Options;
 import io.cleave.model.units.TimeValue;
@@ -11,7 +12,6 @@ import io.cleave.node.coordination.search.Coverage;
 import io.cleave.node.coordination.search.Preference;
 import io.cleave.node.coordination.search.Scrolls;
 import io.cleave.node.coordination.search.SearchOptions;
-import io.cleave.engine.search.run.SearchResult;
 import io.cleave.node.coordination.search.SearchRun;
 import io.cleave.node.coordination.search.Searches;
 import io.cleave.node.rest.common.CommonParameters;

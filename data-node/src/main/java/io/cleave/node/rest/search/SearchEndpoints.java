@@ -1,5 +1,7 @@
 package io.cleave.node.rest.search;
 
+import io.cleave.engine.search.run.SearchRequest;
+import io.cleave.engine.search.run.SearchResult;
 import io.cleave.engine.support.concurrent.Futures;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.json.Json;
@@ -12,8 +14,6 @@ import io.cleave.node.coordination.search.Coverage;
 import io.cleave.node.coordination.search.Preference;
 import io.cleave.node.coordination.search.Scrolls;
 import io.cleave.node.coordination.search.SearchOptions;
-import io.cleave.engine.search.run.SearchRequest;
-import io.cleave.engine.search.run.SearchResult;
 import io.cleave.node.coordination.search.Searches;
 import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Endpoints;

@@ -1,13 +1,13 @@
 package io.cleave.node.rest.search;
 
 import io.cleave.engine.schema.source.SourceFilter;
+import io.cleave.engine.search.run.SearchRequest;
+import io.cleave.engine.search.run.SearchResult;
 import io.cleave.engine.support.concurrent.Cancellation;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.json.Json;
 import io.cleave.node.coordination.search.Preference;
 import io.cleave.node.coordination.search.SearchOptions;
-import io.cleave.engine.search.run.SearchRequest;
-import io.cleave.engine.search.run.SearchResult;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.UrlQuery;
 import java.util.HashMap;

@@ -1,14 +1,11 @@
 package io.cleave.node.storage.index;
 
 import io.cleave.engine.schema.format.CleaveCodec;
-import io.cleave.engine.schema.mapping.WriterSetup;
-import io.cleave.engine.schema.analysis.Analysis;
 import io.cleave.engine.schema.mapping.DocumentParser;
 import io.cleave.engine.schema.mapping.Indexing;
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.schema.mapping.ParsedDocument;
-import io.cleave.engine.schema.mapping.TermField;
-import io.cleave.engine.schema.mapping.TextField;
+import io.cleave.engine.schema.mapping.WriterSetup;
 import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.model.control.Edit;
 import io.cleave.model.definition.Definition;
@@ -26,7 +23,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import org.apache.lucene.analysis.Analyzer;
-import org.apache.lucene.analysis.DelegatingAnalyzerWrapper;
 import org.apache.lucene.util.BytesRef;
 import org.springframework.stereotype.Component;
 
@@ -99,9 +95,13 @@ public final class Mappings implements Indexing.Source {
             return analyzer;
         }
 
-        @Override public CleaveCodec codec() { return WriterSetup.codec(() -> current().mapping); }
+        @Override
+        public CleaveCodec codec() {
+            return WriterSetup.codec(() -> current().mapping);
+        }
 
-@Override public int fieldCount() {
+        @Override
+        public int fieldCount() {
             return compiled.mapping.properties().size();
         }
 

@@ -1,6 +1,5 @@
 package io.cleave.node.storage.index;
 
-import io.cleave.engine.schema.format.CleaveCodec;
 import io.cleave.engine.schema.format.Key;
 import io.cleave.engine.schema.format.MetaFields;
 import io.cleave.engine.schema.format.StoredDocument;
@@ -16,10 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
-import org.apache.lucene.document.Field;
-import org.apache.lucene.document.NumericDocValuesField;
-import org.apache.lucene.document.StoredField;
-import org.apache.lucene.document.StringField;
 import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.index.IndexWriterConfig;

@@ -1,11 +1,13 @@
 package io.cleave.node.rest.search;
 
-import tools.jackson.databind.JsonNode;
+import static io.cleave.node.rest.search.SearchCluster.SHARED;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.cleave.node.rest.search.SearchCluster.SHARED;
+import tools.jackson.databind.JsonNode;
+
 class AnalyzeEndpointTest {
     @Test
     void analysesWithAChainFromTheRequest() {

@@ -1,12 +1,12 @@
 package io.cleave.node.rest.search;
 
-import io.cleave.engine.schema.format.Stamp;
 import static org.assertj.core.api.Assertions.assertThat;
 import static tools.jackson.core.json.JsonReadFeature.ALLOW_SINGLE_QUOTES;
 import static tools.jackson.core.json.JsonReadFeature.ALLOW_UNQUOTED_PROPERTY_NAMES;
 
 import io.cleave.engine.schema.format.Key;
 import io.cleave.engine.schema.format.MetaFields;
+import io.cleave.engine.schema.format.Stamp;
 import io.cleave.engine.schema.format.StoredDocument;
 import io.cleave.engine.schema.mapping.Indexing;
 import io.cleave.engine.schema.mapping.MappingJson;
@@ -69,10 +69,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import org.apache.lucene.document.Field;
-import org.apache.lucene.document.NumericDocValuesField;
-import org.apache.lucene.document.StoredField;
-import org.apache.lucene.document.StringField;
 import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.index.IndexWriterConfig;

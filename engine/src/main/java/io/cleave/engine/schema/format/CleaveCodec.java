@@ -1,11 +1,12 @@
 package io.cleave.engine.schema.format;
 
-import java.util.function.Function;
 import static java.util.Objects.requireNonNullElse;
-import org.apache.lucene.codecs.PostingsFormat;
+
+import java.util.function.Function;
 import org.apache.lucene.codecs.DocValuesFormat;
-import org.apache.lucene.codecs.KnnVectorsFormat;
 import org.apache.lucene.codecs.FilterCodec;
+import org.apache.lucene.codecs.KnnVectorsFormat;
+import org.apache.lucene.codecs.PostingsFormat;
 import org.apache.lucene.codecs.StoredFieldsFormat;
 import org.apache.lucene.codecs.compressing.CompressionMode;
 import org.apache.lucene.codecs.lucene104.Lucene104Codec;
@@ -26,18 +27,29 @@ public final class CleaveCodec extends FilterCodec {
             "Cleave1StoredFields", CompressionMode.FAST, BLOCK_BYTES, BLOCK_DOCUMENTS, INDEX_BLOCK_SHIFT);
 
     /** For reading, where each segment says which formats its fields have. */
-public CleaveCodec() { this(_ -> FieldFormats.DEFAULT); }
+    public CleaveCodec() {
+        this(_ -> FieldFormats.DEFAULT);
+    }
 
-/** For writing, with the formats of each field by its name. */
-public CleaveCodec(Function<String, FieldFormats> formats) {
-super("Cleave1", new Lucene104Codec() {
-@Override public PostingsFormat getPostingsFormatForField(String field) { return requireNonNullElse(formats.apply(field).postings(), super.getPostingsFormatForField(field)); }
+    /** For writing, with the formats of each field by its name. */
+    public CleaveCodec(Function<String, FieldFormats> formats) {
+        super("Cleave1", new Lucene104Codec() {
+            @Override
+            public PostingsFormat getPostingsFormatForField(String field) {
+                return requireNonNullElse(formats.apply(field).postings(), super.getPostingsFormatForField(field));
+            }
 
-@Override public DocValuesFormat getDocValuesFormatForField(String field) { return requireNonNullElse(formats.apply(field).docValues(), super.getDocValuesFormatForField(field)); }
+            @Override
+            public DocValuesFormat getDocValuesFormatForField(String field) {
+                return requireNonNullElse(formats.apply(field).docValues(), super.getDocValuesFormatForField(field));
+            }
 
-@Override public KnnVectorsFormat getKnnVectorsFormatForField(String field) { return requireNonNullElse(formats.apply(field).vectors(), super.getKnnVectorsFormatForField(field)); }
-});
-}
+            @Override
+            public KnnVectorsFormat getKnnVectorsFormatForField(String field) {
+                return requireNonNullElse(formats.apply(field).vectors(), super.getKnnVectorsFormatForField(field));
+            }
+        });
+    }
 
     @Override
     public StoredFieldsFormat storedFieldsFormat() {

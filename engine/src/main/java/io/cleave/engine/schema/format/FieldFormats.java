@@ -1,13 +1,17 @@
 package io.cleave.engine.schema.format;
 
-import org.jspecify.annotations.Nullable;
-import org.apache.lucene.codecs.PostingsFormat;
 import org.apache.lucene.codecs.DocValuesFormat;
 import org.apache.lucene.codecs.KnnVectorsFormat;
+import org.apache.lucene.codecs.PostingsFormat;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The Lucene formats that a field chooses. Null stands for Lucene's default. A segment names the format of each of its fields,
  * so a format must be registered with Lucene's service loader, and keep its name for as long as such segments may exist.
  */
-public record FieldFormats(@Nullable PostingsFormat postings, @Nullable DocValuesFormat docValues, @Nullable KnnVectorsFormat vectors) {
-public static final FieldFormats DEFAULT = new FieldFormats(null, null, null);
+public record FieldFormats(
+        @Nullable PostingsFormat postings,
+        @Nullable DocValuesFormat docValues,
+        @Nullable KnnVectorsFormat vectors) {
+    public static final FieldFormats DEFAULT = new FieldFormats(null, null, null);
 }

@@ -1,12 +1,13 @@
 package io.cleave.engine.schema.format;
 
-import org.apache.lucene.util.BytesRef;
-import org.apache.lucene.index.IndexableField;
 import java.util.List;
+import org.apache.lucene.document.Field;
+import org.apache.lucene.document.NumericDocValuesField;
 import org.apache.lucene.document.StoredField;
 import org.apache.lucene.document.StringField;
-import org.apache.lucene.document.NumericDocValuesField;
-import org.apache.lucene.document.Field;
+import org.apache.lucene.index.IndexableField;
+import org.apache.lucene.util.BytesRef;
+
 /** The Lucene fields that a core adds to what the mapping makes of a document. */
 public final class MetaFields {
     /** The term of {@link Key}, on nested documents too, so that one delete removes a whole block. */
@@ -23,17 +24,17 @@ public final class MetaFields {
 
     private MetaFields() {}
 
-/** Completes the Lucene documents of one source, of which the root is the last. */
-public static void addTo(List<List<IndexableField>> block, Key key, Stamp stamp, BytesRef stored) {
-BytesRef term = key.bytes();
-for (List<IndexableField> document : block) {
-document.add(new StringField(KEY, term, Field.Store.NO));
-document.add(new NumericDocValuesField(HASH, key.hash()));
-}
-List<IndexableField> root = block.getLast();
-root.add(new NumericDocValuesField(SEQ_NO, stamp.seqNo()));
-root.add(new NumericDocValuesField(VERSION, stamp.version()));
-root.add(new NumericDocValuesField(TERM, stamp.term()));
-root.add(new StoredField(STORED, stored));
-}
+    /** Completes the Lucene documents of one source, of which the root is the last. */
+    public static void addTo(List<List<IndexableField>> block, Key key, Stamp stamp, BytesRef stored) {
+        BytesRef term = key.bytes();
+        for (List<IndexableField> document : block) {
+            document.add(new StringField(KEY, term, Field.Store.NO));
+            document.add(new NumericDocValuesField(HASH, key.hash()));
+        }
+        List<IndexableField> root = block.getLast();
+        root.add(new NumericDocValuesField(SEQ_NO, stamp.seqNo()));
+        root.add(new NumericDocValuesField(VERSION, stamp.version()));
+        root.add(new NumericDocValuesField(TERM, stamp.term()));
+        root.add(new StoredField(STORED, stored));
+    }
 }

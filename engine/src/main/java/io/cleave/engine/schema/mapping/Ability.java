@@ -2,12 +2,12 @@ package io.cleave.engine.schema.mapping;
 
 /** Something that a search may ask of a field. */
 public enum Ability {
-/** Finding a value, with {@code term}, {@code terms} or {@code match}. */
-TERM,
-RANGE,
-SORT,
-/** Aggregating, collapsing, and showing doc values. */
-AGGREGATE,
-/** Showing in the {@code fields} of a hit. */
-FETCH
+    /** Finding a value, with {@code term}, {@code terms} or {@code match}. */
+    TERM,
+    RANGE,
+    SORT,
+    /** Aggregating, collapsing, and showing doc values. */
+    AGGREGATE,
+    /** Showing in the {@code fields} of a hit. */
+    FETCH
 }

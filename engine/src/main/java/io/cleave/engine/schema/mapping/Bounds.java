@@ -21,6 +21,8 @@ public record Bounds(
         return new Bounds(value, true, value, true, null, ZoneOffset.UTC, now);
     }
 
-/** The same, with another time for {@code now}. */
-public Bounds at(long time) { return new Bounds(lower, includesLower, upper, includesUpper, format, zone, time); }
+    /** The same, with another time for {@code now}. */
+    public Bounds at(long time) {
+        return new Bounds(lower, includesLower, upper, includesUpper, format, zone, time);
+    }
 }

@@ -1,12 +1,12 @@
 package io.cleave.engine.schema.mapping;
 
-import org.apache.lucene.search.Query;
 import io.cleave.engine.support.time.DateFormat;
 import io.cleave.engine.support.time.DateMath;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
 import org.apache.lucene.index.IndexableField;
+import org.apache.lucene.search.Query;
 import org.jspecify.annotations.Nullable;
 
 /** A moment, kept as milliseconds since the epoch. */
@@ -24,11 +24,17 @@ public final class DateField extends NumericField {
         addStored(format.parse(value, false, ZoneOffset.UTC), document);
     }
 
-    @Override public boolean isDate() { return true; }
+    @Override
+    public boolean isDate() {
+        return true;
+    }
 
-@Override public Query typedQuery(Object value, ZoneId zone, long now) { return rangeQuery(new Bounds(value, true, value, true, null, zone, now)); }
+    @Override
+    public Query typedQuery(Object value, ZoneId zone, long now) {
+        return rangeQuery(new Bounds(value, true, value, true, null, zone, now));
+    }
 
-private DateMath dates(@Nullable String pattern, ZoneId zone, long now) {
+    private DateMath dates(@Nullable String pattern, ZoneId zone, long now) {
         return new DateMath(pattern == null ? format : DateFormat.of(pattern), zone, now);
     }
 

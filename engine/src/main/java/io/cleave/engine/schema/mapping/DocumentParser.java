@@ -1,7 +1,7 @@
 package io.cleave.engine.schema.mapping;
 
-import static java.util.Objects.requireNonNull;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
@@ -157,10 +157,12 @@ public final class DocumentParser {
     private void value(Property property, Level level) {
         JsonToken token = parser.currentToken();
         if (property instanceof MappedField field && field.takesWholeValues() && !token.isScalarValue()) {
-indexWhole(field, WholeValues.read(parser, this::countNode), level.fields);
-return;
-}
-if (token == JsonToken.START_ARRAY) { while (parser.nextToken() != JsonToken.END_ARRAY) { value(property, level);
+            indexWhole(field, WholeValues.read(parser, this::countNode), level.fields);
+            return;
+        }
+        if (token == JsonToken.START_ARRAY) {
+            while (parser.nextToken() != JsonToken.END_ARRAY) {
+                value(property, level);
             }
             return;
         }
@@ -224,58 +226,68 @@ if (token == JsonToken.START_ARRAY) { while (parser.nextToken() != JsonToken.END
         int added = document.size();
         try {
             if (token != JsonToken.VALUE_NULL) {
-                field.add(parser, document); settle(field);
+                field.add(parser, document);
+                settle(field);
             } else if (field.nullValue() != null) {
                 field.add(field.nullValue(), document);
             }
         } catch (CleaveException malformed) {
             malformed(field, malformed);
-}
-count(document, added);
-for (int i = 0; i < field.multiFields().size(); i++) { index(field.multiFields().get(i), document); }
-}
+        }
+        count(document, added);
+        for (int i = 0; i < field.multiFields().size(); i++) {
+            index(field.multiFields().get(i), document);
+        }
+    }
 
-private void settle(MappedField field) {
-Map<String, Object> options = lenient ? null : field.settledBy(parser);
-if (options != null) {
-Map<String, Object> definition = new HashMap<>(mapping.definitionOf(field));
-definition.putAll(options);
-unmapped = new HashMap<>(unmapped);
-unmapped.putIfAbsent(field.name(), definition);
-}
-}
+    private void settle(MappedField field) {
+        Map<String, Object> options = lenient ? null : field.settledBy(parser);
+        if (options != null) {
+            Map<String, Object> definition = new HashMap<>(mapping.definitionOf(field));
+            definition.putAll(options);
+            unmapped = new HashMap<>(unmapped);
+            unmapped.putIfAbsent(field.name(), definition);
+        }
+    }
 
-private void countNode() {
-cost.addTemporary(WholeValues.NODE_BYTES);
-requireAffordable();
-}
+    private void countNode() {
+        cost.addTemporary(WholeValues.NODE_BYTES);
+        requireAffordable();
+    }
 
-/** A multi-field that takes only scalars is given those of an array. */
-private void indexWhole(MappedField field, @Nullable Object json, List<IndexableField> document) {
-int added = document.size();
-try {
-if (field.takesWholeValues()) {
-field.addWhole(requireNonNull(json), document);
-} else {
-StructuredField.each(json).stream().filter(value -> !(value instanceof Map)).forEach(value -> field.add(value.toString(), document));
-}
-} catch (CleaveException malformed) {
-malformed(field, malformed);
-}
-count(document, added);
-field.multiFields().forEach(multiField -> indexWhole(multiField, json, document));
-}
+    /** A multi-field that takes only scalars is given those of an array. */
+    private void indexWhole(MappedField field, @Nullable Object json, List<IndexableField> document) {
+        int added = document.size();
+        try {
+            if (field.takesWholeValues()) {
+                field.addWhole(requireNonNull(json), document);
+            } else {
+                StructuredField.each(json).stream()
+                        .filter(value -> !(value instanceof Map))
+                        .forEach(value -> field.add(value.toString(), document));
+            }
+        } catch (CleaveException malformed) {
+            malformed(field, malformed);
+        }
+        count(document, added);
+        field.multiFields().forEach(multiField -> indexWhole(multiField, json, document));
+    }
 
-private void malformed(MappedField field, CleaveException failure) {
-if (!field.ignoresMalformed()) {
-refuse(ErrorCode.DOCUMENT_PARSING, "failed to parse field [%s] of type [%s]: %.300s".formatted(field.name(), field.type(), failure.reason()));
-}
-}
+    private void malformed(MappedField field, CleaveException failure) {
+        if (!field.ignoresMalformed()) {
+            refuse(
+                    ErrorCode.DOCUMENT_PARSING,
+                    "failed to parse field [%s] of type [%s]: %.300s"
+                            .formatted(field.name(), field.type(), failure.reason()));
+        }
+    }
 
-private void count(List<IndexableField> document, int from) {
-for (int i = from; i < document.size(); i++) { cost.add(document.get(i)); }
-requireAffordable();
-}
+    private void count(List<IndexableField> document, int from) {
+        for (int i = from; i < document.size(); i++) {
+            cost.add(document.get(i));
+        }
+        requireAffordable();
+    }
 
     private void copy(String target, Level from) {
         MappedField field = mapping.field(target);

@@ -12,7 +12,7 @@ final class FieldTypes {
             case "text", "match_only_text" -> new TextField(spec);
             case "keyword" -> new KeywordField(spec);
             case "constant_keyword" -> new ConstantKeywordField(spec);
-case "wildcard" -> new WildcardField(spec);
+            case "wildcard" -> new WildcardField(spec);
             case "binary" -> new BinaryField(spec);
             case "long" -> new WholeField(spec, Long.MAX_VALUE);
             case "integer" -> new WholeField(spec, Integer.MAX_VALUE);

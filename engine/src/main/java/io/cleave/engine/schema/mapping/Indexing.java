@@ -17,7 +17,7 @@ public interface Indexing {
 
     Analyzer analyzer();
 
-CleaveCodec codec();
+    CleaveCodec codec();
 
     /** The fields and objects of the mapping. */
     int fieldCount();

@@ -79,9 +79,11 @@ public final class IndexingCost {
     }
 
     /** For what lives only while the document is parsed. */
-void addTemporary(int bytes) { bound += bytes; }
+    void addTemporary(int bytes) {
+        bound += bytes;
+    }
 
-private void measure(Value.Text text) {
+    private void measure(Value.Text text) {
         if (distinctTerms == null) {
             distinctTerms = UltraLogLog.create(SKETCH_PRECISION);
         }

@@ -67,6 +67,4 @@ sealed class KeywordField extends TermField permits WildcardField {
     public Analyzer indexAnalyzer() {
         return analyzer;
     }
-
-    
 }

@@ -1,19 +1,18 @@
 package io.cleave.engine.schema.mapping;
 
-import org.apache.lucene.util.BytesRef;
 import io.cleave.engine.schema.format.FieldFormats;
-import org.apache.lucene.index.LeafReader;
-import java.util.Locale;
-import java.util.Map;
-import java.io.IOException;
 import io.cleave.engine.support.json.Options;
+import java.io.IOException;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import org.apache.lucene.document.FieldType;
 import org.apache.lucene.index.DocValuesType;
 import org.apache.lucene.index.IndexOptions;
 import org.apache.lucene.index.IndexableField;
+import org.apache.lucene.index.LeafReader;
 import org.apache.lucene.index.Term;
 import org.apache.lucene.search.BooleanClause;
 import org.apache.lucene.search.BooleanQuery;
@@ -22,6 +21,7 @@ import org.apache.lucene.search.FieldExistsQuery;
 import org.apache.lucene.search.IndexOrDocValuesQuery;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.search.TermQuery;
+import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 
@@ -38,7 +38,7 @@ public abstract non-sealed class MappedField implements Property {
     private final boolean indexed;
     private final boolean docValues;
     private final boolean optedOutOfDocValues;
-private final boolean stored;
+    private final boolean stored;
     private final @Nullable String nullValue;
     private final List<String> copyTo;
     private final List<MappedField> multiFields = new ArrayList<>();
@@ -50,7 +50,7 @@ private final boolean stored;
         indexed = options.flag("index", true);
         docValues = mayHaveDocValues && options.flag("doc_values", true);
         optedOutOfDocValues = mayHaveDocValues && !docValues;
-stored = options.flag("store", false);
+        stored = options.flag("store", false);
         nullValue = mayHaveDocValues && !takesWholeValues() ? options.string("null_value") : null;
         copyTo = options.strings("copy_to");
         options.acceptHints("meta", "eager_global_ordinals");
@@ -79,48 +79,65 @@ stored = options.flag("store", false);
     }
 
     public boolean can(Ability ability) {
-return switch (ability) {
-case TERM, RANGE -> isSearchable();
-case SORT, AGGREGATE -> hasDocValues();
-case FETCH -> true;
-};
-}
+        return switch (ability) {
+            case TERM, RANGE -> isSearchable();
+            case SORT, AGGREGATE -> hasDocValues();
+            case FETCH -> true;
+        };
+    }
 
-/** This field, or a refusal that says what to do. */
-public final MappedField require(Ability ability) {
-if (!can(ability)) { throw Options.illegal(whyNot(ability)); }
-return this;
-}
+    /** This field, or a refusal that says what to do. */
+    public final MappedField require(Ability ability) {
+        if (!can(ability)) {
+            throw Options.illegal(whyNot(ability));
+        }
+        return this;
+    }
 
-String whyNot(Ability ability) {
-boolean column = ability == Ability.SORT || ability == Ability.AGGREGATE;
-return column && optedOutOfDocValues
-? "Can't load fielddata on [%s] because it is mapped with [doc_values] false.".formatted(name)
-: "the field [%s] of type [%s] does not support [%s]".formatted(name, type, ability.name().toLowerCase(Locale.ROOT));
-}
+    String whyNot(Ability ability) {
+        boolean column = ability == Ability.SORT || ability == Ability.AGGREGATE;
+        return column && optedOutOfDocValues
+                ? "Can't load fielddata on [%s] because it is mapped with [doc_values] false.".formatted(name)
+                : "the field [%s] of type [%s] does not support [%s]"
+                        .formatted(name, type, ability.name().toLowerCase(Locale.ROOT));
+    }
 
-/** This field as one whose values are terms, or null if they are not. */
-public @Nullable TermField terms() { return null; }
+    /** This field as one whose values are terms, or null if they are not. */
+    public @Nullable TermField terms() {
+        return null;
+    }
 
-/** Whether its doc values are moments. */
-public boolean isDate() { return false; }
+    /** Whether its doc values are moments. */
+    public boolean isDate() {
+        return false;
+    }
 
-/** The Lucene formats that hold it. */
-public FieldFormats formats() { return FieldFormats.DEFAULT; }
+    /** The Lucene formats that hold it. */
+    public FieldFormats formats() {
+        return FieldFormats.DEFAULT;
+    }
 
-/** The options that a mapping need not give, with the values that they then have. */
-public Map<String, Object> defaults() { return Map.of("index", true, "store", false, "doc_values", true); }
+    /** The options that a mapping need not give, with the values that they then have. */
+    public Map<String, Object> defaults() {
+        return Map.of("index", true, "store", false, "doc_values", true);
+    }
 
-/** Whether the index has its doc values. If not, {@link #valuesIn} computes them. */
-public boolean storesValues() { return true; }
+    /** Whether the index has its doc values. If not, {@link #valuesIn} computes them. */
+    public boolean storesValues() {
+        return true;
+    }
 
-/** The segment as one in which this field's name has its doc values. */
-public LeafReader valuesIn(LeafReader segment) { return segment; }
+    /** The segment as one in which this field's name has its doc values. */
+    public LeafReader valuesIn(LeafReader segment) {
+        return segment;
+    }
 
-/** The value that one of a document's doc values stands for. */
-public BytesRef valueOf(BytesRef term, LeafReader segment, int doc) throws IOException { return term; }
+    /** The value that one of a document's doc values stands for. */
+    public BytesRef valueOf(BytesRef term, LeafReader segment, int doc) throws IOException {
+        return term;
+    }
 
-/** Whether {@code stored_fields} returns it. The values come from the source. */
+    /** Whether {@code stored_fields} returns it. The values come from the source. */
     public boolean isStored() {
         return stored;
     }
@@ -146,20 +163,27 @@ public BytesRef valueOf(BytesRef term, LeafReader segment, int doc) throws IOExc
     }
 
     /** Options that its definition lacks and that this first value settles, or null, as for nearly every field. */
-@Nullable Map<String, Object> settledBy(JsonParser value) { return null; }
+    @Nullable
+    Map<String, Object> settledBy(JsonParser value) {
+        return null;
+    }
 
-/** Whether it is given objects and arrays as they are, to {@link #addWhole}, where others get each scalar. */
-public boolean takesWholeValues() { return false; }
+    /** Whether it is given objects and arrays as they are, to {@link #addWhole}, where others get each scalar. */
+    public boolean takesWholeValues() {
+        return false;
+    }
 
-/** Adds all that a document has under its name, as maps, lists and scalars. */
-void addWhole(Object json, List<IndexableField> document) {
-throw new IllegalStateException(type + " takes only scalars");
-}
+    /** Adds all that a document has under its name, as maps, lists and scalars. */
+    void addWhole(Object json, List<IndexableField> document) {
+        throw new IllegalStateException(type + " takes only scalars");
+    }
 
-/** The same as the {@code fields} of a hit show it. */
-public List<Object> showWhole(Object json, ValueFormat format) { return Options.asList(json); }
+    /** The same as the {@code fields} of a hit show it. */
+    public List<Object> showWhole(Object json, ValueFormat format) {
+        return Options.asList(json);
+    }
 
-/** Adds the scalar at which the parser stands. */
+    /** Adds the scalar at which the parser stands. */
     void add(JsonParser value, List<IndexableField> document) {
         add(value.getString(), document);
     }
@@ -191,9 +215,11 @@ public List<Object> showWhole(Object json, ValueFormat format) { return Options.
     }
 
     /** The same for a value that a person typed, who may be in another time zone. */
-public Query typedQuery(Object value, ZoneId zone, long now) { return termQuery(value, now); }
+    public Query typedQuery(Object value, ZoneId zone, long now) {
+        return termQuery(value, now);
+    }
 
-public abstract Query rangeQuery(Bounds bounds);
+    public abstract Query rangeQuery(Bounds bounds);
 
     /** How to read and show its doc values. The zone and the time now matter only to dates. */
     public abstract ValueFormat format(@Nullable String pattern, ZoneId zone, long now);

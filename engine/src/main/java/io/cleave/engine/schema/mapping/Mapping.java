@@ -226,12 +226,12 @@ public final class Mapping {
     }
 
     /** The field, if it is mapped and its values are terms. */
-public @Nullable TermField termField(String name) {
-MappedField field = field(name);
-return field == null ? null : field.terms();
-}
+    public @Nullable TermField termField(String name) {
+        MappedField field = field(name);
+        return field == null ? null : field.terms();
+    }
 
-public Collection<Property> properties() {
+    public Collection<Property> properties() {
         return Collections.unmodifiableCollection(properties.values());
     }
 

@@ -28,9 +28,9 @@ public final class MappingJson {
             "eager_global_ordinals");
 
     /** The options that may be added, and then never change. */
-private static final Set<String> SET_ONCE = Set.of("value");
+    private static final Set<String> SET_ONCE = Set.of("value");
 
-private static final Map<String, String> DEFAULTS =
+    private static final Map<String, String> DEFAULTS =
             Map.of("index", "true", "doc_values", "true", "store", "false", "enabled", "true");
     private static final int MAX_DEPTH = 100;
 
@@ -177,7 +177,7 @@ private static final Map<String, String> DEFAULTS =
             fixed.addAll(current.keySet());
             fixed.removeAll(UPDATABLE);
             fixed.remove("fields");
-fixed.removeIf(option -> SET_ONCE.contains(option) && !current.containsKey(option));
+            fixed.removeIf(option -> SET_ONCE.contains(option) && !current.containsKey(option));
         }
         for (String option : fixed) {
             String fallback = DEFAULTS.getOrDefault(option, "default");

@@ -13,7 +13,6 @@ import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.index.DocValues;
 import org.apache.lucene.index.IndexableField;
 import org.apache.lucene.index.NumericDocValues;
@@ -62,8 +61,6 @@ public final class MetadataFields {
         void add(String value, List<IndexableField> document) {
             throw new IllegalStateException("no mapping holds " + name());
         }
-
-        
 
         @Override
         public Query existsQuery() {

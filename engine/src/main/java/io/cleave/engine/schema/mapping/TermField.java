@@ -24,22 +24,37 @@ public abstract class TermField extends MappedField {
         spec.options().oneOf("similarity", "bm25");
     }
 
-    @Override public final TermField terms() { return this; }
+    @Override
+    public final TermField terms() {
+        return this;
+    }
 
-/** Whether a value is many terms. */
-public boolean isTokenized() { return false; }
+    /** Whether a value is many terms. */
+    public boolean isTokenized() {
+        return false;
+    }
 
-public boolean hasPositions() { return false; }
+    public boolean hasPositions() {
+        return false;
+    }
 
-/** The positions that lie between two values. */
-public int positionGap() { return 0; }
+    /** The positions that lie between two values. */
+    public int positionGap() {
+        return 0;
+    }
 
-/** Whether a value may be longer than Lucene allows a term to be. */
-public boolean hasImmenseValues() { return false; }
+    /** Whether a value may be longer than Lucene allows a term to be. */
+    public boolean hasImmenseValues() {
+        return false;
+    }
 
-public Analyzer indexAnalyzer() { return Analysis.KEYWORD; }
+    public Analyzer indexAnalyzer() {
+        return Analysis.KEYWORD;
+    }
 
-    public Analyzer searchAnalyzer(boolean quoted) { return indexAnalyzer(); }
+    public Analyzer searchAnalyzer(boolean quoted) {
+        return indexAnalyzer();
+    }
 
     /** The term that a term-level query looks for. */
     public BytesRef term(String value) {

@@ -1,10 +1,10 @@
 package io.cleave.engine.schema.mapping;
 
-import java.util.Map;
 import io.cleave.engine.schema.analysis.Analysis;
 import io.cleave.engine.schema.analysis.Indexable;
 import io.cleave.engine.support.json.Options;
 import java.util.List;
+import java.util.Map;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.document.FieldType;
 import org.apache.lucene.index.IndexOptions;
@@ -62,21 +62,41 @@ public final class TextField extends TermField {
         return isIndexed() && !schema.omitNorms();
     }
 
-    @Override public boolean isTokenized() { return true; }
+    @Override
+    public boolean isTokenized() {
+        return true;
+    }
 
-@Override String whyNot(Ability ability) {
-return "Fielddata is disabled on [%s]. Text fields cannot be sorted or aggregated on. Please use a keyword field instead, such as the multi-field [%s.keyword].".formatted(name(), name());
-}
+    @Override
+    String whyNot(Ability ability) {
+        return "Fielddata is disabled on [%s]. Text fields cannot be sorted or aggregated on. Please use a keyword field instead, such as the multi-field [%s.keyword]."
+                .formatted(name(), name());
+    }
 
-@Override public Map<String, Object> defaults() {
-return Map.of("index", true, "store", false, "analyzer", "default", "norms", true, "index_options", "positions", "position_increment_gap", 100);
-}
+    @Override
+    public Map<String, Object> defaults() {
+        return Map.of(
+                "index",
+                true,
+                "store",
+                false,
+                "analyzer",
+                "default",
+                "norms",
+                true,
+                "index_options",
+                "positions",
+                "position_increment_gap",
+                100);
+    }
 
-@Override public boolean hasPositions() {
+    @Override
+    public boolean hasPositions() {
         return schema.indexOptions() == IndexOptions.DOCS_AND_FREQS_AND_POSITIONS;
     }
 
-    @Override public int positionGap() {
+    @Override
+    public int positionGap() {
         return positionGap;
     }
 

@@ -128,9 +128,12 @@ public final class WildcardField extends KeywordField {
                 .build());
     }
 
-    @Override public boolean hasImmenseValues() { return true; }
+    @Override
+    public boolean hasImmenseValues() {
+        return true;
+    }
 
-@Override
+    @Override
     public BytesRef valueOf(BytesRef term, LeafReader segment, int doc) throws IOException {
         if (!isStandIn(term)) {
             return term;

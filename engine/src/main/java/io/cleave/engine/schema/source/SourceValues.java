@@ -1,11 +1,10 @@
 package io.cleave.engine.schema.source;
 
-import java.util.stream.Stream;
-import io.cleave.engine.support.json.Options;
-import io.cleave.engine.schema.mapping.WholeValues;
 import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.schema.mapping.ValueFormat;
+import io.cleave.engine.schema.mapping.WholeValues;
+import io.cleave.engine.support.json.Options;
 import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.model.error.CleaveException;
 import java.time.ZoneOffset;
@@ -15,6 +14,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
@@ -72,11 +72,12 @@ public final class SourceValues {
 
     private void read(JsonParser parser, String path, Map<String, List<Object>> values) {
         List<Wanted> here = byPath.getOrDefault(path, List.of());
-if (!here.isEmpty() && here.stream().anyMatch(wanted -> wanted.field.takesWholeValues())) {
-readWhole(parser, here, values);
-return;
-}
-switch (parser.currentToken()) { case START_OBJECT -> {
+        if (!here.isEmpty() && here.stream().anyMatch(wanted -> wanted.field.takesWholeValues())) {
+            readWhole(parser, here, values);
+            return;
+        }
+        switch (parser.currentToken()) {
+            case START_OBJECT -> {
                 for (String name; (name = parser.nextName()) != null; ) {
                     parser.nextToken();
                     read(parser, path.isEmpty() ? name : path + "." + name, values);
@@ -90,30 +91,44 @@ switch (parser.currentToken()) { case START_OBJECT -> {
             default -> {
                 for (Wanted wanted : here) {
                     chargeValue(parser.getStringLength());
-                    show(wanted, parser.hasToken(JsonToken.VALUE_NULL) ? wanted.field.nullValue() : parser.getString(), values);
+                    show(
+                            wanted,
+                            parser.hasToken(JsonToken.VALUE_NULL) ? wanted.field.nullValue() : parser.getString(),
+                            values);
                 }
             }
         }
     }
 
     private static void readWhole(JsonParser parser, List<Wanted> fields, Map<String, List<Object>> values) {
-Object json = WholeValues.read(parser, () -> chargeValue(parser.getStringLength()));
-for (Wanted wanted : fields) {
-if (json != null && wanted.field.takesWholeValues()) {
-show(wanted, json, values);
-} else {
-(json instanceof List<?> list ? list.stream() : Stream.ofNullable(json)).filter(value -> !(value instanceof Map || value instanceof List)).forEach(value -> show(wanted, value, values));
-}
-}
-}
+        Object json = WholeValues.read(parser, () -> chargeValue(parser.getStringLength()));
+        for (Wanted wanted : fields) {
+            if (json != null && wanted.field.takesWholeValues()) {
+                show(wanted, json, values);
+            } else {
+                (json instanceof List<?> list ? list.stream() : Stream.ofNullable(json))
+                        .filter(value -> !(value instanceof Map || value instanceof List))
+                        .forEach(value -> show(wanted, value, values));
+            }
+        }
+    }
 
-private static void show(Wanted wanted, @Nullable Object json, Map<String, List<Object>> values) {
-try {
-List<Object> shown = json == null ? List.of() : wanted.field.takesWholeValues() ? wanted.field.showWhole(json, wanted.format) : Options.asList(wanted.field.fromSource(json.toString(), wanted.format));
-if (!shown.isEmpty()) { values.computeIfAbsent(wanted.field.name(), _ -> new ArrayList<>()).addAll(shown); }
-} catch (CleaveException failure) {
-// Otherwise the value was not indexed either: it is malformed, or older than the field.
-if (MemoryAccount.isRefusal(failure)) { throw failure; }
-}
-}
+    private static void show(Wanted wanted, @Nullable Object json, Map<String, List<Object>> values) {
+        try {
+            List<Object> shown = json == null
+                    ? List.of()
+                    : wanted.field.takesWholeValues()
+                            ? wanted.field.showWhole(json, wanted.format)
+                            : Options.asList(wanted.field.fromSource(json.toString(), wanted.format));
+            if (!shown.isEmpty()) {
+                values.computeIfAbsent(wanted.field.name(), _ -> new ArrayList<>())
+                        .addAll(shown);
+            }
+        } catch (CleaveException failure) {
+            // Otherwise the value was not indexed either: it is malformed, or older than the field.
+            if (MemoryAccount.isRefusal(failure)) {
+                throw failure;
+            }
+        }
+    }
 }

@@ -1,6 +1,5 @@
 package io.cleave.engine.search.aggregation;
 
-import io.cleave.engine.schema.mapping.DateField;
 import io.cleave.engine.schema.mapping.ValueFormat;
 import io.cleave.engine.search.segment.Keys;
 import io.cleave.engine.support.json.Options;

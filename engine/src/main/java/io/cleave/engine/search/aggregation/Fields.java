@@ -1,6 +1,5 @@
 package io.cleave.engine.search.aggregation;
 
-import io.cleave.engine.schema.mapping.DateField;
 import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.schema.mapping.ValueFormat;

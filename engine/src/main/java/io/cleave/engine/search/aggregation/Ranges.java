@@ -1,6 +1,5 @@
 package io.cleave.engine.search.aggregation;
 
-import io.cleave.engine.schema.mapping.DateField;
 import io.cleave.engine.search.segment.Column;
 import io.cleave.engine.search.segment.Rows;
 import io.cleave.engine.support.json.Options;
@@ -51,7 +50,9 @@ final class Ranges extends FixedBuckets {
         if (given == null) {
             return new End(open, open);
         }
-        boolean date = values.field() == null ? typeName().equals("date_range") : values.field().isDate();
+        boolean date = values.field() == null
+                ? typeName().equals("date_range")
+                : values.field().isDate();
         double compared = values.format().parseBound(given).doubleValue();
         return new End(date ? compared : options.toNumber(key, given), compared);
     }

@@ -75,7 +75,10 @@ record Values(
 
     /** Reads hashes of the values, which must be terms. */
     Column.Cursor hashes(Scope scope, LeafReaderContext leaf) throws IOException {
-        return TermHashes.open(field == null ? leaf.reader() : field.valuesIn(leaf.reader()), field == null ? "" : field.name(), (BytesRef) standIn(scope));
+        return TermHashes.open(
+                field == null ? leaf.reader() : field.valuesIn(leaf.reader()),
+                field == null ? "" : field.name(),
+                (BytesRef) standIn(scope));
     }
 
     private @Nullable Object standIn(Scope scope) {

@@ -1,8 +1,8 @@
 package io.cleave.engine.search.hit;
 
-import io.cleave.engine.schema.mapping.Ability;
 import static java.util.Objects.requireNonNull;
 
+import io.cleave.engine.schema.mapping.Ability;
 import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.search.query.QueryContext;
 import io.cleave.engine.search.segment.Column;

@@ -1,33 +1,42 @@
 package io.cleave.engine.search.hit;
 
 import io.cleave.engine.schema.mapping.MappedField;
-import org.apache.lucene.search.FieldComparatorSource;
-import org.apache.lucene.search.SortField;
-import org.apache.lucene.search.LeafFieldComparator;
+import java.io.IOException;
 import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.search.FieldComparator;
-import java.io.IOException;
+import org.apache.lucene.search.FieldComparatorSource;
+import org.apache.lucene.search.LeafFieldComparator;
 import org.apache.lucene.search.Pruning;
+import org.apache.lucene.search.SortField;
+
 /** Lets Lucene's own comparators sort on a field whose doc values are computed. */
 final class ComputedSort extends FieldComparatorSource {
-private final MappedField field;
-private final SortField plain;
+    private final MappedField field;
+    private final SortField plain;
 
-private ComputedSort(MappedField field, SortField plain) { this.field = field; this.plain = plain; }
+    private ComputedSort(MappedField field, SortField plain) {
+        this.field = field;
+        this.plain = plain;
+    }
 
-static SortField of(MappedField field, SortField plain) {
-return field.storesValues() ? plain : new SortField(field.name(), new ComputedSort(field, plain), plain.getReverse());
-}
+    static SortField of(MappedField field, SortField plain) {
+        return field.storesValues()
+                ? plain
+                : new SortField(field.name(), new ComputedSort(field, plain), plain.getReverse());
+    }
 
-@Override public FieldComparator<?> newComparator(String name, int hits, Pruning pruning, boolean reversed) {
-return reading(plain.getComparator(hits, Pruning.NONE));
-}
+    @Override
+    public FieldComparator<?> newComparator(String name, int hits, Pruning pruning, boolean reversed) {
+        return reading(plain.getComparator(hits, Pruning.NONE));
+    }
 
-private <T> FieldComparator<T> reading(FieldComparator<T> comparator) {
-return new ForwardingComparator<>(comparator) {
-@Override public LeafFieldComparator getLeafComparator(LeafReaderContext leaf) throws IOException {
-return comparator.getLeafComparator(field.valuesIn(leaf.reader()).getContext());
-}
-};
-}
+    private <T> FieldComparator<T> reading(FieldComparator<T> comparator) {
+        return new ForwardingComparator<>(comparator) {
+            @Override
+            public LeafFieldComparator getLeafComparator(LeafReaderContext leaf) throws IOException {
+                return comparator.getLeafComparator(
+                        field.valuesIn(leaf.reader()).getContext());
+            }
+        };
+    }
 }

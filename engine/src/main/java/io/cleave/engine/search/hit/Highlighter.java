@@ -4,9 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.TermField;
-import io.cleave.engine.schema.mapping.TextField;
 import io.cleave.engine.schema.mapping.ValueFormat;
-import io.cleave.engine.schema.mapping.WildcardField;
 import io.cleave.engine.schema.source.SourceValues;
 import io.cleave.engine.search.query.QueryContext;
 import io.cleave.engine.support.json.Options;

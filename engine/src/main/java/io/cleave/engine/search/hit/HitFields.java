@@ -1,17 +1,15 @@
 package io.cleave.engine.search.hit;
 
-import io.cleave.engine.schema.mapping.Ability;
 import io.cleave.engine.schema.format.MetaFields;
 import io.cleave.engine.schema.format.Stamp;
 import io.cleave.engine.schema.format.StoredDocument;
+import io.cleave.engine.schema.mapping.Ability;
 import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.schema.mapping.MetadataFields;
 import io.cleave.engine.schema.mapping.ValueFormat;
-import io.cleave.engine.schema.mapping.WildcardField;
 import io.cleave.engine.schema.source.SourceValues;
 import io.cleave.engine.search.query.QueryContext;
-import io.cleave.engine.search.segment.Column;
 import io.cleave.engine.search.segment.View;
 import io.cleave.engine.support.json.Options;
 import io.cleave.model.text.Glob;
@@ -143,8 +141,7 @@ final class HitFields {
                     DocValues.getSortedSet(segment, wanted.field().name());
             for (int left = terms.advanceExact(doc) ? terms.docValueCount() : 0; left > 0; left--) {
                 BytesRef term = terms.lookupOrd(terms.nextOrd());
-                BytesRef value =
-                        wanted.field().valueOf(term, segment, doc);
+                BytesRef value = wanted.field().valueOf(term, segment, doc);
                 SourceValues.chargeValue(value.length);
                 shown.add(format.show(value));
             }

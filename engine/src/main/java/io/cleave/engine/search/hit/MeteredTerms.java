@@ -41,11 +41,10 @@ final class MeteredTerms extends FieldComparatorSource {
         private final int[] charged;
 
         Slots(FieldComparator<T> terms, int[] charged) {
-            super(terms); this.terms = terms;
+            super(terms);
+            this.terms = terms;
             this.charged = charged;
         }
-
-        
 
         @Override
         public LeafFieldComparator getLeafComparator(LeafReaderContext leaf) throws IOException {

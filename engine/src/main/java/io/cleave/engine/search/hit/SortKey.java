@@ -1,15 +1,14 @@
 package io.cleave.engine.search.hit;
 
-import io.cleave.engine.schema.mapping.Ability;
 import static java.util.Objects.requireNonNull;
 
 import io.cleave.engine.schema.format.MetaFields;
+import io.cleave.engine.schema.mapping.Ability;
 import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.MappedObject;
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.schema.mapping.ValueFormat;
 import io.cleave.engine.search.query.QueryContext;
-import io.cleave.engine.search.segment.Column;
 import io.cleave.engine.search.segment.Searcher;
 import io.cleave.engine.support.json.Options;
 import io.cleave.model.error.CleaveException;
@@ -66,7 +65,9 @@ sealed interface SortKey {
         }
         NestedValues nested = NestedValues.of(criterion, level, context);
         ValueFormat format = field.require(Ability.SORT).format(criterion.format(), ZoneOffset.UTC, context.now());
-        return format.kind() == ValueFormat.Kind.BYTES ? Bytes.of(criterion, field, format, nested) : Numeric.of(criterion, field, format, nested);
+        return format.kind() == ValueFormat.Kind.BYTES
+                ? Bytes.of(criterion, field, format, nested)
+                : Numeric.of(criterion, field, format, nested);
     }
 
     private static Object required(@Nullable Object given) {
@@ -122,20 +123,23 @@ sealed interface SortKey {
                             ? low ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY
                             : format.parse(criterion.missing()));
             SortField sortField = nested == null && criterion.mode().compareTo(Order.Mode.MAX) <= 0
-                    ? new SortedNumericSortField(field.name(),
+                    ? new SortedNumericSortField(
+                            field.name(),
                             SortField.Type.LONG,
                             criterion.descending(),
                             criterion.mode() == Order.Mode.MIN
                                     ? SortedNumericSelector.Type.MIN
                                     : SortedNumericSelector.Type.MAX,
                             missing)
-                    : new CombinedValues(field.name(),
+                    : new CombinedValues(
+                                    field.name(),
                                     criterion.mode(),
                                     format.kind() == ValueFormat.Kind.DECIMAL,
                                     missing,
                                     nested)
                             .getSortField(criterion.descending());
-            return new Numeric(ComputedSort.of(field, sortField), format, field.isSinglePrecision(), criterion.format() != null);
+            return new Numeric(
+                    ComputedSort.of(field, sortField), format, field.isSinglePrecision(), criterion.format() != null);
         }
 
         @Override
@@ -165,7 +169,8 @@ sealed interface SortKey {
     }
 
     record Bytes(SortField sortField, ValueFormat format) implements SortKey {
-        static Bytes of(Order.Criterion criterion, MappedField field, ValueFormat format, @Nullable NestedValues nested) {
+        static Bytes of(
+                Order.Criterion criterion, MappedField field, ValueFormat format, @Nullable NestedValues nested) {
             if (!(criterion.missingFirst() || criterion.missing().equals("_last"))
                     || criterion.mode().compareTo(Order.Mode.MAX) > 0) {
                 throw Options.illegal(
@@ -175,19 +180,25 @@ sealed interface SortKey {
             Object missing =
                     criterion.missingFirst() != criterion.descending() ? SortField.STRING_FIRST : SortField.STRING_LAST;
             boolean greatest = criterion.mode() == Order.Mode.MAX;
-            return new Bytes(ComputedSort.of(field, nested == null
-                            ? new SortedSetSortField(field.name(),
-                                    criterion.descending(),
-                                    greatest ? SortedSetSelector.Type.MAX : SortedSetSelector.Type.MIN,
-                                    missing)
-                            : new ToParentBlockJoinSortField(field.name(),
-                                    SortField.Type.STRING,
-                                    criterion.descending(),
-                                    greatest,
-                                    missing,
-                                    greatest ? SortField.STRING_FIRST : SortField.STRING_LAST,
-                                    nested.parents(),
-                                    nested.children())), format);
+            return new Bytes(
+                    ComputedSort.of(
+                            field,
+                            nested == null
+                                    ? new SortedSetSortField(
+                                            field.name(),
+                                            criterion.descending(),
+                                            greatest ? SortedSetSelector.Type.MAX : SortedSetSelector.Type.MIN,
+                                            missing)
+                                    : new ToParentBlockJoinSortField(
+                                            field.name(),
+                                            SortField.Type.STRING,
+                                            criterion.descending(),
+                                            greatest,
+                                            missing,
+                                            greatest ? SortField.STRING_FIRST : SortField.STRING_LAST,
+                                            nested.parents(),
+                                            nested.children())),
+                    format);
         }
 
         @Override

@@ -1,17 +1,26 @@
 package io.cleave.engine.search.query;
 
-import io.cleave.engine.support.wire.WireReader;
-import org.jspecify.annotations.Nullable;
 import io.cleave.engine.support.wire.Codec;
+import io.cleave.engine.support.wire.WireReader;
 import io.cleave.engine.support.wire.WireWriter;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A document that a query refers to.
  *
  * @param paths the parts of its source that are needed, or none for all of it
  */
-public record DocumentAddress(String index, String id, @Nullable String routing, List<String> paths) {
-static final Codec<DocumentAddress> CODEC = new Codec<>(
-(out, address) -> out.writeString(address.index).writeString(address.id).writeOptional(address.routing, WireWriter::writeString).writeList(address.paths, WireWriter::writeString),
-in -> new DocumentAddress(in.readString(), in.readString(), in.readOptional(WireReader::readString), in.readList(WireReader::readString)));
+public record DocumentAddress(
+        String index, String id, @Nullable String routing, List<String> paths) {
+    static final Codec<DocumentAddress> CODEC = new Codec<>(
+            (out, address) -> out.writeString(address.index)
+                    .writeString(address.id)
+                    .writeOptional(address.routing, WireWriter::writeString)
+                    .writeList(address.paths, WireWriter::writeString),
+            in -> new DocumentAddress(
+                    in.readString(),
+                    in.readString(),
+                    in.readOptional(WireReader::readString),
+                    in.readList(WireReader::readString)));
 }

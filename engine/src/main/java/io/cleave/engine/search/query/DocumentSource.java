@@ -1,10 +1,12 @@
 package io.cleave.engine.search.query;
 
-import org.jspecify.annotations.Nullable;
 import org.apache.lucene.util.BytesRef;
+import org.jspecify.annotations.Nullable;
+
 /** Reads the documents that queries refer to, with the rights of whoever searches. */
 @FunctionalInterface
 public interface DocumentSource {
-/** The whole source, or null if there is no such document that the caller may see. */
-@Nullable BytesRef sourceOf(DocumentAddress address);
+    /** The whole source, or null if there is no such document that the caller may see. */
+    @Nullable
+    BytesRef sourceOf(DocumentAddress address);
 }

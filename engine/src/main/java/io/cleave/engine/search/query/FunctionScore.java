@@ -4,16 +4,11 @@ import io.cleave.engine.support.json.Options;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.DoubleBinaryOperator;
 import org.apache.lucene.index.LeafReaderContext;
-import org.apache.lucene.queries.function.FunctionScoreQuery;
-import org.apache.lucene.search.ConstantScoreQuery;
 import org.apache.lucene.search.DoubleValues;
 import org.apache.lucene.search.DoubleValuesSource;
 import org.apache.lucene.search.IndexSearcher;
-import org.apache.lucene.search.MatchAllDocsQuery;
-import org.apache.lucene.search.Query;
 import org.jspecify.annotations.Nullable;
 
 /** A query's scores, combined with functions of each document. */
@@ -49,8 +44,6 @@ final class FunctionScore extends DoubleValuesSource {
         this.withQuery = withQuery;
         this.maxBoost = maxBoost;
     }
-
-    
 
     @Override
     public DoubleValues getValues(LeafReaderContext leaf, DoubleValues scores) throws IOException {

@@ -1,15 +1,20 @@
 package io.cleave.engine.search.query;
 
+import io.cleave.engine.schema.mapping.MappedField;
+import io.cleave.engine.schema.mapping.TermField;
 import io.cleave.engine.support.json.Options;
 import org.apache.lucene.search.Query;
-import io.cleave.engine.schema.mapping.TermField;
-import io.cleave.engine.schema.mapping.MappedField;
+
 /** The {@code fuzzy} query. */
 record FuzzyClause(String field, String value, Fuzziness fuzziness) implements FieldClause {
-static Clause read(String field, Options options) { return new FuzzyClause(field, TermPatterns.read(options, "value"), Fuzziness.parse(options, "", "transpositions")); }
+    static Clause read(String field, Options options) {
+        return new FuzzyClause(
+                field, TermPatterns.read(options, "value"), Fuzziness.parse(options, "", "transpositions"));
+    }
 
-@Override public Query build(MappedField mapped, QueryContext context) {
-TermField terms = TermPatterns.termField(mapped, "fuzzy");
-return fuzziness.of(terms, terms.term(TermPatterns.bounded(value, context)), context);
-}
+    @Override
+    public Query build(MappedField mapped, QueryContext context) {
+        TermField terms = TermPatterns.termField(mapped, "fuzzy");
+        return fuzziness.of(terms, terms.term(TermPatterns.bounded(value, context)), context);
+    }
 }

@@ -1,13 +1,8 @@
 package io.cleave.engine.search.query;
 
 import io.cleave.engine.schema.mapping.Ability;
-import static java.util.Objects.requireNonNullElse;
-
-import io.cleave.engine.schema.mapping.Bounds;
-import io.cleave.engine.schema.mapping.DateField;
 import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.TermField;
-import io.cleave.engine.schema.mapping.TextField;
 import io.cleave.engine.support.json.Options;
 import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.model.error.CleaveException;
@@ -21,7 +16,6 @@ import org.apache.lucene.index.Term;
 import org.apache.lucene.search.BooleanClause;
 import org.apache.lucene.search.BooleanQuery;
 import org.apache.lucene.search.FuzzyQuery;
-import org.apache.lucene.search.MatchAllDocsQuery;
 import org.apache.lucene.search.MatchNoDocsQuery;
 import org.apache.lucene.search.MultiPhraseQuery;
 import org.apache.lucene.search.PhraseQuery;
@@ -48,7 +42,10 @@ record Match(
         int slop,
         int maxExpansions,
         @Nullable Fuzziness fuzziness,
-        @Nullable String analyzer, @Nullable Boolean lenient, boolean synonymPhrases, ZoneId zone) {
+        @Nullable String analyzer,
+        @Nullable Boolean lenient,
+        boolean synonymPhrases,
+        ZoneId zone) {
 
     /** The four match queries. */
     enum Kind {
@@ -61,20 +58,19 @@ record Match(
         boolean isPhrase() {
             return this == PHRASE || this == PHRASE_PREFIX;
         }
-
-        
     }
 
     static Clause ifNoTerms(Options options) {
-        return options.oneOf("zero_terms_query", "none", "all").equals("all")
-                ? FixedClause.ALL : FixedClause.NONE;
+        return options.oneOf("zero_terms_query", "none", "all").equals("all") ? FixedClause.ALL : FixedClause.NONE;
     }
 
     static BooleanClause.Occur operator(Options options, String key) {
         return options.oneOf(key, "or", "and").equals("and") ? BooleanClause.Occur.MUST : BooleanClause.Occur.SHOULD;
     }
 
-    static @Nullable Boolean lenient(Options options) { return options.has("lenient") ? (Boolean) options.flag("lenient", false) : null; }
+    static @Nullable Boolean lenient(Options options) {
+        return options.has("lenient") ? (Boolean) options.flag("lenient", false) : null;
+    }
 
     static Match parse(Kind kind, Options options) {
         boolean fuzzy = options.has("fuzziness");
@@ -89,7 +85,8 @@ record Match(
                 options.integer("slop", 0, 0, Integer.MAX_VALUE),
                 fuzziness.maxExpansions(),
                 fuzzy ? fuzziness : null,
-                options.string("analyzer"), lenient(options),
+                options.string("analyzer"),
+                lenient(options),
                 options.flag("auto_generate_synonyms_phrase_query", true),
                 ZoneOffset.UTC);
     }
@@ -102,7 +99,8 @@ record Match(
                 TermField terms = TermPatterns.termField(field, fuzziness == null ? "phrase prefix" : "fuzzy");
                 return analysed(terms, value.toString(), term -> termQuery(terms, term.bytes(), context), context);
             }
-            return field.require(Ability.TERM).typedQuery(value, zone, context.now()); });
+            return field.require(Ability.TERM).typedQuery(value, zone, context.now());
+        });
     }
 
     /** Matches nothing where the field cannot hold the value, if that is allowed. */
@@ -125,7 +123,9 @@ record Match(
     }
 
     Analyzer analyzerFor(TermField field, QueryContext context) {
-        return analyzer == null ? field.searchAnalyzer(kind.isPhrase()) : context.mapping().analysis().analyzer(analyzer);
+        return analyzer == null
+                ? field.searchAnalyzer(kind.isPhrase())
+                : context.mapping().analysis().analyzer(analyzer);
     }
 
     @Nullable
@@ -194,18 +194,23 @@ record Match(
 
     Match withSlop(int other) {
         return new Match(
-                kind,
-                operator,
-                minimum,
-                other,
-                maxExpansions,
-                fuzziness,
-                analyzer,
-                lenient,
-                synonymPhrases, zone); }
+                kind, operator, minimum, other, maxExpansions, fuzziness, analyzer, lenient, synonymPhrases, zone);
+    }
 
-/** The same on these fields. Where {@code *} chose them, those that cannot hold the text are passed over. */
-Match over(WeightedFields fields) {
-return lenient != null ? this : new Match(kind, operator, minimum, slop, maxExpansions, fuzziness, analyzer, fields.everything(), synonymPhrases, zone);
-}
+    /** The same on these fields. Where {@code *} chose them, those that cannot hold the text are passed over. */
+    Match over(WeightedFields fields) {
+        return lenient != null
+                ? this
+                : new Match(
+                        kind,
+                        operator,
+                        minimum,
+                        slop,
+                        maxExpansions,
+                        fuzziness,
+                        analyzer,
+                        fields.everything(),
+                        synonymPhrases,
+                        zone);
+    }
 }

@@ -1,8 +1,5 @@
 package io.cleave.engine.search.query;
 
-import static java.util.Objects.requireNonNullElse;
-
-import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.TermField;
 import io.cleave.engine.support.json.Options;
 import java.util.LinkedHashMap;
@@ -38,8 +35,6 @@ record MultiMatch(Type type, float tieBreaker) {
         return new MultiMatch(type, (float) options.number("tie_breaker", type.tieBreaker));
     }
 
-    
-
     @Nullable
     Query on(WeightedFields fields, Match match, Object value, QueryContext context) {
         if (type != Type.CROSS_FIELDS
@@ -68,8 +63,7 @@ record MultiMatch(Type type, float tieBreaker) {
 
     private Query blend(Term term, Map<TermField, Float> group) {
         Map<Term, Float> boosts = new LinkedHashMap<>();
-        group.forEach((field, boost) ->
-                boosts.put(new Term(field.name(), field.indexedAs(term.bytes())), boost));
+        group.forEach((field, boost) -> boosts.put(new Term(field.name(), field.indexedAs(term.bytes())), boost));
         return new BlendedTerm(boosts, tieBreaker);
     }
 }

@@ -43,9 +43,12 @@ public final class QueryContext {
     private int clauses;
 
     /** The {@code index} is the collection's name. */
-    public QueryContext(Mapping mapping, String index, long now) { this(mapping, index, now, Lookups.NONE); }
+    public QueryContext(Mapping mapping, String index, long now) {
+        this(mapping, index, now, Lookups.NONE);
+    }
 
-public QueryContext(Mapping mapping, String index, long now, Lookups lookups) { this.lookups = lookups;
+    public QueryContext(Mapping mapping, String index, long now, Lookups lookups) {
+        this.lookups = lookups;
         this.mapping = mapping;
         this.index = index;
         this.now = now;
@@ -62,25 +65,30 @@ public QueryContext(Mapping mapping, String index, long now, Lookups lookups) { 
     }
 
     static CleaveException unbuildable(RuntimeException failure) {
-return new CleaveException(ErrorCode.QUERY_SHARD, "failed to create query: %.300s".formatted(failure.getMessage()));
-}
+        return new CleaveException(
+                ErrorCode.QUERY_SHARD, "failed to create query: %.300s".formatted(failure.getMessage()));
+    }
 
-/** For a query among options that only a shard reads, such as those of a highlight. */
-public Query build(Object json) { return build(json instanceof Clause clause ? clause : Clause.parse(json)); }
+    /** For a query among options that only a shard reads, such as those of a highlight. */
+    public Query build(Object json) {
+        return build(json instanceof Clause clause ? clause : Clause.parse(json));
+    }
 
-public Query build(Clause clause) {
-if (++clauses > 4 * MAX_CLAUSES) { throw tooManyClauses(); }
-try {
-int before = clauses;
-Query query = clause.build(this);
-// The clauses of a compound query have been charged one by one.
-return clauses == before ? QueryFootprint.charged(query) : query;
-} catch (IndexSearcher.TooManyClauses _) {
-throw tooManyClauses();
-} catch (IllegalArgumentException | TooComplexToDeterminizeException failure) {
-throw unbuildable(failure);
-}
-}
+    public Query build(Clause clause) {
+        if (++clauses > 4 * MAX_CLAUSES) {
+            throw tooManyClauses();
+        }
+        try {
+            int before = clauses;
+            Query query = clause.build(this);
+            // The clauses of a compound query have been charged one by one.
+            return clauses == before ? QueryFootprint.charged(query) : query;
+        } catch (IndexSearcher.TooManyClauses _) {
+            throw tooManyClauses();
+        } catch (IllegalArgumentException | TooComplexToDeterminizeException failure) {
+            throw unbuildable(failure);
+        }
+    }
 
     /** Builds a query for the documents of a nested object, or of the root. */
     public Query buildWithin(MappedObject inner, Object json) {
@@ -115,8 +123,6 @@ throw unbuildable(failure);
         return List.copyOf(innerQueries);
     }
 
-    
-
     static Query boosted(Query query, float boost) {
         return boost == 1 ? query : new BoostQuery(query, boost);
     }
@@ -150,11 +156,15 @@ throw unbuildable(failure);
     }
 
     /** The query without the documents that the search may not see. It is for a query that can fail on one. */
-public Query visibleOf(Query query) { return visible == null ? query : filtered(query, visible.withNested()); }
+    public Query visibleOf(Query query) {
+        return visible == null ? query : filtered(query, visible.withNested());
+    }
 
-Lookups lookups() { return lookups; }
+    Lookups lookups() {
+        return lookups;
+    }
 
-/** Null if every document is. */
+    /** Null if every document is. */
     @Nullable
     VisibleDocuments visible() {
         return visible;

@@ -7,8 +7,6 @@ import io.cleave.engine.schema.mapping.Bounds;
 import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.schema.mapping.TermField;
-import io.cleave.engine.support.json.Options;
-import io.cleave.engine.support.time.DateMath;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import java.time.ZoneId;
@@ -43,7 +41,10 @@ final class QueryString extends QueryParser {
     private QueryString(QueryStringClause clause, QueryContext context) {
         super(UNNAMED, Analysis.KEYWORD);
         this.context = context;
-        zone = clause.given().words().zone(); typed = new TypedText(clause.given(), context); workLimit = clause.workLimit(); allowsLeadingWildcard = clause.allowsLeadingWildcard();
+        zone = clause.given().words().zone();
+        typed = new TypedText(clause.given(), context);
+        workLimit = clause.workLimit();
+        allowsLeadingWildcard = clause.allowsLeadingWildcard();
         setSplitOnWhitespace(false);
         setDefaultOperator(typed.given.operator() == BooleanClause.Occur.MUST ? AND_OPERATOR : OR_OPERATOR);
     }
@@ -51,14 +52,17 @@ final class QueryString extends QueryParser {
     static Query build(QueryStringClause clause, QueryContext context) {
         QueryString parser = new QueryString(clause, context);
         try {
-            Query parsed = clause.given().text().isBlank() ? null : parser.parse(clause.given().text());
+            Query parsed = clause.given().text().isBlank()
+                    ? null
+                    : parser.parse(clause.given().text());
             return parser.typed.finish(parsed);
         } catch (ParseException failure) {
             if (failure.getCause() instanceof IndexSearcher.TooManyClauses) {
                 throw QueryContext.tooManyClauses();
             }
             throw new CleaveException(
-                    ErrorCode.QUERY_SHARD, "Failed to parse query [%.300s]".formatted(clause.given().text()));
+                    ErrorCode.QUERY_SHARD,
+                    "Failed to parse query [%.300s]".formatted(clause.given().text()));
         }
     }
 

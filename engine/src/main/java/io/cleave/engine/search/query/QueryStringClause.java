@@ -1,15 +1,22 @@
 package io.cleave.engine.search.query;
 
 import io.cleave.engine.support.json.Options;
-import org.apache.lucene.search.Query;
 import io.cleave.engine.support.time.DateMath;
+import org.apache.lucene.search.Query;
+
 /** The {@code query_string} query, and so {@code ?q=}. */
 record QueryStringClause(TypedText.Given given, int workLimit, boolean allowsLeadingWildcard) implements Clause {
-static Clause read(Options options) {
-options.oneOf("enable_position_increments", "true");
-options.oneOf("escape", "false");
-return new QueryStringClause(TypedText.Given.read(options, MultiMatch.parse(options), DateMath.zone(options)), TermPatterns.workLimit(options), options.flag("allow_leading_wildcard", true));
-}
+    static Clause read(Options options) {
+        options.oneOf("enable_position_increments", "true");
+        options.oneOf("escape", "false");
+        return new QueryStringClause(
+                TypedText.Given.read(options, MultiMatch.parse(options), DateMath.zone(options)),
+                TermPatterns.workLimit(options),
+                options.flag("allow_leading_wildcard", true));
+    }
 
-@Override public Query build(QueryContext context) { return QueryString.build(this, context); }
+    @Override
+    public Query build(QueryContext context) {
+        return QueryString.build(this, context);
+    }
 }

@@ -2,8 +2,6 @@ package io.cleave.engine.search.query;
 
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
-import org.apache.lucene.search.MatchAllDocsQuery;
-import org.apache.lucene.search.MatchNoDocsQuery;
 
 /** The query types, by name. */
 final class QueryTypes {
@@ -12,29 +10,29 @@ final class QueryTypes {
     static QueryType named(String name) {
         return switch (name) {
             case "match_all" -> (_, _) -> FixedClause.ALL;
-case "match_none" -> (_, _) -> FixedClause.NONE;
-case "match" -> MatchClause.of(Match.Kind.WORDS);
-case "match_phrase" -> MatchClause.of(Match.Kind.PHRASE);
-case "match_phrase_prefix" -> MatchClause.of(Match.Kind.PHRASE_PREFIX);
-case "match_bool_prefix" -> MatchClause.of(Match.Kind.WORDS_PREFIX);
-case "multi_match" -> QueryType.leaf(MultiMatchClause::read);
-case "query_string" -> QueryType.leaf(QueryStringClause::read);
-case "simple_query_string" -> QueryType.leaf(SimpleQueryString::read);
-case "term" -> QueryType.onField("value", TermClause::read);
-case "terms" -> QueryType.leaf(TermsClause::read);
-case "range" -> QueryType.onField("range", RangeClause::read);
-case "exists" -> QueryType.leaf(ExistsClause::read);
-case "ids" -> QueryType.leaf(TermsClause::readIds);
-case "prefix" -> QueryType.onField("value", PrefixClause::read);
-case "wildcard" -> QueryType.onField("value", WildcardClause::read);
-case "regexp" -> QueryType.onField("value", RegexpClause::read);
-case "fuzzy" -> QueryType.onField("value", FuzzyClause::read);
-case "bool" -> BoolClause::read;
-case "constant_score" -> ConstantScoreClause::read;
-case "dis_max" -> DisMaxClause::read;
-case "boosting" -> BoostingClause::read;
-case "function_score" -> FunctionScoreClause::read;
-case "nested" -> NestedClause::read;
+            case "match_none" -> (_, _) -> FixedClause.NONE;
+            case "match" -> MatchClause.of(Match.Kind.WORDS);
+            case "match_phrase" -> MatchClause.of(Match.Kind.PHRASE);
+            case "match_phrase_prefix" -> MatchClause.of(Match.Kind.PHRASE_PREFIX);
+            case "match_bool_prefix" -> MatchClause.of(Match.Kind.WORDS_PREFIX);
+            case "multi_match" -> QueryType.leaf(MultiMatchClause::read);
+            case "query_string" -> QueryType.leaf(QueryStringClause::read);
+            case "simple_query_string" -> QueryType.leaf(SimpleQueryString::read);
+            case "term" -> QueryType.onField("value", TermClause::read);
+            case "terms" -> QueryType.leaf(TermsClause::read);
+            case "range" -> QueryType.onField("range", RangeClause::read);
+            case "exists" -> QueryType.leaf(ExistsClause::read);
+            case "ids" -> QueryType.leaf(TermsClause::readIds);
+            case "prefix" -> QueryType.onField("value", PrefixClause::read);
+            case "wildcard" -> QueryType.onField("value", WildcardClause::read);
+            case "regexp" -> QueryType.onField("value", RegexpClause::read);
+            case "fuzzy" -> QueryType.onField("value", FuzzyClause::read);
+            case "bool" -> BoolClause::read;
+            case "constant_score" -> ConstantScoreClause::read;
+            case "dis_max" -> DisMaxClause::read;
+            case "boosting" -> BoostingClause::read;
+            case "function_score" -> FunctionScoreClause::read;
+            case "nested" -> NestedClause::read;
             default -> throw new CleaveException(ErrorCode.PARSING, "unknown query [%s]".formatted(name));
         };
     }

@@ -1,15 +1,17 @@
 package io.cleave.engine.search.query;
 
-import org.apache.lucene.search.RegexpQuery;
+import io.cleave.engine.schema.mapping.MappedField;
+import io.cleave.engine.schema.mapping.TermField;
 import io.cleave.engine.support.json.Options;
+import java.util.Map;
 import org.apache.lucene.index.Term;
 import org.apache.lucene.search.Query;
-import io.cleave.engine.schema.mapping.TermField;
-import io.cleave.engine.schema.mapping.MappedField;
+import org.apache.lucene.search.RegexpQuery;
 import org.apache.lucene.util.automaton.RegExp;
-import java.util.Map;
+
 /** The {@code regexp} query. */
-record RegexpClause(String field, String pattern, int syntax, boolean ignoreCase, int workLimit) implements FieldClause {
+record RegexpClause(String field, String pattern, int syntax, boolean ignoreCase, int workLimit)
+        implements FieldClause {
     @SuppressWarnings("deprecation") // Elasticsearch's syntax has the complement operator.
     private static final Map<String, Integer> REGEXP_FLAGS = Map.of(
             "ALL",
@@ -29,12 +31,24 @@ record RegexpClause(String field, String pattern, int syntax, boolean ignoreCase
             "",
             RegExp.NONE);
 
-static Clause read(String field, Options options) {
-return new RegexpClause(field, TermPatterns.read(options, "value"), TermPatterns.flags(options, options.string("flags", "ALL"), REGEXP_FLAGS), options.flag("case_insensitive", false), TermPatterns.workLimit(options));
-}
+    static Clause read(String field, Options options) {
+        return new RegexpClause(
+                field,
+                TermPatterns.read(options, "value"),
+                TermPatterns.flags(options, options.string("flags", "ALL"), REGEXP_FLAGS),
+                options.flag("case_insensitive", false),
+                TermPatterns.workLimit(options));
+    }
 
-@Override public Query build(MappedField mapped, QueryContext context) {
-TermField terms = TermPatterns.termField(mapped, "regexp");
-return terms.matching(new RegexpQuery(new Term(terms.name(), terms.term(TermPatterns.bounded(pattern, context))), syntax, ignoreCase ? RegExp.CASE_INSENSITIVE : 0, RegexpQuery.DEFAULT_PROVIDER, workLimit, terms.multiTermRewrite()));
-}
+    @Override
+    public Query build(MappedField mapped, QueryContext context) {
+        TermField terms = TermPatterns.termField(mapped, "regexp");
+        return terms.matching(new RegexpQuery(
+                new Term(terms.name(), terms.term(TermPatterns.bounded(pattern, context))),
+                syntax,
+                ignoreCase ? RegExp.CASE_INSENSITIVE : 0,
+                RegexpQuery.DEFAULT_PROVIDER,
+                workLimit,
+                terms.multiTermRewrite()));
+    }
 }

@@ -1,9 +1,8 @@
 package io.cleave.engine.search.query;
 
-import io.cleave.engine.schema.mapping.Ability;
 import com.dynatrace.hash4j.hashing.Hashing;
 import io.cleave.engine.schema.format.MetaFields;
-import io.cleave.engine.schema.mapping.DateField;
+import io.cleave.engine.schema.mapping.Ability;
 import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.ValueFormat;
 import io.cleave.engine.support.json.Options;
@@ -59,12 +58,15 @@ interface ScoreFunction {
         return format;
     }
 
-    private static SortedNumericDocValues valuesOf(String name, LeafReader segment, QueryContext context) throws IOException {
-MappedField field = context.mapping().field(name);
-return field == null ? DocValues.getSortedNumeric(segment, name) : DocValues.getSortedNumeric(field.valuesIn(segment), field.name());
-}
+    private static SortedNumericDocValues valuesOf(String name, LeafReader segment, QueryContext context)
+            throws IOException {
+        MappedField field = context.mapping().field(name);
+        return field == null
+                ? DocValues.getSortedNumeric(segment, name)
+                : DocValues.getSortedNumeric(field.valuesIn(segment), field.name());
+    }
 
-private static ScoreFunction fieldValue(Options options, QueryContext context) {
+    private static ScoreFunction fieldValue(Options options, QueryContext context) {
         String name = options.requiredString("field");
         ValueFormat format = numbers(name, context);
         float factor = (float) options.number("factor", 1);
@@ -85,7 +87,9 @@ private static ScoreFunction fieldValue(Options options, QueryContext context) {
             default -> value -> value;
         };
         return segment -> {
-            SortedNumericDocValues values = valuesOf(name, segment, context); return doc -> { double value = values.advanceExact(doc) ? format.toDouble(values.nextValue()) : missing;
+            SortedNumericDocValues values = valuesOf(name, segment, context);
+            return doc -> {
+                double value = values.advanceExact(doc) ? format.toDouble(values.nextValue()) : missing;
                 if (Double.isNaN(value)) {
                     throw Options.illegal(
                             "Missing value for field [%s]: give [missing] to field_value_factor".formatted(name));

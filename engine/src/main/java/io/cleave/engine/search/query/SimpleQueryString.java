@@ -39,20 +39,22 @@ final class SimpleQueryString extends SimpleQueryParser {
     }
 
     private record Read(TypedText.Given given, int flags) implements Clause {
-@Override public Query build(QueryContext context) {
-TypedText typed = new TypedText(given, context);
-Query parsed = new SimpleQueryString(typed, flags).parse(given.text());
-checkDepth(parsed, 0);
-return typed.finish(parsed);
-}
-}
+        @Override
+        public Query build(QueryContext context) {
+            TypedText typed = new TypedText(given, context);
+            Query parsed = new SimpleQueryString(typed, flags).parse(given.text());
+            checkDepth(parsed, 0);
+            return typed.finish(parsed);
+        }
+    }
 
-static Clause read(Options options) {
+    static Clause read(Options options) {
         // The official clients send the flags back as the number that stands for all.
         int flags = TermPatterns.flags(options, options.string("flags", "ALL").replace("-1", "ALL"), FLAGS);
-        TypedText.Given given = TypedText.Given.read(options, new MultiMatch(MultiMatch.Type.MOST_FIELDS, 1), ZoneOffset.UTC);
-char other = given.operator() == BooleanClause.Occur.MUST ? '|' : '+';
-if (given.text().chars().filter(letter -> letter == other).count() > MAX_OTHER_OPERATORS) {
+        TypedText.Given given =
+                TypedText.Given.read(options, new MultiMatch(MultiMatch.Type.MOST_FIELDS, 1), ZoneOffset.UTC);
+        char other = given.operator() == BooleanClause.Occur.MUST ? '|' : '+';
+        if (given.text().chars().filter(letter -> letter == other).count() > MAX_OTHER_OPERATORS) {
             throw Options.illegal("a simple query string may hold [%c], which nests the query, at most %d times"
                     .formatted(other, MAX_OTHER_OPERATORS));
         }

@@ -14,17 +14,14 @@ import org.apache.lucene.index.Term;
 import org.apache.lucene.search.AutomatonQuery;
 import org.apache.lucene.search.PrefixQuery;
 import org.apache.lucene.search.Query;
-import org.apache.lucene.search.RegexpQuery;
 import org.apache.lucene.util.BytesRef;
 import org.apache.lucene.util.automaton.Automata;
 import org.apache.lucene.util.automaton.Automaton;
 import org.apache.lucene.util.automaton.Operations;
-import org.apache.lucene.util.automaton.RegExp;
 
 /** Queries for the terms that fit a pattern. */
 final class TermPatterns {
     private static final int WORK_LIMIT = Operations.DEFAULT_DETERMINIZE_WORK_LIMIT;
-
 
     private TermPatterns() {}
 
@@ -38,13 +35,9 @@ final class TermPatterns {
                         .formatted(type, field.name(), field.type()));
     }
 
-    
-
     static Query prefix(TermField field, BytesRef prefix) {
         return field.matching(new PrefixQuery(new Term(field.name(), prefix), field.multiTermRewrite()));
     }
-
-    
 
     static Query wildcard(TermField field, String pattern, boolean ignoreCase) {
         List<Automaton> parts = new ArrayList<>();
@@ -70,10 +63,10 @@ final class TermPatterns {
     }
 
     /** Reads a pattern, and how it is to be scored. */
-static String read(Options options, String key) {
-options.oneOf("rewrite", "constant_score_blended", "constant_score");
-return options.requiredString(key);
-}
+    static String read(Options options, String key) {
+        options.oneOf("rewrite", "constant_score_blended", "constant_score");
+        return options.requiredString(key);
+    }
 
     static String bounded(String pattern, QueryContext context) {
         int limit = context.mapping().limit("index.max_regex_length", 1000);

@@ -1,29 +1,42 @@
 package io.cleave.engine.search.query;
 
-import io.cleave.engine.support.json.Options;
-import java.util.List;
 import io.cleave.engine.schema.format.MetaFields;
-import org.apache.lucene.search.Query;
 import io.cleave.engine.schema.mapping.Ability;
 import io.cleave.engine.schema.mapping.MappedField;
+import io.cleave.engine.support.json.Options;
+import java.util.List;
 import java.util.Map;
+import org.apache.lucene.search.Query;
+
 /** The {@code terms} query, and {@code ids}. */
 record TermsClause(String field, List<Object> values) implements FieldClause {
-static Clause read(Options options) {
-Options common = options.split("boost", "_name");
-String field = options.soleKey("field");
-Object given = options.required(field);
-if (!(given instanceof List || given instanceof Map)) { throw options.refusal("needs an array of values, or a look-up, for [%s]".formatted(field)); }
-return Labelled.of(given instanceof Map ? TermsLookup.read(field, Options.of("terms", given)) : new TermsClause(field, Options.of("terms", Map.of(field, given)).scalars(field)), common);
-}
+    static Clause read(Options options) {
+        Options common = options.split("boost", "_name");
+        String field = options.soleKey("field");
+        Object given = options.required(field);
+        if (!(given instanceof List || given instanceof Map)) {
+            throw options.refusal("needs an array of values, or a look-up, for [%s]".formatted(field));
+        }
+        return Labelled.of(
+                given instanceof Map
+                        ? TermsLookup.read(field, Options.of("terms", given))
+                        : new TermsClause(
+                                field, Options.of("terms", Map.of(field, given)).scalars(field)),
+                common);
+    }
 
-static Clause readIds(Options options) { return new TermsClause(MetaFields.KEY, options.scalars("values")); }
+    static Clause readIds(Options options) {
+        return new TermsClause(MetaFields.KEY, options.scalars("values"));
+    }
 
-@Override public Query build(MappedField mapped, QueryContext context) {
-int limit = context.mapping().limit("index.max_terms_count", 65_536);
-if (values.size() > limit && !field.equals(MetaFields.KEY)) {
-throw Options.illegal("The number of terms [%d] used in the Terms Query request has exceeded the allowed maximum of [%d]: see [index.max_terms_count]".formatted(values.size(), limit));
-}
-return mapped.require(Ability.TERM).termsQuery(values, context.now());
-}
+    @Override
+    public Query build(MappedField mapped, QueryContext context) {
+        int limit = context.mapping().limit("index.max_terms_count", 65_536);
+        if (values.size() > limit && !field.equals(MetaFields.KEY)) {
+            throw Options.illegal(
+                    "The number of terms [%d] used in the Terms Query request has exceeded the allowed maximum of [%d]: see [index.max_terms_count]"
+                            .formatted(values.size(), limit));
+        }
+        return mapped.require(Ability.TERM).termsQuery(values, context.now());
+    }
 }

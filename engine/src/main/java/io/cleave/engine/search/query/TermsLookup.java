@@ -1,34 +1,41 @@
 package io.cleave.engine.search.query;
 
+import io.cleave.engine.support.json.Json;
 import io.cleave.engine.support.json.Options;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.cleave.engine.support.json.Json;
-import org.apache.lucene.util.BytesRef;
-import java.util.stream.Stream;
 import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.lucene.util.BytesRef;
+import org.jspecify.annotations.Nullable;
+
 /** A {@code terms} query whose values are in a document. */
 record TermsLookup(String field, DocumentAddress document) implements Unresolved {
-static Clause read(String field, Options options) {
-DocumentAddress document = new DocumentAddress(options.requiredString("index"), options.requiredString("id"), options.string("routing"), List.of(options.requiredString("path")));
-// Stored fields are read from the source.
-var _ = options.flag("store", false);
-options.done();
-return new TermsLookup(field, document);
-}
+    static Clause read(String field, Options options) {
+        DocumentAddress document = new DocumentAddress(
+                options.requiredString("index"),
+                options.requiredString("id"),
+                options.string("routing"),
+                List.of(options.requiredString("path")));
+        // Stored fields are read from the source.
+        var _ = options.flag("store", false);
+        options.done();
+        return new TermsLookup(field, document);
+    }
 
-@Override public Clause resolved(Lookups lookups) {
-BytesRef source = lookups.source(document);
-return new TermsClause(field, source == null ? List.of() : scalarsIn(Json.read(source)).toList());
-}
+    @Override
+    public Clause resolved(Lookups lookups) {
+        BytesRef source = lookups.source(document);
+        return new TermsClause(
+                field, source == null ? List.of() : scalarsIn(Json.read(source)).toList());
+    }
 
-/** The source has been cut down to the path. */
-static Stream<Object> scalarsIn(@Nullable Object json) {
-return switch (json) {
-case null -> Stream.empty();
-case List<?> list -> list.stream().flatMap(TermsLookup::scalarsIn);
-case Map<?, ?> object -> object.values().stream().flatMap(TermsLookup::scalarsIn);
-default -> Stream.of(json);
-};
-}
+    /** The source has been cut down to the path. */
+    static Stream<Object> scalarsIn(@Nullable Object json) {
+        return switch (json) {
+            case null -> Stream.empty();
+            case List<?> list -> list.stream().flatMap(TermsLookup::scalarsIn);
+            case Map<?, ?> object -> object.values().stream().flatMap(TermsLookup::scalarsIn);
+            default -> Stream.of(json);
+        };
+    }
 }

@@ -1,14 +1,13 @@
 package io.cleave.engine.search.query;
 
-import java.util.List;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.TermField;
 import io.cleave.engine.support.json.Options;
 import java.time.ZoneId;
+import java.util.List;
 import java.util.function.Function;
-import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.index.Term;
 import org.apache.lucene.search.BooleanClause;
 import org.apache.lucene.search.MatchNoDocsQuery;
@@ -21,41 +20,78 @@ final class TypedText {
     private static final int MAX_NESTING = 64;
 
     final Given given;
-final WeightedFields defaults;
+    final WeightedFields defaults;
 
     private final QueryContext context;
     private final Match words;
     private final Match phrases;
     /** The text and its options. */
-record Given(String text, List<String> fields, MultiMatch multi, Match words, Match phrases, Fuzziness fuzziness, @Nullable String minimum, String quoteSuffix, boolean analyzesPrefixes) {
-static Given read(Options options, MultiMatch multi, ZoneId zone) {
-String text = options.requiredString("query");
-checkNesting(text);
-BooleanClause.Occur operator = Match.operator(options, "default_operator");
-Fuzziness fuzziness = Fuzziness.parse(options, "fuzzy_", "fuzzy_transpositions");
-String analyzer = options.string("analyzer");
-String quoted = options.string("quote_analyzer");
-Boolean lenient = Match.lenient(options);
-boolean synonymPhrases = options.flag("auto_generate_synonyms_phrase_query", true);
-int slop = options.integer("phrase_slop", 0, 0, Integer.MAX_VALUE);
-return new Given(text, options.strings(options.has("default_field") ? "default_field" : "fields"), multi,
-new Match(multi.type().kind, operator, null, slop, fuzziness.maxExpansions(), null, analyzer, lenient, synonymPhrases, zone),
-new Match(Match.Kind.PHRASE, operator, null, slop, 0, null, quoted == null ? analyzer : quoted, lenient, synonymPhrases, zone),
-fuzziness, options.string("minimum_should_match"), options.string("quote_field_suffix", ""), options.flag("analyze_wildcard", false));
-}
+    record Given(
+            String text,
+            List<String> fields,
+            MultiMatch multi,
+            Match words,
+            Match phrases,
+            Fuzziness fuzziness,
+            @Nullable String minimum,
+            String quoteSuffix,
+            boolean analyzesPrefixes) {
+        static Given read(Options options, MultiMatch multi, ZoneId zone) {
+            String text = options.requiredString("query");
+            checkNesting(text);
+            BooleanClause.Occur operator = Match.operator(options, "default_operator");
+            Fuzziness fuzziness = Fuzziness.parse(options, "fuzzy_", "fuzzy_transpositions");
+            String analyzer = options.string("analyzer");
+            String quoted = options.string("quote_analyzer");
+            Boolean lenient = Match.lenient(options);
+            boolean synonymPhrases = options.flag("auto_generate_synonyms_phrase_query", true);
+            int slop = options.integer("phrase_slop", 0, 0, Integer.MAX_VALUE);
+            return new Given(
+                    text,
+                    options.strings(options.has("default_field") ? "default_field" : "fields"),
+                    multi,
+                    new Match(
+                            multi.type().kind,
+                            operator,
+                            null,
+                            slop,
+                            fuzziness.maxExpansions(),
+                            null,
+                            analyzer,
+                            lenient,
+                            synonymPhrases,
+                            zone),
+                    new Match(
+                            Match.Kind.PHRASE,
+                            operator,
+                            null,
+                            slop,
+                            0,
+                            null,
+                            quoted == null ? analyzer : quoted,
+                            lenient,
+                            synonymPhrases,
+                            zone),
+                    fuzziness,
+                    options.string("minimum_should_match"),
+                    options.string("quote_field_suffix", ""),
+                    options.flag("analyze_wildcard", false));
+        }
 
-BooleanClause.Occur operator() { return words.operator(); }
-}
+        BooleanClause.Occur operator() {
+            return words.operator();
+        }
+    }
 
-TypedText(Given given, QueryContext context) {
-this.given = given;
-this.context = context;
-defaults = WeightedFields.of(given.fields, context);
-words = given.words.over(defaults);
-phrases = given.phrases.over(defaults);
-}
+    TypedText(Given given, QueryContext context) {
+        this.given = given;
+        this.context = context;
+        defaults = WeightedFields.of(given.fields, context);
+        words = given.words.over(defaults);
+        phrases = given.phrases.over(defaults);
+    }
 
-/** Both of Lucene's parsers recurse without a bound. */
+    /** Both of Lucene's parsers recurse without a bound. */
     private static void checkNesting(String text) {
         int depth = 0;
         for (int i = 0; i < text.length(); i++) {
@@ -91,7 +127,9 @@ phrases = given.phrases.over(defaults);
         return fields.best(
                 tieBreaker,
                 field -> match.on(
-                        requireNonNullElse(context.mapping().field(field.name() + given.quoteSuffix), field), phrase, context));
+                        requireNonNullElse(context.mapping().field(field.name() + given.quoteSuffix), field),
+                        phrase,
+                        context));
     }
 
     @Nullable
@@ -128,6 +166,7 @@ phrases = given.phrases.over(defaults);
     /** The text in lower case, or whatever else the field's analyser does letter by letter. */
     Term normalized(TermField field, String term) {
         return new Term(
-                field.name(), words.analyzerFor(field, context).normalize(field.name(), TermPatterns.bounded(term, context)));
+                field.name(),
+                words.analyzerFor(field, context).normalize(field.name(), TermPatterns.bounded(term, context)));
     }
 }

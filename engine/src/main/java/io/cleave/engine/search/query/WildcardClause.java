@@ -1,17 +1,23 @@
 package io.cleave.engine.search.query;
 
+import io.cleave.engine.schema.mapping.MappedField;
+import io.cleave.engine.schema.mapping.TermField;
 import io.cleave.engine.support.json.Options;
 import org.apache.lucene.search.Query;
-import io.cleave.engine.schema.mapping.TermField;
-import io.cleave.engine.schema.mapping.MappedField;
+
 /** The {@code wildcard} query. */
 record WildcardClause(String field, String pattern, boolean ignoreCase) implements FieldClause {
-static Clause read(String field, Options options) {
-return new WildcardClause(field, TermPatterns.read(options, options.has("wildcard") ? "wildcard" : "value"), options.flag("case_insensitive", false));
-}
+    static Clause read(String field, Options options) {
+        return new WildcardClause(
+                field,
+                TermPatterns.read(options, options.has("wildcard") ? "wildcard" : "value"),
+                options.flag("case_insensitive", false));
+    }
 
-@Override public Query build(MappedField mapped, QueryContext context) {
-TermField terms = TermPatterns.termField(mapped, "wildcard");
-return TermPatterns.wildcard(terms, terms.term(TermPatterns.bounded(pattern, context)).utf8ToString(), ignoreCase);
-}
+    @Override
+    public Query build(MappedField mapped, QueryContext context) {
+        TermField terms = TermPatterns.termField(mapped, "wildcard");
+        return TermPatterns.wildcard(
+                terms, terms.term(TermPatterns.bounded(pattern, context)).utf8ToString(), ignoreCase);
+    }
 }

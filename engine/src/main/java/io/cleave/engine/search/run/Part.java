@@ -21,9 +21,9 @@ public record Part(
         List<Slot> slots,
         @Nullable String hold) {
     /** The shards of the cluster at a position among several have ranks from that multiple of this on. */
-public static final int RANKS_OF_A_CLUSTER = 1 << 20;
+    public static final int RANKS_OF_A_CLUSTER = 1 << 20;
 
-public static final Codec<Part> CODEC = new Codec<>(
+    public static final Codec<Part> CODEC = new Codec<>(
             (out, part) -> out.writeString(part.collectionId)
                     .writeList(part.filters, (_, filter) -> out.writeBytes(Json.write(json -> json.writePOJO(filter))))
                     .writeList(

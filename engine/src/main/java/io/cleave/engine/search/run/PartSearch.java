@@ -1,11 +1,5 @@
 package io.cleave.engine.search.run;
 
-import io.cleave.engine.support.json.Options;
-import org.apache.lucene.search.IndexSearcher;
-import org.apache.lucene.util.automaton.TooComplexToDeterminizeException;
-import org.apache.lucene.search.FuzzyTermsEnum;
-import org.apache.lucene.util.IOFunction;
-
 import io.cleave.engine.search.aggregation.Aggregations;
 import io.cleave.engine.search.aggregation.Scope;
 import io.cleave.engine.search.hit.Collapser;
@@ -20,6 +14,7 @@ import io.cleave.engine.search.segment.Searcher;
 import io.cleave.engine.search.segment.Statistics;
 import io.cleave.engine.search.segment.TimeLimit;
 import io.cleave.engine.search.segment.View;
+import io.cleave.engine.support.json.Options;
 import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.engine.support.wire.WireWriter;
 import java.io.IOException;
@@ -29,8 +24,12 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.apache.lucene.search.FuzzyTermsEnum;
+import org.apache.lucene.search.IndexSearcher;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.search.ScoreMode;
+import org.apache.lucene.util.IOFunction;
+import org.apache.lucene.util.automaton.TooComplexToDeterminizeException;
 
 /** One search of one part. */
 public final class PartSearch {
@@ -71,17 +70,24 @@ public final class PartSearch {
     }
 
     /** Runs one step of a search on a part. */
-public static <A> A run(PartTask task, Part part, View view, QueryContext context, TimeLimit timeLimit, IOFunction<PartSearch, A> step) throws IOException {
-try {
-return step.apply(new PartSearch(task, part, view, context, timeLimit));
-} catch (IndexSearcher.TooManyClauses _) {
-throw QueryContext.tooManyClauses();
-} catch (FuzzyTermsEnum.FuzzyTermsException | TooComplexToDeterminizeException failure) {
-throw Options.illegal("the query is too complex: %.200s".formatted(failure.getMessage()));
-}
-}
+    public static <A> A run(
+            PartTask task,
+            Part part,
+            View view,
+            QueryContext context,
+            TimeLimit timeLimit,
+            IOFunction<PartSearch, A> step)
+            throws IOException {
+        try {
+            return step.apply(new PartSearch(task, part, view, context, timeLimit));
+        } catch (IndexSearcher.TooManyClauses _) {
+            throw QueryContext.tooManyClauses();
+        } catch (FuzzyTermsEnum.FuzzyTermsException | TooComplexToDeterminizeException failure) {
+            throw Options.illegal("the query is too complex: %.200s".formatted(failure.getMessage()));
+        }
+    }
 
-public Statistics statistics() throws IOException {
+    public Statistics statistics() throws IOException {
         var _ = searcher.prepare(query, ScoreMode.COMPLETE);
         return searcher.statistics();
     }

@@ -1,11 +1,11 @@
 package io.cleave.engine.search.run;
 
-import io.cleave.engine.search.query.Lookups;
-import io.cleave.engine.search.query.DocumentSource;
-import io.cleave.engine.search.query.QueryContext;
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.search.aggregation.Aggregations;
 import io.cleave.engine.search.hit.Hit;
+import io.cleave.engine.search.query.DocumentSource;
+import io.cleave.engine.search.query.Lookups;
+import io.cleave.engine.search.query.QueryContext;
 import io.cleave.engine.search.segment.Statistics;
 import io.cleave.engine.support.wire.Codec;
 import java.util.List;
@@ -24,14 +24,18 @@ public record PartTask(
         long now,
         String cluster,
         @Nullable Statistics statistics,
-        List<Hit> hits, boolean speculates, Lookups lookups) { public static final Codec<PartTask> CODEC = new Codec<>(
+        List<Hit> hits,
+        boolean speculates,
+        Lookups lookups) {
+    public static final Codec<PartTask> CODEC = new Codec<>(
             (out, task) -> {
                 SearchRequest.CODEC.write(out, task.request);
                 out.writeNumber(task.now)
                         .writeString(task.cluster)
                         .writeOptional(task.statistics, Statistics.CODEC::write)
                         .writeList(task.hits, Hit.CODEC::write)
-                        .writeBoolean(task.speculates); Lookups.CODEC.write(out, task.lookups);
+                        .writeBoolean(task.speculates);
+                Lookups.CODEC.write(out, task.lookups);
             },
             in -> new PartTask(
                     SearchRequest.CODEC.read(in),
@@ -39,15 +43,25 @@ public record PartTask(
                     in.readString(),
                     in.readOptional(Statistics.CODEC::read),
                     in.readList(Hit.CODEC::read),
-                    in.readBoolean(), Lookups.CODEC.read(in)));
+                    in.readBoolean(),
+                    Lookups.CODEC.read(in)));
 
-/** The first task of a search, with what its queries refer to. */
-public static PartTask first(SearchRequest request, DocumentSource documents) {
-return new PartTask(request, System.currentTimeMillis(), "", null, List.of(), true, Lookups.of(request.queries(), documents));
-}
+    /** The first task of a search, with what its queries refer to. */
+    public static PartTask first(SearchRequest request, DocumentSource documents) {
+        return new PartTask(
+                request,
+                System.currentTimeMillis(),
+                "",
+                null,
+                List.of(),
+                true,
+                Lookups.of(request.queries(), documents));
+    }
 
-/** For building its queries on one collection. */
-public QueryContext contextFor(Mapping mapping, String collection) { return new QueryContext(mapping, nameOf(collection), now, lookups); }
+    /** For building its queries on one collection. */
+    public QueryContext contextFor(Mapping mapping, String collection) {
+        return new QueryContext(mapping, nameOf(collection), now, lookups);
+    }
 
     public PartTask with(List<Hit> hits, boolean speculates) {
         return new PartTask(request, now, cluster, statistics, hits, speculates, lookups);

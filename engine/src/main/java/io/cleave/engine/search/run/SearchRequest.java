@@ -1,19 +1,17 @@
 package io.cleave.engine.search.run;
 
-import java.util.ArrayList;
-import io.cleave.engine.search.query.Clause;
-import io.cleave.engine.search.query.FixedClause;
-import static java.util.Objects.requireNonNullElse;
-
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.search.aggregation.Aggregations;
 import io.cleave.engine.search.hit.HitContent;
 import io.cleave.engine.search.hit.Order;
+import io.cleave.engine.search.query.Clause;
+import io.cleave.engine.search.query.FixedClause;
 import io.cleave.engine.support.json.Json;
 import io.cleave.engine.support.json.Options;
 import io.cleave.engine.support.wire.Codec;
 import io.cleave.model.units.TimeValue;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -27,7 +25,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record SearchRequest(
         BytesRef body,
-        Clause query, @Nullable Clause postFilter,
+        Clause query,
+        @Nullable Clause postFilter,
         double minScore,
         int from,
         int size,
@@ -47,8 +46,6 @@ public record SearchRequest(
         BytesRef body = in.readBytes();
         return parse(body, Json.readObject(body));
     });
-
-    
 
     /** The {@code pit} of a search. */
     public record PointInTime(String id, @Nullable Duration keepAlive) {
@@ -89,7 +86,8 @@ public record SearchRequest(
                 : TimeValue.NEVER;
         SearchRequest request = new SearchRequest(
                 body,
-                options.has("query") ? Clause.parse(options.required("query")) : FixedClause.ALL, options.has("post_filter") ? Clause.parse(options.required("post_filter")) : null,
+                options.has("query") ? Clause.parse(options.required("query")) : FixedClause.ALL,
+                options.has("post_filter") ? Clause.parse(options.required("post_filter")) : null,
                 options.number("min_score", Double.NaN),
                 notNegative(options, "from", 0),
                 notNegative(options, "size", 10),
@@ -181,16 +179,18 @@ public record SearchRequest(
     }
 
     /** Every query that may refer to something that must be looked up. */
-List<Clause> queries() {
-List<Clause> queries = new ArrayList<>(List.of(query));
-if (postFilter != null) { queries.add(postFilter); }
-EmbeddedQueries.addTo(queries, aggregations);
-EmbeddedQueries.addTo(queries, content.highlight());
-order.criteria().forEach(criterion -> EmbeddedQueries.addTo(queries, criterion.nested()));
-return queries;
-}
+    List<Clause> queries() {
+        List<Clause> queries = new ArrayList<>(List.of(query));
+        if (postFilter != null) {
+            queries.add(postFilter);
+        }
+        EmbeddedQueries.addTo(queries, aggregations);
+        EmbeddedQueries.addTo(queries, content.highlight());
+        order.criteria().forEach(criterion -> EmbeddedQueries.addTo(queries, criterion.nested()));
+        return queries;
+    }
 
-/** How many hits each part must find. */
+    /** How many hits each part must find. */
     int window() {
         return size == 0 ? 0 : from + size;
     }

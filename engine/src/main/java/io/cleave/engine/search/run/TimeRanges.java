@@ -1,15 +1,13 @@
 package io.cleave.engine.search.run;
 
-import io.cleave.engine.search.query.Clause;
-import io.cleave.engine.search.query.RangeClause;
 import io.cleave.engine.schema.mapping.MappedField;
-import io.cleave.engine.schema.mapping.DateField;
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.search.aggregation.Aggregations;
+import io.cleave.engine.search.query.Clause;
 import io.cleave.engine.search.query.QueryContext;
+import io.cleave.engine.search.query.RangeClause;
 import io.cleave.engine.search.segment.FieldRanges;
 import java.io.IOException;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -18,7 +16,6 @@ import org.apache.lucene.document.LongPoint;
 import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.search.IndexOrDocValuesQuery;
 import org.apache.lucene.search.PointRangeQuery;
-import org.jspecify.annotations.Nullable;
 
 /** The ranges of dates that every match of a search must lie in. A core with no date in one of them is skipped. */
 public final class TimeRanges {
@@ -48,13 +45,17 @@ public final class TimeRanges {
     }
 
     private void gather(Clause query) {
-if (query instanceof RangeClause range) { required.add(new Required(range, new HashMap<>())); }
-query.required().forEach(this::gather);
-}
+        if (query instanceof RangeClause range) {
+            required.add(new Required(range, new HashMap<>()));
+        }
+        query.required().forEach(this::gather);
+    }
 
     public boolean mayMatch(Mapping mapping, DirectoryReader core, FieldRanges fieldRanges) throws IOException {
         for (Required range : required) {
-            if (mapping.field(range.query.field()) instanceof MappedField field && field.isDate() && field.storesValues()) {
+            if (mapping.field(range.query.field()) instanceof MappedField field
+                    && field.isDate()
+                    && field.storesValues()) {
                 Span span = spanOf(range, field, mapping);
                 FieldRanges.Extent dates = fieldRanges.of(core, field.name());
                 if (!span.equals(Span.ALL) && (dates.greatest() < span.from || dates.least() > span.to)) {

@@ -1,15 +1,13 @@
 package io.cleave.engine.search.segment;
 
-import java.util.function.UnaryOperator;
 import static java.util.Objects.requireNonNull;
 
 import io.cleave.engine.schema.mapping.MappedField;
-import io.cleave.engine.schema.mapping.TextField;
 import io.cleave.engine.schema.mapping.ValueFormat;
-import io.cleave.engine.support.json.Options;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.function.LongUnaryOperator;
+import java.util.function.UnaryOperator;
 import org.apache.lucene.index.DocValues;
 import org.apache.lucene.index.LeafReader;
 import org.apache.lucene.index.LeafReaderContext;
@@ -33,8 +31,8 @@ public final class Column {
 
     private final View view;
     private final String field;
-private final UnaryOperator<LeafReader> segments;
-private final boolean stored;
+    private final UnaryOperator<LeafReader> segments;
+    private final boolean stored;
     private final ValueFormat format;
     private final @Nullable OrdinalMap ordinals;
     private final @Nullable SortedSetDocValues[] dictionaries;
@@ -53,8 +51,8 @@ private final boolean stored;
         this.view = view;
         this.field = field == null ? "" : field.name();
         segments = field == null ? segment -> segment : field::valuesIn;
-stored = field == null || field.storesValues();
-this.format = format;
+        stored = field == null || field.storesValues();
+        this.format = format;
         this.missingKey = missingKey;
         ordinals = format.kind() == ValueFormat.Kind.BYTES ? view.ordinals(this.field, stored ? null : segments) : null;
         dictionaries =
@@ -66,8 +64,6 @@ this.format = format;
         }
         missing = found;
     }
-
-    
 
     /** How many ordinals there are, or -1 for numbers. */
     public long ordinalCount() {
@@ -85,7 +81,8 @@ this.format = format;
         int leaf = ordinals.getFirstSegmentNumber(ordinal);
         SortedSetDocValues dictionary = dictionaries[leaf];
         if (dictionary == null) {
-            dictionary = DocValues.getSortedSet(segments.apply(view.leaves().get(leaf).reader()), field);
+            dictionary = DocValues.getSortedSet(
+                    segments.apply(view.leaves().get(leaf).reader()), field);
             dictionaries[leaf] = dictionary;
         }
         return BytesRef.deepCopyOf(dictionary.lookupOrd(ordinals.getFirstSegmentOrd(ordinal)));
@@ -115,7 +112,8 @@ this.format = format;
     /** A way to count all the documents of a segment that has no deleted ones without reading them, if there is one. */
     public @Nullable IORunnable countAll(
             LeafReaderContext leaf, LongUnaryOperator keyOfValue, IndexCounts.Counter counter) throws IOException {
-        if (missingKey != null || !stored) { return null;
+        if (missingKey != null || !stored) {
+            return null;
         }
         if (ordinals == null) {
             return IndexCounts.ofNumbers(leaf.reader(), field, keyOfValue, counter);

@@ -47,12 +47,13 @@ final class DecodedValues<T extends Accountable> {
     DecodedValues(LeafReader segment, String field, Class<T> form, long price, IOSupplier<@Nullable T> decoder) {
         IndexReader.CacheHelper life = segment.getCoreCacheHelper();
         this.key = new Key(life == null ? null : life.getKey(), field, form);
-this.price = life == null ? Long.MAX_VALUE : price; this.decoder = decoder;
-if (life == null) {
-// Computed values are never kept.
-slowReads = new AtomicLong();
-return;
-}
+        this.price = life == null ? Long.MAX_VALUE : price;
+        this.decoder = decoder;
+        if (life == null) {
+            // Computed values are never kept.
+            slowReads = new AtomicLong();
+            return;
+        }
         decoded = form.cast(KEPT.getIfPresent(key));
         slowReads = SLOW_READS.computeIfAbsent(key, added -> {
             life.addClosedListener(_ -> {

@@ -1,7 +1,5 @@
 package io.cleave.engine.search.segment;
 
-import org.apache.lucene.index.LeafReader;
-import java.util.function.UnaryOperator;
 import io.cleave.engine.support.memory.MemoryAccount;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -11,10 +9,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
 import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.index.DocValues;
 import org.apache.lucene.index.IndexReader;
 import org.apache.lucene.index.IndexWriter;
+import org.apache.lucene.index.LeafReader;
 import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.index.MultiReader;
 import org.apache.lucene.index.OrdinalMap;
@@ -68,13 +68,18 @@ public final class View {
     }
 
     /** Numbers the distinct terms of a field across the view, in order, so that aggregations work on longs alone. Those of computed values are not kept. */
-OrdinalMap ordinals(String field, @Nullable UnaryOperator<LeafReader> computed) throws IOException {
-if (computed != null) { return buildOrdinals(field, computed); }
+    OrdinalMap ordinals(String field, @Nullable UnaryOperator<LeafReader> computed) throws IOException {
+        if (computed != null) {
+            return buildOrdinals(field, computed);
+        }
         OrdinalMap known = knownOrdinals(field);
         if (known == null) {
             synchronized (ordinals) {
                 known = knownOrdinals(field);
-                if (known == null) { known = MemoryAccount.temporarily(() -> buildOrdinals(field, segment -> segment)); ordinals.put(field, new SoftReference<>(known)); }
+                if (known == null) {
+                    known = MemoryAccount.temporarily(() -> buildOrdinals(field, segment -> segment));
+                    ordinals.put(field, new SoftReference<>(known));
+                }
             }
         }
         return known;

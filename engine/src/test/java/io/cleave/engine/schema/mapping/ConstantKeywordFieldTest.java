@@ -1,20 +1,23 @@
 package io.cleave.engine.schema.mapping;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import tools.jackson.databind.JsonNode;
-import io.cleave.engine.TestCollection;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.cleave.engine.TestCollection.json;
 import static io.cleave.engine.TestCollection.object;
-class ConstantKeywordFieldTest {
-private static final String FIELDS = "{level: {type: 'constant_keyword', value: 'debug'}, first: {type: 'constant_keyword'}, never: {type: 'constant_keyword'}}";
-private static final TestCollection LOGS = TestCollection.of(FIELDS, "{}", "{level: 'debug', first: 'web'}");
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-@ParameterizedTest
-@CsvSource(delimiter = ';', quoteCharacter = '"', textBlock = """
+import io.cleave.engine.TestCollection;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
+
+class ConstantKeywordFieldTest {
+    private static final String FIELDS =
+            "{level: {type: 'constant_keyword', value: 'debug'}, first: {type: 'constant_keyword'}, never: {type: 'constant_keyword'}}";
+    private static final TestCollection LOGS = TestCollection.of(FIELDS, "{}", "{level: 'debug', first: 'web'}");
+
+    @ParameterizedTest
+    @CsvSource(delimiter = ';', quoteCharacter = '"', textBlock = """
         {term: {level: 'debug'}}; [0, 1]
         {terms: {level: ['info']}}; []
         {match: {first: 'web'}}; [0, 1]
@@ -23,17 +26,25 @@ private static final TestCollection LOGS = TestCollection.of(FIELDS, "{}", "{lev
         {exists: {field: 'level'}}; [0, 1]
         {exists: {field: 'never'}}; []
         """)
-void everyDocumentHasTheValue(String query, String expected) { assertThat(LOGS.find(query)).hasToString(expected); }
+    void everyDocumentHasTheValue(String query, String expected) {
+        assertThat(LOGS.find(query)).hasToString(expected);
+    }
 
-@Test void sortsAggregatesAndShowsIt() {
-JsonNode answer = LOGS.searchOnAnyLayout("{sort: ['level', '_seq_no'], docvalue_fields: ['first', 'never'], aggs: {a: {terms: {field: 'level'}}}}");
-assertThat(answer.at("/hits/hits/0/sort")).isEqualTo(json("['debug', 0]"));
-assertThat(answer.at("/hits/hits/0/fields")).isEqualTo(json("{first: ['web']}"));
-assertThat(answer.at("/aggregations/a/buckets")).isEqualTo(json("[{key: 'debug', doc_count: 2}]"));
-}
+    @Test
+    void sortsAggregatesAndShowsIt() {
+        JsonNode answer = LOGS.searchOnAnyLayout(
+                "{sort: ['level', '_seq_no'], docvalue_fields: ['first', 'never'], aggs: {a: {terms: {field: 'level'}}}}");
+        assertThat(answer.at("/hits/hits/0/sort")).isEqualTo(json("['debug', 0]"));
+        assertThat(answer.at("/hits/hits/0/fields")).isEqualTo(json("{first: ['web']}"));
+        assertThat(answer.at("/aggregations/a/buckets")).isEqualTo(json("[{key: 'debug', doc_count: 2}]"));
+    }
 
-@Test void refusesAnotherValue() {
-assertThatThrownBy(() -> TestCollection.of(FIELDS, "{first: 'web'}", "{first: 'db'}")).hasMessageContaining("[web], but got [db]");
-assertThatThrownBy(() -> LOGS.mapping().extendedBy(object("{properties: {first: {type: 'constant_keyword', value: 'db'}}}"))).hasMessageContaining("Cannot update parameter [value]");
-}
+    @Test
+    void refusesAnotherValue() {
+        assertThatThrownBy(() -> TestCollection.of(FIELDS, "{first: 'web'}", "{first: 'db'}"))
+                .hasMessageContaining("[web], but got [db]");
+        assertThatThrownBy(() -> LOGS.mapping()
+                        .extendedBy(object("{properties: {first: {type: 'constant_keyword', value: 'db'}}}")))
+                .hasMessageContaining("Cannot update parameter [value]");
+    }
 }

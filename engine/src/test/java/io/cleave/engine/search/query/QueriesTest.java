@@ -1,19 +1,18 @@
 package io.cleave.engine.search.query;
 
-import io.cleave.engine.TestCollection;
 import static io.cleave.engine.TestCollection.ids;
 import static io.cleave.engine.TestCollection.json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import io.cleave.engine.TestCollection;
 import io.cleave.model.error.CleaveException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -21,11 +20,11 @@ import tools.jackson.databind.JsonNode;
 
 class QueriesTest {
     private static final TestCollection PETS = TestCollection.of(
-                "{title: {type: 'text', copy_to: 'all'}, body: {type: 'text', analyzer: 'english', copy_to: 'all'}, tag: {type: 'keyword', normalizer: 'lowercase'}, ip: {type: 'ip'}, weight: {type: 'float'}}",
-                List.of(
-                        "{title: 'Quick brown fox', body: 'It jumps over dogs', tag: 'Wild', ip: '10.0.0.1', weight: 0.1, born: '2020-03-01T23:30:00Z', tame: false, legs: 4}",
-                        "{title: 'Lazy dog', body: 'A brown <b> dog sleeping. Nothing wakes it.', tag: 'home', ip: '10.1.0.1', weight: 20, born: '2021-01-15', tame: true, legs: 4}",
-                        "{title: ['Brown', 'fox terrier'], ip: '::1', weight: 7.5, 'owner.name': 'Ann', legs: 3}"));
+            "{title: {type: 'text', copy_to: 'all'}, body: {type: 'text', analyzer: 'english', copy_to: 'all'}, tag: {type: 'keyword', normalizer: 'lowercase'}, ip: {type: 'ip'}, weight: {type: 'float'}}",
+            List.of(
+                    "{title: 'Quick brown fox', body: 'It jumps over dogs', tag: 'Wild', ip: '10.0.0.1', weight: 0.1, born: '2020-03-01T23:30:00Z', tame: false, legs: 4}",
+                    "{title: 'Lazy dog', body: 'A brown <b> dog sleeping. Nothing wakes it.', tag: 'home', ip: '10.1.0.1', weight: 20, born: '2021-01-15', tame: true, legs: 4}",
+                    "{title: ['Brown', 'fox terrier'], ip: '::1', weight: 7.5, 'owner.name': 'Ann', legs: 3}"));
 
     @ParameterizedTest
     @CsvSource(delimiter = ';', quoteCharacter = '"', textBlock = """
@@ -101,15 +100,15 @@ class QueriesTest {
 
     @Test
     void refusesQueriesPastTheLimits() {
-        assertThatThrownBy(() -> PETS.search("{query: %s{match_all: {}}%s}".formatted("{bool: {must: ".repeat(31), "}}".repeat(31))))
+        assertThatThrownBy(() -> PETS.search(
+                        "{query: %s{match_all: {}}%s}".formatted("{bool: {must: ".repeat(31), "}}".repeat(31))))
                 .hasMessageContaining("depth");
         assertThatThrownBy(() -> PETS.search("{query: {match: {title: '%s'}}}".formatted("a ".repeat(5000))))
                 .hasMessageContaining("too many clauses");
-        assertThatThrownBy(() ->
-                        PETS.search("{query: {query_string: {query: '%s'}}}".formatted("(".repeat(50_000))))
+        assertThatThrownBy(() -> PETS.search("{query: {query_string: {query: '%s'}}}".formatted("(".repeat(50_000))))
                 .hasMessageContaining("nest");
         assertThatThrownBy(() -> PETS.search("{query: {simple_query_string: {fields: 'tag', query: '%s'}}}"
-                                .formatted("a | b + ".repeat(5000))))
+                        .formatted("a | b + ".repeat(5000))))
                 .hasMessageContaining("nest");
     }
 
@@ -117,8 +116,8 @@ class QueriesTest {
     void scoresByBm25WithTheFactorOfElasticsearch() {
         double idf = Math.log(1 + (3 - 1 + 0.5) / (1 + 0.5));
         double expected = 2.2 * idf / (1 + 1.2 * (0.25 + 0.75 * 2 / (8 / 3.0)));
-        JsonNode hits = PETS.search("{query: {match: {title: 'lazy'}}, explain: true}")
-                .get("hits");
+        JsonNode hits =
+                PETS.search("{query: {match: {title: 'lazy'}}, explain: true}").get("hits");
         assertThat(Stream.of("/max_score", "/hits/0/_score", "/hits/0/_explanation/value"))
                 .allSatisfy(path -> assertThat(hits.at(path).asDouble()).isCloseTo(expected, within(1e-6)));
     }
@@ -126,9 +125,9 @@ class QueriesTest {
     @Test
     void aTermThatIsCommonElsewhereStillCountsInARareField() {
         TestCollection shapes = TestCollection.of(
-                "{}",
-                List.of("{colour: 'red'}", "{colour: 'red', shape: 'red box with a lid'}", "{colour: 'red'}"));
-        JsonNode answer = shapes.search("{query: {multi_match: {query: 'red', type: 'cross_fields', fields: ['colour', 'shape^9']}}}");
+                "{}", List.of("{colour: 'red'}", "{colour: 'red', shape: 'red box with a lid'}", "{colour: 'red'}"));
+        JsonNode answer = shapes.search(
+                "{query: {multi_match: {query: 'red', type: 'cross_fields', fields: ['colour', 'shape^9']}}}");
         assertThat(ids(answer)).containsExactly(1, 0, 2);
     }
 
@@ -136,11 +135,12 @@ class QueriesTest {
     void aFuzzyClauseDoesNotInflateTheTotal() {
         List<String> documents = new ArrayList<>(Collections.nCopies(20, "{word: 'cart'}"));
         documents.add("{word: 'card'}");
-        TestCollection typos = TestCollection.of( "{}", documents);
+        TestCollection typos = TestCollection.of("{}", documents);
         String exact = "{term: {word: 'card'}}";
         String fuzzy = "{bool: {must: {fuzzy: {word: 'card'}}, filter: {ids: {values: ['20']}}}}";
         for (String clauses : List.of(exact + "," + fuzzy, fuzzy + "," + exact)) {
-            JsonNode answer = typos.search("{size: 1, track_total_hits: 5, query: {bool: {should: [%s]}}}".formatted(clauses));
+            JsonNode answer =
+                    typos.search("{size: 1, track_total_hits: 5, query: {bool: {should: [%s]}}}".formatted(clauses));
             assertThat(answer.at("/hits/total")).isEqualTo(json("{value: 1, relation: 'eq'}"));
         }
     }
@@ -152,21 +152,19 @@ class QueriesTest {
                 .mapToObj(n ->
                         "{n: %d, text: '%s %s'}".formatted(n, n % 2 == 0 ? "two" : "x", n % 3 == 0 ? "three" : "y"))
                 .toList();
-        TestCollection frequent = TestCollection.of("{text: {type: 'text'}, n: {type: 'integer'}}", documents).resharded(2, true);
+        TestCollection frequent = TestCollection.of("{text: {type: 'text'}, n: {type: 'integer'}}", documents)
+                .resharded(2, true);
         String search = "{query: {match: {text: '%s'}}, track_total_hits: %s, sort: '%s'}";
 
         for (String sort : List.of("_score", "n")) {
             JsonNode counted = frequent.search(search.formatted(words, true, sort));
             assertThat(counted.at("/hits/total")).isEqualTo(json("{value: %d, relation: 'eq'}".formatted(matches)));
-            assertThat(frequent.search(search.formatted(words, matches, sort))
-                            .at("/hits/total"))
+            assertThat(frequent.search(search.formatted(words, matches, sort)).at("/hits/total"))
                     .isEqualTo(counted.at("/hits/total"));
             assertThat(frequent.search(search.formatted(words, matches - 1, sort))
                             .at("/hits/total"))
                     .isEqualTo(json("{value: %d, relation: 'gte'}".formatted(matches - 1)));
-            assertThat(ids(counted))
-                    .hasSize(10)
-                    .isEqualTo(ids(frequent.search(search.formatted(words, false, sort))));
+            assertThat(ids(counted)).hasSize(10).isEqualTo(ids(frequent.search(search.formatted(words, false, sort))));
         }
     }
 
@@ -206,10 +204,8 @@ class QueriesTest {
 
     @Test
     void aPostFilterLeavesTheAggregationsAlone() {
-        JsonNode answer =
-                PETS.search("{post_filter: {term: {legs: 3}}, aggs: {legs: {sum: {field: 'legs'}}}}");
+        JsonNode answer = PETS.search("{post_filter: {term: {legs: 3}}, aggs: {legs: {sum: {field: 'legs'}}}}");
         assertThat(answer.at("/hits/total/value").asInt()).isOne();
         assertThat(answer.at("/aggregations/legs/value").asDouble()).isEqualTo(11);
     }
-
 }

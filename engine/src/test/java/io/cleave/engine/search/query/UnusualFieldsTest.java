@@ -1,14 +1,13 @@
 package io.cleave.engine.search.query;
 
-import io.cleave.engine.TestCollection;
 import static io.cleave.engine.TestCollection.ids;
 import static io.cleave.engine.TestCollection.json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.cleave.engine.TestCollection;
 import java.util.List;
 import java.util.stream.Collectors;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -20,15 +19,16 @@ class UnusualFieldsTest {
     private static final String TRACE = "Error: " + "at é.call(X.java)/".repeat(2300);
 
     private static final TestCollection UNUSUAL = TestCollection.of(
-                """
+                    """
                 {w: {type: 'wildcard'}, bare: {type: 'keyword', index: false}, title: {type: 'text'},
                  notes: {type: 'nested', properties: {t: {type: 'text'}, tags: {type: 'nested', properties: {k: {type: 'keyword'}}}}}}""",
-                List.of(
-                        "{w: '%sdisk', bare: 'apple', title: 'big dog', notes: [{t: 'quick fox', tags: {k: 'red'}}, {t: 'slow hen'}]}"
-                                .formatted(TRACE),
-                        "{w: ['short', '%snetwork', 'Other %s'], bare: 'pear'}".formatted(TRACE, TRACE),
-                        "{w: 'Error: disk'}",
-                        "{}")).resharded(2, false);
+                    List.of(
+                            "{w: '%sdisk', bare: 'apple', title: 'big dog', notes: [{t: 'quick fox', tags: {k: 'red'}}, {t: 'slow hen'}]}"
+                                    .formatted(TRACE),
+                            "{w: ['short', '%snetwork', 'Other %s'], bare: 'pear'}".formatted(TRACE, TRACE),
+                            "{w: 'Error: disk'}",
+                            "{}"))
+            .resharded(2, false);
 
     private static String found(String query) {
         return ids(UNUSUAL.search("{query: %s}".formatted(query.replace("TRACE", TRACE)))).stream()
@@ -81,8 +81,7 @@ class UnusualFieldsTest {
 
         assertThat(answer.at("/hits/hits/0/fields/w/0").asString()).isEqualTo(TRACE + "disk");
         assertThat(answer.at("/hits/hits/0/highlight/w/0").asString()).isEqualTo("<em>" + TRACE + "disk</em>");
-        assertThat(UNUSUAL.search("{aggs: {a: {terms: {field: 'w'}}}}")
-                        .at("/aggregations/a/buckets"))
+        assertThat(UNUSUAL.search("{aggs: {a: {terms: {field: 'w'}}}}").at("/aggregations/a/buckets"))
                 .hasSize(5);
     }
 
@@ -94,14 +93,16 @@ class UnusualFieldsTest {
                 "{bool: {should: [{term: {w: 'short'}}, {prefix: {w: 'Other'}}, {match_phrase: {title: 'big cat'}}]}}"
             })
     void aLongValueFailsNoHighlight(String query) {
-        assertThat(ids(UNUSUAL.search("{query: %s, highlight: {fields: {'*': {}}}}".formatted(query.replace("TRACE", TRACE)))))
+        assertThat(ids(UNUSUAL.search(
+                        "{query: %s, highlight: {fields: {'*': {}}}}".formatted(query.replace("TRACE", TRACE)))))
                 .containsExactly(1);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"docvalue_fields", "fields"})
     void metadataIsFetchedByName(String option) {
-        assertThat(UNUSUAL.search("{query: {ids: {values: [2]}}, %s: ['_id', '_index', '_seq_no', '_version', '_routing']}"
+        assertThat(UNUSUAL.search(
+                                "{query: {ids: {values: [2]}}, %s: ['_id', '_index', '_seq_no', '_version', '_routing']}"
                                         .formatted(option))
                         .at("/hits/hits/0/fields"))
                 .isEqualTo(json("{_id: ['2'], _index: ['test'], _seq_no: [2], _version: [1]}"));
