@@ -101,12 +101,15 @@ public final class TestCollection {
             BytesRef source = new BytesRef(json.toString());
             documents.add(new StoredDocument(
                     Integer.toString(documents.size()), routing == null ? null : routing.asString(), source));
-            for (Map<String, Object> unmapped;
-                    !(unmapped = DocumentParser.parse(mapping, source, false).unmapped()).isEmpty(); ) {
-                mapping = mapping.extendedBy(Map.of("properties", unmapped));
-            }
+            mapping = extended(mapping, source);
         }
         return new TestCollection(documents, mapping, List.of(), List.of()).resharded(1, false);
+    }
+
+    private static Mapping extended(Mapping mapping, BytesRef source) {
+        Map<String, Object> unmapped =
+                DocumentParser.parse(mapping, source, false).unmapped();
+        return unmapped.isEmpty() ? mapping : extended(mapping.extendedBy(Map.of("properties", unmapped)), source);
     }
 
     /** The same documents in other shards. Unsettled shards also hold all other documents, deleted, as they do after a split. */

@@ -1,6 +1,5 @@
 package io.cleave.node.coordination.catalog;
 
-import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.schema.mapping.SearchOnlyAnalyzers;
 import io.cleave.engine.search.query.QueryContext;
@@ -121,8 +120,7 @@ public final class TemplateChecks {
 
     private static void check(Blueprint whole, boolean makesStreams) {
         Mapping mapping = checkPart(whole);
-        if (makesStreams
-                && !(mapping.field(DataStream.TIMESTAMP) instanceof MappedField timestamp && timestamp.isDate())) {
+        if (makesStreams && !mapping.isDate(DataStream.TIMESTAMP)) {
             throw Errors.illegalArgument("a data stream's [%s] must be a date".formatted(DataStream.TIMESTAMP));
         }
         whole.aliases().values().stream()

@@ -102,9 +102,14 @@ public abstract non-sealed class MappedField implements Property {
                         .formatted(name, type, ability.name().toLowerCase(Locale.ROOT));
     }
 
-    /** This field as one whose values are terms, or null if they are not. */
-    public @Nullable TermField terms() {
-        return null;
+    /** Whether its values are terms, which can be analysed and matched by patterns. */
+    public boolean hasTerms() {
+        return false;
+    }
+
+    /** This field as one that {@link #hasTerms}. */
+    public TermField terms() {
+        throw new IllegalStateException("the values of [%s] are not terms".formatted(name));
     }
 
     /** Whether its doc values are moments. */

@@ -228,7 +228,12 @@ public final class Mapping {
     /** The field, if it is mapped and its values are terms. */
     public @Nullable TermField termField(String name) {
         MappedField field = field(name);
-        return field == null ? null : field.terms();
+        return field == null || !field.hasTerms() ? null : field.terms();
+    }
+
+    public boolean isDate(String name) {
+        MappedField field = field(name);
+        return field != null && field.isDate();
     }
 
     public Collection<Property> properties() {

@@ -27,9 +27,9 @@ public final class SearchOnlyAnalyzers {
         }
         Mapping mapping = Mapping.of(settings, json);
         for (MappedField field : mapping.fields()) {
-            if (field.terms() instanceof TermField text
-                    && text.isTokenized()
-                    && isForSearchOnly(text.indexAnalyzer())) {
+            if (field.hasTerms()
+                    && field.terms().isTokenized()
+                    && isForSearchOnly(field.terms().indexAnalyzer())) {
                 uses.add("the field [%s]".formatted(field.name()));
             }
         }

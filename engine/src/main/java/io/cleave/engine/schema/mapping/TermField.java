@@ -25,6 +25,11 @@ public abstract class TermField extends MappedField {
     }
 
     @Override
+    public final boolean hasTerms() {
+        return true;
+    }
+
+    @Override
     public final TermField terms() {
         return this;
     }

@@ -39,7 +39,7 @@ final class Fields {
                 found = new Found(field, mapping);
                 used.put(name, found);
                 // No later mapping could widen these, and a wide search has hundreds.
-                if (field.isDate() || field.terms() != null) {
+                if (field.isDate() || field.hasTerms()) {
                     break;
                 }
             }

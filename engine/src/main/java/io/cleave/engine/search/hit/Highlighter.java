@@ -50,9 +50,9 @@ final class Highlighter {
                 Map<String, Object> merged = new HashMap<>(defaults);
                 merged.putAll(Options.of(pattern, own).entries());
                 for (MappedField field : context.mapping().fieldsMatching(pattern)) {
-                    if (field.terms() instanceof TermField terms
+                    if (field.hasTerms()
                             && (field.isStored() || context.mapping().showsSource())) {
-                        fields.put(field.name(), parse(terms, Options.of("highlight", merged), query, context));
+                        fields.put(field.name(), parse(field.terms(), Options.of("highlight", merged), query, context));
                     }
                 }
             });

@@ -21,7 +21,7 @@ record FunctionScoreClause(
         double maxBoost,
         double minScore)
         implements Clause {
-    /** One of the {@code functions}. Its options are read for each collection, since what they mean depends on the field. */
+    /** One function, for the documents that a filter matches. Its options are read for each collection, since what they mean depends on the field. */
     record Entry(Clause filter, Map<String, Object> function, float weight) {
         static Entry read(Options options, Clause filter) {
             return new Entry(

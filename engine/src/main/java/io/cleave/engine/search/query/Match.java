@@ -95,7 +95,7 @@ record Match(
     @Nullable
     Query on(MappedField field, Object value, QueryContext context) {
         return leniently(() -> {
-            if (kind == Kind.PHRASE_PREFIX || fuzziness != null || field.terms() != null) {
+            if (kind == Kind.PHRASE_PREFIX || fuzziness != null || field.hasTerms()) {
                 TermField terms = TermPatterns.termField(field, fuzziness == null ? "phrase prefix" : "fuzzy");
                 return analysed(terms, value.toString(), term -> termQuery(terms, term.bytes(), context), context);
             }

@@ -44,7 +44,8 @@ record MultiMatch(Type type, float tieBreaker) {
         }
         Map<Analyzer, Map<TermField, Float>> alike = new LinkedHashMap<>();
         List<Query> queries = fields.each(field -> {
-            if (field.terms() instanceof TermField terms && terms.isIndexed()) {
+            if (field.hasTerms() && field.isIndexed()) {
+                TermField terms = field.terms();
                 alike.computeIfAbsent(match.analyzerFor(terms, context), _ -> new LinkedHashMap<>())
                         .put(terms, fields.boosts().get(field));
                 return null;

@@ -6,7 +6,6 @@ import io.cleave.engine.schema.analysis.Analysis;
 import io.cleave.engine.schema.mapping.Bounds;
 import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.Mapping;
-import io.cleave.engine.schema.mapping.TermField;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import java.time.ZoneId;
@@ -115,8 +114,8 @@ final class QueryString extends QueryParser {
     }
 
     private @Nullable String end(MappedField field, @Nullable String text) {
-        return text != null && field.terms() instanceof TermField terms
-                ? typed.normalized(terms, text).text()
+        return text != null && field.hasTerms()
+                ? typed.normalized(field.terms(), text).text()
                 : text;
     }
 

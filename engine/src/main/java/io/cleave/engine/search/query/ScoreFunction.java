@@ -125,7 +125,7 @@ interface ScoreFunction {
         String name = outer.soleKey("field");
         Options options = outer.object(name);
         ValueFormat format = numbers(name, context);
-        boolean date = context.mapping().field(name) instanceof MappedField field && field.isDate();
+        boolean date = context.mapping().isDate(name);
         ToDoubleFunction<String> length = key -> date
                 ? (double) TimeValue.parse(options.requiredString(key), key).toMillis()
                 : options.requiredNumber(key);

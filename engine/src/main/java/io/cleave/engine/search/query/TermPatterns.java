@@ -26,8 +26,8 @@ final class TermPatterns {
     private TermPatterns() {}
 
     static TermField termField(MappedField field, String type) {
-        if (field.terms() instanceof TermField terms) {
-            return terms;
+        if (field.hasTerms()) {
+            return field.terms();
         }
         throw new CleaveException(
                 ErrorCode.QUERY_SHARD,

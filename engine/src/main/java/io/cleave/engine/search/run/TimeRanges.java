@@ -53,9 +53,8 @@ public final class TimeRanges {
 
     public boolean mayMatch(Mapping mapping, DirectoryReader core, FieldRanges fieldRanges) throws IOException {
         for (Required range : required) {
-            if (mapping.field(range.query.field()) instanceof MappedField field
-                    && field.isDate()
-                    && field.storesValues()) {
+            MappedField field = mapping.field(range.query.field());
+            if (field != null && field.isDate() && field.storesValues()) {
                 Span span = spanOf(range, field, mapping);
                 FieldRanges.Extent dates = fieldRanges.of(core, field.name());
                 if (!span.equals(Span.ALL) && (dates.greatest() < span.from || dates.least() > span.to)) {
