@@ -17,6 +17,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.DoubleSupplier;
 import java.util.regex.Pattern;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -56,8 +57,20 @@ public final class ApiBench implements Callable<Integer> {
     @Option(names = "--seconds", description = "For each workload.")
     double seconds = 2;
 
-    @Option(names = "--warm-up", description = "Seconds for each workload, in a round that is not counted.")
-    double warmUp = 2;
+    @Option(names = "--warm-up", description = "Seconds for each workload, in each round of the warm-up.")
+    double warmUp = 1;
+
+    @Option(
+            names = "--warm-up-limit",
+            description = "The most seconds to warm up for: the load, the reads and the writes each.")
+    double warmUpLimit = 900;
+
+    @Option(
+            names = "--pids",
+            split = ",",
+            description =
+                    "The servers' processes, on this machine. The warm-up then ends once their JIT compilers are idle.")
+    List<Long> pids = List.of();
 
     @Option(names = "--clients")
     int clients = 4;
@@ -128,6 +141,13 @@ public final class ApiBench implements Callable<Integer> {
                     "| Workload | Per second | p50, ms | p95 | p99 | Slowest | Failed | Ratio |%n|%s%n",
                     " --- |".repeat(8));
             if (!fixture.isLoaded()) {
+                if (only.matcher("load").find()) {
+                    warm("load, documents", WarmUp.SHARE_FOR_WRITES, () -> {
+                        try (Fixture scratch = new Fixture(nodes.getFirst(), corpus, shards, null)) {
+                            return corpus.size() / scratch.load(urls, user);
+                        }
+                    });
+                }
                 double loading = fixture.load(urls, user);
                 report("load, documents", new Timing(corpus.size() / loading, 0, 0, 0, 0, 0, null));
             }
@@ -136,8 +156,8 @@ public final class ApiBench implements Callable<Integer> {
                     corpus,
                     fixture.main,
                     fixture.side);
-            timeEach(workloads.reads());
-            timeEach(workloads.writes());
+            timeEach("reads", WarmUp.SHARE_FOR_READS, workloads.reads());
+            timeEach("writes", WarmUp.SHARE_FOR_WRITES, workloads.writes());
             if (only.matcher("search while indexing").find()) {
                 CompletableFuture<Timing> indexing = CompletableFuture.supplyAsync(
                         () -> Timing.flatOut(workloads::bulk, 1, 3 * seconds, 1), Thread::startVirtualThread);
@@ -170,11 +190,29 @@ public final class ApiBench implements Callable<Integer> {
     }
 
     /** The warm-up has other seeds, so it leaves no answer in a cache for the round that counts. */
-    private void timeEach(Map<String, Consumer<Random>> workloads) {
+    private void timeEach(String family, double compilingShare, Map<String, Consumer<Random>> workloads) {
         List<String> chosen =
                 workloads.keySet().stream().filter(only.asPredicate()).toList();
-        chosen.forEach(name -> Timing.flatOut(workloads.get(name), clients, warmUp, 2));
+        AtomicInteger seed = new AtomicInteger(1);
+        if (!chosen.isEmpty()) {
+            warm(
+                    family + ", geometric mean",
+                    compilingShare,
+                    () -> Math.exp(chosen.stream()
+                            .mapToDouble(
+                                    name -> Timing.flatOut(workloads.get(name), clients, warmUp, seed.incrementAndGet())
+                                            .perSecond())
+                            .map(rate -> Math.log(Math.max(rate, 0.1)))
+                            .average()
+                            .orElseThrow()));
+        }
         chosen.forEach(name -> report(name, Timing.flatOut(workloads.get(name), clients, seconds, 1)));
+    }
+
+    private void warm(String name, double compilingShare, DoubleSupplier round) {
+        new WarmUp(pids, warmUp == 0 ? 0 : warmUpLimit)
+                .run(compilingShare, round)
+                .ifPresent(cold -> report("cold " + name, new Timing(cold, 0, 0, 0, 0, 0, null)));
     }
 
     private void timeReshard(Fixture fixture, Workloads workloads) throws IOException, InterruptedException {

@@ -1,6 +1,7 @@
 package io.cleave.tests.bench;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -57,7 +58,7 @@ final class Fixture implements AutoCloseable {
     }
 
     /** Returns the seconds that {@code ./cleave load} took, until its documents could be searched. */
-    double load(List<URI> urls, String user) throws IOException, InterruptedException {
+    double load(List<URI> urls, String user) {
         create(main, Corpus.MAPPING);
         node.call("PUT", "/%s/_alias/%s".formatted(main, alias), "");
         long start = System.nanoTime();
@@ -73,12 +74,13 @@ final class Fixture implements AutoCloseable {
                 "--url",
                 urls.stream().map(URI::toString).collect(Collectors.joining(",")),
                 corpus.file().toString());
-        if (load.redirectOutput(ProcessBuilder.Redirect.DISCARD)
-                        .redirectError(ProcessBuilder.Redirect.INHERIT)
-                        .start()
-                        .waitFor()
-                != 0) {
-            throw new Endpoint.Failure("./cleave load failed");
+        load.redirectOutput(ProcessBuilder.Redirect.DISCARD).redirectError(ProcessBuilder.Redirect.INHERIT);
+        try {
+            if (load.start().onExit().join().exitValue() != 0) {
+                throw new Endpoint.Failure("./cleave load failed");
+            }
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
         }
         double seconds = (System.nanoTime() - start) / 1e9;
         loadNested();

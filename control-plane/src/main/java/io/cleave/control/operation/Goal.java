@@ -21,8 +21,9 @@ import org.jspecify.annotations.Nullable;
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "goal")
 public sealed interface Goal {
     /** The allocation strategy that the request named, which the collection then remembers. */
-    @Nullable
-    AllocationStrategy strategy();
+    default @Nullable AllocationStrategy strategy() {
+        return null;
+    }
 
     Plan plan(PlanInput survey, DocumentCollection collection);
 
@@ -55,11 +56,6 @@ public sealed interface Goal {
         }
 
         @Override
-        public @Nullable AllocationStrategy strategy() {
-            return null;
-        }
-
-        @Override
         public Plan plan(PlanInput survey, DocumentCollection collection) {
             var _ = Succession.to(this, collection, survey.topology());
             return new ReshardPlanner(survey, collection).planCopy(copy, placement);
@@ -79,10 +75,6 @@ public sealed interface Goal {
 
     /** Work that a data node does, as a {@link Chore}. It changes no layout. */
     record Delegate(Chore.Kind kind, String argument) implements Goal {
-        @Override
-        public @Nullable AllocationStrategy strategy() {
-            return null;
-        }
 
         @Override
         public Plan plan(PlanInput survey, DocumentCollection collection) {
@@ -92,10 +84,6 @@ public sealed interface Goal {
 
     /** The deletion of a collection that has aged. It takes one transaction, so its task is completed from the start. */
     record Delete() implements Goal {
-        @Override
-        public @Nullable AllocationStrategy strategy() {
-            return null;
-        }
 
         @Override
         public Plan plan(PlanInput survey, DocumentCollection collection) {
@@ -105,10 +93,6 @@ public sealed interface Goal {
 
     /** The swap of a collection with the one that it replaced. It too is completed from the start. */
     record Rollback() implements Goal {
-        @Override
-        public @Nullable AllocationStrategy strategy() {
-            return null;
-        }
 
         @Override
         public Plan plan(PlanInput survey, DocumentCollection collection) {
