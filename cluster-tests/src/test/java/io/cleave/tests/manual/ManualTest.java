@@ -198,6 +198,6 @@ class ManualTest {
         if (shown.isNumber() && real.isNumber()) {
             return shown.doubleValue() == real.doubleValue();
         }
-        return shown.isString() && shown.asString().equals("…") ? !real.isMissingNode() : shown.equals(real);
+        return (shown.isString() && shown.asString().equals("…")) ? !real.isMissingNode() : shown.equals(real);
     }
 }
