@@ -126,7 +126,8 @@ class LimitsTest {
                 query(
                         "4096",
                         () -> "{'bool': {'should': [%s]}}".formatted(repeat(4097, "{'term': {'k': 'k%d'}}", ","))),
-                query("4096", () -> "{'match': {'t': '%s'}}".formatted(repeat(1_000_000, "w%d", " "))),
+                query("4096", () -> "{'match': {'t': '%s'}}".formatted(repeat(50_000, "w%d", " "))),
+                query("a quarter of its heap", () -> "{'match': {'t': '%s'}}".formatted(repeat(1_000_000, "w%d", " "))),
                 query("30", () -> nest(31, "{'bool': {'must': ", "{'match_all': {}}", "}}")),
                 query("64", () -> "{'query_string': {'query': '%s'}}".formatted(nest(50_000, "(", "a", ")"))),
                 new Case(
