@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 import io.cleave.control.leader.Leader;
 import io.cleave.model.control.ControlProtocol;
 import io.cleave.model.control.Edit;
+import io.cleave.model.topology.Levels;
 import io.cleave.model.topology.Topology;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -97,7 +98,8 @@ public final class ControlPlane implements AutoCloseable {
     public Reply asNode(String path, Object message) {
         return send(request(path)
                 .header("Authorization", "Bearer " + SECRET)
-                .header(ControlProtocol.VERSION_HEADER, ControlProtocol.VERSION)
+                .header(ControlProtocol.LEVELS_HEADER, Levels.OWN.toString())
+                .header(ControlProtocol.NODE_HEADER, "unlisted")
                 .header("Content-Type", "application/json")
                 .POST(HttpRequest.BodyPublishers.ofString(JsonMapper.shared().writeValueAsString(message))));
     }

@@ -109,7 +109,8 @@ class LateMessagesTest {
     }
 
     private void pass(HttpExchange exchange) throws IOException {
-        List<String> headers = Stream.of("Authorization", "Content-Type", ControlProtocol.VERSION_HEADER)
+        List<String> headers = Stream.of(
+                        "Authorization", "Content-Type", ControlProtocol.LEVELS_HEADER, ControlProtocol.NODE_HEADER)
                 .flatMap(name -> Stream.of(name, exchange.getRequestHeaders().getFirst(name)))
                 .toList();
         Message message = new Message(

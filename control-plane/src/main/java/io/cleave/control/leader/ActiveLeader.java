@@ -2,12 +2,8 @@ package io.cleave.control.leader;
 
 import static java.util.Objects.requireNonNull;
 
-import io.cleave.control.decision.Autopilot;
-import io.cleave.control.decision.Backups;
 import io.cleave.control.decision.CatalogLimit;
-import io.cleave.control.decision.Lifecycles;
-import io.cleave.control.decision.NodeRoster;
-import io.cleave.control.decision.Reconciler;
+import io.cleave.control.decision.Decider;
 import io.cleave.control.membership.Membership;
 import io.cleave.control.membership.RunningClock;
 import io.cleave.control.operation.Progress;
@@ -20,6 +16,7 @@ import io.cleave.model.error.ErrorCode;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -37,16 +34,16 @@ public final class ActiveLeader {
 
     private final Store store;
     private final long epoch;
-    private final Reshard.Limits limits;
+    private final Decider decider;
     private final Timer commits;
     private final DecisionQueue decisionQueue = new DecisionQueue();
     private final Membership membership = new Membership(new RunningClock(System::nanoTime), decisionQueue::ring);
-    private final Autopilot autopilot = new Autopilot(membership);
+    private final TopologySpread spread = new TopologySpread();
     private final CatalogLimit catalogLimit =
             new CatalogLimit(membership::vitals, Runtime.getRuntime().maxMemory());
     private final Lineage lineage;
     private final Periodic second = new Periodic(Duration.ofSeconds(1));
-    // Catches what no report announces, such as a disk that has room again for a missing replica.
+
     private final Periodic sweep = new Periodic(Duration.ofSeconds(30));
     private volatile Published published;
     private volatile boolean adopted;
@@ -54,7 +51,7 @@ public final class ActiveLeader {
     ActiveLeader(Store store, Store.Takeover takeover, Reshard.Limits limits, Timer commits) {
         this.store = store;
         this.epoch = takeover.epoch();
-        this.limits = limits;
+        this.decider = new Decider(membership, limits);
         this.commits = commits;
         this.lineage = new Lineage(store);
         this.published = Published.of(takeover);
@@ -71,6 +68,10 @@ public final class ActiveLeader {
     /** For decisions alone, which run one at a time. */
     public CatalogLimit catalogLimit() {
         return catalogLimit;
+    }
+
+    public TopologySpread spread() {
+        return spread;
     }
 
     public Lineage lineage() {
@@ -159,24 +160,13 @@ public final class ActiveLeader {
     }
 
     private void decideAndCommit(List<DecisionQueue.Request<?>> requests, boolean timed) {
-        Draft draft = new Draft(published.state(), Instant.now());
-        Set<String> due = membership.takeReportedCollectionIds();
-        new NodeRoster(draft, membership).update();
         Receipts receipts = new Receipts(store, published.topology().version());
-        List<Runnable> answers = requests.stream()
-                .map(request -> receipts.decide(request, draft))
-                .toList();
-        if (timed) {
-            steer(draft);
-
-            due.addAll(
-                    sweep.isDue()
-                            ? draft.topology().collections().keySet()
-                            : draft.operations().busyCollectionIds());
-        }
-        new Reconciler(draft, membership, limits).reconcile(due);
-        Backups.sweep(draft);
-        Commit commit = draft.finish();
+        List<Runnable> answers = new ArrayList<>();
+        Commit commit = decider.decide(
+                published.state(),
+                Instant.now(),
+                draft -> requests.forEach(request -> answers.add(receipts.decide(request, draft))),
+                !timed ? Decider.Scope.NEWS : sweep.isDue() ? Decider.Scope.EVERYTHING : Decider.Scope.TIMERS);
         if (!commit.isEmpty()) {
             commits.record(() -> store.write(epoch, commit, receipts.carriedOut()));
             Published old = published;
@@ -185,16 +175,6 @@ public final class ActiveLeader {
             describe(commit);
         }
         answers.forEach(Runnable::run);
-    }
-
-    /** A fault in the autopilot must not end the leadership, and with it every failover. */
-    private void steer(Draft draft) {
-        try {
-            new Lifecycles(draft, membership).steer();
-            autopilot.steer(draft);
-        } catch (RuntimeException fault) {
-            log.error("the autopilot failed", fault);
-        }
     }
 
     private static void describe(Commit commit) {

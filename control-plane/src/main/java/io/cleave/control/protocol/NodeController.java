@@ -1,12 +1,13 @@
 package io.cleave.control.protocol;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.cleave.control.decision.Editor;
 import io.cleave.control.leader.ActiveLeader;
 import io.cleave.control.leader.Leader;
 import io.cleave.control.leader.Published;
 import io.cleave.control.placement.MovePlanner;
 import io.cleave.control.placement.PlanInput;
-import io.cleave.control.placement.Refusal;
 import io.cleave.control.state.ClusterState;
 import io.cleave.model.control.ControlProtocol;
 import io.cleave.model.control.ControlProtocol.Committed;
@@ -21,9 +22,11 @@ import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.CoreId;
 import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.Levels;
 import io.cleave.model.topology.Shard;
 import io.cleave.model.topology.Topology;
 import io.cleave.model.topology.TopologyChange;
+import java.net.URLDecoder;
 import java.time.Duration;
 import java.util.List;
 import org.slf4j.Logger;
@@ -52,18 +55,17 @@ final class NodeController {
     }
 
     @ModelAttribute
-    void requireProtocol(@RequestHeader(name = ControlProtocol.VERSION_HEADER, defaultValue = "none") String version) {
-        if (!version.equals(ControlProtocol.VERSION)) {
-            throw Refusal.of(
-                    "the control plane speaks protocol %s, not [%s]".formatted(ControlProtocol.VERSION, version));
-        }
+    void requireLevel(@RequestHeader(name = ControlProtocol.LEVELS_HEADER, defaultValue = "") String levels) {
+        Levels.parse(levels, "this node")
+                .requireLevelOf(leader.activeLeader().published().topology(), "this node");
     }
 
     @PostMapping(ControlProtocol.WATCH_PATH)
-    Update watch(@RequestBody Watch watch) {
+    Update watch(@RequestBody Watch watch, @RequestHeader(ControlProtocol.NODE_HEADER) String node) {
         ActiveLeader activeLeader = leader.activeLeader();
         Published published = activeLeader.published();
         activeLeader.lineage().requireAncestor(watch, published);
+        activeLeader.spread().note(URLDecoder.decode(node, UTF_8), watch.version());
         long deadline = System.nanoTime() + ControlProtocol.WATCH_WAIT.toNanos();
         // A new state need not have a new topology: it may differ in its operations alone.
         while (published.topology().version() == watch.version()
@@ -90,9 +92,7 @@ final class NodeController {
     Committed edit(@RequestBody Edits edits) {
         ActiveLeader activeLeader = leader.activeLeader();
         activeLeader.lineage().requireAncestor(edits.topology(), activeLeader.published());
-        if (edits.id() == null || edits.id().isEmpty()) {
-            throw Refusal.of("the edits have no id: this node is older than the control plane, so upgrade it");
-        }
+
         activeLeader.decideOnce(edits.id(), edits.topology().version(), draft -> {
             Topology before = draft.topology();
             edits.edits().forEach(new Editor(draft, activeLeader.membership())::apply);

@@ -10,6 +10,7 @@ import io.cleave.control.state.ClusterState;
 import io.cleave.model.control.CoreReport;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Health;
+import io.cleave.model.topology.Levels;
 import io.cleave.model.topology.Shard;
 import io.cleave.model.topology.Topology;
 import java.util.ArrayList;
@@ -24,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 record ClusterView(
         String id,
         long topologyVersion,
+        int level,
+        Levels controlPlaneLevels,
         String health,
         List<String> reasons,
         List<String> liveNodes,
@@ -36,6 +39,7 @@ record ClusterView(
             int httpPort,
             String zone,
             Map<String, String> attributes,
+            Levels levels,
             boolean live,
             boolean joined,
             boolean drained,
@@ -69,6 +73,7 @@ record ClusterView(
                                 node.httpPort(),
                                 node.zone(),
                                 node.attributes(),
+                                node.levels(),
                                 node.live(),
                                 node.live() && membership.hasJoined(name),
                                 DrainedNodes.contains(topology, name),
@@ -92,6 +97,8 @@ record ClusterView(
         return new ClusterView(
                 topology.clusterId(),
                 topology.version(),
+                Levels.of(topology),
+                Levels.OWN,
                 Health.of(topology, shown).status().label(),
                 Health.reasons(topology, shown),
                 nodes.keySet().stream().filter(topology::isLive).toList(),

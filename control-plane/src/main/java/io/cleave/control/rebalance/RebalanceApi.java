@@ -27,6 +27,7 @@ public final class RebalanceApi {
         DELETENODE(Privilege.ADMINISTER),
         ACCEPTLOSS(Privilege.ADMINISTER),
         ADOPT(Privilege.ADMINISTER),
+        FINALIZE_UPGRADE(Privilege.ADMINISTER),
         REQUESTSTATUS(Privilege.MONITOR),
         OPERATIONS(Privilege.MONITOR),
         CLUSTERSTATUS(Privilege.MONITOR),
@@ -73,6 +74,7 @@ public final class RebalanceApi {
             case DELETENODE -> submissions.onNode(parameters, NodeRoster::remove);
             case ACCEPTLOSS -> recoveries.acceptLoss(parameters);
             case ADOPT -> recoveries.adopt(parameters);
+            case FINALIZE_UPGRADE -> submissions.finalizeUpgrade(parameters);
             case REQUESTSTATUS -> queries.requestStatus(parameters);
             case OPERATIONS -> queries.operations(parameters);
             case CLUSTERSTATUS -> queries.clusterStatus(parameters);

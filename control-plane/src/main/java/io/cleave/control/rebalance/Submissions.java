@@ -5,6 +5,7 @@ import io.cleave.control.decision.DocumentFloor;
 import io.cleave.control.decision.NodeRoster;
 import io.cleave.control.decision.Planning;
 import io.cleave.control.decision.Replacements;
+import io.cleave.control.decision.Upgrades;
 import io.cleave.control.leader.ActiveLeader;
 import io.cleave.control.leader.Leader;
 import io.cleave.control.leader.Published;
@@ -100,6 +101,14 @@ final class Submissions {
         return async.isPresent() ? Answer.of("requestid", id).and("operation", view(activeLeader, id)) : await(id);
     }
 
+    Answer finalizeUpgrade(Parameters parameters) {
+        parameters.requireNoMore();
+        ActiveLeader activeLeader = leader.activeLeader();
+        int level = activeLeader.decide(Upgrades::finish);
+        activeLeader.spread().await(activeLeader.published().topology());
+        return Answer.of("level", level);
+    }
+
     Answer cancel(Parameters parameters) {
         String id = parameters.required("requestid");
         parameters.requireNoMore();
@@ -144,6 +153,7 @@ final class Submissions {
             }
             Published published = activeLeader.published();
             if (published.state().operations().get(id).ended() != null) {
+                activeLeader.spread().await(published.topology());
                 return outcome(activeLeader, id);
             }
             published.awaitNext(PATIENCE);

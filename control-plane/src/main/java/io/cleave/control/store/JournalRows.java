@@ -10,8 +10,16 @@ import org.springframework.data.repository.Repository;
 interface JournalRows extends Repository<JournalRow, Long> {
     Optional<JournalRow> findById(Long version);
 
-    @NativeQuery("select * from journal order by version desc fetch first :count rows only")
-    List<JournalRow> newest(int count);
+    /** At most this many, and none after the one that takes their bodies past this size. */
+    @NativeQuery("""
+            select * from journal where version in (
+              select version from (
+                select version, sum(bytes) over (order by version desc) - bytes as newer
+                from (select version, coalesce(octet_length(body), 0) as bytes
+                      from journal order by version desc fetch first :count rows only) latest
+              ) summed where newer < :bytes)
+            order by version desc""")
+    List<JournalRow> newest(int count, long bytes);
 
     @Modifying
     @NativeQuery("insert into journal (version, hash, body) values (:version, :hash, :body)")

@@ -6,6 +6,7 @@ import io.cleave.control.store.StateRow.Kind;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.Levels;
 import io.cleave.model.topology.Node;
 import io.cleave.model.topology.Topology;
 import io.cleave.model.topology.TopologyChange;
@@ -24,6 +25,9 @@ import tools.jackson.databind.json.JsonMapper;
 @Component
 public final class Store {
     private static final int BODIES_KEPT = 32;
+    /** Changes can hold whole mappings, and a new leader needs only the last. */
+    private static final long MOST_BYTES_READ = 1 << 20;
+
     private static final int WRITES_PER_COMPACTION = 16;
     private static final JsonMapper JSON = JsonMapper.shared();
 
@@ -187,7 +191,7 @@ public final class Store {
     }
 
     private Takeover read(LeaseRow held) {
-        List<TopologyChange> changes = journal.newest(BODIES_KEPT).reversed().stream()
+        List<TopologyChange> changes = journal.newest(BODIES_KEPT, MOST_BYTES_READ).reversed().stream()
                 .flatMap(row -> Stream.ofNullable(row.body))
                 .map(body -> JSON.readValue(body, TopologyChange.class))
                 .toList();
@@ -195,6 +199,7 @@ public final class Store {
         Topology topology = changes.isEmpty()
                 ? Topology.founding(held.clusterId)
                 : reader.topology(held.clusterId, changes.getLast());
+        Levels.OWN.requireLevelOf(topology, "this control plane");
         return new Takeover(held.epoch, ClusterState.of(topology, reader.operations()), changes);
     }
 }

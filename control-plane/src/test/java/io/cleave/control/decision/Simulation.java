@@ -37,7 +37,7 @@ final class Simulation {
 
     private long nanos;
     private Membership membership;
-    private Autopilot autopilot;
+    private Decider decider;
 
     Simulation(int count) {
         restartControlPlane();
@@ -47,7 +47,7 @@ final class Simulation {
 
     void restartControlPlane() {
         membership = new Membership(new RunningClock(() -> nanos), () -> {});
-        autopilot = new Autopilot(membership);
+        decider = new Decider(membership, new Reshard.Limits(Duration.ofSeconds(30), Long.MAX_VALUE));
     }
 
     void addNode() {
@@ -69,14 +69,8 @@ final class Simulation {
         nodes.values().stream()
                 .filter(node -> !silent.contains(node.node.name()))
                 .forEach(node -> membership.accept(node.report(topology()), topology()));
-        Draft draft = new Draft(state, Instant.EPOCH.plusNanos(nanos));
-        new NodeRoster(draft, membership).update();
-        decision.accept(draft);
-        new Lifecycles(draft, membership).steer();
-        autopilot.steer(draft);
-        new Reconciler(draft, membership, new Reshard.Limits(Duration.ofSeconds(30), Long.MAX_VALUE))
-                .reconcile(draft.topology().collections().keySet());
-        state = draft.finish().state();
+        state = decider.decide(state, Instant.EPOCH.plusNanos(nanos), decision, Decider.Scope.EVERYTHING)
+                .state();
         history.add(topology());
     }
 

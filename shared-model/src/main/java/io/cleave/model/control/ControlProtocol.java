@@ -2,6 +2,7 @@ package io.cleave.model.control;
 
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.CoreId;
+import io.cleave.model.topology.Levels;
 import io.cleave.model.topology.Node;
 import io.cleave.model.topology.Topology;
 import io.cleave.model.topology.TopologyChange;
@@ -12,11 +13,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The calls that a node makes to the control plane. Each is a POST of JSON, with the cluster secret as its bearer token
- * and {@link #VERSION} in {@link #VERSION_HEADER}. Any status but 200 carries a {@link Failure}.
+ * and the two headers named here. Any status but 200 carries a {@link Failure}.
  */
 public final class ControlProtocol {
-    public static final String VERSION = "2";
-    public static final String VERSION_HEADER = "Cleave-Protocol";
+    /** The {@link Levels} that the node speaks. */
+    public static final String LEVELS_HEADER = "Cleave-Levels";
+
+    /** The node's name, encoded as in a URL. */
+    public static final String NODE_HEADER = "Cleave-Node";
 
     /** {@link Watch} gives {@link Update}, as soon as there is a newer version or after {@link #WATCH_WAIT}. */
     public static final String WATCH_PATH = "/internal/watch";

@@ -1,7 +1,10 @@
 package io.cleave.node.cluster.concurrent;
 
+import io.cleave.engine.support.concurrent.Clock;
 import io.cleave.engine.support.concurrent.Deadline;
-import java.util.concurrent.TimeUnit;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -9,11 +12,15 @@ import java.util.function.BooleanSupplier;
  * Conditions run under no lock, so they may take any, and any may be held while raising.
  */
 public final class Signal {
+    private final Set<Thread> waiting = new LinkedHashSet<>();
     private volatile long raised;
 
     public synchronized void raise() {
         raised = raised + 1;
-        notifyAll();
+        if (!waiting.isEmpty()) {
+            waiting.forEach(LockSupport::unpark);
+            waiting.clear();
+        }
     }
 
     /** Waits until the condition holds or the deadline passes, and says whether it holds. */
@@ -30,14 +37,21 @@ public final class Signal {
         }
     }
 
-    private synchronized void awaitRaise(long seen, Deadline deadline) {
-        try {
-            while (raised == seen && !deadline.hasPassed()) {
-                TimeUnit.NANOSECONDS.timedWait(this, deadline.remaining().toNanos());
+    private void awaitRaise(long seen, Deadline deadline) {
+        synchronized (this) {
+            if (raised != seen) {
+                return;
             }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new IllegalStateException("interrupted while waiting", e);
+            waiting.add(Thread.currentThread());
+        }
+        Clock.MACHINE.park(deadline.remaining());
+        if (raised == seen) {
+            synchronized (this) {
+                waiting.remove(Thread.currentThread());
+            }
+        }
+        if (Thread.currentThread().isInterrupted()) {
+            throw new IllegalStateException("interrupted while waiting");
         }
     }
 }

@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.stereotype.Component;
 
 /** The node's folder, which this process alone holds for as long as it runs. */
@@ -24,8 +25,13 @@ public final class NodeFolder implements Closeable {
     private final FileChannel lock;
     private final String id;
 
+    @Autowired
     public NodeFolder(NodeProperties properties) throws IOException {
-        path = DurableFiles.createFolder(Path.of(properties.dir()).toAbsolutePath());
+        this(Path.of(properties.dir()));
+    }
+
+    public NodeFolder(Path folder) throws IOException {
+        path = DurableFiles.createFolder(folder.toAbsolutePath());
         // Also what holds documents and credentials, in case the folder itself is a mount point that root owns.
         Stream.of(path, path.resolve("cores"), path.resolve("topology")).forEach(PrivateFiles::restrict);
         lock = FileChannel.open(path.resolve("node.lock"), CREATE, WRITE);

@@ -7,7 +7,6 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.stream.Stream;
-import org.apache.lucene.util.IOUtils;
 
 /** File changes that a power cut leaves either done or not done. */
 public final class DurableFiles {
@@ -21,9 +20,9 @@ public final class DurableFiles {
     /** Creates or replaces a file, by way of a draft on the same file system. */
     public static void write(Path file, Path draft, byte[] content) throws IOException {
         Files.write(draft, content);
-        IOUtils.fsync(draft, false);
+        Volume.MACHINE.syncFile(draft);
         Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-        IOUtils.fsync(file.resolveSibling(""), true);
+        Volume.MACHINE.syncFolder(file.resolveSibling(""));
     }
 
     /** Creates a folder and its missing parents, for their owner alone. */
@@ -33,7 +32,7 @@ public final class DurableFiles {
             createFolder(parent);
             Files.createDirectories(
                     folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-            IOUtils.fsync(parent, true);
+            Volume.MACHINE.syncFolder(parent);
         }
         return folder;
     }

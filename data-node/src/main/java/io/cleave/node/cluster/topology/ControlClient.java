@@ -1,9 +1,12 @@
 package io.cleave.node.cluster.topology;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.cleave.model.control.ControlProtocol;
 import io.cleave.model.control.ControlProtocol.Failure;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.model.topology.Levels;
 import io.cleave.node.cluster.config.NodeProperties;
 import io.cleave.node.cluster.config.Tls;
 import java.io.IOException;
@@ -12,6 +15,7 @@ import java.io.OutputStream;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.net.URI;
+import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,6 +34,7 @@ final class ControlClient {
 
     private final List<URI> addresses;
     private final String authorization;
+    private final String node;
     private final AtomicInteger active = new AtomicInteger();
     private final Map<HttpURLConnection, Integer> waiting = new ConcurrentHashMap<>();
 
@@ -37,6 +42,7 @@ final class ControlClient {
 
     ControlClient(NodeProperties properties, Tls tls) {
         this.tls = tls;
+        node = URLEncoder.encode(properties.node().name(), UTF_8);
         addresses = properties.controlPlanes();
         authorization = "Bearer " + properties.clusterSecret();
     }
@@ -82,7 +88,8 @@ final class ControlClient {
         connection.setRequestProperty("Authorization", authorization);
         connection.setRequestProperty("Content-Type", "application/json");
         connection.setRequestProperty("Accept", "application/json");
-        connection.setRequestProperty(ControlProtocol.VERSION_HEADER, ControlProtocol.VERSION);
+        connection.setRequestProperty(ControlProtocol.LEVELS_HEADER, Levels.OWN.toString());
+        connection.setRequestProperty(ControlProtocol.NODE_HEADER, node);
         connection.setDoOutput(true);
         try (OutputStream out = connection.getOutputStream()) {
             out.write(body);

@@ -1,15 +1,18 @@
 package io.cleave.node.cluster.topology;
 
+import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.memory.Heap;
 import io.cleave.model.control.ControlProtocol;
 import io.cleave.model.control.ControlProtocol.Update;
 import io.cleave.model.control.ControlProtocol.Watch;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.model.topology.Levels;
 import io.cleave.model.topology.Node;
 import io.cleave.model.topology.RecentChanges;
 import io.cleave.model.topology.Topology;
 import io.cleave.model.topology.TopologyChange;
+import io.cleave.node.cluster.concurrent.Signal;
 import io.cleave.node.cluster.config.NodeFolder;
 import io.cleave.node.cluster.config.NodeProperties;
 import java.io.IOException;
@@ -17,7 +20,6 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
@@ -40,8 +42,7 @@ public final class LocalTopology implements Topologies {
     private final List<Consumer<Topology>> listeners = new CopyOnWriteArrayList<>();
     private RecentChanges recentChanges = NO_CHANGES;
 
-    private final ReentrantLock waiting = new ReentrantLock();
-    private final Condition advanced = waiting.newCondition();
+    private final Signal advanced = new Signal();
     private volatile Lineage lineage;
 
     public LocalTopology(NodeProperties properties, NodeFolder folder) throws IOException {
@@ -49,6 +50,7 @@ public final class LocalTopology implements Topologies {
         folderId = folder.id();
         file = new TopologyFile(folder.path().resolve("topology"));
         lineage = file.load();
+        Levels.OWN.requireLevelOf(lineage.topology(), name);
         for (Node node : lineage.topology().nodes().values()) {
             if (node.folderId().equals(folderId) && !node.name().equals(name)) {
                 throw new IllegalStateException(
@@ -85,16 +87,7 @@ public final class LocalTopology implements Topologies {
     @Override
     public Topology await(long version, Duration timeout) {
         if (current().version() < version) {
-            waiting.lock();
-            try {
-                for (long nanos = timeout.toNanos(); nanos > 0 && current().version() < version; ) {
-                    nanos = advanced.awaitNanos(nanos);
-                }
-            } catch (InterruptedException _) {
-                Thread.currentThread().interrupt();
-            } finally {
-                waiting.unlock();
-            }
+            advanced.await(() -> current().version() >= version, Deadline.after(timeout));
         }
         return current();
     }
@@ -185,12 +178,7 @@ public final class LocalTopology implements Topologies {
                 LOG.error("A listener failed on topology {}", next.topology().version(), failure);
             }
         }
-        waiting.lock();
-        try {
-            advanced.signalAll();
-        } finally {
-            waiting.unlock();
-        }
+        advanced.raise();
     }
 
     private static List<TopologyChange> after(long version, Collection<TopologyChange> changes) {

@@ -6,6 +6,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import io.cleave.model.topology.Topology;
 import io.cleave.model.topology.TopologyChange;
 import io.cleave.node.cluster.files.DurableFiles;
+import io.cleave.node.cluster.files.Volume;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -106,7 +107,7 @@ final class TopologyFile {
             while (record.hasRemaining()) {
                 channel.write(record);
             }
-            channel.force(false);
+            Volume.MACHINE.syncFile(file, channel, false);
         }
         end += record.limit();
     }

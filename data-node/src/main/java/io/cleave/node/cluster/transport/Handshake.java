@@ -2,6 +2,7 @@ package io.cleave.node.cluster.transport;
 
 import io.cleave.engine.support.wire.WireReader;
 import io.cleave.engine.support.wire.WireWriter;
+import io.cleave.model.topology.Levels;
 import io.cleave.model.topology.Node;
 import io.cleave.node.cluster.topology.LocalTopology;
 import java.io.IOException;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * guesses against. A proof names its role and both numbers: it cannot be reflected or replayed.
  */
 final class Handshake {
+    /** Of the greeting and the frames. Levels govern what the frames hold. */
     static final int PROTOCOL_VERSION = 2;
 
     private static final int MAGIC = 0x56454C43;
@@ -40,6 +42,7 @@ final class Handshake {
         greeting = new WireWriter()
                 .writeInt(MAGIC)
                 .writeInt(PROTOCOL_VERSION)
+                .writeString(Levels.OWN.toString())
                 .writeString(topologies.current().clusterId())
                 .writeString(topologies.localNode())
                 .writeString(topologies.folderId())
@@ -84,7 +87,12 @@ final class Handshake {
         }
         int version = in.readInt();
         if (version != PROTOCOL_VERSION) {
-            throw new IOException("the peer speaks protocol %d, and this node %d".formatted(version, PROTOCOL_VERSION));
+            throw new IOException("the peer speaks protocol %d, and this node %d; upgrade the older one"
+                    .formatted(version, PROTOCOL_VERSION));
+        }
+        Levels levels = Levels.parse(in.readString(), "the peer");
+        if (!levels.overlaps(Levels.OWN)) {
+            throw new IOException("the peer speaks levels %s, and this node %s".formatted(levels, Levels.OWN));
         }
         String clusterId = in.readString();
         if (clusterId.isEmpty() || !clusterId.equals(topologies.current().clusterId())) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.cleave.engine.schema.format.CleaveCodec;
 import io.cleave.engine.schema.format.MetaFields;
+import io.cleave.engine.support.concurrent.Clock;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.hash.HashRange;
@@ -11,6 +12,7 @@ import io.cleave.model.topology.CoreId;
 import io.cleave.model.topology.Restore;
 import io.cleave.model.topology.Shard;
 import io.cleave.model.topology.Topology;
+import io.cleave.node.cluster.files.Volume;
 import io.cleave.node.shard.replication.ToPrimary;
 import io.cleave.node.shard.repository.Contents;
 import io.cleave.node.shard.repository.Repository;
@@ -38,7 +40,6 @@ import org.apache.lucene.index.NoMergePolicy;
 import org.apache.lucene.index.SegmentInfos;
 import org.apache.lucene.misc.store.HardlinkCopyDirectoryWrapper;
 import org.apache.lucene.store.Directory;
-import org.apache.lucene.store.FSDirectory;
 
 /**
  * The one way to make a shard's first core: its sources' checkpoints, joined, without the documents outside its range.
@@ -121,7 +122,7 @@ public final class CoreBuilder {
             join(parts, index);
             Path log = folder.draft("log");
             // An epoch below every real one and like no other, so that no log of an earlier build agrees with this one.
-            Log.create(log, 0, -System.currentTimeMillis()).close();
+            Log.create(log, 0, -Clock.MACHINE.millis()).close();
             folder.adopt(index, log);
         }
         for (Part part : parts) {
@@ -156,7 +157,7 @@ public final class CoreBuilder {
         for (SegmentFile file : manifest.files()) {
             fetch.into(part, origin, file);
         }
-        try (Directory directory = FSDirectory.open(part)) {
+        try (Directory directory = Volume.MACHINE.segments(part)) {
             manifest.open(directory).commit(directory);
         }
         return part;
@@ -170,10 +171,10 @@ public final class CoreBuilder {
         HashRange range = shard.range();
         Ledger ledger = new Ledger();
         int segments = 0;
-        try (Directory directory = new HardlinkCopyDirectoryWrapper(FSDirectory.open(index));
+        try (Directory directory = new HardlinkCopyDirectoryWrapper(Volume.MACHINE.segments(index));
                 IndexWriter writer = new IndexWriter(directory, config)) {
             for (Part part : parts) {
-                try (Directory source = FSDirectory.open(part.folder)) {
+                try (Directory source = Volume.MACHINE.segments(part.folder)) {
                     writer.addIndexes(source);
                     segments += SegmentInfos.readLatestCommit(source).size();
                 }

@@ -40,7 +40,7 @@ final class FollowerFeed {
     private final Ledger ledger;
     private final Replicas replicas;
     private final Leases leases;
-    private final Map<Integer, Progress> followerFeed = new ConcurrentHashMap<>();
+    private final Map<Integer, Progress> followers = new ConcurrentHashMap<>();
     private final AtomicInteger heldWriters = new AtomicInteger();
 
     FollowerFeed(
@@ -96,7 +96,7 @@ final class FollowerFeed {
 
     private void note(ToPrimary.Follow follow) {
         long lag = log.bytesAfter(follow.after());
-        followerFeed.compute(follow.target(), (_, before) -> {
+        followers.compute(follow.target(), (_, before) -> {
             long ceiling = before == null || before.absentAt.hasPassed()
                     ? lag + LOWEST_CEILING
                     : before.ceiling - (log.bytesAfter(before.after) - lag) / 2;
@@ -111,7 +111,7 @@ final class FollowerFeed {
 
     /** Holds a writer back while a follower is too far behind. */
     void awaitRoom() {
-        if (followerFeed.isEmpty() || hasRoom()) {
+        if (followers.isEmpty() || hasRoom()) {
             return;
         }
         heldWriters.incrementAndGet();
@@ -123,16 +123,15 @@ final class FollowerFeed {
     }
 
     private boolean hasRoom() {
-        followerFeed.values().removeIf(follower -> follower.absentAt.hasPassed());
+        followers.values().removeIf(follower -> follower.absentAt.hasPassed());
         return roleContext.shard().state() != Shard.State.ACTIVE
-                || followerFeed.values().stream()
-                        .allMatch(follower -> log.bytesAfter(follower.after) <= follower.ceiling);
+                || followers.values().stream().allMatch(follower -> log.bytesAfter(follower.after) <= follower.ceiling);
     }
 
     /** Forgets the followers of a reshard that was given up. */
     void review() {
-        if (!followerFeed.isEmpty() && !roleContext.isSource()) {
-            followerFeed.clear();
+        if (!followers.isEmpty() && !roleContext.isSource()) {
+            followers.clear();
             roleContext.changed();
         }
     }

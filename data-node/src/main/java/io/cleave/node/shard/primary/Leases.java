@@ -6,6 +6,7 @@ import io.cleave.node.shard.replication.ToPrimary;
 import io.cleave.node.shard.role.RoleContext;
 import java.time.Duration;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 
@@ -74,7 +75,7 @@ final class Leases {
 
     /** Waits until each replica that may be searching now has got this far, or its lease has run out. */
     void outlast(Predicate<ReplicaLink> hasCaughtUp) {
-        Map.copyOf(holders)
+        new TreeMap<>(holders)
                 .forEach((node, until) -> roleContext.await(
                         () -> {
                             ReplicaLink link = replicas.link(node);

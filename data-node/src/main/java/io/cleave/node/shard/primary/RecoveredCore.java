@@ -54,7 +54,8 @@ record RecoveredCore(
             SettlingPolicy policy = new SettlingPolicy(
                     commit.getUserData(), node.disk(), node.budget().segments());
             MergeShipper merges = new MergeShipper(roleContext);
-            ShardIndex index = new ShardIndex(directory, indexing, node.budget(), new MergeSetup(policy, merges));
+            ShardIndex index = new ShardIndex(
+                    directory, indexing, node.budget(), new MergeSetup(policy, node.mergeThreads(), merges));
             opened = index;
             Ledger ledger = replay(journal, index, node.budget());
             var from = new ToReplica.From(roleContext.core(), folder.startEpoch(term));

@@ -13,9 +13,11 @@ import io.cleave.node.storage.folder.Journal;
 import io.cleave.node.storage.log.Log;
 import java.io.IOException;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -171,7 +173,7 @@ final class Replicas {
                     }
                 }
             }
-            required = Set.copyOf(waitedFor);
+            required = Collections.unmodifiableSet(new TreeSet<>(waitedFor));
             inSync = shard.inSync();
             advance();
         }

@@ -3,6 +3,7 @@ package io.cleave.node.shard.primary;
 import io.cleave.engine.schema.format.Key;
 import io.cleave.engine.schema.format.Stamp;
 import io.cleave.engine.schema.mapping.ParsedDocument;
+import io.cleave.engine.support.concurrent.Clock;
 import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.memory.Heap;
 import io.cleave.model.error.CleaveException;
@@ -213,7 +214,7 @@ final class Writer {
         private final Batch batch;
         private final KeyLookup lookup;
         private final int copies;
-        private final long nowMillis = System.currentTimeMillis();
+        private final long nowMillis = Clock.MACHINE.millis();
         private final long mappingVersion = roleContext.definition().version();
         private final List<Change> changes = new ArrayList<>();
         /** Set once a document has failed the core, which ends the batch with nothing logged. */

@@ -4,6 +4,7 @@ import io.cleave.model.control.CoreReport;
 import io.cleave.model.control.CoreReport.Phase;
 import io.cleave.model.topology.Shard;
 import io.cleave.node.cluster.concurrent.Job;
+import io.cleave.node.cluster.files.Volume;
 import io.cleave.node.shard.replication.ToPrimary;
 import io.cleave.node.shard.replication.ToReplica;
 import io.cleave.node.shard.role.Role;
@@ -24,7 +25,6 @@ import java.util.Optional;
 import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.index.SegmentInfos;
 import org.apache.lucene.store.Directory;
-import org.apache.lucene.store.FSDirectory;
 import org.apache.lucene.util.IOUtils;
 
 /** The replica role. It does as its primary says, whichever that is, so it lasts across terms. */
@@ -50,7 +50,7 @@ public final class Replica implements Role {
     }
 
     private static Journal openJournal(RoleContext roleContext, CoreFolder folder) throws IOException {
-        try (Directory directory = FSDirectory.open(folder.index())) {
+        try (Directory directory = Volume.MACHINE.segments(folder.index())) {
             SegmentInfos commit = SegmentInfos.readLatestCommit(directory);
             roleContext
                     .node()

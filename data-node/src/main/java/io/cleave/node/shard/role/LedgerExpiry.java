@@ -1,5 +1,6 @@
 package io.cleave.node.shard.role;
 
+import io.cleave.engine.support.concurrent.Clock;
 import io.cleave.node.cluster.concurrent.Job;
 import io.cleave.node.storage.ledger.Ledger;
 import java.util.List;
@@ -22,7 +23,7 @@ public final class LedgerExpiry {
 
     private void forget() {
         for (Ledger ledger : ledgers.get()) {
-            ledger.forgetOld(System.currentTimeMillis());
+            ledger.forgetOld(Clock.MACHINE.millis());
             if (ledger.remembersWrites()) {
                 schedule();
             }

@@ -9,6 +9,7 @@ import io.cleave.node.shard.shipping.LocalFiles;
 import io.cleave.node.shard.shipping.Pins;
 import io.cleave.node.storage.disk.Disk;
 import io.cleave.node.storage.index.IndexingBudget;
+import io.cleave.node.storage.index.MergeThreads;
 import io.micrometer.core.instrument.MeterRegistry;
 import org.springframework.stereotype.Component;
 
@@ -22,6 +23,7 @@ public record NodeServices(
         FileFetcher fetcher,
         Indexing.Source indexing,
         IndexingBudget budget,
+        MergeThreads mergeThreads,
         MeterRegistry meters,
         Disk disk,
         Repositories repositories) {}

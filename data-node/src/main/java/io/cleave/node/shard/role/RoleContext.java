@@ -9,13 +9,13 @@ import io.cleave.model.topology.CoreId;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Shard;
 import io.cleave.node.cluster.concurrent.Job;
+import io.cleave.node.cluster.files.Volume;
 import io.cleave.node.cluster.transport.Action;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
 import org.apache.lucene.store.Directory;
-import org.apache.lucene.store.MMapDirectory;
 import org.apache.lucene.util.IORunnable;
 import org.apache.lucene.util.IOSupplier;
 import org.jspecify.annotations.Nullable;
@@ -75,13 +75,11 @@ public final class RoleContext {
 
     /** Opens a folder of segments. A staged copy reads each file into memory as it opens, so that it is warm when published. */
     public Directory openDirectory(Path folder) throws IOException {
-        MMapDirectory directory = new MMapDirectory(folder);
-        directory.setPreload((_, _) -> {
+        return Volume.MACHINE.segments(folder, () -> {
             DocumentCollection collection =
                     node().topologies().current().collections().get(core().collectionId());
             return collection != null && collection.copyOf() != null;
         });
-        return directory;
     }
 
     /** Whether a new shard is being made from this one, and may still need its log. */

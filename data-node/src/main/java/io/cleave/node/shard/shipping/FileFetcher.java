@@ -12,7 +12,6 @@ import io.cleave.node.storage.folder.SegmentFile;
 import io.cleave.node.storage.folder.SegmentFile.Content;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -157,7 +156,7 @@ public final class FileFetcher {
             // Lucene's checksum covers all but its own eight bytes, which end the file.
             long checked = length - Long.BYTES;
             CRC32 checksum = new CRC32();
-            try (OutputStream out = new FileOutputStream(draft.toFile())) {
+            try (OutputStream out = Files.newOutputStream(draft)) {
                 CompletableFuture<BytesRef> next = request(origin, file, 0);
                 for (long offset = 0; offset < length; offset += step) {
                     BytesRef chunk = Futures.await(next);

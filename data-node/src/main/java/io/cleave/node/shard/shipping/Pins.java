@@ -10,8 +10,9 @@ import io.cleave.node.cluster.transport.Action;
 import io.cleave.node.cluster.transport.Transport;
 import io.cleave.node.storage.folder.SegmentFile;
 import java.io.Closeable;
+import java.io.DataInputStream;
 import java.io.IOException;
-import java.io.RandomAccessFile;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -75,10 +76,9 @@ public final class Pins {
         }
         pin.wasRead = true;
         byte[] bytes = new byte[chunk.length];
-        try (RandomAccessFile file =
-                new RandomAccessFile(pin.folder.resolve(chunk.file).toFile(), "r")) {
-            file.seek(chunk.offset);
-            file.readFully(bytes);
+        try (InputStream file = Files.newInputStream(pin.folder.resolve(chunk.file))) {
+            file.skipNBytes(chunk.offset);
+            new DataInputStream(file).readFully(bytes);
         }
         return new BytesRef(bytes);
     }

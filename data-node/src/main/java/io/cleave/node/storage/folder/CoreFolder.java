@@ -1,7 +1,9 @@
 package io.cleave.node.storage.folder;
 
+import io.cleave.engine.support.concurrent.Clock;
 import io.cleave.model.control.CoreReport.Proposal;
 import io.cleave.node.cluster.files.DurableFiles;
+import io.cleave.node.cluster.files.Volume;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -55,7 +57,7 @@ public final class CoreFolder {
     /** Deletes a core's folder. A crash part-way leaves a folder that is empty to {@link #open}, never half a core. */
     public static void delete(Path path) throws IOException {
         if (Files.deleteIfExists(path.resolve(STATE_FILE))) {
-            IOUtils.fsync(path, true);
+            Volume.MACHINE.syncFolder(path);
         }
         IOUtils.rm(path);
     }
@@ -116,7 +118,7 @@ public final class CoreFolder {
     public synchronized long startEpoch(long term) throws IOException {
         State old = state();
         // The clock keeps a core that was rebuilt from nothing from repeating the epochs of the one it replaces.
-        long starts = Math.max(old.starts + 1, TimeUnit.MILLISECONDS.toSeconds(System.currentTimeMillis()));
+        long starts = Math.max(old.starts + 1, TimeUnit.MILLISECONDS.toSeconds(Clock.MACHINE.millis()));
         store(new State(FORMAT, old.index, old.log, starts, old.admitting));
         return Epochs.of(term, starts);
     }

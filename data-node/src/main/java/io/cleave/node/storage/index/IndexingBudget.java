@@ -3,10 +3,7 @@ package io.cleave.node.storage.index;
 import io.cleave.engine.support.memory.Heap;
 import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.engine.support.memory.RequestMemory;
-import io.cleave.model.topology.RateLimit;
 import io.cleave.node.cluster.topology.NodeVitals;
-import io.cleave.node.cluster.topology.Throttle;
-import io.cleave.node.cluster.topology.Topologies;
 import java.io.IOException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
@@ -28,16 +25,10 @@ public final class IndexingBudget {
     private final OpenSegments segments;
     private final IndexingBuffers buffers = new IndexingBuffers(Heap.INDEXING_BUFFERS);
     private final AtomicLong unrefreshedBytes = new AtomicLong();
-    private final Throttle settlingRate;
 
-    public IndexingBudget(Topologies topologies, RequestMemory requests, NodeVitals vitals) {
+    public IndexingBudget(RequestMemory requests, NodeVitals vitals) {
         segments = new OpenSegments(vitals.segmentBytes());
         this.requests = requests;
-        settlingRate = new Throttle(topologies, RateLimit.SETTLING);
-    }
-
-    Throttle settlingRate() {
-        return settlingRate;
     }
 
     public <T> T onProcessor(IOSupplier<T> work) throws IOException {

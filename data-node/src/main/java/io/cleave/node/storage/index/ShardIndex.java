@@ -60,7 +60,7 @@ public final class ShardIndex implements Closeable {
                 .setCodec(indexing.codec())
                 .setRAMBufferSizeMB(BUFFER_MEGABYTES)
                 .setCommitOnClose(false);
-        this.writer = new IndexWriter(directory, mergeSetup.configure(config, budget.settlingRate()));
+        this.writer = new IndexWriter(directory, mergeSetup.configure(config));
         try {
             // Deletes are written out, not only applied, because replicas get them as files.
             this.readers = new ReaderManager(writer, true, true);

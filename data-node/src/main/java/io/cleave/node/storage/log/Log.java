@@ -3,6 +3,7 @@ package io.cleave.node.storage.log;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.node.cluster.files.DurableFiles;
+import io.cleave.node.cluster.files.Volume;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -174,7 +175,7 @@ public final class Log implements Closeable {
                 // Newest first, each one durably, so that a crash leaves a log without a gap.
                 while (files.getLast().base() > position) {
                     files.removeLast().delete();
-                    IOUtils.fsync(folder, true);
+                    Volume.MACHINE.syncFolder(folder);
                 }
                 files.getLast().truncateAfter(position);
                 shape = shape.through(position);
@@ -192,7 +193,7 @@ public final class Log implements Closeable {
                 }
                 while (files.size() > 1 && files.getFirst().last() <= position) {
                     files.removeFirst().delete();
-                    IOUtils.fsync(folder, true);
+                    Volume.MACHINE.syncFolder(folder);
                 }
                 shape = shape.after(files.getFirst().base());
             }

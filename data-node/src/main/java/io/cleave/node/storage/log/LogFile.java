@@ -1,6 +1,7 @@
 package io.cleave.node.storage.log;
 
 import io.cleave.node.cluster.files.DurableFiles;
+import io.cleave.node.cluster.files.Volume;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
@@ -157,11 +158,11 @@ final class LogFile implements Closeable {
     void truncateAfter(long position) throws IOException {
         shape = shape.through(position);
         channel.truncate(bytes()).position(bytes());
-        channel.force(true);
+        Volume.MACHINE.syncFile(path, channel, true);
     }
 
     void force() throws IOException {
-        channel.force(false);
+        Volume.MACHINE.syncFile(path, channel, false);
     }
 
     void delete() throws IOException {

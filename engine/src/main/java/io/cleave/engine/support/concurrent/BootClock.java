@@ -7,12 +7,14 @@ import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * A monotonic clock that keeps running while the machine is suspended. {@link System#nanoTime} stops then, so a primary
  * would wake up trusting a lease that the other machines have seen run out.
  */
-final class BootClock {
+final class BootClock implements Clock {
     private static final int LINUX_CLOCK_BOOTTIME = 7;
     private static final int MACOS_CLOCK_MONOTONIC_RAW = 4;
 
@@ -29,9 +31,18 @@ final class BootClock {
                     FunctionDescriptor.of(JAVA_INT, JAVA_INT, ADDRESS),
                     Linker.Option.critical(true));
 
-    private BootClock() {}
+    @Override
+    public long millis() {
+        return System.currentTimeMillis();
+    }
 
-    static long nanos() {
+    @Override
+    public void park(Duration wait) {
+        LockSupport.parkNanos(wait.toNanos());
+    }
+
+    @Override
+    public long nanos() {
         long[] timespec = new long[2];
         int status;
         try {

@@ -2,17 +2,17 @@ package io.cleave.engine.support.concurrent;
 
 import java.time.Duration;
 
-/** A moment on the {@link BootClock}, so it also passes while the machine is suspended. */
+/** A moment on the {@link Clock}, so it also passes while the machine is suspended. */
 public record Deadline(long bootNanos) {
     /** For a wait that something else is sure to end. */
     public static final Deadline NEVER = after(Duration.ofDays(100 * 365));
 
     public static Deadline after(Duration wait) {
-        return new Deadline(BootClock.nanos() + wait.toNanos());
+        return new Deadline(Clock.MACHINE.nanos() + wait.toNanos());
     }
 
     public static Deadline now() {
-        return new Deadline(BootClock.nanos());
+        return new Deadline(Clock.MACHINE.nanos());
     }
 
     public Deadline plus(Duration more) {
@@ -20,11 +20,11 @@ public record Deadline(long bootNanos) {
     }
 
     public boolean hasPassed() {
-        return bootNanos - BootClock.nanos() <= 0;
+        return bootNanos - Clock.MACHINE.nanos() <= 0;
     }
 
     public Duration remaining() {
-        return Duration.ofNanos(Math.max(0, bootNanos - BootClock.nanos()));
+        return Duration.ofNanos(Math.max(0, bootNanos - Clock.MACHINE.nanos()));
     }
 
     public Deadline orLater(Deadline other) {
