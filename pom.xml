@@ -28,6 +28,7 @@
     <module>ui</module>
     <module>control-plane</module>
     <module>data-node</module>
+    <module>simulation</module>
     <module>cli</module>
     <module>cluster-tests</module>
   </modules>

@@ -10,7 +10,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param roots the folders under which a repository of the type {@code fs} may lie
  */
 @ConfigurationProperties("cleave.backup")
-record BackupProperties(
+public record BackupProperties(
         @DefaultValue List<String> roots, @DefaultValue S3 s3) {
     /** Without these, the AWS SDK looks for credentials in its usual places. */
     record S3(
