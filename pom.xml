@@ -192,6 +192,12 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>quick</id>
+      <properties>
+        <test>io/cleave/model/**/*Test, io/cleave/engine/**/*Test, io/cleave/control/placement/*Test, io/cleave/control/reconcile/*Test, io/cleave/simulation/*Test</test>
+      </properties>
+    </profile>
     <!-- Formatting, lint and null checks. They triple the compile time, so only "./cleave test" pays for them. -->
     <profile>
       <id>checks</id>

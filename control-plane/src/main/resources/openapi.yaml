@@ -55,7 +55,7 @@ components:
       properties:
         action:
           type: string
-          enum: [REBALANCE, MOVEREPLICA, ROLLBACK, CANCEL, UNDRAIN, DELETENODE, ACCEPTLOSS, ADOPT, REQUESTSTATUS, OPERATIONS, CLUSTERSTATUS, LIST]
+          enum: [REBALANCE, MOVEREPLICA, ROLLBACK, CANCEL, UNDRAIN, DELETENODE, ACCEPTLOSS, ADOPT, FINALIZE_UPGRADE, REQUESTSTATUS, OPERATIONS, CLUSTERSTATUS, LIST]
           description: The last four need the monitor privilege, and the others an administrator
         scaling_strategy: {type: string, enum: [AUTO_SHARD, REDISTRIBUTE, REPLACE, SMART_MERGE_DISTRIBUTED], description: For REBALANCE}
         allocation_strategy: {type: string, enum: [balanced, least_used, az_aware, unused], description: The collection remembers it}
@@ -103,6 +103,7 @@ components:
         shard: {type: integer}
         node: {type: string}
         adopted_version: {type: integer, format: int64}
+        level: {type: integer}
     Operation:
       type: object
       properties:
@@ -152,11 +153,18 @@ components:
               bytes_to_send: {type: integer, format: int64}
               before: {$ref: "#/components/schemas/Layout"}
               after: {$ref: "#/components/schemas/Layout"}
+    Levels:
+      type: object
+      properties:
+        lowest: {type: integer}
+        highest: {type: integer}
     Cluster:
       type: object
       properties:
         id: {type: string}
         topology_version: {type: integer, format: int64}
+        level: {type: integer}
+        control_plane_levels: {$ref: "#/components/schemas/Levels"}
         health: {type: string, enum: [green, yellow, red]}
         reasons: {type: array, items: {type: string}}
         live_nodes: {type: array, items: {type: string}}
@@ -177,6 +185,7 @@ components:
         http_port: {type: integer}
         zone: {type: string}
         attributes: {type: object, additionalProperties: {type: string}}
+        levels: {$ref: "#/components/schemas/Levels"}
         live: {type: boolean}
         joined: {type: boolean}
         drained: {type: boolean}

@@ -23,7 +23,8 @@ import picocli.CommandLine.ScopeType;
             "  node           Runs one data node in the foreground.",
             "  control-plane  Runs one control plane in the foreground.",
             "  package        Builds an archive that runs with only a JDK.",
-            "  test [--long]  Runs every check and the tests.",
+            "  test           Runs every check and the tests: [--quick|--long].",
+            "  simulate       Runs the simulation: [--seed S] [--minutes M].",
             "  chaos          Runs the fault harness: [--seed S] [--minutes M].",
             "  bench NAME     Runs a benchmark: api, planning or collections."
         })

@@ -25,6 +25,7 @@ public abstract class Cluster implements AutoCloseable {
             Path.of("..", "cleave").toAbsolutePath().normalize();
 
     final Path dir;
+    private String javaOptions = "";
     int nodes;
     /** Tests go on running while a JVM that was told to end cleans up. */
     private volatile boolean destroyed;
@@ -58,6 +59,11 @@ public abstract class Cluster implements AutoCloseable {
 
     public Path dir() {
         return dir;
+    }
+
+    /** For the processes that start from now on. */
+    public void setJavaOptions(String options) {
+        javaOptions = options;
     }
 
     public int nodeCount() {
@@ -166,6 +172,9 @@ public abstract class Cluster implements AutoCloseable {
         if (!"".equals(System.getProperty("excludedGroups"))) {
             // Short-lived processes spend most of their CPU in the optimising compiler. A long run keeps it.
             builder.environment().putIfAbsent("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1");
+        }
+        if (!javaOptions.isEmpty()) {
+            builder.environment().merge("JDK_JAVA_OPTIONS", " " + javaOptions, String::concat);
         }
         return builder;
     }

@@ -77,11 +77,14 @@ final class RouteSweep {
         String name = sender.own("swept");
         String names = sender.random.nextBoolean() ? name : repeat(3000 / name.length(), name + "#*", ",");
         String path = VARIABLE.matcher(route.required("path").asString()).replaceAll(names);
+        String query = path.startsWith("/_remote/_call")
+                ? "?protocol=1"
+                : path.equals("/_remote/_handshake") ? "?oldest=1&newest=1" : "";
         String body = method.equals("HEAD")
                 ? ""
                 : "{'%s': %s}\n"
                         .formatted(pick(sender, KEYS), pick(sender, VALUES).apply(sender));
-        if (sender.send(method + " " + path, body).status() < 300 && !method.equals("GET")) {
+        if (sender.send(method + " " + path + query, body).status() < 300 && !method.equals("GET")) {
             sender.send("DELETE " + path);
         }
         sender.drop("swept");
