@@ -28,7 +28,7 @@ class OldDataTest {
 
     static List<Path> archives() throws IOException {
         try (Stream<Path> files = Files.list(RELEASES)) {
-            return files.filter(file -> file.toString().endsWith(".tar.gz"))
+            return files.filter(file -> file.toString().endsWith(".tar.xz"))
                     .sorted()
                     .toList();
         }
@@ -38,7 +38,7 @@ class OldDataTest {
     @MethodSource("archives")
     void aClusterThatWasKilledWhileSettlingGivesTheSameAnswers(Path archive) throws IOException {
         try (LocalCluster cluster = LocalCluster.stopped(2)) {
-            Commands.run("tar", "-C", cluster.dir().toString(), "-xzf", archive.toString());
+            Commands.run("tar", "-C", cluster.dir().toString(), "-xJf", archive.toString());
             cluster.up();
             Api node = cluster.node(1);
             node.awaitGreen("*");

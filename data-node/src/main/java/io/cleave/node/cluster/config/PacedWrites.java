@@ -81,12 +81,14 @@ final class PacedWrites extends ChunkedWriteHandler {
             return (long) length - bytes.readableBytes();
         }
 
+        /** Netty calls it twice when a connection ends during the last slice. */
         @Override
         public void close() {
             if (watch != null) {
                 watch.cancel(false);
+                watch = null;
+                bytes.release();
             }
-            bytes.release();
         }
     }
 }
