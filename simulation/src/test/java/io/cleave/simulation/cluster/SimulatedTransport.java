@@ -15,8 +15,9 @@ import io.cleave.node.rest.http.Handler;
 import io.cleave.simulation.machine.Host;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.apache.lucene.util.BytesRef;
@@ -25,23 +26,23 @@ import org.apache.lucene.util.BytesRef;
 final class SimulatedTransport implements Transport {
     private static final Duration CATCH_UP = Duration.ofSeconds(5);
 
+    private record Call(String node, CompletableFuture<?> answer) {}
+
     private record Answer(BytesRef bytes, long topologyVersion) {}
 
     private final SimulatedCluster cluster;
     private final Host host;
     private final LocalTopology topologies;
     private final Map<String, Handler<?, ?>> handlers = new HashMap<>();
-    private final Map<CompletableFuture<?>, String> calls = new LinkedHashMap<>();
+    private final List<Call> calls = new ArrayList<>();
 
     SimulatedTransport(SimulatedCluster cluster, Host host, LocalTopology topologies) {
         this.cluster = cluster;
         this.host = host;
         this.topologies = topologies;
-        topologies.onChange(topology -> new LinkedHashMap<>(calls).forEach((call, node) -> {
-            if (!topology.isLive(node)) {
-                call.completeExceptionally(notLive(node));
-            }
-        }));
+        topologies.onChange(topology -> List.copyOf(calls).stream()
+                .filter(call -> !topology.isLive(call.node))
+                .forEach(call -> call.answer.completeExceptionally(notLive(call.node))));
     }
 
     private static CleaveException notLive(String node) {
@@ -79,8 +80,9 @@ final class SimulatedTransport implements Transport {
                             encode(action.answer(), answer),
                             peer.topologies.current().version());
                 });
-        calls.put(call, node);
-        return call.whenComplete((_, _) -> calls.remove(call)).thenApply(answer -> {
+        Call open = new Call(node, call);
+        calls.add(open);
+        return call.whenComplete((_, _) -> calls.remove(open)).thenApply(answer -> {
             if (answer.topologyVersion > topologies.current().version()) {
                 var _ = host.run(() -> catchUp(node, answer.topologyVersion), () -> notLive(node));
             }

@@ -7,7 +7,6 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Random;
 import java.util.SplittableRandom;
@@ -54,7 +53,7 @@ public final class Scheduler {
     private final Random random;
     private final Thread driver = Thread.currentThread();
     private final NavigableSet<Timer> timers = new TreeSet<>();
-    private final Map<Runnable, Task> tasks = new IdentityHashMap<>();
+    private final IdentityHashMap<Runnable, Task> tasks = new IdentityHashMap<>();
     private final List<Task> living = new ArrayList<>();
     private final List<Task> ready = new ArrayList<>();
     private Task current;

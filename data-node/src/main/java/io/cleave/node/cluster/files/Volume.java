@@ -23,7 +23,7 @@ public interface Volume {
     /** A folder of segments. While {@code preloads} says so, each file is read into memory as it is opened. */
     Directory segments(Path folder, BooleanSupplier preloads) throws IOException;
 
-    default Directory segments(Path folder) throws IOException {
-        return segments(folder, () -> false);
+    static Directory segmentsIn(Path folder) throws IOException {
+        return MACHINE.segments(folder, () -> false);
     }
 }

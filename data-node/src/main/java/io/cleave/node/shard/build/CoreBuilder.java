@@ -157,7 +157,7 @@ public final class CoreBuilder {
         for (SegmentFile file : manifest.files()) {
             fetch.into(part, origin, file);
         }
-        try (Directory directory = Volume.MACHINE.segments(part)) {
+        try (Directory directory = Volume.segmentsIn(part)) {
             manifest.open(directory).commit(directory);
         }
         return part;
@@ -171,10 +171,10 @@ public final class CoreBuilder {
         HashRange range = shard.range();
         Ledger ledger = new Ledger();
         int segments = 0;
-        try (Directory directory = new HardlinkCopyDirectoryWrapper(Volume.MACHINE.segments(index));
+        try (Directory directory = new HardlinkCopyDirectoryWrapper(Volume.segmentsIn(index));
                 IndexWriter writer = new IndexWriter(directory, config)) {
             for (Part part : parts) {
-                try (Directory source = Volume.MACHINE.segments(part.folder)) {
+                try (Directory source = Volume.segmentsIn(part.folder)) {
                     writer.addIndexes(source);
                     segments += SegmentInfos.readLatestCommit(source).size();
                 }

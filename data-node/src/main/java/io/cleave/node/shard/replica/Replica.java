@@ -50,7 +50,7 @@ public final class Replica implements Role {
     }
 
     private static Journal openJournal(RoleContext roleContext, CoreFolder folder) throws IOException {
-        try (Directory directory = Volume.MACHINE.segments(folder.index())) {
+        try (Directory directory = Volume.segmentsIn(folder.index())) {
             SegmentInfos commit = SegmentInfos.readLatestCommit(directory);
             roleContext
                     .node()
