@@ -54,7 +54,11 @@ final class FieldCapabilities implements Endpoints {
                 case null -> new Capability(name, "unmapped", false, false);
                 case MappedObject object -> new Capability(name, object.type(), false, false);
                 case MappedField field ->
-                    new Capability(name, field.type(), field.isSearchable(), field.can(Ability.AGGREGATE));
+                    new Capability(
+                            name,
+                            field.type(),
+                            field.isSearchable(),
+                            field.can(Ability.AGGREGATE) || field.can(Ability.LOCATE));
             };
         }
     }
@@ -98,7 +102,11 @@ final class FieldCapabilities implements Endpoints {
                     return new Listing(
                             prefix + collection.name(),
                             namesMatching(patterns, mapping).stream()
-                                    .map(name -> Capability.of(name, mapping.property(name)))
+                                    .map(name -> Capability.of(
+                                            name,
+                                            mapping.property(name) instanceof MappedField
+                                                    ? mapping.field(name)
+                                                    : mapping.property(name)))
                                     .toList());
                 })
                 .toList();

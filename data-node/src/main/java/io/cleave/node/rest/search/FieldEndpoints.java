@@ -58,7 +58,7 @@ final class FieldEndpoints implements Endpoints {
             reached.get().forEach((index, mapping) -> {
                 Map<String, Object> fields = new TreeMap<>();
                 patterns.stream()
-                        .flatMap(pattern -> mapping.fieldsMatching(pattern).stream())
+                        .flatMap(pattern -> mapping.declaredMatching(pattern).stream())
                         .forEach(field -> {
                             Map<String, Object> definition = new TreeMap<>(withDefaults ? field.defaults() : Map.of());
                             definition.putAll(mapping.definitionOf(field));

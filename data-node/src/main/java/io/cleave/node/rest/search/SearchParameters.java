@@ -29,6 +29,7 @@ final class SearchParameters {
             "version",
             "seq_no_primary_term",
             "track_scores",
+            "include_named_queries_score",
             "track_total_hits",
             "min_score");
 

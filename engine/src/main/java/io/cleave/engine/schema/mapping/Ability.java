@@ -8,6 +8,8 @@ public enum Ability {
     SORT,
     /** Aggregating, collapsing, and showing doc values. */
     AGGREGATE,
+    /** Measuring distances from its doc values, which are points on the earth. */
+    LOCATE,
     /** Showing in the {@code fields} of a hit. */
     FETCH
 }

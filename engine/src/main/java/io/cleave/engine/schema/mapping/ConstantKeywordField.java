@@ -45,7 +45,7 @@ final class ConstantKeywordField extends TermField {
     }
 
     @Override
-    public boolean isIndexed() {
+    public boolean hasPlainTerms() {
         return false;
     }
 

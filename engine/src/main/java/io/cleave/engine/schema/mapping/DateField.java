@@ -2,15 +2,17 @@ package io.cleave.engine.schema.mapping;
 
 import io.cleave.engine.support.time.DateFormat;
 import io.cleave.engine.support.time.DateMath;
+import io.cleave.model.units.TimeValue;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
+import org.apache.lucene.document.LongField;
 import org.apache.lucene.index.IndexableField;
 import org.apache.lucene.search.Query;
 import org.jspecify.annotations.Nullable;
 
 /** A moment, kept as milliseconds since the epoch. */
-public final class DateField extends NumericField {
+public final class DateField extends NumericField implements Measurable {
     private final DateFormat format;
 
     DateField(FieldSpec spec) {
@@ -22,6 +24,15 @@ public final class DateField extends NumericField {
     @Override
     void add(String value, List<IndexableField> document) {
         addStored(format.parse(value, false, ZoneOffset.UTC), document);
+    }
+
+    @Override
+    public Query nearnessTo(Object origin, String pivot, long now) {
+        return LongField.newDistanceFeatureQuery(
+                require(Ability.SORT).name(),
+                1,
+                dates(null, ZoneOffset.UTC, now).parse(origin, true),
+                TimeValue.parse(pivot, "pivot").toMillis());
     }
 
     @Override

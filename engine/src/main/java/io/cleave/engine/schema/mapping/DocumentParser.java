@@ -1,13 +1,14 @@
 package io.cleave.engine.schema.mapping;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -51,14 +52,16 @@ public final class DocumentParser {
 
     private final Mapping mapping;
     private final JsonParser parser;
+    private final BytesRef source;
     private final boolean lenient;
     private final List<List<IndexableField>> block = new ArrayList<>(1);
     private Map<String, Object> unmapped = Map.of();
     private int values;
     private final IndexingCost cost;
 
-    private DocumentParser(Mapping mapping, JsonParser parser, IndexingCost cost, boolean lenient) {
-        this.cost = cost;
+    private DocumentParser(Mapping mapping, JsonParser parser, BytesRef source, boolean lenient) {
+        this.cost = new IndexingCost(source);
+        this.source = source;
         this.mapping = mapping;
         this.parser = parser;
         this.lenient = lenient;
@@ -71,7 +74,7 @@ public final class DocumentParser {
         }
         try (JsonParser parser =
                 JSON.createParser(ObjectReadContext.empty(), source.bytes, source.offset, source.length)) {
-            Parsed parsed = new DocumentParser(mapping, parser, new IndexingCost(source), lenient).document();
+            Parsed parsed = new DocumentParser(mapping, parser, source, lenient).document();
             checkEncoding(source);
             return parsed;
         } catch (JacksonException failure) {
@@ -107,6 +110,10 @@ public final class DocumentParser {
         if (parser.nextToken() != null) {
             throw refusal("failed to parse: there is more after the end of the document");
         }
+        // A document tells of the values that were ignored in those nested in it too.
+        block.forEach(nested -> nested.stream()
+                .filter(field -> field.name().equals(MappedField.IGNORED))
+                .forEach(root.fields::add));
         block.add(root.fields);
         ParsedDocument document = cost.of(block);
         requireAffordable();
@@ -146,6 +153,12 @@ public final class DocumentParser {
                 property(object, name.substring(dot + 1), inner);
                 leave(object, inner);
             }
+            case MappedField field
+            when field.below(name.substring(dot + 1)) != null ->
+                indexWhole(
+                        field,
+                        Collections.singletonMap(name.substring(dot + 1), WholeValues.read(parser, this::countNode)),
+                        level.fields);
             case MappedField field ->
                 refuse(
                         ErrorCode.DOCUMENT_PARSING,
@@ -212,6 +225,10 @@ public final class DocumentParser {
 
     private void index(MappedField field, List<IndexableField> document) {
         JsonToken token = parser.currentToken();
+        if (field.takesWholeValues()) {
+            indexWhole(field, WholeValues.read(parser, this::countNode), document);
+            return;
+        }
         if (token == JsonToken.START_OBJECT) {
             refuse(
                     ErrorCode.DOCUMENT_PARSING,
@@ -232,7 +249,7 @@ public final class DocumentParser {
                 field.add(field.nullValue(), document);
             }
         } catch (CleaveException malformed) {
-            malformed(field, malformed);
+            malformed(field, malformed, document);
         }
         count(document, added);
         for (int i = 0; i < field.multiFields().size(); i++) {
@@ -260,21 +277,26 @@ public final class DocumentParser {
         int added = document.size();
         try {
             if (field.takesWholeValues()) {
-                field.addWhole(requireNonNull(json), document);
+                field.addWhole(
+                        requireNonNullElse(json, Collections.singletonList(null)),
+                        document,
+                        new Surroundings(mapping, source));
             } else {
                 StructuredField.each(json).stream()
                         .filter(value -> !(value instanceof Map))
                         .forEach(value -> field.add(value.toString(), document));
             }
         } catch (CleaveException malformed) {
-            malformed(field, malformed);
+            malformed(field, malformed, document);
         }
         count(document, added);
         field.multiFields().forEach(multiField -> indexWhole(multiField, json, document));
     }
 
-    private void malformed(MappedField field, CleaveException failure) {
-        if (!field.ignoresMalformed()) {
+    private void malformed(MappedField field, CleaveException failure, List<IndexableField> document) {
+        if (field.ignoresMalformed()) {
+            document.add(Value.ignored(field.name()));
+        } else {
             refuse(
                     ErrorCode.DOCUMENT_PARSING,
                     "failed to parse field [%s] of type [%s]: %.300s"

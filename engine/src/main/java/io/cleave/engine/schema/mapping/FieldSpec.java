@@ -10,4 +10,11 @@ record FieldSpec(String name, String type, Options options, Analysis analysis, M
     boolean inherited(String option, boolean fallback) {
         return options.flag(option, Options.of("settings", settings).flag("index.mapping." + option, fallback));
     }
+
+    private static final Analysis NO_ANALYSIS = Analysis.of(Map.of());
+
+    /** For a field that no mapping defines. */
+    static FieldSpec plain(String name, String type, Map<String, Object> options) {
+        return new FieldSpec(name, type, Options.of(name, options), NO_ANALYSIS, Map.of());
+    }
 }

@@ -25,6 +25,20 @@ final class FieldTypes {
             case "scaled_float" -> DecimalField.scaled(spec);
             case "boolean" -> new BooleanField(spec);
             case "date" -> new DateField(spec);
+            case "date_nanos" -> new NanosField(spec);
+            case "unsigned_long" -> new UnsignedField(spec);
+            case "token_count" -> new TokenCountField(spec);
+            case "version" -> new VersionField(spec);
+            case "flattened" -> new FlattenedField(spec);
+            case "alias" -> new AliasField(spec);
+            case "search_as_you_type" -> AsYouTypeField.of(spec);
+            case "rank_feature" -> new RankFeatureField(spec);
+            case "rank_features" -> new RankFeaturesField(spec);
+            case "integer_range", "long_range", "float_range", "double_range", "date_range" ->
+                new NumericRangeField(spec);
+            case "ip_range" -> new IpRangeField(spec);
+            case "geo_point" -> new GeoPointField(spec);
+            case "geo_shape" -> new GeoShapeField(spec);
             case "ip" -> new IpField(spec);
             default ->
                 throw new CleaveException(

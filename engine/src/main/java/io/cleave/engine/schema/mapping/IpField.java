@@ -1,6 +1,5 @@
 package io.cleave.engine.schema.mapping;
 
-import io.cleave.engine.support.json.Options;
 import java.net.InetAddress;
 import java.time.ZoneId;
 import java.util.List;
@@ -16,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** An IPv4 or IPv6 address. */
 final class IpField extends MappedField {
-    private static final int BITS = InetAddressPoint.BYTES * Byte.SIZE;
 
     private final FieldType schema = new FieldType();
     private final boolean ignoresMalformed;
@@ -41,42 +39,20 @@ final class IpField extends MappedField {
         emit(new Value.Exact(name(), schema, IpAddresses.parse(value), null), document);
     }
 
-    /** An address, or a block such as {@code 10.0.0.0/8}. */
     @Override
     public Query termQuery(Object value, long now) {
-        String[] parts = value.toString().split("/", 2);
-        BytesRef first = IpAddresses.parse(parts[0]);
-        int width = parts[0].contains(":") ? BITS : Integer.SIZE;
-        int prefix = parts.length == 1 ? width : parts[1].matches("\\d{1,3}") ? Integer.parseInt(parts[1]) : -1;
-        if (prefix < 0 || prefix > width) {
-            throw Options.illegal("[%s] needs a prefix length from 0 to %d".formatted(value, width));
-        }
-        BytesRef last = BytesRef.deepCopyOf(first);
-        for (int bit = BITS - width + prefix; bit < BITS; bit++) {
-            first.bytes[bit / 8] &= (byte) ~(0x80 >> (bit % 8));
-            last.bytes[bit / 8] |= (byte) (0x80 >> (bit % 8));
-        }
-        return between(IpAddresses.decode(first), IpAddresses.decode(last));
+        return between(IpAddresses.block(value.toString()));
     }
 
     @Override
     public Query rangeQuery(Bounds bounds) {
-        InetAddress first = bounds.lower() == null
-                ? InetAddressPoint.MIN_VALUE
-                : IpAddresses.decode(IpAddresses.parse(bounds.lower().toString()));
-        InetAddress last = bounds.upper() == null
-                ? InetAddressPoint.MAX_VALUE
-                : IpAddresses.decode(IpAddresses.parse(bounds.upper().toString()));
-        if ((!bounds.includesLower() && first.equals(InetAddressPoint.MAX_VALUE))
-                || (!bounds.includesUpper() && last.equals(InetAddressPoint.MIN_VALUE))) {
-            return MatchNoDocsQuery.INSTANCE;
-        }
-        return between(
-                bounds.includesLower() ? first : InetAddressPoint.nextUp(first),
-                bounds.includesUpper() ? last : InetAddressPoint.nextDown(last));
+        IpAddresses.Span span = IpAddresses.span(bounds);
+        return span == null ? MatchNoDocsQuery.INSTANCE : between(span);
     }
 
-    private Query between(InetAddress first, InetAddress last) {
+    private Query between(IpAddresses.Span span) {
+        InetAddress first = span.first();
+        InetAddress last = span.last();
         return cheaperOf(
                 InetAddressPoint.newRangeQuery(name(), first, last),
                 SortedSetDocValuesField.newSlowRangeQuery(

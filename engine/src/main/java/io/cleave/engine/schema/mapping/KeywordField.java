@@ -15,7 +15,7 @@ import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 
 /** A string that is one term. */
-sealed class KeywordField extends TermField permits WildcardField {
+class KeywordField extends TermField {
     private final FieldType schema = exactSchema(DocValuesType.SORTED_SET);
     private final int ignoreAbove;
     private final boolean normalizes;
@@ -35,9 +35,15 @@ sealed class KeywordField extends TermField permits WildcardField {
 
     @Override
     void add(String value, List<IndexableField> document) {
-        if (value.length() <= ignoreAbove && isSearchable()) {
+        if (ignores(value)) {
+            document.add(Value.ignored(name()));
+        } else if (isSearchable()) {
             add(normalized(value), document);
         }
+    }
+
+    final boolean ignores(String value) {
+        return value.length() > ignoreAbove;
     }
 
     void add(BytesRef term, List<IndexableField> document) {
@@ -58,9 +64,7 @@ sealed class KeywordField extends TermField permits WildcardField {
 
     @Override
     public @Nullable Object fromSource(String value, ValueFormat format) {
-        return value.length() > ignoreAbove
-                ? null
-                : normalizes ? normalized(value).utf8ToString() : value;
+        return ignores(value) ? null : normalizes ? normalized(value).utf8ToString() : value;
     }
 
     @Override

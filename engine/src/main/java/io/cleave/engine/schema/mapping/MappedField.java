@@ -2,6 +2,8 @@ package io.cleave.engine.schema.mapping;
 
 import io.cleave.engine.schema.format.FieldFormats;
 import io.cleave.engine.support.json.Options;
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -30,6 +32,9 @@ import tools.jackson.core.JsonParser;
  * package asks a field what it can do, and never which class it has.
  */
 public abstract non-sealed class MappedField implements Property {
+    /** Names the fields of a document whose values were passed over. */
+    public static final String IGNORED = "_ignored";
+
     /** Names the fields of a document that leave no other trace that is quick to find. */
     static final String FIELD_NAMES = "_field_names";
 
@@ -82,6 +87,7 @@ public abstract non-sealed class MappedField implements Property {
         return switch (ability) {
             case TERM, RANGE -> isSearchable();
             case SORT, AGGREGATE -> hasDocValues();
+            case LOCATE -> false;
             case FETCH -> true;
         };
     }
@@ -110,6 +116,42 @@ public abstract non-sealed class MappedField implements Property {
     /** This field as one that {@link #hasTerms}. */
     public TermField terms() {
         throw new IllegalStateException("the values of [%s] are not terms".formatted(name));
+    }
+
+    /** This field as one that offers something that few types do, such as {@link Spatial}, or a refusal that names the use. */
+    public final <T> T offering(Class<T> offer, String use) {
+        if (!offer.isInstance(this)) {
+            throw new CleaveException(
+                    ErrorCode.QUERY_SHARD,
+                    "the field [%s] of type [%s] does not support [%s]".formatted(name, type, use));
+        }
+        return offer.cast(this);
+    }
+
+    /** The field that a name below this one stands for although it is not mapped, as each key of a flattened object does. */
+    @Nullable
+    MappedField below(String key) {
+        return null;
+    }
+
+    /** The multi-fields that the type itself adds. */
+    List<MappedField> impliedFields() {
+        return List.of();
+    }
+
+    /** This field as sorts and hits read its doc values, where aggregations read them less exactly. */
+    public MappedField exactly() {
+        return this;
+    }
+
+    /** What users see of a number among its sort values and doc values. */
+    public Object showKey(Number key) {
+        return key;
+    }
+
+    /** The key that {@link #showKey} has shown as this. */
+    public Number keyShownAs(Number shown) {
+        return shown;
     }
 
     /** Whether its doc values are moments. */
@@ -179,7 +221,7 @@ public abstract non-sealed class MappedField implements Property {
     }
 
     /** Adds all that a document has under its name, as maps, lists and scalars. */
-    void addWhole(Object json, List<IndexableField> document) {
+    void addWhole(Object json, List<IndexableField> document, Surroundings around) {
         throw new IllegalStateException(type + " takes only scalars");
     }
 
@@ -196,7 +238,7 @@ public abstract non-sealed class MappedField implements Property {
     /** Adds a value, or throws a {@link CleaveException} that says what is wrong with it. */
     abstract void add(String value, List<IndexableField> document);
 
-    final void emit(Value value, List<IndexableField> document) {
+    final void emit(IndexableField value, List<IndexableField> document) {
         if (isSearchable()) {
             document.add(value);
             if (!docValues && !hasNorms()) {

@@ -1,7 +1,9 @@
 package io.cleave.engine.schema.mapping;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.Lists;
 import io.cleave.engine.schema.analysis.Analysis;
 import io.cleave.engine.schema.format.MetaFields;
 import io.cleave.engine.support.json.Options;
@@ -14,12 +16,12 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.lucene.search.join.BitSetProducer;
 import org.apache.lucene.search.join.QueryBitSetProducer;
@@ -39,7 +41,7 @@ public final class Mapping {
             MappedField.FIELD_NAMES,
             "_index",
             "_routing",
-            "_ignored",
+            MappedField.IGNORED,
             "_doc_count");
 
     private final Map<String, Object> settings;
@@ -52,6 +54,8 @@ public final class Mapping {
     private final MappedObject root;
     private final boolean requiresRouting;
     private final boolean showsSource;
+    private final List<String> sourceIncludes;
+    private final List<String> sourceExcludes;
     private final int maxFields;
     private final int maxNestedDocuments;
 
@@ -69,10 +73,12 @@ public final class Mapping {
         routing.done();
         Options source = options.object("_source");
         showsSource = source.flag("enabled", true);
+        sourceIncludes = source.strings("includes");
+        sourceExcludes = source.strings("excludes");
         source.done();
         options.acceptHints("_meta");
         root = object("", false, options, MappedObject.Dynamic.TRUE, 1);
-        fields().forEach(this::checkCopies);
+        fields().forEach(field -> FieldReferences.check(field, this));
         enforce("nested fields", levels.size() - 1, MappingLimit.NESTED_FIELDS);
     }
 
@@ -119,6 +125,8 @@ public final class Mapping {
     private MappedField field(String name, Options options) {
         MappedField field =
                 FieldTypes.create(new FieldSpec(name, options.requiredString("type"), options, analysis, settings));
+        field.impliedFields()
+                .forEach(implied -> field.multiFields().add(register(implied, Map.of("type", implied.type()))));
         options.object("fields").entries().forEach((key, value) -> {
             String path = name + "." + key;
             MappedField multiField = field(path, new Options(path, value, ErrorCode.MAPPER_PARSING));
@@ -159,22 +167,6 @@ public final class Mapping {
         }
     }
 
-    private void checkCopies(MappedField field) {
-        for (String target : field.copyTo()) {
-            boolean intoField = IntStream.range(0, target.length())
-                    .anyMatch(at -> target.charAt(at) == '.' && field(target.substring(0, at)) != null);
-            String level = levelOf(target).name();
-            if (RESERVED.contains(target)
-                    || property(target) instanceof MappedObject
-                    || intoField
-                    || !(level.isEmpty() || field.name().startsWith(level + "."))) {
-                throw Options.illegal(
-                        "[%s] cannot copy to [%s]: the target must be a plain field of the same or an outer document"
-                                .formatted(field.name(), target));
-            }
-        }
-    }
-
     /** A numeric setting of the collection. */
     public int limit(String setting, int fallback) {
         Object value = settings.get(setting);
@@ -209,6 +201,15 @@ public final class Mapping {
         return showsSource;
     }
 
+    /** The parts of a source that may be shown, or none if all may. */
+    public List<String> sourceIncludes() {
+        return sourceIncludes;
+    }
+
+    public List<String> sourceExcludes() {
+        return sourceExcludes;
+    }
+
     /** Refuses what cannot be done without the source. */
     public void requireSource(String what, String collection) {
         if (!showsSource) {
@@ -221,8 +222,23 @@ public final class Mapping {
         return properties.get(name);
     }
 
+    /** The field that a search reaches under this name, which may be that of an alias. */
     public @Nullable MappedField field(String name) {
-        return properties.get(name) instanceof MappedField field ? field : null;
+        if (properties.get(name) instanceof MappedField field) {
+            return field instanceof AliasField alias ? field(alias.path()) : field;
+        }
+        MappedField holder = outermostField(name);
+        return holder == null ? null : holder.below(name.substring(holder.name().length() + 1));
+    }
+
+    /** The field that this name lies below, if any. */
+    private @Nullable MappedField outermostField(String name) {
+        for (int dot = name.indexOf('.'); dot > 0; dot = name.indexOf('.', dot + 1)) {
+            if (properties.get(name.substring(0, dot)) instanceof MappedField field) {
+                return field;
+            }
+        }
+        return null;
     }
 
     /** The field, if it is mapped and its values are terms. */
@@ -241,10 +257,26 @@ public final class Mapping {
     }
 
     public List<MappedField> fields() {
-        return fieldsMatching("*");
+        return declaredMatching("*");
+    }
+
+    /** The fields that a pattern reaches, by the names that it matched. */
+    public Map<String, MappedField> byName(String pattern) {
+        Map<String, MappedField> reached = new LinkedHashMap<>();
+        for (String name : Glob.isPattern(pattern)
+                ? Lists.transform(declaredMatching(pattern), MappedField::name)
+                : List.of(pattern)) {
+            reached.compute(name, (_, _) -> field(name));
+        }
+        return reached;
     }
 
     public List<MappedField> fieldsMatching(String pattern) {
+        return byName(pattern).values().stream().distinct().toList();
+    }
+
+    /** The fields as the mapping declares them, aliases included. */
+    public List<MappedField> declaredMatching(String pattern) {
         Stream<Property> matches = Glob.isPattern(pattern)
                 ? properties.values().stream().filter(property -> Glob.matches(pattern, property.name()))
                 : Stream.ofNullable(properties.get(pattern));
@@ -255,15 +287,12 @@ public final class Mapping {
 
     /** A property as the mapping's JSON has it. */
     public Map<String, Object> definitionOf(Property property) {
-        return requireNonNull(definitions.get(property.name()));
+        return definitions.getOrDefault(property.name(), Map.of("type", property.type()));
     }
 
     /** Where in a source the values of a field are: under its name or its parent field's, and in those that copy to it. */
     public List<String> sourcePathsOf(MappedField field) {
-        int dot = field.name().lastIndexOf('.');
-        String own = dot > 0 && field(field.name().substring(0, dot)) != null
-                ? field.name().substring(0, dot)
-                : field.name();
+        String own = requireNonNullElse(outermostField(field.name()), field).name();
         return Stream.concat(
                         Stream.of(own),
                         fields().stream()

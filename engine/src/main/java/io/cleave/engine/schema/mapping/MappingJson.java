@@ -25,6 +25,12 @@ public final class MappingJson {
             "search_quote_analyzer",
             "copy_to",
             "meta",
+            "path",
+            "fielddata",
+            "depth_limit",
+            "ignore_z_value",
+            "orientation",
+            "relations",
             "eager_global_ordinals");
 
     /** The options that may be added, and then never change. */

@@ -1,10 +1,8 @@
 package io.cleave.engine.schema.mapping;
 
-import io.cleave.engine.schema.analysis.Analysis;
 import io.cleave.engine.schema.format.Key;
 import io.cleave.engine.schema.format.MetaFields;
 import io.cleave.engine.schema.format.StoredDocument;
-import io.cleave.engine.support.json.Options;
 import io.cleave.model.hash.HashRange;
 import io.cleave.model.text.Glob;
 import java.util.List;
@@ -13,8 +11,12 @@ import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.apache.lucene.document.FieldType;
+import org.apache.lucene.document.StringField;
 import org.apache.lucene.index.DocValues;
+import org.apache.lucene.index.DocValuesType;
 import org.apache.lucene.index.IndexableField;
+import org.apache.lucene.index.LeafReader;
 import org.apache.lucene.index.NumericDocValues;
 import org.apache.lucene.index.StoredFields;
 import org.apache.lucene.index.Terms;
@@ -31,9 +33,22 @@ public final class MetadataFields {
     public static final String INDEX = "_index";
     public static final String ROUTING = "_routing";
 
-    private static final Analysis NO_ANALYSIS = Analysis.of(Map.of());
+    /** The schema of a term with a doc value. */
+    static final FieldType KEYWORD = keywordSchema();
 
     private MetadataFields() {}
+
+    private static FieldType keywordSchema() {
+        FieldType schema = new FieldType(StringField.TYPE_NOT_STORED);
+        schema.setDocValuesType(DocValuesType.SORTED_SET);
+        schema.freeze();
+        return schema;
+    }
+
+    /** A keyword field that no mapping holds. */
+    static KeywordField keyword(String name) {
+        return new KeywordField(FieldSpec.plain(name, "keyword", Map.of()));
+    }
 
     /** The field in the collection of this name, or null if there is none that can be searched. */
     public static @Nullable MappedField named(String name, String collection) {
@@ -42,6 +57,7 @@ public final class MetadataFields {
                 new WholeField(spec(name, "long"), Long.MAX_VALUE);
             case MetaFields.KEY -> new Id();
             case INDEX -> new Index(collection);
+            case MappedField.IGNORED -> keyword(name);
             case ROUTING -> new Routing();
             default -> null;
         };
@@ -49,7 +65,7 @@ public final class MetadataFields {
 
     /** None is indexed as a field of its type would be. */
     private static FieldSpec spec(String name, String type) {
-        return new FieldSpec(name, type, Options.of(name, Map.of("index", false)), NO_ANALYSIS, Map.of());
+        return FieldSpec.plain(name, type, Map.of("index", false));
     }
 
     private abstract static class Text extends TermField {
@@ -108,6 +124,16 @@ public final class MetadataFields {
         Index(String collection) {
             super(INDEX);
             this.collection = collection;
+        }
+
+        @Override
+        public boolean storesValues() {
+            return false;
+        }
+
+        @Override
+        public LeafReader valuesIn(LeafReader segment) {
+            return ComputedValues.constant(segment, new BytesRef(collection));
         }
 
         @Override

@@ -19,11 +19,11 @@ abstract class StructuredField extends MappedField {
     }
 
     @Override
-    abstract void addWhole(Object json, List<IndexableField> document);
+    abstract void addWhole(Object json, List<IndexableField> document, Surroundings around);
 
     @Override
     final void add(String value, List<IndexableField> document) {
-        addWhole(value, document);
+        throw new IllegalStateException(type() + " takes only whole values");
     }
 
     @Override

@@ -34,6 +34,11 @@ public abstract class TermField extends MappedField {
         return this;
     }
 
+    /** Whether the index has its terms under its name and as they are, so that Lucene's own queries can look them up. */
+    public boolean hasPlainTerms() {
+        return isIndexed();
+    }
+
     /** Whether a value is many terms. */
     public boolean isTokenized() {
         return false;
@@ -102,7 +107,7 @@ public abstract class TermField extends MappedField {
     }
 
     @Override
-    public final Query rangeQuery(Bounds bounds) {
+    public Query rangeQuery(Bounds bounds) {
         return matching(new TermRangeQuery(
                 name(),
                 bounds.lower() == null ? null : term(bounds.lower().toString()),
@@ -113,7 +118,7 @@ public abstract class TermField extends MappedField {
     }
 
     @Override
-    public final ValueFormat format(@Nullable String pattern, ZoneId zone, long now) {
+    public ValueFormat format(@Nullable String pattern, ZoneId zone, long now) {
         return ValueFormat.TEXT.withPattern(pattern);
     }
 }

@@ -5,13 +5,15 @@ import io.cleave.engine.schema.analysis.Indexable;
 import io.cleave.engine.support.json.Options;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.document.FieldType;
 import org.apache.lucene.index.IndexOptions;
 import org.apache.lucene.index.IndexableField;
+import org.apache.lucene.index.LeafReader;
 
 /** Analysed text. */
-public final class TextField extends TermField {
+public sealed class TextField extends TermField permits AsYouTypeField {
     /** With the limit on a document's values, this keeps positions within an int. */
     private static final int MAX_GAP = 5000;
 
@@ -19,22 +21,28 @@ public final class TextField extends TermField {
     private final Analyzer indexAnalyzer;
     private final Analyzer searchAnalyzer;
     private final Analyzer quoteAnalyzer;
+    private final boolean fielddata;
     private final int positionGap;
     private final int uncheckedLength;
 
     TextField(FieldSpec spec) {
+        this(spec, analyzer -> analyzer, analyzer -> analyzer);
+    }
+
+    /** The operators add to the analysers that the definition names. */
+    TextField(FieldSpec spec, UnaryOperator<Analyzer> forIndexing, UnaryOperator<Analyzer> forSearching) {
         super(spec, false);
         Options options = spec.options();
         Analysis analysis = spec.analysis();
         boolean searchesByDefault = !options.has("analyzer") && analysis.definesAnalyzer("default_search");
         String indexing = options.string("analyzer", "default");
         String searching = options.string("search_analyzer", searchesByDefault ? "default_search" : indexing);
-        indexAnalyzer = analysis.analyzer(indexing);
+        indexAnalyzer = forIndexing.apply(analysis.analyzer(indexing));
         uncheckedLength = Indexable.uncheckedLength(indexAnalyzer);
-        searchAnalyzer = analysis.analyzer(searching);
-        quoteAnalyzer = analysis.analyzer(options.string("search_quote_analyzer", searching));
+        searchAnalyzer = forSearching.apply(analysis.analyzer(searching));
+        quoteAnalyzer = forSearching.apply(analysis.analyzer(options.string("search_quote_analyzer", searching)));
         positionGap = options.integer("position_increment_gap", 100, 0, MAX_GAP);
-        schema.setOmitNorms(!options.flag("norms", spec.type().equals("text")));
+        schema.setOmitNorms(!options.flag("norms", !spec.type().equals("match_only_text")));
         schema.setIndexOptions(
                 switch (options.oneOf("index_options", "positions", "offsets", "freqs", "docs")) {
                     case "docs" -> IndexOptions.DOCS;
@@ -42,9 +50,7 @@ public final class TextField extends TermField {
                     default -> IndexOptions.DOCS_AND_FREQS_AND_POSITIONS;
                 });
         schema.freeze();
-        if (options.flag("fielddata", false)) {
-            throw options.refusal("does not support [fielddata]: sort and aggregate on a keyword multi-field instead");
-        }
+        fielddata = options.flag("fielddata", false);
         // Highlighting analyses the source again, so it needs neither offsets nor term vectors.
         options.acceptHints("term_vector", "index_phrases", "index_prefixes");
     }
@@ -63,13 +69,28 @@ public final class TextField extends TermField {
     }
 
     @Override
+    public boolean can(Ability ability) {
+        return ability == Ability.SORT || ability == Ability.AGGREGATE ? fielddata : super.can(ability);
+    }
+
+    @Override
+    public boolean storesValues() {
+        return false;
+    }
+
+    @Override
+    public LeafReader valuesIn(LeafReader segment) {
+        return ComputedValues.terms(segment, () -> Fielddata.of(segment, name()));
+    }
+
+    @Override
     public boolean isTokenized() {
         return true;
     }
 
     @Override
     String whyNot(Ability ability) {
-        return "Fielddata is disabled on [%s]. Text fields cannot be sorted or aggregated on. Please use a keyword field instead, such as the multi-field [%s.keyword]."
+        return "Fielddata is disabled on [%s]. Text fields cannot be sorted or aggregated on. Please use a keyword field instead, such as the multi-field [%s.keyword], or set [fielddata] to true."
                 .formatted(name(), name());
     }
 

@@ -56,6 +56,11 @@ sealed interface Value extends IndexableField permits Value.Exact, Value.Text, W
         return new Exact(field, StringField.TYPE_NOT_STORED, new BytesRef(term), null);
     }
 
+    /** Notes that a value of the field was passed over. */
+    static Value ignored(String field) {
+        return new Exact(MappedField.IGNORED, MetadataFields.KEYWORD, new BytesRef(field), null);
+    }
+
     /** The bytes are the term or the point, and the doc value too unless there is a number. */
     record Exact(
             String name,

@@ -60,6 +60,17 @@ public record ValueFormat(
                 null);
     }
 
+    /** Longs that stand for something else, which this prints. */
+    static ValueFormat printing(Function<Object, String> printer) {
+        return new ValueFormat(Kind.WHOLE, WHOLE.parser, printer);
+    }
+
+    /** Terms that encode a text. */
+    static ValueFormat encoded(Function<String, BytesRef> encoder, Function<BytesRef, String> decoder) {
+        return new ValueFormat(
+                Kind.BYTES, value -> encoder.apply(value.toString()), key -> decoder.apply((BytesRef) key));
+    }
+
     public static ValueFormat dates(DateMath dates) {
         return new ValueFormat(
                 Kind.WHOLE,

@@ -14,7 +14,7 @@ import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 
 /** A long, an integer, a short or a byte. */
-final class WholeField extends NumericField {
+sealed class WholeField extends NumericField permits TokenCountField {
     private final long highest;
     private final boolean coerces;
 

@@ -22,8 +22,17 @@ import tools.jackson.databind.json.JsonMapper;
  * takes in everything below what it names.
  *
  * @param enabled false to return no source at all
+ * @param first the mapping's own filter, which applies before this one
  */
-public record SourceFilter(boolean enabled, List<String> includes, List<String> excludes) {
+public record SourceFilter(
+        boolean enabled,
+        List<String> includes,
+        List<String> excludes,
+        @Nullable SourceFilter first) {
+    public SourceFilter(boolean enabled, List<String> includes, List<String> excludes) {
+        this(enabled, includes, excludes, null);
+    }
+
     public static final SourceFilter ALL = new SourceFilter(true, List.of(), List.of());
     public static final SourceFilter NONE = new SourceFilter(false, List.of(), List.of());
 
@@ -66,7 +75,8 @@ public record SourceFilter(boolean enabled, List<String> includes, List<String> 
     }
 
     /** The filtered source. Numbers keep their digits, and without patterns the bytes are the very same. */
-    public BytesRef apply(BytesRef source) {
+    public BytesRef apply(BytesRef whole) {
+        BytesRef source = first == null ? whole : first.apply(whole);
         if (includes.isEmpty() && excludes.isEmpty()) {
             return source;
         }
@@ -148,6 +158,15 @@ public record SourceFilter(boolean enabled, List<String> includes, List<String> 
     public SourceFilter under(Mapping mapping, String collection) {
         if (enabled && !equals(ALL)) {
             mapping.requireSource("_source", collection);
+        }
+        if (mapping.showsSource()
+                && !(mapping.sourceIncludes().isEmpty()
+                        && mapping.sourceExcludes().isEmpty())) {
+            return new SourceFilter(
+                    enabled,
+                    includes,
+                    excludes,
+                    new SourceFilter(true, mapping.sourceIncludes(), mapping.sourceExcludes()));
         }
         return mapping.showsSource() ? this : NONE;
     }

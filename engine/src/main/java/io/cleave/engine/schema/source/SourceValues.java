@@ -24,7 +24,7 @@ import tools.jackson.databind.json.JsonMapper;
 /** The values of chosen fields, read from a source. It serves {@code fields}, {@code stored_fields} and highlighting. */
 public final class SourceValues {
     /** A field to read, and how to show its values. */
-    public record Wanted(MappedField field, ValueFormat format) {}
+    public record Wanted(String name, MappedField field, ValueFormat format) {}
 
     private final Map<String, List<Wanted>> byPath = new HashMap<>();
 
@@ -44,7 +44,8 @@ public final class SourceValues {
                         .flatMap(pattern -> mapping.fieldsMatching(pattern).stream())
                         .filter(MappedField::isStored)
                         .distinct()
-                        .map(field -> new Wanted(field, field.format(null, ZoneOffset.UTC, 0)))
+                        .map(MappedField::exactly)
+                        .map(field -> new Wanted(field.name(), field, field.format(null, ZoneOffset.UTC, 0)))
                         .toList());
     }
 
@@ -121,8 +122,7 @@ public final class SourceValues {
                             ? wanted.field.showWhole(json, wanted.format)
                             : Options.asList(wanted.field.fromSource(json.toString(), wanted.format));
             if (!shown.isEmpty()) {
-                values.computeIfAbsent(wanted.field.name(), _ -> new ArrayList<>())
-                        .addAll(shown);
+                values.computeIfAbsent(wanted.name, _ -> new ArrayList<>()).addAll(shown);
             }
         } catch (CleaveException failure) {
             // Otherwise the value was not indexed either: it is malformed, or older than the field.

@@ -1,5 +1,6 @@
 package io.cleave.engine.search.hit;
 
+import io.cleave.engine.schema.mapping.ValueFormat;
 import java.io.IOException;
 import java.util.Arrays;
 import org.apache.lucene.index.DocValues;
@@ -16,23 +17,23 @@ import org.jspecify.annotations.Nullable;
 
 /** One number made of a document's several, or of its nested documents', encoded as the field's own doc values are. */
 final class CombinedValues extends LongValuesSource {
-    private final String field;
+    private final SortValues source;
     private final Order.Mode mode;
     private final boolean decimal;
     private final long missing;
     private final @Nullable NestedValues nested;
 
-    CombinedValues(String field, Order.Mode mode, boolean decimal, long missing, @Nullable NestedValues nested) {
+    CombinedValues(SortValues source, Order.Mode mode, long missing, @Nullable NestedValues nested) {
         this.nested = nested;
-        this.field = field;
+        this.source = source;
         this.mode = mode;
-        this.decimal = decimal;
+        decimal = source.format().kind() == ValueFormat.Kind.DECIMAL;
         this.missing = missing;
     }
 
     @Override
     public LongValues getValues(LeafReaderContext leaf, DoubleValues scores) throws IOException {
-        SortedNumericDocValues values = DocValues.getSortedNumeric(leaf.reader(), field);
+        SortedNumericDocValues values = DocValues.getSortedNumeric(source.in(leaf.reader()), source.name());
         BitSet parents = nested == null ? null : nested.parents().getBitSet(leaf);
         BitSet children = nested == null ? null : nested.children().getBitSet(leaf);
         return new LongValues() {
@@ -55,10 +56,12 @@ final class CombinedValues extends LongValuesSource {
                     if (nested == null) {
                         gather(doc);
                     } else if (parents != null && children != null) {
+                        int left = nested.maxChildren();
                         for (int child = children.nextSetBit(NestedPlace.firstChild(parents, doc));
-                                child < doc;
+                                child < doc && left > 0;
                                 child = children.nextSetBit(child + 1)) {
                             gather(child);
+                            left--;
                         }
                     }
                     value = count == 0 ? missing : combine(numbers, count);
@@ -121,6 +124,6 @@ final class CombinedValues extends LongValuesSource {
 
     @Override
     public String toString() {
-        return "%s(%s, missing %d, of %s)".formatted(mode, field, missing, nested);
+        return "%s(%s, missing %d, of %s)".formatted(mode, source, missing, nested);
     }
 }

@@ -1,6 +1,5 @@
 package io.cleave.engine.search.hit;
 
-import io.cleave.engine.schema.mapping.MappedField;
 import java.io.IOException;
 import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.search.FieldComparator;
@@ -11,18 +10,18 @@ import org.apache.lucene.search.SortField;
 
 /** Lets Lucene's own comparators sort on a field whose doc values are computed. */
 final class ComputedSort extends FieldComparatorSource {
-    private final MappedField field;
+    private final SortValues values;
     private final SortField plain;
 
-    private ComputedSort(MappedField field, SortField plain) {
-        this.field = field;
+    private ComputedSort(SortValues values, SortField plain) {
+        this.values = values;
         this.plain = plain;
     }
 
-    static SortField of(MappedField field, SortField plain) {
-        return field.storesValues()
+    static SortField of(SortValues values, SortField plain) {
+        return values.computed() == null
                 ? plain
-                : new SortField(field.name(), new ComputedSort(field, plain), plain.getReverse());
+                : new SortField(values.name(), new ComputedSort(values, plain), plain.getReverse());
     }
 
     @Override
@@ -34,8 +33,7 @@ final class ComputedSort extends FieldComparatorSource {
         return new ForwardingComparator<>(comparator) {
             @Override
             public LeafFieldComparator getLeafComparator(LeafReaderContext leaf) throws IOException {
-                return comparator.getLeafComparator(
-                        field.valuesIn(leaf.reader()).getContext());
+                return comparator.getLeafComparator(values.in(leaf.reader()).getContext());
             }
         };
     }

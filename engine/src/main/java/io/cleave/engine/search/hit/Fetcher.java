@@ -2,6 +2,7 @@ package io.cleave.engine.search.hit;
 
 import io.cleave.engine.schema.format.Stamp;
 import io.cleave.engine.schema.format.StoredDocument;
+import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.schema.source.NestedSource;
 import io.cleave.engine.schema.source.SourceFilter;
@@ -82,11 +83,15 @@ public final class Fetcher {
                 && content.fields().isEmpty()
                 && content.docValueFields().isEmpty()
                 && content.storedFields().isEmpty();
-        fields = plain ? null : new HitFields(content, collapsedOn, context, searcher.view());
+        fields = plain ? null : new HitFields(content, collapsedOn, ranking.level(), context, searcher.view());
         highlighter = content.highlight() == null ? null : new Highlighter(content.highlight(), query, context);
         explained = content.explain() ? searcher.prepare(query, ScoreMode.COMPLETE) : null;
         for (Map.Entry<String, Query> entry : context.named().entrySet()) {
-            named.put(entry.getKey(), searcher.prepare(entry.getValue(), ScoreMode.COMPLETE_NO_SCORES));
+            named.put(
+                    entry.getKey(),
+                    searcher.prepare(
+                            entry.getValue(),
+                            content.namedScores() ? ScoreMode.COMPLETE : ScoreMode.COMPLETE_NO_SCORES));
         }
         for (InnerQuery inner : innerQueries) {
             InnerHits hits = new InnerHits(inner, ranking.level(), context, searcher);
@@ -166,6 +171,10 @@ public final class Fetcher {
     private Map<String, Object> extras(int doc, LeafReaderContext leaf, int root, StoredDocument document, BytesRef own)
             throws IOException {
         Map<String, Object> extras = new LinkedHashMap<>();
+        if (content.identified() && !ranking.level().nested()) {
+            extras.put(MappedField.IGNORED, HitFields.ignored(leaf.reader(), root));
+            extras.remove(MappedField.IGNORED, List.of());
+        }
         if (fields != null) {
             extras.put("fields", fields.read(doc, root, document, own));
             extras.remove("fields", Map.of());
@@ -174,11 +183,12 @@ public final class Fetcher {
             extras.put("highlight", highlighter.highlight(own));
             extras.remove("highlight", Map.of());
         }
-        List<String> matched = new ArrayList<>();
+        Map<String, Float> matched = new LinkedHashMap<>();
         for (Map.Entry<String, Searcher.Prepared> query : named.entrySet()) {
-            if (query.getValue().matches(leaf).get(doc - leaf.docBase)) {
-                matched.add(query.getKey());
-                extras.put("matched_queries", matched);
+            float score = query.getValue().scoreOf(doc);
+            if (!Float.isNaN(score)) {
+                matched.put(query.getKey(), score);
+                extras.put("matched_queries", content.namedScores() ? matched : matched.keySet());
             }
         }
         if (explained != null) {

@@ -2,9 +2,9 @@ package io.cleave.engine.search.hit;
 
 import static java.util.Objects.requireNonNull;
 
-import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.TermField;
 import io.cleave.engine.schema.mapping.ValueFormat;
+import io.cleave.engine.schema.mapping.WriterSetup;
 import io.cleave.engine.schema.source.SourceValues;
 import io.cleave.engine.search.query.QueryContext;
 import io.cleave.engine.support.json.Options;
@@ -36,7 +36,8 @@ final class Highlighter {
             int count,
             int noMatchSize,
             boolean byScore,
-            int maxAnalysed) {}
+            int maxAnalysed,
+            int longest) {}
 
     private final Map<String, Field> fields = new LinkedHashMap<>();
     private final SourceValues values;
@@ -49,23 +50,27 @@ final class Highlighter {
             Options.of("fields", request).entries().forEach((pattern, own) -> {
                 Map<String, Object> merged = new HashMap<>(defaults);
                 merged.putAll(Options.of(pattern, own).entries());
-                for (MappedField field : context.mapping().fieldsMatching(pattern)) {
+                context.mapping().byName(pattern).forEach((name, field) -> {
                     if (field.hasTerms()
                             && (field.isStored() || context.mapping().showsSource())) {
-                        fields.put(field.name(), parse(field.terms(), Options.of("highlight", merged), query, context));
+                        fields.put(name, parse(field.terms(), Options.of("highlight", merged), query, context));
                     }
-                }
+                });
             });
         }
         values = new SourceValues(
                 context.mapping(),
-                fields.values().stream()
-                        .map(each -> new SourceValues.Wanted(each.field, ValueFormat.TEXT))
+                fields.entrySet().stream()
+                        .map(each -> new SourceValues.Wanted(each.getKey(), each.getValue().field, ValueFormat.TEXT))
                         .toList());
     }
 
     private static Field parse(TermField field, Options options, Query searched, QueryContext context) {
-        options.oneOf("type", "unified", "plain", "fvh");
+        String type = options.oneOf("type", "unified", "plain", "fvh");
+        List<TermField> matched = options.strings("matched_fields").stream()
+                .map(context.mapping()::termField)
+                .filter(other -> other != null && !other.equals(field))
+                .toList();
         options.acceptHints("force_source", "phrase_limit");
         boolean styled = options.oneOf("tags_schema", "default", "styled").equals("styled");
         String open = options.strings("pre_tags").stream().findFirst().orElse(styled ? "<em class=\"hlt1\">" : "<em>");
@@ -78,19 +83,27 @@ final class Highlighter {
         Fragments fragments = new Fragments(
                 open, close, size, options.oneOf("encoder", "default", "html").equals("html"));
         boolean anyField = !options.flag("require_field_match", true);
-        UnifiedHighlighter unified = UnifiedHighlighter.builderWithoutSearcher(field.indexAnalyzer())
+        UnifiedHighlighter.Builder builder = UnifiedHighlighter.builderWithoutSearcher(
+                        matched.isEmpty() ? field.indexAnalyzer() : WriterSetup.analyzer(context::mapping))
+                .withMaskedFieldsFunc(_ -> matched.stream().map(TermField::name).collect(Collectors.toSet()))
                 .withWeightMatches(false)
                 // Either would have Lucene index the value in memory, and a wildcard's may be too long for that.
                 .withPassageRelevancyOverSpeed(!field.hasImmenseValues())
                 .withHighlightPhrasesStrictly(!field.hasImmenseValues())
                 .withMaxLength(MAX_ANALYSED)
                 .withMaxNoHighlightPassages(0)
-                .withFieldMatcher(name -> anyField || name.equals(field.name()))
                 .withFormatter(fragments)
                 .withBreakIterator(() -> count == 0 || !field.isTokenized()
                         ? new WholeBreakIterator()
-                        : words ? BreakIterator.getWordInstance(locale) : new SentenceRuns(locale, size))
-                .build();
+                        : words ? BreakIterator.getWordInstance(locale) : new SentenceRuns(locale, size));
+        UnifiedHighlighter unified = (anyField ? builder.withFieldMatcher(_ -> true) : builder).build();
+        // As in Elasticsearch, the collection's limit is for text that has no offsets to highlight it by.
+        Map<String, Object> definition = context.mapping().definitionOf(field);
+        boolean offsets = !type.equals("plain")
+                && (definition.get("index_options") + " " + definition.get("term_vector")).contains("offsets");
+        int longest = offsets || options.has("max_analyzed_offset")
+                ? Integer.MAX_VALUE
+                : context.mapping().limit("index.highlight.max_analyzed_offset", Integer.MAX_VALUE);
         Field parsed = new Field(
                 field,
                 HighlightedParts.of(
@@ -100,7 +113,8 @@ final class Highlighter {
                 count == 0 ? Integer.MAX_VALUE : count,
                 options.integer("no_match_size", 0, 0, Integer.MAX_VALUE),
                 options.oneOf("order", "none", "score").equals("score"),
-                Math.min(MAX_ANALYSED, options.integer("max_analyzed_offset", MAX_ANALYSED, 1, Integer.MAX_VALUE)));
+                Math.min(MAX_ANALYSED, options.integer("max_analyzed_offset", MAX_ANALYSED, 1, Integer.MAX_VALUE)),
+                longest);
         options.done();
         return parsed;
     }
@@ -119,6 +133,11 @@ final class Highlighter {
 
     private static List<String> highlight(Field field, List<Object> texts) throws IOException {
         String joined = texts.stream().map(Object::toString).collect(Collectors.joining(BETWEEN_VALUES));
+        if (joined.length() > field.longest) {
+            throw Options.illegal(
+                    "The length [%d] of field [%s] exceeds the [index.highlight.max_analyzed_offset] limit [%d]: give the highlight a [max_analyzed_offset]"
+                            .formatted(joined.length(), field.field.name(), field.longest));
+        }
         String content = joined.substring(0, Math.min(joined.length(), field.maxAnalysed));
         if (field.unified.highlightWithoutSearcher(
                                 field.field.name(), field.query, content, Math.min(field.count, content.length() + 1))

@@ -21,16 +21,23 @@ public record HitContent(
         boolean version,
         boolean seqNo,
         boolean explain,
+        boolean namedScores,
         @Nullable Object highlight) {
 
     /** An entry of {@code fields} or {@code docvalue_fields}. */
-    public record Field(String pattern, @Nullable String format) {
+    public record Field(String pattern, @Nullable String format, boolean unmapped) {
+        Field(String pattern) {
+            this(pattern, null, false);
+        }
+
         static Field parse(Object json) {
             Options options = Options.of("fields", json instanceof Map ? json : Map.of("field", json));
             String format = options.string("format");
-            Field field =
-                    new Field(options.requiredString("field"), "use_field_mapping".equals(format) ? null : format);
-            options.oneOf("include_unmapped", "false");
+            Field field = new Field(
+                    options.requiredString("field"),
+                    "use_field_mapping".equals(format) ? null : format,
+                    options.flag("include_unmapped", false));
+
             options.done();
             return field;
         }
@@ -64,6 +71,7 @@ public record HitContent(
                 options.flag("version", false),
                 options.flag("seq_no_primary_term", false),
                 options.flag("explain", false),
+                options.flag("include_named_queries_score", false),
                 options.take("highlight"));
     }
 }

@@ -42,7 +42,9 @@ public record Order(List<Criterion> criteria, boolean shown) implements Comparat
             Object missing,
             @Nullable String unmappedType,
             @Nullable String format,
-            @Nullable Object nested) {
+            @Nullable Object nested,
+            @Nullable String numericType,
+            @Nullable DistanceOrder distance) {
         static Criterion parse(String field, Options options) {
             boolean descending =
                     options.has("order") ? options.oneOf("order", "asc", "desc").equals("desc") : field.equals(SCORE);
@@ -53,9 +55,18 @@ public record Order(List<Criterion> criteria, boolean shown) implements Comparat
                     requireNonNullElse(options.scalar("missing"), "_last"),
                     options.string("unmapped_type"),
                     options.string("format"),
-                    options.take("nested"));
+                    options.take("nested"),
+                    options.has("numeric_type")
+                            ? options.oneOf("numeric_type", "long", "double", "date", "date_nanos")
+                            : null,
+                    field.equals("_geo_distance") ? DistanceOrder.parse(options) : null);
             options.done();
             return criterion;
+        }
+
+        /** The field whose values it reads. */
+        String source() {
+            return distance == null ? field : distance.field();
         }
 
         boolean missingFirst() {

@@ -7,14 +7,16 @@ import io.cleave.engine.schema.mapping.Ability;
 import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.MappedObject;
 import io.cleave.engine.schema.mapping.Mapping;
+import io.cleave.engine.schema.mapping.MetadataFields;
 import io.cleave.engine.schema.mapping.ValueFormat;
 import io.cleave.engine.search.query.QueryContext;
 import io.cleave.engine.search.segment.Searcher;
 import io.cleave.engine.support.json.Options;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
-import java.time.ZoneOffset;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.apache.lucene.search.SortField;
 import org.apache.lucene.search.SortedNumericSelector;
 import org.apache.lucene.search.SortedNumericSortField;
@@ -52,9 +54,19 @@ sealed interface SortKey {
         }
         if (name.equals(MetaFields.SEQ_NO)) {
             return new Numeric(
-                    new SortField(name, SortField.Type.LONG, criterion.descending()), ValueFormat.WHOLE, false, false);
+                    new SortField(name, SortField.Type.LONG, criterion.descending()),
+                    ValueFormat.WHOLE,
+                    key -> key,
+                    key -> key);
         }
-        MappedField field = context.mapping().field(name);
+        NestedValues nested = NestedValues.of(criterion, level, context);
+        if (criterion.distance() != null) {
+            return Numeric.of(
+                    criterion, criterion.distance().values(context.mapping()), nested, key -> key, key -> key);
+        }
+        MappedField field = name.equals(MetadataFields.INDEX)
+                ? MetadataFields.named(name, context.index())
+                : context.mapping().field(name);
         if (field == null && criterion.unmappedType() != null) {
             field = Mapping.of(Map.of(), Map.of("properties", Map.of(name, Map.of("type", criterion.unmappedType()))))
                     .field(name);
@@ -63,11 +75,22 @@ sealed interface SortKey {
             throw new CleaveException(
                     ErrorCode.QUERY_SHARD, "No mapping found for [%s] in order to sort on".formatted(name));
         }
-        NestedValues nested = NestedValues.of(criterion, level, context);
-        ValueFormat format = field.require(Ability.SORT).format(criterion.format(), ZoneOffset.UTC, context.now());
-        return format.kind() == ValueFormat.Kind.BYTES
-                ? Bytes.of(criterion, field, format, nested)
-                : Numeric.of(criterion, field, format, nested);
+        MappedField exact = field.require(Ability.SORT).exactly();
+        if (criterion.numericType() != null) {
+            return Numeric.of(
+                    criterion,
+                    SortValues.as(criterion.numericType(), field, criterion.format(), context.now()),
+                    nested,
+                    key -> key,
+                    key -> key);
+        }
+        SortValues values = SortValues.of(exact, criterion.format(), context.now());
+        if (values.format().kind() == ValueFormat.Kind.BYTES) {
+            return Bytes.of(criterion, values, nested);
+        }
+        return exact.isSinglePrecision()
+                ? Numeric.of(criterion, values, nested, Number::floatValue, shown -> (double) shown.floatValue())
+                : Numeric.of(criterion, values, nested, exact::showKey, exact::keyShownAs);
     }
 
     private static Object required(@Nullable Object given) {
@@ -113,33 +136,45 @@ sealed interface SortKey {
         }
     }
 
-    record Numeric(SortField sortField, ValueFormat format, boolean singlePrecision, boolean formatted)
+    record Numeric(
+            SortField sortField, ValueFormat format, Function<Number, Object> showing, UnaryOperator<Number> reading)
             implements SortKey {
         static Numeric of(
-                Order.Criterion criterion, MappedField field, ValueFormat format, @Nullable NestedValues nested) {
+                Order.Criterion criterion,
+                SortValues values,
+                @Nullable NestedValues nested,
+                Function<Number, Object> showing,
+                UnaryOperator<Number> reading) {
+            ValueFormat format = values.format();
             boolean low = criterion.missingFirst() != criterion.descending();
             long missing = format.encode(
                     criterion.missingFirst() || criterion.missing().equals("_last")
                             ? low ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY
                             : format.parse(criterion.missing()));
-            SortField sortField = nested == null && criterion.mode().compareTo(Order.Mode.MAX) <= 0
-                    ? new SortedNumericSortField(
-                            field.name(),
-                            SortField.Type.LONG,
-                            criterion.descending(),
-                            criterion.mode() == Order.Mode.MIN
-                                    ? SortedNumericSelector.Type.MIN
-                                    : SortedNumericSelector.Type.MAX,
-                            missing)
-                    : new CombinedValues(
-                                    field.name(),
-                                    criterion.mode(),
-                                    format.kind() == ValueFormat.Kind.DECIMAL,
-                                    missing,
-                                    nested)
+            SortField sortField = nested == null
+                            && criterion.distance() == null
+                            && criterion.mode().compareTo(Order.Mode.MAX) <= 0
+                    ? ComputedSort.of(
+                            values,
+                            new SortedNumericSortField(
+                                    values.name(),
+                                    SortField.Type.LONG,
+                                    criterion.descending(),
+                                    criterion.mode() == Order.Mode.MIN
+                                            ? SortedNumericSelector.Type.MIN
+                                            : SortedNumericSelector.Type.MAX,
+                                    missing))
+                    : new CombinedValues(values, criterion.mode(), missing, nested)
                             .getSortField(criterion.descending());
             return new Numeric(
-                    ComputedSort.of(field, sortField), format, field.isSinglePrecision(), criterion.format() != null);
+                    sortField,
+                    format,
+                    key -> criterion.format() == null
+                                    || key.longValue() == Long.MAX_VALUE
+                                    || key.longValue() == Long.MIN_VALUE
+                            ? showing.apply(key)
+                            : format.show(key),
+                    reading);
         }
 
         @Override
@@ -154,43 +189,40 @@ sealed interface SortKey {
 
         @Override
         public Object parse(@Nullable Object given) {
-            Number key = (Number) (required(given) instanceof Number number ? number : format.parse(required(given)));
-            return singlePrecision ? (Object) (double) key.floatValue() : key;
+            return required(given) instanceof Number number ? reading.apply(number) : format.parse(required(given));
         }
 
         @Override
         public Object show(@Nullable Object key) {
-            Number number = (Number) requireNonNull(key);
-            boolean missing = number.longValue() == Long.MAX_VALUE || number.longValue() == Long.MIN_VALUE;
-            return formatted && !missing
-                    ? format.show(number)
-                    : singlePrecision ? (Object) number.floatValue() : number;
+            return showing.apply((Number) requireNonNull(key));
         }
     }
 
     record Bytes(SortField sortField, ValueFormat format) implements SortKey {
-        static Bytes of(
-                Order.Criterion criterion, MappedField field, ValueFormat format, @Nullable NestedValues nested) {
-            if (!(criterion.missingFirst() || criterion.missing().equals("_last"))
-                    || criterion.mode().compareTo(Order.Mode.MAX) > 0) {
+        static Bytes of(Order.Criterion criterion, SortValues own, @Nullable NestedValues nested) {
+            ValueFormat format = own.format();
+            boolean standsIn = !(criterion.missingFirst() || criterion.missing().equals("_last"));
+            if (criterion.mode().compareTo(Order.Mode.MAX) > 0
+                    || (nested != null && (standsIn || nested.maxChildren() < Integer.MAX_VALUE))) {
                 throw Options.illegal(
-                        "a sort on [%s] supports only _first and _last for [missing], and min and max for [mode]"
+                        "a sort on [%s] supports only min and max for [mode], and if it is nested, no [max_children] and only _first and _last for [missing]"
                                 .formatted(criterion.field()));
             }
+            SortValues values = standsIn ? own.orElse((BytesRef) format.parse(criterion.missing())) : own;
             Object missing =
                     criterion.missingFirst() != criterion.descending() ? SortField.STRING_FIRST : SortField.STRING_LAST;
             boolean greatest = criterion.mode() == Order.Mode.MAX;
             return new Bytes(
                     ComputedSort.of(
-                            field,
+                            values,
                             nested == null
                                     ? new SortedSetSortField(
-                                            field.name(),
+                                            values.name(),
                                             criterion.descending(),
                                             greatest ? SortedSetSelector.Type.MAX : SortedSetSelector.Type.MIN,
                                             missing)
                                     : new ToParentBlockJoinSortField(
-                                            field.name(),
+                                            values.name(),
                                             SortField.Type.STRING,
                                             criterion.descending(),
                                             greatest,

@@ -65,7 +65,7 @@ record Fuzziness(int oneEditFrom, int twoEditsFrom, int prefixLength, int maxExp
         // Lucene builds the automata of one term at a time, so only a long term's matter.
         MemoryAccount.current().charge(AUTOMATON_BYTES_PER_LETTER * Math.max(0L, length - 64));
         int edits = length >= twoEditsFrom ? 2 : length >= oneEditFrom ? 1 : 0;
-        if (!field.isIndexed()) {
+        if (!field.hasPlainTerms()) {
             String text = TermPatterns.bounded(term.utf8ToString(), context);
             int exact = text.offsetByCodePoints(0, Math.min(prefixLength, length));
             Automaton near = new LevenshteinAutomata(text.substring(exact), transpositions)

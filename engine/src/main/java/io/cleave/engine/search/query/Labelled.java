@@ -18,11 +18,11 @@ record Labelled(Clause inner, float boost, @Nullable String name) implements Cla
 
     @Override
     public Query build(QueryContext context) {
-        Query query = context.build(inner);
+        Query query = QueryContext.boosted(context.build(inner), boost);
         if (name != null) {
             context.named().put(name, query);
         }
-        return QueryContext.boosted(query, boost);
+        return query;
     }
 
     @Override

@@ -136,7 +136,7 @@ record Match(
             throw Options.illegal(
                     "a phrase prefix needs a text field with positions, which [%s] is not".formatted(field.name()));
         }
-        if (!field.isIndexed()) {
+        if (!field.hasPlainTerms()) {
             return kind == Kind.WORDS_PREFIX
                     ? TermPatterns.prefix(field, field.term(TermPatterns.bounded(text, context)))
                     : fuzziness == null

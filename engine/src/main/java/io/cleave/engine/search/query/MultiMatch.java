@@ -44,7 +44,7 @@ record MultiMatch(Type type, float tieBreaker) {
         }
         Map<Analyzer, Map<TermField, Float>> alike = new LinkedHashMap<>();
         List<Query> queries = fields.each(field -> {
-            if (field.hasTerms() && field.isIndexed()) {
+            if (field.hasTerms() && field.terms().hasPlainTerms()) {
                 TermField terms = field.terms();
                 alike.computeIfAbsent(match.analyzerFor(terms, context), _ -> new LinkedHashMap<>())
                         .put(terms, fields.boosts().get(field));

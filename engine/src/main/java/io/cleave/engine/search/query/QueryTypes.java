@@ -27,6 +27,13 @@ final class QueryTypes {
             case "wildcard" -> QueryType.onField("value", WildcardClause::read);
             case "regexp" -> QueryType.onField("value", RegexpClause::read);
             case "fuzzy" -> QueryType.onField("value", FuzzyClause::read);
+            case "geo_bounding_box" -> QueryType.leaf(GeoClause::readBox);
+            case "geo_distance" -> QueryType.leaf(GeoClause::readDistance);
+            case "geo_polygon" -> QueryType.leaf(GeoClause::readPolygon);
+            case "geo_grid" -> QueryType.leaf(GeoClause::readGrid);
+            case "geo_shape" -> QueryType.leaf(GeoClause::readShape);
+            case "distance_feature" -> QueryType.leaf(DistanceFeatureClause::read);
+            case "rank_feature" -> QueryType.leaf(RankFeatureClause::read);
             case "bool" -> BoolClause::read;
             case "constant_score" -> ConstantScoreClause::read;
             case "dis_max" -> DisMaxClause::read;

@@ -2,6 +2,8 @@ package io.cleave.engine.search.query;
 
 import com.dynatrace.hash4j.hashing.Hashing;
 import io.cleave.engine.schema.format.MetaFields;
+import io.cleave.engine.schema.geo.DistanceUnit;
+import io.cleave.engine.schema.geo.GeoPoint;
 import io.cleave.engine.schema.mapping.Ability;
 import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.ValueFormat;
@@ -12,6 +14,7 @@ import java.time.ZoneOffset;
 import java.util.DoubleSummaryStatistics;
 import java.util.Set;
 import java.util.function.DoubleUnaryOperator;
+import java.util.function.LongToDoubleFunction;
 import java.util.function.ToDoubleFunction;
 import org.apache.lucene.index.DocValues;
 import org.apache.lucene.index.LeafReader;
@@ -120,22 +123,41 @@ interface ScoreFunction {
         };
     }
 
+    private static LongToDoubleFunction distanceFrom(GeoPoint origin) {
+        return stored -> {
+            GeoPoint point = GeoPoint.decode(stored);
+            return origin.metersTo(point.lat(), point.lon());
+        };
+    }
+
+    private static LongToDoubleFunction distanceFrom(Object given, ValueFormat format) {
+        double origin = format.parseBound(given).doubleValue();
+        return stored -> Math.abs(format.toDouble(stored) - origin);
+    }
+
     private static ScoreFunction decay(String type, Options outer, QueryContext context) {
         String mode = outer.oneOf("multi_value_mode", "min", "max", "avg", "sum");
         String name = outer.soleKey("field");
         Options options = outer.object(name);
-        ValueFormat format = numbers(name, context);
-        boolean date = context.mapping().isDate(name);
-        ToDoubleFunction<String> length = key -> date
-                ? (double) TimeValue.parse(options.requiredString(key), key).toMillis()
-                : options.requiredNumber(key);
-        double origin = format.parseBound(date && !options.has("origin") ? "now" : options.requiredScalar("origin"))
-                .doubleValue();
+        MappedField field = context.mapping().field(name);
+        boolean place = field != null && field.can(Ability.LOCATE);
+        boolean date = field != null && field.isDate();
+        ToDoubleFunction<String> length = key -> place
+                ? DistanceUnit.METERS.toMeters(options.requiredScalar(key))
+                : date
+                        ? (double) TimeValue.parse(options.requiredString(key), key)
+                                .toMillis()
+                        : options.requiredNumber(key);
+        LongToDoubleFunction distance = place
+                ? distanceFrom(GeoPoint.parse(options.required("origin")).checked())
+                : distanceFrom(
+                        date && !options.has("origin") ? "now" : options.requiredScalar("origin"),
+                        numbers(name, context));
         double scale = length.applyAsDouble("scale");
         double offset = options.has("offset") ? length.applyAsDouble("offset") : 0;
         double decay = options.number("decay", 0.5);
         options.done();
-        if (context.mapping().field(name) == null || scale <= 0 || offset < 0 || decay <= 0 || decay >= 1) {
+        if (field == null || scale <= 0 || offset < 0 || decay <= 0 || decay >= 1) {
             throw options.refusal(
                     "must be a mapped field, with a [scale] above zero, no negative [offset], and a [decay] between 0 and 1");
         }
@@ -152,7 +174,7 @@ interface ScoreFunction {
                 }
                 DoubleSummaryStatistics distances = new DoubleSummaryStatistics();
                 for (int left = values.docValueCount(); left > 0; left--) {
-                    distances.accept(Math.max(0, Math.abs(format.toDouble(values.nextValue()) - origin) - offset));
+                    distances.accept(Math.max(0, distance.applyAsDouble(values.nextValue()) - offset));
                 }
                 return curve.applyAsDouble(switch (mode) {
                             case "min" -> distances.getMin();

@@ -135,7 +135,7 @@ final class TypedText {
     @Nullable
     Query prefix(WeightedFields fields, String prefix) {
         return onTerms(fields, "prefix", field -> {
-            if (!given.analyzesPrefixes || !field.isIndexed()) {
+            if (!given.analyzesPrefixes || !field.hasPlainTerms()) {
                 return TermPatterns.prefix(field, normalized(field, prefix).bytes());
             }
             Query analysed = words.analysed(field, prefix, TermQuery::new, context);

@@ -146,6 +146,16 @@ public final class Searcher {
                             leaf.reader().maxDoc());
         }
 
+        /** The score of any document, or NaN if it does not match. */
+        public float scoreOf(int doc) throws IOException {
+            LeafReaderContext leaf = view.leafOf(doc);
+            ScorerSupplier supplier = weight(leaf).scorerSupplier(ownLeaves.get(leaf.ord));
+            Scorer scorer = supplier == null ? null : supplier.get(1);
+            return scorer != null && new ForwardBits(scorer, leaf.reader().maxDoc()).get(doc - leaf.docBase)
+                    ? scorer.score()
+                    : Float.NaN;
+        }
+
         public Explanation explain(int doc) throws IOException {
             LeafReaderContext leaf = view.leafOf(doc);
             return weight(leaf).explain(ownLeaves.get(leaf.ord), doc - leaf.docBase);

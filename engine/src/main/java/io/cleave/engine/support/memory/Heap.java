@@ -36,5 +36,8 @@ public final class Heap {
     public static final long CACHED_FILTERS = BYTES / 20;
     public static final long DECODED_VALUES = BYTES / 16;
 
+    /** The terms of text fields that are sorted or aggregated on. */
+    public static final long FIELDDATA = BYTES / 32;
+
     private Heap() {}
 }

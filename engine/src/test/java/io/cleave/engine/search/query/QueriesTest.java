@@ -73,7 +73,7 @@ class QueriesTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = ';', quoteCharacter = '"', textBlock = """
-            {query: {geo_shape: {}}}; unknown query [geo_shape]
+            {query: {sounds_like: {}}}; unknown query [sounds_like]
             {query: {match: {title: {query: 'a', cutoff: 1}}}}; does not support [cutoff]
             {query: {term: {legs: 'many'}}}; [many] is not a number
             {query: {term: {legs: 1, tag: 'a'}}}; exactly one field

@@ -106,8 +106,8 @@ class UnusualFieldsTest {
                                         .formatted(option))
                         .at("/hits/hits/0/fields"))
                 .isEqualTo(json("{_id: ['2'], _index: ['test'], _seq_no: [2], _version: [1]}"));
-        assertThatThrownBy(() -> UNUSUAL.search("{%s: ['_ignored']}".formatted(option)))
-                .hasMessageContaining("[_ignored] cannot be fetched");
+        assertThatThrownBy(() -> UNUSUAL.search("{%s: ['_source']}".formatted(option)))
+                .hasMessageContaining("[_source] cannot be fetched");
     }
 
     @ParameterizedTest

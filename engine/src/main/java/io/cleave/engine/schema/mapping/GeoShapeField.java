@@ -1,0 +1,81 @@
+package io.cleave.engine.schema.mapping;
+
+import io.cleave.engine.schema.geo.Shape;
+import io.cleave.engine.support.json.Options;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.lucene.document.Field;
+import org.apache.lucene.document.LatLonShape;
+import org.apache.lucene.document.ShapeField;
+import org.apache.lucene.geo.LatLonGeometry;
+import org.apache.lucene.geo.Line;
+import org.apache.lucene.geo.Point;
+import org.apache.lucene.geo.Polygon;
+import org.apache.lucene.geo.Rectangle;
+import org.apache.lucene.index.IndexableField;
+import org.apache.lucene.search.Query;
+
+/** Points, lines and polygons on the earth, indexed as triangles. */
+final class GeoShapeField extends GeoField {
+    private final boolean clockwise;
+
+    GeoShapeField(FieldSpec spec) {
+        super(spec, false);
+        clockwise = Shape.isClockwise(spec.options());
+        spec.options().oneOf("coerce", "false");
+        // Nothing reads the doc values of a shape, so none are kept.
+        spec.options().acceptHints("doc_values");
+    }
+
+    @Override
+    void addWhole(Object json, List<IndexableField> document, Surroundings around) {
+        List<Field> triangles = new ArrayList<>();
+        try {
+            each(json)
+                    .forEach(shape ->
+                            Shape.parse(shape).parts(clockwise).forEach(part -> triangles.addAll(triangles(part))));
+        } catch (IllegalArgumentException failure) {
+            throw Options.illegal("the shape is invalid: %.200s".formatted(failure.getMessage()));
+        }
+        if (isIndexed() && !triangles.isEmpty()) {
+            emit(triangles.removeLast(), document);
+            document.addAll(triangles);
+        }
+    }
+
+    private List<Field> triangles(LatLonGeometry part) {
+        return switch (part) {
+            case Point point -> List.of(LatLonShape.createIndexableFields(name(), point.getLat(), point.getLon()));
+            case Line line -> List.of(LatLonShape.createIndexableFields(name(), line));
+            case Polygon polygon -> List.of(LatLonShape.createIndexableFields(name(), polygon));
+            case Rectangle box
+            when box.crossesDateline() ->
+                Stream.of(
+                                new Rectangle(box.minLat, box.maxLat, box.minLon, 180),
+                                new Rectangle(box.minLat, box.maxLat, -180, box.maxLon))
+                        .flatMap(half -> triangles(half).stream())
+                        .toList();
+            case Rectangle box
+            when box.minLat == box.maxLat || box.minLon == box.maxLon ->
+                triangles(new Line(new double[] {box.minLat, box.maxLat}, new double[] {box.minLon, box.maxLon}));
+            case Rectangle box ->
+                triangles(new Polygon(
+                        new double[] {box.minLat, box.minLat, box.maxLat, box.maxLat, box.minLat},
+                        new double[] {box.minLon, box.maxLon, box.maxLon, box.minLon, box.minLon}));
+            default -> throw Options.illegal("a circle cannot be indexed: give a polygon that is near enough to it");
+        };
+    }
+
+    @Override
+    public List<Object> showWhole(Object json, ValueFormat format) {
+        return each(json).stream()
+                .map(shape -> show(Shape.parse(shape), format))
+                .toList();
+    }
+
+    @Override
+    public Query relatedTo(ShapeField.QueryRelation relation, List<LatLonGeometry> geometries) {
+        return LatLonShape.newGeometryQuery(name(), relation, geometries.toArray(LatLonGeometry[]::new));
+    }
+}

@@ -1,0 +1,61 @@
+package io.cleave.engine.schema.mapping;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import org.apache.lucene.document.LongRange;
+import org.apache.lucene.index.IndexableField;
+import org.apache.lucene.search.MatchNoDocsQuery;
+import org.apache.lucene.search.Query;
+import org.jspecify.annotations.Nullable;
+
+/** A range of numbers or of dates, as two longs. */
+final class NumericRangeField extends RangeField {
+    private final NumericField ends;
+
+    NumericRangeField(FieldSpec spec) {
+        super(spec);
+        ends = (NumericField) FieldTypes.create(new FieldSpec(
+                spec.name(), spec.type().replace("_range", ""), spec.options(), spec.analysis(), spec.settings()));
+    }
+
+    @Override
+    IndexableField encode(Object json) {
+        Bounds bounds = bounds(json);
+        ValueFormat format = format(null, ZoneOffset.UTC, 0);
+        NumericField.Span span = NumericField.Span.of(
+                bounds.lower() == null ? Long.MIN_VALUE : format.encode(format.parse(bounds.lower())),
+                        bounds.includesLower(),
+                bounds.upper() == null ? Long.MAX_VALUE : format.encode(format.parse(bounds.upper())),
+                        bounds.includesUpper());
+        if (span.min() > span.max()) {
+            throw empty();
+        }
+        return new LongRange(name(), new long[] {span.min()}, new long[] {span.max()});
+    }
+
+    @Override
+    public Query rangeQuery(Bounds bounds, Relation relation) {
+        NumericField.Span span = ends.span(bounds);
+        long[] min = {bounds.lower() == null ? Long.MIN_VALUE : span.min()};
+        long[] max = {bounds.upper() == null ? Long.MAX_VALUE : span.max()};
+        return span.min() > span.max()
+                ? MatchNoDocsQuery.INSTANCE
+                : switch (relation) {
+                    case INTERSECTS -> LongRange.newIntersectsQuery(name(), min, max);
+                    case CONTAINS -> LongRange.newContainsQuery(name(), min, max);
+                    case WITHIN -> LongRange.newWithinQuery(name(), min, max);
+                };
+    }
+
+    @Override
+    public ValueFormat format(@Nullable String pattern, ZoneId zone, long now) {
+        return ends.format(pattern, zone, now);
+    }
+
+    @Override
+    Object showEnd(String end, ValueFormat format) {
+        return requireNonNullElse(ends.fromSource(end, format), end);
+    }
+}

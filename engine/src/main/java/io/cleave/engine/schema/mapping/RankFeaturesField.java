@@ -1,0 +1,50 @@
+package io.cleave.engine.schema.mapping;
+
+import io.cleave.engine.support.json.Options;
+import java.util.List;
+import java.util.Map;
+import org.apache.lucene.document.FeatureField;
+import org.apache.lucene.index.IndexableField;
+import org.apache.lucene.index.Term;
+import org.apache.lucene.search.Query;
+
+/** An object of features, each with a positive number. A {@code term} query for a feature's name scores by its number. */
+final class RankFeaturesField extends StructuredField {
+    private final boolean raisesScores;
+
+    RankFeaturesField(FieldSpec spec) {
+        super(spec, false);
+        raisesScores = spec.options().flag("positive_score_impact", true);
+    }
+
+    @Override
+    void addWhole(Object json, List<IndexableField> document, Surroundings around) {
+        List<Object> objects = each(json);
+        if (objects.size() > 1
+                || document.stream().anyMatch(other -> other.name().equals(name()))) {
+            throw Options.illegal("its features must be given together, in one object");
+        }
+        for (Object object : objects) {
+            Options.of(name(), object)
+                    .entries()
+                    .forEach((feature, value) -> emit(below(feature).encode(value), document));
+        }
+    }
+
+    @Override
+    RankFeatureField below(String feature) {
+        return new RankFeatureField(
+                FieldSpec.plain(name() + "." + feature, "rank_feature", Map.of("positive_score_impact", raisesScores)),
+                new Term(name(), feature));
+    }
+
+    @Override
+    public boolean can(Ability ability) {
+        return ability == Ability.TERM || super.can(ability);
+    }
+
+    @Override
+    public Query termQuery(Object value, long now) {
+        return FeatureField.newLinearQuery(name(), value.toString(), 1);
+    }
+}

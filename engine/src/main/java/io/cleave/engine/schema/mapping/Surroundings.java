@@ -1,0 +1,6 @@
+package io.cleave.engine.schema.mapping;
+
+import org.apache.lucene.util.BytesRef;
+
+/** What lies around a value that is being indexed: its mapping, and the rest of its source. */
+record Surroundings(Mapping mapping, BytesRef source) {}

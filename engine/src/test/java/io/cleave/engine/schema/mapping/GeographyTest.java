@@ -1,0 +1,106 @@
+package io.cleave.engine.schema.mapping;
+
+import static io.cleave.engine.TestCollection.ids;
+import static io.cleave.engine.TestCollection.json;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
+
+import io.cleave.engine.TestCollection;
+import io.cleave.engine.schema.geo.GeoPoint;
+import io.cleave.engine.schema.geo.Geohash;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.DoubleRange;
+import net.jqwik.api.constraints.IntRange;
+import org.apache.lucene.geo.Rectangle;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
+
+class GeographyTest {
+    private static final TestCollection PLACES = TestCollection.of(
+            "{at: {type: 'geo_point'}, area: {type: 'geo_shape'}}",
+            "{at: {lat: 52.37, lon: 4.9}, area: 'POLYGON ((0 50, 10 50, 10 55, 0 55, 0 50), (2 51, 3 51, 3 52, 2 51))'}",
+            "{at: '48.86,2.35', area: {type: 'LineString', coordinates: [[2, 48], [4, 49]]}}",
+            "{at: [[179.5, 0], [13.4, 52.52]], area: {type: 'polygon', coordinates: [[[170, -5], [-170, -5], [-170, 5], [170, 5], [170, -5]]]}}",
+            "{at: 'POINT (-179.5 1)', area: 'BBOX (1, 2, 54, 53)'}",
+            "{at: null}");
+
+    @ParameterizedTest
+    @CsvSource(delimiter = ';', quoteCharacter = '"', textBlock = """
+        {geo_distance: {distance: '450km', at: 'u173zq'}}; [0, 1]
+        {geo_bounding_box: {at: {top_left: [179, 2], bottom_right: {lat: -2, lon: -179}}}}; [2, 3]
+        {geo_bounding_box: {at: {top_left: 'u17', bottom_right: 'u17'}}}; [0]
+        {geo_bounding_box: {area: {wkt: 'BBOX (1.5, 2.5, 60, 40)'}}}; [0, 1, 3]
+        {geo_polygon: {at: {points: ['50,0', '50,20', '55,20', '55,0']}}}; [0, 2]
+        {geo_grid: {at: {geotile: '6/32/21'}}}; [0]
+        {geo_shape: {at: {shape: 'BBOX (0, 20, 55, 50)', relation: 'within'}}}; [0]
+        {geo_shape: {area: {shape: 'POINT (-175 0)'}}}; [2]
+        {geo_shape: {area: {shape: 'POINT (0 0)'}}}; []
+        {geo_shape: {area: {shape: 'POINT (2.9 51.1)', relation: 'contains'}}}; []
+        {geo_shape: {area: {indexed_shape: {index: 'test', id: 0, path: 'area'}, relation: 'disjoint'}}}; [1, 2]
+        {geo_shape: {area: {shape: {type: 'circle', coordinates: [3, 48], radius: '60km'}}}}; [1]
+        {geo_distance: {distance: 1, absent: [0, 0], ignore_unmapped: true}}; []
+        {exists: {field: 'area'}}; [0, 1, 2, 3]
+        {exists: {field: 'at'}}; [0, 1, 2, 3]
+        """)
+    void finds(String query, String expected) {
+        assertThat(PLACES.find(query)).hasToString(expected);
+    }
+
+    @Test
+    void sortsByDistanceAndGoesOnAfterAHit() {
+        String sort = "sort: {_geo_distance: {at: [2.35, 48.86], unit: 'km'}}";
+        JsonNode answer = PLACES.searchOnAnyLayout("{%s}".formatted(sort));
+        assertThat(ids(answer)).containsExactly(1, 0, 2, 3, 4);
+        assertThat(answer.at("/hits/hits/1/sort/0").asDouble()).isCloseTo(429.7, within(1.0));
+        assertThat(ids(PLACES.search("{%s, search_after: %s}".formatted(sort, answer.at("/hits/hits/1/sort")))))
+                .containsExactly(2, 3, 4);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{function_score: {gauss: {at: {origin: '48.86,2.35', scale: '430km'}}}}",
+                "{distance_feature: {field: 'at', origin: '48.86,2.35', pivot: '430km'}}"
+            })
+    void scoresFallWithDistance(String query) {
+        assertThat(PLACES.search("{query: %s, post_filter: {ids: {values: [0]}}}".formatted(query))
+                        .at("/hits/max_score")
+                        .asDouble())
+                .isCloseTo(0.5, within(0.01));
+    }
+
+    @Test
+    void showsValuesInEitherForm() {
+        assertThat(PLACES.search("{fields: ['at', {field: 'area', format: 'wkt'}]}")
+                        .at("/hits/hits/1/fields"))
+                .isEqualTo(
+                        json("{at: [{type: 'Point', coordinates: [2.35, 48.86]}], area: ['LINESTRING (2 48, 4 49)']}"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = ';', quoteCharacter = '"', textBlock = """
+        {at: [0, 91]}; illegal latitude
+        {at: {lat: 1}}; is not a point
+        {area: 'POLYGON ((0 0, 1 1, 1 0, 0 1, 0 0))'}; Self-intersection
+        {area: {type: 'polygon', coordinates: [[[0, 0], [1, 1], [1, 0], [2, 2]]]}}; closed
+        """)
+    void refuses(String document, String reason) {
+        assertThatThrownBy(() -> TestCollection.of("{at: {type: 'geo_point'}, area: {type: 'geo_shape'}}", document))
+                .hasMessageContaining(reason);
+    }
+
+    @Property(tries = 200, seed = "7")
+    void aPointLiesInItsGeohash(
+            @ForAll @DoubleRange(min = -90, max = 90) double lat,
+            @ForAll @DoubleRange(min = -180, max = 180) double lon,
+            @ForAll @IntRange(min = 1, max = 12) int length) {
+        Rectangle cell = Geohash.cell(Geohash.of(new GeoPoint(lat, lon), length));
+        assertThat(lat).isBetween(cell.minLat, cell.maxLat);
+        assertThat(lon).isBetween(cell.minLon, cell.maxLon);
+    }
+}
