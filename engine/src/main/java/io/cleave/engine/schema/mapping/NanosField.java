@@ -8,6 +8,7 @@ import io.cleave.model.units.TimeValue;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import org.apache.lucene.document.LongField;
@@ -69,7 +70,7 @@ final class NanosField extends NumericField implements Measurable {
                 : plain
                         ? dates.format()
                                         .parseExactly(given.toString(), dates.zone())
-                                        .getNano()
+                                        .getLong(ChronoField.NANO_OF_SECOND)
                                 % PER_MILLI
                         : 0;
         return LongMath.saturatedAdd(LongMath.saturatedMultiply(millis, PER_MILLI), rest);

@@ -50,7 +50,7 @@ abstract class RangeField extends StructuredField implements Extensive {
 
     @Override
     public final boolean can(Ability ability) {
-        return ability == Ability.TERM || ability == Ability.RANGE ? isIndexed() : super.can(ability);
+        return (ability == Ability.TERM || ability == Ability.RANGE) ? isIndexed() : super.can(ability);
     }
 
     @Override

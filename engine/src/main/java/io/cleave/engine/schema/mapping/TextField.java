@@ -70,7 +70,7 @@ public sealed class TextField extends TermField permits AsYouTypeField {
 
     @Override
     public boolean can(Ability ability) {
-        return ability == Ability.SORT || ability == Ability.AGGREGATE ? fielddata : super.can(ability);
+        return (ability == Ability.SORT || ability == Ability.AGGREGATE) ? fielddata : super.can(ability);
     }
 
     @Override
