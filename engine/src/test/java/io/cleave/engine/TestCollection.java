@@ -143,6 +143,7 @@ public final class TestCollection {
                 if (unsettled || range.contains(key.hash())) {
                     List<List<IndexableField>> block = DocumentParser.parse(mapping, document.source(), false)
                             .document()
+                            .routedBy(document.routing())
                             .block();
                     MetaFields.addTo(block, key, new Stamp(1, Long.parseLong(document.id()), 1), document.toBytes());
                     writer.addDocuments(block);

@@ -46,7 +46,9 @@ public record Definition(
     }
 
     private static boolean isOfSchema(String setting) {
-        return setting.startsWith("index.analysis.") || setting.startsWith("index.mapping.");
+        return setting.startsWith("index.analysis.")
+                || setting.startsWith("index.mapping.")
+                || setting.startsWith("index.similarity.");
     }
 
     /** The next version, with other settings. */

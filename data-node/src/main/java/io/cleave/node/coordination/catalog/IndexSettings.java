@@ -62,7 +62,11 @@ public final class IndexSettings {
     /** What mappings and searches read. Compiling the mapping checks the analysers. */
     private static final List<Setting> SEARCH = List.of(
             Setting.any("index.analysis.*").fixed(),
+            Setting.any("index.similarity.*").fixed(),
             Setting.any("index.query.default_field"),
+            Setting.number("index.max_rescore_window", 1, Integer.MAX_VALUE),
+            Setting.number("index.max_slices_per_scroll", 1, Integer.MAX_VALUE),
+            Setting.number("index.highlight.max_analyzed_offset", 1, Integer.MAX_VALUE),
             Setting.flag("index.mapping.coerce").fixed(),
             Setting.flag("index.mapping.ignore_malformed").fixed(),
             Setting.number("index.mapping.total_fields.limit", 0, Integer.MAX_VALUE),

@@ -84,7 +84,10 @@ final class GetEndpoints implements Endpoints {
                                 .formatted(found == null ? "Document" : "Source", lookup.index(), lookup.id()));
             }
             return Response.json(
-                    200, lookup.shownSource().apply(found.document().source()));
+                    200,
+                    lookup.shownSource()
+                            .within(mappings.of(answer.collection()))
+                            .apply(found.document().source()));
         };
     }
 
@@ -190,8 +193,7 @@ final class GetEndpoints implements Endpoints {
             json.writeStringProperty("_routing", document.routing());
         }
         json.writeBooleanProperty("found", true);
-        SourceFilter shown =
-                mappings.of(answer.collection()).showsSource() ? answer.lookup().shownSource() : SourceFilter.NONE;
+        SourceFilter shown = answer.lookup().shownSource().within(mappings.of(answer.collection()));
         if (shown.enabled()) {
             Json.writeRaw(json.writeName("_source"), shown.apply(document.source()));
         }

@@ -116,7 +116,9 @@ final class Writer {
     private Parsed parse(Batch.Item item, Batch batch, boolean mayWait) throws IOException {
         BytesRef source = item.source();
         try {
-            ParsedDocument document = source == null ? ParsedDocument.NOTHING : index.parse(source);
+            ParsedDocument document = source == null
+                    ? ParsedDocument.NOTHING
+                    : index.parse(source).routedBy(item.routing());
             if (batch.history() == Batch.History.LOST_A_NODE && document.indexingBytes() > Heap.ONE_DOCUMENT / 2) {
                 throw new CleaveException(
                         ErrorCode.ES_REJECTED_EXECUTION,

@@ -57,6 +57,7 @@ public final class DocumentParser {
     private final List<List<IndexableField>> block = new ArrayList<>(1);
     private Map<String, Object> unmapped = Map.of();
     private int values;
+    private boolean needsRouting;
     private final IndexingCost cost;
 
     private DocumentParser(Mapping mapping, JsonParser parser, BytesRef source, boolean lenient) {
@@ -115,7 +116,7 @@ public final class DocumentParser {
                 .filter(field -> field.name().equals(MappedField.IGNORED))
                 .forEach(root.fields::add));
         block.add(root.fields);
-        ParsedDocument document = cost.of(block);
+        ParsedDocument document = cost.of(block, needsRouting);
         requireAffordable();
         return new Parsed(document, unmapped);
     }
@@ -280,7 +281,7 @@ public final class DocumentParser {
                 field.addWhole(
                         requireNonNullElse(json, Collections.singletonList(null)),
                         document,
-                        new Surroundings(mapping, source));
+                        new Surroundings(mapping, source, () -> needsRouting = true));
             } else {
                 StructuredField.each(json).stream()
                         .filter(value -> !(value instanceof Map))

@@ -11,6 +11,12 @@ final class FieldReferences {
 
     static void check(MappedField field, Mapping mapping) {
         field.copyTo().forEach(target -> checkCopy(field, target, mapping));
+        if (field instanceof Joining
+                && (!field.equals(mapping.join())
+                        || mapping.levelOf(field.name()).nested())) {
+            throw Options.illegal("a mapping may have only one join field, outside any nested object, so not [%s]"
+                    .formatted(field.name()));
+        }
         if (field instanceof AliasField alias
                 && !(mapping.property(alias.path()) instanceof MappedField target
                         && !(target instanceof AliasField)

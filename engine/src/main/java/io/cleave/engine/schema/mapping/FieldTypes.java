@@ -39,6 +39,8 @@ final class FieldTypes {
             case "ip_range" -> new IpRangeField(spec);
             case "geo_point" -> new GeoPointField(spec);
             case "geo_shape" -> new GeoShapeField(spec);
+            case "join" -> new JoinField(spec);
+            case "percolator" -> new PercolatorField(spec);
             case "ip" -> new IpField(spec);
             default ->
                 throw new CleaveException(

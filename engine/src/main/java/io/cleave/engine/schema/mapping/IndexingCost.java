@@ -124,9 +124,9 @@ public final class IndexingCost {
     }
 
     /** Ends the count. */
-    ParsedDocument of(List<List<IndexableField>> block) {
+    ParsedDocument of(List<List<IndexableField>> block, boolean needsRouting) {
         estimate();
-        return new ParsedDocument(block, held, total());
+        return new ParsedDocument(block, held, total(), needsRouting);
     }
 
     private long total() {

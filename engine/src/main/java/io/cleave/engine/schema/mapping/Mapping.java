@@ -25,6 +25,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.lucene.search.join.BitSetProducer;
 import org.apache.lucene.search.join.QueryBitSetProducer;
+import org.apache.lucene.search.similarities.Similarity;
 import org.jspecify.annotations.Nullable;
 
 /** One version of a collection's mapping, compiled. It is immutable. */
@@ -52,6 +53,7 @@ public final class Mapping {
     private final Map<String, BitSetProducer> levels = new HashMap<>();
     private final DynamicFields dynamicFields;
     private final MappedObject root;
+    private final Similarity similarity;
     private final boolean requiresRouting;
     private final boolean showsSource;
     private final List<String> sourceIncludes;
@@ -79,6 +81,7 @@ public final class Mapping {
         options.acceptHints("_meta");
         root = object("", false, options, MappedObject.Dynamic.TRUE, 1);
         fields().forEach(field -> FieldReferences.check(field, this));
+        similarity = Similarities.byField(this);
         enforce("nested fields", levels.size() - 1, MappingLimit.NESTED_FIELDS);
     }
 
@@ -181,6 +184,10 @@ public final class Mapping {
         return Options.asList(settings.getOrDefault("index.query.default_field", "*")).stream()
                 .map(Object::toString)
                 .toList();
+    }
+
+    public Similarity similarity() {
+        return similarity;
     }
 
     public Analysis analysis() {
@@ -299,6 +306,15 @@ public final class Mapping {
                                 .filter(other -> other.copyTo().contains(own))
                                 .map(MappedField::name))
                 .toList();
+    }
+
+    /** Its one join field, if it has any. */
+    public @Nullable Joining join() {
+        return fields().stream()
+                .filter(Joining.class::isInstance)
+                .map(Joining.class::cast)
+                .findAny()
+                .orElse(null);
     }
 
     public boolean hasNested() {

@@ -1,7 +1,10 @@
 package io.cleave.engine.schema.mapping;
 
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
 import java.util.List;
 import org.apache.lucene.index.IndexableField;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A document as Lucene takes it.
@@ -10,7 +13,18 @@ import org.apache.lucene.index.IndexableField;
  * @param heldBytes about the memory of the block itself
  * @param indexingBytes at most the memory that indexing it takes
  */
-public record ParsedDocument(List<List<IndexableField>> block, long heldBytes, long indexingBytes) {
+public record ParsedDocument(
+        List<List<IndexableField>> block, long heldBytes, long indexingBytes, boolean needsRouting) {
     /** What a delete has. */
-    public static final ParsedDocument NOTHING = new ParsedDocument(List.of(), 0, 0);
+    public static final ParsedDocument NOTHING = new ParsedDocument(List.of(), 0, 0, false);
+
+    /** This document, unless it is a child that its routing would not put with its parent. */
+    public ParsedDocument routedBy(@Nullable String routing) {
+        if (needsRouting && routing == null) {
+            throw new CleaveException(
+                    ErrorCode.DOCUMENT_PARSING,
+                    "[routing] is missing for a child in a join field: give that of its parent");
+        }
+        return this;
+    }
 }

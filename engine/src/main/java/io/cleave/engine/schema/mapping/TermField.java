@@ -13,15 +13,22 @@ import org.apache.lucene.search.Query;
 import org.apache.lucene.search.TermInSetQuery;
 import org.apache.lucene.search.TermQuery;
 import org.apache.lucene.search.TermRangeQuery;
+import org.apache.lucene.search.similarities.Similarity;
 import org.apache.lucene.util.BytesRef;
 import org.apache.lucene.util.automaton.ByteRunAutomaton;
 import org.jspecify.annotations.Nullable;
 
 /** A field whose values are terms, and so can be matched by prefix, wildcard and the like. */
 public abstract class TermField extends MappedField {
+    private final Similarity similarity;
+
     TermField(FieldSpec spec, boolean mayHaveDocValues) {
         super(spec, mayHaveDocValues);
-        spec.options().oneOf("similarity", "bm25");
+        similarity = Similarities.named(spec.options().string("similarity", "default"), spec.settings());
+    }
+
+    Similarity similarity() {
+        return similarity;
     }
 
     @Override

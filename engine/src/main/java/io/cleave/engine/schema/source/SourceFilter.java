@@ -159,6 +159,11 @@ public record SourceFilter(
         if (enabled && !equals(ALL)) {
             mapping.requireSource("_source", collection);
         }
+        return within(mapping);
+    }
+
+    /** Only so much as the mapping lets anyone see. */
+    public SourceFilter within(Mapping mapping) {
         if (mapping.showsSource()
                 && !(mapping.sourceIncludes().isEmpty()
                         && mapping.sourceExcludes().isEmpty())) {

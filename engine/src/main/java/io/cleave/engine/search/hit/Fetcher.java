@@ -175,14 +175,18 @@ public final class Fetcher {
             extras.put(MappedField.IGNORED, HitFields.ignored(leaf.reader(), root));
             extras.remove(MappedField.IGNORED, List.of());
         }
-        if (fields != null) {
-            extras.put("fields", fields.read(doc, root, document, own));
-            extras.remove("fields", Map.of());
+        Map<String, List<Object>> values =
+                fields == null ? new LinkedHashMap<>() : fields.read(doc, root, document, own);
+        Map<String, List<String>> highlights = highlighter == null ? new LinkedHashMap<>() : highlighter.highlight(own);
+        if (!context.percolations().isEmpty()) {
+            PercolatedHit percolated =
+                    new PercolatedHit(leaf.reader(), doc - leaf.docBase, content.highlight(), context);
+            values.putAll(percolated.fields);
+            highlights.putAll(percolated.highlights);
         }
-        if (highlighter != null) {
-            extras.put("highlight", highlighter.highlight(own));
-            extras.remove("highlight", Map.of());
-        }
+        extras.put("fields", values);
+        extras.put("highlight", highlights);
+        extras.values().removeIf(Map.of()::equals);
         Map<String, Float> matched = new LinkedHashMap<>();
         for (Map.Entry<String, Searcher.Prepared> query : named.entrySet()) {
             float score = query.getValue().scoreOf(doc);

@@ -12,13 +12,15 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.search.DocIdSetIterator;
+import org.apache.lucene.search.Query;
 import org.apache.lucene.search.ScoreMode;
 import org.apache.lucene.search.Scorer;
 import org.apache.lucene.search.join.BitSetProducer;
 import tools.jackson.databind.util.RawValue;
 
-/** The nested documents of a hit that one {@code nested} query matched. */
+/** The nested documents, children or parent of a hit that one query matched. */
 final class InnerHits {
+    private final InnerQuery query;
     private final String name;
     private final HitWindow window;
     private final boolean scores;
@@ -29,7 +31,8 @@ final class InnerHits {
 
     InnerHits(InnerQuery query, MappedObject parent, QueryContext context, Searcher searcher) throws IOException {
         Options options = Options.of("inner_hits", query.options());
-        name = options.string("name", query.level().name());
+        name = options.string("name", query.name());
+        this.query = query;
         window = HitWindow.parse(options, 0, "Inner", List.of(context.mapping()));
         ranking = new Ranking(Order.parse(options.list("sort")), query.level(), context, searcher);
         scores = options.flag("track_scores", false) || ranking.needsScores();
@@ -48,6 +51,14 @@ final class InnerHits {
 
     /** The parent is a document of the segment. */
     RawValue of(LeafReaderContext leaf, int parent) throws IOException {
+        if (query.kinship() != null) {
+            Query relatives =
+                    QueryContext.filtered(query.children(), query.kinship().relativesOf(leaf.reader(), parent));
+            Ranking.Top top = ranking.top(relatives, Math.max(1, window.end()), null, Integer.MAX_VALUE);
+            return render(
+                    scores && !ranking.needsScores() ? ranking.scored(top.hits(), relatives) : top.hits(),
+                    top.matches());
+        }
         List<Hit> hits = new ArrayList<>();
         Scorer scorer = children.scorer(leaf);
         if (scorer != null) {
@@ -61,11 +72,15 @@ final class InnerHits {
             }
         }
         hits.sort(ranking.order());
+        return render(hits, hits.size());
+    }
+
+    private RawValue render(List<Hit> hits, long total) throws IOException {
         float maxScore = (float) hits.stream().mapToDouble(Hit::score).max().orElse(Double.NaN);
         List<Hit> shown = fetcher.fetch(window.of(hits));
         return new RawValue(Json.write(json -> {
                     json.writeStartObject().writeObjectPropertyStart("hits");
-                    Hit.writeTotal(json, hits.size(), Integer.MAX_VALUE, false);
+                    Hit.writeTotal(json, total, Integer.MAX_VALUE, false);
                     Hit.writeAll(json, maxScore, shown);
                     json.writeEndObject().writeEndObject();
                 })

@@ -37,12 +37,21 @@ final class FunctionScore extends DoubleValuesSource {
     private final Mode amongFunctions;
     private final Mode withQuery;
     private final double maxBoost;
+    /** Whether it stands without a query, as {@link #of} makes it. No request can give an infinite {@code max_boost}. */
+    private final boolean alone;
 
     FunctionScore(List<Weighted> functions, Mode amongFunctions, Mode withQuery, double maxBoost) {
         this.functions = functions;
         this.amongFunctions = amongFunctions;
         this.withQuery = withQuery;
         this.maxBoost = maxBoost;
+        alone = maxBoost == Double.POSITIVE_INFINITY;
+    }
+
+    /** The values of one function alone. */
+    static FunctionScore of(ScoreFunction function) {
+        return new FunctionScore(
+                List.of(new Weighted(constant(1), function, 1)), Mode.FIRST, Mode.REPLACE, Double.POSITIVE_INFINITY);
     }
 
     @Override
@@ -59,7 +68,8 @@ final class FunctionScore extends DoubleValuesSource {
             @Override
             public boolean advanceExact(int doc) throws IOException {
                 double factor = Math.min(factor(doc, filters, readers), maxBoost);
-                score = withQuery.combine.applyAsDouble(scores.advanceExact(doc) ? scores.doubleValue() : 0, factor)
+                score = withQuery.combine.applyAsDouble(
+                                !alone && scores.advanceExact(doc) ? scores.doubleValue() : 0, factor)
                         / (withQuery == Mode.AVG ? 2 : 1);
                 if (!(score >= 0 && factor >= 0)) {
                     throw Options.illegal("function score query returned an invalid score: " + score);
@@ -100,7 +110,7 @@ final class FunctionScore extends DoubleValuesSource {
 
     @Override
     public boolean needsScores() {
-        return true;
+        return !alone;
     }
 
     @Override

@@ -26,13 +26,14 @@ import org.apache.lucene.util.automaton.LevenshteinAutomata;
  * @param oneEditFrom the length from which a term may differ by one edit
  * @param twoEditsFrom the same for two
  */
-record Fuzziness(int oneEditFrom, int twoEditsFrom, int prefixLength, int maxExpansions, boolean transpositions) {
+public record Fuzziness(
+        int oneEditFrom, int twoEditsFrom, int prefixLength, int maxExpansions, boolean transpositions) {
     private static final Pattern AUTO = Pattern.compile("(?i)auto(?::(\\d{1,4}),(\\d{1,4}))?");
 
     private static final int AUTOMATON_BYTES_PER_LETTER = 32 << 10;
 
     /** The names of the options differ between queries, by a prefix and in one key. */
-    static Fuzziness parse(Options options, String prefix, String transpositionsKey) {
+    public static Fuzziness parse(Options options, String prefix, String transpositionsKey) {
         Fuzziness auto = new Fuzziness(
                 3,
                 6,
@@ -60,14 +61,19 @@ record Fuzziness(int oneEditFrom, int twoEditsFrom, int prefixLength, int maxExp
         return new Fuzziness(one, two, prefixLength, maxExpansions, transpositions);
     }
 
-    Query of(TermField field, BytesRef term, QueryContext context) {
+    /** The edits that a term may take. It charges the automata for them. */
+    public int editsFor(BytesRef term) {
         int length = UnicodeUtil.codePointCount(term);
         // Lucene builds the automata of one term at a time, so only a long term's matter.
         MemoryAccount.current().charge(AUTOMATON_BYTES_PER_LETTER * Math.max(0L, length - 64));
-        int edits = length >= twoEditsFrom ? 2 : length >= oneEditFrom ? 1 : 0;
+        return length >= twoEditsFrom ? 2 : length >= oneEditFrom ? 1 : 0;
+    }
+
+    Query of(TermField field, BytesRef term, QueryContext context) {
+        int edits = editsFor(term);
         if (!field.hasPlainTerms()) {
             String text = TermPatterns.bounded(term.utf8ToString(), context);
-            int exact = text.offsetByCodePoints(0, Math.min(prefixLength, length));
+            int exact = text.offsetByCodePoints(0, Math.min(prefixLength, UnicodeUtil.codePointCount(term)));
             Automaton near = new LevenshteinAutomata(text.substring(exact), transpositions)
                     .toAutomaton(edits, text.substring(0, exact));
             return TermPatterns.matching(field, near, text + "~" + edits);

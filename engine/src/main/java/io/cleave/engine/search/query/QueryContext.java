@@ -13,6 +13,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.lucene.queries.function.FunctionMatchQuery;
 import org.apache.lucene.search.BooleanClause;
 import org.apache.lucene.search.BooleanQuery;
@@ -37,6 +38,7 @@ public final class QueryContext {
     private final long now;
     private final Map<String, Query> named = new LinkedHashMap<>();
     private List<InnerQuery> innerQueries = new ArrayList<>();
+    private final List<Percolation> percolations = new ArrayList<>(0);
     private MappedObject level;
     private @Nullable VisibleDocuments visible;
     private final Lookups lookups;
@@ -101,16 +103,24 @@ public final class QueryContext {
         }
     }
 
-    /** Builds the query of a {@code nested}, and notes it if it has {@code inner_hits}. */
+    /** Builds the query of a {@code nested}. */
     Query buildChildren(MappedObject inner, Clause clause, @Nullable Object innerHits) {
+        return noting(
+                () -> filtered(buildWithin(inner, clause), inner.documents()),
+                innerHits,
+                (children, options, within) -> new InnerQuery(inner.name(), inner, children, options, within, null));
+    }
+
+    /** Builds the inner query of another, and notes it if that has {@code inner_hits}. */
+    Query noting(Supplier<Query> builder, @Nullable Object innerHits, InnerQuery.Maker maker) {
         List<InnerQuery> outer = innerQueries;
         innerQueries = new ArrayList<>();
         try {
-            Query children = filtered(buildWithin(inner, clause), inner.documents());
+            Query children = builder.get();
             if (innerHits == null) {
                 outer.addAll(innerQueries);
             } else {
-                outer.add(new InnerQuery(inner, children, innerHits, innerQueries));
+                outer.add(maker.of(children, innerHits, innerQueries));
             }
             return children;
         } finally {
@@ -182,6 +192,16 @@ public final class QueryContext {
                     "Cannot search on field [%s] since it is not indexed nor has doc values.".formatted(name));
         }
         return field;
+    }
+
+    /** The {@code percolate} queries that have been built. */
+    public List<Percolation> percolations() {
+        return percolations;
+    }
+
+    /** Matches what the search may see, nested documents too, or is null if it may see everything. */
+    public @Nullable Query visibility() {
+        return visible == null ? null : visible.withNested();
     }
 
     /** The queries that were given a {@code _name}. */

@@ -1,7 +1,11 @@
 package io.cleave.engine.search.query;
 
+import io.cleave.engine.support.json.Json;
 import io.cleave.engine.support.json.Options;
+import java.util.Base64;
 import java.util.List;
+import java.util.function.Supplier;
+import org.apache.lucene.util.BytesRef;
 
 /** Reads one query and those in it, within the limits on depth and size. */
 public final class QueryReader {
@@ -11,6 +15,16 @@ public final class QueryReader {
     QueryReader() {}
 
     public Clause read(Object json) {
+        return within(() -> {
+            Options outer = Options.of("query", json);
+            String type = outer.soleKey("type of query");
+            Options options = outer.object(type);
+            return Labelled.of(QueryTypes.named(type).read(options, this), options);
+        });
+    }
+
+    /** Reads something that counts as a clause, one level deeper. */
+    <T> T within(Supplier<T> reading) {
         if (++depth > QueryContext.MAX_DEPTH) {
             throw Options.illegal("The nested depth of the query exceeds the limit of " + QueryContext.MAX_DEPTH);
         }
@@ -18,15 +32,17 @@ public final class QueryReader {
             throw QueryContext.tooManyClauses();
         }
         try {
-            Options outer = Options.of("query", json);
-            String type = outer.soleKey("type of query");
-            Options options = outer.object(type);
-            return Labelled.of(QueryTypes.named(type).read(options, this), options);
+            return reading.get();
         } catch (IllegalArgumentException failure) {
             throw QueryContext.unbuildable(failure);
         } finally {
             depth--;
         }
+    }
+
+    /** Reads the query that a {@code wrapper} holds in Base64. */
+    Clause unwrap(Options wrapper) {
+        return read(Json.readObject(new BytesRef(Base64.getDecoder().decode(wrapper.requiredString("query")))));
     }
 
     public List<Clause> readAll(List<Object> json) {

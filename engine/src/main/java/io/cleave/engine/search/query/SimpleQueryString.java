@@ -38,7 +38,7 @@ final class SimpleQueryString extends SimpleQueryParser {
         setDefaultOperator(typed.given.operator());
     }
 
-    private record Read(TypedText.Given given, int flags) implements Clause {
+    record Read(TypedText.Given given, int flags) implements Clause {
         @Override
         public Query build(QueryContext context) {
             TypedText typed = new TypedText(given, context);

@@ -57,6 +57,7 @@ public final class PartSearch {
         this.context = context;
         searcher = new Searcher(
                 view, part.slots().stream().mapToInt(Part.Slot::rank).toArray(), task.statistics(), timeLimit);
+        searcher.scoringBy(context.mapping().similarity());
         context.restrictTo(part.filters());
         given = context.build(request.query());
         query = context.confine(
@@ -84,6 +85,11 @@ public final class PartSearch {
             throw QueryContext.tooManyClauses();
         } catch (FuzzyTermsEnum.FuzzyTermsException | TooComplexToDeterminizeException failure) {
             throw Options.illegal("the query is too complex: %.200s".formatted(failure.getMessage()));
+        } catch (IllegalStateException failure) {
+            // Lucene has no type of its own for a pattern of intervals that expands too far.
+            throw String.valueOf(failure.getMessage()).contains("expanded to too many terms")
+                    ? QueryContext.tooManyClauses()
+                    : failure;
         }
     }
 

@@ -1,5 +1,6 @@
 package io.cleave.engine.search.segment;
 
+import io.cleave.engine.schema.mapping.Similarities;
 import io.cleave.engine.support.memory.Heap;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -20,8 +21,6 @@ import org.apache.lucene.search.QueryCachingPolicy;
 import org.apache.lucene.search.TermQuery;
 import org.apache.lucene.search.TermStatistics;
 import org.apache.lucene.search.UsageTrackingQueryCachingPolicy;
-import org.apache.lucene.search.similarities.BM25Similarity;
-import org.apache.lucene.search.similarities.Similarity;
 import org.jspecify.annotations.Nullable;
 
 /** Builds weights on one core, and notes the statistics that they use. */
@@ -41,23 +40,13 @@ final class CoreSearcher extends IndexSearcher {
         }
     };
 
-    /** BM25 with the factor k1 + 1, which Lucene has dropped and Elasticsearch keeps. */
-    private static final Similarity BM25 = new Similarity() {
-        private final BM25Similarity plain = new BM25Similarity();
-
-        @Override
-        public SimScorer scorer(float boost, CollectionStatistics field, TermStatistics... terms) {
-            return plain.scorer(boost * (1 + plain.getK1()), field, terms);
-        }
-    };
-
     private final Statistics own = Statistics.empty();
     private final @Nullable Statistics shared;
 
     CoreSearcher(DirectoryReader core, boolean first, @Nullable Statistics shared) {
         super(core);
         this.shared = shared;
-        setSimilarity(BM25);
+        setSimilarity(Similarities.DEFAULT);
         setQueryCache(FILTERS);
         setQueryCachingPolicy(first ? POLICY : UNCOUNTED);
     }

@@ -21,6 +21,7 @@ import org.apache.lucene.search.ScoreMode;
 import org.apache.lucene.search.Scorer;
 import org.apache.lucene.search.ScorerSupplier;
 import org.apache.lucene.search.Weight;
+import org.apache.lucene.search.similarities.Similarity;
 import org.apache.lucene.util.Bits;
 import org.jspecify.annotations.Nullable;
 
@@ -59,6 +60,12 @@ public final class Searcher {
             ownLeaves.addAll(core.leaves());
             cores.add(new CoreSearcher(core, cores.isEmpty(), statistics));
         }
+    }
+
+    /** Says, before any query is prepared, how terms are scored. */
+    public Searcher scoringBy(Similarity similarity) {
+        cores.forEach(core -> core.setSimilarity(similarity));
+        return this;
     }
 
     public View view() {

@@ -1,0 +1,45 @@
+package io.cleave.engine.search.query;
+
+import io.cleave.engine.schema.mapping.Ability;
+import io.cleave.engine.schema.mapping.MappedField;
+import io.cleave.engine.support.json.Options;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import org.apache.lucene.sandbox.search.CoveringQuery;
+import org.apache.lucene.search.Query;
+
+/**
+ * The {@code terms_set} query.
+ *
+ * @param least gives, for the number of terms, how many of them each document must have
+ */
+record TermsSetClause(String field, List<Object> terms, BiFunction<Integer, QueryContext, ScoreFunction> least)
+        implements FieldClause {
+    static Clause read(String field, Options options) {
+        return new TermsSetClause(field, options.scalars("terms"), required(options));
+    }
+
+    private static BiFunction<Integer, QueryContext, ScoreFunction> required(Options options) {
+        if (options.has("minimum_should_match")) {
+            String rule = options.requiredString("minimum_should_match");
+            return (count, _) -> {
+                int fixed = MinimumShouldMatch.required(count, rule);
+                return _ -> _ -> fixed;
+            };
+        }
+        Map<String, Object> ofField =
+                Map.of("field", options.requiredString("minimum_should_match_field"), "missing", Integer.MAX_VALUE);
+        return (_, context) ->
+                ScoreFunction.take(Options.of("terms_set", Map.of("field_value_factor", ofField)), context);
+    }
+
+    @Override
+    public Query build(MappedField mapped, QueryContext context) {
+        return new CoveringQuery(
+                terms.stream()
+                        .map(term -> mapped.require(Ability.TERM).termQuery(term, context.now()))
+                        .toList(),
+                FunctionScore.of(least.apply(terms.size(), context)).toLongValuesSource());
+    }
+}
