@@ -127,6 +127,7 @@ components:
         percent: {type: integer}
         bytes_to_send: {type: integer, format: int64}
         settling: {type: object, properties: {cores: {type: integer}, settled_cores: {type: integer}, percent: {type: integer}}}
+        previous: {type: object, description: The body of the remap that undoes this one. Only administrators see it.}
         error: {type: string}
     Moves:
       type: array

@@ -1,5 +1,6 @@
 package io.cleave.cli;
 
+import io.cleave.cli.admin.Remap;
 import io.cleave.cli.admin.Reshard;
 import io.cleave.cli.admin.Status;
 import io.cleave.cli.load.Load;
@@ -18,7 +19,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
         name = "cleave",
         description = "A search cluster that changes its shape while it serves.",
-        subcommands = {Up.class, Down.class, Load.class, Status.class, Reshard.class},
+        subcommands = {Up.class, Down.class, Load.class, Status.class, Reshard.class, Remap.class},
         footer = {
             "  node           Runs one data node in the foreground.",
             "  control-plane  Runs one control plane in the foreground.",

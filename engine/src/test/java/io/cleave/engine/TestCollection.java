@@ -101,15 +101,9 @@ public final class TestCollection {
             BytesRef source = new BytesRef(json.toString());
             documents.add(new StoredDocument(
                     Integer.toString(documents.size()), routing == null ? null : routing.asString(), source));
-            mapping = extended(mapping, source);
+            mapping = mapping.extendedFor(source);
         }
         return new TestCollection(documents, mapping, List.of(), List.of()).resharded(1, false);
-    }
-
-    private static Mapping extended(Mapping mapping, BytesRef source) {
-        Map<String, Object> unmapped =
-                DocumentParser.parse(mapping, source, false).unmapped();
-        return unmapped.isEmpty() ? mapping : extended(mapping.extendedBy(Map.of("properties", unmapped)), source);
     }
 
     /** The same documents in other shards. Unsettled shards also hold all other documents, deleted, as they do after a split. */
@@ -133,8 +127,7 @@ public final class TestCollection {
     }
 
     private DirectoryReader index(HashRange range, boolean unsettled) {
-        IndexWriterConfig config = new IndexWriterConfig(WriterSetup.analyzer(() -> mapping))
-                .setCodec(WriterSetup.codec(() -> mapping))
+        IndexWriterConfig config = WriterSetup.config(() -> mapping, () -> mapping)
                 .setMergePolicy(NoMergePolicy.INSTANCE)
                 .setMaxBufferedDocs(2 + documents.size() / 2);
         try (IndexWriter writer = new IndexWriter(new ByteBuffersDirectory(), config)) {

@@ -50,6 +50,11 @@ class PlantedBugsTest {
                         " && ledger.holdsSealsOf(shard.sources())",
                         ""),
                 new Bug(
+                        "a write is not checked against a remap",
+                        "primary/Writer.java",
+                        "if (remapper != null && source != null) {",
+                        "if (false) {"),
+                new Bug(
                         "a refresh does not wait for the replicas",
                         "primary/Primary.java",
                         "leases.outlast(link -> link.installed() >= sequence);",

@@ -4,17 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.cleave.cli.client.Client;
 import io.cleave.cli.client.ClusterOptions;
-import io.cleave.cli.terminal.CommandException;
 import io.cleave.cli.terminal.Console;
 import io.cleave.cli.terminal.Table;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.LinkedHashMap;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
@@ -37,15 +32,10 @@ import tools.jackson.databind.JsonNode;
             "0:Completed, planned or submitted.",
             "1:Refused, or the control plane cannot be asked.",
             "2:Bad usage.",
-            "3:The operation failed.",
-            "4:It was cancelled."
+            Following.EXIT_FAILED,
+            Following.EXIT_CANCELLED
         })
 public final class Reshard implements Callable<Integer> {
-    private static final int FAILED = 3;
-    private static final int CANCELLED = 4;
-    private static final Duration POLL = Duration.ofMillis(200);
-    /** Operations go on through a restart of the control plane, so the wait does too. */
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
 
     @Spec
     @Nullable
@@ -111,58 +101,11 @@ public final class Reshard implements Callable<Integer> {
                 printPlan(answer.path("plan"), command.getOut());
                 return 0;
             }
-            Console console = new Console(command.getErr());
-            try {
-                JsonNode operation = noWait ? answer.path("operation") : follow(api, answer.path("operation"), console);
-                console.clear();
-                return report(operation, command.getOut());
-            } finally {
-                console.clear();
-            }
+            JsonNode operation = noWait
+                    ? answer.path("operation")
+                    : Following.toEnd(api, answer.path("operation"), command.getErr());
+            return Following.report(operation, "Resharded " + collections, json, command.getOut());
         }
-    }
-
-    private static JsonNode follow(RebalanceApi api, JsonNode submitted, Console console) throws InterruptedException {
-        String id = submitted.path("id").asString();
-        JsonNode operation = submitted;
-        for (Instant heard = Instant.now();
-                Set.of("submitted", "running").contains(operation.path("state").asString()); ) {
-            String steps =
-                    operation.findValuesAsString("step").stream().distinct().collect(Collectors.joining(", "));
-            console.progress(operation.path("percent").asDouble(0) / 100, () -> steps);
-            Thread.sleep(POLL);
-            try {
-                operation = api.call("REQUESTSTATUS", Map.of("requestid", id)).path("operation");
-                heard = Instant.now();
-            } catch (CommandException unreachable) {
-                if (heard.plus(PATIENCE).isBefore(Instant.now())) {
-                    throw new CommandException(
-                            "operation %s may still be running, but %s".formatted(id, unreachable.getMessage()));
-                }
-            }
-        }
-        return operation;
-    }
-
-    private int report(JsonNode operation, PrintWriter out) {
-        String state = operation.path("state").asString("lost");
-        if (json) {
-            out.println(operation);
-        } else if (state.equals("completed")) {
-            Duration took = Duration.between(
-                    Instant.parse(operation.path("submitted").asString()),
-                    Instant.parse(operation.path("ended").asString()));
-            out.printf(
-                    Locale.ROOT, "Resharded %s in %.1f s.%n", Console.harmless(collections), took.toMillis() / 1000.0);
-        } else {
-            out.printf("Operation %s: %s.%n", operation.path("id").asString(), state);
-            operation.findValuesAsString("error").forEach(error -> out.println("  " + Console.harmless(error)));
-        }
-        return switch (state) {
-            case "completed", "submitted", "running" -> 0;
-            case "cancelled" -> CANCELLED;
-            default -> FAILED;
-        };
     }
 
     private void printPlan(JsonNode plan, PrintWriter out) {

@@ -116,4 +116,9 @@ public final class ClusterOptions {
             throw new CommandException("%s holds no PEM certificate: %s".formatted(file, failure.getMessage()));
         }
     }
+
+    /** Whether the cluster is the one in a folder, whose nodes and control planes are both known. */
+    public boolean isLocal() throws IOException {
+        return urls.isEmpty() && LocalAccess.of(dir).isPresent();
+    }
 }

@@ -132,6 +132,7 @@ class RoutesTest {
             case "_bulk" -> "{'index':{}}\n{}\n";
             case "_msearch" -> "{}\n{}\n";
             case "_mget", "_mtermvectors" -> "{'ids':['x']}";
+            case "_remap" -> "{'mappings':{}}";
             case "_analyze" -> "{'text':'x'}";
             case "_update" -> "{'doc':{}}";
             case "_terms_enum" -> "{'field':'x'}";

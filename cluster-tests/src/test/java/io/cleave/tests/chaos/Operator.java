@@ -48,6 +48,10 @@ final class Operator {
     /** Returns once the operation has ended. The cluster may refuse it, or fail it with a reason. */
     void step() {
         LockSupport.parkNanos(random.nextLong(LONGEST_REST.toNanos()));
+        if (random.nextInt(4) == 0) {
+            outcomes.merge("REMAP " + remap(), 1, Integer::sum);
+            return;
+        }
         String node = pick(cluster.nodeNames());
         int shards = 1 + random.nextInt(6);
         String rebalance = "action=REBALANCE&scaling_strategy=";
@@ -68,10 +72,6 @@ final class Operator {
             if (request.contains("AUTO_SHARD") && random.nextBoolean()) {
                 rushEnds.put(collection, System.nanoTime() + LONGEST_RUSH.toNanos());
             }
-            if (random.nextInt(8) == 0) {
-                LockSupport.parkNanos(random.nextLong(3 * POLL.toNanos()));
-                call("action=CANCEL&requestid=" + id);
-            }
             state = awaitEnd(id);
             rushEnds.remove(collection);
         }
@@ -81,7 +81,30 @@ final class Operator {
         outcomes.merge(request.replace(rebalance, "").replaceAll("action=|&.*", "") + " " + state, 1, Integer::sum);
     }
 
+    /** The checks search by the round, so they find nothing if a document keeps the other type. */
+    private String remap() {
+        String body = """
+                {"mappings": {"properties": {"fixed": {"type": "boolean"}, "round": {"type": "%s"}}},
+                 "settings": {"number_of_shards": %d, "sort.field": %s}}""".formatted(
+                        pick(List.of("long", "keyword")), 1 + random.nextInt(6), pick(List.of("\"round\"", "null")));
+        try {
+            Answer answer = cluster.api(pick(cluster.nodeNames()))
+                    .post("/%s/_remap?wait_for_completion=false".formatted(pick(collections)), body);
+            assertThat(answer.status()).as("a remap answered %s", answer.text()).isNotEqualTo(500);
+            return answer.status() == 200
+                    ? awaitEnd(answer.json().at("/operation/id").asString())
+                    : "refused";
+        } catch (UncheckedIOException _) {
+            return "unanswered";
+        }
+    }
+
+    /** Now and then it cancels the operation first. */
     private String awaitEnd(String id) {
+        if (random.nextInt(8) == 0) {
+            LockSupport.parkNanos(random.nextLong(3 * POLL.toNanos()));
+            call("action=CANCEL&requestid=" + id);
+        }
         while (true) {
             JsonNode status = call("action=REQUESTSTATUS&requestid=" + id).ok().required("status");
             String state = status.required("state").asString();

@@ -123,6 +123,25 @@ class ConsoleTest {
     }
 
     @Test
+    @Order(5)
+    void previewsARemapAndRunsIt() {
+        api.create("prices", 1, 0, Map.of("price", "keyword"));
+        api.put("/prices/_doc/1", Map.of("price", "<b>free</b>")).ok();
+        browser.open("/collections/show?name=prices").press("Remap");
+        browser.type("mappings", "{\"properties\":{\"price\":{\"type\":\"long\"}}}")
+                .press("Preview");
+        browser.awaitText("[role=alert]", "[<b>free</b>] is not a number").shoot("remap-refused");
+        browser.type("mappings", "{\"properties\":{\"price\":{\"type\":\"text\"}}}")
+                .press("Preview");
+        assertThat(browser.texts("#preview td"))
+                .containsExactly("price", "{\"type\":\"keyword\"}", "{\"type\":\"text\"}");
+        browser.shoot("remap-preview").press("Run").awaitText("main", "completed");
+        assertThat(api.get("/prices/_count?q=price:free").ok().required("count").asInt())
+                .isEqualTo(1);
+        api.delete("/prices").ok();
+    }
+
+    @Test
     @Order(3)
     void searchesAndShowsAScriptAsText() {
         Random random = new Random(1);

@@ -63,6 +63,18 @@ class CommandsTest {
         node.awaitGreen("shops");
         assertThat(Shell.cleave(cluster, "status", "-c", "shops").ok()).containsPattern("shops +green +5 +1 ");
 
+        String mapping = Files.writeString(
+                        dir.resolve("remap.json"),
+                        "{\"mappings\": {\"properties\": {\"postcode\": {\"type\": \"long\"}}}}")
+                .toString();
+        assertThat(Shell.cleave(cluster, "remap", "-c", "shops", mapping, "--dry-run")
+                        .ok())
+                .containsPattern("postcode .*text.*long")
+                .contains("documents tried fit");
+        assertThat(Shell.cleave(cluster, "remap", "-c", "shops", mapping).ok()).contains("Remapped shops");
+        assertThat(node.get("/shops/_count?q=postcode:1234").ok().path("count").asInt())
+                .isEqualTo(1);
+
         node.put("/shops/_settings", Map.of("number_of_replicas", 3)).ok();
         Shell.Result yellow = Shell.cleave(cluster, "status", "-c", "shops", "--json");
         assertThat(yellow.status()).isEqualTo(3);

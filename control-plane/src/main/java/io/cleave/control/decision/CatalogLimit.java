@@ -3,8 +3,10 @@ package io.cleave.control.decision;
 import io.cleave.control.placement.Refusal;
 import io.cleave.model.control.Vitals;
 import io.cleave.model.definition.Definition;
+import io.cleave.model.definition.Remap;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Footprint;
+import io.cleave.model.topology.Generations;
 import io.cleave.model.topology.Node;
 import io.cleave.model.topology.Topology;
 import io.cleave.model.units.ByteSize;
@@ -68,19 +70,30 @@ public final class CatalogLimit {
         IdentityHashMap<Object, Long> known = weighed;
         weighed = new IdentityHashMap<>(known.size());
         Stream.concat(
-                        topology.collections().values().stream().map(DocumentCollection::definition),
+                        topology.collections().values().stream().flatMap(CatalogLimit::partsOf),
                         topology.entries().values().stream())
                 .forEach(value -> {
                     Long bytes = known.get(value);
                     if (bytes == null) {
-                        bytes = value instanceof Definition definition
-                                ? Footprint.of(definition)
-                                : Footprint.ofJson(value);
+                        bytes = switch (value) {
+                            case Definition definition -> Footprint.of(definition);
+                            case Remap remap -> Footprint.of(remap);
+                            default -> Footprint.ofJson(value);
+                        };
                         added.accept(bytes);
                     }
                     weighed.put(value, bytes);
                 });
         return weighed.values().stream().mapToLong(Long::longValue).sum();
+    }
+
+    private static Stream<Object> partsOf(DocumentCollection collection) {
+        Generations generations = collection.generations();
+        return Stream.of(
+                        Stream.of(collection.definition()),
+                        generations.former().stream().map(Generations.Former::definition),
+                        Stream.ofNullable(generations.incoming()).map(Generations.Incoming::remap))
+                .flatMap(parts -> parts);
     }
 
     private static void require(String process, long heap, long needed, long largestValue) {

@@ -14,6 +14,7 @@ import io.cleave.model.definition.Definition;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.Generations;
 import io.cleave.model.topology.Placement;
 import io.cleave.model.topology.RateLimit;
 import io.cleave.model.topology.SnapshotHold;
@@ -44,6 +45,7 @@ public final class Editor {
             }
             case Edit.Redefine(String id, Definition definition) ->
                 redefine(draft.topology().collection(id), definition);
+            case Edit.ExtendRemap extension -> extend(draft.topology().collection(extension.id()), extension);
             case Edit.PutEntry(String key, Map<String, Object> value) -> {
                 if (key.equals(ClusterSettings.ENTRY)) {
                     var _ = new ClusterSettings(value);
@@ -137,7 +139,17 @@ public final class Editor {
         draft.put(collection.withDefinition(definition));
     }
 
-    private static void validate(Definition definition) {
+    private void extend(DocumentCollection collection, Edit.ExtendRemap extension) {
+        Generations.Incoming pending = collection.generations().pending();
+        if (pending == null || collection.definition().version() != extension.seen()) {
+            throw new CleaveException(
+                    ErrorCode.CONCURRENT_EDIT, "the remap of [%s] has changed meanwhile".formatted(collection.name()));
+        }
+        draft.put(collection.withRemap(pending.remap().withMapping(extension.mapping())));
+    }
+
+    /** Refuses what no collection may have. */
+    public static void validate(Definition definition) {
         requireRange("index.number_of_replicas", definition.replicas(), 0, MAX_REPLICAS);
         var _ = Policy.of(definition);
     }

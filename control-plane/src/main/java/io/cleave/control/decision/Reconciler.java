@@ -18,6 +18,7 @@ import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Shard;
+import io.cleave.model.topology.SnapshotHold;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -113,6 +114,11 @@ public final class Reconciler {
                                 plan.moves(), List.of(), plan.moves().size()));
             }
             requireNoFailedPrimary(collection);
+            if (task.goal() instanceof Goal.Redefine goal) {
+                draft.put(collection.withRemap(goal.remap()).withTargets(plan.targets()));
+                return task.withGoal(goal.startedOn(collection))
+                        .started(plan, new Progress.Resharding(ReshardStep.BUILD));
+            }
             draft.put(collection.withTargets(plan.targets()));
             return task.started(plan, new Progress.Resharding(ReshardStep.BUILD));
         } catch (CleaveException refusal) {
@@ -146,11 +152,17 @@ public final class Reconciler {
 
     private Progress reshard(String id, ReshardStep from) {
         Reshard.Outcome outcome = Reshard.advance(from, collection(id), membership.reports(draft.topology()), limits);
+        if (outcome.collection().generations().current()
+                        != collection(id).generations().current()
+                && SnapshotHold.on(draft.topology(), id).isPresent()) {
+            // A snapshot saves one mapping for all of its shards.
+            return new Progress.Resharding(from);
+        }
         draft.put(outcome.collection());
         return switch (outcome) {
             case Reshard.Outcome.At(ReshardStep step, var _) ->
                 step == ReshardStep.DONE ? new Progress.Completed() : new Progress.Resharding(step);
-            case Reshard.Outcome.Failed(String reason, var _) -> new Progress.Failed(ErrorCode.INTERNAL, reason);
+            case Reshard.Outcome.Failed(ErrorCode code, String reason, var _) -> new Progress.Failed(code, reason);
         };
     }
 

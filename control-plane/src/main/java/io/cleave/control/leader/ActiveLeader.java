@@ -61,6 +61,17 @@ public final class ActiveLeader {
         return published;
     }
 
+    /** The first state in which the operation has ended, or else the latest once the time is up. */
+    public Published awaitEnd(String operationId, Duration limit) {
+        long deadline = System.nanoTime() + limit.toNanos();
+        Published latest = published();
+        while (latest.state().operations().get(operationId).ended() == null && System.nanoTime() < deadline) {
+            latest.awaitNext(Duration.ofNanos(deadline - System.nanoTime()));
+            latest = published();
+        }
+        return latest;
+    }
+
     public Membership membership() {
         return membership;
     }

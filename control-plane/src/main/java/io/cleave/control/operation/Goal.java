@@ -11,10 +11,13 @@ import io.cleave.control.placement.Redistribution;
 import io.cleave.control.placement.Refusal;
 import io.cleave.control.placement.ReshardPlanner;
 import io.cleave.control.placement.ServingCopy;
+import io.cleave.model.definition.Remap;
 import io.cleave.model.lifecycle.Chore;
 import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.Generations;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What a task is to do. It is planned when its turn comes, against the layout of that moment. */
@@ -70,6 +73,47 @@ public sealed interface Goal {
                         .formatted(count, collection.owners().size(), collection.name()));
             }
             return new ReshardPlanner(survey, collection).plan(count);
+        }
+    }
+
+    /**
+     * New shards under another definition.
+     *
+     * @param shards null to keep their number
+     * @param replaced the generation that it replaces, once it has started
+     */
+    record Redefine(
+            Remap remap, @Nullable Integer shards, @Nullable Integer replaced) implements Goal {
+        @Override
+        public Plan plan(PlanInput survey, DocumentCollection collection) {
+            return new ReshardPlanner(survey, collection.withDefinition(remap.appliedTo(collection.definition())))
+                    .planRemap(shards == null ? collection.owners().size() : shards);
+        }
+
+        /** The body of a request that goes back to what this replaced; null once the collection has forgotten that. */
+        public @Nullable Map<String, Object> undoing(DocumentCollection collection) {
+            Generations.Former former =
+                    replaced == null ? null : collection.generations().former(replaced);
+            if (former == null) {
+                return null;
+            }
+            Map<String, @Nullable Object> settings =
+                    remap.settings().undoing(former.definition().settings());
+            if (shards != null) {
+                settings.put("index.number_of_shards", former.shards());
+            }
+            if (remap.replicas() != null) {
+                settings.put("index.number_of_replicas", former.definition().replicas());
+            }
+            return Map.of("mappings", former.definition().mapping(), "settings", settings);
+        }
+
+        /** The collection holds the mapping and the pipeline from now on, and the history need not. */
+        public Redefine startedOn(DocumentCollection collection) {
+            return new Redefine(
+                    new Remap(null, remap.settings(), remap.replicas(), null),
+                    shards,
+                    collection.generations().current());
         }
     }
 

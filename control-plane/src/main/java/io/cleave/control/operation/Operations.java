@@ -18,6 +18,8 @@ import org.pcollections.TreePVector;
 
 /** The operations that have not ended, and the latest that have. Immutable; a change costs only what it touches. */
 public final class Operations {
+    private static final int MAX_UNFINISHED = 10_000;
+
     public static final Operations NONE =
             new Operations(TreePMap.empty(), TreePMap.empty(), TreePMap.empty(), TreePMap.empty());
 
@@ -80,6 +82,14 @@ public final class Operations {
 
     public int unfinished() {
         return entries.size() - endedIdsByNumber.size();
+    }
+
+    /** Refuses a caller's operation while too many wait. */
+    public void requireRoom() {
+        if (unfinished() >= MAX_UNFINISHED) {
+            throw new CleaveException(
+                    ErrorCode.ES_REJECTED_EXECUTION, "%d operations are waiting already".formatted(MAX_UNFINISHED));
+        }
     }
 
     public long nextNumber() {
@@ -159,5 +169,18 @@ public final class Operations {
 
     private Entry entry(String id) {
         return requireNonNull(entries.get(id), id);
+    }
+
+    /** Why an operation has not completed, if one of its tasks has failed or been cancelled. */
+    public Optional<Progress.Failed> failure(String id) {
+        return tasks(id).stream()
+                .flatMap(task -> switch (task.progress()) {
+                    case Progress.Failed failed -> Stream.of(failed);
+                    case Progress.Cancelled _ ->
+                        Stream.of(new Progress.Failed(
+                                ErrorCode.TASK_CANCELLED, "the operation [%s] was cancelled".formatted(id)));
+                    default -> Stream.empty();
+                })
+                .findFirst();
     }
 }

@@ -27,6 +27,10 @@ public record Task(
         return new Task(operationId, collectionId, collection, goal, progress, bytesToSend, peakDiskBytes);
     }
 
+    public Task withGoal(Goal goal) {
+        return new Task(operationId, collectionId, collection, goal, progress, bytesToSend, peakDiskBytes);
+    }
+
     public Task started(Plan plan, Progress first) {
         return new Task(operationId, collectionId, collection, goal, first, plan.bytesToSend(), plan.peakDiskBytes());
     }

@@ -14,7 +14,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.ToIntFunction;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -91,12 +90,26 @@ public final class ReshardPlanner {
                 built.peakDiskBytes());
     }
 
+    /** Replaces every shard. Each is written whole, beside its sources. */
+    public Plan planRemap(int shards) {
+        return rebuild(shards == collection.owners().size() ? ranges() : sizes.split(shards), 1);
+    }
+
+    private List<HashRange> ranges() {
+        return collection.owners().stream().map(Shard::range).toList();
+    }
+
     private Plan rebuild(int shards) {
-        Set<HashRange> existing = collection.owners().stream().map(Shard::range).collect(Collectors.toSet());
-        List<Target> targets = sizes.split(shards).stream()
-                .filter(range -> !existing.contains(range))
-                .map(this::target)
-                .toList();
+        Set<HashRange> existing = Set.copyOf(ranges());
+        return rebuild(
+                sizes.split(shards).stream()
+                        .filter(range -> !existing.contains(range))
+                        .toList(),
+                REWRITTEN_AHEAD);
+    }
+
+    private Plan rebuild(List<HashRange> ranges, double rewrittenShare) {
+        List<Target> targets = ranges.stream().map(this::target).toList();
         List<Shard> retired = targets.stream()
                 .flatMap(target -> target.sources().stream())
                 .map(Source::shard)
@@ -117,7 +130,7 @@ public final class ReshardPlanner {
                 wanted,
                 target ->
                         policy.strategy() == AllocationStrategy.UNUSED ? wanted : Math.min(wanted, liveCopies(target)),
-                REWRITTEN_AHEAD);
+                rewrittenShare);
     }
 
     /** Watermarks judge a node as it will be once these shards are gone. */

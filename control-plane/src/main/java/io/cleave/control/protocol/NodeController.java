@@ -8,6 +8,7 @@ import io.cleave.control.leader.Leader;
 import io.cleave.control.leader.Published;
 import io.cleave.control.placement.MovePlanner;
 import io.cleave.control.placement.PlanInput;
+import io.cleave.control.rebalance.Remaps;
 import io.cleave.control.state.ClusterState;
 import io.cleave.model.control.ControlProtocol;
 import io.cleave.model.control.ControlProtocol.Committed;
@@ -18,6 +19,7 @@ import io.cleave.model.control.ControlProtocol.Receipt;
 import io.cleave.model.control.ControlProtocol.Report;
 import io.cleave.model.control.ControlProtocol.Update;
 import io.cleave.model.control.ControlProtocol.Watch;
+import io.cleave.model.control.RemapRequest;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.CoreId;
@@ -99,6 +101,11 @@ final class NodeController {
             activeLeader.catalogLimit().check(before, draft.topology());
         });
         return new Committed(activeLeader.published().topology().version());
+    }
+
+    @PostMapping(RemapRequest.PATH)
+    RemapRequest.Reply remap(@RequestBody RemapRequest request) {
+        return Remaps.serve(leader.activeLeader(), request);
     }
 
     @PostMapping(ControlProtocol.OFFER_PATH)

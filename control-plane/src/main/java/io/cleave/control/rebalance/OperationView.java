@@ -24,9 +24,10 @@ record OperationView(
         long bytesToSend,
         List<TaskView> tasks) {
 
-    static OperationView of(Operation operation, ClusterState state, Membership membership) {
+    /** {@code withContent} is whether the reader may see the documents and mappings of any collection. */
+    static OperationView of(Operation operation, ClusterState state, Membership membership, boolean withContent) {
         List<TaskView> tasks = state.operations().tasks(operation.id()).stream()
-                .map(task -> TaskView.of(task, state.topology(), membership))
+                .map(task -> TaskView.of(task, state.topology(), membership, withContent))
                 .sorted(Comparator.comparing(TaskView::collection))
                 .toList();
         return new OperationView(

@@ -22,19 +22,19 @@ final class Queries {
 
     record Status(String state, String msg) {}
 
-    Answer requestStatus(Parameters parameters) {
+    Answer requestStatus(Parameters parameters, boolean administers) {
         String id = parameters.required("requestid");
         return read(parameters, (state, membership) -> {
             Operation operation = state.operations().find(id);
             if (operation == null) {
                 return Answer.of("status", new Status("notfound", "there is no operation [%s]".formatted(id)));
             }
-            OperationView view = OperationView.of(operation, state, membership);
+            OperationView view = OperationView.of(operation, state, membership, administers);
             return Answer.of("status", new Status(view.state(), view.summary())).and("operation", view);
         });
     }
 
-    Answer operations(Parameters parameters) {
+    Answer operations(Parameters parameters, boolean administers) {
         int limit = parameters.number("limit", 1, 1000).orElse(50);
         Optional<State> wanted = parameters.choice("state", List.of(State.values()));
         return read(
@@ -46,7 +46,7 @@ final class Queries {
                                 .filter(operation -> wanted.isEmpty()
                                         || wanted.get() == state.operations().state(operation.id()))
                                 .limit(limit)
-                                .map(operation -> OperationView.of(operation, state, membership))
+                                .map(operation -> OperationView.of(operation, state, membership, administers))
                                 .toList()));
     }
 

@@ -65,6 +65,7 @@ public final class RebalanceApi {
         if (!caller.rights().has(action.needs)) {
             throw caller.lacks(action.needs, null);
         }
+        boolean administers = caller.rights().has(Privilege.ADMINISTER);
         return switch (action) {
             case REBALANCE -> submissions.submit(new Requests(parameters).rebalance(), parameters, caller.label());
             case MOVEREPLICA -> submissions.submit(new Requests(parameters).moveReplica(), parameters, caller.label());
@@ -75,8 +76,8 @@ public final class RebalanceApi {
             case ACCEPTLOSS -> recoveries.acceptLoss(parameters);
             case ADOPT -> recoveries.adopt(parameters);
             case FINALIZE_UPGRADE -> submissions.finalizeUpgrade(parameters);
-            case REQUESTSTATUS -> queries.requestStatus(parameters);
-            case OPERATIONS -> queries.operations(parameters);
+            case REQUESTSTATUS -> queries.requestStatus(parameters, administers);
+            case OPERATIONS -> queries.operations(parameters, administers);
             case CLUSTERSTATUS -> queries.clusterStatus(parameters);
             case LIST -> queries.list(parameters);
         };

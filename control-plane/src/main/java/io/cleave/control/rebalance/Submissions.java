@@ -182,6 +182,6 @@ final class Submissions {
 
     private static OperationView view(ActiveLeader activeLeader, String id) {
         ClusterState state = activeLeader.published().state();
-        return OperationView.of(state.operations().get(id), state, activeLeader.membership());
+        return OperationView.of(state.operations().get(id), state, activeLeader.membership(), true);
     }
 }

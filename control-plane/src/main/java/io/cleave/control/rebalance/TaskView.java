@@ -7,17 +7,22 @@ import io.cleave.control.operation.Progress;
 import io.cleave.control.operation.Task;
 import io.cleave.control.reconcile.ReshardStep;
 import io.cleave.model.control.CoreReport;
+import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Shard;
 import io.cleave.model.topology.Topology;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An operation's work on one collection, as the API shows it.
  *
  * @param settling of the collection as it is now; shown once a reshard has completed
+ * @param previous the body of the remap that undoes this one, while its collection remembers that
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 record TaskView(
@@ -28,6 +33,7 @@ record TaskView(
         int percent,
         long bytesToSend,
         @Nullable Settling settling,
+        @Nullable Map<String, Object> previous,
         @Nullable String error) {
 
     record Moves(int total, int waiting, List<PlanView.MoveView> active) {}
@@ -52,7 +58,7 @@ record TaskView(
         }
     }
 
-    static TaskView of(Task task, Topology topology, Membership membership) {
+    static TaskView of(Task task, Topology topology, Membership membership, boolean withContent) {
         DocumentCollection collection = topology.collections().get(task.collectionId());
         Progress progress = task.progress();
         boolean settles = progress instanceof Progress.Completed
@@ -70,7 +76,19 @@ record TaskView(
                 percent(task, topology, membership),
                 task.bytesToSend(),
                 settles && collection != null ? Settling.of(collection, membership) : null,
-                progress instanceof Progress.Failed failed ? failed.reason() : null);
+                withContent
+                                && collection != null
+                                && progress instanceof Progress.Completed
+                                && task.goal() instanceof Goal.Redefine goal
+                        ? goal.undoing(collection)
+                        : null,
+                progress instanceof Progress.Failed failed ? reason(failed, withContent) : null);
+    }
+
+    private static String reason(Progress.Failed failed, boolean withContent) {
+        return withContent || failed.code() != ErrorCode.DOCUMENT_PARSING
+                ? failed.reason()
+                : "some documents do not fit the remap; an administrator can see which";
     }
 
     private static @Nullable String step(Progress progress) {
@@ -99,11 +117,27 @@ record TaskView(
                 100 * (total - waiting.size() - active.size()) / total;
             case Progress.Resharding(ReshardStep step) ->
                 switch (step) {
-                    case BUILD -> built(topology.collection(task.collectionId()));
+                    case BUILD ->
+                        task.goal() instanceof Goal.Redefine
+                                ? remapped(topology.collection(task.collectionId()), membership)
+                                : built(topology.collection(task.collectionId()));
                     case CUT_OVER -> 90;
                     case REPLICATE, DONE -> 95;
                 };
         };
+    }
+
+    /** A remap's time goes into indexing, of which its new primaries report. */
+    private static int remapped(DocumentCollection collection, Membership membership) {
+        ToLongFunction<List<Shard>> documents = shards -> shards.stream()
+                .flatMap(shard -> Stream.ofNullable(membership.report(shard.primary(), collection.coreOf(shard))))
+                .mapToLong(report -> report.size().documents())
+                .sum();
+        return (int) Math.min(
+                89,
+                90
+                        * documents.applyAsLong(collection.others())
+                        / Math.max(1, documents.applyAsLong(collection.owners())));
     }
 
     /** Building is nearly all of a reshard. A target's primary is in sync from the start, so its replicas tell more. */

@@ -32,7 +32,7 @@ public final class Reshard {
 
         record At(ReshardStep step, DocumentCollection collection) implements Outcome {}
 
-        record Failed(String reason, DocumentCollection collection) implements Outcome {}
+        record Failed(ErrorCode code, String reason, DocumentCollection collection) implements Outcome {}
     }
 
     /** Goes as far as the reports allow, which may be nowhere. */
@@ -44,7 +44,7 @@ public final class Reshard {
                             .shards()
                             .forEach(shard -> requireNoObstacle(collection.coreOf(shard), shard, reports, limits));
                 } catch (CleaveException obstacle) {
-                    yield new Outcome.Failed(obstacle.reason(), collection.withoutTargets());
+                    yield new Outcome.Failed(obstacle.code(), obstacle.reason(), collection.withoutTargets());
                 }
                 yield mayCutOver(collection, reports)
                         ? new Outcome.At(ReshardStep.CUT_OVER, collection.cutOver())
@@ -80,6 +80,10 @@ public final class Reshard {
     /** Throws the reason to give up. A source's primary that is still failed here had no copy to hand over to. */
     private static void requireNoObstacle(CoreId core, Shard shard, Reports reports, Limits limits) {
         if (shard.state() == Shard.State.BUILDING) {
+            CoreReport leading = reports.of(shard.primary(), core);
+            if (leading != null && leading.phase() == Phase.REFUSING) {
+                throw new CleaveException(ErrorCode.DOCUMENT_PARSING, String.valueOf(leading.failure()));
+            }
             shard.copies()
                     .forEach(node -> reports.requirePresent(
                             node, core, limits.nodeAbsence(), "shard %d could not be built".formatted(shard.id())));

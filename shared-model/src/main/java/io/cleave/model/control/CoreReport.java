@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param term the shard's term as the core knew it, so that a report from before a promotion is not misread
  * @param proposal the in-sync set that a primary asks for
- * @param failure the reason, in the phase FAILED
+ * @param failure the reason, in the phases REFUSING and FAILED
  * @param hashQuantiles a primary's, as {@link io.cleave.model.hash.HashSpread.Part} takes them
  */
 public record CoreReport(
@@ -41,6 +41,8 @@ public record CoreReport(
         SERVING,
         /** A retired primary that takes no more writes. */
         SEALED,
+        /** A remap's new primary that has met documents which its mapping refuses. The core itself is sound. */
+        REFUSING,
         FAILED
     }
 

@@ -13,6 +13,7 @@ import java.util.Set;
     @JsonSubTypes.Type(value = Edit.CreateCollection.class, name = "createCollection"),
     @JsonSubTypes.Type(value = Edit.DeleteCollection.class, name = "deleteCollection"),
     @JsonSubTypes.Type(value = Edit.Redefine.class, name = "redefine"),
+    @JsonSubTypes.Type(value = Edit.ExtendRemap.class, name = "extendRemap"),
     @JsonSubTypes.Type(value = Edit.PutEntry.class, name = "putEntry"),
     @JsonSubTypes.Type(value = Edit.RemoveEntry.class, name = "removeEntry"),
     @JsonSubTypes.Type(value = Edit.Precondition.class, name = "precondition")
@@ -25,6 +26,13 @@ public sealed interface Edit {
 
     /** Fails as a concurrent edit unless the definition is the stored one, or the version that follows it. */
     record Redefine(String id, Definition definition) implements Edit {}
+
+    /**
+     * Adds fields to the mapping that a remap builds, before its cut-over.
+     *
+     * @param seen the version of the definition, at any other of which it fails as a concurrent edit
+     */
+    record ExtendRemap(String id, long seen, Map<String, Object> mapping) implements Edit {}
 
     record PutEntry(String key, Map<String, Object> value) implements Edit {}
 

@@ -1,6 +1,7 @@
 package io.cleave.model.definition;
 
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -21,6 +22,9 @@ public record Definition(
         Map<String, AliasOptions> aliases) {
     /** Stored only for a name with date math, which a rollover resolves again. */
     public static final String PROVIDED_NAME = "index.provided_name";
+
+    private static final List<String> SCHEMA_SETTINGS =
+            List.of("index.analysis.", "index.mapping.", "index.similarity.", "index.sort.", "index.mode");
 
     public Definition {
         settings = Collections.unmodifiableMap(new TreeMap<>(settings));
@@ -46,9 +50,7 @@ public record Definition(
     }
 
     private static boolean isOfSchema(String setting) {
-        return setting.startsWith("index.analysis.")
-                || setting.startsWith("index.mapping.")
-                || setting.startsWith("index.similarity.");
+        return SCHEMA_SETTINGS.stream().anyMatch(setting::startsWith);
     }
 
     /** The next version, with other settings. */

@@ -4,8 +4,10 @@ import static io.cleave.model.topology.Shard.State.ACTIVE;
 import static io.cleave.model.topology.Shard.State.BUILDING;
 import static io.cleave.model.topology.Shard.State.CREATING;
 import static io.cleave.model.topology.Shard.State.RETIRED;
+import static java.util.Objects.requireNonNullElse;
 
 import io.cleave.model.definition.Definition;
+import io.cleave.model.definition.Remap;
 import io.cleave.model.hash.HashRange;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -32,12 +34,15 @@ public record DocumentCollection(
         List<Shard> owners,
         List<Shard> others,
         int nextShardId,
-        @Nullable String copyOf) {
+        @Nullable String copyOf,
+        Generations generations) {
     public static final int MAX_SHARDS = 1024;
 
     public DocumentCollection {
         owners = List.copyOf(owners);
         others = List.copyOf(others);
+        // Stored topologies of the first release have none.
+        generations = requireNonNullElse(generations, Generations.FIRST);
         if (!HashRange.tile(owners.stream().map(Shard::range).toList())) {
             throw new IllegalArgumentException("the shards of %s do not tile the hash space".formatted(name));
         }
@@ -48,7 +53,7 @@ public record DocumentCollection(
         for (Placement placement : layout) {
             shards.add(placement.toShard(shards.size(), CREATING, 1, List.of()));
         }
-        return new DocumentCollection(id, name, definition, shards, List.of(), shards.size(), null);
+        return new DocumentCollection(id, name, definition, shards, List.of(), shards.size(), null, Generations.FIRST);
     }
 
     /** A new collection whose shards are built from this one's documents, as they are when each is built. */
@@ -58,12 +63,13 @@ public record DocumentCollection(
         List<Shard> shards = empty.owners.stream()
                 .map(shard -> layout.get(shard.id()).toShard(shard.id(), CREATING, term, List.of()))
                 .toList();
-        return new DocumentCollection(id, name, definition, shards, List.of(), empty.nextShardId, this.id);
+        return new DocumentCollection(
+                id, name, definition, shards, List.of(), empty.nextShardId, this.id, Generations.FIRST);
     }
 
     /** This collection under a name that requests find it by: a rename, or the end of staging. */
     public DocumentCollection publishedAs(String name) {
-        return new DocumentCollection(id, name, definition, owners, others, nextShardId, null);
+        return new DocumentCollection(id, name, definition, owners, others, nextShardId, null, generations);
     }
 
     /** Whether some shard has yet to serve for the first time. */
@@ -112,7 +118,40 @@ public record DocumentCollection(
     }
 
     public DocumentCollection withDefinition(Definition definition) {
-        return new DocumentCollection(id, name, definition, owners, others, nextShardId, copyOf);
+        return new DocumentCollection(id, name, definition, owners, others, nextShardId, copyOf, generations);
+    }
+
+    /** What a generation's shards are indexed under; null once it has been cancelled or forgotten. */
+    public @Nullable Definition definitionOf(int generation) {
+        if (generation == generations.current()) {
+            return definition;
+        }
+        Generations.Incoming pending = generations.pending();
+        if (pending != null && pending.generation() == generation) {
+            return pending.remap().appliedTo(definition);
+        }
+        Generations.Former former = generations.former(generation);
+        return former == null ? null : former.definition();
+    }
+
+    /** Makes the next reshard a remap, or changes the remap that has yet to cut over. */
+    public DocumentCollection withRemap(Remap remap) {
+        Generations.Incoming pending = generations.pending();
+        return with(
+                definition,
+                generations.with(new Generations.Incoming(
+                        pending == null ? nextShardId : pending.generation(),
+                        remap.withMapping(remap.appliedTo(definition).mapping()))));
+    }
+
+    /** The definition's version counts changes to any generation, so that a log entry need name only one number. */
+    private DocumentCollection with(Definition next, Generations changed) {
+        return new DocumentCollection(
+                id, name, next.withMapping(next.mapping()), owners, others, nextShardId, copyOf, changed);
+    }
+
+    private DocumentCollection withoutRemap() {
+        return generations.incoming() == null ? this : with(definition, generations.with(null));
     }
 
     public DocumentCollection withEachShard(UnaryOperator<Shard> change) {
@@ -143,14 +182,21 @@ public record DocumentCollection(
 
     /** Gives up a reshard that has not cut over. */
     public DocumentCollection withoutTargets() {
-        return withShards(shards().filter(shard -> shard.state() != BUILDING), nextShardId);
+        return withShards(shards().filter(shard -> shard.state() != BUILDING), nextShardId)
+                .withoutRemap();
     }
 
     /** Makes the targets the owners, and retires their sources. */
     public DocumentCollection cutOver() {
         Set<Integer> sources = new HashSet<>();
         others.forEach(target -> sources.addAll(target.sources()));
-        return withEachShard(shard -> shard.state() == BUILDING
+        Generations.Incoming pending = generations.pending();
+        DocumentCollection redefined = pending == null
+                ? this
+                : with(
+                        pending.remap().appliedTo(definition),
+                        generations.cutOverTo(pending.generation(), owners.size(), definition));
+        return redefined.withEachShard(shard -> shard.state() == BUILDING
                 ? shard.withState(ACTIVE)
                 : sources.contains(shard.id()) ? shard.withState(RETIRED) : shard);
     }
@@ -158,8 +204,9 @@ public record DocumentCollection(
     /** Ends a reshard whose targets serve. */
     public DocumentCollection withoutRetired() {
         return withShards(
-                shards().filter(shard -> shard.state() != RETIRED).map(shard -> shard.withSources(List.of())),
-                nextShardId);
+                        shards().filter(shard -> shard.state() != RETIRED).map(shard -> shard.withSources(List.of())),
+                        nextShardId)
+                .withoutRemap();
     }
 
     /**
@@ -189,6 +236,6 @@ public record DocumentCollection(
         List<Shard> newOthers = new ArrayList<>();
         shards.sorted(Comparator.comparingInt(shard -> shard.range().min()))
                 .forEachOrdered(shard -> (shard.state().ownsRange() ? newOwners : newOthers).add(shard));
-        return new DocumentCollection(id, name, definition, newOwners, newOthers, nextShardId, copyOf);
+        return new DocumentCollection(id, name, definition, newOwners, newOthers, nextShardId, copyOf, generations);
     }
 }

@@ -2,6 +2,7 @@ package io.cleave.model.topology;
 
 import io.cleave.model.definition.AliasOptions;
 import io.cleave.model.definition.Definition;
+import io.cleave.model.definition.Remap;
 import java.util.Collection;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -19,12 +20,29 @@ public final class Footprint {
         return ofJson(change.entries())
                 + change.collections().stream()
                         .mapToLong(collection -> of(collection.definition())
+                                + of(collection.generations())
                                 + SHARD_BYTES * collection.shards().count())
                         .sum();
     }
 
     public static long of(Definition definition) {
         return ofJson(definition.mapping()) + ofJson(definition.settings()) + ofJson(definition.aliases());
+    }
+
+    public static long of(Generations generations) {
+        long former = generations.former().stream()
+                .mapToLong(each -> of(each.definition()))
+                .sum();
+        return former
+                + (generations.incoming() == null
+                        ? 0
+                        : of(generations.incoming().remap()));
+    }
+
+    public static long of(Remap remap) {
+        return ofJson(remap.mapping())
+                + ofJson(remap.settings().values())
+                + ofJson(remap.pipeline() == null ? null : remap.pipeline().json());
     }
 
     public static long ofJson(@Nullable Object json) {

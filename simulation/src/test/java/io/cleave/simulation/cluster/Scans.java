@@ -6,6 +6,7 @@ import io.cleave.engine.schema.format.MetaFields;
 import io.cleave.engine.schema.format.StoredDocument;
 import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.concurrent.Futures;
+import io.cleave.engine.support.json.Json;
 import io.cleave.engine.support.wire.Codec;
 import io.cleave.model.topology.CoreId;
 import io.cleave.model.topology.DocumentCollection;
@@ -23,6 +24,9 @@ import java.util.List;
 import java.util.function.Function;
 import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.index.DocValues;
+import org.apache.lucene.index.DocValuesType;
+import org.apache.lucene.index.FieldInfo;
+import org.apache.lucene.index.LeafReader;
 import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.index.NumericDocValues;
 import org.apache.lucene.index.StoredFields;
@@ -67,7 +71,8 @@ public final class Scans {
             for (int doc = roots.nextDoc(); doc != DocIdSetIterator.NO_MORE_DOCS; doc = roots.nextDoc()) {
                 if (live == null || live.get(doc)) {
                     StoredDocument document = StoredDocument.read(stored, doc);
-                    rows.add(new Row(document.id(), document.source().utf8ToString()));
+                    requireIndexed(leaf.reader(), doc, document);
+                    rows.add(new Row(document.id(), SimulatedPipelines.unmarked(document.source())));
                 }
             }
         }
@@ -87,5 +92,20 @@ public final class Scans {
                     .flatMap(List::stream)
                     .toList();
         });
+    }
+
+    /** A core that lacked a field in its mapping would have stored the value, and passed over it. */
+    private static void requireIndexed(LeafReader segment, int doc, StoredDocument document) throws IOException {
+        for (String field : Json.readObject(document.source()).keySet()) {
+            FieldInfo info = segment.getFieldInfos().fieldInfo(field);
+            boolean indexed = field.equals("part")
+                    || (info != null
+                            && (info.getDocValuesType() == DocValuesType.SORTED_SET
+                                    ? DocValues.getSortedSet(segment, field).advanceExact(doc)
+                                    : DocValues.getSortedNumeric(segment, field).advanceExact(doc)));
+            assertThat(indexed)
+                    .as("whether %s of %s is indexed", field, document.id())
+                    .isTrue();
+        }
     }
 }

@@ -107,7 +107,7 @@ final class SimulatedControlLink implements ControlPlane {
     /** No simulated disk ever fails, so no core has a reason to. */
     @Override
     public void report(CoreReport report) {
-        if (report.phase() == CoreReport.Phase.FAILED) {
+        if (report.failure() != null) {
             cluster.scheduler.fail(new AssertionError(
                     "%s has failed on %s: %s".formatted(report.core(), self.name(), report.failure())));
         }

@@ -119,6 +119,7 @@ public final class SimulatedNode {
                         new CompositeMeterRegistry(),
                         new RequestMemory(),
                         new NodeVitals(),
+                        new SimulatedPipelines(),
                         new Binder().bindOrCreate("backup", BackupProperties.class))
                 .forEach(given -> factory.registerSingleton(given.getClass().getName(), given));
         for (Class<?> type : COMPONENTS) {

@@ -14,6 +14,7 @@ import io.cleave.node.storage.document.Found;
 import io.cleave.simulation.cluster.Scans;
 import io.cleave.simulation.cluster.SimulatedCluster;
 import io.cleave.simulation.cluster.SimulatedNode;
+import io.cleave.simulation.cluster.SimulatedPipelines;
 import io.cleave.simulation.machine.Scheduler;
 import java.io.Closeable;
 import java.io.IOException;
@@ -79,7 +80,8 @@ final class Clients {
                                 .accept(
                                         found == null
                                                 ? null
-                                                : found.document().source().utf8ToString());
+                                                : SimulatedPipelines.unmarked(
+                                                        found.document().source()));
                     }
                 });
     }

@@ -76,7 +76,7 @@ public final class History implements Supplier<String> {
         cluster = new SimulatedCluster(scheduler, scheduler.oneIn(3) ? 4 : 3);
         clients = new Clients(cluster);
         host.start(this::chronicle);
-        Operator operator = new Operator(cluster);
+        Operator operator = new Operator(cluster, weather != Weather.LEADERLESS);
         await(
                 "the nodes to join",
                 () -> cluster.topology().nodes().size() == cluster.nodes().size());

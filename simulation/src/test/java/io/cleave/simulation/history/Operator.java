@@ -12,11 +12,14 @@ import io.cleave.control.state.Draft;
 import io.cleave.engine.support.concurrent.Futures;
 import io.cleave.model.control.Edit;
 import io.cleave.model.definition.Definition;
+import io.cleave.model.definition.Remap;
+import io.cleave.model.definition.SettingsChange;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Shard;
 import io.cleave.simulation.cluster.SimulatedCluster;
+import io.cleave.simulation.cluster.SimulatedPipelines;
 import io.cleave.simulation.machine.Scheduler;
 import java.time.Duration;
 import java.util.List;
@@ -30,29 +33,43 @@ final class Operator {
 
     private final SimulatedCluster cluster;
     private final Scheduler scheduler;
+    private final boolean remaps;
     private int submitted;
 
-    Operator(SimulatedCluster cluster) {
+    /** A remap can make a write need a new field, and so the control plane. */
+    Operator(SimulatedCluster cluster, boolean remaps) {
+        this.remaps = remaps;
         this.cluster = cluster;
         scheduler = cluster.scheduler();
     }
 
     void create() {
-        Definition definition = new Definition(
-                1,
-                scheduler.oneIn(4) ? 2 : 1,
-                Map.of(),
-                Map.of(
-                        "properties",
-                        Map.of(
-                                "edition",
-                                Map.of("type", "long"),
-                                "part",
-                                Map.of("type", "nested", "properties", Map.of("of", Map.of("type", "long"))))),
-                Map.of());
+        Definition definition = new Definition(1, scheduler.oneIn(4) ? 2 : 1, Map.of(), mapping("long"), Map.of());
         Edit create = new Edit.CreateCollection(
                 Clients.COLLECTION, Clients.COLLECTION, 1 + scheduler.random().nextInt(2), definition);
         ask((draft, membership) -> new Editor(draft, membership).apply(create));
+    }
+
+    private static Map<String, Object> mapping(String editionType) {
+        return Map.of(
+                "properties",
+                Map.of(
+                        "edition", Map.of("type", editionType),
+                        "part", Map.of("type", "nested", "properties", Map.of("of", Map.of("type", "long")))));
+    }
+
+    /** The new mapping lacks the fields that writes have added, so the remap must add them again. */
+    private Goal anyRemap() {
+        SettingsChange sort = scheduler.oneIn(2)
+                ? new SettingsChange(Map.of("index.sort.field", "edition"), List.of())
+                : new SettingsChange(Map.of(), List.of("index.sort.*"));
+        Remap remap = new Remap(
+                mapping(scheduler.anyOf(List.of("long", "keyword"))),
+                sort,
+                null,
+                scheduler.oneIn(2) ? SimulatedPipelines.named(submitted) : null);
+        return new Goal.Redefine(
+                remap, scheduler.oneIn(2) ? null : 1 + scheduler.random().nextInt(MOST_SHARDS), null);
     }
 
     void operate() {
@@ -72,6 +89,9 @@ final class Operator {
     }
 
     private Goal anyGoal(DocumentCollection collection) {
+        if (remaps && scheduler.oneIn(3)) {
+            return anyRemap();
+        }
         Shard shard = scheduler.anyOf(collection.owners());
         List<String> free = cluster.topology().nodes().keySet().stream()
                 .filter(node -> !shard.copies().contains(node))

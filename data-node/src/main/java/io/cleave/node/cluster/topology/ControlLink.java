@@ -11,6 +11,7 @@ import io.cleave.model.control.ControlProtocol.Update;
 import io.cleave.model.control.ControlProtocol.Watch;
 import io.cleave.model.control.CoreReport;
 import io.cleave.model.control.Edit;
+import io.cleave.model.control.RemapRequest;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.CoreId;
@@ -140,6 +141,10 @@ public final class ControlLink implements ControlPlane, SmartLifecycle {
     /** Asks the control plane where another copy of a shard could go. */
     public ControlProtocol.Explanation explain(CoreId core, Deadline deadline) {
         return calls.ask(ControlProtocol.EXPLAIN_PATH, core, ControlProtocol.Explanation.class, deadline);
+    }
+
+    public RemapRequest.Reply remap(RemapRequest request, Deadline deadline) {
+        return calls.ask(RemapRequest.PATH, request, RemapRequest.Reply.class, deadline);
     }
 
     /** The latest report of each of this node's cores. */

@@ -102,14 +102,13 @@ public final class ShardBackups {
                         deadline,
                         topology -> saveShards(repository, snapshotId, topology.collection(collection.id())));
                 // Read last, so that the mapping has every field that the files have.
-                return new SavedCollection(
-                        collection
-                                .definition()
-                                .withSchemaOf(topologies
-                                        .current()
-                                        .collection(collection.id())
-                                        .definition()),
-                        shards);
+                DocumentCollection now = topologies.current().collection(collection.id());
+                if (now.generations().current() != collection.generations().current()) {
+                    throw new CleaveException(
+                            ErrorCode.SNAPSHOT,
+                            "[%s] was remapped while this node was out of touch".formatted(collection.name()));
+                }
+                return new SavedCollection(collection.definition().withSchemaOf(now.definition()), shards);
             } catch (CleaveException failure) {
                 // The transfer itself may have used up the patience.
                 if (!failure.code().callsForRerouting() || attempt == LONG_ATTEMPTS) {

@@ -122,8 +122,10 @@ public final class SnapshotRunner implements SmartLifecycle {
             List<DocumentCollection> collections = order.scope.apply(topologies.current());
             List<String> ids = collections.stream().map(DocumentCollection::id).toList();
             holds.hold(new SnapshotHold(id, repository.name(), order.name, topologies.localNode(), ids));
-            if (topologies.current().collections().keySet().containsAll(ids)) {
-                return collections;
+            Topology held = topologies.current();
+            if (held.collections().keySet().containsAll(ids)) {
+                // A remap may have cut over before the hold.
+                return ids.stream().map(held::collection).toList();
             }
         }
     }

@@ -1,5 +1,7 @@
 package io.cleave.node.coordination.catalog;
 
+import io.cleave.engine.schema.mapping.IndexSort;
+import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.schema.mapping.MappingJson;
 import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.concurrent.Futures;
@@ -19,6 +21,7 @@ import io.cleave.node.coordination.names.Alias;
 import io.cleave.node.coordination.names.DatedNames;
 import io.cleave.node.coordination.names.IndexResolver;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -204,6 +207,9 @@ public final class Catalog {
         settings.putIfAbsent(IndexSettings.CREATION_DATE, Long.toString(System.currentTimeMillis()));
         Definition definition =
                 new Definition(1, replicas, settings, MappingJson.merge(settings, Map.of(), whole.mapping()), Map.of());
+        if (!Collections.disjoint(settings.keySet(), IndexSort.SETTINGS)) {
+            var _ = Mapping.of(settings, definition.mapping()).sort();
+        }
         AliasChanges changes = new AliasChanges(topology, resolver);
         changes.create(new Edit.CreateCollection(UUID.randomUUID().toString(), name, shards, definition));
         whole.aliases().forEach((alias, body) -> changes.add(name, alias.replace("{index}", name), body));

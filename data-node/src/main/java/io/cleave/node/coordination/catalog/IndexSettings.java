@@ -1,5 +1,6 @@
 package io.cleave.node.coordination.catalog;
 
+import io.cleave.engine.schema.mapping.IndexSort;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.json.Json;
 import io.cleave.model.definition.CollectionSettings;
@@ -20,7 +21,7 @@ public final class IndexSettings {
 
     static final String PROVIDED_NAME = Definition.PROVIDED_NAME;
 
-    static final String SHARDS = "index.number_of_shards";
+    public static final String SHARDS = "index.number_of_shards";
     public static final String REPLICAS = "index.number_of_replicas";
     public static final Map<String, Object> DEFAULTS = SettingKey.defaults(
             CollectionSettings.REFRESH_INTERVAL,
@@ -79,6 +80,9 @@ public final class IndexSettings {
             Setting.number("index.max_docvalue_fields_search", 0, Integer.MAX_VALUE),
             Setting.number("index.max_result_window", 1, Integer.MAX_VALUE));
 
+    private static final List<Setting> SORT =
+            IndexSort.SETTINGS.stream().map(name -> Setting.any(name).fixed()).toList();
+
     /** These tune parts of Elasticsearch that Cleave does its own way, and cannot change an answer. */
     private static final List<Setting> TUNING = Stream.of(
                     "index.number_of_routing_shards",
@@ -100,7 +104,7 @@ public final class IndexSettings {
             .toList();
 
     private static final List<Setting> RULES =
-            Stream.of(HONOURED, SEARCH, TUNING).flatMap(List::stream).toList();
+            Stream.of(HONOURED, SEARCH, SORT, TUNING).flatMap(List::stream).toList();
 
     private IndexSettings() {}
 
@@ -121,6 +125,16 @@ public final class IndexSettings {
                     "[%s] changes through the Rebalance API, with scaling_strategy=AUTO_SHARD".formatted(SHARDS));
         }
         Setting.checkAll(RULES, change, true);
+        return change;
+    }
+
+    /** A flat change that a remap makes, which may touch the settings that are otherwise fixed. */
+    public static Map<String, Object> parseRemap(Map<String, Object> given) {
+        Map<String, Object> change = Settings.flatten(given, "index.");
+        if (change.containsKey(CREATION_DATE)) {
+            throw Errors.illegalArgument("a remap keeps [%s]".formatted(CREATION_DATE));
+        }
+        Setting.checkAll(RULES, change, false);
         return change;
     }
 

@@ -58,7 +58,8 @@ public record Setting(String pattern, boolean dynamic, BiConsumer<String, String
                     .findFirst()
                     .orElseThrow(() -> Errors.illegalArgument("unknown or unsupported setting [%s]".formatted(name)));
             if (onlyDynamic && !rule.dynamic) {
-                throw Errors.illegalArgument("Can't update non dynamic settings [[%s]]".formatted(name));
+                throw Errors.illegalArgument(
+                        "Can't update non dynamic settings [[%s]]; POST /{index}/_remap changes them".formatted(name));
             }
             if (!Settings.RESET.equals(value)) {
                 rule.check.accept(name, value.toString());

@@ -2,12 +2,14 @@ package io.cleave.node.coordination.ingest;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cleave.engine.schema.format.StoredDocument;
 import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.json.Options;
 import io.cleave.engine.support.memory.Heap;
 import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.engine.support.wire.Codec;
+import io.cleave.model.definition.Remap;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.Node;
@@ -16,6 +18,7 @@ import io.cleave.node.cluster.topology.Rerouting;
 import io.cleave.node.cluster.topology.Topologies;
 import io.cleave.node.cluster.transport.Action;
 import io.cleave.node.cluster.transport.Transport;
+import io.cleave.node.storage.index.Remapper;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.ArrayList;
@@ -25,13 +28,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 import tools.jackson.core.JacksonException;
 
 /** Runs the stored pipelines: here if this node has the ingest role, and otherwise on the nodes that do, in turn. */
 @Component
-public final class Pipelines {
+public final class Pipelines implements Remapper.Pipelines {
     public static final String ENTRY_PREFIX = "pipeline/";
 
     /** A document, and the pipeline for it. */
@@ -136,16 +141,36 @@ public final class Pipelines {
         }
     }
 
+    /** A remap's pipeline runs where the cores are, whatever the node's roles. */
+    @Override
+    public Function<StoredDocument, BytesRef> compile(Remap.Pipeline stored, String collection) {
+        Pipeline pipeline = Pipeline.parse(stored.id(), stored.json());
+        return document -> {
+            Event event = new Event(new Incoming(collection, document.id(), document.routing(), document.source()));
+            pipeline.run(event, Pipeline.Observer.NONE);
+            Incoming piped = event.toDocument();
+            if (!piped.equals(new Incoming(collection, document.id(), document.routing(), piped.source()))) {
+                throw Options.illegal("the pipeline of a remap may not change [_index], [_id] or [_routing]");
+            }
+            return piped.source();
+        };
+    }
+
     public Pipeline named(String id) {
-        Map<String, Object> definition = topologies.current().entries().get(ENTRY_PREFIX + id);
-        if (definition == null) {
-            throw Options.illegal("pipeline with id [%s] does not exist".formatted(id));
-        }
+        Map<String, Object> definition = stored(topologies.current(), id);
         Compiled known = compiled.get(id);
         if (known == null || !known.definition.equals(definition)) {
             known = new Compiled(definition, Pipeline.parse(id, definition));
             compiled.put(id, known);
         }
         return known.pipeline;
+    }
+
+    public static Map<String, Object> stored(Topology topology, String id) {
+        Map<String, Object> definition = topology.entries().get(ENTRY_PREFIX + id);
+        if (definition == null) {
+            throw Options.illegal("pipeline with id [%s] does not exist".formatted(id));
+        }
+        return definition;
     }
 }

@@ -137,7 +137,7 @@ final class NodeSearches {
         Topology topology = topologies.current();
         for (Part part : ask.parts()) {
             DocumentCollection collection = topology.collection(part.collectionId());
-            Mapping mapping = mappings.of(collection);
+            Mapping mapping = mappings.of(collection, part.slots().getFirst().shard());
             if (part.hold() != null) {
                 opened.add(new Open(part, holds.use(part.hold(), ask.holdMillis()), collection.name(), mapping));
                 continue;

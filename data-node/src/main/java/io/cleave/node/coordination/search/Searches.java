@@ -235,9 +235,11 @@ public final class Searches {
             try {
                 return onRemaining((topology, left) -> {
                     List<Mapping> covered = left.stream()
-                            .map(placed -> placed.part().collectionId())
+                            .map(PlacedPart::part)
+                            .map(part -> mappings.of(
+                                    topology.collection(part.collectionId()),
+                                    part.slots().getFirst().shard()))
                             .distinct()
-                            .map(id -> mappings.of(topology.collection(id)))
                             .toList();
                     return gather.search(task, run, covered, left, null, run.holdMillis());
                 });

@@ -17,6 +17,7 @@ import io.cleave.node.coordination.catalog.IndexSettings;
 import io.cleave.node.coordination.catalog.Settings;
 import io.cleave.node.coordination.names.IndexOptions;
 import io.cleave.node.coordination.names.IndexResolver;
+import io.cleave.node.coordination.remap.Remaps;
 import io.cleave.node.rest.common.Acknowledged;
 import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Endpoints;
@@ -120,7 +121,7 @@ final class DefinitionEndpoints implements Endpoints {
         String expression = request.optionalVariable("index");
         IndexOptions options = CommonParameters.indexOptions(request, MUST_MATCH);
         return topology -> resolver.collections(topology, expression, options).stream()
-                .<Edit>map(collection -> new Edit.Redefine(collection.id(), change.apply(collection)))
+                .flatMap(collection -> Remaps.redefining(collection, change.apply(collection)).stream())
                 .toList();
     }
 }

@@ -2,8 +2,8 @@ package io.cleave.node.shard.build;
 
 import static java.util.Objects.requireNonNull;
 
-import io.cleave.engine.schema.format.CleaveCodec;
 import io.cleave.engine.schema.format.MetaFields;
+import io.cleave.engine.schema.mapping.Indexing;
 import io.cleave.engine.support.concurrent.Clock;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
@@ -23,6 +23,7 @@ import io.cleave.node.storage.folder.CommitMark;
 import io.cleave.node.storage.folder.CoreFolder;
 import io.cleave.node.storage.folder.Manifest;
 import io.cleave.node.storage.folder.SegmentFile;
+import io.cleave.node.storage.index.Remapper;
 import io.cleave.node.storage.index.SettlingPolicy;
 import io.cleave.node.storage.ledger.Entry;
 import io.cleave.node.storage.ledger.Ledger;
@@ -35,15 +36,15 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.apache.lucene.document.NumericDocValuesField;
 import org.apache.lucene.index.IndexWriter;
-import org.apache.lucene.index.IndexWriterConfig;
 import org.apache.lucene.index.NoMergePolicy;
 import org.apache.lucene.index.SegmentInfos;
 import org.apache.lucene.misc.store.HardlinkCopyDirectoryWrapper;
 import org.apache.lucene.store.Directory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one way to make a shard's first core: its sources' checkpoints, joined, without the documents outside its range.
- * No document is read or analysed. A new collection's shard is the case of no sources, and a restored one has a
+ * No document is read or analysed, unless a remap has changed the mapping. A new collection's shard is the case of no sources, and a restored one has a
  * snapshot's shards for its sources.
  *
  * <p>The commit's ledger notes where each source's log goes on, and the primary follows them from there. A build that
@@ -63,18 +64,25 @@ public final class CoreBuilder {
     private final RoleContext roleContext;
     private final CoreFolder folder;
     private final Shard shard;
+    private final Indexing indexing;
+    private final @Nullable Remapper remapper;
 
     private CoreBuilder(RoleContext roleContext, CoreFolder folder, Shard shard) {
         this.roleContext = roleContext;
         this.folder = folder;
         this.shard = shard;
+        this.indexing = roleContext.indexing();
+        this.remapper = shard.sources().isEmpty()
+                ? null
+                : roleContext.remapperAfter(shard.sources().getFirst());
     }
 
     public static void build(RoleContext roleContext, CoreFolder folder, Shard shard) throws IOException {
         CoreBuilder builder = new CoreBuilder(roleContext, folder, shard);
         List<Source> sources = builder.sources();
-        // An empty core costs nothing, and a new collection must not queue behind a reshard.
-        var _ = sources.isEmpty()
+        // An empty core costs nothing, and a new collection must not queue behind a reshard. A remap has turns of its
+        // own.
+        var _ = (sources.isEmpty() || builder.remapper != null)
                 ? builder.build(sources)
                 : roleContext.node().budget().onBuildingTurn(() -> builder.build(sources));
     }
@@ -119,7 +127,15 @@ public final class CoreBuilder {
                 parts.add(source.fetch(fetch));
             }
             Path index = folder.draft("index");
-            join(parts, index);
+            try (Directory directory = new HardlinkCopyDirectoryWrapper(Volume.segmentsIn(index))) {
+                join(remapper == null ? parts : List.of(), ledgerOf(parts), directory);
+                if (remapper != null) {
+                    new RemapBuild(roleContext, remapper, fetch)
+                            .fill(directory, parts.stream().map(Part::folder).toList());
+                }
+                Manifest built = Manifest.of(SegmentInfos.readLatestCommit(directory), directory, List.of());
+                roleContext.node().localFiles().offer(index, built.files());
+            }
             Path log = folder.draft("log");
             // An epoch below every real one and like no other, so that no log of an earlier build agrees with this one.
             Log.create(log, 0, -Clock.MACHINE.millis()).close();
@@ -163,22 +179,23 @@ public final class CoreBuilder {
         return part;
     }
 
-    private void join(List<Part> parts, Path index) throws IOException {
-        IndexWriterConfig config = new IndexWriterConfig(null)
-                .setCodec(new CleaveCodec())
-                .setMergePolicy(NoMergePolicy.INSTANCE)
-                .setCommitOnClose(false);
-        HashRange range = shard.range();
+    private Ledger ledgerOf(List<Part> parts) {
         Ledger ledger = new Ledger();
+        parts.forEach(part ->
+                ledger.inherit(part.mark.ledger(), new Entry.Cursor(part.source, part.mark.position()), shard.range()));
+        return ledger;
+    }
+
+    private void join(List<Part> parts, Ledger ledger, Directory directory) throws IOException {
+        HashRange range = shard.range();
         int segments = 0;
-        try (Directory directory = new HardlinkCopyDirectoryWrapper(Volume.segmentsIn(index));
-                IndexWriter writer = new IndexWriter(directory, config)) {
+        try (IndexWriter writer =
+                new IndexWriter(directory, indexing.writerConfig().setMergePolicy(NoMergePolicy.INSTANCE))) {
             for (Part part : parts) {
                 try (Directory source = Volume.segmentsIn(part.folder)) {
                     writer.addIndexes(source);
                     segments += SegmentInfos.readLatestCommit(source).size();
                 }
-                ledger.inherit(part.mark.ledger(), new Entry.Cursor(part.source, part.mark.position()), range);
             }
             writer.deleteDocuments(
                     NumericDocValuesField.newSlowRangeQuery(MetaFields.HASH, Long.MIN_VALUE, range.min() - 1L),
@@ -187,8 +204,6 @@ public final class CoreBuilder {
                     .addTo(SettlingPolicy.inheriting(segments))
                     .entrySet());
             writer.commit();
-            Manifest built = Manifest.of(SegmentInfos.readLatestCommit(directory), directory, List.of());
-            roleContext.node().localFiles().offer(index, built.files());
         }
     }
 }

@@ -21,6 +21,7 @@ import io.cleave.node.shard.role.Role;
 import io.cleave.node.shard.role.RoleContext;
 import io.cleave.node.shard.role.RoleHost;
 import io.cleave.node.storage.folder.CoreFolder;
+import io.cleave.node.storage.index.Remapper;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -42,7 +43,7 @@ final class Core implements RoleHost {
 
     private static final Duration RETRY_DELAY = Duration.ofMillis(100);
 
-    private record Failure(String reason, Deadline retryAt) {}
+    private record Failure(Phase phase, String reason, Deadline retryAt) {}
 
     /** Spares each request a search of the topology. */
     private record View(long version, @Nullable Shard shard) {}
@@ -61,6 +62,7 @@ final class Core implements RoleHost {
     private volatile @Nullable Role role;
     private volatile @Nullable RoleContext roleContext;
     private volatile @Nullable Failure failure;
+    private volatile long built;
     private boolean wasInSync;
     private @Nullable CoreReport reported;
 
@@ -290,9 +292,9 @@ final class Core implements RoleHost {
                 ? current.report()
                 : new CoreReport(
                         id,
-                        failed == null ? Phase.STARTING : Phase.FAILED,
+                        failed == null ? Phase.STARTING : failed.phase,
                         shard.term(),
-                        CoreReport.Size.EMPTY,
+                        new CoreReport.Size(built, 0, 0, 0, false),
                         null,
                         failed == null ? null : failed.reason);
         if (!report.equals(reported)) {
@@ -302,10 +304,20 @@ final class Core implements RoleHost {
     }
 
     @Override
+    public void reportBuilt(long documents) {
+        built = documents;
+        reportChanged();
+    }
+
+    @Override
     public void fail(Throwable thrown) {
-        LOG.error("Core {} has failed", id, thrown);
-        node.localFiles().distrustUnder(path);
-        failure = new Failure(thrown.toString(), Deadline.after(FAILURE_PAUSE));
+        if (thrown instanceof CleaveException refusal && Remapper.isMisfit(refusal)) {
+            failure = new Failure(Phase.REFUSING, refusal.reason(), Deadline.after(FAILURE_PAUSE));
+        } else {
+            LOG.error("Core {} has failed", id, thrown);
+            node.localFiles().distrustUnder(path);
+            failure = new Failure(Phase.FAILED, thrown.toString(), Deadline.after(FAILURE_PAUSE));
+        }
         review();
     }
 

@@ -262,6 +262,9 @@ public final class Primary implements Role {
             if (stage != Stage.SEALED) {
                 awaitServing();
             }
+            // Writes that were admitted before this node knew of a remap must be in the checkpoint, where they are
+            // checked.
+            keyLocks.awaitOpen();
             checkpointAll();
             return followerFeed.pin();
         });

@@ -38,7 +38,7 @@ record RecoveredCore(
 
     static RecoveredCore from(RoleContext roleContext, CoreFolder folder, long term) throws IOException {
         NodeServices node = roleContext.node();
-        Indexing indexing = node.indexing().of(roleContext.core().collectionId());
+        Indexing indexing = roleContext.indexing();
         Directory directory = roleContext.openDirectory(folder.index());
         Journal journal = null;
         ShardIndex opened = null;

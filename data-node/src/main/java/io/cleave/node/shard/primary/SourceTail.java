@@ -1,15 +1,20 @@
 package io.cleave.node.shard.primary;
 
 import io.cleave.engine.support.concurrent.Deadline;
+import io.cleave.model.error.CleaveException;
 import io.cleave.model.topology.CoreId;
 import io.cleave.model.topology.Shard;
 import io.cleave.node.cluster.concurrent.Job;
 import io.cleave.node.shard.replication.ToPrimary;
 import io.cleave.node.shard.role.RoleContext;
 import io.cleave.node.storage.folder.Journal;
+import io.cleave.node.storage.index.Remapper;
+import io.cleave.node.storage.ledger.Change;
 import io.cleave.node.storage.ledger.Entry;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.lucene.util.IORunnable;
 
 /** Follows one source's log for a new shard, from the ledger's cursor to the seal, whichever copy leads the source. */
@@ -58,7 +63,7 @@ final class SourceTail {
                 }
                 for (Entry entry : followed.entries()) {
                     awaitMapping(entry);
-                    writer.follow(entry);
+                    writer.follow(entry instanceof Entry.Writes writes ? remapped(writes) : entry);
                     sealed = entry instanceof Entry.SourceSealed;
                 }
                 stalled = followed.through() == cursor;
@@ -88,6 +93,31 @@ final class SourceTail {
     private void awaitMapping(Entry entry) {
         if (entry instanceof Entry.Writes writes) {
             roleContext.await(() -> roleContext.definition().version() >= writes.mappingVersion(), Deadline.NEVER);
+        }
+    }
+
+    /** The source has checked each write against the remap, so only a pipeline is left to run. Its result is what is logged. */
+    private Entry.Writes remapped(Entry.Writes writes) throws IOException {
+        Remapper remapper = roleContext.remapperAfter(source.shard());
+        if (remapper == null || !remapper.changesSources()) {
+            return writes;
+        }
+        List<Change> changes = new ArrayList<>();
+        for (Change change : writes.changes()) {
+            changes.add(change.source() == null ? change : remapped(change, remapper));
+        }
+        return new Entry.Writes(writes.id(), writes.timeMillis(), writes.mappingVersion(), changes, writes.origin());
+    }
+
+    private Change remapped(Change change, Remapper remapper) throws IOException {
+        try {
+            return change.withSource(remapper.remap(change.document()).source());
+        } catch (CleaveException failure) {
+            if (roleContext.shard().state() != Shard.State.BUILDING) {
+                // The pipeline has answered differently this time, and after the cut-over nothing may be refused.
+                return change;
+            }
+            throw Remapper.isMisfit(failure) ? roleContext.fail(failure) : failure;
         }
     }
 

@@ -2,6 +2,7 @@ package io.cleave.node.shard.primary;
 
 import io.cleave.engine.schema.format.Key;
 import io.cleave.engine.schema.format.Stamp;
+import io.cleave.engine.schema.format.StoredDocument;
 import io.cleave.engine.schema.mapping.ParsedDocument;
 import io.cleave.engine.support.concurrent.Clock;
 import io.cleave.engine.support.concurrent.Deadline;
@@ -14,6 +15,7 @@ import io.cleave.node.storage.document.GetResult;
 import io.cleave.node.storage.document.WriteResult;
 import io.cleave.node.storage.folder.Epochs;
 import io.cleave.node.storage.index.KeyLookup;
+import io.cleave.node.storage.index.Remapper;
 import io.cleave.node.storage.index.ShardIndex;
 import io.cleave.node.storage.ledger.AppliedWrite;
 import io.cleave.node.storage.ledger.Change;
@@ -28,6 +30,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.lucene.store.AlreadyClosedException;
@@ -95,17 +98,21 @@ final class Writer {
 
     private List<WriteResult> attempt(Batch batch, int copies, boolean mayWait) throws IOException {
         return roleContext.node().budget().onProcessor(() -> {
+            Remapper remapper = remapper();
             List<Parsed> parsed = new ArrayList<>(batch.items().size());
             Set<Key> keys = HashSet.newHashSet(batch.items().size());
             long held = 0;
             for (Batch.Item item : batch.items()) {
-                Parsed next = parse(item, batch, mayWait);
+                Parsed next = parse(item, batch, remapper, mayWait);
                 held += next.document == null ? 0 : next.document.heldBytes();
                 // Parsed documents can take a hundred times the memory of their sources.
                 parsed.add(held <= 2 * Heap.ORDINARY_DOCUMENT ? next : new Parsed(item, null, next.refusal));
                 keys.add(item.key());
             }
             return claiming(keys, () -> {
+                if (!Objects.equals(remapper, remapper())) {
+                    throw roleContext.unavailable("has seen a remap start or end");
+                }
                 try (KeyLookup lookup = index.lookup()) {
                     return new Attempt(batch, lookup, copies).run(parsed, keys.size() < parsed.size());
                 }
@@ -113,7 +120,18 @@ final class Writer {
         });
     }
 
-    private Parsed parse(Batch.Item item, Batch batch, boolean mayWait) throws IOException {
+    /** While a remap runs, a write must fit it too, since one that comes after the cut-over could not fail it. */
+    private @Nullable Remapper remapper() {
+        try {
+            return roleContext.remapperAfter(roleContext.core().shard());
+        } catch (CleaveException _) {
+            // The new shards cannot compile its mapping either, so it is about to fail.
+            return null;
+        }
+    }
+
+    private Parsed parse(Batch.Item item, Batch batch, @Nullable Remapper remapper, boolean mayWait)
+            throws IOException {
         BytesRef source = item.source();
         try {
             ParsedDocument document = source == null
@@ -124,10 +142,14 @@ final class Writer {
                         ErrorCode.ES_REJECTED_EXECUTION,
                         "a node went away while it indexed this very large document, which is therefore not tried on another copy by itself; send it again");
             }
+            if (remapper != null && source != null) {
+                remapper.remap(new StoredDocument(item.key().id(), item.routing(), source));
+            }
             return new Parsed(item, document, null);
         } catch (RuntimeException | StackOverflowError failure) {
             CleaveException refusal = blame(item, failure);
-            if (mayWait && refusal.code() == ErrorCode.CONTROL_PLANE_UNAVAILABLE) {
+            if (refusal.code() == ErrorCode.UNAVAILABLE_SHARDS
+                    || (mayWait && refusal.code() == ErrorCode.CONTROL_PLANE_UNAVAILABLE)) {
                 throw refusal;
             }
             return new Parsed(item, null, refusal);

@@ -1,6 +1,5 @@
 package io.cleave.node.shard.role;
 
-import io.cleave.engine.schema.mapping.Indexing;
 import io.cleave.node.cluster.topology.Topologies;
 import io.cleave.node.cluster.transport.Transport;
 import io.cleave.node.shard.repository.Repositories;
@@ -9,7 +8,9 @@ import io.cleave.node.shard.shipping.LocalFiles;
 import io.cleave.node.shard.shipping.Pins;
 import io.cleave.node.storage.disk.Disk;
 import io.cleave.node.storage.index.IndexingBudget;
+import io.cleave.node.storage.index.Mappings;
 import io.cleave.node.storage.index.MergeThreads;
+import io.cleave.node.storage.index.Remappers;
 import io.micrometer.core.instrument.MeterRegistry;
 import org.springframework.stereotype.Component;
 
@@ -21,7 +22,8 @@ public record NodeServices(
         Pins pins,
         LocalFiles localFiles,
         FileFetcher fetcher,
-        Indexing.Source indexing,
+        Mappings mappings,
+        Remappers remappers,
         IndexingBudget budget,
         MergeThreads mergeThreads,
         MeterRegistry meters,

@@ -1,5 +1,6 @@
 package io.cleave.node.shard.role;
 
+import io.cleave.engine.schema.mapping.Indexing;
 import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.model.definition.CollectionSettings;
 import io.cleave.model.definition.Definition;
@@ -11,6 +12,7 @@ import io.cleave.model.topology.Shard;
 import io.cleave.node.cluster.concurrent.Job;
 import io.cleave.node.cluster.files.Volume;
 import io.cleave.node.cluster.transport.Action;
+import io.cleave.node.storage.index.Remapper;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -67,6 +69,20 @@ public final class RoleContext {
 
     public DocumentCollection collection() {
         return node().topologies().current().collection(core().collectionId());
+    }
+
+    /** The mapping of this core's generation. */
+    public Indexing indexing() {
+        DocumentCollection collection = collection();
+        if (collection.shard(core().shard()) == null) {
+            throw unavailable("is no longer wanted");
+        }
+        return node().mappings().indexing(collection, core().shard());
+    }
+
+    /** What this shard's documents, or those of one of its sources, go through, if a remap is replacing that shard. */
+    public @Nullable Remapper remapperAfter(int shard) {
+        return node().remappers().after(collection(), shard);
     }
 
     public Definition definition() {

@@ -30,4 +30,7 @@ public interface RoleHost {
 
     /** Extends {@link #promisedUntil} to a whole lease from now. */
     void promise();
+
+    /** Reports how many of its sources' Lucene documents the core has indexed while it is being built. */
+    void reportBuilt(long documents);
 }

@@ -111,6 +111,13 @@ public final class FileFetcher {
             this.checkWanted = checkWanted;
         }
 
+        /** Holds other work that makes a core to the same rate as copying. Any thread may call it. */
+        public void pace(long bytes) throws IOException {
+            checkWanted.run();
+            disk.require(bytes, false);
+            throttle.pause(bytes);
+        }
+
         /** Puts the file in the folder, whole or not at all. It is not fsynced. */
         public void into(Path folder, Origin origin, SegmentFile file) throws IOException {
             checkWanted.run();

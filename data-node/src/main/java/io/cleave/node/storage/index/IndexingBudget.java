@@ -1,5 +1,8 @@
 package io.cleave.node.storage.index;
 
+import io.cleave.engine.schema.mapping.Indexing;
+import io.cleave.engine.schema.mapping.IndexingCost;
+import io.cleave.engine.schema.mapping.ParsedDocument;
 import io.cleave.engine.support.memory.Heap;
 import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.engine.support.memory.RequestMemory;
@@ -7,6 +10,7 @@ import io.cleave.node.cluster.topology.NodeVitals;
 import java.io.IOException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
+import org.apache.lucene.util.BytesRef;
 import org.apache.lucene.util.IOSupplier;
 import org.springframework.stereotype.Component;
 
@@ -20,10 +24,14 @@ public final class IndexingBudget {
     // Each thread that indexes at one moment fills a segment of its own, so more than can run only make more segments.
     private final Semaphore processors = new Semaphore(PROCESSORS, true);
     private final Semaphore replayers = new Semaphore(Math.max(4, PROCESSORS), true);
+    private final Semaphore remappers = new Semaphore(Math.max(2, PROCESSORS / 2), true);
     private final Semaphore largeDocumentMegabytes = new Semaphore(megabytes(Heap.ONE_DOCUMENT), true);
     private final RequestMemory requests;
     private final OpenSegments segments;
     private final IndexingBuffers buffers = new IndexingBuffers(Heap.INDEXING_BUFFERS);
+    // Apart, so that no request is made to flush a remap's large buffers.
+    private final IndexingBuffers remapBuffers = new IndexingBuffers(Heap.REMAP_BUFFERS);
+
     private final AtomicLong unrefreshedBytes = new AtomicLong();
 
     public IndexingBudget(RequestMemory requests, NodeVitals vitals) {
@@ -50,6 +58,17 @@ public final class IndexingBudget {
         return inTurn(replayers, work);
     }
 
+    /** Lets remaps have half of the processors. */
+    public <T> T onRemappingTurn(IOSupplier<T> work) throws IOException {
+        return inTurn(remappers, work);
+    }
+
+    /** Parses a new document, as {@link Indexing#parse} does, once there is room for it. */
+    ParsedDocument parse(Indexing indexing, BytesRef source) throws IOException {
+        long cost = IndexingCost.ofSource(source);
+        return cost > Heap.ORDINARY_DOCUMENT ? withRoomFor(cost, () -> indexing.parse(source)) : indexing.parse(source);
+    }
+
     /** Waits until other large documents leave room for one of this cost. Requests have that much less memory meanwhile. */
     <T> T withRoomFor(long bytes, IOSupplier<T> work) throws IOException {
         int needed = megabytes(Math.min(bytes, Heap.ONE_DOCUMENT));
@@ -68,6 +87,10 @@ public final class IndexingBudget {
 
     public OpenSegments segments() {
         return segments;
+    }
+
+    IndexingBuffers remapBuffers() {
+        return remapBuffers;
     }
 
     IndexingBuffers buffers() {

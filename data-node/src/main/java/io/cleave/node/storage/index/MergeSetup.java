@@ -19,6 +19,7 @@ public record MergeSetup(SettlingPolicy policy, MergeThreads threads, Listener l
     }
 
     IndexWriterConfig configure(IndexWriterConfig config) {
+        config.setOpenMode(IndexWriterConfig.OpenMode.APPEND);
         config.setMergePolicy(policy).setMergeScheduler(threads.schedulerFor(listener));
         config.setMergedSegmentWarmer(merged -> listener.beforeUse(((SegmentReader) merged).getSegmentInfo()));
         // By default a refresh waits for small merges.

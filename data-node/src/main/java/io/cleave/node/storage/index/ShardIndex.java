@@ -1,28 +1,20 @@
 package io.cleave.node.storage.index;
 
 import io.cleave.engine.schema.format.Key;
-import io.cleave.engine.schema.format.MetaFields;
-import io.cleave.engine.schema.format.StoredDocument;
 import io.cleave.engine.schema.mapping.Indexing;
-import io.cleave.engine.schema.mapping.IndexingCost;
 import io.cleave.engine.schema.mapping.ParsedDocument;
-import io.cleave.engine.support.memory.Heap;
 import io.cleave.node.storage.ledger.Change;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.index.IndexWriter;
-import org.apache.lucene.index.IndexWriterConfig;
-import org.apache.lucene.index.IndexableField;
 import org.apache.lucene.index.ReaderManager;
 import org.apache.lucene.store.Directory;
 import org.apache.lucene.util.BytesRef;
-import org.apache.lucene.util.IOSupplier;
 import org.apache.lucene.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * write or look up one key at once. Closing it drops whatever was not committed.
  */
 public final class ShardIndex implements Closeable {
-    private static final double BUFFER_MEGABYTES = 128;
+
     /** The objects that remember a change, beside its own bytes. */
     private static final int CHANGE_BYTES = 200;
     /** Packing a segment into one file spares fsyncs and round trips, but writes it twice. */
@@ -42,12 +34,11 @@ public final class ShardIndex implements Closeable {
 
     private final Indexing indexing;
     private final IndexingBudget budget;
+    private final MeteredWriter changes;
     private final IndexWriter writer;
     private final ReaderManager readers;
     private final AtomicLong unrefreshedBytes = new AtomicLong();
     private final AtomicLong unrefreshedHeap = new AtomicLong();
-    /** The most that can have been buffered since the buffers were last looked at. */
-    private final AtomicLong unchecked = new AtomicLong();
 
     private volatile Recent recent = new Recent(new ConcurrentHashMap<>(), Map.of());
 
@@ -55,12 +46,8 @@ public final class ShardIndex implements Closeable {
             throws IOException {
         this.indexing = indexing;
         this.budget = budget;
-        IndexWriterConfig config = new IndexWriterConfig(indexing.analyzer())
-                .setOpenMode(IndexWriterConfig.OpenMode.APPEND)
-                .setCodec(indexing.codec())
-                .setRAMBufferSizeMB(BUFFER_MEGABYTES)
-                .setCommitOnClose(false);
-        this.writer = new IndexWriter(directory, mergeSetup.configure(config));
+        this.changes = new MeteredWriter(directory, indexing, budget, budget.buffers(), mergeSetup::configure);
+        this.writer = changes.writer();
         try {
             // Deletes are written out, not only applied, because replicas get them as files.
             this.readers = new ReaderManager(writer, true, true);
@@ -88,10 +75,7 @@ public final class ShardIndex implements Closeable {
 
     /** Parses a new document, as {@link Indexing#parse} does. */
     public ParsedDocument parse(BytesRef source) throws IOException {
-        long cost = IndexingCost.ofSource(source);
-        return cost > Heap.ORDINARY_DOCUMENT
-                ? budget.withRoomFor(cost, () -> indexing.parse(source))
-                : indexing.parse(source);
+        return budget.parse(indexing, source);
     }
 
     /**
@@ -102,72 +86,27 @@ public final class ShardIndex implements Closeable {
      */
     public void write(Change change, @Nullable ParsedDocument document) throws IOException {
         boolean existed = change.outcome().existed();
-        Change applied = document == null ? parseAndApply(change, existed) : apply(change, document, existed);
+        Change applied =
+                document == null ? changes.parseAndWrite(change, existed) : changes.write(change, document, existed);
+        count(change);
         // Only now: a reopen that forgets the change must have begun after Lucene had it.
         recent.newer.put(change.key(), applied);
     }
 
     /** Applies a logged change, whether or not the index already has it. Look-ups see it only after a reopen. */
     public void replay(Change change) throws IOException {
-        parseAndApply(change, true);
+        count(changes.parseAndWrite(change, true));
     }
 
-    private Change parseAndApply(Change change, boolean mayExist) throws IOException {
-        BytesRef source = change.source();
-        if (source != null && IndexingCost.ofSource(source) > Heap.ORDINARY_DOCUMENT) {
-            return alone(
-                    Heap.ONE_DOCUMENT,
-                    () -> add(change, indexing.parseAccepted(source).block(), mayExist));
-        }
-        return apply(change, source == null ? ParsedDocument.NOTHING : indexing.parseAccepted(source), mayExist);
-    }
-
-    private Change apply(Change change, ParsedDocument document, boolean mayExist) throws IOException {
-        if (document.indexingBytes() > Heap.ORDINARY_DOCUMENT) {
-            return alone(document.indexingBytes(), () -> add(change, document.block(), mayExist));
-        }
-        Change applied = add(change, document.block(), mayExist);
-        if (unchecked.addAndGet(document.indexingBytes()) > Heap.ORDINARY_DOCUMENT) {
-            limitBuffers();
-        }
-        return applied;
-    }
-
-    /** A large document keeps its room until Lucene has flushed whatever is too much. */
-    private Change alone(long bytes, IOSupplier<Change> work) throws IOException {
-        return budget.withRoomFor(bytes, () -> {
-            Change applied = work.get();
-            limitBuffers();
-            return applied;
-        });
+    private void count(Change change) {
+        unrefreshedBytes.addAndGet(change.weight());
+        unrefreshedHeap.addAndGet(change.weight() + CHANGE_BYTES);
+        budget.adjust(change.weight() + CHANGE_BYTES);
     }
 
     /** Flushes the node's largest buffers while they hold too much. It is due after each batch of changes. */
     public void limitBuffers() throws IOException {
-        unchecked.set(0);
-        budget.buffers().limit(writer);
-    }
-
-    /** Returns the change with a source of its own: the given one is a slice of a request, and would keep all of that. */
-    private Change add(Change change, List<List<IndexableField>> block, boolean mayExist) throws IOException {
-        BytesRef source = change.source();
-        Key key = change.key();
-        if (source != null) {
-            BytesRef stored = new StoredDocument(key.id(), change.routing(), source).toBytes();
-            MetaFields.addTo(block, key, change.stamp(), stored);
-            if (mayExist) {
-                writer.updateDocuments(key.term(), block);
-            } else {
-                writer.addDocuments(block);
-            }
-            source = new BytesRef(stored.bytes, stored.length - source.length, source.length);
-        } else if (mayExist) {
-            writer.deleteDocuments(key.term());
-        }
-        unrefreshedBytes.addAndGet(change.weight());
-        unrefreshedHeap.addAndGet(change.weight() + CHANGE_BYTES);
-        budget.adjust(change.weight() + CHANGE_BYTES);
-        return new Change(key, change.routing(), source, change.outcome());
+        changes.limitBuffers();
     }
 
     /** About the size of the changes that no reader has yet. */
@@ -178,8 +117,8 @@ public final class ShardIndex implements Closeable {
     /** Finds the latest state of keys that nobody else writes until it is closed. */
     public KeyLookup lookup() throws IOException {
         // In this order: a change leaves the maps only after a reader has it.
-        Recent changes = recent;
-        return new KeyLookup(changes, readers.acquire());
+        Recent seen = recent;
+        return new KeyLookup(seen, readers.acquire());
     }
 
     /** A reader of everything applied so far, which the caller must {@code decRef}. */

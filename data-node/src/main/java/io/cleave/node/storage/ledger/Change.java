@@ -1,7 +1,10 @@
 package io.cleave.node.storage.ledger;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cleave.engine.schema.format.Key;
 import io.cleave.engine.schema.format.Stamp;
+import io.cleave.engine.schema.format.StoredDocument;
 import io.cleave.engine.support.wire.Codec;
 import io.cleave.engine.support.wire.WireReader;
 import io.cleave.engine.support.wire.WireWriter;
@@ -35,5 +38,14 @@ public record Change(
     /** About how much room it takes, in the log or on the heap. */
     public int weight() {
         return 64 + key.id().length() + (source == null ? 0 : source.length);
+    }
+
+    /** The document that the change stores, which must be no delete. */
+    public StoredDocument document() {
+        return new StoredDocument(key.id(), routing, requireNonNull(source));
+    }
+
+    public Change withSource(BytesRef source) {
+        return new Change(key, routing, source, outcome);
     }
 }

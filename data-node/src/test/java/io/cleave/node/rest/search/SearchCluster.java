@@ -30,6 +30,7 @@ import io.cleave.model.error.ErrorCode;
 import io.cleave.model.hash.HashRange;
 import io.cleave.model.topology.CoreId;
 import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.Generations;
 import io.cleave.model.topology.Node;
 import io.cleave.model.topology.Placement;
 import io.cleave.model.topology.Shard;
@@ -226,13 +227,16 @@ final class SearchCluster implements ControlPlane {
                     0,
                     List.of(),
                     null);
-            cores.put(new CoreId(name, shard.id()), index(bean(Mappings.class).of(name), range, documents, unsettled));
+            cores.put(
+                    new CoreId(name, shard.id()),
+                    index(bean(Mappings.class).indexing(collection(name), 0), range, documents, unsettled));
             shards.add(shard);
         }
         DocumentCollection old = collection(name);
         publish(
                 List.of(),
-                List.of(new DocumentCollection(name, name, old.definition(), shards, List.of(), first + count, null)));
+                List.of(new DocumentCollection(
+                        name, name, old.definition(), shards, List.of(), first + count, null, Generations.FIRST)));
         List<DirectoryReader> retired = old.owners().stream()
                 .map(shard -> cores.remove(old.coreOf(shard)))
                 .filter(Objects::nonNull)
@@ -252,7 +256,7 @@ final class SearchCluster implements ControlPlane {
 
     private static DirectoryReader index(
             Indexing indexing, HashRange range, List<String> documents, boolean unsettled) {
-        IndexWriterConfig config = new IndexWriterConfig(indexing.analyzer())
+        IndexWriterConfig config = indexing.writerConfig()
                 .setMergePolicy(NoMergePolicy.INSTANCE)
                 .setMaxBufferedDocs(2 + documents.size() / 2);
         try (IndexWriter writer = new IndexWriter(new ByteBuffersDirectory(), config)) {

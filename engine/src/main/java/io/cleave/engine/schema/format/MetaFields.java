@@ -22,6 +22,9 @@ public final class MetaFields {
     /** The one stored field: a {@link StoredDocument}. */
     public static final String STORED = "_source";
 
+    /** Lucene marks each root with this in a sorted index, to keep blocks whole. No mapped field can have the name. */
+    public static final String ROOT = ".";
+
     private MetaFields() {}
 
     /** Completes the Lucene documents of one source, of which the root is the last. */

@@ -1,23 +1,12 @@
 package io.cleave.engine.schema.mapping;
 
-import io.cleave.engine.schema.format.CleaveCodec;
-import org.apache.lucene.analysis.Analyzer;
+import org.apache.lucene.index.IndexWriterConfig;
 import org.apache.lucene.util.BytesRef;
 
-/**
- * What a core needs of a collection's mapping. It follows the mapping as that changes, and any thread may call it.
- *
- */
+/** What a core needs of the mapping that it is indexed under. It follows that as it changes, and any thread may call it. */
 public interface Indexing {
-    /** Finds the one of each collection. */
-    @FunctionalInterface
-    interface Source {
-        Indexing of(String collectionId);
-    }
-
-    Analyzer analyzer();
-
-    CleaveCodec codec();
+    /** A new one, for one writer. */
+    IndexWriterConfig writerConfig();
 
     /** The fields and objects of the mapping. */
     int fieldCount();

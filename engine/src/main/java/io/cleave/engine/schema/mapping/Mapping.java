@@ -23,9 +23,11 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.apache.lucene.search.Sort;
 import org.apache.lucene.search.join.BitSetProducer;
 import org.apache.lucene.search.join.QueryBitSetProducer;
 import org.apache.lucene.search.similarities.Similarity;
+import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 
 /** One version of a collection's mapping, compiled. It is immutable. */
@@ -87,6 +89,19 @@ public final class Mapping {
 
     public static Mapping of(Map<String, Object> settings, Map<String, Object> json) {
         return new Mapping(settings, Analysis.of(settings), MappingJson.merge(Map.of(), json));
+    }
+
+    /** This mapping with every field that the source would add to it. */
+    public Mapping extendedFor(BytesRef source) {
+        Mapping mapping = this;
+        while (true) {
+            Map<String, Object> unmapped =
+                    DocumentParser.parse(mapping, source, false).unmapped();
+            if (unmapped.isEmpty()) {
+                return mapping;
+            }
+            mapping = mapping.extendedBy(Map.of("properties", unmapped));
+        }
     }
 
     public Mapping extendedBy(Map<String, Object> update) {
@@ -188,6 +203,11 @@ public final class Mapping {
 
     public Similarity similarity() {
         return similarity;
+    }
+
+    /** The order of the documents in each segment, if the settings ask for one. It refuses settings that do not fit. */
+    public @Nullable Sort sort() {
+        return IndexSort.of(settings, this);
     }
 
     public Analysis analysis() {

@@ -38,6 +38,8 @@ public final class MappingJson {
 
     private static final Map<String, String> DEFAULTS =
             Map.of("index", "true", "doc_values", "true", "store", "false", "enabled", "true");
+    private static final String USE_REMAP = "; POST /{index}/_remap makes such a change while the index serves";
+
     private static final int MAX_DEPTH = 100;
 
     private MappingJson() {}
@@ -59,7 +61,8 @@ public final class MappingJson {
                 && showsSource != new Mapping(settings, analysis, current).showsSource()) {
             throw Options.illegal(
                     "Mapper for [_source] conflicts with existing mapper: Cannot update parameter [enabled] from [%s] to [%s]"
-                            .formatted(!showsSource, showsSource));
+                                    .formatted(!showsSource, showsSource)
+                            + USE_REMAP);
         }
         return merged;
     }
@@ -174,7 +177,8 @@ public final class MappingJson {
         boolean addsToObject = isObject(current) && !update.containsKey("type");
         if (!addsToObject && !typeOf(current).equals(typeOf(update))) {
             throw Options.illegal("mapper [%s] cannot be changed from type [%s] to [%s]"
-                    .formatted(path, typeOf(current), typeOf(update)));
+                            .formatted(path, typeOf(current), typeOf(update))
+                    + USE_REMAP);
         }
         Set<String> fixed = new TreeSet<>(update.keySet());
         if (isObject(current)) {
@@ -192,7 +196,8 @@ public final class MappingJson {
             if (!from.equals(to)) {
                 throw Options.illegal(
                         "Mapper for [%s] conflicts with existing mapper: Cannot update parameter [%s] from [%s] to [%s]"
-                                .formatted(path, option, from, to));
+                                        .formatted(path, option, from, to)
+                                + USE_REMAP);
             }
         }
     }

@@ -3,13 +3,30 @@ package io.cleave.engine.schema.mapping;
 import io.cleave.engine.schema.analysis.Analysis;
 import io.cleave.engine.schema.format.CleaveCodec;
 import io.cleave.engine.schema.format.FieldFormats;
+import io.cleave.engine.schema.format.MetaFields;
 import java.util.function.Supplier;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.analysis.DelegatingAnalyzerWrapper;
+import org.apache.lucene.index.IndexWriterConfig;
+import org.apache.lucene.search.Sort;
 
 /** What a Lucene writer needs of a mapping that may change under it. */
 public final class WriterSetup {
     private WriterSetup() {}
+
+    /**
+     * Settings for one writer.
+     *
+     * @param parsing knows the fields of each document that has been parsed, and is asked for each of them
+     * @param current knows those of any segment
+     */
+    public static IndexWriterConfig config(Supplier<Mapping> parsing, Supplier<Mapping> current) {
+        IndexWriterConfig config = new IndexWriterConfig(analyzer(parsing))
+                .setCodec(codec(current))
+                .setCommitOnClose(false);
+        Sort sort = current.get().sort();
+        return sort == null ? config : config.setIndexSort(sort).setParentField(MetaFields.ROOT);
+    }
 
     public static Analyzer analyzer(Supplier<Mapping> current) {
         return new DelegatingAnalyzerWrapper(Analyzer.PER_FIELD_REUSE_STRATEGY) {

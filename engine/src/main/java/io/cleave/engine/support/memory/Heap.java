@@ -19,6 +19,9 @@ public final class Heap {
     public static final long WRITE_BATCH = Math.min(32 << 20, BYTES / 64);
     /** What Lucene has indexed and not yet flushed. */
     public static final long INDEXING_BUFFERS = BYTES / 10;
+
+    /** The same for the cores that a remap builds. */
+    public static final long REMAP_BUFFERS = BYTES / 20;
     /** The sources that wait for a refresh. */
     public static final long UNREFRESHED = BYTES / 16;
     /** Open scrolls and points in time. */

@@ -1,0 +1,71 @@
+package io.cleave.engine.schema.mapping;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The differences between two mappings, each in the normal form that {@link MappingJson#merge} gives. */
+public final class MappingChanges {
+    private static final List<String> CHILDREN = List.of("properties", "fields");
+
+    /**
+     * One field or object that differs, without those below it. Null stands for its absence.
+     *
+     * @param field is empty for the options of the mapping itself
+     */
+    public record Change(
+            String field,
+            @Nullable Map<String, Object> from,
+            @Nullable Map<String, Object> to) {}
+
+    private MappingChanges() {}
+
+    /** In the order of the fields' names. */
+    public static List<Change> between(Map<String, Object> before, Map<String, Object> after) {
+        Map<String, Map<String, Object>> from = new TreeMap<>();
+        Map<String, Map<String, Object>> to = new TreeMap<>();
+        flatten("", before, from);
+        flatten("", after, to);
+        return Stream.concat(from.keySet().stream(), to.keySet().stream())
+                .distinct()
+                .sorted()
+                .filter(field -> !Objects.equals(from.get(field), to.get(field)))
+                .map(field -> new Change(field, from.get(field), to.get(field)))
+                .toList();
+    }
+
+    private static void flatten(String path, Map<String, Object> definition, Map<String, Map<String, Object>> into) {
+        Map<String, Object> own = new TreeMap<>(definition);
+        for (String children : CHILDREN) {
+            MappingJson.entries(path, own.remove(children))
+                    .forEach((name, child) ->
+                            flatten(path.isEmpty() ? name : path + "." + name, MappingJson.entries(name, child), into));
+        }
+        if (!path.isEmpty()) {
+            own.putIfAbsent("type", "object");
+        }
+        into.put(path, own);
+    }
+
+    /** The fields that one mapping has gained over an earlier one, as a mapping. */
+    public static Map<String, Object> added(Map<String, Object> before, Map<String, Object> after) {
+        Map<String, Object> old = MappingJson.entries("", before.get("properties"));
+        Map<String, Object> added = new TreeMap<>();
+        MappingJson.entries("", after.get("properties")).forEach((name, json) -> {
+            Map<String, Object> definition = MappingJson.entries(name, json);
+            if (!old.containsKey(name)) {
+                added.put(name, definition);
+            } else if (MappingJson.isObject(definition)) {
+                Map<String, Object> below = added(MappingJson.entries(name, old.get(name)), definition);
+                if (!below.isEmpty()) {
+                    definition.putAll(below);
+                    added.put(name, definition);
+                }
+            }
+        });
+        return added.isEmpty() ? Map.of() : Map.of("properties", added);
+    }
+}
