@@ -119,6 +119,7 @@ class RoutesTest {
         return request.replace("/_pit", "/_pit?keep_alive=1m")
                 .replace("_block/x", "_block/write")
                 .replace("_stats/x", "_stats/docs")
+                .replace("state/x", "state/metadata")
                 .replace("_field_caps", "_field_caps?fields=*");
     }
 

@@ -4,11 +4,13 @@ import io.cleave.control.membership.Membership;
 import io.cleave.control.operation.Goal;
 import io.cleave.control.operation.Progress;
 import io.cleave.control.operation.Succession;
+import io.cleave.control.placement.Refusal;
 import io.cleave.control.reconcile.Reports;
 import io.cleave.control.reconcile.ShardUpkeep;
 import io.cleave.control.state.Draft;
 import io.cleave.model.control.CoreReport;
 import io.cleave.model.control.CoreReport.Phase;
+import io.cleave.model.definition.AliasOptions;
 import io.cleave.model.definition.Definition;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.topology.CoreId;
@@ -17,6 +19,7 @@ import io.cleave.model.topology.Shard;
 import io.cleave.model.topology.SnapshotHold;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /** Watches over a serving copy while it is made, out of sight, and then gives it its name in one change. */
 final class CopyRunner {
@@ -81,6 +84,20 @@ final class CopyRunner {
                         && SnapshotHold.on(draft.topology(), previous.id()).isPresent());
     }
 
+    /** The node checked this when it asked, but the aliases may have changed while the copy was made. */
+    private void requireJoinable(String alias, AliasOptions options) {
+        boolean clashes = draft.topology().named(alias) != null
+                || draft.topology().published().stream()
+                        .flatMap(member ->
+                                Stream.ofNullable(member.definition().aliases().get(alias)))
+                        .anyMatch(other -> other.stream() || (other.isWriteIndex() && options.isWriteIndex()));
+        if (clashes) {
+            throw Refusal.of(
+                    "the alias [%s] has meanwhile become an index or a data stream, or has got another write index"
+                            .formatted(alias));
+        }
+    }
+
     private void publish(DocumentCollection source, DocumentCollection copy, Goal.Copy goal, Succession succession) {
         if (succession.previous() != null) {
             Editor.delete(draft, succession.previous().id());
@@ -90,6 +107,8 @@ final class CopyRunner {
         Definition definition = goal.copy()
                 .definition(source.definition(), incumbent == null ? null : incumbent.definition(), goal.placement());
         if (incumbent == null) {
+            definition.aliases().forEach(this::requireJoinable);
+            Editor.reviseCatalog(draft);
             draft.put(Replacements.published(copy, copy.name(), definition, draft.now()));
         } else {
             Duration kept = Objects.requireNonNullElse(goal.keepPrevious(), Succession.KEPT_BY_DEFAULT);

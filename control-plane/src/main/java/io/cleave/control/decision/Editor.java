@@ -7,9 +7,11 @@ import io.cleave.control.placement.ClusterSettings;
 import io.cleave.control.placement.CopyPlanner;
 import io.cleave.control.placement.Policy;
 import io.cleave.control.placement.Refusal;
+import io.cleave.control.placement.ReplicaExpansion;
 import io.cleave.control.placement.Usage;
 import io.cleave.control.state.Draft;
 import io.cleave.model.control.Edit;
+import io.cleave.model.definition.CollectionSettings;
 import io.cleave.model.definition.Definition;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
@@ -19,6 +21,7 @@ import io.cleave.model.topology.Placement;
 import io.cleave.model.topology.RateLimit;
 import io.cleave.model.topology.SnapshotHold;
 import io.cleave.model.topology.Topology;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -104,8 +107,15 @@ public final class Editor {
         }
         requireRange("index.number_of_shards", edit.shards(), 1, DocumentCollection.MAX_SHARDS);
         validate(edit.definition());
-        List<Placement> layout = CopyPlanner.create(draft.survey(usage), edit.name(), edit.shards(), edit.definition());
-        draft.put(DocumentCollection.create(edit.id(), edit.name(), edit.definition(), layout));
+        Definition asked = edit.definition();
+        Definition definition = new Definition(
+                asked.version(),
+                ReplicaExpansion.replicas(topology, asked, _ -> ChronoUnit.FOREVER.getDuration()),
+                asked.settings(),
+                asked.mapping(),
+                asked.aliases());
+        List<Placement> layout = CopyPlanner.create(draft.survey(usage), edit.name(), edit.shards(), definition);
+        draft.put(DocumentCollection.create(edit.id(), edit.name(), definition, layout));
     }
 
     /** Fails the collection's tasks, and takes with it a copy that was being made from it. */
@@ -152,6 +162,7 @@ public final class Editor {
     public static void validate(Definition definition) {
         requireRange("index.number_of_replicas", definition.replicas(), 0, MAX_REPLICAS);
         var _ = Policy.of(definition);
+        var _ = CollectionSettings.AUTO_EXPAND.in(definition);
     }
 
     private static void requireRange(String setting, int value, int min, int max) {

@@ -99,7 +99,9 @@ sealed interface PendingStep {
         Definition old = collection.definition();
         Map<String, Object> settings = new TreeMap<>(old.settings());
         settings.putAll(configure.settings());
-        int replicas = requireNonNullElse(configure.replicas(), old.replicas());
+        int replicas = CollectionSettings.AUTO_EXPAND.in(old).isPresent()
+                ? old.replicas()
+                : requireNonNullElse(configure.replicas(), old.replicas());
         // Replicas go first, or the autopilot would start to move cores that are about to be dropped.
         if (replicas < old.replicas()) {
             return new Redefinition(old.withSettings(replicas, old.settings()));

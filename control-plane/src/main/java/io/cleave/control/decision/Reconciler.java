@@ -8,6 +8,7 @@ import io.cleave.control.placement.CopyPlanner;
 import io.cleave.control.placement.Plan;
 import io.cleave.control.placement.Policy;
 import io.cleave.control.placement.Refusal;
+import io.cleave.control.placement.ReplicaExpansion;
 import io.cleave.control.placement.ShardNumbers;
 import io.cleave.control.reconcile.Reshard;
 import io.cleave.control.reconcile.ReshardStep;
@@ -84,6 +85,8 @@ public final class Reconciler {
                 return collection(id);
             }
         }
+        draft.put(
+                ReplicaExpansion.fit(draft.topology(), collection(id), membership.reports(draft.topology())::silence));
         draft.put(CopyPlanner.replaceLost(
                 draft.survey(membership), collection(id), membership.reports(draft.topology())::silence));
         draft.put(CopyPlanner.fitReplicas(draft.survey(membership), collection(id)));

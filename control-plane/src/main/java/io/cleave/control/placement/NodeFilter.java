@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -33,6 +34,21 @@ public record NodeFilter(Kind kind, String attribute, List<String> values) {
             }
         }
         return List.copyOf(filters);
+    }
+
+    /** The first of the filters that bars a node. */
+    static Optional<NodeFilter> barring(List<NodeFilter> filters, Node node) {
+        if (filters.isEmpty()) {
+            return Optional.empty();
+        }
+        boolean included = filters.stream().anyMatch(filter -> filter.kind == Kind.INCLUDE && filter.matches(node));
+        return filters.stream()
+                .filter(filter -> switch (filter.kind) {
+                    case REQUIRE -> !filter.matches(node);
+                    case INCLUDE -> !included;
+                    case EXCLUDE -> filter.matches(node);
+                })
+                .findFirst();
     }
 
     boolean matches(Node node) {

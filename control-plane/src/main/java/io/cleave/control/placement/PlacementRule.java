@@ -1,7 +1,6 @@
 package io.cleave.control.placement;
 
 import io.cleave.model.control.ControlProtocol.Objection;
-import io.cleave.model.topology.Node;
 import io.cleave.model.units.ByteSize;
 import java.util.List;
 import java.util.Locale;
@@ -52,21 +51,7 @@ enum PlacementRule {
     NODE_FILTER {
         @Override
         Optional<String> objection(CandidateCore core) {
-            Node node = core.node();
-            List<NodeFilter> filters = core.policy().filters();
-            if (filters.isEmpty()) {
-                return Optional.empty();
-            }
-            boolean included = filters.stream()
-                    .anyMatch(filter -> filter.kind() == NodeFilter.Kind.INCLUDE && filter.matches(node));
-            return filters.stream()
-                    .filter(filter -> switch (filter.kind()) {
-                        case REQUIRE -> !filter.matches(node);
-                        case INCLUDE -> !included;
-                        case EXCLUDE -> filter.matches(node);
-                    })
-                    .findFirst()
-                    .map(filter -> filter.describe(node));
+            return NodeFilter.barring(core.policy().filters(), core.node()).map(filter -> filter.describe(core.node()));
         }
     },
     CORES_PER_NODE {

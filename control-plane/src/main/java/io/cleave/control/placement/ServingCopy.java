@@ -1,5 +1,7 @@
 package io.cleave.control.placement;
 
+import io.cleave.model.control.CopyRequest;
+import io.cleave.model.definition.CollectionSettings;
 import io.cleave.model.definition.Definition;
 import io.cleave.model.lifecycle.Ageing;
 import java.nio.charset.StandardCharsets;
@@ -17,11 +19,21 @@ import org.jspecify.annotations.Nullable;
  *
  * @param replicas null for as many as the source has
  * @param nodes the only nodes on which it may be built; empty for any
+ * @param adjustments null if it differs from its source only as every copy does
  */
 public record ServingCopy(
-        String id, String name, int shards, @Nullable Integer replicas, List<String> nodes) {
+        String id,
+        String name,
+        int shards,
+        @Nullable Integer replicas,
+        List<String> nodes,
+        CopyRequest.@Nullable Adjustments adjustments) {
     private static final int MAX_NAME_BYTES = 240;
     private static final Pattern NAME = Pattern.compile("(?![_+-]|\\.\\.?$)[^\\\\/*?\"<>|, #:\\p{Cc}]+");
+
+    public ServingCopy(String id, String name, int shards, @Nullable Integer replicas, List<String> nodes) {
+        this(id, name, shards, replicas, nodes, null);
+    }
 
     public ServingCopy {
         if (!NAME.matcher(name).matches()
@@ -40,7 +52,10 @@ public record ServingCopy(
      */
     public Definition definition(
             Definition source, @Nullable Definition incumbent, @Nullable AllocationStrategy strategy) {
-        Definition own = incumbent == null ? inherited(source) : incumbent.withSchemaOf(source);
+        Definition own = incumbent == null
+                ? Objects.requireNonNullElse(adjustments, CopyRequest.Adjustments.NONE)
+                        .appliedTo(inherited(source))
+                : incumbent.withSchemaOf(source);
         Map<String, Object> settings = new HashMap<>(own.settings());
         if (strategy != null) {
             settings.put(Policy.STRATEGY, strategy.label());
@@ -58,6 +73,7 @@ public record ServingCopy(
         settings.keySet()
                 .removeIf(setting -> setting.startsWith(Policy.PREFIX)
                         || setting.equals(Policy.SIZE_CAP)
+                        || setting.equals(CollectionSettings.CLOSED.name())
                         || setting.equals(Definition.PROVIDED_NAME));
         return new Definition(source.version(), source.replicas(), settings, source.mapping(), Map.of());
     }

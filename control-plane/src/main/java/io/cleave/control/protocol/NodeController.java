@@ -19,6 +19,7 @@ import io.cleave.model.control.ControlProtocol.Receipt;
 import io.cleave.model.control.ControlProtocol.Report;
 import io.cleave.model.control.ControlProtocol.Update;
 import io.cleave.model.control.ControlProtocol.Watch;
+import io.cleave.model.control.CopyRequest;
 import io.cleave.model.control.RemapRequest;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
@@ -106,6 +107,11 @@ final class NodeController {
     @PostMapping(RemapRequest.PATH)
     RemapRequest.Reply remap(@RequestBody RemapRequest request) {
         return Remaps.serve(leader.activeLeader(), request);
+    }
+
+    @PostMapping(CopyRequest.PATH)
+    boolean copy(@RequestBody CopyRequest request) {
+        return Copies.make(leader.activeLeader(), request);
     }
 
     @PostMapping(ControlProtocol.OFFER_PATH)

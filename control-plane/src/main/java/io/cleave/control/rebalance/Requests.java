@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -113,7 +112,7 @@ final class Requests {
             List<String> names = nodes.stream()
                     .map(node -> Names.node(planning.topology(), node.strip()))
                     .toList();
-            ServingCopy copy = new ServingCopy(UUID.randomUUID().toString(), name, count, replicas, names);
+            ServingCopy copy = new ServingCopy(DocumentCollection.newId(), name, count, replicas, names);
             planning.add(
                     Names.collection(planning.topology(), source),
                     new Goal.Copy(copy, replace, strategy, minDocs, kept));

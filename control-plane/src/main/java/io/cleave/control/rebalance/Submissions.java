@@ -32,7 +32,7 @@ import org.springframework.stereotype.Component;
 final class Submissions {
     private static final Pattern ID = Pattern.compile("[\\w.:@-]{1,128}");
     private static final int MAX_REASON = 500;
-    private static final int MAX_UNFINISHED = 10_000;
+
     /** How long a waiting call bears with a control plane that has lost its database. */
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
@@ -54,10 +54,7 @@ final class Submissions {
         }
         ActiveLeader activeLeader = leader.activeLeader();
         return run(activeLeader, async, requester, (draft, id) -> {
-            if (draft.operations().unfinished() >= MAX_UNFINISHED) {
-                throw new CleaveException(
-                        ErrorCode.ES_REJECTED_EXECUTION, "%d operations are waiting already".formatted(MAX_UNFINISHED));
-            }
+            draft.operations().requireRoom();
             Planning planning = new Planning(draft, activeLeader.membership());
             request.tasks().accept(planning);
             planning.submit(id, request.kind(), reason);

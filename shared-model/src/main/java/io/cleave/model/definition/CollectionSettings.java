@@ -1,6 +1,7 @@
 package io.cleave.model.definition;
 
 import java.time.Duration;
+import java.util.Optional;
 
 /** The settings of a collection that have no feature of their own to declare them. */
 public final class CollectionSettings {
@@ -12,6 +13,12 @@ public final class CollectionSettings {
     public static final SettingKey<Boolean> READ_ONLY = SettingKey.flag("index.blocks.read_only", false);
     public static final SettingKey<Boolean> READ_ONLY_ALLOW_DELETE =
             SettingKey.flag("index.blocks.read_only_allow_delete", false);
+
+    /** Only {@code _close} and {@code _open} change it. */
+    public static final SettingKey<Boolean> CLOSED = SettingKey.flag("index.verified_before_close", false);
+
+    public static final SettingKey<Optional<ReplicaRange>> AUTO_EXPAND =
+            new SettingKey<>(ReplicaRange.SETTING, "false", ReplicaRange::parse);
 
     private CollectionSettings() {}
 }

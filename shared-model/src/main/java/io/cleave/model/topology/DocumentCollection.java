@@ -6,15 +6,19 @@ import static io.cleave.model.topology.Shard.State.CREATING;
 import static io.cleave.model.topology.Shard.State.RETIRED;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import io.cleave.model.definition.CollectionSettings;
 import io.cleave.model.definition.Definition;
 import io.cleave.model.definition.Remap;
 import io.cleave.model.hash.HashRange;
+import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +41,7 @@ public record DocumentCollection(
         @Nullable String copyOf,
         Generations generations) {
     public static final int MAX_SHARDS = 1024;
+    private static final SecureRandom IDS = new SecureRandom();
 
     public DocumentCollection {
         owners = List.copyOf(owners);
@@ -46,6 +51,13 @@ public record DocumentCollection(
         if (!HashRange.tile(owners.stream().map(Shard::range).toList())) {
             throw new IllegalArgumentException("the shards of %s do not tile the hash space".formatted(name));
         }
+    }
+
+    /** It has the length of Elasticsearch's ids, and only one case, since it names folders. */
+    public static String newId() {
+        return IDS.ints(22, 0, Character.MAX_RADIX)
+                .mapToObj(digit -> Integer.toString(digit, Character.MAX_RADIX))
+                .collect(Collectors.joining());
     }
 
     public static DocumentCollection create(String id, String name, Definition definition, List<Placement> layout) {
@@ -70,6 +82,12 @@ public record DocumentCollection(
     /** This collection under a name that requests find it by: a rename, or the end of staging. */
     public DocumentCollection publishedAs(String name) {
         return new DocumentCollection(id, name, definition, owners, others, nextShardId, null, generations);
+    }
+
+    /** A closed collection keeps its cores, and refuses to read or write documents. */
+    @JsonIgnore
+    public boolean isClosed() {
+        return CollectionSettings.CLOSED.in(definition);
     }
 
     /** Whether some shard has yet to serve for the first time. */

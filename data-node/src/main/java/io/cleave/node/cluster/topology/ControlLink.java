@@ -9,6 +9,7 @@ import io.cleave.model.control.ControlProtocol.Report;
 import io.cleave.model.control.ControlProtocol.Stage;
 import io.cleave.model.control.ControlProtocol.Update;
 import io.cleave.model.control.ControlProtocol.Watch;
+import io.cleave.model.control.CopyRequest;
 import io.cleave.model.control.CoreReport;
 import io.cleave.model.control.Edit;
 import io.cleave.model.control.RemapRequest;
@@ -33,9 +34,11 @@ import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -65,6 +68,7 @@ public final class ControlLink implements ControlPlane, SmartLifecycle {
     private final FileStore disk;
     private final String bootId = UUID.randomUUID().toString();
     private final ReportOutbox outbox = new ReportOutbox();
+    private final List<Consumer<CoreReport>> listeners = new CopyOnWriteArrayList<>();
     private final Semaphore news = new Semaphore(0);
     private final CompletableFuture<Boolean> mayReport = new CompletableFuture<>();
     private volatile Contact contact = Contact.UNTRIED;
@@ -126,6 +130,7 @@ public final class ControlLink implements ControlPlane, SmartLifecycle {
 
     @Override
     public void report(CoreReport report) {
+        listeners.forEach(listener -> listener.accept(report));
         if (outbox.put(report)) {
             news.release();
         }
@@ -145,6 +150,21 @@ public final class ControlLink implements ControlPlane, SmartLifecycle {
 
     public RemapRequest.Reply remap(RemapRequest request, Deadline deadline) {
         return calls.ask(RemapRequest.PATH, request, RemapRequest.Reply.class, deadline);
+    }
+
+    /** Has a copy made, and says whether it is published by the deadline. Otherwise the operation goes on. */
+    public boolean copy(CopyRequest request, Deadline deadline) {
+        while (!calls.ask(CopyRequest.PATH, request, Boolean.class, deadline)) {
+            if (deadline.hasPassed()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** The listener hears each report of a core as it is made, and must not block. */
+    public void onReport(Consumer<CoreReport> listener) {
+        listeners.add(listener);
     }
 
     /** The latest report of each of this node's cores. */

@@ -58,7 +58,7 @@ public record SnapshotScope(List<String> indices, boolean lenient, boolean globa
     /** The cluster's collections to save. Aliases and date math count too. */
     public List<DocumentCollection> in(Topology topology, IndexResolver resolver, List<String> expandWildcards) {
         IndexOptions options =
-                new IndexOptions(lenient, lenient || indices.isEmpty(), true, true).expanding(expandWildcards);
+                new IndexOptions(lenient, lenient || indices.isEmpty(), true, true, true).expanding(expandWildcards);
         Set<String> named = new HashSet<>();
         if (!wantsNone()) {
             // The streams come last, so that the resolver finds something even if the patterns leave out every other

@@ -102,6 +102,13 @@ public final class AliasChanges {
         added.add(alias);
     }
 
+    /** Refuses aliases that a new collection of this name and definition could not have. */
+    public void checkForNew(String name, Definition definition, Map<String, AliasOptions> aliases) {
+        create(new Edit.CreateCollection("", name, 1, definition));
+        aliases.forEach((alias, options) -> add(name, alias, options));
+        added.forEach(this::check);
+    }
+
     void requireAddable(String collection, String alias, AliasOptions body) {
         Names.checkAlias(alias);
         List<Alias> namesakes = resolver.alias(topology, alias);

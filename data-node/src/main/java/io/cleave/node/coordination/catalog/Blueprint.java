@@ -14,10 +14,14 @@ public record Blueprint(Map<String, Object> settings, Map<String, Object> mappin
 
     /** Reads the three keys, and leaves any others to the caller. */
     static Blueprint read(Options body) {
+        return new Blueprint(IndexSettings.parse(body.map("settings")), body.map("mappings"), readAliases(body));
+    }
+
+    public static Map<String, AliasOptions> readAliases(Options body) {
         Map<String, AliasOptions> aliases = new TreeMap<>();
         body.map("aliases")
                 .forEach((name, alias) -> aliases.put(name, AliasChanges.readOptions(Options.body(name, alias))));
-        return new Blueprint(IndexSettings.parse(body.map("settings")), body.map("mappings"), aliases);
+        return aliases;
     }
 
     /** Reads an object that may hold nothing else. */

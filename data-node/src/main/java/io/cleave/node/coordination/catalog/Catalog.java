@@ -117,17 +117,26 @@ public final class Catalog {
         return !answers.stream().map(Futures::await).toList().contains(false);
     }
 
-    /** Creates a collection or a data stream from its templates for a first write, unless another request has just taken the name. */
-    public void createForWrite(String name, Deadline deadline) {
+    /**
+     * Creates a collection or a data stream from its templates for a first write, unless another request has just taken the name.
+     *
+     * @param fitsStream whether a stream would take the write. Otherwise no built-in template applies.
+     */
+    public void createForWrite(String name, boolean fitsStream, Deadline deadline) {
         commit(
                 topology -> isTaken(topology, name)
                         ? List.of()
-                        : (Template.forStream(topology, name).isPresent()
+                        : (wouldBeStream(topology, name, fitsStream)
                                         ? planStream(topology, name)
                                         : planCreation(topology, name, Blueprint.EMPTY))
                                 .edits(),
                 deadline);
         spread(deadline);
+    }
+
+    public static boolean wouldBeStream(Topology topology, String name, boolean fitsStream) {
+        return Template.forStream(topology, name).isPresent()
+                || (fitsStream && BuiltInTemplates.forWrite(topology, name).isPresent());
     }
 
     /** The settings of the collection that a write to this name goes to, or would create. */
@@ -138,7 +147,10 @@ public final class Catalog {
             Alias alias = collection == null ? resolver.writeAlias(topology, name) : null;
             collection = alias == null ? collection : alias.collection();
             return collection == null
-                    ? Template.blueprintFor(topology, name).settings()
+                    ? BuiltInTemplates.forWrite(topology, name)
+                            .map(template -> template.composed(topology))
+                            .orElseGet(() -> Template.blueprintFor(topology, name))
+                            .settings()
                     : collection.definition().settings();
         } catch (CleaveException _) {
             // The write itself will fail, and say why.
@@ -178,7 +190,7 @@ public final class Catalog {
 
     /** The changes that create the collection which a stream writes to from now on. */
     AliasChanges planGeneration(Topology topology, String stream, String name) {
-        Template template = Template.forStream(topology, stream)
+        Template template = Template.ofStream(topology, stream)
                 .orElseThrow(() -> Errors.illegalArgument(
                         "no matching index template found for data stream [%s]".formatted(stream)));
         requireFree(topology, name);
@@ -187,7 +199,7 @@ public final class Catalog {
         return changes;
     }
 
-    private void requireFree(Topology topology, String name) {
+    public void requireFree(Topology topology, String name) {
         Names.checkCollection(name);
         DocumentCollection existing = topology.named(name);
         if (existing != null) {
@@ -211,7 +223,7 @@ public final class Catalog {
             var _ = Mapping.of(settings, definition.mapping()).sort();
         }
         AliasChanges changes = new AliasChanges(topology, resolver);
-        changes.create(new Edit.CreateCollection(UUID.randomUUID().toString(), name, shards, definition));
+        changes.create(new Edit.CreateCollection(DocumentCollection.newId(), name, shards, definition));
         whole.aliases().forEach((alias, body) -> changes.add(name, alias.replace("{index}", name), body));
         return changes;
     }

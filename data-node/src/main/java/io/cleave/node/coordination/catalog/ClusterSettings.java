@@ -17,11 +17,14 @@ public final class ClusterSettings {
     private static final SettingKey<String> AUTO_CREATE = SettingKey.text("action.auto_create_index", "true");
     public static final SettingKey<Long> SHARD_LIMIT =
             SettingKey.number("action.search.shard_count.limit", Integer.MAX_VALUE, 1, Long.MAX_VALUE);
+    static final SettingKey<Boolean> BUILT_IN_TEMPLATES = SettingKey.flag("stack.templates.enabled", true);
     public static final String ENTRY = Entries.CLUSTER_SETTINGS;
-    public static final Map<String, Object> DEFAULTS = SettingKey.defaults(DESTRUCTIVE_REQUIRES_NAME, AUTO_CREATE);
+    public static final Map<String, Object> DEFAULTS =
+            SettingKey.defaults(DESTRUCTIVE_REQUIRES_NAME, AUTO_CREATE, BUILT_IN_TEMPLATES);
     public static final List<Setting> RULES = List.of(
             Setting.of(DESTRUCTIVE_REQUIRES_NAME),
             Setting.of(AUTO_CREATE),
+            Setting.of(BUILT_IN_TEMPLATES),
             // These are checked as a whole, once a change has been applied.
             Setting.any(RemoteSettings.PREFIX + "*"),
             Setting.of(SHARD_LIMIT),
@@ -41,8 +44,15 @@ public final class ClusterSettings {
         return DESTRUCTIVE_REQUIRES_NAME.in(Entries.clusterSettings(topology));
     }
 
-    /** The setting is true, false, or patterns with a plus or a minus, of which the first that matches decides. */
+    /** A template that says so decides, and otherwise the cluster setting. */
     public static boolean mayCreateOnWrite(Topology topology, String name) {
+        return Template.forName(topology, name)
+                .map(Template::allowsAutoCreate)
+                .orElseGet(() -> isAllowedBySetting(topology, name));
+    }
+
+    /** The setting is true, false, or patterns with a plus or a minus, of which the first that matches decides. */
+    private static boolean isAllowedBySetting(Topology topology, String name) {
         String rules = AUTO_CREATE.in(Entries.clusterSettings(topology));
         if (rules.equals("true") || rules.equals("false")) {
             return rules.equals("true");

@@ -7,7 +7,9 @@ import io.cleave.model.definition.CollectionSettings;
 import io.cleave.model.definition.Definition;
 import io.cleave.model.definition.SettingKey;
 import io.cleave.model.lifecycle.Ageing;
+import io.cleave.model.text.Glob;
 import io.cleave.model.topology.DocumentCollection;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -50,7 +52,7 @@ public final class IndexSettings {
             Setting.of(CollectionSettings.WRITE_BLOCK),
             Setting.of(CollectionSettings.READ_ONLY),
             Setting.of(CollectionSettings.READ_ONLY_ALLOW_DELETE),
-            Setting.choice("index.auto_expand_replicas", "false"),
+            Setting.of(CollectionSettings.AUTO_EXPAND),
             // The control plane checks these.
             Setting.any("index.size_cap"),
             Setting.any("index.routing.allocation.strategy"),
@@ -106,6 +108,8 @@ public final class IndexSettings {
     private static final List<Setting> RULES =
             Stream.of(HONOURED, SEARCH, SORT, TUNING).flatMap(List::stream).toList();
 
+    private static final List<String> CHANGED_WHILE_CLOSED = List.of("index.analysis.*", "index.similarity.*");
+
     private IndexSettings() {}
 
     /** Flat settings for a new collection. */
@@ -113,19 +117,37 @@ public final class IndexSettings {
         Map<String, Object> settings = Settings.changed(Map.of(), Settings.flatten(given, "index."));
         // Elasticsearch puts this on every index, so copied settings have it. Cleave's nodes have no tiers.
         settings.remove("index.routing.allocation.include._tier_preference");
+        settings.remove("index.version.created");
         Setting.checkAll(RULES, settings, false);
         return settings;
     }
 
     /** A flat change to a collection that exists. */
     public static Map<String, Object> parseChange(Map<String, Object> given) {
+        return parseChange(given, false);
+    }
+
+    /** The same, where a collection that is closed may also change how it analyses and scores. */
+    public static Map<String, Object> parseChange(Map<String, Object> given, boolean closed) {
         Map<String, Object> change = Settings.flatten(given, "index.");
+        checkChange(change, closed);
+        return change;
+    }
+
+    public static void checkChange(Map<String, Object> change, boolean closed) {
         if (change.containsKey(SHARDS)) {
             throw Errors.illegalArgument(
                     "[%s] changes through the Rebalance API, with scaling_strategy=AUTO_SHARD".formatted(SHARDS));
         }
-        Setting.checkAll(RULES, change, true);
-        return change;
+        Setting.checkAll(RULES, change, false);
+        Map<String, Object> dynamic = new TreeMap<>(change);
+        dynamic.keySet().removeIf(name -> closed && Glob.matchesAny(CHANGED_WHILE_CLOSED, name));
+        Setting.checkAll(RULES, dynamic, true);
+    }
+
+    /** The number of shards or of replicas, as a user gave it. */
+    public static int parseCount(String name, Object value) {
+        return removeCount(parse(Map.of(name, value)), name);
     }
 
     /** A flat change that a remap makes, which may touch the settings that are otherwise fixed. */
@@ -149,7 +171,18 @@ public final class IndexSettings {
         settings.put(SHARDS, Integer.toString(collection.owners().size()));
         settings.put(REPLICAS, Integer.toString(collection.definition().replicas()));
         settings.put("index.uuid", collection.id());
+        settings.put("index.version.created", ApiVersion.ID);
         settings.putIfAbsent(PROVIDED_NAME, collection.name());
+        return settings;
+    }
+
+    /** The same, with the readable forms that {@code human} asks for. */
+    public static Map<String, Object> forPeople(DocumentCollection collection) {
+        Map<String, Object> settings = of(collection);
+        settings.put(
+                "index.creation_date_string",
+                Instant.ofEpochMilli(creationDate(collection)).toString());
+        settings.put("index.version.created_string", ApiVersion.NUMBER);
         return settings;
     }
 

@@ -4,10 +4,12 @@ import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.model.control.Edit;
 import io.cleave.model.definition.AliasOptions;
+import io.cleave.model.definition.CollectionSettings;
 import io.cleave.model.definition.Definition;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.lifecycle.Policy;
+import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Restore;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.coordination.names.IndexResolver;
@@ -95,7 +97,12 @@ public final class Restoration {
                     RestoredMemberships memberships =
                             new RestoredMemberships(topology, resolver, collections, adjustments.aliases);
                     for (Restored collection : collections) {
-                        requireFree(topology, collection.name);
+                        DocumentCollection namesake = topology.named(collection.name);
+                        if (namesake != null && namesake.isClosed()) {
+                            changes.delete(namesake);
+                        } else {
+                            requireFree(topology, collection.name);
+                        }
                         if (collection.stream != null && collection.isRenamed()) {
                             requireFree(topology, collection.stream);
                         }
@@ -131,7 +138,7 @@ public final class Restoration {
         if (topology.named(name) != null || !resolver.alias(topology, name).isEmpty()) {
             throw new CleaveException(
                     ErrorCode.RESOURCE_ALREADY_EXISTS,
-                    "cannot restore index [%s], since the name is taken; delete that one, or give [rename_pattern] and [rename_replacement]"
+                    "cannot restore index [%s], since the name is taken; close or delete that one, or give [rename_pattern] and [rename_replacement]"
                             .formatted(name));
         }
     }
@@ -145,11 +152,11 @@ public final class Restoration {
         change.replaceAll((_, value) -> Settings.RESET.equals(value) ? null : value);
         Definition saved = collection.definition;
         Map<String, Object> settings = new TreeMap<>(own);
+        settings.remove(CollectionSettings.CLOSED.name());
         settings.put(IndexSettings.REPLICAS, Integer.toString(saved.replicas()));
         // The documents were indexed under the fixed settings, so those cannot change here either.
         settings = Settings.changed(settings, IndexSettings.parseChange(change));
-        int shards = IndexSettings.removeCount(
-                IndexSettings.parse(Map.of(IndexSettings.SHARDS, count)), IndexSettings.SHARDS);
+        int shards = IndexSettings.parseCount(IndexSettings.SHARDS, count);
         int replicas = IndexSettings.removeCount(settings, IndexSettings.REPLICAS);
         return new Edit.CreateCollection(
                 collection.id,

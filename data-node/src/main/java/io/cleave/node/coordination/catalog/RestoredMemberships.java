@@ -56,10 +56,11 @@ final class RestoredMemberships {
         aliases.keySet().removeIf(alias -> switch (wanted) {
             case ALL -> false;
             case UNLESS_DOUBLING ->
-                resolver.alias(topology, alias).stream()
-                        .anyMatch(member -> member.collection()
-                                .name()
-                                .equals(collection.origin().collection()));
+                collection.isRenamed()
+                        && resolver.alias(topology, alias).stream()
+                                .anyMatch(member -> member.collection()
+                                        .name()
+                                        .equals(collection.origin().collection()));
             case NONE -> true;
         });
         if (collection.stream() != null) {

@@ -13,7 +13,7 @@ import java.util.function.BiConsumer;
 /** Settings are stored flat, by full name, each a string or a list of strings. Users may nest them. */
 public final class Settings {
     /** Stands, in a change, for a JSON null: the setting goes back to its default. */
-    static final Object RESET = new Object();
+    public static final Object RESET = new Object();
 
     private Settings() {}
 

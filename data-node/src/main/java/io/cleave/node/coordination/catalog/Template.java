@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * What new collections with matching names start from, or a component of that.
  *
  * @param rank the {@code order} of a legacy template, or the {@code priority} of an index template
- * @param notes {@code version} and {@code _meta}, which are only kept
+ * @param optionalComponents those of the components that need not exist
+ * @param notes {@code version}, {@code _meta} and {@code deprecated}, which are only kept
  */
 public record Template(
         Kind kind,
@@ -29,8 +30,10 @@ public record Template(
         List<String> patterns,
         long rank,
         List<String> components,
+        List<String> optionalComponents,
         Blueprint blueprint,
         boolean makesStreams,
+        @Nullable Boolean allowsAutoCreate,
         Map<String, Object> notes) {
 
     /** Each is served under its name with a leading underscore, and stored under its name and a slash. */
@@ -76,12 +79,20 @@ public record Template(
         if (body.has("_meta")) {
             notes.put("_meta", body.map("_meta"));
         }
+        if (body.has("deprecated")) {
+            notes.put("deprecated", body.flag("deprecated", false));
+        }
         long rank = switch (kind) {
             case TEMPLATE -> body.whole("order", 0);
             case INDEX_TEMPLATE -> body.whole("priority", 0);
             case COMPONENT_TEMPLATE -> 0;
         };
         List<String> components = kind == Kind.INDEX_TEMPLATE ? body.strings("composed_of") : List.of();
+        List<String> optional =
+                kind == Kind.INDEX_TEMPLATE ? body.strings("ignore_missing_component_templates") : List.of();
+        Boolean autoCreate = (kind == Kind.INDEX_TEMPLATE && body.has("allow_auto_create"))
+                ? (Boolean) body.flag("allow_auto_create", false)
+                : null;
         Blueprint blueprint = kind == Kind.TEMPLATE ? Blueprint.read(body) : Blueprint.readAll(body.object("template"));
         boolean makesStreams = kind == Kind.INDEX_TEMPLATE && body.has("data_stream");
         if (makesStreams) {
@@ -91,7 +102,8 @@ public record Template(
             stream.done();
         }
         body.done();
-        return new Template(kind, name, patterns, rank, components, blueprint, makesStreams, notes);
+        return new Template(
+                kind, name, patterns, rank, components, optional, blueprint, makesStreams, autoCreate, notes);
     }
 
     /** In Elasticsearch's form, which {@link #read} takes back. */
@@ -117,6 +129,12 @@ public record Template(
         if (makesStreams) {
             shown.put("data_stream", Map.of("hidden", false, "allow_custom_routing", false));
         }
+        if (!optionalComponents.isEmpty()) {
+            shown.put("ignore_missing_component_templates", optionalComponents);
+        }
+        if (allowsAutoCreate != null) {
+            shown.put("allow_auto_create", allowsAutoCreate);
+        }
         shown.putAll(notes);
         return shown;
     }
@@ -137,14 +155,25 @@ public record Template(
                 .reduce(Blueprint.EMPTY, Blueprint::overlaidBy);
     }
 
-    /** The index template for a name, if it makes that name a data stream. */
-    public static Optional<Template> forStream(Topology topology, String name) {
+    /** The stored index template of the highest priority that matches a name. */
+    public static Optional<Template> forName(Topology topology, String name) {
         return matching(Kind.INDEX_TEMPLATE.in(topology), name).reversed().stream()
-                .findFirst()
+                .findFirst();
+    }
+
+    /** The same, if it makes that name a data stream. */
+    public static Optional<Template> forStream(Topology topology, String name) {
+        return forName(topology, name).filter(Template::makesStreams);
+    }
+
+    /** What a stream of this name takes its next collection from: a stored template or, if none matches, a built-in one. */
+    public static Optional<Template> ofStream(Topology topology, String name) {
+        return forName(topology, name)
+                .or(() -> BuiltInTemplates.forStream(name))
                 .filter(Template::makesStreams);
     }
 
-    private static List<Template> matching(List<Template> templates, String collection) {
+    public static List<Template> matching(List<Template> templates, String collection) {
         return templates.stream()
                 .filter(template -> Glob.matchesAny(template.patterns, collection))
                 .sorted(Comparator.comparingLong(Template::rank))
@@ -152,7 +181,7 @@ public record Template(
     }
 
     /** The components in order, and then this template's own blueprint. */
-    Blueprint composed(Topology topology) {
+    public Blueprint composed(Topology topology) {
         return composed(component -> Kind.COMPONENT_TEMPLATE.named(topology, component));
     }
 
@@ -161,6 +190,10 @@ public record Template(
         Blueprint composed = makesStreams ? DataStream.BASE : Blueprint.EMPTY;
         for (String component : components) {
             Template stored = byName.apply(component);
+            stored = stored != null ? stored : BuiltInTemplates.named(Kind.COMPONENT_TEMPLATE, component);
+            if (stored == null && optionalComponents.contains(component)) {
+                continue;
+            }
             if (stored == null) {
                 throw new CleaveException(
                         ErrorCode.INVALID_INDEX_TEMPLATE,

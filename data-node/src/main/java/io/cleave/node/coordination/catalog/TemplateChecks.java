@@ -82,7 +82,8 @@ public final class TemplateChecks {
             throw fault;
         }
 
-        for (Template user : Kind.INDEX_TEMPLATE.in(topology)) {
+        for (Template user : Stream.concat(Kind.INDEX_TEMPLATE.in(topology).stream(), BuiltInTemplates.all().stream())
+                .toList()) {
             if (user.components().contains(component.name())) {
                 refuseIfBroken(
                         user,

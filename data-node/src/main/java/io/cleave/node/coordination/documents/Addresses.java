@@ -61,8 +61,8 @@ public final class Addresses {
         return address(alias.collection(), alias, target.confines(caller) ? target.filters() : List.of());
     }
 
-    /** Creates a missing collection if the write may. */
-    Address forWriting(String name, boolean requireAlias, boolean mayCreate, WriteOptions options) {
+    /** Creates a missing collection if the write may. The item is the first of those that go there and expect the same. */
+    Address forWriting(String name, Item first, boolean mayCreate, WriteOptions options) {
         Caller caller = Caller.current();
         Topology topology = topologies.current();
         DocumentCollection collection = topology.named(name);
@@ -70,34 +70,44 @@ public final class Addresses {
             throw caller.identity().lacks(Privilege.WRITE, name);
         }
         Alias alias = collection == null ? resolver.writeAlias(topology, name) : null;
+        Expectations expected = first.expectations();
+        if (expected.dataStream()
+                && (alias != null
+                        ? !DataStream.isOne(alias)
+                        : collection != null || !Catalog.wouldBeStream(topology, name, true))) {
+            throw new CleaveException(
+                    ErrorCode.INDEX_NOT_FOUND,
+                    "no such index [%s] and [require_data_stream] request flag is [true] and it is not a data stream"
+                            .formatted(name));
+        }
         if (alias != null) {
             if (alias.options().isFiltered()) {
                 // An id may be that of a document outside the filter.
                 caller.require(Privilege.WRITE, alias.collection().name());
             }
-            return writable(address(alias.collection(), alias, List.of()), options);
+            return writable(address(alias.collection(), alias, List.of()), expected, options);
         }
-        if (requireAlias) {
+        if (expected.alias()) {
             throw new CleaveException(
                     ErrorCode.INDEX_NOT_FOUND,
                     "no such index [%s] and [require_alias] request flag is [true] and [%s] is not an alias"
                             .formatted(name, name));
         }
         if (collection != null) {
-            return writable(address(collection, null, List.of()), options);
+            return writable(address(collection, null, List.of()), expected, options);
         }
         if (!mayCreate || !ClusterSettings.mayCreateOnWrite(topology, name)) {
             throw IndexResolver.notFound(name);
         }
-        catalog.createForWrite(name, options.deadline());
+        catalog.createForWrite(name, expected.dataStream() || StreamWrites.fits(first), options.deadline());
         // It may be deleted again at once.
-        return forWriting(name, false, !options.deadline().hasPassed(), options);
+        return forWriting(name, first, !options.deadline().hasPassed(), options);
     }
 
     /** The same for a write of a task, which keeps to the collections that the task has reached before. */
-    Address forWriting(String name, boolean requireAlias, boolean mayCreate, WriteOptions options, Bindings bindings) {
+    Address forWriting(String name, Item first, boolean mayCreate, WriteOptions options, Bindings bindings) {
         bindings.requireIntact(topologies.current(), name);
-        Address address = forWriting(name, requireAlias, mayCreate && !bindings.has(name), options);
+        Address address = forWriting(name, first, mayCreate && !bindings.has(name), options);
         // The name may have passed to another collection since the first check.
         bindings.requireIntact(topologies.current(), name);
         bindings.bind(name, address.collection());
@@ -110,9 +120,14 @@ public final class Addresses {
                 .anyMatch(alias -> !alias.getValue().isFiltered() && caller.may(Privilege.WRITE, alias.getKey()));
     }
 
-    private Address writable(Address address, WriteOptions options) {
+    private Address writable(Address address, Expectations expected, WriteOptions options) {
         DocumentCollection collection = address.collection();
         Blocks.requireWritable(collection);
+        if (!expected.dynamicTemplates().isEmpty()
+                && expected.dynamicTemplates().keySet().stream()
+                        .anyMatch(field -> mappings.of(collection).property(field) == null)) {
+            NamedTemplates.apply(catalog, collection.id(), expected.dynamicTemplates(), options.deadline());
+        }
         // Every write waits for its primary anyway.
         boolean wantsReplicas =
                 options.copies().equals(ActiveCopies.ALL) || options.copies().count() > 1;
@@ -138,6 +153,7 @@ public final class Addresses {
 
     private Address address(
             DocumentCollection collection, @Nullable Alias alias, List<Map<String, Object>> confinement) {
+        IndexResolver.requireOpen(collection);
         return new Address(
                 collection,
                 alias == null ? null : alias.options().indexRouting(),

@@ -3,6 +3,7 @@ package io.cleave.node.coordination.documents;
 import io.cleave.engine.schema.source.SourceFilter;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.json.Json;
+import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.model.error.CleaveException;
 import io.cleave.node.coordination.documents.Item.Verb;
 import io.netty.buffer.ByteBuf;
@@ -30,11 +31,14 @@ public final class BulkParser {
             "routing",
             "pipeline",
             "require_alias",
+            "require_data_stream",
             "retry_on_conflict",
             "version",
             "version_type",
             "if_seq_no",
             "if_primary_term");
+
+    private static final int TEMPLATE_BYTES = 160;
 
     private final BytesRef body;
     private final ByteBuf searchable;
@@ -56,6 +60,7 @@ public final class BulkParser {
             Verb verb,
             Map<String, String> options,
             @Nullable Object shown,
+            Map<String, String> dynamicTemplates,
             @Nullable String unsupported) {}
 
     /** The defaults are by the names that an action line uses. */
@@ -100,8 +105,9 @@ public final class BulkParser {
                 throw Errors.invalid("index is missing");
             }
             SourceFilter shown = action.shown == null ? shownByDefault : SourceFilter.parse(action.shown);
+            Item item = ItemOptions.item(action.verb, index, id, source, shown, true, name -> option(action, name));
             return new Parsed.Valid(
-                    ItemOptions.item(action.verb, index, id, source, shown, true, name -> option(action, name)));
+                    action.dynamicTemplates.isEmpty() ? item : item.withDynamicTemplates(action.dynamicTemplates));
         } catch (CleaveException | JacksonException failure) {
             return new Parsed.Invalid(
                     action.verb,
@@ -157,6 +163,7 @@ public final class BulkParser {
     private static ActionLine readOptions(Verb verb, JsonParser parser) {
         Map<String, String> options = HashMap.newHashMap(3);
         Object shown = null;
+        Map<String, String> templates = Map.of();
         String unsupported = null;
         for (String name = parser.nextName(); name != null; name = parser.nextName()) {
             JsonToken value = parser.nextToken();
@@ -167,12 +174,27 @@ public final class BulkParser {
                 options.put(name, parser.getString());
             } else if (name.equals("_source") && verb == Verb.UPDATE) {
                 shown = parser.readValueAs(Object.class);
+            } else if (name.equals("dynamic_templates")
+                    && value == JsonToken.START_OBJECT
+                    && (verb == Verb.INDEX || verb == Verb.CREATE)) {
+                templates = readTemplates(parser);
             } else if (!(name.equals("_type") && "_doc".equals(parser.getString()))) {
                 unsupported = name;
                 parser.skipChildren();
             }
         }
-        return new ActionLine(verb, options, shown, unsupported);
+        return new ActionLine(verb, options, shown, templates, unsupported);
+    }
+
+    private static Map<String, String> readTemplates(JsonParser parser) {
+        Map<String, String> templates = new HashMap<>();
+        for (String field = parser.nextName(); field != null; field = parser.nextName()) {
+            String template = String.valueOf(parser.nextStringValue());
+            parser.skipChildren();
+            MemoryAccount.current().charge(TEMPLATE_BYTES + field.length() + template.length());
+            templates.put(field, template);
+        }
+        return templates;
     }
 
     private CleaveException malformed(String reason) {

@@ -7,6 +7,7 @@ import io.cleave.node.coordination.ingest.Incoming;
 import io.cleave.node.storage.document.Condition;
 import io.cleave.node.storage.document.Write;
 import java.util.Locale;
+import java.util.Map;
 import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +23,7 @@ public record Item(
         Verb verb,
         String index,
         Write write,
-        boolean requireAlias,
+        Expectations expectations,
         @Nullable Update update,
         @Nullable String pipeline) {
     private static final int MAX_ID_BYTES = 512;
@@ -43,6 +44,16 @@ public record Item(
 
     public Item(Verb verb, String index, Write write, boolean requireAlias, @Nullable Update update) {
         this(verb, index, write, requireAlias, update, null);
+    }
+
+    public Item(
+            Verb verb,
+            String index,
+            Write write,
+            boolean requireAlias,
+            @Nullable Update update,
+            @Nullable String pipeline) {
+        this(verb, index, write, Expectations.of(requireAlias, false, Map.of()), update, pipeline);
     }
 
     public Item {
@@ -80,8 +91,18 @@ public record Item(
                 verb,
                 document.index(),
                 changed,
-                requireAlias,
+                expectations,
                 update == null ? null : update.withDocument(document.source()),
+                pipeline);
+    }
+
+    Item withDynamicTemplates(Map<String, String> templates) {
+        return new Item(
+                verb,
+                index,
+                write,
+                Expectations.of(expectations.alias(), expectations.dataStream(), templates),
+                update,
                 pipeline);
     }
 

@@ -7,6 +7,7 @@ import io.cleave.engine.support.json.Errors;
 import io.cleave.node.coordination.documents.Item.Verb;
 import io.cleave.node.storage.document.Condition;
 import io.cleave.node.storage.document.Write;
+import java.util.Map;
 import java.util.function.Function;
 import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +27,7 @@ public final class ItemOptions {
             Function<String, @Nullable String> options) {
         Condition condition = Preconditions.read(verb, options);
         String requireAlias = verb == Verb.DELETE ? null : options.apply("require_alias");
+        String requireStream = verb == Verb.DELETE || verb == Verb.UPDATE ? null : options.apply("require_data_stream");
         Update update = null;
         if (verb == Verb.UPDATE) {
             int retries = Math.clamp(Preconditions.number(options, "retry_on_conflict"), 0, Integer.MAX_VALUE);
@@ -39,7 +41,8 @@ public final class ItemOptions {
                 verb,
                 index,
                 write,
-                isTrue("require_alias", requireAlias),
+                Expectations.of(
+                        isTrue("require_alias", requireAlias), isTrue("require_data_stream", requireStream), Map.of()),
                 update,
                 verb == Verb.DELETE ? null : options.apply("pipeline"));
     }

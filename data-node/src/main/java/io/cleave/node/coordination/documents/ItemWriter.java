@@ -38,7 +38,7 @@ public final class ItemWriter {
     private final ItemMeters meters;
 
     /** The items that share one are resolved once. */
-    private record Name(String index, boolean requireAlias) {}
+    private record Name(String index, Expectations expectations) {}
 
     /** What the items of one part have in common. */
     private record Call(WriteOptions options, @Nullable Bindings bindings, ShownSources shown) {}
@@ -147,8 +147,8 @@ public final class ItemWriter {
             Write write = item.write();
             try {
                 Address address = resolved.computeIfAbsent(
-                                new Name(item.index(), item.requireAlias()),
-                                name -> resolve(name, creatable.contains(name.index), call.options, call.bindings))
+                                new Name(item.index(), item.expectations()),
+                                name -> resolve(item, creatable.contains(name.index), call.options, call.bindings))
                         .get();
                 if (item.update() != null && item.update().shown().enabled()) {
                     Caller.current()
@@ -185,12 +185,13 @@ public final class ItemWriter {
     }
 
     /** Keeps a failure too, so that a thousand items do not each try to create the same collection. */
-    private Supplier<Address> resolve(Name name, boolean mayCreate, WriteOptions options, @Nullable Bindings bindings) {
+    private Supplier<Address> resolve(
+            Item first, boolean mayCreate, WriteOptions options, @Nullable Bindings bindings) {
         try {
-            String index = DatedNames.resolve(name.index);
+            String index = DatedNames.resolve(first.index());
             Address address = bindings == null
-                    ? addresses.forWriting(index, name.requireAlias, mayCreate, options)
-                    : addresses.forWriting(index, name.requireAlias, mayCreate, options, bindings);
+                    ? addresses.forWriting(index, first, mayCreate, options)
+                    : addresses.forWriting(index, first, mayCreate, options, bindings);
             return () -> address;
         } catch (CleaveException failure) {
             return () -> {

@@ -29,7 +29,10 @@ final class Preconditions {
         }
         if (verb == Verb.CREATE) {
             if (external || seqNo >= 0) {
-                throw Errors.invalid("create operations take no version and no sequence number. use index instead");
+                throw Errors.invalid(
+                        external
+                                ? "create operations only support internal versioning. use index instead"
+                                : "create operations do not support compare and set. use index instead");
             }
             return Condition.ABSENT;
         }

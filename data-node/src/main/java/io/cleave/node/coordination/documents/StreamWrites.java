@@ -15,6 +15,15 @@ import tools.jackson.core.JsonToken;
 final class StreamWrites {
     private StreamWrites() {}
 
+    static boolean fits(Item item) {
+        try {
+            check(item);
+            return true;
+        } catch (CleaveException _) {
+            return false;
+        }
+    }
+
     static void check(Item item) {
         Write write = item.write();
         BytesRef source = write.source();

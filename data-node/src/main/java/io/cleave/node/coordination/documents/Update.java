@@ -42,7 +42,7 @@ public record Update(
         boolean patchIsUpsert = options.flag("doc_as_upsert", false);
         boolean detectNoop = options.flag("detect_noop", true);
         Object shown = options.take("_source");
-        options.done();
+        options.done("doc", "upsert", "script", "doc_as_upsert", "detect_noop");
         if (patch == null) {
             throw Errors.invalid("doc is missing");
         }

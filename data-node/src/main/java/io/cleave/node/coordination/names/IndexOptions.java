@@ -5,15 +5,28 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * How an index expression is read. No collection is ever closed, so {@code closed} alone expands to nothing.
+ * How an index expression is read.
  *
- * @param ignoreUnavailable whether a name that does not exist is passed over
+ * @param ignoreUnavailable whether a name that does not exist, or whose documents are closed, is passed over
  * @param allowNoIndices whether a pattern, or the whole expression, may match nothing
+ * @param expandClosed has no effect on a request for documents, whose patterns always pass over what is closed
  */
 public record IndexOptions(
-        boolean ignoreUnavailable, boolean allowNoIndices, boolean expandOpen, boolean expandHidden) {
+        boolean ignoreUnavailable,
+        boolean allowNoIndices,
+        boolean expandOpen,
+        boolean expandHidden,
+        boolean expandClosed) {
     public static final IndexOptions DEFAULT = new IndexOptions(false, true, true, false);
-    public static final IndexOptions LENIENT = new IndexOptions(true, true, true, true);
+    public static final IndexOptions LENIENT = new IndexOptions(true, true, true, true, true);
+    /** Patterns reach the closed collections too. */
+    public static final IndexOptions OPEN_AND_CLOSED = new IndexOptions(false, true, true, false, true);
+    /** Patterns reach the closed and the hidden collections too. */
+    public static final IndexOptions EVERYTHING = new IndexOptions(false, true, true, true, true);
+
+    public IndexOptions(boolean ignoreUnavailable, boolean allowNoIndices, boolean expandOpen, boolean expandHidden) {
+        this(ignoreUnavailable, allowNoIndices, expandOpen, expandHidden, false);
+    }
 
     /** With these values of {@code expand_wildcards}, if there are any. */
     public IndexOptions expanding(List<String> states) {
@@ -27,6 +40,10 @@ public record IndexOptions(
         }
         boolean all = states.contains("all");
         return new IndexOptions(
-                ignoreUnavailable, allowNoIndices, all || states.contains("open"), all || states.contains("hidden"));
+                ignoreUnavailable,
+                allowNoIndices,
+                all || states.contains("open"),
+                all || states.contains("hidden"),
+                all || states.contains("closed"));
     }
 }

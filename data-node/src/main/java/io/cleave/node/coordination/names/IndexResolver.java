@@ -12,12 +12,12 @@ import io.cleave.model.topology.Topology;
 import io.cleave.node.coordination.access.Caller;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -38,7 +38,7 @@ public final class IndexResolver {
     public List<Target> resolve(Topology topology, @Nullable String expression, IndexOptions options) {
         DocumentCollection plain = expression == null ? null : topology.named(expression);
         Caller caller = Caller.current();
-        if (plain != null && caller.may(caller.onNames(), plain.name())) {
+        if (plain != null && !plain.isClosed() && caller.may(caller.onNames(), plain.name())) {
             return List.of(Target.whole(plain));
         }
         String whole = expression == null || expression.isEmpty() ? "_all" : expression;
@@ -74,20 +74,40 @@ public final class IndexResolver {
 
     private List<Target> targets(Topology topology, String whole, IndexOptions options, Caller caller) {
         Map<String, Target> targets = new TreeMap<>();
-        for (String name : names(topology, whole, options, caller)) {
-            DocumentCollection collection = topology.named(name);
-            if (collection != null) {
-                targets.put(name, Target.whole(collection));
-            }
-            for (Alias alias : alias(topology, name)) {
-                targets.merge(alias.collection().name(), alias.target(), Target::union);
-            }
-        }
+        names(topology, whole, options, caller)
+                .forEach((name, spelledOut) -> Stream.concat(
+                                Stream.ofNullable(topology.named(name)).map(Target::whole),
+                                alias(topology, name).stream().map(Alias::target))
+                        .filter(target -> spelledOut
+                                ? isAvailable(target.collection(), options, caller)
+                                : isExpandedTo(target.collection(), options, caller))
+                        .forEach(target -> targets.merge(target.collection().name(), target, Target::union)));
         if (targets.isEmpty() && !options.allowNoIndices()) {
             throw notFound(whole);
         }
 
         return List.copyOf(targets.values());
+    }
+
+    private static boolean usesDocuments(Caller caller) {
+        return caller.onNames() == Privilege.READ || caller.onNames() == Privilege.WRITE;
+    }
+
+    private static boolean isAvailable(DocumentCollection collection, IndexOptions options, Caller caller) {
+        if (usesDocuments(caller) && !options.ignoreUnavailable()) {
+            requireOpen(collection);
+        }
+        return !usesDocuments(caller) || !collection.isClosed();
+    }
+
+    private static boolean isExpandedTo(DocumentCollection collection, IndexOptions options, Caller caller) {
+        return collection.isClosed() ? options.expandClosed() && !usesDocuments(caller) : options.expandOpen();
+    }
+
+    public static void requireOpen(DocumentCollection collection) {
+        if (collection.isClosed()) {
+            throw new CleaveException(ErrorCode.INDEX_CLOSED, "index [%s] is closed".formatted(collection.name()));
+        }
     }
 
     public List<DocumentCollection> collections(Topology topology, @Nullable String expression, IndexOptions options) {
@@ -148,20 +168,20 @@ public final class IndexResolver {
         return new CleaveException(ErrorCode.INDEX_NOT_FOUND, "no such index [%s]".formatted(name));
     }
 
-    /** The collections and aliases that exist and that the expression names. */
-    private Set<String> names(Topology topology, String expression, IndexOptions options, Caller caller) {
-        Set<String> names = new HashSet<>();
+    /** The collections and aliases that exist and that the expression names, and whether it spells each out. */
+    public Map<String, Boolean> names(Topology topology, String expression, IndexOptions options, Caller caller) {
+        Map<String, Boolean> names = new HashMap<>();
         boolean afterPattern = false;
         for (String written : expression.split(",", -1)) {
             String part = DatedNames.resolve(written);
             if (afterPattern && part.startsWith("-")) {
-                names.removeIf(name -> Glob.matches(part.substring(1), name));
+                names.keySet().removeIf(name -> Glob.matches(part.substring(1), name));
             } else if (part.equals("_all") || part.contains("*")) {
                 List<String> matches = expand(topology, part, options, caller);
                 if (matches.isEmpty() && !options.allowNoIndices()) {
                     throw notFound(part);
                 }
-                names.addAll(matches);
+                matches.forEach(match -> names.putIfAbsent(match, false));
                 afterPattern = true;
             } else if (part.startsWith("_")) {
                 throw new CleaveException(
@@ -172,7 +192,7 @@ public final class IndexResolver {
                     throw caller.identity().lacks(caller.onNames(), part);
                 }
             } else if (topology.named(part) != null || aliases(topology).containsKey(part)) {
-                names.add(part);
+                names.put(part, true);
             } else if (!options.ignoreUnavailable()) {
                 throw notFound(part);
             }
@@ -182,14 +202,16 @@ public final class IndexResolver {
 
     private List<String> expand(Topology topology, String pattern, IndexOptions options, Caller caller) {
         List<String> matches = new ArrayList<>();
-        if (!options.expandOpen()) {
+        if (!options.expandOpen() && !options.expandClosed()) {
             return matches;
         }
         boolean everything = pattern.equals("_all") || pattern.equals("*");
         boolean hiddenToo = options.expandHidden() || pattern.startsWith(".");
         for (DocumentCollection collection : topology.published()) {
             boolean hidden = CollectionSettings.HIDDEN.in(collection.definition());
-            if ((hiddenToo || !hidden) && (everything || Glob.matches(pattern, collection.name()))) {
+            if ((hiddenToo || !hidden)
+                    && isExpandedTo(collection, options, caller)
+                    && (everything || Glob.matches(pattern, collection.name()))) {
                 matches.add(collection.name());
             }
         }

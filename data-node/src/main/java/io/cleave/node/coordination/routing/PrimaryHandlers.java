@@ -7,6 +7,8 @@ import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.topology.CoreId;
 import io.cleave.node.cluster.transport.Transport;
+import io.cleave.node.coordination.status.Work;
+import io.cleave.node.coordination.status.WorkCounters;
 import io.cleave.node.shard.core.Cores;
 import io.cleave.node.shard.primary.Batch;
 import io.cleave.node.shard.primary.Primary;
@@ -29,11 +31,13 @@ final class PrimaryHandlers {
     private static final int COPIES = 3;
 
     private final Cores cores;
+    private final WorkCounters counters;
 
     private final Counter documents;
     private final Timer batches;
 
-    PrimaryHandlers(Transport transport, Cores cores, MeterRegistry meters) {
+    PrimaryHandlers(Transport transport, Cores cores, WorkCounters counters, MeterRegistry meters) {
+        this.counters = counters;
         documents = meters.counter("cleave.write.documents");
         batches = meters.timer("cleave.write");
         this.cores = cores;
@@ -64,7 +68,9 @@ final class PrimaryHandlers {
             long start = System.nanoTime();
             List<WriteResult> results =
                     cores.primary(shard.core()).write(batch, writes.visibility(), Deadline.after(writes.patience()));
-            batches.record(System.nanoTime() - start, TimeUnit.NANOSECONDS);
+            long nanos = System.nanoTime() - start;
+            batches.record(nanos, TimeUnit.NANOSECONDS);
+            counters.add(shard.core(), Work.Kind.WRITE, results.size(), nanos);
             documents.increment(results.size());
             return results;
         } catch (CleaveException failure) {
@@ -76,7 +82,10 @@ final class PrimaryHandlers {
 
     private List<GetResult> get(ShardItems<Key> shard, Duration patience) {
         try {
-            return cores.primary(shard.core()).get(shard.items(), Deadline.after(patience));
+            long start = System.nanoTime();
+            List<GetResult> results = cores.primary(shard.core()).get(shard.items(), Deadline.after(patience));
+            counters.add(shard.core(), Work.Kind.GET, results.size(), System.nanoTime() - start);
+            return results;
         } catch (CleaveException failure) {
             return Collections.nCopies(shard.items().size(), GetResult.failed(failure));
         }
@@ -84,11 +93,13 @@ final class PrimaryHandlers {
 
     private CoreId refresh(DocumentActions.Refresh refresh, CoreId core) {
         Primary primary = cores.primary(core);
+        long start = System.nanoTime();
         if (refresh.flush()) {
             primary.flush(refresh.maxSegments());
         } else {
             primary.refresh();
         }
+        counters.add(core, refresh.flush() ? Work.Kind.FLUSH : Work.Kind.REFRESH, 1, System.nanoTime() - start);
         return core;
     }
 }

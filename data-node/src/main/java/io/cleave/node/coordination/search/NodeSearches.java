@@ -26,6 +26,8 @@ import io.cleave.model.topology.Topology;
 import io.cleave.node.cluster.topology.Topologies;
 import io.cleave.node.cluster.transport.Action;
 import io.cleave.node.cluster.transport.Transport;
+import io.cleave.node.coordination.status.Work;
+import io.cleave.node.coordination.status.WorkCounters;
 import io.cleave.node.shard.serving.Readers;
 import io.cleave.node.storage.index.Mappings;
 import io.micrometer.core.instrument.Gauge;
@@ -87,6 +89,7 @@ final class NodeSearches {
             Mappings mappings,
             HeldViews holds,
             Cancellations cancellations,
+            WorkCounters counters,
             MeterRegistry meters) {
         this.topologies = topologies;
         this.readers = readers;
@@ -96,7 +99,12 @@ final class NodeSearches {
 
         Gauge.builder("cleave.search.running", running::get).register(meters);
         serve(transport, STATISTICS, _ -> TimeRanges.NONE, this::statistics);
-        serve(transport, QUERY, TimeRanges::of, this::query);
+        serve(transport, QUERY, TimeRanges::of, (ask, parts, timeLimit) -> {
+            long start = System.nanoTime();
+            Findings found = query(ask, parts, timeLimit);
+            count(counters, parts, System.nanoTime() - start);
+            return found;
+        });
         serve(transport, FETCH, _ -> TimeRanges.NONE, this::fetch);
         serve(transport, HOLD, _ -> TimeRanges.NONE, (ask, parts, _) -> hold(parts, ask.request()));
         transport.serve(RELEASE, (ids, _) ->
@@ -160,6 +168,18 @@ final class NodeSearches {
                         mapping));
                 start = end;
             }
+        }
+    }
+
+    /** Cores are searched together, so they share the time evenly. */
+    private static void count(WorkCounters counters, List<Open> parts, long nanos) {
+        for (Open open : parts) {
+            List<Part.Slot> slots = open.part.slots();
+            slots.forEach(slot -> counters.add(
+                    new CoreId(open.part.collectionId(), slot.shard()),
+                    Work.Kind.SEARCH,
+                    1,
+                    nanos / parts.size() / slots.size()));
         }
     }
 

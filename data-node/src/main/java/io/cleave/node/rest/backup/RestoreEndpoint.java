@@ -34,7 +34,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -124,7 +123,7 @@ final class RestoreEndpoint implements Endpoints {
             }
         }
         return new Restoration.Restored(
-                UUID.randomUUID().toString(), name, stream, saved.shards().size(), saved.definition(), origin);
+                DocumentCollection.newId(), name, stream, saved.shards().size(), saved.definition(), origin);
     }
 
     private static Wish read(Options body) {

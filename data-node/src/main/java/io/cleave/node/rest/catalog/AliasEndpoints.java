@@ -26,6 +26,7 @@ import io.cleave.node.rest.http.Routes;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -34,7 +35,7 @@ import org.springframework.stereotype.Component;
 /** Reads aliases, and changes any number of them at once. */
 @Component
 final class AliasEndpoints implements Endpoints {
-    private static final IndexOptions MUST_MATCH = new IndexOptions(false, false, true, false);
+    private static final IndexOptions MUST_MATCH = new IndexOptions(false, false, true, false, true);
 
     private final Topologies topologies;
     private final IndexResolver resolver;
@@ -62,7 +63,16 @@ final class AliasEndpoints implements Endpoints {
                         "GET /{index}/_alias",
                         "GET /{index}/_aliases",
                         "GET /{index}/_alias/{name}")
-                .add(Need.ADMINISTER, this::put, "PUT,POST /{index}/_alias/{name}", "PUT,POST /{index}/_aliases/{name}")
+                .add(
+                        Need.ADMINISTER,
+                        this::put,
+                        "PUT /_alias",
+                        "PUT,POST /_alias/{name}",
+                        "PUT,POST /_aliases/{name}",
+                        "PUT /{index}/_alias",
+                        "PUT /{index}/_aliases",
+                        "PUT,POST /{index}/_alias/{name}",
+                        "PUT,POST /{index}/_aliases/{name}")
                 .add(Need.ADMINISTER, this::delete, "DELETE /{index}/_alias/{name}", "DELETE /{index}/_aliases/{name}")
                 .add(Need.ADMINISTER, this::update, "POST /_aliases");
     }
@@ -70,11 +80,16 @@ final class AliasEndpoints implements Endpoints {
     private Handler.Work get(Request request) {
         String expression = request.optionalVariable("index");
         String names = request.optionalVariable("name");
-        IndexOptions options = CommonParameters.indexOptions(request, new IndexOptions(false, true, true, true));
+        IndexOptions options = CommonParameters.indexOptions(request, IndexOptions.EVERYTHING);
         CommonParameters.readLocally(request);
         return () -> {
             Patterns patterns = Patterns.of(names);
             Set<String> missing = new TreeSet<>(patterns.plainNames());
+            // A minus excludes only after a pattern. Before one, it is part of a name that no alias can have.
+            patterns.parts().stream()
+                    .takeWhile(part -> !Patterns.isPattern(part))
+                    .filter(part -> part.startsWith("-"))
+                    .forEach(missing::add);
             Map<String, Object> answer = new LinkedHashMap<>();
             for (DocumentCollection collection : resolver.collections(topologies.current(), expression, options)) {
                 Map<String, ?> aliases = DataStream.otherAliases(collection.definition());
@@ -96,8 +111,13 @@ final class AliasEndpoints implements Endpoints {
     }
 
     private Handler.Work put(Request request) {
-        AliasOptions body = AliasChanges.readOptions(Options.body("alias", request.bodyObject()));
-        return applying(request, List.of(adding(request.variable("index"), List.of(request.variable("name")), body)));
+        Options body = Options.body("alias", request.bodyObject());
+        String expression = body.string("index", Objects.toString(request.optionalVariable("index"), ""));
+        String name = body.string("alias", Objects.toString(request.optionalVariable("name"), ""));
+        if (expression.isEmpty() || name.isEmpty()) {
+            throw Errors.invalid("[index] and [alias] are required, in the path or in the body");
+        }
+        return applying(request, List.of(adding(expression, List.of(name), AliasChanges.readOptions(body))));
     }
 
     private Handler.Work delete(Request request) {

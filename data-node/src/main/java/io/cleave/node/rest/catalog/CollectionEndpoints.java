@@ -92,7 +92,7 @@ final class CollectionEndpoints implements Endpoints {
 
     private Handler.Work delete(Request request) {
         String expression = request.variable("index");
-        IndexOptions options = CommonParameters.indexOptions(request);
+        IndexOptions options = CommonParameters.indexOptions(request, IndexOptions.OPEN_AND_CLOSED);
         return Acknowledged.change(catalog, request, topology -> {
             AliasChanges changes = new AliasChanges(topology, resolver);
             deletable(topology, expression, options, resolver).forEach(changes::delete);
@@ -131,14 +131,17 @@ final class CollectionEndpoints implements Endpoints {
         String expression = request.optionalVariable("index");
         Patterns settingNames = Patterns.of(request.optionalVariable("name"));
         boolean exists = request.method() == Method.HEAD;
-        IndexOptions options = CommonParameters.indexOptions(request, new IndexOptions(false, !exists, true, false));
+        IndexOptions options = CommonParameters.indexOptions(
+                request, new IndexOptions(false, !exists, true, false, parts.equals(Set.of("settings"))));
         boolean flat = parts.contains("settings") && request.flag("flat_settings", false);
         boolean withDefaults = parts.contains("settings") && request.flag("include_defaults", false);
+        boolean human = request.flag("human", false);
         CommonParameters.readLocally(request);
         return () -> {
             Map<String, Object> answer = new LinkedHashMap<>();
             for (DocumentCollection collection : resolver.collections(topologies.current(), expression, options)) {
-                Map<String, Object> settings = IndexSettings.of(collection);
+                Map<String, Object> settings =
+                        human ? IndexSettings.forPeople(collection) : IndexSettings.of(collection);
                 settings.keySet().removeIf(name -> !settingNames.select(name));
                 Definition definition = collection.definition();
                 Map<String, Object> shown =

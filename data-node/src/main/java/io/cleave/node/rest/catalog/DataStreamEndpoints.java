@@ -91,7 +91,7 @@ final class DataStreamEndpoints implements Endpoints {
                         .toList());
         about.put("generation", stream.generation());
         about.put("status", Health.of(topology, stream.collections()).status().name());
-        Template.forStream(topology, stream.name()).ifPresent(template -> about.put("template", template.name()));
+        Template.ofStream(topology, stream.name()).ifPresent(template -> about.put("template", template.name()));
         Ageing.policy(stream.collections().getLast()).ifPresent(policy -> about.put("ilm_policy", policy));
         about.put(
                 "next_generation_managed_by",

@@ -28,14 +28,13 @@ import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.Function;
 import org.springframework.stereotype.Component;
 
 /** Changes the mapping and the settings of collections that exist. */
 @Component
 final class DefinitionEndpoints implements Endpoints {
-    private static final IndexOptions MUST_MATCH = new IndexOptions(false, false, true, false);
+    private static final IndexOptions MUST_MATCH = new IndexOptions(false, false, true, false, true);
 
     private final Topologies topologies;
     private final IndexResolver resolver;
@@ -69,8 +68,9 @@ final class DefinitionEndpoints implements Endpoints {
 
     private Handler.Work putSettings(Request request) {
         Map<String, Object> body = Json.readObject(request.requiredBody());
-        Map<String, Object> change = IndexSettings.parseChange(
-                body.size() == 1 && body.get("settings") instanceof Map<?, ?> wrapped ? Json.asObject(wrapped) : body);
+        Map<String, Object> given =
+                body.size() == 1 && body.get("settings") instanceof Map<?, ?> wrapped ? Json.asObject(wrapped) : body;
+        Map<String, Object> change = IndexSettings.parseChange(given, true);
         if (change.isEmpty()) {
             throw Errors.invalid("no settings to update");
         }
@@ -78,7 +78,7 @@ final class DefinitionEndpoints implements Endpoints {
         // The answer holds no settings, flat or nested.
         request.flag("flat_settings", false);
         return Acknowledged.change(catalog, request, redefining(request, collection -> {
-            Map<String, Object> own = new TreeMap<>(change);
+            Map<String, Object> own = IndexSettings.parseChange(given, collection.isClosed());
             if (preserve) {
                 own.keySet().removeAll(IndexSettings.of(collection).keySet());
             }
@@ -113,6 +113,11 @@ final class DefinitionEndpoints implements Endpoints {
                 : old.replicas();
         // A lower limit must not leave a mapping that no node can load.
         Mapping.of(settings, old.mapping());
+        if (collection.isClosed()) {
+            SearchOnlyAnalyzers.refuseNew(
+                    SearchOnlyAnalyzers.uses(settings, old.mapping()),
+                    () -> SearchOnlyAnalyzers.uses(old.settings(), old.mapping()));
+        }
         return old.withSettings(replicas, settings);
     }
 

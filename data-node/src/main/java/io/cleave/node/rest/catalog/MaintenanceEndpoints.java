@@ -56,8 +56,10 @@ final class MaintenanceEndpoints implements Endpoints {
 
     private Handler.Work flush(Request request) {
         // Every flush is carried out and waited for, which is the most that these can ask.
-        request.flag("force", true);
-        request.flag("wait_if_ongoing", true);
+        boolean force = request.flag("force", false);
+        if (!request.flag("wait_if_ongoing", true) && force) {
+            throw Errors.invalid("wait_if_ongoing must be true for a force flush");
+        }
         return onEach(request, Rerouting.PATIENCE, documents::flush);
     }
 

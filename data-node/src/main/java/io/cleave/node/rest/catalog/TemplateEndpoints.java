@@ -8,6 +8,7 @@ import io.cleave.model.error.ErrorCode;
 import io.cleave.model.lifecycle.Ageing;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.cluster.topology.Topologies;
+import io.cleave.node.coordination.catalog.BuiltInTemplates;
 import io.cleave.node.coordination.catalog.Catalog;
 import io.cleave.node.coordination.catalog.Names;
 import io.cleave.node.coordination.catalog.Template;
@@ -26,6 +27,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -74,7 +76,7 @@ final class TemplateEndpoints implements Endpoints {
         });
     }
 
-    private static void refuseTie(Topology topology, Template template) {
+    static void refuseTie(Topology topology, Template template) {
         for (Template other : Kind.INDEX_TEMPLATE.in(topology)) {
             if (!other.name().equals(template.name()) && other.rank() == template.rank() && other.overlaps(template)) {
                 throw Errors.illegalArgument(
@@ -89,7 +91,14 @@ final class TemplateEndpoints implements Endpoints {
         boolean flat = request.flag("flat_settings", false);
         CommonParameters.readLocally(request);
         return () -> {
-            List<Template> found = selected(kind, topologies.current(), names);
+            Topology topology = topologies.current();
+            // The built-in ones show only when they are asked for by name.
+            List<Template> found = Stream.concat(
+                            selected(kind, topology, names).stream(),
+                            Patterns.of(names).plainNames().stream()
+                                    .filter(name -> kind.named(topology, name) == null)
+                                    .flatMap(name -> Stream.ofNullable(BuiltInTemplates.named(kind, name))))
+                    .toList();
             int status = found.isEmpty() && names != null ? 404 : 200;
             if (kind == Kind.TEMPLATE) {
                 Map<String, Object> byName = new TreeMap<>();
@@ -149,7 +158,9 @@ final class TemplateEndpoints implements Endpoints {
 
     private static void refuseIfUsed(Topology topology, String component) {
         for (Template user : Kind.INDEX_TEMPLATE.in(topology)) {
-            if (user.components().contains(component)) {
+            if (user.components().contains(component)
+                    && !user.optionalComponents().contains(component)
+                    && BuiltInTemplates.named(Kind.COMPONENT_TEMPLATE, component) == null) {
                 throw Errors.illegalArgument("component template [%s] is still in use by the index template [%s]"
                         .formatted(component, user.name()));
             }

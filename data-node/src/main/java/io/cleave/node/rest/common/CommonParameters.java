@@ -27,7 +27,8 @@ public final class CommonParameters {
                         request.flag("ignore_unavailable", defaults.ignoreUnavailable()),
                         request.flag("allow_no_indices", defaults.allowNoIndices()),
                         defaults.expandOpen(),
-                        defaults.expandHidden())
+                        defaults.expandHidden(),
+                        defaults.expandClosed())
                 .expanding(request.list("expand_wildcards"));
     }
 

@@ -56,6 +56,9 @@ final class BulkEndpoint implements Endpoints {
         defaults.compute("routing", (name, _) -> request.string(name));
         defaults.compute("pipeline", (name, _) -> request.string(name));
         defaults.put("require_alias", Boolean.toString(request.flag("require_alias", false)));
+        if (request.flag("require_data_stream", false)) {
+            defaults.put("require_data_stream", "true");
+        }
         BytesRef body = request.requiredBody();
         // The answer repeats the name for each item.
         int itemBytes = ITEM_BYTES + defaults.getOrDefault("_index", "").length();
@@ -92,9 +95,10 @@ final class BulkEndpoint implements Endpoints {
         boolean errors =
                 outcomes.size() < lines.size() || outcomes.stream().anyMatch(ItemResult.Failed.class::isInstance);
         return Response.json(200, Json.write(64 + lines.size() * ANSWER_BYTES_PER_ITEM, json -> {
+            // Fluent Bit looks for the bytes "errors":false,"items":[ in an answer that is too long for it to parse.
             json.writeStartObject()
-                    .writeBooleanProperty("errors", errors)
                     .writeNumberProperty("took", TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start))
+                    .writeBooleanProperty("errors", errors)
                     .writeArrayPropertyStart("items");
             Iterator<ItemResult> written = outcomes.iterator();
             for (Parsed line : lines) {

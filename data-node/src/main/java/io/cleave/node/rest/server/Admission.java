@@ -27,6 +27,7 @@ final class Admission {
             "application/vnd.elasticsearch+x-ndjson");
 
     private final Authenticator authenticator;
+    private final Set<String> allowedOrigins;
 
     sealed interface Verdict {}
 
@@ -35,7 +36,8 @@ final class Admission {
 
     record Refused(CleaveException reason) implements Verdict {}
 
-    Admission(Authenticator authenticator) {
+    Admission(Authenticator authenticator, Set<String> allowedOrigins) {
+        this.allowedOrigins = allowedOrigins;
         this.authenticator = authenticator;
     }
 
@@ -72,12 +74,17 @@ final class Admission {
     }
 
     /** A browser sends the credentials that it remembers along with a request that any page makes. */
-    private static void requireSameOrigin(HttpHeaders headers) {
+    private void requireSameOrigin(HttpHeaders headers) {
         String site = headers.get("sec-fetch-site", "none");
         String origin = headers.get(HttpHeaderNames.ORIGIN);
+        if (origin != null && allowedOrigins.contains(origin)) {
+            return;
+        }
         if (!(site.equals("none") || site.equals("same-origin"))
                 || (origin != null && !origin.endsWith("://" + headers.get(HttpHeaderNames.HOST)))) {
-            throw new CleaveException(ErrorCode.FORBIDDEN, "requests from the pages of other sites are refused");
+            throw new CleaveException(
+                    ErrorCode.FORBIDDEN,
+                    "requests from the pages of other sites are refused, unless http.cors.allow-origin lists them");
         }
     }
 

@@ -33,6 +33,7 @@ final class HttpServer implements SmartLifecycle {
 
     private final InetSocketAddress address;
     private final NetworkThreads network;
+    private final CorsProperties cors;
     private final Admission admission;
     private final Dispatcher dispatcher;
     private final RequestMemory memory;
@@ -43,6 +44,7 @@ final class HttpServer implements SmartLifecycle {
     HttpServer(
             Gate gate,
             ServerProperties server,
+            CorsProperties cors,
             NetworkThreads network,
             List<Endpoints> endpoints,
             RequestMemory memory,
@@ -50,7 +52,8 @@ final class HttpServer implements SmartLifecycle {
         this.memory = memory;
         address = new InetSocketAddress(server.address(), server.port());
         this.network = network;
-        admission = new Admission(gate.authenticator());
+        admission = new Admission(gate.authenticator(), cors.allowOrigin());
+        this.cors = cors;
         dispatcher = new Dispatcher(endpoints, gate, meters);
         connections = new DefaultChannelGroup(network.group().next(), true);
         Gauge.builder("cleave.http.connections", connections::size).register(meters);
@@ -69,8 +72,9 @@ final class HttpServer implements SmartLifecycle {
                     .addLast(
                             new IdleStateHandler(SILENCE_SECONDS, 0, 0),
                             new HttpRequestDecoder(limits),
-                            new HttpResponseEncoder(),
-                            new HttpConnection(admission, dispatcher, memory, inFlight));
+                            new HttpResponseEncoder());
+            cors.handler().ifPresent(channel.pipeline()::addLast);
+            channel.pipeline().addLast(new HttpConnection(admission, dispatcher, memory, inFlight));
         });
     }
 

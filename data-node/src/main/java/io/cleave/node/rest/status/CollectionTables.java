@@ -9,11 +9,11 @@ import io.cleave.model.topology.Topology;
 import io.cleave.node.cluster.topology.Topologies;
 import io.cleave.node.coordination.catalog.DataStream;
 import io.cleave.node.coordination.catalog.IndexSettings;
-import io.cleave.node.coordination.catalog.NodeSurvey;
 import io.cleave.node.coordination.names.Alias;
 import io.cleave.node.coordination.names.IndexOptions;
 import io.cleave.node.coordination.names.IndexResolver;
 import io.cleave.node.coordination.names.Patterns;
+import io.cleave.node.coordination.status.NodeSurvey;
 import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
@@ -39,7 +39,7 @@ final class CollectionTables implements Endpoints {
                     "health,h",
                     "current health status",
                     row -> row.health.status().label())
-            .column("status,s", "always open", _ -> "open")
+            .column("status,s", "open or close", row -> state(row.collection))
             .column("index,i,idx", "index name", row -> row.collection.name())
             .column("uuid,id", "index uuid", row -> row.collection.id())
             .column(
@@ -52,8 +52,8 @@ final class CollectionTables implements Endpoints {
                     row -> row.collection.definition().replicas())
             .column("docs.count,dc,docsCount", "documents, nested ones included", row -> row.sum(true, Size::documents))
             .column("docs.deleted,dd,docsDeleted", "deleted documents", row -> row.sum(true, Size::deletedDocuments))
-            .column("store.size,ss,storeSize", "size of all copies", row -> new Bytes(row.sum(false, Size::bytes)))
-            .column("pri.store.size", "size of the primaries", row -> new Bytes(row.sum(true, Size::bytes)))
+            .column("store.size,ss,storeSize", "size of all copies", row -> row.bytes(false))
+            .column("pri.store.size", "size of the primaries", row -> row.bytes(true))
             .onRequest()
             .column("creation.date,cd", "in milliseconds", row -> IndexSettings.creationDate(row.collection))
             .column(
@@ -77,6 +77,11 @@ final class CollectionTables implements Endpoints {
             .column("ip", "address of the node", copy -> copy.node == null ? null : copy.node.host())
             .column("node,n", "name of the node", copy -> copy.node == null ? null : copy.node.name())
             .onRequest()
+            .column("id", "id of the node, which is its name", copy -> copy.node == null ? null : copy.node.name())
+            .column(
+                    "unassigned.reason,ur",
+                    "NODE_LEFT if a node of the shard is away",
+                    copy -> copy.node == null && copy.nodeLeft ? "NODE_LEFT" : null)
             .column("range", "the routing hashes that the shard holds", copy -> copy.shard.range())
             .column("term", "rises with each new primary", copy -> copy.shard.term());
 
@@ -108,19 +113,29 @@ final class CollectionTables implements Endpoints {
     private final NodeSurvey survey;
 
     private record Summary(DocumentCollection collection, Health health, NodeSurvey.Sizes sizes) {
-        long sum(boolean primariesOnly, ToLongFunction<Size> measure) {
-            return sizes.measure(collection, primariesOnly, measure).getSum();
+        @Nullable
+        Long sum(boolean primariesOnly, ToLongFunction<Size> measure) {
+            return collection.isClosed()
+                    ? null
+                    : sizes.measure(collection, primariesOnly, measure).getSum();
+        }
+
+        @Nullable
+        Bytes bytes(boolean primariesOnly) {
+            Long bytes = sum(primariesOnly, Size::bytes);
+            return bytes == null ? null : new Bytes(bytes);
         }
     }
 
-    private record Copy(
+    record Copy(
             String index,
             int number,
             Shard shard,
             boolean primary,
             String state,
             @Nullable Node node,
-            @Nullable Size size) {}
+            @Nullable Size size,
+            boolean nodeLeft) {}
 
     CollectionTables(Topologies topologies, IndexResolver resolver, NodeSurvey survey) {
         this.topologies = topologies;
@@ -136,8 +151,12 @@ final class CollectionTables implements Endpoints {
                 .add(Need.MONITOR, this::health, "GET /_cat/health");
     }
 
+    static String state(DocumentCollection collection) {
+        return collection.isClosed() ? "close" : "open";
+    }
+
     private Handler.Work indices(Request request) {
-        IndexOptions options = CommonParameters.indexOptions(request);
+        IndexOptions options = CommonParameters.indexOptions(request, IndexOptions.OPEN_AND_CLOSED);
         Health.Colour only = request.has("health") ? request.choice("health", Health.Colour.GREEN) : null;
         return INDICES.serve(request, () -> {
             Topology topology = topologies.current();
@@ -154,8 +173,8 @@ final class CollectionTables implements Endpoints {
     private Handler.Work shards(Request request) {
         return SHARDS.serve(request, () -> {
             Topology topology = topologies.current();
-            List<DocumentCollection> collections = resolver.collections(
-                    topology, request.optionalVariable("index"), new IndexOptions(false, true, true, true));
+            List<DocumentCollection> collections =
+                    resolver.collections(topology, request.optionalVariable("index"), IndexOptions.EVERYTHING);
             NodeSurvey.Sizes sizes = survey.sizes(collections);
             return collections.stream()
                     .flatMap(
@@ -167,10 +186,10 @@ final class CollectionTables implements Endpoints {
     }
 
     /** The primary, the replicas, and a row for each replica that has no node. */
-    private static List<Copy> copies(
-            Topology topology, DocumentCollection collection, int number, NodeSurvey.Sizes sizes) {
+    static List<Copy> copies(Topology topology, DocumentCollection collection, int number, NodeSurvey.Sizes sizes) {
         Shard shard = collection.owners().get(number);
         List<Copy> copies = new ArrayList<>();
+        boolean nodeLeft = !shard.copies().stream().allMatch(topology::isLive);
         for (String name : shard.copies()) {
             boolean primary = name.equals(shard.primary());
             boolean live = topology.isLive(name);
@@ -182,11 +201,11 @@ final class CollectionTables implements Endpoints {
                 Size size = sizes.of(collection.coreOf(shard), name);
                 copies.add(
                         primary ? 0 : copies.size(),
-                        new Copy(collection.name(), number, shard, primary, state, node, size));
+                        new Copy(collection.name(), number, shard, primary, state, node, size, nodeLeft));
             }
         }
         while (copies.size() <= collection.definition().replicas()) {
-            copies.add(new Copy(collection.name(), number, shard, false, "UNASSIGNED", null, null));
+            copies.add(new Copy(collection.name(), number, shard, false, "UNASSIGNED", null, null, nodeLeft));
         }
         return copies;
     }
@@ -212,12 +231,20 @@ final class CollectionTables implements Endpoints {
         return table.column("cluster,cl", "cluster name", _ -> NodeEndpoints.CLUSTER_NAME)
                 .column("status,st", "health status", health -> health.status().label())
                 .column("node.total,nt", "live nodes", _ -> nodes)
-                .column("node.data,nd", "live nodes that hold data", _ -> nodes)
+                .column(
+                        "node.data,nd",
+                        "live nodes that hold data",
+                        _ -> NodeEndpoints.live(topology).stream()
+                                .filter(Node::holdsData)
+                                .count())
                 .column("shards,sh", "active copies", Health::active)
                 .column("pri,p", "active primaries", Health::primaries)
                 .column("relo,r", "relocating copies", Health::relocating)
                 .column("init,i", "initializing copies", Health::initializing)
                 .column("unassign,u", "unassigned copies", Health::unassigned)
+                .column("unassign.pri,up", "shards that cannot serve", Health::unassignedPrimaries)
+                .column("pending_tasks,pt", "none: a change is committed before it is answered", _ -> 0)
+                .column("max_task_wait_time,mtwt", "of the pending tasks", _ -> "-")
                 .column(
                         "active_shards_percent,asp",
                         "active copies in percent",

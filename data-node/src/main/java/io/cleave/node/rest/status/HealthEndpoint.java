@@ -63,7 +63,7 @@ final class HealthEndpoint implements Endpoints {
 
     private Handler.Work health(Request request) {
         String expression = request.optionalVariable("index");
-        IndexOptions options = new IndexOptions(false, true, true, true).expanding(request.list("expand_wildcards"));
+        IndexOptions options = IndexOptions.EVERYTHING.expanding(request.list("expand_wildcards"));
         Level level = request.choice("level", Level.CLUSTER);
         Predicate<View> awaited = conditions(request);
         Deadline deadline = CommonParameters.changeDeadline(request);

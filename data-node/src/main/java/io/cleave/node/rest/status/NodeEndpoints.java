@@ -1,12 +1,17 @@
 package io.cleave.node.rest.status;
 
+import static io.cleave.engine.support.json.Json.object;
+
 import io.cleave.engine.schema.format.CleaveCodec;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.memory.Heap;
+import io.cleave.model.text.Glob;
 import io.cleave.model.topology.Node;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.cluster.topology.Topologies;
+import io.cleave.node.coordination.catalog.ApiVersion;
 import io.cleave.node.coordination.names.Patterns;
+import io.cleave.node.coordination.status.NodeSurvey;
 import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
@@ -20,26 +25,91 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /** What clients ask before they start: the product and its version, and the addresses of the nodes. */
 @Component
 final class NodeEndpoints implements Endpoints {
     static final String CLUSTER_NAME = "cleave";
-    /** The release of Elasticsearch whose API this is. Clients choose their behaviour by it. */
-    static final String API_VERSION = "9.0.0";
 
     private static final String UNKNOWN = "unknown";
-    private static final Set<String> SECTIONS = Set.of("_all", "http", "transport");
+    private static final Set<String> SECTIONS = Set.of("_all", "http", "transport", "os", "process", "jvm", "plugins");
 
     private final Topologies topologies;
+    private final NodeSurvey survey;
 
-    NodeEndpoints(Topologies topologies) {
+    NodeEndpoints(Topologies topologies, NodeSurvey survey) {
+        this.survey = survey;
         this.topologies = topologies;
     }
 
     static List<Node> live(Topology topology) {
         return topology.nodes().values().stream().filter(Node::live).toList();
+    }
+
+    /** The live nodes that a list of names, patterns, {@code _local}, roles such as {@code data:true}, and attributes picks. */
+    static List<Node> selected(Topologies topologies, @Nullable String expression) {
+        List<String> parts = Patterns.of(expression).parts();
+        Topology topology = topologies.current();
+        for (String part : parts) {
+            if (!part.equals("_local")
+                    && !part.contains(":")
+                    && !Patterns.isPattern(part)
+                    && !topology.nodes().containsKey(part)) {
+                throw Errors.illegalArgument("[%s] names no node, and is no supported section; those are %s"
+                        .formatted(part, new TreeSet<>(SECTIONS)));
+            }
+        }
+        return live(topology).stream()
+                .filter(node ->
+                        parts.stream().anyMatch(part -> picks(part.replace("_local", topologies.localNode()), node)))
+                .toList();
+    }
+
+    private static boolean picks(String part, Node node) {
+        String[] pair = part.split(":", 2);
+        if (pair.length == 1) {
+            return Patterns.of(part).select(node.name());
+        }
+        return Glob.matches(
+                pair[1],
+                attributes(node)
+                        .getOrDefault(pair[0], Boolean.toString(node.roleNames().contains(pair[0]))));
+    }
+
+    static Map<String, String> attributes(Node node) {
+        Map<String, String> attributes = new TreeMap<>(node.attributes());
+        attributes.put("zone", node.zone());
+        return attributes;
+    }
+
+    /** What every answer about a node starts with. The map is the caller's own. */
+    static Map<String, Object> identity(Node node) {
+        return object(
+                "name",
+                node.name(),
+                "transport_address",
+                address(node, node.transportPort()),
+                "host",
+                node.host(),
+                "ip",
+                node.host(),
+                "roles",
+                node.roleNames(),
+                "attributes",
+                attributes(node));
+    }
+
+    /** The start of an answer from several nodes. The map is the caller's own. */
+    static Map<String, Object> header(int asked, int answered) {
+        return object(
+                "_nodes",
+                object("total", asked, "successful", answered, "failed", asked - answered),
+                "cluster_name",
+                CLUSTER_NAME);
     }
 
     static String address(Node node, int port) {
@@ -59,7 +129,7 @@ final class NodeEndpoints implements Endpoints {
                 .writeStringProperty("cluster_name", CLUSTER_NAME)
                 .writeStringProperty("cluster_uuid", topologies.current().clusterId())
                 .writeObjectPropertyStart("version")
-                .writeStringProperty("number", API_VERSION)
+                .writeStringProperty("number", ApiVersion.NUMBER)
                 .writeStringProperty("cleave_version", release)
                 .writeStringProperty("build_flavor", "default")
                 .writeStringProperty("build_type", "tar")
@@ -67,8 +137,8 @@ final class NodeEndpoints implements Endpoints {
                 .writeStringProperty("build_date", UNKNOWN)
                 .writeBooleanProperty("build_snapshot", release.endsWith("-SNAPSHOT"))
                 .writeStringProperty("lucene_version", CleaveCodec.LUCENE_VERSION)
-                .writeStringProperty("minimum_wire_compatibility_version", API_VERSION)
-                .writeStringProperty("minimum_index_compatibility_version", API_VERSION)
+                .writeStringProperty("minimum_wire_compatibility_version", ApiVersion.NUMBER)
+                .writeStringProperty("minimum_index_compatibility_version", ApiVersion.NUMBER)
                 .writeEndObject()
                 // Older clients compare this text.
                 .writeStringProperty("tagline", "You Know, for Search")
@@ -82,51 +152,37 @@ final class NodeEndpoints implements Endpoints {
         boolean firstIsSections =
                 second == null && SECTIONS.containsAll(Patterns.of(first).parts());
         Patterns sections = Patterns.of(firstIsSections ? first : Objects.requireNonNullElse(second, "_all"));
-        Patterns names = Patterns.of(firstIsSections ? "_all" : first.replace("_local", topologies.localNode()));
-        Topology topology = topologies.current();
-        if (!SECTIONS.containsAll(sections.parts())
-                || !topology.nodes().keySet().containsAll(names.plainNames())) {
+        List<Node> chosen = selected(topologies, firstIsSections ? null : first);
+        if (!SECTIONS.containsAll(sections.parts())) {
             throw Errors.illegalArgument(
-                    "[%s] names neither a node nor one of the sections [http, transport]".formatted(request.path()));
+                    "of the sections %s, only %s are supported".formatted(sections.parts(), new TreeSet<>(SECTIONS)));
         }
         request.flag("flat_settings", false);
         CommonParameters.changeDeadline(request);
         return () -> {
+            Map<String, NodeSurvey.Status> statuses =
+                    Stream.of("os", "process", "jvm").anyMatch(sections::select) ? survey.nodes(List.of()) : Map.of();
             Map<String, Object> nodes = new TreeMap<>();
-            live(topology).stream()
-                    .filter(node -> names.select(node.name()))
-                    .forEach(node -> nodes.put(node.name(), describe(node, sections)));
-            Map<String, Integer> counts = Map.of("total", nodes.size(), "successful", nodes.size(), "failed", 0);
-            return Response.of(new TreeMap<>(Map.of("_nodes", counts, "cluster_name", CLUSTER_NAME, "nodes", nodes)));
+            chosen.forEach(node -> nodes.put(node.name(), describe(node, statuses.get(node.name()), sections)));
+            Map<String, Object> answer = header(nodes.size(), nodes.size());
+            answer.put("nodes", nodes);
+            return Response.of(answer);
         };
     }
 
-    private static Map<String, Object> describe(Node node, Patterns sections) {
-        Map<String, String> attributes = new TreeMap<>(node.attributes());
-        attributes.put("zone", node.zone());
+    private static Map<String, Object> describe(Node node, NodeSurvey.@Nullable Status status, Patterns sections) {
         String http = address(node, node.httpPort());
         String transport = address(node, node.transportPort());
-        Map<String, Object> about = new TreeMap<>(Map.of(
-                "name",
-                node.name(),
-                "host",
-                node.host(),
-                "ip",
-                node.host(),
-                "transport_address",
-                transport,
-                "version",
-                API_VERSION,
-                "build_flavor",
-                "default",
-                "build_type",
-                "tar",
-                "build_hash",
-                UNKNOWN,
-                "roles",
-                node.roleNames(),
-                "attributes",
-                attributes));
+        Map<String, Object> about = identity(node);
+        about.putAll(object(
+                "version", ApiVersion.NUMBER, "build_flavor", "default", "build_type", "tar", "build_hash", UNKNOWN));
+        if (sections.select("plugins")) {
+            about.putAll(object("plugins", List.of(), "modules", List.of()));
+        }
+        if (status != null) {
+            status.info()
+                    .forEach((name, section) -> about.compute(name, (_, _) -> sections.select(name) ? section : null));
+        }
         // The Java client insists on these. Elasticsearch's numbers mean nothing here.
         about.putAll(Map.of("component_versions", Map.of(), "index_version", 0, "transport_version", 0));
         if (sections.select("http")) {

@@ -1,16 +1,20 @@
 package io.cleave.node.rest.status;
 
+import static io.cleave.engine.support.json.Json.object;
+
 import io.cleave.engine.support.json.Errors;
-import io.cleave.model.control.CoreReport.Size;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Health;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.cluster.topology.Topologies;
 import io.cleave.node.coordination.catalog.ActiveCopies;
-import io.cleave.node.coordination.catalog.NodeSurvey;
 import io.cleave.node.coordination.names.IndexOptions;
 import io.cleave.node.coordination.names.IndexResolver;
 import io.cleave.node.coordination.names.Patterns;
+import io.cleave.node.coordination.status.CoreSurvey;
+import io.cleave.node.coordination.status.CoreSurvey.Copy;
+import io.cleave.node.coordination.status.Segment;
+import io.cleave.node.coordination.status.Work;
 import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
@@ -18,30 +22,30 @@ import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
-import java.util.LinkedHashMap;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
 
-/** The documents and bytes of collections, as of their cores' last checkpoints. */
+/** The sizes of collections as of their cores' last checkpoints, and the work that those cores have done. */
 @Component
 final class StatsEndpoint implements Endpoints {
-    private static final Set<String> METRICS = Set.of("_all", "docs", "store");
+    /** Listing a core's segments ends its rest, so a monitor that asks for everything does not get them. */
+    private static final String SEGMENTS = "segments";
 
     private final Topologies topologies;
     private final IndexResolver resolver;
-    private final NodeSurvey survey;
+    private final CoreSurvey survey;
 
     private enum Level {
         CLUSTER,
-        INDICES
+        INDICES,
+        SHARDS
     }
 
-    StatsEndpoint(Topologies topologies, IndexResolver resolver, NodeSurvey survey) {
+    StatsEndpoint(Topologies topologies, IndexResolver resolver, CoreSurvey survey) {
         this.topologies = topologies;
         this.resolver = resolver;
         this.survey = survey;
@@ -58,59 +62,96 @@ final class StatsEndpoint implements Endpoints {
                 "GET /{index}/_stats/{metrics}");
     }
 
-    private Handler.Work stats(Request request) {
-        Patterns metrics = Patterns.of(Objects.requireNonNullElse(request.optionalVariable("metrics"), "_all"));
-        if (!METRICS.containsAll(metrics.parts())) {
-            throw Errors.illegalArgument(
-                    "of the metrics %s, only [docs] and [store] are supported".formatted(metrics.parts()));
+    static void requireKnown(Patterns metrics, Collection<String> known) {
+        if (!known.containsAll(metrics.plainNames())) {
+            throw Errors.illegalArgument("of the metrics %s, only %s are supported".formatted(metrics.parts(), known));
         }
+    }
+
+    static void keep(Map<String, Object> sections, Patterns metrics) {
+        requireKnown(metrics, sections.keySet());
+        sections.keySet().removeIf(metric -> !metrics.select(metric));
+    }
+
+    private Handler.Work stats(Request request) {
+        Patterns metrics = Patterns.of(request.optionalVariable("metrics"));
+        var _ = sum(List.of(), metrics);
         IndexOptions options = CommonParameters.indexOptions(request);
         Level level = request.choice("level", Level.INDICES);
         return () -> {
             Topology topology = topologies.current();
             List<DocumentCollection> collections =
                     resolver.collections(topology, request.optionalVariable("index"), options);
-            NodeSurvey.Sizes sizes = survey.sizes(collections);
-            Map<String, Object> indices = new TreeMap<>();
-            for (DocumentCollection collection : collections) {
-                Map<String, Object> stats = totals(List.of(collection), sizes, metrics);
-                stats.put("uuid", collection.id());
-                stats.put("health", Health.of(topology, collection).status().label());
-                stats.put("status", "open");
-                indices.put(collection.name(), stats);
-            }
-            Map<String, Object> answer = new LinkedHashMap<>();
-            answer.put("_shards", ActiveCopies.summary(topology, collections));
-            answer.put("_all", totals(collections, sizes, metrics));
-            if (level == Level.INDICES) {
-                answer.put("indices", indices);
-            }
-            return Response.of(answer);
+            List<Copy> copies = survey.copies(
+                    topology,
+                    collections,
+                    metrics.parts().contains(SEGMENTS) ? CoreSurvey.Segments.LIST : CoreSurvey.Segments.LEAVE);
+            Map<String, List<Copy>> byName = copies.stream()
+                    .collect(Collectors.groupingBy(copy -> copy.collection().name()));
+            return Response.json(json -> {
+                json.writeStartObject()
+                        .writePOJOProperty("_shards", ActiveCopies.summary(topology, collections))
+                        .writePOJOProperty("_all", totals(copies, metrics));
+                if (level != Level.CLUSTER) {
+                    json.writeObjectPropertyStart("indices");
+                    collections.forEach(collection -> json.writePOJOProperty(
+                            collection.name(),
+                            describe(
+                                    topology,
+                                    collection,
+                                    byName.getOrDefault(collection.name(), List.of()),
+                                    metrics,
+                                    level)));
+                    json.writeEndObject();
+                }
+                json.writeEndObject();
+            });
         };
     }
 
-    private static Map<String, Object> totals(
-            List<DocumentCollection> collections, NodeSurvey.Sizes sizes, Patterns metrics) {
-        Map<String, Object> totals = new LinkedHashMap<>();
-        for (boolean primariesOnly : new boolean[] {true, false}) {
-            ToLongFunction<ToLongFunction<Size>> sum = measure -> collections.stream()
-                    .mapToLong(collection ->
-                            sizes.measure(collection, primariesOnly, measure).getSum())
-                    .sum();
-            long bytes = sum.applyAsLong(Size::bytes);
-            Map<String, Object> stats = new TreeMap<>(Map.of(
-                    "docs",
-                            Map.of(
-                                    "count",
-                                    sum.applyAsLong(Size::documents),
-                                    "deleted",
-                                    sum.applyAsLong(Size::deletedDocuments),
-                                    "total_size_in_bytes",
-                                    bytes),
-                    "store", Map.of("size_in_bytes", bytes, "reserved_in_bytes", 0)));
-            stats.keySet().removeIf(metric -> !metrics.select(metric));
-            totals.put(primariesOnly ? "primaries" : "total", stats);
+    private static Map<String, Object> describe(
+            Topology topology, DocumentCollection collection, List<Copy> copies, Patterns metrics, Level level) {
+        Map<String, Object> stats = object(
+                "uuid",
+                collection.id(),
+                "health",
+                Health.of(topology, collection).status().label(),
+                "status",
+                CollectionTables.state(collection));
+        stats.putAll(totals(copies, metrics));
+        if (level == Level.SHARDS) {
+            stats.put("shards", CoreEndpoints.byShard(copies, copy -> sum(List.of(copy), metrics)));
         }
-        return totals;
+        return stats;
+    }
+
+    private static Map<String, Object> totals(List<Copy> copies, Patterns metrics) {
+        return object(
+                "primaries",
+                sum(copies.stream().filter(Copy::primary).toList(), metrics),
+                "total",
+                sum(copies, metrics));
+    }
+
+    private static Map<String, Object> sum(List<Copy> copies, Patterns metrics) {
+        Map<String, Object> stats = copies.stream()
+                .map(copy -> copy.details().work())
+                .reduce(Work.NONE, Work::plus)
+                .shownWith(copies.stream().map(copy -> copy.details().size()).toList());
+        if (metrics.parts().contains(SEGMENTS)) {
+            List<Segment> segments = copies.stream()
+                    .flatMap(copy -> Stream.ofNullable(copy.details().segments()))
+                    .flatMap(List::stream)
+                    .toList();
+            stats.put(
+                    SEGMENTS,
+                    object(
+                            "count",
+                            segments.size(),
+                            "memory_in_bytes",
+                            segments.stream().mapToLong(Segment::memoryBytes).sum()));
+        }
+        keep(stats, metrics);
+        return stats;
     }
 }

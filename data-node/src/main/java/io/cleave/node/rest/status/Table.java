@@ -1,8 +1,10 @@
 package io.cleave.node.rest.status;
 
 import io.cleave.engine.support.json.Errors;
+import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.model.text.Glob;
 import io.cleave.model.units.ByteSize;
+import io.cleave.model.units.TimeValue;
 import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Handler;
 import io.cleave.node.rest.http.Request;
@@ -15,19 +17,27 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A {@code _cat} table: columns over rows of some type, and the parameters that every such table takes. */
 public final class Table<R> {
+    /** A cell as a string, and in the text of the answer. */
+    private static final int CELL_BYTES = 128;
+
     private final List<Column<R>> columns = new ArrayList<>();
     private boolean shownByDefault = true;
 
     /** A cell that is written in the unit that the parameter {@code bytes} names, and sorted by its size. */
     record Bytes(long count) {}
+
+    /** A cell that is written in the unit that the parameter {@code time} names, and sorted by its length. */
+    public record Millis(long count) {}
 
     private enum Format {
         TEXT,
@@ -48,7 +58,7 @@ public final class Table<R> {
     }
 
     /** The columns that follow are shown only if {@code h} asks for them. */
-    Table<R> onRequest() {
+    public Table<R> onRequest() {
         shownByDefault = false;
         return this;
     }
@@ -73,6 +83,9 @@ public final class Table<R> {
         Map<String, Column<R>> chosen = chosen(request.list("h"));
         Comparator<R> order = order(request.list("s"));
         long unit = request.has("bytes") ? ByteSize.parse("1" + request.string("bytes"), "bytes") : 0;
+        long timeUnit = request.has("time")
+                ? TimeValue.parse("1" + request.string("time"), "time").toNanos()
+                : 0;
         CommonParameters.readLocally(request);
         return () -> {
             if (help) {
@@ -81,8 +94,9 @@ public final class Table<R> {
             List<String> headings = List.copyOf(chosen.keySet());
             List<List<@Nullable String>> cells = new ArrayList<>();
             for (R row : rows.get().stream().sorted(order).toList()) {
+                MemoryAccount.current().charge((long) CELL_BYTES * headings.size());
                 List<@Nullable String> line = new ArrayList<>();
-                chosen.values().forEach(column -> line.add(text(column.cell.apply(row), unit)));
+                chosen.values().forEach(column -> line.add(text(column.cell.apply(row), unit, timeUnit)));
                 cells.add(line);
             }
             if (format == Format.JSON) {
@@ -137,16 +151,23 @@ public final class Table<R> {
         if (one instanceof Bytes first && other instanceof Bytes second) {
             return Long.compare(first.count, second.count);
         }
+        if (one instanceof Millis first && other instanceof Millis second) {
+            return Long.compare(first.count, second.count);
+        }
         if (one instanceof Number first && other instanceof Number second) {
             return Double.compare(first.doubleValue(), second.doubleValue());
         }
         return one.toString().compareTo(other.toString());
     }
 
-    private static @Nullable String text(@Nullable Object cell, long unit) {
+    private static @Nullable String text(@Nullable Object cell, long unit, long timeUnit) {
         return switch (cell) {
             case null -> null;
             case Bytes(long count) -> unit == 0 ? ByteSize.format(count) : Long.toString(count / unit);
+            case Millis(long count) ->
+                timeUnit > 0
+                        ? Long.toString(TimeUnit.MILLISECONDS.toNanos(count) / timeUnit)
+                        : count < 1000 ? count + "ms" : String.format(Locale.ROOT, "%.1fs", (double) count / 1000);
             default -> cell.toString();
         };
     }

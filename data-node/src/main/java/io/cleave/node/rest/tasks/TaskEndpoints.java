@@ -20,10 +20,12 @@ import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
+import io.cleave.node.rest.status.Table;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -105,6 +107,7 @@ final class TaskEndpoints implements Endpoints {
     public void addTo(Routes routes) {
         routes.add(Need.ANY, this::get, "GET /_tasks/{id}")
                 .add(Need.ANY, request -> list(request, false), "GET /_tasks")
+                .add(Need.ANY, this::table, "GET /_cat/tasks")
                 .add(Need.ANY, request -> list(request, true), "POST /_tasks/_cancel", "POST /_tasks/{id}/_cancel");
     }
 
@@ -148,6 +151,32 @@ final class TaskEndpoints implements Endpoints {
                         case NONE -> Map.of("tasks", all.values());
                     });
         };
+    }
+
+    private Handler.Work table(Request request) {
+        Question question =
+                new Question(null, Patterns.of(request.string("actions")).parts(), false, 0);
+        Patterns nodeNames = Patterns.of(request.string("nodes"));
+        Table<Map<?, ?>> table = new Table<Map<?, ?>>()
+                .column("action,ac", "what it does", task -> task.get("action"))
+                .column("task_id,ti", "its id", task -> task.get("node") + ":" + task.get("id"))
+                .column("type,ty", "its type", task -> task.get("type"))
+                .column("start_time,start", "in milliseconds since 1970", task -> task.get("start_time_in_millis"))
+                .column(
+                        "running_time,time",
+                        "so far",
+                        task -> new Table.Millis(TimeUnit.NANOSECONDS.toMillis(
+                                ((Number) requireNonNull(task.get("running_time_in_nanos"))).longValue())))
+                .column("node,n", "where it runs", task -> task.get("node"));
+        (request.flag("detailed", false) ? table : table.onRequest())
+                .column("description,desc", "what it works on", task -> task.get("description"));
+        return table.serve(
+                request,
+                () -> topologies.current().nodes().values().stream()
+                        .filter(node -> node.live() && nodeNames.select(node.name()))
+                        .flatMap(node -> ask(node.name(), LIST, question).values().stream())
+                        .<Map<?, ?>>map(task -> (Map<?, ?>) task)
+                        .toList());
     }
 
     private static long waitMillis(Request request) {

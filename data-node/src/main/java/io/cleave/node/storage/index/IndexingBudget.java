@@ -39,6 +39,16 @@ public final class IndexingBudget {
         this.requests = requests;
     }
 
+    /** The threads that index at this moment. */
+    public int indexing() {
+        return PROCESSORS - processors.availablePermits();
+    }
+
+    /** The threads that wait for their turn to index. */
+    public int waiting() {
+        return processors.getQueueLength();
+    }
+
     public <T> T onProcessor(IOSupplier<T> work) throws IOException {
         return inTurn(processors, work);
     }

@@ -8,6 +8,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.index.IndexReader;
+import org.apache.lucene.index.LeafReader;
 import org.apache.lucene.index.LeafReaderContext;
 
 /**
@@ -32,8 +33,7 @@ public final class OpenSegments {
         for (LeafReaderContext leaf : reader.leaves()) {
             IndexReader.CacheHelper life = leaf.reader().getCoreCacheHelper();
             if (counted.add(life.getKey())) {
-                long size = SEGMENT_BYTES
-                        + (long) FIELD_BYTES * leaf.reader().getFieldInfos().size();
+                long size = bytesOf(leaf.reader());
                 bytes.addAndGet(size);
                 life.addClosedListener(key -> {
                     counted.remove(key);
@@ -41,6 +41,10 @@ public final class OpenSegments {
                 });
             }
         }
+    }
+
+    public static long bytesOf(LeafReader segment) {
+        return SEGMENT_BYTES + (long) FIELD_BYTES * segment.getFieldInfos().size();
     }
 
     boolean areCrowded() {

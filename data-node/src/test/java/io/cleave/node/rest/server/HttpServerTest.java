@@ -35,6 +35,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
@@ -86,7 +87,13 @@ class HttpServerTest {
         ServerProperties address = new ServerProperties(InetAddress.getLoopbackAddress(), TestNode.freePort());
         node = TestNode.open(dir, "a", "secret");
         server = new HttpServer(
-                new Gate(node.properties(), node.topologies()), address, network, List.of(endpoints), memory, meters);
+                new Gate(node.properties(), node.topologies()),
+                address,
+                new CorsProperties(Set.of("https://tools.example")),
+                network,
+                List.of(endpoints),
+                memory,
+                meters);
         server.start();
         socket = new Socket(address.address(), address.port());
         socket.setSoTimeout(60_000);
@@ -182,6 +189,17 @@ class HttpServerTest {
         assertThat(exchange("GET /echo/c", "", CREDENTIALS, "Sec-Fetch-Site: cross-site").status)
                 .isEqualTo(403);
         assertThat(effects).isEmpty();
+    }
+
+    @Test
+    void aListedOriginMayCallAndReadTheAnswer() throws IOException {
+        String origin = "Origin: https://tools.example";
+        assertThat(exchange("OPTIONS /echo/a", "", origin, "Access-Control-Request-Method: POST").headers)
+                .containsEntry("access-control-allow-origin", "https://tools.example");
+        assertThat(exchange("POST /echo/b", "{}", JSON, origin).status).isEqualTo(401);
+        assertThat(exchange("POST /echo/c", "{}", JSON, CREDENTIALS, origin, "Sec-Fetch-Site: cross-site").headers)
+                .containsEntry("access-control-allow-origin", "https://tools.example");
+        assertThat(effects).containsExactly("c");
     }
 
     @Test

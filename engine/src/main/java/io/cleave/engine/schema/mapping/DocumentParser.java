@@ -210,7 +210,7 @@ public final class DocumentParser {
         }
         if (block.size() >= mapping.maxNestedDocuments() && !lenient) {
             throw refusal(
-                    "The number of nested documents has exceeded the allowed limit of [%d]: see [index.mapping.nested_objects.limit]"
+                    "The number of nested documents has exceeded the allowed limit of [%d]. This limit can be set by changing the [index.mapping.nested_objects.limit] index level setting."
                             .formatted(mapping.maxNestedDocuments()));
         }
         Level inner = new Level(object.name(), new ArrayList<>(), level);

@@ -79,4 +79,9 @@ final class DecodedValues<T extends Accountable> {
         }
         return decoded;
     }
+
+    static void forget(LeafReader segment) {
+        IndexReader.CacheKey forgotten = segment.getCoreCacheHelper().getKey();
+        KEPT.asMap().keySet().removeIf(key -> forgotten.equals(key.segment));
+    }
 }

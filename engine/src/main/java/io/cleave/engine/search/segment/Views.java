@@ -17,6 +17,11 @@ public final class Views {
     private final Map<List<DirectoryReader>, View> views = new ConcurrentHashMap<>();
     private final Set<DirectoryReader> watched = ConcurrentHashMap.newKeySet();
 
+    /** Frees the quick forms of a core's values. Searches make them again once that pays. */
+    public static void forgetDecodedValues(DirectoryReader core) {
+        core.leaves().forEach(leaf -> DecodedValues.forget(leaf.reader()));
+    }
+
     /** The caller holds a reference to each reader, and gives them up with {@link View#release}. */
     public View of(List<DirectoryReader> readers) throws IOException {
         View view = views.get(readers);

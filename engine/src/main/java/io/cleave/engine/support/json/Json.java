@@ -5,6 +5,7 @@ import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.lucene.util.BytesRef;
@@ -111,6 +112,18 @@ public final class Json {
     @SuppressWarnings("unchecked") // The keys of a JSON object are strings.
     public static Map<String, Object> asObject(Map<?, ?> parsed) {
         return (Map<String, Object>) parsed;
+    }
+
+    /** A mutable object of these names and values, which alternate. It keeps their order, and leaves out null values. */
+    public static Map<String, Object> object(@Nullable Object... namesAndValues) {
+        Map<String, Object> object = new LinkedHashMap<>();
+        for (int at = 0; at < namesAndValues.length; at += 2) {
+            Object value = namesAndValues[at + 1];
+            if (value != null) {
+                object.put(String.valueOf(namesAndValues[at]), value);
+            }
+        }
+        return object;
     }
 
     public static BytesRef write(Consumer<JsonGenerator> writer) {

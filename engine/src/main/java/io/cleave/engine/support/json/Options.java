@@ -8,6 +8,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.apache.lucene.util.automaton.LevenshteinAutomata;
+import org.apache.lucene.util.automaton.Operations;
 import org.jspecify.annotations.Nullable;
 
 /** A JSON object that is read key by key. {@link #done} refuses, by name, whatever nobody asked for. */
@@ -234,6 +236,18 @@ public final class Options {
         for (String key : keys) {
             rest.remove(key);
         }
+    }
+
+    /** As {@link #done}, and names the one of these keys that an unknown key may be a slip for. */
+    public void done(String... known) {
+        for (String key : rest.keySet()) {
+            for (String meant : known) {
+                if (Operations.run(new LevenshteinAutomata(meant, true).toAutomaton(1), key)) {
+                    throw refusal("unknown field [%s] did you mean [%s]?".formatted(key, meant));
+                }
+            }
+        }
+        done();
     }
 
     public void done() {

@@ -1,4 +1,4 @@
-package io.cleave.node.coordination.catalog;
+package io.cleave.node.coordination.status;
 
 import io.cleave.engine.support.concurrent.Futures;
 import io.cleave.engine.support.wire.Codec;
@@ -44,11 +44,16 @@ public final class NodeSurvey {
     public record Status(
             long heapUsedBytes,
             long heapMaxBytes,
-            double loadAverage,
+            Machine machine,
             long uptimeMillis,
             long diskFreeBytes,
             long diskTotalBytes,
-            List<CoreReport> cores) {}
+            List<CoreReport> cores) {
+        /** The sections of {@code _nodes} that only the node itself knows. */
+        public Map<String, Object> info() {
+            return machine.info(heapMaxBytes);
+        }
+    }
 
     NodeSurvey(Topologies topologies, Transport transport, ControlLink link, NodeFolder folder) throws IOException {
         this.topologies = topologies;
@@ -60,7 +65,7 @@ public final class NodeSurvey {
             return new Status(
                     runtime.totalMemory() - runtime.freeMemory(),
                     runtime.maxMemory(),
-                    ManagementFactory.getOperatingSystemMXBean().getSystemLoadAverage(),
+                    Machine.now(),
                     ManagementFactory.getRuntimeMXBean().getUptime(),
                     disk.getUsableSpace(),
                     disk.getTotalSpace(),
@@ -72,14 +77,18 @@ public final class NodeSurvey {
 
     /** By node name. A node that does not answer is left out. */
     public Map<String, Status> nodes(Collection<DocumentCollection> collections) {
-        List<String> ids = collections.stream().map(DocumentCollection::id).toList();
-        Map<String, CompletableFuture<Status>> asked = new TreeMap<>();
-        topologies
-                .current()
-                .nodes()
-                .keySet()
-                .forEach(node -> asked.put(node, transport.send(node, ACTION, ids, TIMEOUT)));
-        Map<String, Status> statuses = new TreeMap<>();
+        return ask(
+                topologies.current().nodes().keySet(),
+                ACTION,
+                collections.stream().map(DocumentCollection::id).toList(),
+                Duration.ZERO);
+    }
+
+    /** The same for any question, whose answer takes this much longer than usual. */
+    <Q, A> Map<String, A> ask(Collection<String> nodes, Action<Q, A> action, Q question, Duration work) {
+        Map<String, CompletableFuture<A>> asked = new TreeMap<>();
+        nodes.forEach(node -> asked.put(node, transport.send(node, action, question, TIMEOUT.plus(work))));
+        Map<String, A> statuses = new TreeMap<>();
         asked.forEach((node, answer) -> {
             try {
                 statuses.put(node, Futures.await(answer));
@@ -93,16 +102,18 @@ public final class NodeSurvey {
     }
 
     public Sizes sizes(Collection<DocumentCollection> collections) {
-        Map<CoreId, Map<String, CoreReport.Size>> byCore = new HashMap<>();
-        nodes(collections)
-                .forEach((node, status) ->
-                        status.cores.forEach(report -> byCore.computeIfAbsent(report.core(), _ -> new HashMap<>())
-                                .put(node, report.size())));
-        return new Sizes(byCore);
+        return Sizes.of(nodes(collections));
     }
 
     /** The sizes of cores at their last checkpoints, by core and node. */
     public record Sizes(Map<CoreId, Map<String, CoreReport.Size>> byCore) {
+        public static Sizes of(Map<String, Status> nodes) {
+            Map<CoreId, Map<String, CoreReport.Size>> byCore = new HashMap<>();
+            nodes.forEach((node, status) -> status.cores.forEach(report ->
+                    byCore.computeIfAbsent(report.core(), _ -> new HashMap<>()).put(node, report.size())));
+            return new Sizes(byCore);
+        }
+
         public CoreReport.@Nullable Size of(CoreId core, String node) {
             return byCore.getOrDefault(core, Map.of()).get(node);
         }
