@@ -38,6 +38,7 @@
     <!-- The test tags to skip. "./cleave test" clears it for a long run. -->
     <excludedGroups>long</excludedGroups>
     <lucene.version>10.6.1</lucene.version>
+    <antlr.version>4.13.2</antlr.version>
     <archunit.version>1.5.1</archunit.version>
     <error-prone.version>2.53.0</error-prone.version>
     <!-- Held: later releases write unrelated text into the output of the tests. -->
@@ -240,7 +241,7 @@
                     <arg>-Xlint:all,-processing,-serial,-classfile</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.cleave -XepOpt:NullAway:JSpecifyMode=true</arg>
+                    <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.cleave -XepOpt:NullAway:JSpecifyMode=true</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

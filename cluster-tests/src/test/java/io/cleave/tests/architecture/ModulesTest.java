@@ -111,7 +111,7 @@ class ModulesTest {
 
     @Test
     void theLayersOfTheEngineUseOnlyThoseBelow() {
-        assertLayers(Part.ENGINE, "support", "schema", "search");
+        assertLayers(Part.ENGINE, "support", "script", "schema", "search");
     }
 
     @Test

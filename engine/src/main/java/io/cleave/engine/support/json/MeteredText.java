@@ -1,6 +1,7 @@
 package io.cleave.engine.support.json;
 
 import io.cleave.model.error.CleaveException;
+import java.util.function.LongConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -14,11 +15,15 @@ public final class MeteredText implements CharSequence {
     private static final long READS_OF_LONG_TEXT = 100;
     private static final long LONG_TEXT_BONUS = 20_000_000;
 
+    private static final int READS_PER_REPORT = 1024;
+
     private final CharSequence text;
     private final Pattern pattern;
+    private final LongConsumer progress;
     private long readsLeft;
 
-    private MeteredText(Pattern pattern, CharSequence text) {
+    private MeteredText(Pattern pattern, CharSequence text, LongConsumer progress) {
+        this.progress = progress;
         this.text = text;
         this.pattern = pattern;
         long length = text.length() + 10L;
@@ -27,7 +32,12 @@ public final class MeteredText implements CharSequence {
 
     /** A matcher that throws {@link CleaveException} once it has backtracked too much. */
     public static Matcher matcher(Pattern pattern, CharSequence text) {
-        return pattern.matcher(new MeteredText(pattern, text));
+        return matcher(pattern, text, _ -> {});
+    }
+
+    /** The same, which now and then tells how many more characters it has read. */
+    public static Matcher matcher(Pattern pattern, CharSequence text, LongConsumer progress) {
+        return pattern.matcher(new MeteredText(pattern, text, progress));
     }
 
     @Override
@@ -36,6 +46,9 @@ public final class MeteredText implements CharSequence {
             throw Options.illegal(
                     "the regular expression [%.200s] backtracks too much on a text of %d characters: it may read each %d times, and %d times in a long text"
                             .formatted(pattern, text.length(), READS_OF_SHORT_TEXT, READS_OF_LONG_TEXT));
+        }
+        if (readsLeft % READS_PER_REPORT == 0) {
+            progress.accept(READS_PER_REPORT);
         }
         return text.charAt(index);
     }

@@ -36,6 +36,7 @@ public final class Heap {
     public static final long SEGMENTS = BYTES / 6;
 
     public static final long RECENT_TOPOLOGIES = BYTES / 64;
+    public static final long COMPILED_SCRIPTS = BYTES / 32;
     public static final long CACHED_FILTERS = BYTES / 20;
     public static final long DECODED_VALUES = BYTES / 16;
 

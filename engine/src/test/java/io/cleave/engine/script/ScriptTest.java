@@ -1,0 +1,156 @@
+package io.cleave.engine.script;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.cleave.engine.support.memory.MemoryAccount;
+import io.cleave.engine.support.memory.RequestMemory;
+import io.cleave.model.error.CleaveException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ScriptTest {
+    static final class Plain extends Execution {
+        Plain(String source, boolean repeatable) {
+            super(
+                    Script.parse(Map.of(
+                            "source",
+                            source,
+                            "params",
+                            Map.of("n", 3, "tags", List.of("b", "a"), "big", 5_000_000_000L))),
+                    repeatable);
+        }
+    }
+
+    static @Nullable Object run(String source) {
+        Plain script = new Plain(source, false);
+        return script.toJson(script.run());
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiterString = " ==> ", quoteCharacter = '`', textBlock = """
+        1 + 2 * 3 - 7 / 2 ==> 4
+        params.n / 2 + params.n / 2.0 + ' ' + params.big * 2 ==> 2.5 10000000000
+        def x = 1; x += 1.5; x++; x ==> 3
+        byte b = 127; b++; b ==> -128
+        def a = -8; [a >>> 28, a >> 1, 1L << 40, ~a, -a, 5 & 3, true ^ true] ==> [15, -4, 1099511627776, 7, 8, 1, false]
+        Math.max(1, 2) + ' ' + Math.round(2.6) + ' ' + Integer.MAX_VALUE + ' ' + -2147483648 ==> 2.0 3 2147483647 -2147483648
+        (int) 3.9 + (long) params.n + (char) 'a' ==> 103
+        def nan = 0.0 / 0; [nan < 1, nan >= 1, nan == nan, nan != nan, 1 == 1L, params.n == 3.0] ==> [false, false, false, true, true, true]
+        params.none?.a?.b() ?: 'else' ==> else
+        params.n > 2 ? 'big' : 1 ==> big
+        if (params.n > 5) { 'a' } else if (params.n > 2) 'b'; else { 'c' } ==> b
+        int sum; for (int i = 0; i < 9; i++) { if (i == 2) continue; if (i == 5) break; sum += i } sum ==> 8
+        int i; do { i++ } while (i < 3); while (i < 5) ++i; return i ==> 5
+        String all = ''; for (tag in params.tags) all += tag; for (int n : new int[] {1, 2}) { all += n } all ==> ba12
+        Map m = ['a': [1, 2], 'b': [:]]; m.a[-1] += 5; m.b.c = m['a'].0; m ==> {a=[1, 7], b={c=1}}
+        double[][] grid = new double[2][3]; grid[1][2] = 4; grid[1][2] / grid.length ==> 2.0
+        int fib(int n) { n < 2 ? n : fib(n - 1) + fib(n - 2) } fib(15) ==> 610
+        void add(List to) { to.add(1); return; } def l = []; add(l); l ==> [1]
+        int k = 2; [3, 1, 2].stream().filter(x -> x != k).map(x -> { return x * k }).sorted().collect(Collectors.toList()) ==> [2, 6]
+        def l = new ArrayList(params.tags); l.sort((a, b) -> a.compareTo(b)); l.removeIf(t -> t == 'b'); l ==> [a]
+        int twice(def x) { x * 2 } [1, 2].stream().map(this::twice).map(String::valueOf).collect(Collectors.joining('+')) ==> 2+4
+        def l = []; params.tags.forEach(l::add); l.stream().mapToInt(String::length).sum() ==> 2
+        def m = [:]; for (def t : ['a', 'a']) m.merge(t, 1, (x, y) -> x + y); for (Map.Entry e : m.entrySet()) return e.key + e.value ==> a2
+        def l = [5, 6]; l.remove(l.indexOf(5)); l ==> [6]
+        ['ab' =~ /B/i, 'ab' ==~ /a/, /,/.split('a,b')[1], 6 / 2 / 3] ==> [true, false, b, 1]
+        def m = /(?<d>\\d+)/.matcher('a12'); m.find() ? m.namedGroup('d') + m.replaceAll('<$1>') : null ==> 12a<12>
+        'a.b'.splitOnToken('.')[1].toUpperCase() + 'abc'.replaceAll(/b/, m -> m.group() + '$') ==> Bab$c
+        try { Integer.parseInt('x') } catch (ArithmeticException e) { 1 } catch (NumberFormatException e) { 2 } ==> 2
+        try { throw new IllegalStateException('no') } catch (Exception e) { return e.getMessage() } ==> no
+        ZonedDateTime.parse('2024-01-31T10:00:00Z').plusMonths(1).dayOfMonth ==> 29
+        ChronoUnit.DAYS.between(Instant.ofEpochMilli(0), java.time.Instant.parse('1970-01-03T00:00:00Z')) ==> 2
+        Instant.ofEpochSecond(0).atZone(ZoneId.of('UTC')).format(DateTimeFormatter.ofPattern('yyyy')) ==> 1970
+        String.format('%.2f', new def[] {1.5}) + new StringBuilder().append(1).append('x').length() ==> 1.502
+        [params.tags instanceof List, params.n instanceof int, null instanceof Map] // a comment ==> [true, true, false]
+        new BigDecimal('2.345').setScale(2, RoundingMode.HALF_UP) ==> 2.35
+        """)
+    void computes(String source, String expected) {
+        assertThat(String.valueOf(run(source))).isEqualTo(expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiterString = " ==> ", quoteCharacter = '`', textBlock = """
+        1 + ==> compile error: unexpected [end of script]
+        int x = 1.5 ==> Cannot cast from [double] to [int]
+        nothing + 1 ==> cannot resolve symbol [nothing], at line 1, column 1
+        def a = 1; a.b.c ==> dynamic getter [Integer, b] not found, at line 1, column 12
+        params.none.size() ==> from a null def reference
+        params.tags.add(1) ==> UnsupportedOperationException
+        int a; [1].forEach(x -> a++) ==> read-only
+        ''.getClass() ==> not found
+        def s = ''; s.class ==> not found
+        def s = ''; s.wait() ==> not found
+        System.exit(0) ==> not found
+        System.out ==> not found
+        System.getProperty('user.home') ==> not found
+        Integer.TYPE ==> not found
+        [1].stream().map(Integer::getInteger).toList() ==> not found
+        [1].parallelStream() ==> not found
+        new File('x') ==> cannot resolve the type [File]
+        java.lang.Thread.sleep(1) ==> cannot resolve symbol
+        iterate() ==> Unknown call
+        while (true) { try { while (true) {} } catch (Exception e) {} } ==> at most 1000000 times
+        int f(int n) { f(n + 1) } f(0) ==> nest at most 200
+        def s = 'x'; while (true) s += s ==> may allocate at most
+        new int[50000][50000] ==> may allocate at most
+        def l = [1]; while (true) l.addAll(l) ==> bytes
+        def l = []; l.add(l); l.hashCode() ==> holds itself
+        def l = [1]; for (int i = 0; i < 99; i++) l = [l, l]; new HashSet().add(l) ==> holds itself
+        def s = 'x'; for (int i = 0; i < 16; i++) s += s; s.replace('x', s) ==> may allocate at most
+        String.format('%999999999d', new def[] {1}) ==> at most three digits
+        BigInteger.TEN.pow(999999999) ==> at most 10000 digits
+        'aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa!' ==~ /(.*a){20}/ ==> backtracks too much
+        """)
+    void refuses(String source, String reason) {
+        assertThatThrownBy(() -> run(source))
+                .isInstanceOfSatisfying(
+                        CleaveException.class,
+                        failure -> assertThat(failure.code().status()).isEqualTo(400))
+                .hasMessageContaining(reason);
+    }
+
+    @Test
+    void refusesWhatIsTooDeepOrTooLong() {
+        for (String source :
+                List.of("(".repeat(20_000), "1" + "+1".repeat(20_000), "-".repeat(20_000) + "1", "{".repeat(20_000))) {
+            assertThatThrownBy(() -> run(source)).hasMessageContaining("nest at most 250");
+        }
+        assertThatThrownBy(() -> run(" ".repeat(70_000))).hasMessageContaining("at most 65535 characters");
+        assertThatThrownBy(() -> run("def a;" + "a+=a;".repeat(10_000))).hasMessageContaining("too large");
+    }
+
+    @Test
+    void aRepeatableScriptSeesNoClockOrChance() {
+        for (String source :
+                List.of("Math.random()", "System.currentTimeMillis()", "new Date()", "UUID.randomUUID()")) {
+            assertThat(new Plain(source, false).run()).isNotNull();
+            assertThatThrownBy(new Plain(source, true)::run).hasMessageContaining("must always give the same answer");
+        }
+    }
+
+    @Test
+    void chargesWhatItAllocates() {
+        try (MemoryAccount account = new RequestMemory(8 << 20, 1 << 20).open("user")) {
+            assertThatThrownBy(() -> account.run(() -> run("try { new long[500000] } catch (Exception e) { 0 }")))
+                    .hasMessageContaining("Data too large");
+        }
+    }
+
+    @Test
+    void rendersTemplates() {
+        Map<String, Object> params = Map.of("q", "say \"hi\"", "tags", List.of("a", "b"), "range", Map.of("to", 5));
+        assertThat(SearchTemplate.render(
+                        "{{q}}|{{#toJson}}tags{{/toJson}}|{{#join delimiter='.'}}tags{{/join delimiter='.'}}|{{^from}}0{{/from}}{{from}}|{{range.to}}{{tags.1}}|{{#tags}}<{{.}}>{{/tags}}|{{#url}}a b/{{/url}}|{{q.class}}{{q.bytes}}{{#toJson}}no.such{{/toJson}}",
+                        params))
+                .isEqualTo("say \\\"hi\\\"|[\"a\",\"b\"]|a.b|0|5b|<a><b>|a+b%2F|");
+        assertThatThrownBy(() -> SearchTemplate.render("{{#tags}}".repeat(40) + "{{/tags}}".repeat(40), params))
+                .hasMessageContaining("at most 1000000 steps");
+        assertThatThrownBy(() -> SearchTemplate.render("{{>other}}", params))
+                .hasMessageContaining("the template is invalid");
+    }
+}
