@@ -86,6 +86,10 @@ public record Script(@Nullable String source, @Nullable String id, Map<String, O
         };
     }
 
+    public Script withParams(Map<String, Object> others) {
+        return new Script(source, id, frozen(others));
+    }
+
     /** This script with its source, which {@code stored} gives for an id. */
     public Script resolved(UnaryOperator<String> stored) {
         return id == null ? this : new Script(stored.apply(id), null, params);

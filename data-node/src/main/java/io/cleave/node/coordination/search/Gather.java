@@ -1,7 +1,7 @@
 package io.cleave.node.coordination.search;
 
 import io.cleave.engine.schema.mapping.Mapping;
-import io.cleave.engine.search.aggregation.Aggregations;
+import io.cleave.engine.search.aggregation.tree.Aggregations;
 import io.cleave.engine.search.hit.Hit;
 import io.cleave.engine.search.run.Findings;
 import io.cleave.engine.search.run.PageFetch;

@@ -179,6 +179,11 @@ public abstract non-sealed class MappedField implements Property {
         return segment;
     }
 
+    /** Reads a segment's values for scripts. */
+    DocumentValues.Reader scriptValues(LeafReader segment) throws IOException {
+        return DocumentValues.stored(this, segment);
+    }
+
     /** The value that one of a document's doc values stands for. */
     public BytesRef valueOf(BytesRef term, LeafReader segment, int doc) throws IOException {
         return term;

@@ -1,7 +1,7 @@
 package io.cleave.engine.search.run;
 
 import io.cleave.engine.schema.mapping.Mapping;
-import io.cleave.engine.search.aggregation.AggregatedField;
+import io.cleave.engine.search.aggregation.tree.AggregatedField;
 import io.cleave.engine.support.wire.Codec;
 import java.util.List;
 

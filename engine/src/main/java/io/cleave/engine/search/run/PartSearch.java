@@ -1,7 +1,8 @@
 package io.cleave.engine.search.run;
+import io.cleave.engine.search.aggregation.AggregationTypes;
 
-import io.cleave.engine.search.aggregation.Aggregations;
-import io.cleave.engine.search.aggregation.Scope;
+import io.cleave.engine.search.aggregation.tree.Aggregations;
+import io.cleave.engine.search.aggregation.tree.Scope;
 import io.cleave.engine.search.hit.Collapser;
 import io.cleave.engine.search.hit.Fetcher;
 import io.cleave.engine.search.hit.Hit;
@@ -111,7 +112,7 @@ public final class PartSearch {
         long matches = request.countUpTo() < 0 || continues ? 0 : -1;
         if (request.aggregations() != null && !continues) {
             Scope scope = new Scope(searcher, context, query, context.mapping().root(), searchMemory);
-            long seen = Aggregations.parse(request.aggregations(), List.of(context.mapping()), task.now())
+            long seen = AggregationTypes.parse(request.aggregations(), List.of(context.mapping()), task.now())
                     .run(scope, aggregated);
             matches = request.postFilter() == null ? seen : matches;
         }

@@ -1,7 +1,8 @@
 package io.cleave.engine.search.run;
+import io.cleave.engine.search.aggregation.AggregationTypes;
 
 import io.cleave.engine.schema.mapping.Mapping;
-import io.cleave.engine.search.aggregation.Aggregations;
+import io.cleave.engine.search.aggregation.tree.Aggregations;
 import io.cleave.engine.search.hit.Hit;
 import io.cleave.engine.search.query.DocumentSource;
 import io.cleave.engine.search.query.Lookups;
@@ -87,6 +88,6 @@ public record PartTask(
 
     /** The later pages of a scroll have none. */
     public Aggregations aggregations(List<Mapping> covered) {
-        return Aggregations.parse(hits.isEmpty() ? request.aggregations() : null, covered, now);
+        return AggregationTypes.parse(hits.isEmpty() ? request.aggregations() : null, covered, now);
     }
 }

@@ -1,6 +1,6 @@
 package io.cleave.engine.search.run;
 
-import io.cleave.engine.search.aggregation.Aggregations;
+import io.cleave.engine.search.aggregation.tree.Aggregations;
 import io.cleave.engine.search.hit.Hit;
 import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.engine.support.wire.WireReader;

@@ -1,7 +1,7 @@
 package io.cleave.engine.search.run;
 
 import io.cleave.engine.schema.mapping.Mapping;
-import io.cleave.engine.search.aggregation.Aggregations;
+import io.cleave.engine.search.aggregation.tree.Aggregations;
 import io.cleave.engine.search.hit.HitContent;
 import io.cleave.engine.search.hit.Order;
 import io.cleave.engine.search.query.Clause;

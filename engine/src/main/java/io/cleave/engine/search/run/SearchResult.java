@@ -2,7 +2,7 @@ package io.cleave.engine.search.run;
 
 import static java.util.Objects.requireNonNull;
 
-import io.cleave.engine.search.aggregation.Rendering;
+import io.cleave.engine.search.aggregation.tree.Rendering;
 import io.cleave.engine.search.hit.Hit;
 import java.util.List;
 import java.util.concurrent.TimeUnit;

@@ -2,7 +2,7 @@ package io.cleave.engine.search.run;
 
 import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.Mapping;
-import io.cleave.engine.search.aggregation.Aggregations;
+import io.cleave.engine.search.aggregation.tree.Aggregations;
 import io.cleave.engine.search.query.Clause;
 import io.cleave.engine.search.query.QueryContext;
 import io.cleave.engine.search.query.RangeClause;

@@ -46,4 +46,13 @@ public final class Rows {
             values = searchMemory.grow(values, docs.length);
         }
     }
+
+    /** The end of the rows that have the document and the bucket of this one. */
+    public int endOfRun(int first) {
+        int end = first + 1;
+        while (end < size && docs[end] == docs[first] && buckets[end] == buckets[first]) {
+            end++;
+        }
+        return end;
+    }
 }

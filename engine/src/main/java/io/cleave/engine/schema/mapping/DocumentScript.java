@@ -1,0 +1,225 @@
+package io.cleave.engine.schema.mapping;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cleave.engine.schema.format.StoredDocument;
+import io.cleave.engine.script.Execution;
+import io.cleave.engine.script.Script;
+import io.cleave.engine.script.runtime.Operators;
+import io.cleave.engine.script.runtime.Scriptable;
+import io.cleave.engine.support.concurrent.Cancellation;
+import io.cleave.engine.support.json.Json;
+import io.cleave.engine.support.memory.MemoryAccount;
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.time.ZonedDateTime;
+import java.util.AbstractMap;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.lucene.index.LeafReader;
+import org.apache.lucene.index.StoredFields;
+import org.apache.lucene.util.BytesRef;
+import org.jspecify.annotations.Nullable;
+
+/** A script that reads one document at a time: its doc values as {@code doc}, and its source as {@code params._source}. */
+public class DocumentScript extends Execution {
+    /** Each script of a runtime field may read another one. */
+    private static final int MAX_NESTING = 5;
+
+    private static final ScopedValue<Integer> NESTING = ScopedValue.newInstance();
+
+    private final Mapping mapping;
+    private final Map<String, DocumentValues> fields = new HashMap<>();
+    private final Cancellation cancellation = Cancellation.ofRequest();
+    private final Map<String, DocumentValues> doc = new Fields();
+    private final Map<String, Object> params = new Parameters();
+    private @Nullable LeafReader segment;
+    private @Nullable StoredFields stored;
+    private @Nullable Map<String, Object> source;
+    private int current = -1;
+
+    public DocumentScript(Script script, Mapping mapping) {
+        super(script);
+        this.mapping = mapping;
+    }
+
+    /** Documents are quickest to read in order. */
+    public final void moveTo(LeafReader reader, int document) {
+        if (!reader.equals(segment) || document < current) {
+            fields.clear();
+            stored = null;
+            segment = reader;
+        }
+        source = null;
+        current = document;
+    }
+
+    @Override
+    protected final void checkpoint() {
+        if (cancellation.isCancelled()) {
+            throw new CleaveException(ErrorCode.TASK_CANCELLED, "the search was cancelled");
+        }
+    }
+
+    @Scriptable(variable = "doc")
+    final Map<String, DocumentValues> doc() {
+        return doc;
+    }
+
+    @Override
+    protected Map<String, Object> params() {
+        return params;
+    }
+
+    @Scriptable
+    final Optionally field(String name) {
+        return new Optionally(mapping.field(name) == null ? List.of() : values(name));
+    }
+
+    @Scriptable
+    final Object $(String name, Object fallback) {
+        return field(name).get(fallback);
+    }
+
+    protected final List<Object> valuesOfField(String name) {
+        return values(name);
+    }
+
+    private DocumentValues values(String name) {
+        DocumentValues values = fields.get(name);
+        if (values == null) {
+            MappedField field = mapping.field(name);
+            if (field == null && !name.equals("_id")) {
+                throw new IllegalArgumentException("No field found for [%s] in mapping".formatted(name));
+            }
+            values = field == null
+                    ? new DocumentValues(name, this, (_, into) -> into.add(stored().id()))
+                    : DocumentValues.of(field, requireNonNull(segment), this);
+            fields.put(name, values);
+        }
+        return values.at(current);
+    }
+
+    /** Runs the script of a runtime field. */
+    static <T> T nested(Supplier<T> work) {
+        int depth = NESTING.orElse(0);
+        if (depth == MAX_NESTING) {
+            throw refusal("runtime fields refer to each other in a cycle, or more than %d deep".formatted(MAX_NESTING));
+        }
+        return ScopedValue.where(NESTING, depth + 1).call(work::get);
+    }
+
+    private StoredDocument stored() {
+        try {
+            stored = stored == null ? requireNonNull(segment).storedFields() : stored;
+            return StoredDocument.read(stored, current);
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    /** Null if the mapping keeps the source from being shown, or the document is a nested one. */
+    final @Nullable Map<String, Object> source() {
+        if (source == null && mapping.showsSource()) {
+            BytesRef text = stored().source();
+            allocate(8L * text.length);
+            source = text.length == 0 ? null : MemoryAccount.temporarily(() -> Json.readObject(text));
+        }
+        return source;
+    }
+
+    /** The values that a result holds: those of a collection or an array, or itself, without nulls. */
+    protected final List<Object> valuesOf(@Nullable Object result) {
+        if (result instanceof Collection<?>
+                || (result != null && result.getClass().isArray())) {
+            allocate(weigh(result));
+            return (result instanceof Collection<?> all ? all : Operators.elements(result))
+                    .stream()
+                            .filter(Objects::nonNull)
+                            .<Object>map(Function.identity())
+                            .toList();
+        }
+        return result == null ? List.of() : List.of(result);
+    }
+
+    /** The key of a script's value, as a field with that format would have it. */
+    public final Object keyOf(Object value, ValueFormat format) {
+        if (format.kind() == ValueFormat.Kind.BYTES) {
+            return format.parse(value instanceof String ? value : requireNonNull(toJson(value)));
+        }
+        Number number = switch (value) {
+            case Number given -> given;
+            case Boolean truth -> truth ? 1 : 0;
+            case ZonedDateTime time -> time.toInstant().toEpochMilli();
+            case Instant time -> time.toEpochMilli();
+            case String text -> (Number) format.parse(text);
+            default -> throw unexpected("a number", value);
+        };
+        return format.kind() == ValueFormat.Kind.WHOLE ? (Object) number.longValue() : (Object) number.doubleValue();
+    }
+
+    /** What {@code field('name')} is: values with a fallback for those that are missing. */
+    record Optionally(List<Object> values) {
+        @Scriptable
+        Object get(Object fallback) {
+            return get(0, fallback);
+        }
+
+        @Scriptable
+        Object get(int index, Object fallback) {
+            return index < size() ? values.get(index) : fallback;
+        }
+
+        @Scriptable
+        int size() {
+            return values.size();
+        }
+
+        @Scriptable
+        boolean isEmpty() {
+            return values.isEmpty();
+        }
+    }
+
+    private final class Fields extends AbstractMap<String, DocumentValues> {
+        @Override
+        public DocumentValues get(Object name) {
+            return DocumentScript.this.values(name.toString());
+        }
+
+        @Override
+        public boolean containsKey(Object name) {
+            return mapping.field(name.toString()) != null;
+        }
+
+        @Override
+        public Set<Entry<String, DocumentValues>> entrySet() {
+            throw new UnsupportedOperationException("the fields of [doc] cannot be listed");
+        }
+    }
+
+    private final class Parameters extends AbstractMap<String, Object> {
+        @Override
+        public @Nullable Object get(Object name) {
+            return "_source".equals(name)
+                    ? source()
+                    : ("doc".equals(name) || "_fields".equals(name))
+                            ? doc
+                            : DocumentScript.super.params().get(name);
+        }
+
+        @Override
+        public Set<Entry<String, Object>> entrySet() {
+            return DocumentScript.super.params().entrySet();
+        }
+    }
+}

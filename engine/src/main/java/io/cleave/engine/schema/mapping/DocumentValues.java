@@ -1,0 +1,166 @@
+package io.cleave.engine.schema.mapping;
+
+import io.cleave.engine.schema.geo.GeoPoint;
+import io.cleave.engine.script.runtime.Meter;
+import io.cleave.engine.script.runtime.Scriptable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.AbstractList;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.RandomAccess;
+import java.util.function.LongFunction;
+import org.apache.lucene.index.DocValues;
+import org.apache.lucene.index.LeafReader;
+import org.apache.lucene.index.SortedNumericDocValues;
+import org.apache.lucene.index.SortedSetDocValues;
+import org.apache.lucene.util.BytesRef;
+
+/** What {@code doc['field']} is to a script: the values of the current document, in ascending order. */
+final class DocumentValues extends AbstractList<Object> implements RandomAccess {
+    /** Adds the values of one document. */
+    @FunctionalInterface
+    interface Reader {
+        void read(int doc, List<Object> into) throws IOException;
+    }
+
+    private final String name;
+    private final Meter meter;
+    private final Reader reader;
+    private final List<Object> values = new ArrayList<>();
+    private int current = -1;
+
+    DocumentValues(String name, Meter meter, Reader reader) {
+        this.name = name;
+        this.meter = meter;
+        this.reader = reader;
+    }
+
+    static DocumentValues of(MappedField field, LeafReader segment, Meter meter) {
+        try {
+            return new DocumentValues(field.name(), meter, field.scriptValues(segment));
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    /** Reads a field's doc values. */
+    static Reader stored(MappedField field, LeafReader segment) throws IOException {
+        if (field.can(Ability.LOCATE)) {
+            return numbers(
+                    DocValues.getSortedNumeric(segment, field.name()),
+                    stored -> new ScriptPoint(GeoPoint.decode(stored)));
+        }
+        ValueFormat format = field.require(Ability.AGGREGATE).format(null, ZoneOffset.UTC, 0);
+        if (format.kind() != ValueFormat.Kind.BYTES) {
+            return numbers(
+                    DocValues.getSortedNumeric(field.valuesIn(segment), field.name()),
+                    stored -> shown(field, format, format.decode(stored)));
+        }
+        SortedSetDocValues terms = DocValues.getSortedSet(field.valuesIn(segment), field.name());
+        String[] known = new String[terms.getValueCount() <= 256 ? (int) terms.getValueCount() : 0];
+        return (doc, into) -> {
+            for (int left = terms.advanceExact(doc) ? terms.docValueCount() : 0; left > 0; left--) {
+                long ordinal = terms.nextOrd();
+                String text = known.length > 0 ? known[(int) ordinal] : null;
+                if (text == null) {
+                    BytesRef term = terms.lookupOrd(ordinal);
+                    BytesRef value = field.valueOf(term, segment, doc);
+                    text = format.show(value).toString();
+                    if (known.length > 0 && value.length <= 64 && value.equals(term)) {
+                        known[(int) ordinal] = text;
+                    }
+                }
+                into.add(text);
+            }
+        };
+    }
+
+    /** A key as a script sees it. */
+    static Object shown(MappedField field, ValueFormat format, Object key) {
+        return switch (key) {
+            case Long millis when field.isDate() -> Instant.ofEpochMilli(millis).atZone(ZoneOffset.UTC);
+            case Long truth when format.equals(ValueFormat.BOOLEAN) -> truth != 0;
+            case BytesRef term -> format.show(term);
+            default -> key;
+        };
+    }
+
+    private static Reader numbers(SortedNumericDocValues numbers, LongFunction<Object> decoder) {
+        return (doc, into) -> {
+            for (int left = numbers.advanceExact(doc) ? numbers.docValueCount() : 0; left > 0; left--) {
+                into.add(decoder.apply(numbers.nextValue()));
+            }
+        };
+    }
+
+    DocumentValues at(int doc) {
+        if (doc != current) {
+            values.clear();
+            try {
+                reader.read(doc, values);
+            } catch (IOException failure) {
+                throw new UncheckedIOException(failure);
+            }
+            current = doc;
+            meter.allocate(values.size() > 1 ? meter.weigh(values) : 0);
+        }
+        return this;
+    }
+
+    @Override
+    public Object get(int index) {
+        if (values.isEmpty()) {
+            throw new IllegalStateException(
+                    "A document doesn't have a value for the field [%s]! Use doc[<field>].size()==0 to check if a document is missing a field!"
+                            .formatted(name));
+        }
+        return values.get(index);
+    }
+
+    @Override
+    public int size() {
+        return values.size();
+    }
+
+    @Scriptable
+    Object getValue() {
+        return get(0);
+    }
+
+    @Scriptable
+    double getLat() {
+        return point().getLat();
+    }
+
+    @Scriptable
+    double getLon() {
+        return point().getLon();
+    }
+
+    @Scriptable
+    double arcDistance(double lat, double lon) {
+        return point().point().metersTo(lat, lon);
+    }
+
+    @Scriptable
+    double planeDistance(double lat, double lon) {
+        return point().point().planeMetersTo(lat, lon);
+    }
+
+    @Scriptable
+    double arcDistanceWithDefault(double lat, double lon, double fallback) {
+        return isEmpty() ? fallback : arcDistance(lat, lon);
+    }
+
+    @Scriptable
+    double planeDistanceWithDefault(double lat, double lon, double fallback) {
+        return isEmpty() ? fallback : planeDistance(lat, lon);
+    }
+
+    private ScriptPoint point() {
+        return (ScriptPoint) getValue();
+    }
+}

@@ -1,0 +1,134 @@
+package io.cleave.engine.search.aggregation.composite;
+import io.cleave.engine.search.aggregation.values.ComputedSeries;
+import io.cleave.engine.search.aggregation.tree.Scope;
+import io.cleave.engine.search.aggregation.values.Series;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cleave.engine.search.segment.Column;
+import io.cleave.engine.search.segment.Rows;
+import java.io.IOException;
+import java.util.function.Consumer;
+import org.apache.lucene.index.LeafReaderContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One source of a composite aggregation, on one view. A <em>mark</em> is two longs that sort as a key does: where it
+ * stands among the missing ones, and then its ordinal, doc value or cell.
+ */
+final class CompositeMarks {
+    static final int WIDTH = 2;
+
+    private static final long BEFORE_ALL = -1;
+    private static final long PRESENT = 0;
+    private static final long AFTER_ALL = 1;
+
+    private final CompositeSource source;
+    /** Of its mark within a whole key. */
+    private final int offset;
+    /** All ones in a descending source, whose values are inverted. */
+    private final long direction;
+
+    private final Series column;
+    private final Consumer<Rows> rounder;
+    private final Rows read;
+    private Column.@Nullable Cursor cursor;
+    private int first;
+    private int end;
+
+    CompositeMarks(CompositeSource source, Scope scope, int offset) throws IOException {
+        this.source = source;
+        this.offset = offset;
+        direction = source.descending() ? -1 : 0;
+        Series series = source.values().open(scope);
+        column = series instanceof ComputedSeries computed ? computed.ordered() : series;
+        rounder = source.grid() == null ? _ -> {} : source.grid().newRounder(source.values());
+        read = scope.newRows();
+    }
+
+    void open(LeafReaderContext leaf) throws IOException {
+        cursor = column.open(leaf);
+    }
+
+    /** Reads the values of a batch, in which each row has its own number for a bucket. */
+    void read(Rows numbered) throws IOException {
+        requireNonNull(cursor).read(numbered, read);
+        rounder.accept(read);
+        end = 0;
+    }
+
+    /** Must be called for each row in turn. */
+    void moveTo(int row) {
+        first = end;
+        while (end < read.size && read.buckets[end] == row) {
+            end++;
+        }
+    }
+
+    /** The values of the row. The lack of any counts as one, if it has a bucket. */
+    int count() {
+        return first == end && source.keepsMissing() ? 1 : end - first;
+    }
+
+    /** Writes the mark of one of the row's values, unless that repeats the one before. */
+    boolean mark(int value, long[] key) {
+        if (first == end) {
+            markMissing(key);
+            return true;
+        }
+        key[offset] = PRESENT;
+        key[offset + 1] = read.values[first + value] ^ direction;
+        return value == 0 || read.values[first + value] != read.values[first + value - 1];
+    }
+
+    private void markMissing(long[] key) {
+        key[offset] = source.missingFirst() ? BEFORE_ALL : AFTER_ALL;
+        key[offset + 1] = 0;
+    }
+
+    /** Writes the first mark that does not come before a key, and says whether it is that key's own. */
+    boolean markAtLeast(@Nullable Object wanted, long[] key) throws IOException {
+        if (wanted == null) {
+            markMissing(key);
+            return true;
+        }
+        long least = Long.MIN_VALUE;
+        long greatest = Long.MAX_VALUE;
+        if (column.ordinalCount() >= 0) {
+            least = 0;
+            greatest = column.ordinalCount() - 1;
+        } else if (source.grid() == null) {
+            least = source.values().format().encode(Double.NEGATIVE_INFINITY);
+            greatest = source.values().format().encode(Double.POSITIVE_INFINITY);
+        }
+        long low = source.descending() ? ~greatest : least;
+        long high = source.descending() ? ~least : greatest;
+        if (low > high || source.compare(keyOf(high), wanted) < 0) {
+            key[offset] = AFTER_ALL;
+            key[offset + 1] = 0;
+            return false;
+        }
+        while (low < high) {
+            long middle = low + ((high - low) >>> 1);
+            if (source.compare(keyOf(middle), wanted) < 0) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        key[offset] = PRESENT;
+        key[offset + 1] = low;
+        return source.compare(keyOf(low), wanted) == 0;
+    }
+
+    @Nullable
+    Object keyOf(long[] key) throws IOException {
+        return key[offset] == PRESENT ? keyOf(key[offset + 1]) : null;
+    }
+
+    private Object keyOf(long mark) throws IOException {
+        return source.grid() == null
+                ? column.key(mark ^ direction)
+                : source.grid().start(mark ^ direction);
+    }
+}

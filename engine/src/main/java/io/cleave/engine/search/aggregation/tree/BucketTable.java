@@ -1,0 +1,152 @@
+package io.cleave.engine.search.aggregation.tree;
+
+import io.cleave.engine.search.segment.Column;
+import io.cleave.engine.search.segment.Rows;
+import io.cleave.engine.search.segment.SearchMemory;
+import io.cleave.engine.support.wire.WireWriter;
+import java.io.IOException;
+import java.util.stream.IntStream;
+
+/** Numbers the buckets of an aggregator: one for each key within each bucket of its parent. It counts their documents. */
+final class BucketTable {
+    /** The number of no bucket, for which aggregators write an empty state. */
+    static final int EMPTY = Integer.MAX_VALUE;
+
+    private static final int SMALL_KEYS = 4096;
+
+    private final SearchMemory searchMemory;
+    /** Open addressing. This and the three lists below hold bucket numbers plus one, so that 0 is none. */
+    private int[] slots = new int[64];
+
+    /** A short cut for the small keys, such as ordinals, of parent 0. */
+    private int[] ofSmallKey = new int[0];
+
+    private int[] newestOfParent = new int[1];
+    private int[] previousSibling = new int[0];
+    private int[] parents = new int[0];
+    private long[] keys = new long[0];
+    private long[] counts = new long[0];
+    private int size;
+
+    BucketTable(SearchMemory searchMemory) {
+        this.searchMemory = searchMemory;
+    }
+
+    /** Reads keys into the rows, counts them in their buckets, and passes them on. */
+    Aggregation.Sink counting(Column.Cursor keys, Rows rows, Aggregation.Sink next) {
+        return matches -> {
+            keys.read(matches, rows);
+            assign(rows);
+            next.accept(rows);
+        };
+    }
+
+    /** Moves each row, whose value is a key, to that key's bucket. A document counts once, however many values it has. */
+    private void assign(Rows rows) {
+        int kept = 0;
+        for (int row = 0; row < rows.size; row++) {
+            int bucket = bucket(rows.buckets[row], rows.values[row]);
+            if (rows.distinct
+                    || kept == 0
+                    || rows.docs[kept - 1] != rows.docs[row]
+                    || rows.buckets[kept - 1] != bucket) {
+                counts[bucket]++;
+                rows.docs[kept] = rows.docs[row];
+                rows.buckets[kept++] = bucket;
+            }
+        }
+        rows.size = kept;
+    }
+
+    /** Counts documents in a bucket of parent 0. */
+    void add(long key, long documents) {
+        int bucket = bucket(0, key);
+        counts[bucket] += documents;
+    }
+
+    /** The bucket of a key, or {@link #EMPTY}. */
+    int find(int parent, long key) {
+        int found = slots[slot(parent, key)];
+        return found > 0 ? found - 1 : EMPTY;
+    }
+
+    /** The bucket of a key, which is made if there is none. */
+    int bucket(int parent, long key) {
+        if (parent == 0 && key >= 0 && key < ofSmallKey.length && ofSmallKey[(int) key] > 0) {
+            return ofSmallKey[(int) key] - 1;
+        }
+        int slot = slot(parent, key);
+        return slots[slot] > 0 ? slots[slot] - 1 : insert(slot, parent, key);
+    }
+
+    private int slot(int parent, long key) {
+        int mask = slots.length - 1;
+        int slot = (int)
+                (((key + parent * 0x632BE59BD9B4E019L) * 0x9E3779B97F4A7C15L) >>> Long.numberOfLeadingZeros(mask));
+        for (int found; (found = slots[slot] - 1) >= 0 && (keys[found] != key || parents[found] != parent); ) {
+            slot = (slot + 1) & mask;
+        }
+        return slot;
+    }
+
+    private int insert(int slot, int parent, long key) {
+        int bucket = size++;
+        keys = searchMemory.grow(keys, size);
+        counts = searchMemory.grow(counts, size);
+        parents = searchMemory.grow(parents, size);
+        previousSibling = searchMemory.grow(previousSibling, size);
+        newestOfParent = searchMemory.grow(newestOfParent, parent + 1);
+        keys[bucket] = key;
+        parents[bucket] = parent;
+        previousSibling[bucket] = newestOfParent[parent];
+        newestOfParent[parent] = size;
+        slots[slot] = size;
+        if (parent == 0 && key >= 0 && key < SMALL_KEYS) {
+            ofSmallKey = searchMemory.grow(ofSmallKey, (int) key + 1);
+            ofSmallKey[(int) key] = size;
+        }
+        // A small table stays sparse, since each collision is a mispredicted branch.
+        if (size > slots.length / (size < 4096 ? 8 : 2)) {
+            searchMemory.charge((long) slots.length * Integer.BYTES);
+            slots = new int[slots.length * 2];
+            for (int moved = 0; moved < size; moved++) {
+                slots[slot(parents[moved], keys[moved])] = moved + 1;
+            }
+        }
+        return bucket;
+    }
+
+    /** The buckets within one of the parent's. */
+    int[] within(int parent) {
+        IntStream.Builder buckets = IntStream.builder();
+        for (int next = parent < newestOfParent.length ? newestOfParent[parent] : 0;
+                next > 0;
+                next = previousSibling[next - 1]) {
+            buckets.add(next - 1);
+        }
+        return buckets.build().toArray();
+    }
+
+    int size() {
+        return size;
+    }
+
+    int parent(int bucket) {
+        return parents[bucket];
+    }
+
+    long key(int bucket) {
+        return keys[bucket];
+    }
+
+    long count(int bucket) {
+        return bucket == EMPTY ? 0 : counts[bucket];
+    }
+
+    /** The count of a key, which need not have a bucket, and then the state of the bucket's aggregations. */
+    void write(int parent, long key, Aggregation.Aggregator children, WireWriter out) throws IOException {
+        int bucket = find(parent, key);
+
+        children.write(bucket, out.writeNumber(count(bucket)));
+    }
+}

@@ -1,0 +1,46 @@
+package io.cleave.engine.search.aggregation.tree;
+
+import io.cleave.engine.schema.mapping.MappedField;
+import io.cleave.engine.schema.mapping.Mapping;
+import io.cleave.engine.support.json.Options;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An aggregation as the request has it.
+ *
+ * @param fields of the collections that it covers: one where it collects, and all where it merges
+ */
+record Spec(
+        String name,
+        String type,
+        @Nullable String parentType,
+        Options options,
+        Aggregations children,
+        Fields fields,
+        long now) {
+    /** A part of this aggregation that reads values of its own. */
+    Spec part(String partType, Options part) {
+        return new Spec(name, partType, parentType, part, children, fields, now);
+    }
+
+    List<Mapping> mappings() {
+        return fields.mappings();
+    }
+
+    @Nullable
+    MappedField field(String name) {
+        MappedField found = fields.named(name);
+        if (found == null && Mapping.isMetadata(name)) {
+            throw Options.illegal("aggregating on the metadata field [%s] is not supported".formatted(name));
+        }
+        return found;
+    }
+
+    Spec withoutChildren() {
+        if (!children.isEmpty() || children.hasPipelines()) {
+            throw options.refusal("cannot accept sub-aggregations");
+        }
+        return this;
+    }
+}

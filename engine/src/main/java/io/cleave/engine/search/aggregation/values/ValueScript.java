@@ -1,0 +1,55 @@
+package io.cleave.engine.search.aggregation.values;
+import io.cleave.engine.search.aggregation.tree.Scope;
+
+import io.cleave.engine.schema.mapping.ValueFormat;
+import io.cleave.engine.script.Script;
+import io.cleave.engine.script.runtime.Scriptable;
+import java.io.IOException;
+import java.time.ZonedDateTime;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The script of an aggregation's values. With a field, it changes each of that field's, which it sees as {@code _value}. */
+final class ValueScript extends ScoredScript {
+    private @Nullable Object value;
+
+    private ValueScript(Script script, Scope scope) throws IOException {
+        super(script, scope);
+    }
+
+    @Scriptable(variable = "_value")
+    @Nullable
+    Object value() {
+        return value;
+    }
+
+    static ComputedSeries series(Script script, Values values, Scope scope) throws IOException {
+        ValueScript execution = new ValueScript(script, scope);
+        return new ComputedSeries(scope, values.format(), leaf -> doc -> {
+            execution.moveTo(leaf, doc);
+            return execution.keys(values);
+        });
+    }
+
+    private List<?> keys(Values values) {
+        List<Object> keys = new ArrayList<>(1);
+        if (values.field() == null) {
+            addKeys(keys, values.format());
+        } else {
+            for (Object stored : valuesOfField(values.field().name())) {
+                value = stored instanceof ZonedDateTime time
+                        ? (Object) time.toInstant().toEpochMilli()
+                        : stored;
+                addKeys(keys, values.format());
+            }
+        }
+        return keys.isEmpty() && values.missing() != null ? List.of(values.missing()) : keys;
+    }
+
+    private void addKeys(List<Object> keys, ValueFormat format) {
+        for (Object result : valuesOf(run())) {
+            keys.add(keyOf(result, format));
+        }
+    }
+}

@@ -1,0 +1,132 @@
+package io.cleave.engine.search.aggregation.values;
+import io.cleave.engine.search.aggregation.tree.Spec;
+import io.cleave.engine.search.aggregation.tree.Scope;
+
+import io.cleave.engine.schema.geo.GeoPoint;
+import io.cleave.engine.schema.mapping.Ability;
+import io.cleave.engine.schema.mapping.MappedField;
+import io.cleave.engine.schema.mapping.ValueFormat;
+import io.cleave.engine.script.Script;
+import io.cleave.engine.search.segment.Column;
+import io.cleave.engine.search.segment.TermHashes;
+import io.cleave.engine.support.json.Options;
+import io.cleave.engine.support.time.DateFormat;
+import io.cleave.engine.support.time.DateMath;
+import java.io.IOException;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import org.apache.lucene.document.LatLonDocValuesField;
+import org.apache.lucene.index.LeafReaderContext;
+import org.apache.lucene.util.BytesRef;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The values that an aggregation reads.
+ *
+ * @param field null if it is not mapped
+ * @param missing the key that stands in for a document without a value
+ */
+record Values(
+        @Nullable MappedField field,
+        ValueFormat format,
+        @Nullable Object missing,
+        ZoneId zone,
+        @Nullable Script script) {
+    /** The values of {@code _index}: no document has one, and this stands for what each is given instead. */
+    private static final Object COLLECTION_NAME = new Object();
+
+    /** The {@code unmappedType} is what a field is taken for if neither the mapping nor {@code value_type} tells. */
+    static Values parse(Spec spec, String unmappedType) {
+        Options options = spec.options();
+        Script script =
+                options.has("script") ? Script.parse(options.required("script")).checkedFor(ValueScript.class) : null;
+        String name = script == null ? options.requiredString("field") : options.string("field");
+        if ("_index".equals(name) && script == null) {
+            return new Values(null, ValueFormat.TEXT, COLLECTION_NAME, ZoneOffset.UTC, null);
+        }
+        MappedField field = name == null ? null : spec.field(name);
+        String pattern = options.string("format");
+        ZoneId zone = DateMath.zone(options);
+        Object missing = options.scalar("missing");
+        String type = options.string("value_type", unmappedType);
+        ValueFormat format = field != null
+                ? fractional(
+                        field.require(Ability.AGGREGATE).format(pattern, zone, spec.now()),
+                        script != null && !field.isDate(),
+                        pattern)
+                : switch (type) {
+                    case "string" -> ValueFormat.TEXT;
+                    case "long", "integer", "short", "byte" -> ValueFormat.WHOLE.withPattern(pattern);
+                    case "double", "float", "number", "numeric" -> ValueFormat.DECIMAL.withPattern(pattern);
+                    case "date" ->
+                        ValueFormat.dates(new DateMath(
+                                pattern == null ? DateFormat.DEFAULT : DateFormat.of(pattern), zone, spec.now()));
+                    case "boolean" -> ValueFormat.BOOLEAN;
+                    case "ip" -> ValueFormat.IP;
+                    default -> throw options.refusal("does not know the value_type [%s]".formatted(type));
+                };
+        return new Values(
+                field,
+                format,
+                missing == null ? null : format.parse(missing),
+                zone,
+                name != null && field == null ? null : script);
+    }
+
+    /** A script may make fractions of whole numbers. */
+    private static ValueFormat fractional(ValueFormat format, boolean scripted, @Nullable String pattern) {
+        return scripted && format.kind() != ValueFormat.Kind.BYTES ? ValueFormat.DECIMAL.withPattern(pattern) : format;
+    }
+
+    /** The points of a field, as {@link GeoPoint#decode} reads them. */
+    static Values ofPoints(Spec spec) {
+        MappedField field = spec.field(spec.options().requiredString("field"));
+        Object missing = spec.options().take("missing");
+        GeoPoint point = missing == null ? null : GeoPoint.parse(missing).checked();
+        return new Values(
+                field == null ? null : field.require(Ability.LOCATE),
+                ValueFormat.WHOLE,
+                point == null ? null : new LatLonDocValuesField("", point.lat(), point.lon()).numericValue(),
+                ZoneOffset.UTC,
+                null);
+    }
+
+    /** Whether no segment has the ordinals of its terms. */
+    boolean isComputed() {
+        return script != null;
+    }
+
+    Values numeric(Spec spec) {
+        if (format.kind() == ValueFormat.Kind.BYTES) {
+            throw Options.illegal("Field [%s] of type [%s] is not supported for aggregation [%s]"
+                    .formatted(
+                            field == null ? "" : field.name(), field == null ? "string" : field.type(), spec.type()));
+        }
+        return this;
+    }
+
+    Series open(Scope scope) throws IOException {
+        return script != null
+                ? ValueScript.series(script, this, scope)
+                : Series.of(new Column(scope.searcher().view(), field, format, standIn(scope)));
+    }
+
+    /** Reads hashes of the values, which must be terms. */
+    Column.Cursor hashes(Scope scope, LeafReaderContext leaf) throws IOException {
+        return TermHashes.open(
+                field == null ? leaf.reader() : field.valuesIn(leaf.reader()),
+                field == null ? "" : field.name(),
+                (BytesRef) standIn(scope));
+    }
+
+    private @Nullable Object standIn(Scope scope) {
+        return COLLECTION_NAME.equals(missing) ? new BytesRef(scope.context().index()) : missing;
+    }
+
+    /** A key from a node, whose collection may have whole numbers where another has decimals. */
+    Object widen(Object key) {
+        return key instanceof Long whole && format.kind() == ValueFormat.Kind.DECIMAL
+                ? (Object) whole.doubleValue()
+                : key;
+    }
+}
