@@ -71,9 +71,13 @@
       <version>${aws-sdk.version}</version>
     </dependency>
     <dependency>
-      <groupId>io.krakens</groupId>
-      <artifactId>java-grok</artifactId>
-      <version>0.1.9</version>
+      <groupId>tools.jackson.dataformat</groupId>
+      <artifactId>jackson-dataformat-csv</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.github.ua-parser</groupId>
+      <artifactId>uap-java</artifactId>
+      <version>1.6.1</version>
     </dependency>
   </dependencies>
 

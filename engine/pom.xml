@@ -105,6 +105,11 @@
       <artifactId>jmustache</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.krakens</groupId>
+      <artifactId>java-grok</artifactId>
+      <version>0.1.9</version>
+    </dependency>
+    <dependency>
       <groupId>org.hdrhistogram</groupId>
       <artifactId>HdrHistogram</artifactId>
       <version>2.2.2</version>
@@ -142,13 +147,9 @@
       <plugin>
         <groupId>org.antlr</groupId>
         <artifactId>antlr4-maven-plugin</artifactId>
-        <version>${antlr.version}</version>
-        <configuration>
-          <listener>false</listener>
-          <treatWarningsAsErrors>true</treatWarningsAsErrors>
-        </configuration>
         <executions>
           <execution>
+            <phase>process-sources</phase>
             <goals>
               <goal>antlr4</goal>
             </goals>

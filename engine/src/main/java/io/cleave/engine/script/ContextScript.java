@@ -27,8 +27,7 @@ public final class ContextScript extends Execution {
     @Override
     protected Map<String, Object> params() {
         if (ownParams == null) {
-            ownParams =
-                    copiesParams ? Json.asObject((Map<?, ?>) requireNonNull(toJson(super.params()))) : super.params();
+            ownParams = copiesParams ? copyOf(super.params()) : super.params();
         }
         return ownParams;
     }
@@ -44,6 +43,11 @@ public final class ContextScript extends Execution {
     SourceField field(String path) {
         return new SourceField(
                 this, context.get("_source") instanceof Map<?, ?> source ? Json.asObject(source) : context, path);
+    }
+
+    /** A copy as mutable JSON. */
+    public Map<String, Object> copyOf(Map<String, Object> object) {
+        return Json.asObject((Map<?, ?>) requireNonNull(toJson(object)));
     }
 
     public void change(Map<String, Object> ctx) {

@@ -1,5 +1,7 @@
 package io.cleave.engine.script;
 
+import static java.util.Objects.requireNonNull;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.cleave.engine.script.compiler.Compiler;
@@ -95,6 +97,14 @@ public record Script(@Nullable String source, @Nullable String id, Map<String, O
         return id == null ? this : new Script(stored.apply(id), null, params);
     }
 
+    /** Refuses a stored script that has not been looked up. */
+    public Script requireSource() {
+        if (source == null) {
+            throw Options.illegal("the stored script [%s] cannot be used here; give its source".formatted(id));
+        }
+        return this;
+    }
+
     /** Throws what is wrong with the script, if it is to run in that kind of execution. */
     public Script checkedFor(Class<? extends Execution> kind) {
         if (source != null) {
@@ -114,11 +124,9 @@ public record Script(@Nullable String source, @Nullable String id, Map<String, O
     }
 
     Program compile(Class<? extends Execution> kind) {
-        if (source == null) {
-            throw Options.illegal("the stored script [%s] cannot be used here; give its source".formatted(id));
-        }
         return COMPILED.get(
-                new Key(source, kind), key -> reading(key.source, () -> Compiler.compile(key.source, kind)));
+                new Key(requireNonNull(requireSource().source), kind),
+                key -> reading(key.source, () -> Compiler.compile(key.source, kind)));
     }
 
     private static <T> T reading(String source, Supplier<T> work) {

@@ -2,6 +2,8 @@ package io.cleave.node.coordination.byquery;
 
 import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.json.Errors;
+import io.cleave.engine.support.memory.Heap;
+import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.node.cluster.topology.Topologies;
@@ -49,6 +51,7 @@ public final class Rewrite implements Task.Job {
      * What to do.
      *
      * @param query null for every document
+     * @param rewrite gives null for a match that is to be left alone
      * @param perSecond the most documents to write in a second, or -1 for no limit
      *
      */
@@ -56,7 +59,7 @@ public final class Rewrite implements Task.Job {
             Selection sources,
             boolean readsSources,
             @Nullable Object query,
-            Function<Matches.Match, Item> rewrite,
+            Function<Matches.Match, ? extends @Nullable Item> rewrite,
             int batchSize,
             long maxDocuments,
             boolean proceedOnConflict,
@@ -138,10 +141,31 @@ public final class Rewrite implements Task.Job {
                 .filter(match -> before.contains(match.collection().id()))
                 .limit(wanted())
                 .toList();
-        Iterator<ItemResult> outcomes =
-                writer.write(batch.stream().map(plan.rewrite).toList()).iterator();
+        for (Iterator<Matches.Match> left = batch.iterator(); left.hasNext() && failures.isEmpty(); ) {
+            MemoryAccount.temporarily(() -> {
+                writeSome(left);
+                return left;
+            });
+        }
+    }
+
+    /** A script may make each document far larger than it was, so a batch may go out in parts. */
+    private void writeSome(Iterator<Matches.Match> left) {
+        List<Matches.Match> sent = new ArrayList<>();
+        List<Item> items = new ArrayList<>();
+        while (left.hasNext() && MemoryAccount.current().held() < Heap.WRITE_BATCH) {
+            Matches.Match match = left.next();
+            Item item = plan.rewrite.apply(match);
+            if (item == null) {
+                results.merge(Result.NOOP, 1L, Long::sum);
+            } else {
+                sent.add(match);
+                items.add(item);
+            }
+        }
+        Iterator<ItemResult> outcomes = writer.write(items).iterator();
         Set<String> after = remainingIds();
-        for (Matches.Match match : batch) {
+        for (Matches.Match match : sent) {
             switch (outcomes.next()) {
                 case ItemResult.Failed _ when !after.contains(match.collection().id()) -> {}
                 case ItemResult.Done done -> {

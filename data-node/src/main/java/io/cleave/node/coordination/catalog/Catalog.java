@@ -20,6 +20,7 @@ import io.cleave.node.cluster.transport.Transport;
 import io.cleave.node.coordination.names.Alias;
 import io.cleave.node.coordination.names.DatedNames;
 import io.cleave.node.coordination.names.IndexResolver;
+import io.cleave.node.storage.index.StoredSynonyms;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashSet;
@@ -216,6 +217,7 @@ public final class Catalog {
         Map<String, Object> settings = new TreeMap<>(whole.settings());
         int shards = IndexSettings.removeCount(settings, IndexSettings.SHARDS);
         int replicas = IndexSettings.removeCount(settings, IndexSettings.REPLICAS);
+        StoredSynonyms.check(settings, StoredSynonyms.in(() -> topology));
         settings.putIfAbsent(IndexSettings.CREATION_DATE, Long.toString(System.currentTimeMillis()));
         Definition definition =
                 new Definition(1, replicas, settings, MappingJson.merge(settings, Map.of(), whole.mapping()), Map.of());

@@ -64,7 +64,7 @@ public final class IndexSettings {
 
     /** What mappings and searches read. Compiling the mapping checks the analysers. */
     private static final List<Setting> SEARCH = List.of(
-            Setting.any("index.analysis.*").fixed(),
+            Setting.any("index.analysis.*"),
             Setting.any("index.similarity.*").fixed(),
             Setting.any("index.query.default_field"),
             Setting.number("index.max_rescore_window", 1, Integer.MAX_VALUE),
@@ -77,6 +77,7 @@ public final class IndexSettings {
             Setting.number("index.mapping.nested_fields.limit", 0, Integer.MAX_VALUE),
             Setting.number("index.mapping.nested_objects.limit", 0, Integer.MAX_VALUE),
             Setting.number("index.max_inner_result_window", 1, Integer.MAX_VALUE),
+            Setting.number("index.max_script_fields", 0, Integer.MAX_VALUE),
             Setting.number("index.max_terms_count", 1, Integer.MAX_VALUE),
             Setting.number("index.max_regex_length", 1, Integer.MAX_VALUE),
             Setting.number("index.max_docvalue_fields_search", 0, Integer.MAX_VALUE),
@@ -90,7 +91,6 @@ public final class IndexSettings {
                     "index.number_of_routing_shards",
                     "index.codec",
                     "index.priority",
-                    "index.max_script_fields",
                     "index.max_ngram_diff",
                     "index.max_shingle_diff",
                     "index.translog.*",

@@ -13,6 +13,8 @@ import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Restore;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.coordination.names.IndexResolver;
+import io.cleave.node.coordination.scripts.StoredScripts;
+import io.cleave.node.storage.index.StoredSynonyms;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,8 +28,14 @@ import org.springframework.stereotype.Component;
 @Component
 public final class Restoration {
     /** The entries that are a snapshot's global state. Secrets, and what describes one cluster's nodes, stay out. */
-    private static final List<String> GLOBAL_PREFIXES =
-            List.of("template/", "index_template/", "component_template/", "pipeline/", Policy.ENTRY_PREFIX);
+    private static final List<String> GLOBAL_PREFIXES = List.of(
+            "template/",
+            "index_template/",
+            "component_template/",
+            "pipeline/",
+            StoredScripts.PREFIX,
+            StoredSynonyms.PREFIX,
+            Policy.ENTRY_PREFIX);
 
     /**
      * A collection to make.

@@ -5,6 +5,8 @@ import static java.util.function.Predicate.not;
 
 import io.cleave.engine.schema.format.Key;
 import io.cleave.engine.schema.format.Stamp;
+import io.cleave.engine.schema.format.StoredDocument;
+import io.cleave.engine.script.ContextScript;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.model.error.CleaveException;
@@ -28,6 +30,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +50,7 @@ final class CollectionBatch {
 
     private final DocumentCollection collection;
     private final Mappings mappings;
+    private final UnaryOperator<String> storedScripts;
     private final Documents documents;
     private final ItemPipelines itemPipelines;
     private final ShownSources shown;
@@ -80,12 +85,14 @@ final class CollectionBatch {
     CollectionBatch(
             DocumentCollection collection,
             Mappings mappings,
+            UnaryOperator<String> storedScripts,
             Documents documents,
             ItemPipelines itemPipelines,
             ShownSources shown,
             WriteOptions options,
             ItemResult[] outcomes) {
         this.mappings = mappings;
+        this.storedScripts = storedScripts;
         this.collection = collection;
         this.documents = documents;
         this.itemPipelines = itemPipelines;
@@ -201,8 +208,9 @@ final class CollectionBatch {
                 if (update.upsert() == null) {
                     throw new CleaveException(ErrorCode.DOCUMENT_MISSING, "[%s]: document missing".formatted(id));
                 }
-                return Optional.of(
-                        new Attempt(entry, new Write(id, asked.routing(), update.upsert(), Condition.ABSENT)));
+                Write creation = creation(update, new StoredDocument(id, asked.routing(), update.upsert()));
+                outcomes[entry.position] = ItemResult.Done.nothing(collection.name(), id);
+                return Optional.ofNullable(creation).map(write -> new Attempt(entry, write));
             }
             if (!mappings.of(collection).showsSource()) {
                 throw new CleaveException(
@@ -217,12 +225,9 @@ final class CollectionBatch {
                         "[%s]: version conflict, required seqNo [%d], primary term [%d]. current document has seqNo [%d] and primary term [%d]"
                                 .formatted(id, seqNo, term, stamp.seqNo(), stamp.term()));
             }
-            BytesRef merged = MemoryAccount.temporarily(
-                    () -> update.applyTo(found.document().source()));
-            if (merged != null) {
-                MemoryAccount.current().charge(merged.bytes.length);
-                return Optional.of(
-                        new Attempt(entry, new Write(id, found.document().routing(), merged, unchanged)));
+            Write change = change(update, found, unchanged);
+            if (change != null) {
+                return Optional.of(new Attempt(entry, change));
             }
             outcomes[entry.position] = new ItemResult.Done(
                     collection.name(),
@@ -237,6 +242,43 @@ final class CollectionBatch {
             outcomes[entry.position] = new ItemResult.Failed(collection.name(), id, Errors.classify(failure));
         }
         return Optional.empty();
+    }
+
+    private @Nullable Write creation(Update update, StoredDocument upsert) {
+        if (!update.scriptsUpsert()) {
+            return new Write(upsert.id(), upsert.routing(), upsert.source(), Condition.ABSENT);
+        }
+        Write write = keeping(() -> scripted(update, "create", upsert, -1, Condition.ABSENT));
+        return write == null || write.source() == null ? null : write;
+    }
+
+    private @Nullable Write change(Update update, Found found, Condition unchanged) {
+        StoredDocument document = found.document();
+        return keeping(() -> {
+            if (update.script() != null) {
+                return scripted(update, "index", document, found.stamp().version(), unchanged);
+            }
+            BytesRef merged = update.applyTo(document.source());
+            return merged == null ? null : new Write(document.id(), document.routing(), merged, unchanged);
+        });
+    }
+
+    private @Nullable Write scripted(
+            Update update, String operation, StoredDocument document, long version, Condition condition) {
+        ContextScript script = new ContextScript(requireNonNull(update.script()).resolved(storedScripts), true);
+        ScriptedChange change = new ScriptedChange(script, operation, collection.name(), document, version).inPlace();
+        return switch (change.operation()) {
+            case WRITE -> new Write(document.id(), document.routing(), change.source(), condition);
+            case DELETE -> new Write(document.id(), document.routing(), null, condition);
+            case NOTHING -> null;
+        };
+    }
+
+    /** Of all that it takes to make a write, only its source stays charged. */
+    private static @Nullable Write keeping(Supplier<@Nullable Write> maker) {
+        Write write = MemoryAccount.<@Nullable Write, RuntimeException>temporarily(maker::get);
+        MemoryAccount.current().charge(write == null || write.source() == null ? 0 : write.source().bytes.length);
+        return write;
     }
 
     /** The attempts as the pipelines leave them. One that a pipeline fails is left out, and gets its outcome. */

@@ -106,6 +106,16 @@ public record Item(
                 pipeline);
     }
 
+    /** The item with another write, which may go elsewhere. */
+    public Item redirected(Verb otherVerb, String otherIndex, Write other) {
+        return new Item(otherVerb, otherIndex, other, expectations, update, pipeline);
+    }
+
+    /** The item for the default pipeline of its collection. */
+    Item withoutPipeline() {
+        return new Item(verb, index, write, expectations, update, null);
+    }
+
     /** The size of what it brings: a source, or the parts of an update. */
     int sourceBytes() {
         BytesRef own = update == null ? write.source() : update.patch();

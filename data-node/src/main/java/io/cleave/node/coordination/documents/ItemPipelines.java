@@ -1,6 +1,7 @@
 package io.cleave.node.coordination.documents;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.json.Errors;
@@ -13,6 +14,7 @@ import io.cleave.node.coordination.ingest.Incoming;
 import io.cleave.node.coordination.ingest.Pipelines;
 import io.cleave.node.storage.document.Write;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -25,6 +27,7 @@ import org.springframework.stereotype.Component;
 @Component
 final class ItemPipelines {
     private static final String NONE = "_none";
+    private static final int MAX_REROUTES = 10;
 
     private final Topologies topologies;
     private final Catalog catalog;
@@ -54,12 +57,27 @@ final class ItemPipelines {
         Map<String, Map<String, Object>> settings = new HashMap<>();
         Function<String, Map<String, Object>> settingsOf =
                 index -> settings.computeIfAbsent(index, _ -> catalog.settingsForWrite(topology, index));
-        List<Item> piped = pass(items, outcomes, IndexSettings.DEFAULT_PIPELINE, settingsOf, deadline);
-        return pass(piped, outcomes, IndexSettings.FINAL_PIPELINE, settingsOf, deadline);
+        BitSet due = new BitSet();
+        due.set(0, items.size());
+        List<Item> piped = items;
+        for (int round = 0; !due.isEmpty() && round <= MAX_REROUTES; round++) {
+            piped = pass(piped, due, outcomes, IndexSettings.DEFAULT_PIPELINE, settingsOf, deadline);
+        }
+        for (int position : due.stream().toArray()) {
+            outcomes[position] = new ItemResult.Failed(
+                    items.get(position).index(),
+                    items.get(position).write().id(),
+                    Errors.illegalArgument("index cycle detected: a document may be rerouted at most %d times"
+                            .formatted(MAX_REROUTES)));
+        }
+        due.set(0, piped.size());
+        return pass(piped, due, outcomes, IndexSettings.FINAL_PIPELINE, settingsOf, deadline);
     }
 
+    /** Runs one pipeline on each item that is due, and leaves due those that it has rerouted. */
     private List<Item> pass(
             List<Item> items,
+            BitSet due,
             ItemResult[] outcomes,
             String setting,
             Function<String, Map<String, Object>> settingsOf,
@@ -69,7 +87,7 @@ final class ItemPipelines {
         List<Pipelines.Input> inputs = new ArrayList<>();
         String index = null;
         Object usual = null;
-        for (int position = 0; position < items.size(); position++) {
+        for (int position = due.nextSetBit(0); position >= 0; position = due.nextSetBit(position + 1)) {
             Item item = items.get(position);
             if (!item.index().equals(index)) {
                 index = item.index();
@@ -84,6 +102,7 @@ final class ItemPipelines {
                         pipeline.toString(), new Incoming(item.index(), write.id(), write.routing(), source)));
             }
         }
+        due.clear();
         if (inputs.isEmpty()) {
             return items;
         }
@@ -95,7 +114,14 @@ final class ItemPipelines {
             }
             Item item = items.get(position);
             try {
-                piped.set(position, changed(item, outputs.next(), last));
+                Pipelines.Output output = outputs.next();
+                if (output.document() == null && output.failure() == null) {
+                    outcomes[position] = ItemResult.Done.nothing(
+                            item.index(), requireNonNullElse(item.write().id(), "auto-generated"));
+                } else {
+                    piped.set(position, changed(item, output, last));
+                    due.set(position, output.rerouted());
+                }
             } catch (CleaveException failure) {
                 outcomes[position] =
                         new ItemResult.Failed(item.index(), item.write().id(), failure);
@@ -112,6 +138,6 @@ final class ItemPipelines {
         if (last && !document.index().equals(item.index())) {
             throw Errors.illegalArgument("the final pipeline of [%s] may not change [_index]".formatted(item.index()));
         }
-        return item.with(document);
+        return (output.rerouted() ? item.withoutPipeline() : item).with(document);
     }
 }

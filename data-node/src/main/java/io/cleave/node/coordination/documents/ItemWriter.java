@@ -7,9 +7,11 @@ import io.cleave.engine.support.memory.Heap;
 import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.model.access.Privilege;
 import io.cleave.model.error.CleaveException;
+import io.cleave.node.cluster.topology.Topologies;
 import io.cleave.node.coordination.access.Caller;
 import io.cleave.node.coordination.names.DatedNames;
 import io.cleave.node.coordination.routing.Documents;
+import io.cleave.node.coordination.scripts.StoredScripts;
 import io.cleave.node.storage.document.Write;
 import io.cleave.node.storage.index.Mappings;
 import java.util.ArrayList;
@@ -35,6 +37,7 @@ public final class ItemWriter {
     private final Documents documents;
     private final ItemPipelines itemPipelines;
     private final Mappings mappings;
+    private final Topologies topologies;
     private final ItemMeters meters;
 
     /** The items that share one are resolved once. */
@@ -48,7 +51,9 @@ public final class ItemWriter {
             Documents documents,
             Mappings mappings,
             ItemPipelines itemPipelines,
-            ItemMeters meters) {
+            ItemMeters meters,
+            Topologies topologies) {
+        this.topologies = topologies;
         this.meters = meters;
         this.itemPipelines = itemPipelines;
         this.mappings = mappings;
@@ -150,7 +155,9 @@ public final class ItemWriter {
                                 new Name(item.index(), item.expectations()),
                                 name -> resolve(item, creatable.contains(name.index), call.options, call.bindings))
                         .get();
-                if (item.update() != null && item.update().shown().enabled()) {
+                // A script could tell of the document too, in an error or by whether it writes.
+                if (item.update() != null
+                        && (item.update().shown().enabled() || item.update().script() != null)) {
                     Caller.current()
                             .require(Privilege.READ, address.collection().name());
                 }
@@ -167,6 +174,7 @@ public final class ItemWriter {
                                 _ -> new CollectionBatch(
                                         address.collection(),
                                         mappings,
+                                        id -> StoredScripts.painless(topologies.current(), id),
                                         documents,
                                         itemPipelines,
                                         call.shown,

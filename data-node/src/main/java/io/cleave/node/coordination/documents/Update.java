@@ -1,6 +1,10 @@
 package io.cleave.node.coordination.documents;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cleave.engine.schema.source.SourceFilter;
+import io.cleave.engine.script.ContextScript;
+import io.cleave.engine.script.Script;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.json.Json;
 import io.cleave.engine.support.json.Options;
@@ -19,13 +23,17 @@ import tools.jackson.databind.util.RawValue;
 /**
  * A partial update. It keeps its parts as the text that they arrived in, and no number changes on its way through.
  *
+ * @param patch null if there is a script
+ * @param scriptsUpsert whether the script also runs on the upsert
  * @param upsert the document to create if there is none
  * @param retries how often to start again if another write comes between the get and the put
  * @param shown the part of the new source that the answer shows
  * @param pipesMerged whether the merged document goes through the pipelines, as Elasticsearch has it outside a bulk
  */
 public record Update(
-        BytesRef patch,
+        @Nullable BytesRef patch,
+        @Nullable Script script,
+        boolean scriptsUpsert,
         @Nullable BytesRef upsert,
         boolean detectNoop,
         int retries,
@@ -41,17 +49,28 @@ public record Update(
         Options options = Options.body("UpdateRequest", rest);
         boolean patchIsUpsert = options.flag("doc_as_upsert", false);
         boolean detectNoop = options.flag("detect_noop", true);
+        Script script =
+                options.has("script") ? Script.parse(options.required("script")).checkedFor(ContextScript.class) : null;
+        boolean scriptsUpsert = options.flag("scripted_upsert", false) && script != null;
         Object shown = options.take("_source");
         options.done("doc", "upsert", "script", "doc_as_upsert", "detect_noop");
-        if (patch == null) {
-            throw Errors.invalid("doc is missing");
+        if ((patch == null) == (script == null) || (patchIsUpsert && patch == null)) {
+            throw Errors.invalid(
+                    script == null
+                            ? "script or doc is missing"
+                            : patch == null
+                                    ? "doc must be specified if doc_as_upsert is enabled"
+                                    : "can't provide both script and doc");
         }
-        if (patch.bytes[patch.offset] != '{' || (upsert != null && upsert.bytes[upsert.offset] != '{')) {
+        if ((patch != null && patch.bytes[patch.offset] != '{')
+                || (upsert != null && upsert.bytes[upsert.offset] != '{')) {
             throw Errors.illegalArgument("[doc] and [upsert] must be objects");
         }
         return new Update(
                 patch,
-                patchIsUpsert ? patch : upsert,
+                script,
+                scriptsUpsert,
+                patchIsUpsert ? patch : upsert == null && scriptsUpsert ? new BytesRef("{}") : upsert,
                 detectNoop,
                 retries,
                 shown != null
@@ -62,16 +81,17 @@ public record Update(
 
     /** Whether the patch is also the upsert. It then goes through the pipelines first, like the source of a put. */
     boolean isWholeDocument() {
-        return patch.equals(upsert);
+        return patch != null && patch.equals(upsert);
     }
 
     Update withDocument(BytesRef document) {
-        return new Update(document, document, detectNoop, retries, shown, pipesMerged);
+        return new Update(document, null, false, document, detectNoop, retries, shown, pipesMerged);
     }
 
     /** The source with the patch merged in, or null if that is no change and need not be written. */
     @Nullable
     BytesRef applyTo(BytesRef source) {
+        BytesRef patch = requireNonNull(this.patch);
         Map<String, Object> document = tree(source);
         boolean changed = merge(document, tree(patch));
         return changed || !detectNoop

@@ -3,9 +3,12 @@ package io.cleave.node.coordination.ingest;
 import static java.util.Objects.requireNonNull;
 
 import io.cleave.engine.schema.mapping.IndexingCost;
+import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.json.Json;
 import io.cleave.engine.support.json.Options;
 import io.cleave.engine.support.memory.MemoryAccount;
+import io.cleave.model.error.CleaveException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,6 +27,11 @@ public final class Event {
     private static final int GROWTH = 32;
 
     private static final int EXTRA_BYTES = 256 << 10;
+
+    /** Loops and pipelines that call others could otherwise go on for years. */
+    private static final int MAX_STEPS = 1_000_000;
+
+    private static final Duration MAX_TIME = Duration.ofSeconds(30);
     /** A value in a map or a list, without its text. */
     static final int VALUE_BYTES = 64;
 
@@ -31,9 +39,51 @@ public final class Event {
     private final Map<String, Object> metadata = new HashMap<>();
     private final Map<String, Object> ingest = new LinkedHashMap<>();
     private final Instant arrived = Instant.now();
+    private final Library library;
+    private final Deadline deadline = Deadline.after(MAX_TIME);
     private long bytesLeft;
+    private int steps;
+    private Fate fate = Fate.GOES_ON;
 
-    public Event(Incoming document) {
+    /** The pipelines that are running, from the outermost. */
+    final List<String> running = new ArrayList<>(1);
+
+    Pipeline.Observer observer = Pipeline.Observer.NONE;
+
+    /** What a pipeline may refer to by name. */
+    public interface Library {
+        /** For a pipeline that must do the same for as long as it is used, whatever is stored meanwhile. */
+        Library NONE = new Library() {
+            @Override
+            public Pipeline pipeline(String id) {
+                throw Options.illegal("this pipeline cannot call another, such as [%s]".formatted(id));
+            }
+
+            @Override
+            public String script(String id) {
+                throw Options.illegal("this pipeline cannot use the stored script [%s]; give its source".formatted(id));
+            }
+        };
+
+        @Nullable
+        Pipeline pipeline(String id);
+
+        /** The source of a stored script. */
+        String script(String id);
+    }
+
+    /** Whether further steps run on the document. */
+    public enum Fate {
+        GOES_ON,
+        /** No more of the current pipeline. */
+        TERMINATED,
+        /** No more of any pipeline, and then the default one of its new collection. */
+        REROUTED,
+        DROPPED
+    }
+
+    public Event(Incoming document, Library library) {
+        this.library = library;
         source = Json.readObject(document.source());
         bytesLeft = Math.min((long) GROWTH * document.source().length + EXTRA_BYTES, IndexingCost.LARGEST_SOURCE);
         ingest.put("timestamp", arrived.toString());
@@ -41,6 +91,49 @@ public final class Event {
         metadata.put("_index", document.index());
         metadata.compute("_id", (_, _) -> document.id());
         metadata.compute("_routing", (_, _) -> document.routing());
+    }
+
+    Library library() {
+        return library;
+    }
+
+    public Fate fate() {
+        return fate;
+    }
+
+    void meet(Fate next) {
+        fate = next;
+    }
+
+    /** Counts a step, and says whether the document has had all that it may. */
+    boolean isExhausted() {
+        return ++steps > MAX_STEPS || deadline.hasPassed();
+    }
+
+    static CleaveException exhaustion() {
+        return Options.illegal("the pipelines of one document may take at most %d steps and %d seconds"
+                .formatted(MAX_STEPS, MAX_TIME.toSeconds()));
+    }
+
+    /** The document as a script's {@code ctx}: its source, with the metadata beside its fields. */
+    Map<String, Object> context() {
+        Map<String, Object> context = new LinkedHashMap<>(source);
+        context.putAll(metadata);
+        return context;
+    }
+
+    /** Takes over what a script has made of the {@link #context}. */
+    void adopt(Map<String, Object> context) {
+        context.remove("_ingest");
+        for (String key : List.of("_index", "_id", "_routing")) {
+            metadata.compute(key, (_, _) -> context.remove(key));
+        }
+        source.clear();
+        source.putAll(context);
+    }
+
+    Map<String, Object> source() {
+        return source;
     }
 
     Instant arrived() {

@@ -1,11 +1,14 @@
 package io.cleave.node.coordination.ingest;
 
+import io.cleave.engine.support.json.Json;
 import io.cleave.engine.support.json.Options;
 import io.cleave.model.error.CleaveException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Processors that add, drop or move fields. */
@@ -36,7 +39,9 @@ final class FieldProcessors {
 
     static Processor append(Options options) {
         Function<Event, FieldPath> field = Snippet.path(options.requiredString("field"));
-        Function<Event, @Nullable Object> values = Snippet.value(options.required("value"));
+        FieldPath from = options.has("copy_from") ? FieldPath.of(options.requiredString("copy_from")) : null;
+        Function<Event, @Nullable Object> values =
+                from == null ? Snippet.value(options.required("value")) : event -> event.get(from);
         boolean allowDuplicates = options.flag("allow_duplicates", true);
         return event -> {
             FieldPath path = field.apply(event);
@@ -55,6 +60,9 @@ final class FieldProcessors {
     }
 
     static Processor remove(Options options) {
+        if (options.has("keep")) {
+            return keep(options);
+        }
         List<Function<Event, FieldPath>> fields =
                 options.strings("field").stream().map(Snippet::path).toList();
         boolean ignoreMissing = options.flag("ignore_missing", false);
@@ -65,6 +73,61 @@ final class FieldProcessors {
                 .map(field -> field.apply(event))
                 .filter(path -> !ignoreMissing || event.has(path))
                 .forEachOrdered(event::remove);
+    }
+
+    private static Processor keep(Options options) {
+        List<Function<Event, FieldPath>> fields =
+                options.strings("keep").stream().map(Snippet::path).toList();
+        options.acceptHints("ignore_missing");
+        return event -> keepOnly(
+                event.source(),
+                fields.stream().map(field -> field.apply(event).names()).toList());
+    }
+
+    private static void keepOnly(Map<?, ?> object, List<List<String>> paths) {
+        object.entrySet().removeIf(member -> {
+            List<List<String>> below = paths.stream()
+                    .filter(path -> path.getFirst().equals(member.getKey()))
+                    .map(path -> path.subList(1, path.size()))
+                    .toList();
+            if (!below.isEmpty() && !below.contains(List.of()) && member.getValue() instanceof Map<?, ?> inner) {
+                keepOnly(inner, below);
+            }
+            return below.isEmpty();
+        });
+    }
+
+    /** Turns a name with dots, or each of them for {@code *}, into objects. */
+    static Processor expandDots(Options options) {
+        String field = options.requiredString("field");
+        String prefix = options.has("path") ? options.requiredString("path") + "." : "";
+        boolean override = options.flag("override", false);
+        return event -> {
+            Object holder = prefix.isEmpty()
+                    ? event.source()
+                    : event.find(FieldPath.of(prefix.substring(0, prefix.length() - 1)));
+            if (holder instanceof Map<?, ?> object) {
+                for (String name : List.copyOf(Json.asObject(object).keySet())) {
+                    if (name.contains(".") && (field.equals("*") || field.equals(name))) {
+                        FieldPath path = FieldPath.of(
+                                prefix.startsWith("_ingest.") ? prefix + name : "_source." + prefix + name);
+                        if (override || !event.has(path)) {
+                            event.set(path, object.get(name));
+                        } else {
+                            appendTo(event, path, object.get(name));
+                        }
+                        object.remove(name);
+                    }
+                }
+            }
+        };
+    }
+
+    static void appendTo(Event event, FieldPath path, @Nullable Object value) {
+        event.set(
+                path,
+                Stream.concat(elements(event.get(path)).stream(), elements(value).stream())
+                        .toList());
     }
 
     static Processor rename(Options options) {

@@ -2,6 +2,8 @@ package io.cleave.node.coordination.ingest;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.cleave.engine.script.ContextScript;
+import io.cleave.engine.script.Script;
 import io.cleave.engine.support.json.Options;
 import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.model.error.CleaveException;
@@ -15,17 +17,24 @@ import org.jspecify.annotations.Nullable;
 /** A compiled pipeline. */
 public record Pipeline(String id, List<Step> steps, List<Step> onFailure) {
     private static final int MAX_STEPS = 1000;
+    private static final int MAX_NESTING = 20;
 
-    /** A processor, and what to do if it fails. */
+    /** A processor, when to run it, and what to do if it fails. */
     public record Step(
-            String type, @Nullable String tag, Processor processor, boolean ignoresFailure, List<Step> onFailure) {}
+            String type,
+            @Nullable String tag,
+            @Nullable String description,
+            @Nullable Script condition,
+            Processor processor,
+            boolean ignoresFailure,
+            List<Step> onFailure) {}
 
-    /** Hears of each step that has run. */
+    /** Hears of each step that has run, or that its condition has passed over. */
     @FunctionalInterface
     public interface Observer {
-        Observer NONE = (_, _) -> {};
+        Observer NONE = (_, _, _) -> {};
 
-        void ran(Step step, @Nullable CleaveException failure);
+        void saw(Step step, boolean ran, @Nullable CleaveException failure);
     }
 
     private record Fault(Step step, CleaveException failure) {}
@@ -50,15 +59,15 @@ public record Pipeline(String id, List<Step> steps, List<Step> onFailure) {
             }
             Options typed = new Options("processors", element, ErrorCode.PARSE);
             String type = typed.soleKey("type of processor");
-            Options options = typed.object(type);
-            if (options.has("if")) {
-                throw options.refusal("does not support [if], which is a script; use ignore_missing or on_failure");
-            }
-            options.acceptHints("description");
+            Options options = type.equals("script") ? typed.expanded(type, "source") : typed.object(type);
             steps.add(new Step(
                     type,
                     options.string("tag"),
-                    Processor.create(type, options),
+                    options.string("description"),
+                    options.has("if") ? Script.parse(options.required("if")).checkedFor(ContextScript.class) : null,
+                    type.equals("foreach")
+                            ? FlowProcessors.forEach(options, inner(options.required("processor"), count))
+                            : Processor.create(type, options),
                     options.flag("ignore_failure", false),
                     steps(options.list("on_failure"), count)));
             options.done();
@@ -66,20 +75,47 @@ public record Pipeline(String id, List<Step> steps, List<Step> onFailure) {
         return steps;
     }
 
+    /** A step within another, of which observers hear nothing. */
+    private static Processor inner(Object json, AtomicInteger count) {
+        List<Step> steps = steps(List.of(json), count);
+        return event -> {
+            Fault fault = run(steps, event, Observer.NONE);
+            if (fault != null) {
+                throw fault.failure;
+            }
+        };
+    }
+
     /** Throws the failure that nothing handled. */
     public void run(Event event, Observer observer) {
+        if (event.running.contains(id) || event.running.size() == MAX_NESTING) {
+            throw Options.illegal("Cycle detected for pipeline: %s, or pipelines call each other more than %d deep"
+                    .formatted(id, MAX_NESTING));
+        }
+        event.observer = observer;
+        event.running.add(id);
         event.ingest().put("pipeline", id);
         Fault fault = recover(run(steps, event, observer), onFailure, event, observer);
-        event.ingest().remove("pipeline");
+        event.running.removeLast();
+        event.ingest().compute("pipeline", (_, _) -> event.running.isEmpty() ? null : event.running.getLast());
+        if (event.fate() == Event.Fate.TERMINATED) {
+            event.meet(Event.Fate.GOES_ON);
+        }
         if (fault != null) {
             throw fault.failure;
         }
     }
 
-    private @Nullable Fault run(List<Step> some, Event event, Observer observer) {
-        for (Step step : some) {
-            CleaveException failure = attempt(step, event);
-            observer.ran(step, failure);
+    private static @Nullable Fault run(List<Step> some, Event event, Observer observer) {
+        for (int i = 0; i < some.size() && event.fate() == Event.Fate.GOES_ON; i++) {
+            if (event.isExhausted()) {
+                throw Event.exhaustion();
+            }
+            Step step = some.get(i);
+            CleaveException failure = attempt(step, event, observer);
+            if (failure != null) {
+                observer.saw(step, true, failure);
+            }
             Fault fault = failure == null || step.ignoresFailure
                     ? null
                     : recover(new Fault(step, failure), step.onFailure, event, observer);
@@ -90,13 +126,23 @@ public record Pipeline(String id, List<Step> steps, List<Step> onFailure) {
         return null;
     }
 
-    private static @Nullable CleaveException attempt(Step step, Event event) {
+    private static @Nullable CleaveException attempt(Step step, Event event, Observer observer) {
         try {
-            step.processor.apply(event);
+            if (step.condition != null && !FlowProcessors.holds(step.condition, event)) {
+                observer.saw(step, false, null);
+            } else if (step.type.equals("pipeline")) {
+                // It comes before the steps that it runs.
+                observer.saw(step, true, null);
+                step.processor.apply(event);
+            } else {
+                step.processor.apply(event);
+                observer.saw(step, true, null);
+            }
             return null;
         } catch (CleaveException failure) {
-            // A handler must not pass over a step that only lacked memory.
-            if (MemoryAccount.isRefusal(failure)) {
+            // A handler must not pass over a step that only lacked memory, or go on with a document that has had its
+            // time.
+            if (MemoryAccount.isRefusal(failure) || event.isExhausted()) {
                 throw failure;
             }
             return failure;
@@ -106,7 +152,7 @@ public record Pipeline(String id, List<Step> steps, List<Step> onFailure) {
         }
     }
 
-    private @Nullable Fault recover(@Nullable Fault fault, List<Step> handlers, Event event, Observer observer) {
+    private static @Nullable Fault recover(@Nullable Fault fault, List<Step> handlers, Event event, Observer observer) {
         if (fault == null || handlers.isEmpty()) {
             return fault;
         }
@@ -118,7 +164,7 @@ public record Pipeline(String id, List<Step> steps, List<Step> onFailure) {
                 "on_failure_processor_tag",
                 requireNonNullElse(fault.step.tag, ""),
                 "on_failure_pipeline",
-                id);
+                event.running.getLast());
         event.ingest().putAll(about);
         Fault next = run(handlers, event, observer);
         event.ingest().keySet().removeAll(about.keySet());

@@ -1,7 +1,5 @@
 package io.cleave.node.coordination.ingest;
 
-import static java.util.Objects.requireNonNull;
-
 import io.cleave.engine.schema.format.StoredDocument;
 import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.json.Errors;
@@ -18,6 +16,7 @@ import io.cleave.node.cluster.topology.Rerouting;
 import io.cleave.node.cluster.topology.Topologies;
 import io.cleave.node.cluster.transport.Action;
 import io.cleave.node.cluster.transport.Transport;
+import io.cleave.node.coordination.scripts.StoredScripts;
 import io.cleave.node.storage.index.Remapper;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -36,7 +35,7 @@ import tools.jackson.core.JacksonException;
 
 /** Runs the stored pipelines: here if this node has the ingest role, and otherwise on the nodes that do, in turn. */
 @Component
-public final class Pipelines implements Remapper.Pipelines {
+public final class Pipelines implements Remapper.Pipelines, Event.Library {
     public static final String ENTRY_PREFIX = "pipeline/";
 
     /** A document, and the pipeline for it. */
@@ -46,18 +45,24 @@ public final class Pipelines implements Remapper.Pipelines {
                 in -> new Input(in.readString(), Incoming.CODEC.read(in)));
     }
 
-    /** What a pipeline made of a document, or else why it made nothing. */
+    /**
+     * What a pipeline made of a document, or else why it made nothing. With neither, it has dropped the document.
+     *
+     * @param rerouted whether the default pipeline of its new collection is to run next
+     */
     public record Output(
-            @Nullable Incoming document, @Nullable CleaveException failure) {
+            @Nullable Incoming document, @Nullable CleaveException failure, boolean rerouted) {
         static final Codec<Output> CODEC = new Codec<>(
                 (out, output) -> out.writeOptional(output.document, Incoming.CODEC::write)
-                        .writeOptional(output.failure, Codec.FAILURE::write),
-                in -> new Output(in.readOptional(Incoming.CODEC::read), in.readOptional(Codec.FAILURE::read)));
+                        .writeOptional(output.failure, Codec.FAILURE::write)
+                        .writeBoolean(output.rerouted),
+                in -> new Output(
+                        in.readOptional(Incoming.CODEC::read), in.readOptional(Codec.FAILURE::read), in.readBoolean()));
 
         long bytes() {
             return document != null
                     ? document.source().bytes.length
-                    : requireNonNull(failure).reason().length();
+                    : failure == null ? 0 : failure.reason().length();
         }
     }
 
@@ -95,7 +100,7 @@ public final class Pipelines implements Remapper.Pipelines {
                             inputs,
                             deadline.remaining().plus(Rerouting.PATIENCE)));
         } catch (CleaveException failure) {
-            return Collections.nCopies(inputs.size(), new Output(null, failure));
+            return Collections.nCopies(inputs.size(), new Output(null, failure, false));
         }
     }
 
@@ -132,12 +137,15 @@ public final class Pipelines implements Remapper.Pipelines {
         documents.increment();
         try {
             Pipeline pipeline = used.computeIfAbsent(input.pipeline, this::named);
-            Event event = new Event(input.document);
+            Event event = new Event(input.document, this);
             pipeline.run(event, Pipeline.Observer.NONE);
-            return new Output(event.toDocument(), null);
+            return new Output(
+                    event.fate() == Event.Fate.DROPPED ? null : event.toDocument(),
+                    null,
+                    event.fate() == Event.Fate.REROUTED);
         } catch (CleaveException | JacksonException failure) {
             failures.increment();
-            return new Output(null, Errors.classify(failure));
+            return new Output(null, Errors.classify(failure), false);
         }
     }
 
@@ -146,18 +154,38 @@ public final class Pipelines implements Remapper.Pipelines {
     public Function<StoredDocument, BytesRef> compile(Remap.Pipeline stored, String collection) {
         Pipeline pipeline = Pipeline.parse(stored.id(), stored.json());
         return document -> {
-            Event event = new Event(new Incoming(collection, document.id(), document.routing(), document.source()));
+            Event event = new Event(
+                    new Incoming(collection, document.id(), document.routing(), document.source()), Event.Library.NONE);
             pipeline.run(event, Pipeline.Observer.NONE);
             Incoming piped = event.toDocument();
-            if (!piped.equals(new Incoming(collection, document.id(), document.routing(), piped.source()))) {
-                throw Options.illegal("the pipeline of a remap may not change [_index], [_id] or [_routing]");
+            if (event.fate() == Event.Fate.DROPPED
+                    || !piped.equals(new Incoming(collection, document.id(), document.routing(), piped.source()))) {
+                throw Options.illegal(
+                        "the pipeline of a remap may not drop a document, or change [_index], [_id] or [_routing]");
             }
             return piped.source();
         };
     }
 
     public Pipeline named(String id) {
-        Map<String, Object> definition = stored(topologies.current(), id);
+        Pipeline pipeline = pipeline(id);
+        if (pipeline == null) {
+            throw Options.illegal("pipeline with id [%s] does not exist".formatted(id));
+        }
+        return pipeline;
+    }
+
+    @Override
+    public String script(String id) {
+        return StoredScripts.painless(topologies.current(), id);
+    }
+
+    @Override
+    public @Nullable Pipeline pipeline(String id) {
+        Map<String, Object> definition = topologies.current().entries().get(ENTRY_PREFIX + id);
+        if (definition == null) {
+            return null;
+        }
         Compiled known = compiled.get(id);
         if (known == null || !known.definition.equals(definition)) {
             known = new Compiled(definition, Pipeline.parse(id, definition));

@@ -4,14 +4,16 @@ import io.cleave.engine.support.json.Json;
 import io.cleave.engine.support.json.MeteredText;
 import io.cleave.engine.support.json.Options;
 import io.cleave.engine.support.memory.MemoryAccount;
-import io.cleave.model.error.ErrorCode;
+import io.cleave.engine.support.text.Conversion;
+import io.cleave.engine.support.text.Grok;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
@@ -25,11 +27,7 @@ final class ValueProcessors {
         String field = options.requiredString("field");
         FieldPath target = FieldPath.of(options.string("target_field", field));
         return Processor.ofValue(
-                new Options(
-                        "processor",
-                        Map.of("field", field, "ignore_missing", options.flag("ignore_missing", false)),
-                        ErrorCode.PARSE),
-                (event, value) -> event.set(target, change.apply(value)));
+                options, FieldPath.of(field), (event, value) -> event.set(target, change.apply(value)));
     }
 
     private static Object eachOf(Object value, Function<@Nullable Object, Object> change) {
@@ -37,7 +35,7 @@ final class ValueProcessors {
         return value instanceof List<?> list ? list.stream().map(change).toList() : change.apply(value);
     }
 
-    static Processor eachText(Options options, UnaryOperator<String> change) {
+    static Processor eachText(Options options, Function<String, Object> change) {
         return replacing(options, value -> eachOf(value, element -> change.apply(Processor.text(element))));
     }
 
@@ -52,27 +50,79 @@ final class ValueProcessors {
     static Processor split(Options options) {
         Pattern separator = Grok.compile(options.requiredString("separator"));
         boolean keepTrailing = options.flag("preserve_trailing", false);
-        return replacing(options, value -> {
-            String text = Processor.text(value);
-            List<String> parts = new ArrayList<>();
-            Matcher found = MeteredText.matcher(separator, text);
-            int start = 0;
-            while (found.find()) {
-                if (found.end() > 0) {
-                    MemoryAccount.current().charge(Event.VALUE_BYTES);
-                    parts.add(text.substring(start, found.start()));
+        return replacing(options, value -> parts(separator, Processor.text(value), keepTrailing));
+    }
+
+    static List<String> parts(Pattern separator, String text, boolean keepTrailing) {
+        List<String> parts = new ArrayList<>();
+        Matcher found = MeteredText.matcher(separator, text);
+        int start = 0;
+        while (found.find()) {
+            if (found.end() > 0) {
+                MemoryAccount.current().charge(Event.VALUE_BYTES);
+                parts.add(text.substring(start, found.start()));
+            }
+            start = found.end();
+        }
+        parts.add(text.substring(start));
+        while (!keepTrailing
+                && !text.isEmpty()
+                && !parts.isEmpty()
+                && parts.getLast().isEmpty()) {
+            parts.removeLast();
+        }
+        return parts;
+    }
+
+    static Processor replace(Options options) {
+        Pattern pattern = Grok.compile(options.requiredString("pattern"));
+        String replacement = options.requiredString("replacement");
+        return eachText(options, text -> {
+            Matcher found = MeteredText.matcher(pattern, text);
+            StringBuilder replaced = new StringBuilder();
+            long groups = replacement.chars().filter(letter -> letter == '$').count();
+            try {
+                while (found.find()) {
+                    MemoryAccount.current().charge(4 * (replacement.length() + groups * (found.end() - found.start())));
+                    found.appendReplacement(replaced, replacement);
                 }
-                start = found.end();
+            } catch (IllegalArgumentException | IndexOutOfBoundsException failure) {
+                throw Options.illegal("[gsub] has a bad [replacement]: " + failure.getMessage());
             }
-            parts.add(text.substring(start));
-            while (!keepTrailing
-                    && !text.isEmpty()
-                    && !parts.isEmpty()
-                    && parts.getLast().isEmpty()) {
-                parts.removeLast();
-            }
-            return parts;
+            return found.appendTail(replaced).toString();
         });
+    }
+
+    private static List<?> list(Object value) {
+        if (value instanceof List<?> list) {
+            return list;
+        }
+        throw Options.illegal("the value [%.100s] is not a list".formatted(value));
+    }
+
+    static Processor join(Options options) {
+        String separator = options.requiredString("separator");
+        return replacing(options, value -> {
+            MemoryAccount.current().charge(4L * separator.length() * list(value).size());
+            return list(value).stream().map(String::valueOf).collect(Collectors.joining(separator));
+        });
+    }
+
+    static Processor sort(Options options) {
+        Comparator<Object> ascending = (left, right) -> switch (left) {
+            case String first when right instanceof String second -> first.compareTo(second);
+            case Boolean first when right instanceof Boolean second -> first.compareTo(second);
+            case Number first
+            when right instanceof Number second ->
+                first.doubleValue() == second.doubleValue()
+                        ? Long.compare(first.longValue(), second.longValue())
+                        : Double.compare(first.doubleValue(), second.doubleValue());
+            case null, default ->
+                throw Options.illegal("[sort] cannot compare [%.100s] with [%.100s]".formatted(left, right));
+        };
+        Comparator<Object> order =
+                options.oneOf("order", "asc", "desc").equals("asc") ? ascending : ascending.reversed();
+        return replacing(options, value -> list(value).stream().sorted(order).toList());
     }
 
     static Processor json(Options options) {

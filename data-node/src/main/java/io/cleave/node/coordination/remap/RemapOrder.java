@@ -20,6 +20,7 @@ import io.cleave.node.coordination.catalog.DataStream;
 import io.cleave.node.coordination.catalog.IndexSettings;
 import io.cleave.node.coordination.catalog.Settings;
 import io.cleave.node.coordination.ingest.Pipelines;
+import io.cleave.node.storage.index.StoredSynonyms;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -84,6 +85,7 @@ public record RemapOrder(
         SearchOnlyAnalyzers.refuseNew(
                 SearchOnlyAnalyzers.uses(nextSettings, next),
                 () -> SearchOnlyAnalyzers.uses(old.settings(), old.mapping()));
+        StoredSynonyms.check(nextSettings, StoredSynonyms.in(() -> topology));
         Mapping compiled = Mapping.of(nextSettings, next);
         var _ = compiled.sort();
         old.aliases().forEach((name, alias) -> requireUsable(name, alias, compiled));

@@ -1,5 +1,7 @@
 package io.cleave.node.rest.catalog;
 
+import io.cleave.engine.schema.analysis.Analysis;
+import io.cleave.engine.schema.mapping.AnalysisChanges;
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.schema.mapping.MappingJson;
 import io.cleave.engine.schema.mapping.SearchOnlyAnalyzers;
@@ -26,6 +28,7 @@ import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
+import io.cleave.node.storage.index.StoredSynonyms;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -75,6 +78,8 @@ final class DefinitionEndpoints implements Endpoints {
             throw Errors.invalid("no settings to update");
         }
         boolean preserve = request.flag("preserve_existing", false);
+        // Analysis changes while a collection is open, so there is nothing to reopen.
+        request.flag("reopen", false);
         // The answer holds no settings, flat or nested.
         request.flag("flat_settings", false);
         return Acknowledged.change(catalog, request, redefining(request, collection -> {
@@ -102,7 +107,7 @@ final class DefinitionEndpoints implements Endpoints {
         };
     }
 
-    private static Definition withSettings(DocumentCollection collection, Map<String, Object> change) {
+    private Definition withSettings(DocumentCollection collection, Map<String, Object> change) {
         if (!change.keySet().stream().allMatch(name -> name.startsWith(Blocks.PREFIX))) {
             Blocks.requireChangeable(collection);
         }
@@ -117,6 +122,11 @@ final class DefinitionEndpoints implements Endpoints {
             SearchOnlyAnalyzers.refuseNew(
                     SearchOnlyAnalyzers.uses(settings, old.mapping()),
                     () -> SearchOnlyAnalyzers.uses(old.settings(), old.mapping()));
+        } else if (change.keySet().stream().anyMatch(name -> name.startsWith("index.analysis."))) {
+            AnalysisChanges.check(old.settings(), settings, old.mapping());
+        }
+        if (!Analysis.synonymSetsIn(change).isEmpty()) {
+            StoredSynonyms.check(settings, StoredSynonyms.in(topologies::current));
         }
         return old.withSettings(replicas, settings);
     }

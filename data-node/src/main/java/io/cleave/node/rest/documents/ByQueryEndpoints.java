@@ -2,6 +2,7 @@ package io.cleave.node.rest.documents;
 
 import io.cleave.engine.schema.format.StoredDocument;
 import io.cleave.engine.schema.source.SourceFilter;
+import io.cleave.engine.script.Script;
 import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.json.Json;
@@ -15,6 +16,7 @@ import io.cleave.node.cluster.topology.Topologies;
 import io.cleave.node.coordination.byquery.BatchWriter;
 import io.cleave.node.coordination.byquery.Destination;
 import io.cleave.node.coordination.byquery.Rewrite;
+import io.cleave.node.coordination.byquery.ScriptedRewrite;
 import io.cleave.node.coordination.catalog.ActiveCopies;
 import io.cleave.node.coordination.documents.Bindings;
 import io.cleave.node.coordination.documents.Item;
@@ -28,6 +30,7 @@ import io.cleave.node.coordination.names.IndexResolver;
 import io.cleave.node.coordination.names.Selection;
 import io.cleave.node.coordination.names.Target;
 import io.cleave.node.coordination.routing.Documents;
+import io.cleave.node.coordination.scripts.StoredScripts;
 import io.cleave.node.coordination.search.Matches;
 import io.cleave.node.coordination.tasks.Tasks;
 import io.cleave.node.rest.common.CommonParameters;
@@ -206,6 +209,13 @@ final class ByQueryEndpoints implements Endpoints {
         }
         Conflicts inBody =
                 body.oneOf("conflicts", "abort", "proceed").equals("abort") ? Conflicts.ABORT : Conflicts.PROCEED;
+        Function<Matches.Match, ? extends @Nullable Item> rewriting = job.readsSources && body.has("script")
+                ? new ScriptedRewrite(
+                        Script.parse(body.required("script"))
+                                .resolved(id -> StoredScripts.painless(topologies.current(), id)),
+                        job.rewrite,
+                        job.action.equals("reindex"))
+                : job.rewrite;
         body.done();
         // These tune how Elasticsearch reads the matches.
         List.of("slices", "scroll", "request_cache").forEach(request::string);
@@ -213,7 +223,7 @@ final class ByQueryEndpoints implements Endpoints {
                 job.sources,
                 job.readsSources,
                 job.query,
-                job.rewrite,
+                rewriting,
                 (int) job.batchSize,
                 maxDocuments,
                 request.choice("conflicts", inBody) == Conflicts.PROCEED,

@@ -1,5 +1,7 @@
 package io.cleave.node.rest.ingest;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.json.Json;
 import io.cleave.engine.support.json.Options;
@@ -142,15 +144,18 @@ final class PipelineEndpoints implements Endpoints {
         return document;
     }
 
-    private static Map<String, Object> simulate(Pipeline pipeline, Incoming document, boolean verbose) {
+    /** Null for a document that is dropped. */
+    private @Nullable Map<String, Object> simulate(Pipeline pipeline, Incoming document, boolean verbose) {
         List<Map<String, Object>> steps = new ArrayList<>();
         Map<String, Object> outcome;
         try {
-            Event event = new Event(document);
+            Event event = new Event(document, pipelines);
             pipeline.run(
                     event,
-                    verbose ? (step, failure) -> steps.add(describe(step, failure, event)) : Pipeline.Observer.NONE);
-            outcome = Map.of("doc", shown(event));
+                    verbose
+                            ? (step, ran, failure) -> steps.add(describe(step, ran, failure, event))
+                            : Pipeline.Observer.NONE);
+            outcome = event.fate() == Event.Fate.DROPPED ? null : Map.of("doc", shown(event));
         } catch (CleaveException failure) {
             if (failure.code().status() != 400) {
                 throw failure;
@@ -160,9 +165,20 @@ final class PipelineEndpoints implements Endpoints {
         return verbose && !steps.isEmpty() ? Map.of("processor_results", steps) : outcome;
     }
 
-    private static Map<String, Object> describe(Pipeline.Step step, @Nullable CleaveException failure, Event event) {
+    private static Map<String, Object> describe(
+            Pipeline.Step step, boolean ran, @Nullable CleaveException failure, Event event) {
         Map<String, Object> about = new LinkedHashMap<>(Map.of("processor_type", step.type()));
         about.compute("tag", (_, _) -> step.tag());
+        about.compute("description", (_, _) -> step.description());
+        if (step.condition() != null) {
+            about.put(
+                    "if",
+                    Map.of("condition", requireNonNullElse(step.condition().source(), ""), "result", ran));
+        }
+        if (!ran || event.fate() == Event.Fate.DROPPED) {
+            about.put("status", ran ? "dropped" : "skipped");
+            return about;
+        }
         about.put("status", failure == null ? "success" : step.ignoresFailure() ? "error_ignored" : "error");
         if (failure != null && !step.ignoresFailure()) {
             about.put("error", error(failure));
@@ -171,7 +187,9 @@ final class PipelineEndpoints implements Endpoints {
         if (failure != null) {
             about.put("ignored_error", Map.of("error", error(failure)));
         }
-        about.put("doc", shown(event));
+        if (!step.type().equals("pipeline")) {
+            about.put("doc", shown(event));
+        }
         return about;
     }
 

@@ -104,9 +104,7 @@ final class FieldCapabilities implements Endpoints {
                             namesMatching(patterns, mapping).stream()
                                     .map(name -> Capability.of(
                                             name,
-                                            mapping.property(name) instanceof MappedField
-                                                    ? mapping.field(name)
-                                                    : mapping.property(name)))
+                                            mapping.field(name) != null ? mapping.field(name) : mapping.property(name)))
                                     .toList());
                 })
                 .toList();
@@ -115,8 +113,7 @@ final class FieldCapabilities implements Endpoints {
     /** The names that match, and the objects that they lie in. */
     private static Set<String> namesMatching(List<String> patterns, Mapping mapping) {
         Set<String> names = new TreeSet<>();
-        mapping.properties().stream()
-                .map(Property::name)
+        Stream.concat(mapping.properties().stream().map(Property::name), mapping.runtimeNames().stream())
                 .filter(name -> Glob.matchesAny(patterns, name))
                 .forEach(name -> {
                     names.add(name);

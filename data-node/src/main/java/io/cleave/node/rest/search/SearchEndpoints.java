@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Gatherers;
 import java.util.stream.Stream;
 import org.apache.lucene.util.BytesRef;
@@ -44,16 +45,36 @@ final class SearchEndpoints implements Endpoints {
 
     private final Coverages coverages;
     private final Scrolls scrolls;
+    private final SearchTemplates templates;
 
-    SearchEndpoints(Coverages coverages, Scrolls scrolls) {
+    SearchEndpoints(Coverages coverages, Scrolls scrolls, SearchTemplates templates) {
+        this.templates = templates;
         this.coverages = coverages;
         this.scrolls = scrolls;
     }
 
     @Override
     public void addTo(Routes routes) {
-        routes.add(Need.READ, this::search, "GET,POST /_search", "GET,POST /{index}/_search")
-                .add(Need.READ, this::multiSearch, "GET,POST /_msearch", "GET,POST /{index}/_msearch")
+        routes.add(
+                        Need.READ,
+                        request -> search(request, request.body()),
+                        "GET,POST /_search",
+                        "GET,POST /{index}/_search")
+                .add(
+                        Need.READ,
+                        request -> search(request, templates.search(request.requiredBody())),
+                        "GET,POST /_search/template",
+                        "GET,POST /{index}/_search/template")
+                .add(
+                        Need.READ,
+                        request -> multiSearch(request, templates::search),
+                        "GET,POST /_msearch/template",
+                        "GET,POST /{index}/_msearch/template")
+                .add(
+                        Need.READ,
+                        request -> multiSearch(request, body -> body),
+                        "GET,POST /_msearch",
+                        "GET,POST /{index}/_msearch")
                 .add(Need.READ, this::count, "GET,POST /_count", "GET,POST /{index}/_count");
     }
 
@@ -100,13 +121,13 @@ final class SearchEndpoints implements Endpoints {
         return coverages.live(reach.index, reach.options, reach.how.preference());
     }
 
-    private Handler.Work search(Request request) {
+    private Handler.Work search(Request request, BytesRef body) {
         SearchResult.Style style = SearchParameters.style(request);
         Reach reach = Reach.of(request);
         SearchParameters.acceptHints(request);
         Duration keepAlive = request.has("scroll") ? request.time("scroll", Duration.ZERO) : null;
         SearchRequest search = SearchParameters.combine(
-                request.body(), SearchParameters.read(request), keepAlive != null, style.totalAsNumber());
+                body, SearchParameters.read(request), keepAlive != null, style.totalAsNumber());
         return () -> Response.json(
                 200,
                 keepAlive == null
@@ -133,7 +154,7 @@ final class SearchEndpoints implements Endpoints {
         });
     }
 
-    private Handler.Work multiSearch(Request request) {
+    private Handler.Work multiSearch(Request request, UnaryOperator<BytesRef> bodies) {
         SearchResult.Style style = SearchParameters.style(request);
         Reach common = Reach.of(request);
         SearchParameters.acceptHints(request);
@@ -142,7 +163,8 @@ final class SearchEndpoints implements Endpoints {
         for (int i = 0; i + 1 < lines.size(); i += 2) {
             Reach reach =
                     common.with(Options.of("msearch", lines.get(i).length == 0 ? null : Json.readObject(lines.get(i))));
-            SearchRequest search = SearchParameters.combine(lines.get(i + 1), Map.of(), false, style.totalAsNumber());
+            SearchRequest search =
+                    SearchParameters.combine(bodies.apply(lines.get(i + 1)), Map.of(), false, style.totalAsNumber());
             each.add(() -> answer(reach, search, style, json -> json.writeNumberProperty("status", 200)));
         }
         if (each.isEmpty() || (lines.size() % 2 == 1 && lines.getLast().length > 0)) {

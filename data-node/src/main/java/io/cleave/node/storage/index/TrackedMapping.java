@@ -49,7 +49,8 @@ final class TrackedMapping implements Indexing {
                     "[%s] has been remapped too often since these shards were replaced".formatted(collection.name()));
         }
         compiled = new Compiled(
-                collection.definition().version(), Mapping.of(definition.settings(), definition.mapping()));
+                collection.definition().version(),
+                Mapping.of(definition.settings(), definition.mapping(), StoredSynonyms.in(topologies::current)));
     }
 
     Mapping atLeast(DocumentCollection collection) {

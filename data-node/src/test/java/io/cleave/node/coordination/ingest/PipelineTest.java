@@ -3,6 +3,8 @@ package io.cleave.node.coordination.ingest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.cleave.engine.support.text.Dissect;
+import io.cleave.engine.support.text.Grok;
 import io.cleave.model.error.CleaveException;
 import java.util.Collections;
 import java.util.HashMap;
@@ -31,8 +33,32 @@ class PipelineTest {
     }
 
     private static Incoming run(String processors, String source) {
-        Event event = new Event(new Incoming(
-                "logs", null, null, new BytesRef(RELAXED.readTree(source).toString())));
+        Event event = new Event(
+                new Incoming(
+                        "logs",
+                        null,
+                        null,
+                        new BytesRef(RELAXED.readTree(source).toString())),
+                new Event.Library() {
+                    @Override
+                    public Pipeline pipeline(String id) {
+                        return switch (id) {
+                            case "stops" ->
+                                Pipeline.parse(
+                                        id,
+                                        RELAXED.readValue(
+                                                "{processors: [{set: {field: 'in', value: '{{_ingest.pipeline}}'}}, {terminate: {}}, {drop: {}}]}",
+                                                Object.class));
+                            case "test" -> PipelineTest.pipeline("");
+                            default -> null;
+                        };
+                    }
+
+                    @Override
+                    public String script(String id) {
+                        return "ctx.stored = '%s'".formatted(id);
+                    }
+                });
         pipeline(processors).run(event, Pipeline.Observer.NONE);
         return event.toDocument();
     }
@@ -59,6 +85,25 @@ class PipelineTest {
             {dissect: {field: 'a', pattern: '[%{+n/2}] %{+n/1->} %{?x} %{*k}=%{&k} %{a}', append_separator: '-'}} | {a: '[b] a   x _id=v the rest'} | {a: 'the rest', n: 'a-b', _id: 'v'}
             {grok: {field: 'a', patterns: ['^x', '%{IP:c.ip} %{N:n:int} (?<the_rest>.*)'], pattern_definitions: {N: '%{INT}'}}} | {a: '10.0.0.1 42 "q"'} | {a: '10.0.0.1 42 "q"', c: {ip: '10.0.0.1'}, n: 42, the_rest: '"q"'}
             {grok: {field: 'a', patterns: ['%{SYSLOGBASE} %{GREEDYDATA:a}']}} | {a: 'Sep  3 04:05:06 box sshd[7]: hi'} | {a: 'hi', timestamp: 'Sep  3 04:05:06', logsource: 'box', program: 'sshd', pid: '7'}
+            {script: {source: 'ctx.b = ctx.remove("a") * params.n', params: {n: 2}}}, {script: {id: 's'}} | {a: 2} | {b: 4, stored: 's'}
+            {script: {source: 'ctx.a = 2; ctx.b.c = 1', ignore_failure: true}} | {a: 1} | {a: 1}
+            {set: {field: 'x', value: 1, if: 'ctx.a?.b == 1'}}, {set: {field: 'y', value: 1, if: 'ctx._index == "logs"'}} | {} | {y: 1}
+            {set: {field: 'x', value: 1, if: 'ctx.a.add(2)', ignore_failure: true}} | {a: [1]} | {a: [1]}
+            {pipeline: {name: 'stops'}}, {set: {field: 'on', value: 1}} | {} | {in: 'stops', on: 1}
+            {foreach: {field: 'a', processor: {foreach: {field: '_ingest._value', processor: {uppercase: {field: '_ingest._value'}}}}}} | {a: [['x'], ['y', 'z']]} | {a: [['X'], ['Y', 'Z']]}
+            {foreach: {field: 'a', processor: {uppercase: {field: '_ingest._key'}}}} | {a: {k: 1}} | {a: {K: 1}}
+            {gsub: {field: 'a', pattern: '(b+)', replacement: '<$1>'}}, {urldecode: {field: 'a'}} | {a: 'a%20bb'} | {a: 'a <bb>'}
+            {sort: {field: 'a', order: 'desc'}}, {join: {field: 'a', separator: '-'}} | {a: [2, 10, 1.5]} | {a: '10-2-1.5'}
+            {bytes: {field: 'a'}}, {html_strip: {field: 'b'}} | {a: '1kb', b: '<b>x</b>'} | {a: 1024, b: 'x'}
+            {csv: {field: 'a', target_fields: ['a', 'b', 'c'], trim: true}} | {a: '"x,""y",, z'} | {a: 'x,"y', c: 'z'}
+            {kv: {field: 'a', field_split: ' ', value_split: '=', target_field: 'k', strip_brackets: true}} | {a: 'x=[1] x=2 y=a=b'} | {a: 'x=[1] x=2 y=a=b', k: {x: ['1', '2'], y: 'a=b'}}
+            {dot_expander: {field: '*'}} | {'a.b': 2, a: {b: 1}} | {a: {b: [1, 2]}}
+            {remove: {keep: ['a.b']}} | {a: {b: 1, c: 2}, d: 3} | {a: {b: 1}}
+            {uri_parts: {field: 'a', keep_original: false, remove_if_successful: true}} | {a: 'http://u:p@h:80/f.gif?q'} | {url: {scheme: 'http', domain: 'h', port: 80, path: '/f.gif', extension: 'gif', query: 'q', user_info: 'u:p', username: 'u', password: 'p'}}
+            {registered_domain: {field: 'domain'}} | {domain: 'www.example.ac.uk'} | {domain: 'www.example.ac.uk', registered_domain: 'example.ac.uk', top_level_domain: 'ac.uk', subdomain: 'www'}
+            {user_agent: {field: 'a', target_field: 'a', properties: ['name', 'version']}} | {a: 'curl/8.5.0'} | {a: {name: 'curl', version: '8.5.0'}}
+            {fingerprint: {fields: ['user'], target_field: 'user'}} | {user: {last_name: 'Smith', first_name: 'John', date_of_birth: '1980-01-15', is_active: true}} | {user: 'WbSUPW4zY1PBPehh2AA/sSxiRjw='}
+            {community_id: {}}, {network_direction: {internal_networks: ['55.56.0.0/16']}}, {remove: {keep: 'network'}} | {source: {ip: '123.124.125.126', port: 12345}, destination: {ip: '55.56.57.58', port: 80}, network: {transport: 'TCP'}} | {network: {transport: 'TCP', community_id: '1:9qr9Z1LViXcNwtLVOHZ3CL8MlyM=', direction: 'inbound'}}
             {remove: {field: 'x', tag: 't', on_failure: [{set: {field: 'e', value: '{{_ingest.on_failure_processor_tag}}'}}]}}, {set: {field: 'on', value: 1}} | {} | {e: 't', on: 1}
             """)
     void aProcessorChangesTheDocument(String processors, String before, String after) {
@@ -69,8 +114,8 @@ class PipelineTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            {script: {source: '1'}} | No processor type exists with name [script]
-            {set: {field: 'a', value: 1, if: 'true'}} | does not support [if]
+            {geoip: {field: 'a'}} | No processor type exists with name [geoip]
+            {set: {field: 'a', value: 1, if: 'ctx.'}} | compile error
             {set: {field: 'a', value: 1, colour: 1}} | does not support [colour]
             {set: {field: 'a', value: '{{#b}}'}} | may only name fields
             {remove: {field: 'a..b'}} | is not valid
@@ -97,9 +142,11 @@ class PipelineTest {
                         String.join(",", Collections.nCopies(60, "{set: {field: 'a', value: '{{a}}{{a}}'}}")),
                         "{a: 'x'}"))
                 .hasMessageContaining("writes more than");
+        assertThatThrownBy(() -> run("{pipeline: {name: 'test'}}", "{}")).hasMessageContaining("Cycle detected");
+        assertThatThrownBy(() -> run("{script: {source: 'ctx.a = ctx'}}", "{}")).hasMessageContaining("holds itself");
         Map<String, String> doubling = new HashMap<>(Map.of("P40", ""));
         IntStream.range(0, 40).forEach(level -> doubling.put("P" + level, ("%{P" + (level + 1) + "}").repeat(2)));
-        assertThatThrownBy(() -> new Grok("%{P0}", doubling)).hasMessageContaining("may expand to");
+        assertThatThrownBy(() -> new Grok<>("%{P0}", doubling, name -> name)).hasMessageContaining("may expand to");
     }
 
     @Test
@@ -115,7 +162,7 @@ class PipelineTest {
                 .mapToObj(i -> "%{k" + i + "}")
                 .collect(Collectors.joining(" :", "<", ">"));
         assertThat(new Dissect(pattern, "")
-                        .cut("<" + String.join(" :", values) + ">")
+                        .cut("<" + String.join(" :", values) + ">", "")
                         .values())
                 .containsExactlyElementsOf(values);
     }

@@ -7,11 +7,13 @@ import io.cleave.model.error.ErrorCode;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
+import java.util.stream.Collectors;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.analysis.CharArraySet;
 import org.apache.lucene.analysis.core.KeywordAnalyzer;
@@ -32,6 +34,15 @@ public final class Analysis {
     private static final Map<String, Map<String, Object>> PRESETS =
             Map.of("filter.edge_ngram", Map.of("type", "edge_ngram", "max_gram", 1));
 
+    private static final List<String> IMPLIED = List.of(
+            "tokenizer.standard",
+            "tokenizer.keyword",
+            "tokenizer.letter",
+            "tokenizer.icu_tokenizer",
+            "filter.lowercase",
+            "filter.asciifolding",
+            "filter.icu_folding");
+
     /** Its terms are short and its offsets ascend, so Lucene indexes whatever it makes. */
     public static final Analyzer STANDARD = new PooledAnalyzer(new StandardAnalyzer());
 
@@ -42,11 +53,19 @@ public final class Analysis {
 
     private final Map<String, Analyzer> built = new ConcurrentHashMap<>();
 
-    private Analysis() {}
+    /** Those of the settings. It is complete once they have all been built. */
+    private final List<Synonyms> synonyms = new ArrayList<>();
+
+    private boolean complete;
+    private final SynonymSets sets;
+
+    private Analysis(SynonymSets sets) {
+        this.sets = sets;
+    }
 
     /** Builds everything that the settings define, so that a mistake is refused now and not at the first document. */
-    public static Analysis of(Map<String, Object> settings) {
-        Analysis analysis = new Analysis();
+    public static Analysis of(Map<String, Object> settings, SynonymSets sets) {
+        Analysis analysis = new Analysis(sets);
         settings.forEach((key, value) -> {
             if (key.startsWith(PREFIX)) {
                 String[] parts = key.substring(PREFIX.length()).split("\\.", 3);
@@ -67,7 +86,63 @@ public final class Analysis {
                 default -> analysis.chain(Options.of(name, Map.of(kind, name)), "whitespace");
             };
         }
+        analysis.complete = true;
         return analysis;
+    }
+
+    public static Analysis of(Map<String, Object> settings) {
+        return of(settings, SynonymSets.NONE);
+    }
+
+    /** The analysis of other settings, with the same sets of synonyms. */
+    public Analysis with(Map<String, Object> settings) {
+        return of(settings, sets);
+    }
+
+    /** The sets of synonyms that these settings name. */
+    public static Set<String> synonymSetsIn(Map<String, Object> settings) {
+        return settings.entrySet().stream()
+                .filter(setting ->
+                        setting.getKey().startsWith(PREFIX) && setting.getKey().endsWith("." + Synonyms.SETS))
+                .flatMap(setting -> Options.asList(setting.getValue()).stream())
+                .map(Object::toString)
+                .collect(Collectors.toSet());
+    }
+
+    /** Refuses a set of synonyms that is missing, or that a filter cannot use. */
+    public void checkSynonymSets() {
+        synonyms.forEach(Synonyms::checkSets);
+    }
+
+    /** The analysers that have an {@code updateable} filter. */
+    public List<String> updateableAnalyzers() {
+        return defined.keySet().stream()
+                .filter(key -> key.startsWith("analyzer."))
+                .map(key -> key.substring("analyzer.".length()))
+                .filter(name -> isForSearchOnly(analyzer(name)))
+                .toList();
+    }
+
+    /** Every definition that an analyser or a normalizer depends on. Two with equal recipes make the same terms. */
+    public Map<String, Map<String, Object>> recipe(String kind, String name) {
+        Map<String, Map<String, Object>> recipe = new HashMap<>();
+        addToRecipe(kind + "." + name, recipe);
+        // The built-in chains name these parts, which a collection may define anew.
+        if (!recipe.isEmpty() || !Set.of("standard", "default").contains(name)) {
+            IMPLIED.forEach(part -> addToRecipe(part, recipe));
+        }
+        return recipe;
+    }
+
+    private void addToRecipe(String key, Map<String, Map<String, Object>> recipe) {
+        Map<String, Object> definition = defined.get(key);
+        if (definition != null && recipe.put(key, definition) == null) {
+            KINDS.forEach(kind ->
+                    Options.asList(definition.get(kind)).forEach(part -> addToRecipe(kind + "." + part, recipe)));
+            Options.asList(definition.get("filters"))
+                    .forEach(branch -> NestingFilters.namesIn(branch.toString())
+                            .forEach(part -> addToRecipe("filter." + part, recipe)));
+        }
     }
 
     public boolean definesAnalyzer(String name) {
@@ -95,6 +170,11 @@ public final class Analysis {
                         instanceof Chain chain
                 ? chain
                 : null;
+    }
+
+    public static boolean isForSearchOnly(Analyzer analyzer) {
+        Chain chain = chainOf(analyzer);
+        return chain != null && chain.isForSearchOnly();
     }
 
     public Analyzer normalizer(String name) {
@@ -145,13 +225,52 @@ public final class Analysis {
                 List<Object> filters = options.flag("lowercase", true) ? List.of("lowercase", stop) : List.of(stop);
                 yield chain(Options.of(type, Map.of("tokenizer", tokenizer, "filter", filters)), type);
             }
+            case "fingerprint" ->
+                chain(
+                        Options.of(
+                                type,
+                                Map.of(
+                                        "filter",
+                                        List.of(
+                                                "lowercase",
+                                                "asciifolding",
+                                                Map.of("type", "stop", "stopwords", options.strings("stopwords")),
+                                                Map.of(
+                                                        "type",
+                                                        type,
+                                                        "separator",
+                                                        options.string("separator", " "),
+                                                        "max_output_size",
+                                                        options.integer("max_output_size", 255))))),
+                        "standard");
+            case "snowball" -> {
+                String language = options.string("language", options.string("name", "english"))
+                        .toLowerCase(Locale.ROOT);
+                List<Object> filters = new ArrayList<>(List.of(
+                        "lowercase",
+                        Map.of(
+                                "type",
+                                "stop",
+                                "stopwords",
+                                options.has("stopwords")
+                                        ? options.strings("stopwords")
+                                        : List.of("_" + language + "_")),
+                        Map.of("type", type, "language", language)));
+                if (language.equals("english")) {
+                    filters.addFirst(Map.of("type", "stemmer", "language", "possessive_english"));
+                }
+                yield chain(Options.of(type, Map.of("filter", filters)), "standard");
+            }
+            case "icu_analyzer" -> chain(Options.of(type, UnicodeParts.analyzer(options)), "standard");
             default -> {
                 Languages.Language language = Languages.named(type);
-                if (language == null) {
-                    throw Options.illegal("the analyzer [%s] is not defined or not supported".formatted(type));
-                }
-                yield language.withStopWords()
-                        .apply(Languages.stopWords(options, language.stopWords().get(), false));
+                yield language == null
+                        ? AsianLanguages.analyzer(type, options)
+                        : language.analyzer()
+                                .apply(
+                                        Languages.stopWords(
+                                                options, language.stopWords().get(), false),
+                                        new CharArraySet(options.strings("stem_exclusion"), false));
             }
         };
     }
@@ -164,7 +283,11 @@ public final class Analysis {
         if (filters.size() + charFilters.size() > MAX_FILTERS) {
             throw options.refusal("may have at most %d filters".formatted(MAX_FILTERS));
         }
-        if (tokenizer.equals("lowercase") && !defined.containsKey("tokenizer.lowercase")) {
+        if (Map.of("type", "lowercase")
+                .equals(
+                        tokenizer instanceof Map
+                                ? tokenizer
+                                : defined.getOrDefault("tokenizer." + tokenizer, Map.of("type", tokenizer)))) {
             tokenizer = "letter";
             filters.addFirst("lowercase");
         }
@@ -176,7 +299,7 @@ public final class Analysis {
                 List.of());
         for (Object filter : filters) {
             Chain before = chain;
-            chain = before.then(build("filter", filter, (type, given) -> TokenFilters.filter(type, given, before)));
+            chain = before.then(build("filter", filter, (type, given) -> filter(type, given, before)));
         }
         try {
             // Lucene checks most arguments only as it builds a stream.
@@ -185,6 +308,32 @@ public final class Analysis {
             throw options.refusal("is invalid: " + failure.getMessage());
         }
         return chain;
+    }
+
+    /** Builds a filter to follow a chain, through which synonym rules pass too. */
+    private Chain.Filter filter(String type, Options options, Chain before) {
+        if (NestingFilters.TYPES.contains(type)) {
+            return NestingFilters.filter(
+                    type,
+                    options,
+                    part -> build("filter", part, (innerType, given) -> {
+                                if (NestingFilters.TYPES.contains(innerType)) {
+                                    throw options.refusal("cannot run a filter of type [%s]".formatted(innerType));
+                                }
+                                return filter(innerType, given, before);
+                            })
+                            .make());
+        }
+        if (!type.equals("synonym") && !type.equals("synonym_graph")) {
+            return TokenFilters.filter(type, options);
+        }
+        Synonyms made = new Synonyms(options, before, type.equals("synonym"), sets);
+        if (complete) {
+            made.checkSets();
+        } else {
+            synonyms.add(made);
+        }
+        return made.filter();
     }
 
     private <T> Chain.Step<T> build(String kind, Object part, BiFunction<String, Options, T> factory) {

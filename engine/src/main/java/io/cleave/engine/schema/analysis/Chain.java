@@ -2,6 +2,7 @@ package io.cleave.engine.schema.analysis;
 
 import java.io.Reader;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -22,6 +23,15 @@ public final class Chain extends Analyzer {
      * @param updateable whether its user has declared that nothing indexed may depend on it
      */
     record Filter(UnaryOperator<TokenStream> wrap, boolean normalizes, boolean updateable) {}
+
+    private static final Set<String> REFUSING = Set.of(
+            "mapping",
+            "keyword_marker",
+            "delimited_payload",
+            "predicate_token_filter",
+            "condition",
+            "multiplexer",
+            "icu_normalizer");
 
     private final List<Step<UnaryOperator<Reader>>> charFilters;
     private final Step<Supplier<Tokenizer>> tokenizer;
@@ -46,12 +56,29 @@ public final class Chain extends Analyzer {
     /** At most how many times a part multiplies the terms, counting a long term as several. */
     private static double growth(String type) {
         return switch (type) {
-            case "asciifolding", "keyword_repeat", "cjk_bigram" -> 2;
+            case "asciifolding",
+                    "keyword_repeat",
+                    "cjk_bigram",
+                    "common_grams",
+                    "kuromoji_tokenizer",
+                    "nori_tokenizer" -> 2;
             case "word_delimiter", "word_delimiter_graph" -> 4;
             case "shingle" -> 32;
             case "edge_ngram" -> 4;
             case "ngram" -> 4 * Tokenizers.MAX_GRAM;
-            case "synonym", "synonym_graph", "mapping", "path_hierarchy", "pattern_replace" -> Double.POSITIVE_INFINITY;
+            case "synonym",
+                    "synonym_graph",
+                    "mapping",
+                    "path_hierarchy",
+                    "pattern_replace",
+                    "pattern_capture",
+                    "multiplexer",
+                    "condition",
+                    "min_hash",
+                    "dictionary_decompounder",
+                    "phonetic",
+                    "icu_normalizer",
+                    "icu_transform" -> Double.POSITIVE_INFINITY;
             default -> 1;
         };
     }
@@ -73,14 +100,13 @@ public final class Chain extends Analyzer {
                 charFilters,
                 tokenizer,
                 filters.stream()
-                        .filter(step -> !step.type.startsWith("synonym"))
+                        .filter(step -> !step.type.startsWith("synonym") && !step.type.equals("multiplexer"))
                         .toList());
     }
 
     /** Whether a text, however short, may be too much for one of its parts. */
     boolean mayRefuse() {
-        return steps().anyMatch(
-                        step -> step.type().startsWith("pattern") || step.type().equals("mapping"));
+        return steps().anyMatch(step -> step.type().startsWith("pattern") || REFUSING.contains(step.type()));
     }
 
     public boolean isForSearchOnly() {

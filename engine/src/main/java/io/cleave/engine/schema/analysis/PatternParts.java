@@ -9,9 +9,12 @@ import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.lucene.analysis.CharFilter;
+import org.apache.lucene.analysis.FilteringTokenFilter;
 import org.apache.lucene.analysis.TokenFilter;
 import org.apache.lucene.analysis.TokenStream;
 import org.apache.lucene.analysis.Tokenizer;
+import org.apache.lucene.analysis.miscellaneous.KeywordMarkerFilter;
+import org.apache.lucene.analysis.pattern.PatternCaptureGroupTokenFilter;
 import org.apache.lucene.analysis.pattern.PatternReplaceCharFilter;
 import org.apache.lucene.analysis.tokenattributes.CharTermAttribute;
 import org.apache.lucene.analysis.tokenattributes.OffsetAttribute;
@@ -139,5 +142,32 @@ final class PatternParts {
                 return offset;
             }
         });
+    }
+
+    static TokenStream markKeywords(TokenStream tokens, Pattern pattern) {
+        return new KeywordMarkerFilter(tokens) {
+            private final CharTermAttribute term = addAttribute(CharTermAttribute.class);
+
+            @Override
+            protected boolean isKeyword() {
+                return withinStack(MeteredText.matcher(pattern, term)::matches);
+            }
+        };
+    }
+
+    /** Lucene's filter gets each token only after a metered run has got through it. */
+    static TokenStream capture(TokenStream tokens, boolean keepsOriginal, Pattern[] patterns) {
+        TokenStream tried = new FilteringTokenFilter(tokens) {
+            private final CharTermAttribute term = addAttribute(CharTermAttribute.class);
+
+            @Override
+            protected boolean accept() {
+                for (Pattern pattern : patterns) {
+                    var _ = withinStack(MeteredText.matcher(pattern, term).results()::count);
+                }
+                return true;
+            }
+        };
+        return new PatternCaptureGroupTokenFilter(tried, keepsOriginal, patterns);
     }
 }

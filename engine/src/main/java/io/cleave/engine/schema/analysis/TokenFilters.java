@@ -1,96 +1,76 @@
 package io.cleave.engine.schema.analysis;
 
-import static java.util.Objects.requireNonNullElse;
-
+import io.cleave.engine.script.Script;
 import io.cleave.engine.support.json.Options;
-import io.cleave.engine.support.memory.MemoryAccount;
 import java.io.IOException;
-import java.io.StringReader;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
-import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.analysis.CharArraySet;
 import org.apache.lucene.analysis.FilteringTokenFilter;
 import org.apache.lucene.analysis.LowerCaseFilter;
 import org.apache.lucene.analysis.StopFilter;
 import org.apache.lucene.analysis.TokenStream;
 import org.apache.lucene.analysis.ar.ArabicNormalizationFilter;
+import org.apache.lucene.analysis.bn.BengaliNormalizationFilter;
 import org.apache.lucene.analysis.cjk.CJKBigramFilter;
 import org.apache.lucene.analysis.cjk.CJKWidthFilter;
+import org.apache.lucene.analysis.ckb.SoraniNormalizationFilter;
 import org.apache.lucene.analysis.classic.ClassicFilter;
+import org.apache.lucene.analysis.commongrams.CommonGramsFilter;
+import org.apache.lucene.analysis.commongrams.CommonGramsQueryFilter;
 import org.apache.lucene.analysis.core.DecimalDigitFilter;
 import org.apache.lucene.analysis.core.FlattenGraphFilter;
+import org.apache.lucene.analysis.core.TypeTokenFilter;
 import org.apache.lucene.analysis.core.UpperCaseFilter;
 import org.apache.lucene.analysis.de.GermanNormalizationFilter;
+import org.apache.lucene.analysis.el.GreekLowerCaseFilter;
 import org.apache.lucene.analysis.en.EnglishAnalyzer;
 import org.apache.lucene.analysis.en.KStemFilter;
 import org.apache.lucene.analysis.en.PorterStemFilter;
 import org.apache.lucene.analysis.fa.PersianNormalizationFilter;
 import org.apache.lucene.analysis.fr.FrenchAnalyzer;
+import org.apache.lucene.analysis.ga.IrishLowerCaseFilter;
+import org.apache.lucene.analysis.hi.HindiNormalizationFilter;
+import org.apache.lucene.analysis.in.IndicNormalizationFilter;
+import org.apache.lucene.analysis.minhash.MinHashFilter;
 import org.apache.lucene.analysis.miscellaneous.ASCIIFoldingFilter;
+import org.apache.lucene.analysis.miscellaneous.FingerprintFilter;
+import org.apache.lucene.analysis.miscellaneous.KeepWordFilter;
 import org.apache.lucene.analysis.miscellaneous.KeywordRepeatFilter;
 import org.apache.lucene.analysis.miscellaneous.LengthFilter;
 import org.apache.lucene.analysis.miscellaneous.LimitTokenCountFilter;
 import org.apache.lucene.analysis.miscellaneous.RemoveDuplicatesTokenFilter;
 import org.apache.lucene.analysis.miscellaneous.ScandinavianFoldingFilter;
+import org.apache.lucene.analysis.miscellaneous.ScandinavianNormalizationFilter;
 import org.apache.lucene.analysis.miscellaneous.SetKeywordMarkerFilter;
 import org.apache.lucene.analysis.miscellaneous.TrimFilter;
 import org.apache.lucene.analysis.miscellaneous.TruncateTokenFilter;
-import org.apache.lucene.analysis.miscellaneous.WordDelimiterGraphFilter;
-import org.apache.lucene.analysis.miscellaneous.WordDelimiterIterator;
 import org.apache.lucene.analysis.ngram.EdgeNGramTokenFilter;
 import org.apache.lucene.analysis.ngram.NGramTokenFilter;
 import org.apache.lucene.analysis.reverse.ReverseStringFilter;
 import org.apache.lucene.analysis.shingle.ShingleFilter;
-import org.apache.lucene.analysis.synonym.SolrSynonymParser;
-import org.apache.lucene.analysis.synonym.SynonymGraphFilter;
-import org.apache.lucene.analysis.synonym.SynonymMap;
+import org.apache.lucene.analysis.sr.SerbianNormalizationFilter;
 import org.apache.lucene.analysis.tokenattributes.CharTermAttribute;
 import org.apache.lucene.analysis.tr.ApostropheFilter;
+import org.apache.lucene.analysis.tr.TurkishLowerCaseFilter;
 import org.apache.lucene.analysis.util.ElisionFilter;
+import org.apache.lucene.index.IndexWriter;
+import org.apache.lucene.search.suggest.analyzing.SuggestStopFilter;
 import org.jspecify.annotations.Nullable;
 
 /** The token filters, by type. */
 final class TokenFilters {
-    private static final Map<String, UnaryOperator<TokenStream>> NORMALIZING = Map.of(
-            "lowercase", LowerCaseFilter::new,
-            "uppercase", UpperCaseFilter::new,
-            "trim", TrimFilter::new,
-            "decimal_digit", DecimalDigitFilter::new,
-            "cjk_width", CJKWidthFilter::new,
-            "arabic_normalization", ArabicNormalizationFilter::new,
-            "german_normalization", GermanNormalizationFilter::new,
-            "persian_normalization", PersianNormalizationFilter::new,
-            "scandinavian_folding", ScandinavianFoldingFilter::new);
-
-    private static final Map<String, UnaryOperator<TokenStream>> PLAIN = Map.of(
-            "porter_stem", PorterStemFilter::new,
-            "kstem", KStemFilter::new,
-            "reverse", ReverseStringFilter::new,
-            "apostrophe", ApostropheFilter::new,
-            "classic", ClassicFilter::new,
-            "cjk_bigram", CJKBigramFilter::new,
-            "flatten_graph", FlattenGraphFilter::new,
-            "keyword_repeat", KeywordRepeatFilter::new,
-            "remove_duplicates", RemoveDuplicatesTokenFilter::new,
-            "unique", UniqueFilter::new);
-
-    private static final int MAX_SYNONYM_PAIRS = 4_000_000;
-
     private TokenFilters() {}
 
-    /** Builds a filter to follow a chain, through which synonym rules pass too. */
-    static Chain.Filter filter(String type, Options options, Chain before) {
+    static Chain.Filter filter(String type, Options options) {
         UnaryOperator<TokenStream> normalizing = normalizing(type, options);
-        return normalizing == null
-                ? new Chain.Filter(
-                        other(type, options, before),
-                        false,
-                        type.startsWith("synonym") && options.flag("updateable", false))
-                : new Chain.Filter(normalizing, true, false);
+        return new Chain.Filter(normalizing == null ? other(type, options) : normalizing, normalizing != null, false);
     }
 
     private static @Nullable UnaryOperator<TokenStream> normalizing(String type, Options options) {
@@ -108,21 +88,44 @@ final class TokenFilters {
                 boolean all = options.flag("all", true);
                 yield input -> PatternParts.replaceInTokens(input, pattern, replacement, all);
             }
-            default -> NORMALIZING.get(type);
+            case "lowercase" ->
+                !options.has("language")
+                        ? LowerCaseFilter::new
+                        : switch (options.oneOf("language", "greek", "irish", "turkish")) {
+                            case "greek" -> GreekLowerCaseFilter::new;
+                            case "irish" -> IrishLowerCaseFilter::new;
+                            default -> TurkishLowerCaseFilter::new;
+                        };
+            case "uppercase" -> UpperCaseFilter::new;
+            case "trim" -> TrimFilter::new;
+            case "decimal_digit" -> DecimalDigitFilter::new;
+            case "cjk_width" -> CJKWidthFilter::new;
+            case "arabic_normalization" -> ArabicNormalizationFilter::new;
+            case "bengali_normalization" -> BengaliNormalizationFilter::new;
+            case "german_normalization" -> GermanNormalizationFilter::new;
+            case "hindi_normalization" -> HindiNormalizationFilter::new;
+            case "indic_normalization" -> IndicNormalizationFilter::new;
+            case "persian_normalization" -> PersianNormalizationFilter::new;
+            case "scandinavian_folding" -> ScandinavianFoldingFilter::new;
+            case "scandinavian_normalization" -> ScandinavianNormalizationFilter::new;
+            case "serbian_normalization" -> SerbianNormalizationFilter::new;
+            case "sorani_normalization" -> SoraniNormalizationFilter::new;
+            case "icu_normalizer", "icu_folding", "icu_transform" -> UnicodeParts.filter(type, options);
+            default -> null;
         };
     }
 
-    private static UnaryOperator<TokenStream> other(String type, Options options, Chain before) {
+    private static UnaryOperator<TokenStream> other(String type, Options options) {
         return switch (type) {
             case "asciifolding" -> input -> new ASCIIFoldingFilter(input, true);
-            case "stop" -> {
-                CharArraySet words = Languages.stopWords(
-                        options, EnglishAnalyzer.ENGLISH_STOP_WORDS_SET, options.flag("ignore_case", false));
-                yield input -> new StopFilter(input, words);
-            }
+            case "stop" -> stop(options, EnglishAnalyzer.ENGLISH_STOP_WORDS_SET);
             case "stemmer" -> Languages.stemmer(options.string("language", options.string("name", "english")));
             case "snowball" -> Languages.snowball(options.string("language", "english"));
             case "keyword_marker" -> {
+                if (options.has("keywords_pattern")) {
+                    Pattern pattern = Pattern.compile(options.requiredString("keywords_pattern"));
+                    yield input -> PatternParts.markKeywords(input, pattern);
+                }
                 CharArraySet words = new CharArraySet(options.strings("keywords"), options.flag("ignore_case", false));
                 yield input -> new SetKeywordMarkerFilter(input, words);
             }
@@ -137,26 +140,82 @@ final class TokenFilters {
             }
             case "limit" -> {
                 int count = options.integer("max_token_count", 1);
-                yield input -> new LimitTokenCountFilter(input, count);
+                boolean consumesAll = options.flag("consume_all_tokens", false);
+                yield input -> new LimitTokenCountFilter(input, count, consumesAll);
             }
             case "ngram", "edge_ngram" -> {
                 int min = Tokenizers.gram(options, "min_gram", 1);
                 int max = Tokenizers.gram(options, "max_gram", 2);
                 boolean original = options.flag("preserve_original", false);
+                if (type.equals("edge_ngram")
+                        && options.oneOf("side", "front", "back").equals("back")) {
+                    yield input -> new ReverseStringFilter(
+                            new EdgeNGramTokenFilter(new ReverseStringFilter(input), min, max, original));
+                }
                 yield type.equals("ngram")
                         ? input -> new NGramTokenFilter(input, min, max, original)
                         : input -> new EdgeNGramTokenFilter(input, min, max, original);
             }
             case "shingle" -> shingles(options);
-            case "word_delimiter", "word_delimiter_graph" -> wordDelimiter(options);
-            case "synonym", "synonym_graph" -> synonyms(options, before, type.equals("synonym"));
-            default -> {
-                UnaryOperator<TokenStream> plain = PLAIN.get(type);
-                if (plain == null) {
-                    throw Options.illegal("the filter [%s] is not defined or not supported".formatted(type));
-                }
-                yield plain;
+            case "word_delimiter", "word_delimiter_graph" -> WordParts.delimiter(options);
+            case "dictionary_decompounder" -> WordParts.decompounder(options);
+            case "delimited_payload" -> WordParts.payloads(options);
+            case "cjk_bigram" -> bigrams(options);
+            case "common_grams" -> {
+                CharArraySet words =
+                        new CharArraySet(required(options, "common_words"), options.flag("ignore_case", false));
+                yield options.flag("query_mode", false)
+                        ? input -> new CommonGramsQueryFilter(new CommonGramsFilter(input, words))
+                        : input -> new CommonGramsFilter(input, words);
             }
+            case "keep" -> {
+                CharArraySet words =
+                        new CharArraySet(required(options, "keep_words"), options.flag("keep_words_case", false));
+                yield input -> new KeepWordFilter(input, words);
+            }
+            case "keep_types" -> {
+                Set<String> types = Set.copyOf(required(options, "types"));
+                boolean includes = options.oneOf("mode", "include", "exclude").equals("include");
+                yield input -> new TypeTokenFilter(input, types, includes);
+            }
+            case "fingerprint" -> {
+                int size = options.integer("max_output_size", 255, 1, IndexWriter.MAX_TERM_LENGTH / 3);
+                char separator = Tokenizers.character(options, "separator", " ");
+                yield input -> new FingerprintFilter(input, size, separator);
+            }
+            case "min_hash" -> minHash(options);
+            case "pattern_capture" -> {
+                Pattern[] patterns = required(options, "patterns").stream()
+                        .map(Pattern::compile)
+                        .toArray(Pattern[]::new);
+                boolean original = options.flag("preserve_original", true);
+                yield input -> PatternParts.capture(input, original, patterns);
+            }
+            case "predicate_token_filter" -> {
+                Script script = TokenScript.parse(options);
+                yield input -> TokenScript.keeping(script, input);
+            }
+            case "stemmer_override" -> Languages.overrides(required(options, "rules"));
+            case "unique" ->
+                options.flag("only_on_same_position", false) ? RemoveDuplicatesTokenFilter::new : UniqueFilter::new;
+            case "arabic_stem",
+                    "brazilian_stem",
+                    "czech_stem",
+                    "dutch_stem",
+                    "french_stem",
+                    "german_stem",
+                    "persian_stem",
+                    "russian_stem" -> Languages.stemmer(type.substring(0, type.indexOf('_')));
+            case "phonetic" -> Phonetics.filter(options);
+            case "porter_stem" -> PorterStemFilter::new;
+            case "kstem" -> KStemFilter::new;
+            case "reverse" -> ReverseStringFilter::new;
+            case "apostrophe" -> ApostropheFilter::new;
+            case "classic" -> ClassicFilter::new;
+            case "flatten_graph" -> FlattenGraphFilter::new;
+            case "keyword_repeat" -> KeywordRepeatFilter::new;
+            case "remove_duplicates" -> RemoveDuplicatesTokenFilter::new;
+            default -> AsianLanguages.filter(type, options);
         };
     }
 
@@ -177,51 +236,46 @@ final class TokenFilters {
         };
     }
 
-    private static UnaryOperator<TokenStream> wordDelimiter(Options options) {
-        int flags = (options.flag("generate_word_parts", true) ? WordDelimiterGraphFilter.GENERATE_WORD_PARTS : 0)
-                | (options.flag("generate_number_parts", true) ? WordDelimiterGraphFilter.GENERATE_NUMBER_PARTS : 0)
-                | (options.flag("catenate_words", false) ? WordDelimiterGraphFilter.CATENATE_WORDS : 0)
-                | (options.flag("catenate_numbers", false) ? WordDelimiterGraphFilter.CATENATE_NUMBERS : 0)
-                | (options.flag("catenate_all", false) ? WordDelimiterGraphFilter.CATENATE_ALL : 0)
-                | (options.flag("split_on_case_change", true) ? WordDelimiterGraphFilter.SPLIT_ON_CASE_CHANGE : 0)
-                | (options.flag("split_on_numerics", true) ? WordDelimiterGraphFilter.SPLIT_ON_NUMERICS : 0)
-                | (options.flag("preserve_original", false) ? WordDelimiterGraphFilter.PRESERVE_ORIGINAL : 0)
-                | (options.flag("stem_english_possessive", true)
-                        ? WordDelimiterGraphFilter.STEM_ENGLISH_POSSESSIVE
-                        : 0);
-        CharArraySet kept = new CharArraySet(options.strings("protected_words"), false);
-        return input ->
-                new WordDelimiterGraphFilter(input, true, WordDelimiterIterator.DEFAULT_WORD_DELIM_TABLE, flags, kept);
+    static UnaryOperator<TokenStream> stop(Options options, CharArraySet usual) {
+        CharArraySet words = Languages.stopWords(options, usual, options.flag("ignore_case", false));
+        return options.flag("remove_trailing", true)
+                ? input -> new StopFilter(input, words)
+                : input -> new SuggestStopFilter(input, words);
     }
 
-    private static UnaryOperator<TokenStream> synonyms(Options options, Chain before, boolean flatten) {
-        String rules = String.join("\n", options.strings("synonyms"));
-        boolean expand = options.flag("expand", true);
+    static List<String> required(Options options, String key) {
+        if (!options.has(key)) {
+            throw options.refusal("requires [%s], in the settings and not in a file".formatted(key));
+        }
+        return options.strings(key);
+    }
 
-        // A rule pairs each of its words with each other.
-        long pairs = rules.lines()
-                .mapToLong(rule -> Math.powExact(
-                        rule.chars().filter(letter -> letter == ',').count() + 1,
-                        expand || rule.contains("=>") ? 2 : 1))
-                .sum();
-        if (pairs > MAX_SYNONYM_PAIRS) {
-            throw options.refusal("may pair at most %d synonyms".formatted(MAX_SYNONYM_PAIRS));
+    private static UnaryOperator<TokenStream> bigrams(Options options) {
+        Map<String, Integer> scripts = new HashMap<>(Map.of(
+                "han",
+                CJKBigramFilter.HAN,
+                "hiragana",
+                CJKBigramFilter.HIRAGANA,
+                "katakana",
+                CJKBigramFilter.KATAKANA,
+                "hangul",
+                CJKBigramFilter.HANGUL));
+        List<String> ignored = options.strings("ignored_scripts");
+        if (!scripts.keySet().containsAll(ignored)) {
+            throw options.refusal("needs [ignored_scripts] among " + new TreeSet<>(scripts.keySet()));
         }
-        MemoryAccount.current().charge(32 * pairs);
-        try (Analyzer analyzer = before.forSynonymRules()) {
-            SolrSynonymParser parser = new SolrSynonymParser(true, expand, analyzer);
-            parser.parse(new StringReader(rules));
-            SynonymMap map = parser.build();
-            if (map.fst == null) {
-                return input -> input;
-            }
-            return flatten
-                    ? input -> new FlattenGraphFilter(new SynonymGraphFilter(input, map, false))
-                    : input -> new SynonymGraphFilter(input, map, false);
-        } catch (IOException | java.text.ParseException failure) {
-            throw options.refusal("has a bad rule: "
-                    + requireNonNullElse(failure.getCause(), failure).getMessage());
-        }
+        ignored.forEach(scripts::remove);
+        int flags = scripts.values().stream().mapToInt(Integer::intValue).sum();
+        boolean unigrams = options.flag("output_unigrams", false);
+        return input -> new CJKBigramFilter(input, flags, unigrams);
+    }
+
+    private static UnaryOperator<TokenStream> minHash(Options options) {
+        int hashes = options.integer("hash_count", 1, 1, 64);
+        int buckets = options.integer("bucket_count", 512, 1, 65_536 / hashes);
+        int kept = options.integer("hash_set_size", 1, 1, 65_536 / hashes / buckets);
+        boolean rotates = options.flag("with_rotation", buckets > 1);
+        return input -> new MinHashFilter(input, hashes, buckets, kept, rotates);
     }
 
     /** Keeps the first of each term. */

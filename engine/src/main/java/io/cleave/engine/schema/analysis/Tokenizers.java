@@ -4,6 +4,7 @@ import io.cleave.engine.support.json.Options;
 import java.io.Reader;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.function.ObjIntConsumer;
@@ -12,6 +13,7 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.lucene.analysis.TokenStream;
 import org.apache.lucene.analysis.Tokenizer;
 import org.apache.lucene.analysis.charfilter.HTMLStripCharFilter;
 import org.apache.lucene.analysis.charfilter.MappingCharFilter;
@@ -25,9 +27,16 @@ import org.apache.lucene.analysis.ngram.EdgeNGramTokenizer;
 import org.apache.lucene.analysis.ngram.NGramTokenizer;
 import org.apache.lucene.analysis.path.PathHierarchyTokenizer;
 import org.apache.lucene.analysis.path.ReversePathHierarchyTokenizer;
+import org.apache.lucene.analysis.pattern.SimplePatternSplitTokenizer;
+import org.apache.lucene.analysis.pattern.SimplePatternTokenizer;
 import org.apache.lucene.analysis.standard.StandardTokenizer;
+import org.apache.lucene.analysis.th.ThaiTokenizer;
 import org.apache.lucene.analysis.util.CharTokenizer;
 import org.apache.lucene.index.IndexWriter;
+import org.apache.lucene.util.automaton.Automaton;
+import org.apache.lucene.util.automaton.Operations;
+import org.apache.lucene.util.automaton.RegExp;
+import org.apache.lucene.util.automaton.TooComplexToDeterminizeException;
 
 /** The tokenizers and character filters, by type. */
 final class Tokenizers {
@@ -45,12 +54,21 @@ final class Tokenizers {
                 int length = maxTokenLength(options);
                 yield () -> new WhitespaceTokenizer(length);
             }
-            case "keyword" -> KeywordTokenizer::new;
+            case "keyword" -> {
+                options.acceptHints("buffer_size");
+                yield KeywordTokenizer::new;
+            }
             case "letter" -> LetterTokenizer::new;
             case "ngram", "edge_ngram" -> grams(options, type.equals("edge_ngram"));
             case "char_group" -> {
                 IntPredicate separator = characters(options, "tokenize_on_chars");
-                yield () -> CharTokenizer.fromSeparatorCharPredicate(separator);
+                int length = maxTokenLength(options);
+                yield () -> new CharTokenizer(TokenStream.DEFAULT_TOKEN_ATTRIBUTE_FACTORY, length) {
+                    @Override
+                    protected boolean isTokenChar(int letter) {
+                        return !separator.test(letter);
+                    }
+                };
             }
             case "pattern" -> {
                 Pattern pattern = pattern(options, options.string("pattern", "\\W+"));
@@ -58,7 +76,15 @@ final class Tokenizers {
                 yield () -> new PatternParts.Splitter(pattern, group);
             }
             case "path_hierarchy" -> paths(options);
-            default -> throw Options.illegal("the tokenizer [%s] is not defined or not supported".formatted(type));
+            case "simple_pattern", "simple_pattern_split" -> {
+                Automaton pattern = automaton(options);
+                yield type.equals("simple_pattern")
+                        ? () -> new SimplePatternTokenizer(pattern)
+                        : () -> new SimplePatternSplitTokenizer(pattern);
+            }
+            case "thai" -> ThaiTokenizer::new;
+            case "icu_tokenizer" -> UnicodeParts.tokenizer();
+            default -> AsianLanguages.tokenizer(type, options);
         };
     }
 
@@ -77,6 +103,8 @@ final class Tokenizers {
                 String replacement = replacement(options, pattern);
                 yield input -> PatternParts.replaceInText(input, pattern, replacement);
             }
+            case "icu_normalizer" -> UnicodeParts.charFilter(options);
+            case "kuromoji_iteration_mark" -> AsianLanguages.iterationMarks(options);
             default -> throw Options.illegal("the char_filter [%s] is not defined or not supported".formatted(type));
         };
     }
@@ -179,27 +207,51 @@ final class Tokenizers {
     }
 
     private static Supplier<Tokenizer> paths(Options options) {
-        String delimiter = options.string("delimiter", "/");
-        String replacement = options.string("replacement", delimiter);
-        if (delimiter.length() != 1 || replacement.length() != 1) {
-            throw options.refusal("needs one character for [delimiter] and for [replacement]");
-        }
+        char delimiter = character(options, "delimiter", "/");
+        char replacement = character(options, "replacement", Character.toString(delimiter));
+        options.acceptHints("buffer_size");
         int skip = options.integer("skip", 0, 0, 1000);
         return options.flag("reverse", false)
-                ? () -> new ReversePathHierarchyTokenizer(delimiter.charAt(0), replacement.charAt(0), skip)
-                : () -> new PathHierarchyTokenizer(delimiter.charAt(0), replacement.charAt(0), skip);
+                ? () -> new ReversePathHierarchyTokenizer(delimiter, replacement, skip)
+                : () -> new PathHierarchyTokenizer(delimiter, replacement, skip);
     }
 
     private static NormalizeCharMap charMap(Options options) {
         NormalizeCharMap.Builder map = new NormalizeCharMap.Builder();
         for (String rule : options.strings("mappings")) {
-            int arrow = rule.lastIndexOf("=>");
-            if (arrow < 0) {
-                throw options.refusal("needs [=>] in the rule [%s]".formatted(rule));
-            }
-            map.add(unescape(rule.substring(0, arrow)), unescape(rule.substring(arrow + 2)));
+            Map.Entry<String, String> sides = sides(options, rule);
+            map.add(sides.getKey(), sides.getValue());
         }
         return map.build();
+    }
+
+    /** What stands before and after the arrow of a rule. */
+    static Map.Entry<String, String> sides(Options options, String rule) {
+        int arrow = rule.lastIndexOf("=>");
+        if (arrow < 0) {
+            throw options.refusal("needs [=>] in the rule [%s]".formatted(rule));
+        }
+        return Map.entry(unescape(rule.substring(0, arrow)), unescape(rule.substring(arrow + 2)));
+    }
+
+    static char character(Options options, String key, String fallback) {
+        String text = options.string(key, fallback);
+        if (text.length() != 1) {
+            throw options.refusal("needs one character for [%s]".formatted(key));
+        }
+        return text.charAt(0);
+    }
+
+    private static Automaton automaton(Options options) {
+        String pattern = options.string("pattern", "");
+        if (pattern.length() > 1000) {
+            throw options.refusal("may have a [pattern] of at most 1000 characters");
+        }
+        try {
+            return Operations.determinize(new RegExp(pattern).toAutomaton(), Operations.DEFAULT_DETERMINIZE_WORK_LIMIT);
+        } catch (TooComplexToDeterminizeException _) {
+            throw options.refusal("has a [pattern] that is too complex");
+        }
     }
 
     private static String unescape(String text) {

@@ -12,6 +12,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.lucene.document.NumericDocValuesField;
 import org.apache.lucene.index.IndexableField;
 import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
@@ -147,7 +148,13 @@ public final class DocumentParser {
         int dot = name.indexOf('.');
         String head = dot < 0 ? name : name.substring(0, dot);
         switch (parent.properties().get(head)) {
-            case null -> unmapped(parent, head, dot >= 0);
+            case null -> {
+                if (name.equals(MetadataFields.DOC_COUNT) && parent.name().isEmpty()) {
+                    documentCount(level);
+                } else {
+                    unmapped(parent, head, dot >= 0);
+                }
+            }
             case MappedObject object when !object.enabled() -> parser.skipChildren();
             case MappedObject object -> {
                 Level inner = enter(object, level);
@@ -165,6 +172,16 @@ public final class DocumentParser {
                         ErrorCode.DOCUMENT_PARSING,
                         "[%s] is a field of type [%s], so it cannot hold [%s]"
                                 .formatted(field.name(), field.type(), name));
+        }
+    }
+
+    private void documentCount(Level root) {
+        if (parser.hasToken(JsonToken.VALUE_NUMBER_INT)
+                && parser.getNumberType() == JsonParser.NumberType.INT
+                && parser.getIntValue() > 0) {
+            root.fields.add(new NumericDocValuesField(MetadataFields.DOC_COUNT, parser.getIntValue()));
+        } else {
+            refuse(ErrorCode.DOCUMENT_PARSING, "Field [_doc_count] must be a positive integer.");
         }
     }
 
@@ -313,7 +330,7 @@ public final class DocumentParser {
     }
 
     private void copy(String target, Level from) {
-        MappedField field = mapping.field(target);
+        MappedField field = mapping.indexedField(target);
         if (field == null) {
             MappedObject parent = mapping.root();
             for (String part : target.split("\\.", -1)) {
@@ -339,7 +356,7 @@ public final class DocumentParser {
                     ErrorCode.DOCUMENT_PARSING,
                     "Field [%s] is a metadata field and cannot be added inside a document. Use the index API request parameters."
                             .formatted(path));
-        } else if (lenient || parent.dynamic() == MappedObject.Dynamic.FALSE) {
+        } else if (lenient || parent.dynamic() == MappedObject.Dynamic.FALSE || mapping.isRuntime(path)) {
             parser.skipChildren();
         } else if (parent.dynamic() == MappedObject.Dynamic.STRICT) {
             refuse(
@@ -351,15 +368,15 @@ public final class DocumentParser {
                     ErrorCode.DOCUMENT_PARSING,
                     "a field name cannot be blank, or have a blank part: [%s]".formatted(path));
         } else {
-            define(path, impliedObject);
+            define(path, impliedObject, parent.dynamic() == MappedObject.Dynamic.RUNTIME);
         }
     }
 
     /** The first value that is not null decides. */
-    private void define(String path, boolean impliedObject) {
+    private void define(String path, boolean impliedObject, boolean atRuntime) {
         if (!impliedObject && parser.currentToken() == JsonToken.START_ARRAY) {
             while (parser.nextToken() != JsonToken.END_ARRAY) {
-                define(path, false);
+                define(path, false, atRuntime);
             }
             return;
         }
@@ -372,7 +389,7 @@ public final class DocumentParser {
                     path,
                     impliedObject
                             ? mapping.dynamicFields().defineObject(path)
-                            : mapping.dynamicFields().define(path, parser));
+                            : mapping.dynamicFields().define(path, parser, atRuntime));
         }
         parser.skipChildren();
     }

@@ -7,26 +7,31 @@ import io.cleave.engine.script.Execution;
 import io.cleave.engine.script.Script;
 import io.cleave.engine.script.runtime.Operators;
 import io.cleave.engine.script.runtime.Scriptable;
-import io.cleave.engine.support.concurrent.Cancellation;
+import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.json.Json;
 import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZonedDateTime;
 import java.util.AbstractMap;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.lucene.index.LeafReader;
 import org.apache.lucene.index.StoredFields;
+import org.apache.lucene.search.Query;
 import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 
@@ -35,11 +40,18 @@ public class DocumentScript extends Execution {
     /** Each script of a runtime field may read another one. */
     private static final int MAX_NESTING = 5;
 
+    /** Bound while a search runs: whether it has time left. It throws if the search was cancelled. */
+    public static final ScopedValue<BooleanSupplier> WANTED = ScopedValue.newInstance();
+
+    /** A search that is out of time stops by itself between documents, and keeps what it has found. */
+    private static final Duration TIME_TO_STOP = Duration.ofSeconds(2);
+
     private static final ScopedValue<Integer> NESTING = ScopedValue.newInstance();
 
     private final Mapping mapping;
     private final Map<String, DocumentValues> fields = new HashMap<>();
-    private final Cancellation cancellation = Cancellation.ofRequest();
+    private final BooleanSupplier wanted = WANTED.orElse(() -> true);
+    private @Nullable Deadline grace;
     private final Map<String, DocumentValues> doc = new Fields();
     private final Map<String, Object> params = new Parameters();
     private @Nullable LeafReader segment;
@@ -65,8 +77,10 @@ public class DocumentScript extends Execution {
 
     @Override
     protected final void checkpoint() {
-        if (cancellation.isCancelled()) {
-            throw new CleaveException(ErrorCode.TASK_CANCELLED, "the search was cancelled");
+        if (grace == null && !wanted.getAsBoolean()) {
+            grace = Deadline.after(TIME_TO_STOP);
+        } else if (grace != null && grace.hasPassed()) {
+            throw new CleaveException(ErrorCode.SEARCH_TIMEOUT, "Time exceeded: a script of the search did not finish");
         }
     }
 
@@ -129,12 +143,32 @@ public class DocumentScript extends Execution {
 
     /** Null if the mapping keeps the source from being shown, or the document is a nested one. */
     final @Nullable Map<String, Object> source() {
+        if (!mapping.sourceIncludes().isEmpty() || !mapping.sourceExcludes().isEmpty()) {
+            throw refusal("a script cannot read a [_source] that the mapping filters; use doc[...]");
+        }
         if (source == null && mapping.showsSource()) {
             BytesRef text = stored().source();
             allocate(8L * text.length);
             source = text.length == 0 ? null : MemoryAccount.temporarily(() -> Json.readObject(text));
         }
         return source;
+    }
+
+    /** Matches the documents for which a script gives true. */
+    public static Query matching(Script script, Mapping mapping) {
+        return ScanQuery.scripted("script", segment -> {
+            DocumentScript execution = new DocumentScript(script, mapping);
+            return doc -> {
+                execution.moveTo(segment, doc);
+                return execution.runForTruth();
+            };
+        });
+    }
+
+    /** What the script gives for the current document, as JSON. A collection is several values. */
+    public final List<Object> jsonValues() {
+        Object json = toJson(run());
+        return json instanceof List<?> list ? new ArrayList<>(list) : Collections.singletonList(json);
     }
 
     /** The values that a result holds: those of a collection or an array, or itself, without nulls. */

@@ -11,6 +11,7 @@ import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.RandomAccess;
+import java.util.function.IntFunction;
 import java.util.function.LongFunction;
 import org.apache.lucene.index.DocValues;
 import org.apache.lucene.index.LeafReader;
@@ -40,14 +41,18 @@ final class DocumentValues extends AbstractList<Object> implements RandomAccess 
 
     static DocumentValues of(MappedField field, LeafReader segment, Meter meter) {
         try {
-            return new DocumentValues(field.name(), meter, field.scriptValues(segment));
+            return new DocumentValues(field.name(), meter, reader(field, segment));
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
     }
 
-    /** Reads a field's doc values. */
-    static Reader stored(MappedField field, LeafReader segment) throws IOException {
+    private static Reader reader(MappedField field, LeafReader segment) throws IOException {
+        RuntimeValues runtime = field.runtime();
+        if (runtime != null) {
+            IntFunction<List<Object>> keys = runtime.open(segment);
+            return (doc, into) -> keys.apply(doc).forEach(key -> into.add(shown(field, runtime.format(), key)));
+        }
         if (field.can(Ability.LOCATE)) {
             return numbers(
                     DocValues.getSortedNumeric(segment, field.name()),
@@ -79,7 +84,7 @@ final class DocumentValues extends AbstractList<Object> implements RandomAccess 
     }
 
     /** A key as a script sees it. */
-    static Object shown(MappedField field, ValueFormat format, Object key) {
+    private static Object shown(MappedField field, ValueFormat format, Object key) {
         return switch (key) {
             case Long millis when field.isDate() -> Instant.ofEpochMilli(millis).atZone(ZoneOffset.UTC);
             case Long truth when format.equals(ValueFormat.BOOLEAN) -> truth != 0;

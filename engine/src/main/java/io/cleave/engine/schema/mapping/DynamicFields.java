@@ -42,60 +42,71 @@ final class DynamicFields {
     }
 
     /** The definition for the object or scalar at which the parser stands. */
-    Map<String, Object> define(String path, JsonParser value) {
+    Map<String, Object> define(String path, JsonParser value, boolean atRuntime) {
+        Map<String, Object> usual = detect(value);
+        String type = MappingJson.typeOf(usual);
+        return define(
+                path,
+                switch (type) {
+                    case "text" -> "string";
+                    case "float" -> "double";
+                    default -> type;
+                },
+                usual,
+                atRuntime && !type.equals("object"));
+    }
+
+    private Map<String, Object> detect(JsonParser value) {
         return switch (value.currentToken()) {
-            case START_OBJECT -> defineObject(path);
-            case VALUE_NUMBER_INT -> define(path, "long", Map.of("type", "long"));
-            case VALUE_NUMBER_FLOAT -> define(path, "double", Map.of("type", "float"));
-            case VALUE_TRUE, VALUE_FALSE -> define(path, "boolean", Map.of("type", "boolean"));
-            default -> defineString(path, value.getString());
+            case START_OBJECT -> Map.of("type", "object");
+            case VALUE_NUMBER_INT -> Map.of("type", "long");
+            case VALUE_NUMBER_FLOAT -> Map.of("type", "float");
+            case VALUE_TRUE, VALUE_FALSE -> Map.of("type", "boolean");
+            default -> detect(value.getString());
         };
     }
 
     Map<String, Object> defineObject(String path) {
-        return define(path, "object", Map.of("type", "object"));
+        return define(path, "object", Map.of("type", "object"), false);
     }
 
-    private Map<String, Object> defineString(String path, String text) {
+    private Map<String, Object> detect(String text) {
         Matcher number = NUMBER.matcher(text);
         if (number.matches()) {
             if (detectsNumbers) {
                 boolean whole = number.group(1) == null && number.group(2) == null;
-                return define(path, whole ? "long" : "double", Map.of("type", whole ? "long" : "float"));
+                return Map.of("type", whole ? "long" : "float");
             }
         } else if (detectsDates) {
             for (DateFormat format : dateFormats) {
                 if (format.reads(text)) {
-                    return define(
-                            path,
-                            "date",
-                            format.equals(DATE_FORMATS.getFirst())
-                                    ? Map.of("type", "date")
-                                    : Map.of("type", "date", "format", format.name()));
+                    return format.equals(DATE_FORMATS.getFirst())
+                            ? Map.of("type", "date")
+                            : Map.of("type", "date", "format", format.name());
                 }
             }
         }
-        return define(
-                path,
-                "string",
-                Map.of("type", "text", "fields", Map.of("keyword", Map.of("type", "keyword", "ignore_above", 256))));
+        return Map.of("type", "text", "fields", Map.of("keyword", Map.of("type", "keyword", "ignore_above", 256)));
     }
 
-    private Map<String, Object> define(String path, String detected, Map<String, Object> usual) {
+    private Map<String, Object> define(String path, String detected, Map<String, Object> usual, boolean atRuntime) {
+        String runtimeType = detected.equals("string") ? "keyword" : detected;
         String name = path.substring(path.lastIndexOf('.') + 1);
         for (Template template : templates) {
             if (template.types.test(detected) && template.names.test(name) && template.paths.test(path)) {
-                String type = MappingJson.typeOf(usual);
+                String type = template.atRuntime ? runtimeType : MappingJson.typeOf(usual);
                 Map<String, Object> definition = MappingJson.entries(path, fill(template.mapping, name, type));
                 definition.putIfAbsent("type", type);
                 if (usual.containsKey("format")
                         && MappingJson.typeOf(definition).equals("date")) {
                     definition.putIfAbsent("format", usual.get("format"));
                 }
-                return definition;
+                return template.atRuntime ? Map.of(RuntimeFields.KEY, definition) : definition;
             }
         }
-        return usual;
+        return atRuntime
+                ? Map.of(RuntimeFields.KEY, detected.equals("date") ? usual : Map.of("type", runtimeType))
+                : usual;
     }
 
     private static Object fill(Object json, String name, String type) {
@@ -116,7 +127,11 @@ final class DynamicFields {
     }
 
     private record Template(
-            Predicate<String> types, Predicate<String> names, Predicate<String> paths, Map<String, Object> mapping) {
+            Predicate<String> types,
+            Predicate<String> names,
+            Predicate<String> paths,
+            boolean atRuntime,
+            Map<String, Object> mapping) {
         static Template parse(Object json) {
             Options named = new Options("dynamic_templates", json, ErrorCode.MAPPER_PARSING);
             Options options = named.object(named.soleKey("name"));
@@ -126,11 +141,14 @@ final class DynamicFields {
                 throw options.refusal(
                         "needs a [match_mapping_type] among %s, not %s".formatted(new TreeSet<>(DETECTED), types));
             }
+            boolean atRuntime = options.has(RuntimeFields.KEY);
             Template template = new Template(
-                    rule(types, options.strings("unmatch_mapping_type"), false),
+                    rule(types, options.strings("unmatch_mapping_type"), false)
+                            .and(type -> !(atRuntime && type.equals("object"))),
                     rule(options.strings("match"), options.strings("unmatch"), regex),
                     rule(options.strings("path_match"), options.strings("path_unmatch"), regex),
-                    MappingJson.entries("mapping", options.required("mapping")));
+                    atRuntime,
+                    MappingJson.entries("mapping", options.required(atRuntime ? RuntimeFields.KEY : "mapping")));
             options.done();
             return template;
         }

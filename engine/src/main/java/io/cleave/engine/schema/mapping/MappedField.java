@@ -179,9 +179,9 @@ public abstract non-sealed class MappedField implements Property {
         return segment;
     }
 
-    /** Reads a segment's values for scripts. */
-    DocumentValues.Reader scriptValues(LeafReader segment) throws IOException {
-        return DocumentValues.stored(this, segment);
+    /** Its values if it is a runtime field. Those that are terms can be read in no other way. */
+    public @Nullable RuntimeValues runtime() {
+        return null;
     }
 
     /** The value that one of a document's doc values stands for. */

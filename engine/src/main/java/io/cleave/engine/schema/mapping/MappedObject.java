@@ -23,7 +23,8 @@ public record MappedObject(
     public enum Dynamic {
         TRUE,
         FALSE,
-        STRICT
+        STRICT,
+        RUNTIME
     }
 
     @Override

@@ -3,8 +3,8 @@ package io.cleave.engine.schema.mapping;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.collect.Lists;
 import io.cleave.engine.schema.analysis.Analysis;
+import io.cleave.engine.schema.analysis.SynonymSets;
 import io.cleave.engine.schema.format.MetaFields;
 import io.cleave.engine.support.json.Options;
 import io.cleave.model.definition.Definition;
@@ -45,14 +45,17 @@ public final class Mapping {
             "_index",
             "_routing",
             MappedField.IGNORED,
-            "_doc_count");
+            MetadataFields.DOC_COUNT);
 
     private final Map<String, Object> settings;
     private final Analysis analysis;
     private final Map<String, Object> json;
-    private final NavigableMap<String, Property> properties = new TreeMap<>();
-    private final Map<String, Map<String, Object>> definitions = new HashMap<>();
-    private final Map<String, BitSetProducer> levels = new HashMap<>();
+    private final NavigableMap<String, Property> properties;
+    private final Map<String, Map<String, Object>> definitions;
+    private final Map<String, BitSetProducer> levels;
+    private final Map<String, Object> runtimeJson;
+    private final Map<String, MappedField> runtime;
+    private final Mapping stored;
     private final DynamicFields dynamicFields;
     private final MappedObject root;
     private final Similarity similarity;
@@ -68,6 +71,10 @@ public final class Mapping {
         this.settings = settings;
         this.analysis = analysis;
         this.json = json;
+        properties = new TreeMap<>();
+        definitions = new HashMap<>();
+        levels = new HashMap<>();
+        stored = this;
         maxFields = allowed(MappingLimit.TOTAL_FIELDS);
         maxNestedDocuments = allowed(MappingLimit.NESTED_OBJECTS);
         Options options = new Options("mappings", json, ErrorCode.MAPPER_PARSING);
@@ -81,14 +88,52 @@ public final class Mapping {
         sourceExcludes = source.strings("excludes");
         source.done();
         options.acceptHints("_meta");
+        runtimeJson = options.object(RuntimeFields.KEY).entries();
+        runtime = RuntimeFields.parse(runtimeJson, this);
         root = object("", false, options, MappedObject.Dynamic.TRUE, 1);
         fields().forEach(field -> FieldReferences.check(field, this));
         similarity = Similarities.byField(this);
         enforce("nested fields", levels.size() - 1, MappingLimit.NESTED_FIELDS);
     }
 
+    /** Shares everything with a mapping, but for its runtime fields. */
+    private Mapping(Mapping base, Map<String, Object> runtimeJson) {
+        settings = base.settings;
+        analysis = base.analysis;
+        json = base.json;
+        properties = base.properties;
+        definitions = base.definitions;
+        levels = base.levels;
+        stored = base.stored;
+        dynamicFields = base.dynamicFields;
+        root = base.root;
+        requiresRouting = base.requiresRouting;
+        showsSource = base.showsSource;
+        sourceIncludes = base.sourceIncludes;
+        sourceExcludes = base.sourceExcludes;
+        maxFields = base.maxFields;
+        maxNestedDocuments = base.maxNestedDocuments;
+        similarity = base.similarity;
+        this.runtimeJson = runtimeJson;
+        runtime = RuntimeFields.parse(runtimeJson, this);
+    }
+
+    /** The mapping as a search with these {@code runtime_mappings} sees it. */
+    public Mapping withRuntime(Map<String, Object> fields) {
+        return fields.isEmpty() ? this : new Mapping(this, RuntimeFields.merge(runtimeJson, fields));
+    }
+
+    /** The mapping without the runtime fields of a search. */
+    public Mapping stored() {
+        return stored;
+    }
+
     public static Mapping of(Map<String, Object> settings, Map<String, Object> json) {
-        return new Mapping(settings, Analysis.of(settings), MappingJson.merge(Map.of(), json));
+        return of(settings, json, SynonymSets.NONE);
+    }
+
+    public static Mapping of(Map<String, Object> settings, Map<String, Object> json, SynonymSets synonyms) {
+        return new Mapping(settings, Analysis.of(settings, synonyms), MappingJson.merge(Map.of(), json));
     }
 
     /** This mapping with every field that the source would add to it. */
@@ -105,14 +150,14 @@ public final class Mapping {
     }
 
     public Mapping extendedBy(Map<String, Object> update) {
-        return new Mapping(settings, analysis, MappingJson.merge(json, update));
+        return new Mapping(settings, analysis, MappingJson.merge(json, RuntimeFields.sorted(update)));
     }
 
     /** The mapping of a later definition, with the same analysers unless the settings changed. */
     public Mapping next(Definition definition) {
         return new Mapping(
                 definition.settings(),
-                settings.equals(definition.settings()) ? analysis : Analysis.of(definition.settings()),
+                settings.equals(definition.settings()) ? analysis : analysis.with(definition.settings()),
                 definition.mapping());
     }
 
@@ -251,8 +296,22 @@ public final class Mapping {
 
     /** The field that a search reaches under this name, which may be that of an alias. */
     public @Nullable MappedField field(String name) {
+        return isRuntime(name) ? runtime.get(name) : indexedField(name);
+    }
+
+    boolean isRuntime(String name) {
+        return runtime.containsKey(name);
+    }
+
+    public Set<String> runtimeNames() {
+        return runtime.keySet();
+    }
+
+    /** The same, where no runtime field hides it. */
+    @Nullable
+    MappedField indexedField(String name) {
         if (properties.get(name) instanceof MappedField field) {
-            return field instanceof AliasField alias ? field(alias.path()) : field;
+            return field instanceof AliasField alias ? indexedField(alias.path()) : field;
         }
         MappedField holder = outermostField(name);
         return holder == null ? null : holder.below(name.substring(holder.name().length() + 1));
@@ -291,7 +350,10 @@ public final class Mapping {
     public Map<String, MappedField> byName(String pattern) {
         Map<String, MappedField> reached = new LinkedHashMap<>();
         for (String name : Glob.isPattern(pattern)
-                ? Lists.transform(declaredMatching(pattern), MappedField::name)
+                ? Stream.concat(
+                                declaredMatching(pattern).stream().map(MappedField::name),
+                                runtimeNames().stream().filter(name -> Glob.matches(pattern, name)))
+                        .toList()
                 : List.of(pattern)) {
             reached.compute(name, (_, _) -> field(name));
         }
@@ -314,7 +376,10 @@ public final class Mapping {
 
     /** A property as the mapping's JSON has it. */
     public Map<String, Object> definitionOf(Property property) {
-        return definitions.getOrDefault(property.name(), Map.of("type", property.type()));
+        Map<String, Object> bare = Map.of("type", property.type());
+        return property.equals(properties.get(property.name()))
+                ? definitions.getOrDefault(property.name(), bare)
+                : bare;
     }
 
     /** Where in a source the values of a field are: under its name or its parent field's, and in those that copy to it. */

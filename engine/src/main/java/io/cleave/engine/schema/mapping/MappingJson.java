@@ -111,10 +111,12 @@ public final class MappingJson {
                 case "properties" ->
                     entries(key, value).forEach((name, json) -> addProperty(path, properties, name, json, depth));
                 case "dynamic" -> merged.put(key, value.toString().toLowerCase(Locale.ROOT));
+                case RuntimeFields.KEY -> merged.put(key, RuntimeFields.merge(current.get(key), value));
                 case "dynamic_templates" -> merged.put(key, mergeTemplates(current.get(key), value));
                 default -> merged.put(key, value);
             }
         });
+        merged.remove(RuntimeFields.KEY, Map.of());
         merged.remove("properties");
         if (!properties.isEmpty()) {
             merged.put("properties", properties);

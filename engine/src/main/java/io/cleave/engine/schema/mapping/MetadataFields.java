@@ -33,6 +33,9 @@ public final class MetadataFields {
     public static final String INDEX = "_index";
     public static final String ROUTING = "_routing";
 
+    /** How many documents one stands for in the counts of buckets, if it sums up several. */
+    public static final String DOC_COUNT = "_doc_count";
+
     /** The schema of a term with a doc value. */
     static final FieldType KEYWORD = keywordSchema();
 

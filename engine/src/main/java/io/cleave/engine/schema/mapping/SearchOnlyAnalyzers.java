@@ -1,7 +1,6 @@
 package io.cleave.engine.schema.mapping;
 
 import io.cleave.engine.schema.analysis.Analysis;
-import io.cleave.engine.schema.analysis.Chain;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import java.util.List;
@@ -9,7 +8,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
-import org.apache.lucene.analysis.Analyzer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +27,7 @@ public final class SearchOnlyAnalyzers {
         for (MappedField field : mapping.fields()) {
             if (field.hasTerms()
                     && field.terms().isTokenized()
-                    && isForSearchOnly(field.terms().indexAnalyzer())) {
+                    && Analysis.isForSearchOnly(field.terms().indexAnalyzer())) {
                 uses.add("the field [%s]".formatted(field.name()));
             }
         }
@@ -37,7 +35,7 @@ public final class SearchOnlyAnalyzers {
         addAnalyzersNamedIn(json.get("dynamic_templates"), ofNewFields);
         for (String name : ofNewFields) {
             if (mapping.analysis().definesAnalyzer(name)
-                    && isForSearchOnly(mapping.analysis().analyzer(name))) {
+                    && Analysis.isForSearchOnly(mapping.analysis().analyzer(name))) {
                 uses.add("new fields, with the analyzer [%s],".formatted(name));
             }
         }
@@ -65,10 +63,5 @@ public final class SearchOnlyAnalyzers {
             }
             object.values().forEach(value -> addAnalyzersNamedIn(value, names));
         }
-    }
-
-    private static boolean isForSearchOnly(Analyzer analyzer) {
-        Chain chain = Analysis.chainOf(analyzer);
-        return chain != null && chain.isForSearchOnly();
     }
 }

@@ -9,6 +9,7 @@ import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.analysis.DelegatingAnalyzerWrapper;
 import org.apache.lucene.index.IndexWriterConfig;
 import org.apache.lucene.search.Sort;
+import org.jspecify.annotations.Nullable;
 
 /** What a Lucene writer needs of a mapping that may change under it. */
 public final class WriterSetup {
@@ -32,13 +33,13 @@ public final class WriterSetup {
         return new DelegatingAnalyzerWrapper(Analyzer.PER_FIELD_REUSE_STRATEGY) {
             @Override
             protected Analyzer getWrappedAnalyzer(String name) {
-                TermField field = current.get().termField(name);
+                TermField field = indexed(current.get(), name);
                 return field == null ? Analysis.KEYWORD : field.indexAnalyzer();
             }
 
             @Override
             public int getPositionIncrementGap(String name) {
-                TermField field = current.get().termField(name);
+                TermField field = indexed(current.get(), name);
                 return field == null ? 0 : field.positionGap();
             }
 
@@ -51,8 +52,12 @@ public final class WriterSetup {
 
     public static CleaveCodec codec(Supplier<Mapping> current) {
         return new CleaveCodec(name -> {
-            MappedField field = current.get().field(name);
+            MappedField field = current.get().indexedField(name);
             return field == null ? FieldFormats.DEFAULT : field.formats();
         });
+    }
+
+    private static @Nullable TermField indexed(Mapping mapping, String name) {
+        return mapping.indexedField(name) instanceof TermField terms ? terms : null;
     }
 }

@@ -1,5 +1,6 @@
 package io.cleave.engine.script.runtime;
 
+import com.google.errorprone.annotations.Keep;
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
@@ -10,6 +11,7 @@ import java.lang.annotation.Target;
  * a script is given, it is a method. A static one that takes a {@link Meter} first adds a method to the class of its
  * second parameter.
  */
+@Keep
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.METHOD)
 public @interface Scriptable {

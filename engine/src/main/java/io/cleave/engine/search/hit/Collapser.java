@@ -95,7 +95,7 @@ public final class Collapser extends SimpleCollector {
     public ScoreMode scoreMode() {
         return skips()
                 ? ScoreMode.TOP_SCORES
-                : ranking.needsScores() ? ScoreMode.COMPLETE : ScoreMode.COMPLETE_NO_SCORES;
+                : ranking.readsScores() ? ScoreMode.COMPLETE : ScoreMode.COMPLETE_NO_SCORES;
     }
 
     private boolean skips() {

@@ -82,6 +82,7 @@ public final class Fetcher {
         boolean plain = collapsedOn == null
                 && content.fields().isEmpty()
                 && content.docValueFields().isEmpty()
+                && content.scriptFields().isEmpty()
                 && content.storedFields().isEmpty();
         fields = plain ? null : new HitFields(content, collapsedOn, ranking.level(), context, searcher.view());
         highlighter = content.highlight() == null ? null : new Highlighter(content.highlight(), query, context);

@@ -1,8 +1,11 @@
 package io.cleave.engine.search.hit;
 
+import io.cleave.engine.schema.mapping.DocumentScript;
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.schema.source.SourceFilter;
+import io.cleave.engine.script.Script;
 import io.cleave.engine.support.json.Options;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +21,7 @@ public record HitContent(
         List<String> storedFields,
         List<Field> fields,
         List<Field> docValueFields,
+        Map<String, ScriptField> scriptFields,
         boolean version,
         boolean seqNo,
         boolean explain,
@@ -43,6 +47,17 @@ public record HitContent(
         }
     }
 
+    /** An entry of {@code script_fields}. */
+    public record ScriptField(Script script, boolean ignoresFailure) {
+        static ScriptField parse(Options options) {
+            ScriptField field = new ScriptField(
+                    Script.parse(options.required("script")).checkedFor(DocumentScript.class),
+                    options.flag("ignore_failure", false));
+            options.done();
+            return field;
+        }
+    }
+
     /** What a hit shows of its source, in a collection that may have disabled it. */
     SourceFilter sourceUnder(Mapping mapping, String collection) {
         if (!fields.isEmpty()) {
@@ -54,10 +69,16 @@ public record HitContent(
     public static HitContent parse(Options options) {
         boolean picksStored = options.has("stored_fields");
         List<String> stored = options.strings("stored_fields");
+        Map<String, ScriptField> scripted = new LinkedHashMap<>();
+        options.object("script_fields")
+                .entries()
+                .forEach((name, json) -> scripted.put(name, ScriptField.parse(Options.of(name, json))));
         Object given = options.take("_source");
         SourceFilter source = given != null
                 ? SourceFilter.parse(given)
-                : picksStored && !stored.contains("_source") ? SourceFilter.NONE : SourceFilter.ALL;
+                : (picksStored || !scripted.isEmpty()) && !stored.contains("_source")
+                        ? SourceFilter.NONE
+                        : SourceFilter.ALL;
         boolean identified = !stored.contains("_none_");
         if (!identified && (source.enabled() || stored.size() > 1)) {
             throw Options.illegal("[stored_fields] cannot be disabled if [_source] or another field is requested");
@@ -68,6 +89,7 @@ public record HitContent(
                 stored,
                 options.list("fields").stream().map(Field::parse).toList(),
                 options.list("docvalue_fields").stream().map(Field::parse).toList(),
+                scripted,
                 options.flag("version", false),
                 options.flag("seq_no_primary_term", false),
                 options.flag("explain", false),

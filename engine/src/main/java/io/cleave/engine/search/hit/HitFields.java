@@ -42,6 +42,7 @@ final class HitFields {
     private final Set<String> metadata = new LinkedHashSet<>();
     private final Mapping mapping;
     private final SourceValues stored;
+    private final ScriptedFields scripted;
     private final SourceFields fromSource;
     private final List<String> unmapped;
     private final List<SourceValues.Wanted> fromDocValues;
@@ -53,15 +54,16 @@ final class HitFields {
                 .filter(field -> Mapping.isMetadata(field.pattern()))
                 .forEach(this::addMetadata);
         mapping = context.mapping();
+        scripted = new ScriptedFields(content.scriptFields(), mapping);
         List<HitContent.Field> columns = new ArrayList<>(content.docValueFields());
         if (collapsedOn != null) {
             columns.add(new HitContent.Field(collapsedOn));
         }
-        fromDocValues = resolve(
+        fromDocValues = scripted.take(resolve(
                 columns,
                 context,
                 (field, named) -> field.can(Ability.LOCATE)
-                        || (named ? field.require(Ability.AGGREGATE) : field).can(Ability.AGGREGATE));
+                        || (named ? field.require(Ability.AGGREGATE) : field).can(Ability.AGGREGATE)));
         int limit = mapping.limit("index.max_docvalue_fields_search", 100);
         if (fromDocValues.size() > limit) {
             throw Options.illegal(
@@ -70,7 +72,7 @@ final class HitFields {
         }
         stored = SourceValues.stored(mapping, content.storedFields());
         Map<String, SourceValues.Wanted> wanted = new LinkedHashMap<>();
-        resolve(content.fields(), context, (field, _) -> field.can(Ability.FETCH))
+        scripted.take(resolve(content.fields(), context, (field, _) -> field.can(Ability.FETCH)))
                 .forEach(field -> wanted.put(field.name(), field));
         fromSource = new SourceFields(mapping, mapping.levelOf(level.name()), wanted.values());
         unmapped = content.fields().stream()
@@ -109,6 +111,7 @@ final class HitFields {
     Map<String, List<Object>> read(int doc, int root, StoredDocument document, BytesRef source) throws IOException {
         Map<String, List<Object>> fields = stored.read(source);
         fields.putAll(fromSource.read(source));
+        scripted.read(view.leafOf(doc).reader(), doc - view.leafOf(doc).docBase, fields);
         if (!unmapped.isEmpty()) {
             SourceFields.addUnmapped(Json.read(source), "", unmapped, mapping, fields);
         }

@@ -44,7 +44,8 @@ public record Order(List<Criterion> criteria, boolean shown) implements Comparat
             @Nullable String format,
             @Nullable Object nested,
             @Nullable String numericType,
-            @Nullable DistanceOrder distance) {
+            @Nullable DistanceOrder distance,
+            @Nullable ScriptOrder script) {
         static Criterion parse(String field, Options options) {
             boolean descending =
                     options.has("order") ? options.oneOf("order", "asc", "desc").equals("desc") : field.equals(SCORE);
@@ -59,7 +60,8 @@ public record Order(List<Criterion> criteria, boolean shown) implements Comparat
                     options.has("numeric_type")
                             ? options.oneOf("numeric_type", "long", "double", "date", "date_nanos")
                             : null,
-                    field.equals("_geo_distance") ? DistanceOrder.parse(options) : null);
+                    field.equals("_geo_distance") ? DistanceOrder.parse(options) : null,
+                    field.equals("_script") ? ScriptOrder.parse(options) : null);
             options.done();
             return criterion;
         }

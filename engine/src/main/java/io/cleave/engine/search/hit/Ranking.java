@@ -67,6 +67,11 @@ public final class Ranking {
         return order.indexOf(Order.SCORE) >= 0;
     }
 
+    /** Whether any criterion reads scores, as a script may, although hits then have none. */
+    public boolean readsScores() {
+        return keys.stream().anyMatch(key -> key.sortField().needsScores());
+    }
+
     /** The hit that {@code search_after} describes. It comes after all that have the same keys. */
     public Hit after(List<?> values) {
         if (values.size() != keys.size()) {
@@ -145,7 +150,7 @@ public final class Ranking {
         TopFieldCollector collector = new TopFieldCollectorManager(sort, size, start, countUpTo).newCollector();
         Searcher.Prepared prepared = searcher.prepare(query, collector.scoreMode());
         long known = countUpTo > size ? knownMatches(query, prepared, countUpTo) : -1;
-        if (known >= 0 && !needsScores()) {
+        if (known >= 0 && !readsScores()) {
             collector = new TopFieldCollectorManager(sort, size, start, 0).newCollector();
         }
         prepared.collect(collector);

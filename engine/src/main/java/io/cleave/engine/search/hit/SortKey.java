@@ -8,6 +8,7 @@ import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.MappedObject;
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.schema.mapping.MetadataFields;
+import io.cleave.engine.schema.mapping.RuntimeValues;
 import io.cleave.engine.schema.mapping.ValueFormat;
 import io.cleave.engine.search.query.QueryContext;
 import io.cleave.engine.search.segment.Searcher;
@@ -27,7 +28,7 @@ import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 
 /** One criterion on one view. It converts between what Lucene compares, the keys of hits, and what users see. */
-sealed interface SortKey {
+interface SortKey {
     SortField sortField();
 
     @Nullable
@@ -59,6 +60,9 @@ sealed interface SortKey {
                     key -> key,
                     key -> key);
         }
+        if (criterion.script() != null) {
+            return criterion.script().keyFor(criterion, context);
+        }
         NestedValues nested = NestedValues.of(criterion, level, context);
         if (criterion.distance() != null) {
             return Numeric.of(
@@ -74,6 +78,10 @@ sealed interface SortKey {
         if (field == null) {
             throw new CleaveException(
                     ErrorCode.QUERY_SHARD, "No mapping found for [%s] in order to sort on".formatted(name));
+        }
+        RuntimeValues runtime = field.runtime();
+        if (runtime != null && runtime.format().kind() == ValueFormat.Kind.BYTES) {
+            return new ScriptedSortKey(criterion, runtime.format(), false, (segment, _) -> runtime.open(segment));
         }
         MappedField exact = field.require(Ability.SORT).exactly();
         if (criterion.numericType() != null) {

@@ -1,5 +1,7 @@
 package io.cleave.engine.search.query;
 
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
 import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 
@@ -9,4 +11,9 @@ public interface DocumentSource {
     /** The whole source, or null if there is no such document that the caller may see. */
     @Nullable
     BytesRef sourceOf(DocumentAddress address);
+
+    /** The source of a stored script. */
+    default String scriptOf(String id) {
+        throw new CleaveException(ErrorCode.RESOURCE_NOT_FOUND, "unable to find script [%s]".formatted(id));
+    }
 }

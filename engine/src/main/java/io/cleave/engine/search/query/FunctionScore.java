@@ -60,7 +60,7 @@ final class FunctionScore extends DoubleValuesSource {
         ScoreFunction.Reader[] readers = new ScoreFunction.Reader[functions.size()];
         for (int i = 0; i < readers.length; i++) {
             filters[i] = functions.get(i).filter.getValues(leaf, null);
-            readers[i] = functions.get(i).function.open(leaf.reader());
+            readers[i] = functions.get(i).function.open(leaf.reader(), scores);
         }
         return new DoubleValues() {
             private double score;

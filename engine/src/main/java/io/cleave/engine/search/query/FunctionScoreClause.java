@@ -76,7 +76,7 @@ record FunctionScoreClause(
         Query scored = functions.isEmpty()
                 ? inner
                 : new FunctionScoreQuery(
-                        context.visibleOf(inner),
+                        context.forScript(inner),
                         new FunctionScore(
                                 functions.stream()
                                         .map(entry -> entry.build(context))

@@ -4,6 +4,7 @@ import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.MappedObject;
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.schema.mapping.MetadataFields;
+import io.cleave.engine.schema.mapping.ScanQuery;
 import io.cleave.engine.search.segment.QueryFootprint;
 import io.cleave.engine.support.json.Options;
 import io.cleave.model.error.CleaveException;
@@ -84,12 +85,21 @@ public final class QueryContext {
             int before = clauses;
             Query query = clause.build(this);
             // The clauses of a compound query have been charged one by one.
-            return clauses == before ? QueryFootprint.charged(query) : query;
+            return clauses == before ? guarded(QueryFootprint.charged(query)) : query;
         } catch (IndexSearcher.TooManyClauses _) {
             throw tooManyClauses();
         } catch (IllegalArgumentException | TooComplexToDeterminizeException failure) {
             throw unbuildable(failure);
         }
+    }
+
+    private Query guarded(Query leaf) {
+        return (visible != null || mapping.hasNested()) && ScanQuery.runsScript(leaf) ? forScript(leaf) : leaf;
+    }
+
+    /** A script can fail on a document, so it must see none of another level, and none that the search may not see. */
+    Query forScript(Query query) {
+        return visibleOf(mapping.hasNested() ? filtered(query, level.documents()) : query);
     }
 
     /** Builds a query for the documents of a nested object, or of the root. */
@@ -154,8 +164,10 @@ public final class QueryContext {
     /** Says, before any query is built, that a document must match one of these filters, if there are any. */
     public void restrictTo(List<?> aliasFilters) {
         if (!aliasFilters.isEmpty()) {
+            // The search's own runtime fields must not stand in for those that a filter reads.
+            QueryContext stored = new QueryContext(mapping.stored(), index, now, lookups);
             visible = new VisibleDocuments(
-                    anyOf(aliasFilters.stream().map(this::build).toList()), mapping);
+                    anyOf(aliasFilters.stream().map(stored::build).toList()), mapping);
         }
     }
 

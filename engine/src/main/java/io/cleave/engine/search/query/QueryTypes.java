@@ -58,6 +58,8 @@ final class QueryTypes {
             case "dis_max" -> DisMaxClause::read;
             case "boosting" -> BoostingClause::read;
             case "function_score" -> FunctionScoreClause::read;
+            case "script" -> QueryType.leaf(ScriptClause::read);
+            case "script_score" -> ScriptScoreClause::read;
             case "nested" -> NestedClause::read;
             default -> throw new CleaveException(ErrorCode.PARSING, "unknown query [%s]".formatted(name));
         };

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.util.DoubleSummaryStatistics;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import org.apache.lucene.document.NumericDocValuesField;
@@ -31,6 +32,7 @@ import org.apache.lucene.search.MatchNoDocsQuery;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.search.ScoreMode;
 import org.apache.lucene.search.Scorer;
+import org.apache.lucene.search.TermInSetQuery;
 import org.apache.lucene.search.TermQuery;
 import org.apache.lucene.search.Weight;
 import org.apache.lucene.util.Bits;
@@ -39,23 +41,23 @@ import org.apache.lucene.util.IOFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the parents or the children of documents, within one shard. Parent and child must agree in their routing hash. */
-final class Relatives {
+public final class Relatives {
     private static final int BYTES_PER_DOCUMENT = 256;
 
     /** Gives the key of the parent that a document of one segment is, or has. They are asked for in order. */
     @FunctionalInterface
-    private interface ParentKeys {
+    public interface ParentKeys {
         @Nullable
         Key of(int doc) throws IOException;
     }
 
     private final String parentIds;
 
-    Relatives(Joining join, String parentRelation) {
+    public Relatives(Joining join, String parentRelation) {
         parentIds = join.parentIds(parentRelation);
     }
 
-    private static ParentKeys own(LeafReader segment) throws IOException {
+    public static ParentKeys own(LeafReader segment) throws IOException {
         StoredFields stored = segment.storedFields();
         return doc -> {
             StoredDocument document = MemoryAccount.temporarily(() -> StoredDocument.read(stored, doc));
@@ -63,12 +65,21 @@ final class Relatives {
         };
     }
 
-    private ParentKeys named(LeafReader segment) throws IOException {
+    public ParentKeys named(LeafReader segment) throws IOException {
         SortedSetDocValues ids = DocValues.getSortedSet(segment, parentIds);
         NumericDocValues hashes = DocValues.getNumeric(segment, MetaFields.HASH);
         return doc -> ids.advanceExact(doc) && hashes.advanceExact(doc)
                 ? new Key(ids.lookupOrd(ids.nextOrd()).utf8ToString(), (int) hashes.longValue())
                 : null;
+    }
+
+    /** Matches these parents, or their children and any others whose parent has the same id. */
+    public Query candidates(Set<Key> keys, boolean children) {
+        return new TermInSetQuery(
+                children ? parentIds : MetaFields.KEY,
+                keys.stream()
+                        .map(key -> children ? new BytesRef(key.id()) : key.bytes())
+                        .toList());
     }
 
     /** Matches the parent of a document. */

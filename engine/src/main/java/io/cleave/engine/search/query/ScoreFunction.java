@@ -7,6 +7,7 @@ import io.cleave.engine.schema.geo.GeoPoint;
 import io.cleave.engine.schema.mapping.Ability;
 import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.ValueFormat;
+import io.cleave.engine.script.Script;
 import io.cleave.engine.support.json.Options;
 import io.cleave.model.units.TimeValue;
 import java.io.IOException;
@@ -20,13 +21,19 @@ import org.apache.lucene.index.DocValues;
 import org.apache.lucene.index.LeafReader;
 import org.apache.lucene.index.NumericDocValues;
 import org.apache.lucene.index.SortedNumericDocValues;
+import org.apache.lucene.search.DoubleValues;
 
 /** A function of {@code function_score}, which gives each document a number. */
 @FunctionalInterface
 interface ScoreFunction {
-    Set<String> TYPES = Set.of("field_value_factor", "random_score", "gauss", "exp", "linear");
+    Set<String> TYPES = Set.of("field_value_factor", "random_score", "script_score", "gauss", "exp", "linear");
 
     Reader open(LeafReader segment) throws IOException;
+
+    /** The same, for a function that may read the query's scores. */
+    default Reader open(LeafReader segment, DoubleValues scores) throws IOException {
+        return open(segment);
+    }
 
     /** Reads one segment, forwards only. */
     @FunctionalInterface
@@ -42,6 +49,7 @@ interface ScoreFunction {
                 ScoreFunction function = switch (type) {
                     case "field_value_factor" -> fieldValue(options, context);
                     case "random_score" -> random(options, context);
+                    case "script_score" -> scripted(Script.parse(options.required("script")), context);
                     default -> decay(type, options, context);
                 };
                 options.done();
@@ -49,6 +57,31 @@ interface ScoreFunction {
             }
         }
         return _ -> _ -> 1;
+    }
+
+    static ScoreFunction scripted(Script script, QueryContext context) {
+        script.checkedFor(ScoreScript.class);
+        return new ScoreFunction() {
+            @Override
+            public Reader open(LeafReader segment) {
+                return open(segment, DoubleValues.EMPTY);
+            }
+
+            @Override
+            public Reader open(LeafReader segment, DoubleValues scores) {
+                ScoreScript execution = new ScoreScript(script, context, scores);
+                return doc -> execution.numberFor(segment, doc);
+            }
+        };
+    }
+
+    /** A curve that falls from 1, and has come to {@code decay} after one scale. */
+    static double decayed(String curve, double decay, double scales) {
+        return switch (curve) {
+            case "gauss" -> Math.pow(decay, scales * scales);
+            case "exp" -> Math.pow(decay, scales);
+            default -> Math.max(0, 1 - scales * (1 - decay));
+        };
     }
 
     private static ValueFormat numbers(String name, QueryContext context) {
@@ -161,11 +194,6 @@ interface ScoreFunction {
             throw options.refusal(
                     "must be a mapped field, with a [scale] above zero, no negative [offset], and a [decay] between 0 and 1");
         }
-        DoubleUnaryOperator curve = switch (type) {
-            case "gauss" -> scales -> Math.pow(decay, scales * scales);
-            case "exp" -> scales -> Math.pow(decay, scales);
-            default -> scales -> Math.max(0, 1 - scales * (1 - decay));
-        };
         return segment -> {
             SortedNumericDocValues values = valuesOf(name, segment, context);
             return doc -> {
@@ -176,13 +204,16 @@ interface ScoreFunction {
                 for (int left = values.docValueCount(); left > 0; left--) {
                     distances.accept(Math.max(0, distance.applyAsDouble(values.nextValue()) - offset));
                 }
-                return curve.applyAsDouble(switch (mode) {
-                            case "min" -> distances.getMin();
-                            case "max" -> distances.getMax();
-                            case "avg" -> distances.getAverage();
-                            default -> distances.getSum();
-                        }
-                        / scale);
+                return decayed(
+                        type,
+                        decay,
+                        switch (mode) {
+                                    case "min" -> distances.getMin();
+                                    case "max" -> distances.getMax();
+                                    case "avg" -> distances.getAverage();
+                                    default -> distances.getSum();
+                                }
+                                / scale);
             };
         };
     }

@@ -2,7 +2,9 @@ package io.cleave.engine.search.query;
 
 import io.cleave.engine.schema.mapping.Ability;
 import io.cleave.engine.schema.mapping.MappedField;
+import io.cleave.engine.script.Script;
 import io.cleave.engine.support.json.Options;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
@@ -26,6 +28,15 @@ record TermsSetClause(String field, List<Object> terms, BiFunction<Integer, Quer
             return (count, _) -> {
                 int fixed = MinimumShouldMatch.required(count, rule);
                 return _ -> _ -> fixed;
+            };
+        }
+        if (options.has("minimum_should_match_script")) {
+            Script script = Script.parse(options.required("minimum_should_match_script"))
+                    .checkedFor(ScoreScript.class);
+            return (count, context) -> {
+                Map<String, Object> params = new HashMap<>(script.params());
+                params.put("num_terms", count);
+                return ScoreFunction.scripted(script.withParams(params), context);
             };
         }
         Map<String, Object> ofField =

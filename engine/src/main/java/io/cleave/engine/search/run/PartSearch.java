@@ -1,7 +1,7 @@
 package io.cleave.engine.search.run;
-import io.cleave.engine.search.aggregation.AggregationTypes;
 
-import io.cleave.engine.search.aggregation.tree.Aggregations;
+import io.cleave.engine.schema.mapping.DocumentScript;
+import io.cleave.engine.search.aggregation.AggregationTypes;
 import io.cleave.engine.search.aggregation.tree.Scope;
 import io.cleave.engine.search.hit.Collapser;
 import io.cleave.engine.search.hit.Fetcher;
@@ -81,7 +81,8 @@ public final class PartSearch {
             IOFunction<PartSearch, A> step)
             throws IOException {
         try {
-            return step.apply(new PartSearch(task, part, view, context, timeLimit));
+            return ScopedValue.where(DocumentScript.WANTED, timeLimit::permitsMore)
+                    .call(() -> step.apply(new PartSearch(task, part, view, context, timeLimit)));
         } catch (IndexSearcher.TooManyClauses _) {
             throw QueryContext.tooManyClauses();
         } catch (FuzzyTermsEnum.FuzzyTermsException | TooComplexToDeterminizeException failure) {

@@ -1,7 +1,7 @@
 package io.cleave.engine.search.run;
-import io.cleave.engine.search.aggregation.AggregationTypes;
 
 import io.cleave.engine.schema.mapping.Mapping;
+import io.cleave.engine.search.aggregation.AggregationTypes;
 import io.cleave.engine.search.aggregation.tree.Aggregations;
 import io.cleave.engine.search.hit.Hit;
 import io.cleave.engine.search.query.DocumentSource;
@@ -48,7 +48,8 @@ public record PartTask(
                     Lookups.CODEC.read(in)));
 
     /** The first task of a search, with what its queries refer to. */
-    public static PartTask first(SearchRequest request, DocumentSource documents) {
+    public static PartTask first(SearchRequest given, DocumentSource documents) {
+        SearchRequest request = given.withScripts(documents::scriptOf);
         return new PartTask(
                 request,
                 System.currentTimeMillis(),
@@ -61,7 +62,7 @@ public record PartTask(
 
     /** For building its queries on one collection. */
     public QueryContext contextFor(Mapping mapping, String collection) {
-        return new QueryContext(mapping, nameOf(collection), now, lookups);
+        return new QueryContext(mapping.withRuntime(request.runtimeFields()), nameOf(collection), now, lookups);
     }
 
     public PartTask with(List<Hit> hits, boolean speculates) {
@@ -88,6 +89,14 @@ public record PartTask(
 
     /** The later pages of a scroll have none. */
     public Aggregations aggregations(List<Mapping> covered) {
-        return AggregationTypes.parse(hits.isEmpty() ? request.aggregations() : null, covered, now);
+        Object json = hits.isEmpty() ? request.aggregations() : null;
+        return AggregationTypes.parse(
+                json,
+                json == null
+                        ? covered
+                        : covered.stream()
+                                .map(mapping -> mapping.withRuntime(request.runtimeFields()))
+                                .toList(),
+                now);
     }
 }

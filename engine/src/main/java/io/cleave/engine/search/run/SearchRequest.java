@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +38,7 @@ public record SearchRequest(
         boolean trackScores,
         HitContent content,
         @Nullable Object aggregations,
+        Map<String, Object> runtimeFields,
         @Nullable Duration timeout,
         @Nullable PointInTime pointInTime) {
 
@@ -98,6 +100,7 @@ public record SearchRequest(
                 options.flag("track_scores", false),
                 HitContent.parse(options),
                 Aggregations.take(options),
+                options.map("runtime_mappings"),
                 timeout.isPositive() ? timeout : null,
                 pit);
         options.oneOf("profile", "false");
@@ -153,6 +156,15 @@ public record SearchRequest(
         Map<String, Object> json = Json.readObject(body);
         json.putAll(Map.of("from", 0, "size", size == 0 ? 0 : Math.min(Integer.MAX_VALUE, (long) from + size)));
         return of(json);
+    }
+
+    /** The same search with the source of each stored script, so that every shard and every page runs the same. */
+    SearchRequest withScripts(UnaryOperator<String> stored) {
+        if (!StoredScriptReferences.mayBeIn(body)) {
+            return this;
+        }
+        Map<String, Object> json = Json.readObject(body);
+        return StoredScriptReferences.fillIn(json, stored) ? of(json) : this;
     }
 
     public SearchRequest sized(int other) {

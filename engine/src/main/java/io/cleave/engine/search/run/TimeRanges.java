@@ -38,6 +38,8 @@ public final class TimeRanges {
     public static TimeRanges of(PartTask task) {
         TimeRanges ranges = new TimeRanges(task.now());
         ranges.gather(task.request().query());
+        ranges.required.removeIf(
+                range -> task.request().runtimeFields().keySet().stream().anyMatch(range.query.field()::startsWith));
         return ranges.required.isEmpty()
                         || Aggregations.looksPastTheQuery(task.request().aggregations())
                 ? NONE

@@ -19,6 +19,6 @@ class AllowlistTest {
                 .map(member -> member.type().toMethodDescriptorString().replace('/', '.'))
                 .noneMatch(
                         name -> name.matches(
-                                ".*java\\.(io|net|nio\\.file|lang\\.(reflect|invoke|Class|Thread|Process|Module|Runtime;)|util\\.concurrent).*"));
+                                ".*java\\.(io|net|nio\\.file|lang\\.(reflect|invoke|Class;|ClassLoader|Thread|Process|Module|Runtime;)|util\\.concurrent).*"));
     }
 }

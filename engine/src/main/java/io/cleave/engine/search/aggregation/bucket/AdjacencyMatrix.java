@@ -1,11 +1,11 @@
 package io.cleave.engine.search.aggregation.bucket;
-import io.cleave.engine.search.aggregation.tree.Reduced;
-import io.cleave.engine.search.aggregation.tree.Spec;
-import io.cleave.engine.search.aggregation.tree.Scope;
-import io.cleave.engine.search.aggregation.tree.ReducedBucket;
-import io.cleave.engine.search.aggregation.tree.Bucket;
-import io.cleave.engine.search.aggregation.tree.Reducing;
 
+import io.cleave.engine.search.aggregation.tree.Bucket;
+import io.cleave.engine.search.aggregation.tree.Reduced;
+import io.cleave.engine.search.aggregation.tree.ReducedBucket;
+import io.cleave.engine.search.aggregation.tree.Reducing;
+import io.cleave.engine.search.aggregation.tree.Scope;
+import io.cleave.engine.search.aggregation.tree.Spec;
 import io.cleave.engine.search.segment.Column;
 import io.cleave.engine.search.segment.Rows;
 import io.cleave.engine.support.json.Options;
@@ -17,13 +17,13 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 
 /** A bucket for each of some queries, and for each pair of them, that any document matches. */
-final class AdjacencyMatrix extends FixedBuckets {
+public final class AdjacencyMatrix extends FixedBuckets {
     private static final int MAX_FILTERS = 100;
 
     private final Filters filters;
     private final List<String> names;
 
-    AdjacencyMatrix(Spec spec) {
+    public AdjacencyMatrix(Spec spec) {
         super(spec);
         Map<String, Object> queries =
                 new TreeMap<>(spec.options().object("filters").entries());

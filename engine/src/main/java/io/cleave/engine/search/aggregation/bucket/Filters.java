@@ -1,12 +1,12 @@
 package io.cleave.engine.search.aggregation.bucket;
+
+import io.cleave.engine.search.aggregation.tree.Bucket;
 import io.cleave.engine.search.aggregation.tree.Reduced;
+import io.cleave.engine.search.aggregation.tree.ReducedBucket;
+import io.cleave.engine.search.aggregation.tree.Reducing;
+import io.cleave.engine.search.aggregation.tree.Scope;
 import io.cleave.engine.search.aggregation.tree.Spec;
 import io.cleave.engine.search.aggregation.values.Values;
-import io.cleave.engine.search.aggregation.tree.Scope;
-import io.cleave.engine.search.aggregation.tree.ReducedBucket;
-import io.cleave.engine.search.aggregation.tree.Bucket;
-import io.cleave.engine.search.aggregation.tree.Reducing;
-
 import io.cleave.engine.search.segment.Searcher;
 import io.cleave.engine.support.json.Options;
 import java.io.IOException;
@@ -19,14 +19,14 @@ import org.apache.lucene.search.ScoreMode;
 import org.apache.lucene.util.Bits;
 
 /** A bucket for each of some queries, as {@code filters}; or for one, as {@code filter} and {@code missing}. */
-final class Filters extends FixedBuckets {
+public final class Filters extends FixedBuckets {
     private final List<Object> queries = new ArrayList<>();
     private final List<String> names = new ArrayList<>();
     private final boolean keyed;
     /** Whether a last bucket takes the documents that no query matches. */
     private final boolean hasOther;
 
-    Filters(Spec spec) {
+    public Filters(Spec spec) {
         super(spec);
         Options options = spec.options();
         if (!spec.type().equals("filters")) {
@@ -57,6 +57,9 @@ final class Filters extends FixedBuckets {
 
     private static Object lacking(Spec spec) {
         Values values = Values.parse(spec, "string");
+        if (values.script() != null) {
+            throw spec.options().refusal("does not support [script]; use a runtime field");
+        }
         if (values.missing() != null) {
             return Map.of("match_none", Map.of());
         }

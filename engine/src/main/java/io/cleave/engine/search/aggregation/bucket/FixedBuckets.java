@@ -1,13 +1,13 @@
 package io.cleave.engine.search.aggregation.bucket;
-import io.cleave.engine.search.aggregation.tree.Reduced;
-import io.cleave.engine.search.aggregation.tree.Spec;
-import io.cleave.engine.search.aggregation.tree.BucketTable;
+
 import io.cleave.engine.search.aggregation.tree.Aggregation;
 import io.cleave.engine.search.aggregation.tree.Aggregations;
-import io.cleave.engine.search.aggregation.tree.Scope;
 import io.cleave.engine.search.aggregation.tree.Bucket;
+import io.cleave.engine.search.aggregation.tree.BucketTable;
+import io.cleave.engine.search.aggregation.tree.Reduced;
 import io.cleave.engine.search.aggregation.tree.Reducing;
-
+import io.cleave.engine.search.aggregation.tree.Scope;
+import io.cleave.engine.search.aggregation.tree.Spec;
 import io.cleave.engine.search.segment.Column;
 import io.cleave.engine.search.segment.Rows;
 import io.cleave.engine.support.json.Options;
@@ -82,7 +82,7 @@ abstract class FixedBuckets implements Aggregation {
         return new Aggregator() {
             @Override
             public Sink open(LeafReaderContext leaf) throws IOException {
-                return table.counting(splitter.open(leaf), rows, inner.open(leaf));
+                return table.weighing(leaf, splitter.open(leaf), rows, inner.open(leaf));
             }
 
             @Override

@@ -1,8 +1,8 @@
 package io.cleave.engine.search.aggregation.bucket;
-import io.cleave.engine.search.aggregation.tree.Spec;
+
 import io.cleave.engine.search.aggregation.tree.Batches;
 import io.cleave.engine.search.aggregation.tree.Scope;
-
+import io.cleave.engine.search.aggregation.tree.Spec;
 import io.cleave.engine.support.json.Options;
 import io.cleave.engine.support.wire.WireWriter;
 import java.io.IOException;
@@ -11,8 +11,8 @@ import org.apache.lucene.search.MatchAllDocsQuery;
 import org.apache.lucene.util.IORunnable;
 
 /** One bucket, of all the documents that the search may see, whatever its query. */
-final class Global extends FixedBuckets {
-    Global(Spec spec) {
+public final class Global extends FixedBuckets {
+    public Global(Spec spec) {
         super(spec);
         if (spec.parentType() != null) {
             throw Options.illegal("the global aggregation [%s] can only be defined as a top level aggregation"

@@ -1,14 +1,14 @@
 package io.cleave.engine.search.aggregation.bucket;
-import io.cleave.engine.search.aggregation.tree.Reduced;
-import io.cleave.engine.search.aggregation.tree.Spec;
-import io.cleave.engine.search.aggregation.values.Values;
-import io.cleave.engine.search.aggregation.tree.Scope;
-import io.cleave.engine.search.aggregation.tree.ReducedBucket;
-import io.cleave.engine.search.aggregation.tree.Bucket;
-import io.cleave.engine.search.aggregation.values.Series;
-import io.cleave.engine.search.aggregation.tree.Reducing;
 
 import io.cleave.engine.schema.mapping.ValueFormat;
+import io.cleave.engine.search.aggregation.tree.Bucket;
+import io.cleave.engine.search.aggregation.tree.Reduced;
+import io.cleave.engine.search.aggregation.tree.ReducedBucket;
+import io.cleave.engine.search.aggregation.tree.Reducing;
+import io.cleave.engine.search.aggregation.tree.Scope;
+import io.cleave.engine.search.aggregation.tree.Spec;
+import io.cleave.engine.search.aggregation.values.Series;
+import io.cleave.engine.search.aggregation.values.Values;
 import io.cleave.engine.search.segment.Column;
 import io.cleave.engine.search.segment.Keys;
 import io.cleave.engine.search.segment.Rows;
@@ -24,7 +24,7 @@ import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 
 /** A bucket for each of some ranges of addresses. A range holds its start and not its end. */
-final class IpRanges extends FixedBuckets {
+public final class IpRanges extends FixedBuckets {
     private static final int BITS = 128;
 
     private record Range(
@@ -40,7 +40,7 @@ final class IpRanges extends FixedBuckets {
     private final List<Range> ranges;
     private final boolean keyed;
 
-    IpRanges(Spec spec) {
+    public IpRanges(Spec spec) {
         super(spec);
         values = addresses(spec);
         keyed = spec.options().flag("keyed", false);
@@ -55,7 +55,7 @@ final class IpRanges extends FixedBuckets {
         }
     }
 
-    static Values addresses(Spec spec) {
+    public static Values addresses(Spec spec) {
         Values values = Values.parse(spec, "ip");
         if (!values.format().equals(ValueFormat.IP)) {
             throw spec.options().refusal("needs a field of type [ip]");
@@ -64,7 +64,7 @@ final class IpRanges extends FixedBuckets {
     }
 
     /** The first address of the network that has this one and so many of its bits, or with {@code next} of the network after it. */
-    static @Nullable BytesRef network(BytesRef address, int bits, boolean next) {
+    public static @Nullable BytesRef network(BytesRef address, int bits, boolean next) {
         BigInteger first = new BigInteger(1, address.bytes, address.offset, address.length)
                 .shiftRight(BITS - bits)
                 .add(next ? BigInteger.ONE : BigInteger.ZERO)

@@ -1,19 +1,19 @@
 package io.cleave.engine.search.aggregation.bucket;
-import io.cleave.engine.search.aggregation.tree.Spec;
-import io.cleave.engine.search.aggregation.tree.Scope;
 
 import static java.util.Objects.requireNonNullElse;
 
 import io.cleave.engine.schema.mapping.MappedObject;
 import io.cleave.engine.schema.mapping.Mapping;
+import io.cleave.engine.search.aggregation.tree.Scope;
+import io.cleave.engine.search.aggregation.tree.Spec;
 import org.apache.lucene.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /** One bucket, of the nested documents under a path. They come just before their parent in its segment. */
-final class Nested extends FixedBuckets {
+public final class Nested extends FixedBuckets {
     private final String path;
 
-    Nested(Spec spec) {
+    public Nested(Spec spec) {
         super(spec);
         path = spec.options().requiredString("path");
     }

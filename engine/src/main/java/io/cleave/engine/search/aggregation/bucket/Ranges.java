@@ -1,16 +1,16 @@
 package io.cleave.engine.search.aggregation.bucket;
-import io.cleave.engine.search.aggregation.tree.Reduced;
-import io.cleave.engine.search.aggregation.tree.Spec;
-import io.cleave.engine.search.aggregation.values.Values;
-import io.cleave.engine.search.aggregation.tree.Scope;
-import io.cleave.engine.search.aggregation.tree.ReducedBucket;
-import io.cleave.engine.search.aggregation.tree.Bucket;
-import io.cleave.engine.search.aggregation.tree.Reducing;
-import io.cleave.engine.search.aggregation.values.Series;
 
 import io.cleave.engine.schema.geo.DistanceUnit;
 import io.cleave.engine.schema.geo.GeoPoint;
 import io.cleave.engine.schema.mapping.ValueFormat;
+import io.cleave.engine.search.aggregation.tree.Bucket;
+import io.cleave.engine.search.aggregation.tree.Reduced;
+import io.cleave.engine.search.aggregation.tree.ReducedBucket;
+import io.cleave.engine.search.aggregation.tree.Reducing;
+import io.cleave.engine.search.aggregation.tree.Scope;
+import io.cleave.engine.search.aggregation.tree.Spec;
+import io.cleave.engine.search.aggregation.values.Series;
+import io.cleave.engine.search.aggregation.values.Values;
 import io.cleave.engine.search.segment.Column;
 import io.cleave.engine.search.segment.Rows;
 import io.cleave.engine.support.json.Options;
@@ -24,7 +24,7 @@ import org.apache.lucene.util.NumericUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A bucket for each of some ranges of numbers, dates or distances. A range holds its start and not its end. */
-final class Ranges extends FixedBuckets {
+public final class Ranges extends FixedBuckets {
     /** An end as the answer shows it, and as values are compared with it. */
     private record End(double shown, double compared) {}
 
@@ -35,7 +35,7 @@ final class Ranges extends FixedBuckets {
     private final List<Range> ranges;
     private final boolean keyed;
 
-    Ranges(Spec spec) {
+    public Ranges(Spec spec) {
         super(spec);
         Options options = spec.options();
         if (spec.type().equals("geo_distance")) {

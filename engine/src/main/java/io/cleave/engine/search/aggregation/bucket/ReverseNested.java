@@ -1,21 +1,21 @@
 package io.cleave.engine.search.aggregation.bucket;
-import io.cleave.engine.search.aggregation.tree.Spec;
-import io.cleave.engine.search.aggregation.tree.Scope;
 
 import static java.util.Objects.requireNonNull;
 
 import io.cleave.engine.schema.mapping.MappedObject;
 import io.cleave.engine.schema.mapping.Mapping;
+import io.cleave.engine.search.aggregation.tree.Scope;
+import io.cleave.engine.search.aggregation.tree.Spec;
 import io.cleave.engine.support.json.Options;
 import java.util.stream.IntStream;
 import org.apache.lucene.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /** One bucket, of the documents that the nested ones lie in. All that lie in one come in the same batch. */
-final class ReverseNested extends FixedBuckets {
+public final class ReverseNested extends FixedBuckets {
     private final @Nullable String path;
 
-    ReverseNested(Spec spec) {
+    public ReverseNested(Spec spec) {
         super(spec);
         path = spec.options().string("path");
         if (spec.parentType() == null) {

@@ -1,12 +1,12 @@
 package io.cleave.engine.search.aggregation.bucket;
-import io.cleave.engine.search.aggregation.tree.Spec;
-import io.cleave.engine.search.aggregation.tree.BucketTable;
-import io.cleave.engine.search.aggregation.values.Values;
-import io.cleave.engine.search.aggregation.tree.Scope;
-import io.cleave.engine.search.aggregation.tree.PerBucket;
-import io.cleave.engine.search.aggregation.values.Series;
 
 import io.cleave.engine.schema.mapping.ValueFormat;
+import io.cleave.engine.search.aggregation.tree.BucketTable;
+import io.cleave.engine.search.aggregation.tree.PerBucket;
+import io.cleave.engine.search.aggregation.tree.Scope;
+import io.cleave.engine.search.aggregation.tree.Spec;
+import io.cleave.engine.search.aggregation.values.Series;
+import io.cleave.engine.search.aggregation.values.Values;
 import io.cleave.engine.search.segment.Column;
 import io.cleave.engine.search.segment.Rows;
 import io.cleave.engine.search.segment.Searcher;
@@ -25,7 +25,7 @@ import org.apache.lucene.search.Scorer;
 import org.jspecify.annotations.Nullable;
 
 /** One bucket, of the best matches of each node. A diversified one takes only so many that share a value. */
-final class Sampler extends FixedBuckets {
+public final class Sampler extends FixedBuckets {
     private static final int BYTES_PER_MATCH = 48;
 
     private final int size;
@@ -38,7 +38,7 @@ final class Sampler extends FixedBuckets {
                 Comparator.comparingDouble(Match::score).reversed().thenComparingInt(Match::doc);
     }
 
-    Sampler(Spec spec) {
+    public Sampler(Spec spec) {
         super(spec);
         size = spec.options().integer("shard_size", 100, 1, Integer.MAX_VALUE);
         diversity = spec.type().equals("sampler") ? null : Values.parse(spec, "string");

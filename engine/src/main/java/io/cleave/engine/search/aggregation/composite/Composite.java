@@ -1,13 +1,13 @@
 package io.cleave.engine.search.aggregation.composite;
-import io.cleave.engine.search.aggregation.tree.Reduced;
-import io.cleave.engine.search.aggregation.tree.Spec;
+
 import io.cleave.engine.search.aggregation.tree.Aggregation;
 import io.cleave.engine.search.aggregation.tree.Aggregations;
-import io.cleave.engine.search.aggregation.tree.Scope;
-import io.cleave.engine.search.aggregation.tree.ReducedBucket;
 import io.cleave.engine.search.aggregation.tree.Bucket;
+import io.cleave.engine.search.aggregation.tree.Reduced;
+import io.cleave.engine.search.aggregation.tree.ReducedBucket;
 import io.cleave.engine.search.aggregation.tree.Reducing;
-
+import io.cleave.engine.search.aggregation.tree.Scope;
+import io.cleave.engine.search.aggregation.tree.Spec;
 import io.cleave.engine.search.segment.Keys;
 import io.cleave.engine.support.json.Options;
 import io.cleave.engine.support.memory.MemoryAccount;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 
 /** A page of the buckets for all combinations of some values, in the order of their keys. Its counts are exact. */
-final class Composite implements Aggregation {
+public final class Composite implements Aggregation {
     private static final int MAX_SOURCES = 64;
 
     private final List<CompositeSource> sources;
@@ -32,7 +32,7 @@ final class Composite implements Aggregation {
     private final int size;
     private final @Nullable List<@Nullable Object> after;
 
-    Composite(Spec spec) {
+    public Composite(Spec spec) {
         Options options = spec.options();
         if (!options.has("sources")) {
             throw Options.illegal("Required [sources]");

@@ -1,10 +1,10 @@
 package io.cleave.engine.search.aggregation.composite;
-import io.cleave.engine.search.aggregation.values.ComputedSeries;
-import io.cleave.engine.search.aggregation.tree.Scope;
-import io.cleave.engine.search.aggregation.values.Series;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cleave.engine.search.aggregation.tree.Scope;
+import io.cleave.engine.search.aggregation.values.ComputedSeries;
+import io.cleave.engine.search.aggregation.values.Series;
 import io.cleave.engine.search.segment.Column;
 import io.cleave.engine.search.segment.Rows;
 import java.io.IOException;

@@ -1,8 +1,8 @@
 package io.cleave.engine.search.aggregation.composite;
-import io.cleave.engine.search.aggregation.tree.BucketTable;
-import io.cleave.engine.search.aggregation.tree.Aggregation;
-import io.cleave.engine.search.aggregation.tree.Scope;
 
+import io.cleave.engine.search.aggregation.tree.Aggregation;
+import io.cleave.engine.search.aggregation.tree.BucketTable;
+import io.cleave.engine.search.aggregation.tree.Scope;
 import io.cleave.engine.search.segment.Keys;
 import io.cleave.engine.search.segment.Rows;
 import io.cleave.engine.support.wire.WireWriter;
@@ -80,7 +80,7 @@ final class CompositePages implements Aggregation.Aggregator {
         for (CompositeMarks source : sources) {
             source.open(leaf);
         }
-        return table.counting(this::readKeys, keyed, inner.open(leaf));
+        return table.weighing(leaf, this::readKeys, keyed, inner.open(leaf));
     }
 
     private void readKeys(Rows matches, Rows into) throws IOException {

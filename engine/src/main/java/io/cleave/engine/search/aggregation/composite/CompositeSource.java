@@ -1,9 +1,9 @@
 package io.cleave.engine.search.aggregation.composite;
-import io.cleave.engine.search.aggregation.tree.Spec;
-import io.cleave.engine.search.aggregation.values.Values;
-import io.cleave.engine.search.aggregation.histogram.Grid;
 
 import io.cleave.engine.schema.mapping.ValueFormat;
+import io.cleave.engine.search.aggregation.histogram.Grid;
+import io.cleave.engine.search.aggregation.tree.Spec;
+import io.cleave.engine.search.aggregation.values.Values;
 import io.cleave.engine.search.segment.Keys;
 import io.cleave.engine.support.json.Options;
 import java.util.Set;

@@ -1,17 +1,17 @@
 package io.cleave.engine.search.aggregation.histogram;
+
+import io.cleave.engine.search.aggregation.tree.Aggregation;
+import io.cleave.engine.search.aggregation.tree.Aggregations;
+import io.cleave.engine.search.aggregation.tree.Bucket;
 import io.cleave.engine.search.aggregation.tree.BucketTable;
 import io.cleave.engine.search.aggregation.tree.PerBucket;
-import io.cleave.engine.search.aggregation.tree.Aggregation;
-import io.cleave.engine.search.aggregation.tree.Scope;
-import io.cleave.engine.search.aggregation.tree.ReducedBucket;
-import io.cleave.engine.search.aggregation.values.Series;
 import io.cleave.engine.search.aggregation.tree.Reduced;
-import io.cleave.engine.search.aggregation.tree.Bucket;
+import io.cleave.engine.search.aggregation.tree.ReducedBucket;
 import io.cleave.engine.search.aggregation.tree.Reducing;
+import io.cleave.engine.search.aggregation.tree.Scope;
 import io.cleave.engine.search.aggregation.tree.Spec;
+import io.cleave.engine.search.aggregation.values.Series;
 import io.cleave.engine.search.aggregation.values.Values;
-import io.cleave.engine.search.aggregation.tree.Aggregations;
-
 import io.cleave.engine.search.segment.Column;
 import io.cleave.engine.search.segment.Rows;
 import io.cleave.engine.support.json.Options;
@@ -36,7 +36,7 @@ import org.apache.lucene.index.LeafReaderContext;
  * <p>A node starts with the finest unit, and moves to a coarser one when its dates span too many. The cells that it has
  * by then lie within those of the coarser unit, so the coordinator can merge them all.
  */
-final class AutoDateHistogram implements Aggregation {
+public final class AutoDateHistogram implements Aggregation {
     /** A bucket is one of these multiples of the unit. */
     private record Unit(String name, String symbol, ChronoUnit length, List<Integer> multiples) {}
 
@@ -82,7 +82,7 @@ final class AutoDateHistogram implements Aggregation {
         }
     }
 
-    AutoDateHistogram(Spec spec) {
+    public AutoDateHistogram(Spec spec) {
         values = Values.parse(spec, "date").numeric(spec);
         children = spec.children();
         target = spec.options().integer("buckets", 10, 1, Reducing.MAX_BUCKETS / 30);
@@ -115,7 +115,8 @@ final class AutoDateHistogram implements Aggregation {
             @Override
             public Sink open(LeafReaderContext leaf) throws IOException {
                 Column.Cursor cursor = series.open(leaf);
-                return table.counting(
+                return table.weighing(
+                        leaf,
                         (matches, into) -> {
                             cursor.read(matches, into);
                             for (int row = 0; row < into.size; row++) {

@@ -1,15 +1,15 @@
 package io.cleave.engine.search.aggregation.histogram;
-import io.cleave.engine.search.aggregation.tree.Spec;
-import io.cleave.engine.search.aggregation.values.Values;
 
 import io.cleave.engine.schema.mapping.ValueFormat;
+import io.cleave.engine.search.aggregation.tree.Spec;
+import io.cleave.engine.search.aggregation.values.Values;
 import io.cleave.engine.search.segment.Rows;
 import io.cleave.engine.support.json.Options;
 import io.cleave.engine.support.time.Rounding;
 import java.util.function.Consumer;
 
 /** The cells of a histogram. A long names each, and they sort as their values do. */
-sealed interface Grid {
+public sealed interface Grid {
     /** The cell of a key. */
     long cellOf(Number key);
 

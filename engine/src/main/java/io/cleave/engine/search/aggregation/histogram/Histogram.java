@@ -1,17 +1,17 @@
 package io.cleave.engine.search.aggregation.histogram;
-import io.cleave.engine.search.aggregation.tree.BucketTable;
-import io.cleave.engine.search.aggregation.tree.Aggregation;
-import io.cleave.engine.search.aggregation.tree.Scope;
-import io.cleave.engine.search.aggregation.tree.ReducedBucket;
-import io.cleave.engine.search.aggregation.values.Series;
-import io.cleave.engine.search.aggregation.tree.Reduced;
-import io.cleave.engine.search.aggregation.tree.BucketOrder;
-import io.cleave.engine.search.aggregation.tree.Bucket;
-import io.cleave.engine.search.aggregation.tree.Reducing;
-import io.cleave.engine.search.aggregation.tree.Spec;
-import io.cleave.engine.search.aggregation.values.Values;
-import io.cleave.engine.search.aggregation.tree.Aggregations;
 
+import io.cleave.engine.search.aggregation.tree.Aggregation;
+import io.cleave.engine.search.aggregation.tree.Aggregations;
+import io.cleave.engine.search.aggregation.tree.Bucket;
+import io.cleave.engine.search.aggregation.tree.BucketOrder;
+import io.cleave.engine.search.aggregation.tree.BucketTable;
+import io.cleave.engine.search.aggregation.tree.Reduced;
+import io.cleave.engine.search.aggregation.tree.ReducedBucket;
+import io.cleave.engine.search.aggregation.tree.Reducing;
+import io.cleave.engine.search.aggregation.tree.Scope;
+import io.cleave.engine.search.aggregation.tree.Spec;
+import io.cleave.engine.search.aggregation.values.Series;
+import io.cleave.engine.search.aggregation.values.Values;
 import io.cleave.engine.search.segment.Column;
 import io.cleave.engine.search.segment.Rows;
 import io.cleave.engine.support.json.Options;
@@ -28,7 +28,7 @@ import org.apache.lucene.util.IORunnable;
 import org.jspecify.annotations.Nullable;
 
 /** A bucket for each interval of numbers or of time. */
-final class Histogram implements Aggregation {
+public final class Histogram implements Aggregation {
     private final String type;
     private final Values values;
     private final Grid grid;
@@ -41,7 +41,7 @@ final class Histogram implements Aggregation {
 
     private record Ends(@Nullable Number min, @Nullable Number max) {}
 
-    Histogram(Spec spec) {
+    public Histogram(Spec spec) {
         Options options = spec.options();
         type = spec.type();
         values = Grid.values(spec);
@@ -91,7 +91,8 @@ final class Histogram implements Aggregation {
             @Override
             public Sink open(LeafReaderContext leaf) throws IOException {
                 Column.Cursor cursor = column.open(leaf);
-                return table.counting(
+                return table.weighing(
+                        leaf,
                         (matches, into) -> {
                             cursor.read(matches, into);
                             rounder.accept(into);

@@ -1,19 +1,19 @@
 package io.cleave.engine.search.aggregation.histogram;
+
+import io.cleave.engine.search.aggregation.metric.Moments;
+import io.cleave.engine.search.aggregation.tree.Aggregation;
+import io.cleave.engine.search.aggregation.tree.Aggregations;
+import io.cleave.engine.search.aggregation.tree.Bucket;
 import io.cleave.engine.search.aggregation.tree.BucketTable;
 import io.cleave.engine.search.aggregation.tree.Figures;
 import io.cleave.engine.search.aggregation.tree.PerBucket;
-import io.cleave.engine.search.aggregation.tree.Aggregation;
-import io.cleave.engine.search.aggregation.tree.Scope;
-import io.cleave.engine.search.aggregation.tree.ReducedBucket;
-import io.cleave.engine.search.aggregation.metric.Moments;
-import io.cleave.engine.search.aggregation.values.Series;
 import io.cleave.engine.search.aggregation.tree.Reduced;
-import io.cleave.engine.search.aggregation.tree.Bucket;
+import io.cleave.engine.search.aggregation.tree.ReducedBucket;
 import io.cleave.engine.search.aggregation.tree.Reducing;
+import io.cleave.engine.search.aggregation.tree.Scope;
 import io.cleave.engine.search.aggregation.tree.Spec;
+import io.cleave.engine.search.aggregation.values.Series;
 import io.cleave.engine.search.aggregation.values.Values;
-import io.cleave.engine.search.aggregation.tree.Aggregations;
-
 import io.cleave.engine.search.segment.Column;
 import io.cleave.engine.search.segment.Rows;
 import io.cleave.engine.support.wire.WireReader;
@@ -36,7 +36,7 @@ import org.apache.lucene.util.NumericUtils;
  * <p>Numbers are counted in <em>cells</em> that share their first bits, as few as leave the cells within a limit. That
  * does not depend on which node had which number. The coordinator then joins the nearest cells, pair by pair.
  */
-final class VariableWidthHistogram implements Aggregation {
+public final class VariableWidthHistogram implements Aggregation {
     private static final int MAX_CELLS = 4096;
     private static final int MAX_BUCKETS = 1000;
 
@@ -69,7 +69,7 @@ final class VariableWidthHistogram implements Aggregation {
 
     private record Cluster(Bucket bucket, Moments numbers) {}
 
-    VariableWidthHistogram(Spec spec) {
+    public VariableWidthHistogram(Spec spec) {
         values = Values.parse(spec, "double").numeric(spec);
         children = spec.children();
         target = spec.options().integer("buckets", 10, 1, MAX_BUCKETS);
@@ -93,7 +93,8 @@ final class VariableWidthHistogram implements Aggregation {
             @Override
             public Sink open(LeafReaderContext leaf) throws IOException {
                 Column.Cursor cursor = series.open(leaf);
-                return table.counting(
+                return table.weighing(
+                        leaf,
                         (matches, into) -> {
                             cursor.read(matches, into);
                             for (int row = 0; row < into.size; row++) {

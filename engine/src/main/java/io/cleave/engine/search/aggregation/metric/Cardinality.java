@@ -1,12 +1,12 @@
 package io.cleave.engine.search.aggregation.metric;
-import io.cleave.engine.search.aggregation.tree.Spec;
-import io.cleave.engine.search.aggregation.tree.Rendering;
-import io.cleave.engine.search.aggregation.values.Values;
-import io.cleave.engine.search.aggregation.tree.Scope;
-import io.cleave.engine.search.aggregation.values.Series;
 
 import com.dynatrace.hash4j.distinctcount.UltraLogLog;
 import io.cleave.engine.schema.mapping.ValueFormat;
+import io.cleave.engine.search.aggregation.tree.Rendering;
+import io.cleave.engine.search.aggregation.tree.Scope;
+import io.cleave.engine.search.aggregation.tree.Spec;
+import io.cleave.engine.search.aggregation.values.Series;
+import io.cleave.engine.search.aggregation.values.Values;
 import io.cleave.engine.search.segment.Column;
 import io.cleave.engine.search.segment.TermHashes;
 import io.cleave.engine.support.wire.WireReader;
@@ -21,7 +21,7 @@ import org.apache.lucene.util.IOFunction;
 import org.jspecify.annotations.Nullable;
 
 /** How many distinct values there are: exact up to the threshold, and then within about 1%. */
-final class Cardinality extends Sketched {
+public final class Cardinality extends Sketched {
     /** So many values are remembered, which spares the sketches most of the repeats. */
     private static final int RECENT = 2048;
 
@@ -30,7 +30,7 @@ final class Cardinality extends Sketched {
 
     private final int threshold;
 
-    Cardinality(Spec spec) {
+    public Cardinality(Spec spec) {
         super(Values.parse(spec, "string"));
         threshold = Math.min(MAX_THRESHOLD, spec.options().integer("precision_threshold", 3000, 0, Integer.MAX_VALUE));
         spec.options().acceptHints("execution_hint");

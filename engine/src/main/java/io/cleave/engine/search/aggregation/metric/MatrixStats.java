@@ -1,8 +1,8 @@
 package io.cleave.engine.search.aggregation.metric;
-import io.cleave.engine.search.aggregation.tree.Spec;
-import io.cleave.engine.search.aggregation.tree.Figures;
 
 import io.cleave.engine.schema.mapping.ValueFormat;
+import io.cleave.engine.search.aggregation.tree.Figures;
+import io.cleave.engine.search.aggregation.tree.Spec;
 import io.cleave.engine.support.json.Options;
 import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;
@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /** The moments of some fields, and how each varies with each other. */
-final class MatrixStats extends Correlated {
+public final class MatrixStats extends Correlated {
     private static final int MAX_FIELDS = 64;
 
     /** After the count, each field has the sums of its first four powers, and of its product with each field. */
@@ -21,7 +21,7 @@ final class MatrixStats extends Correlated {
     private final List<String> names;
     private final String mode;
 
-    MatrixStats(Spec spec) {
+    public MatrixStats(Spec spec) {
         super(spec);
         names = spec.options().strings("fields");
         if (names.isEmpty() || names.size() > MAX_FIELDS) {

@@ -1,8 +1,8 @@
 package io.cleave.engine.search.aggregation.metric;
-import io.cleave.engine.search.aggregation.tree.Figures;
-import io.cleave.engine.search.aggregation.tree.Spec;
 
 import io.cleave.engine.schema.mapping.ValueFormat;
+import io.cleave.engine.search.aggregation.tree.Figures;
+import io.cleave.engine.search.aggregation.tree.Spec;
 import io.cleave.engine.support.json.Options;
 import io.cleave.engine.support.wire.WireReader;
 import io.cleave.engine.support.wire.WireWriter;
@@ -10,11 +10,11 @@ import io.cleave.model.error.ErrorCode;
 import java.util.DoubleSummaryStatistics;
 
 /** The count, ends, sum and sum of squares of some numbers. */
-final class Moments {
+public final class Moments {
     private final DoubleSummaryStatistics plain = new DoubleSummaryStatistics();
     private final DoubleSummaryStatistics squares = new DoubleSummaryStatistics();
 
-    static double sigma(Spec spec) {
+    public static double sigma(Spec spec) {
         double sigma = new Options(spec.type(), spec.options().split("sigma").entries(), ErrorCode.X_CONTENT_PARSE)
                 .number("sigma", 2);
         if (sigma < 0) {
@@ -24,12 +24,12 @@ final class Moments {
         return sigma;
     }
 
-    void add(double value) {
+    public void add(double value) {
         plain.accept(value);
         squares.accept(value * value);
     }
 
-    void write(WireWriter out) {
+    public void write(WireWriter out) {
         out.writeNumber(plain.getCount())
                 .writeDouble(plain.getMin())
                 .writeDouble(plain.getMax())
@@ -37,12 +37,12 @@ final class Moments {
                 .writeDouble(squares.getSum());
     }
 
-    void merge(WireReader in) {
+    public void merge(WireReader in) {
         plain.combine(new DoubleSummaryStatistics(in.readNumber(), in.readDouble(), in.readDouble(), in.readDouble()));
         squares.accept(in.readDouble());
     }
 
-    DoubleSummaryStatistics plain() {
+    public DoubleSummaryStatistics plain() {
         return plain;
     }
 
@@ -50,12 +50,12 @@ final class Moments {
         return plain.getCount() == 0 ? Double.NaN : value;
     }
 
-    double mean() {
+    public double mean() {
         return ifAny(plain.getAverage());
     }
 
     /** With a {@code correction} of one, that of the population from which these are a sample. */
-    double variance(int correction) {
+    public double variance(int correction) {
         return plain.getCount() <= correction
                 ? Double.NaN
                 : Math.max(
@@ -64,7 +64,7 @@ final class Moments {
                                 / (plain.getCount() - correction));
     }
 
-    Figures stats(ValueFormat format) {
+    public Figures stats(ValueFormat format) {
         return Figures.of(
                 plain.getCount() == 0 ? ValueFormat.DECIMAL : format,
                 "count",
@@ -79,7 +79,7 @@ final class Moments {
                 plain.getSum());
     }
 
-    Figures extended(ValueFormat format, double sigma) {
+    public Figures extended(ValueFormat format, double sigma) {
         double population = Math.sqrt(variance(0));
         double sampling = Math.sqrt(variance(1));
         Figures all = stats(format);

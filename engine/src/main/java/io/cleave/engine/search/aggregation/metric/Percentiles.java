@@ -1,11 +1,11 @@
 package io.cleave.engine.search.aggregation.metric;
-import io.cleave.engine.search.aggregation.tree.Reduced;
-import io.cleave.engine.search.aggregation.tree.Spec;
-import io.cleave.engine.search.aggregation.tree.Rendering;
-import io.cleave.engine.search.aggregation.values.Values;
-import io.cleave.engine.search.aggregation.tree.Figures;
 
 import io.cleave.engine.schema.mapping.ValueFormat;
+import io.cleave.engine.search.aggregation.tree.Figures;
+import io.cleave.engine.search.aggregation.tree.Reduced;
+import io.cleave.engine.search.aggregation.tree.Rendering;
+import io.cleave.engine.search.aggregation.tree.Spec;
+import io.cleave.engine.search.aggregation.values.Values;
 import io.cleave.engine.support.json.Options;
 import io.cleave.engine.support.wire.WireReader;
 import io.cleave.engine.support.wire.WireWriter;
@@ -15,12 +15,12 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** The metrics of a {@link Distribution}: percentiles, their ranks, a box plot, and the median absolute deviation. */
-final class Percentiles extends Sketched {
+public final class Percentiles extends Sketched {
     private final String type;
     private final Supplier<Distribution> empty;
     private final Function<Distribution, Reduced.Metric> metric;
 
-    Percentiles(Spec spec) {
+    public Percentiles(Spec spec) {
         super(Values.parse(spec, "double").numeric(spec));
         Options options = spec.options();
         boolean hasMethods = spec.type().startsWith("percentile");

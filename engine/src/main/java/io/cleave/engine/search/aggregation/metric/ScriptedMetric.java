@@ -1,15 +1,15 @@
 package io.cleave.engine.search.aggregation.metric;
-import io.cleave.engine.search.aggregation.tree.Spec;
-import io.cleave.engine.search.aggregation.values.ScoredScript;
-import io.cleave.engine.search.aggregation.tree.Aggregation;
-import io.cleave.engine.search.aggregation.tree.Scope;
-import io.cleave.engine.search.aggregation.tree.Figures;
-import io.cleave.engine.search.aggregation.tree.PerBucket;
 
 import io.cleave.engine.schema.mapping.ValueFormat;
 import io.cleave.engine.script.Execution;
 import io.cleave.engine.script.Script;
 import io.cleave.engine.script.runtime.Scriptable;
+import io.cleave.engine.search.aggregation.tree.Aggregation;
+import io.cleave.engine.search.aggregation.tree.Figures;
+import io.cleave.engine.search.aggregation.tree.PerBucket;
+import io.cleave.engine.search.aggregation.tree.Scope;
+import io.cleave.engine.search.aggregation.tree.Spec;
+import io.cleave.engine.search.aggregation.values.ScoredScript;
 import io.cleave.engine.support.json.Json;
 import io.cleave.engine.support.json.Options;
 import io.cleave.engine.support.memory.MemoryAccount;
@@ -28,7 +28,7 @@ import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 
 /** A metric that four scripts define. Each node combines its state into one value, and the coordinator reduces those. */
-final class ScriptedMetric implements Aggregation {
+public final class ScriptedMetric implements Aggregation {
     /** A state is weighed again once the scripts have allocated this much, or as much as all states held. */
     private static final long BYTES_BETWEEN_WEIGHINGS = 256 << 10;
 
@@ -65,7 +65,7 @@ final class ScriptedMetric implements Aggregation {
         private Map<String, Object> state = Map.of();
 
         Mapper(Script script, Scope scope) throws IOException {
-            super(script, scope);
+            super(script, Mapper.class, scope);
         }
 
         @Scriptable(variable = "state")
@@ -79,7 +79,7 @@ final class ScriptedMetric implements Aggregation {
         }
     }
 
-    ScriptedMetric(Spec spec) {
+    public ScriptedMetric(Spec spec) {
         Options options = spec.options();
         Map<String, Object> shared = options.object("params").entries();
         init = options.has("init_script")
@@ -131,7 +131,7 @@ final class ScriptedMetric implements Aggregation {
                 };
             }
 
-            /** All that a script allocates may be in its state, until a weighing shows what is. */
+            // All that a script allocates may be in its state, until a weighing shows what is.
             private void charge(long bytes) {
                 scope.searchMemory().charge(bytes);
                 unweighed += bytes;
@@ -146,7 +146,7 @@ final class ScriptedMetric implements Aggregation {
                 }
             }
 
-            /** The script may change the state, so it runs once. */
+            // The script may change the state, so it runs once.
             @Override
             public void write(int bucket, WireWriter out) {
                 BytesRef value = combined.computeIfAbsent(

@@ -1,18 +1,18 @@
 package io.cleave.engine.search.aggregation.metric;
-import io.cleave.engine.search.aggregation.tree.Reduced;
-import io.cleave.engine.search.aggregation.tree.Rendering;
 
 import io.cleave.engine.schema.mapping.ValueFormat;
+import io.cleave.engine.search.aggregation.tree.Reduced;
+import io.cleave.engine.search.aggregation.tree.Rendering;
 import io.cleave.engine.support.json.Options;
 import java.util.List;
 import java.util.function.DoubleUnaryOperator;
 
 /** The points at which a distribution is shown: percents, or the values whose ranks are wanted. */
-record Shares(List<Double> points, boolean keyed) {
+public record Shares(List<Double> points, boolean keyed) {
     private static final List<Object> USUAL = List.of(1, 5, 25, 50, 75, 95, 99);
     private static final int MAX_POINTS = 1000;
 
-    static Shares percents(Options options) {
+    public static Shares percents(Options options) {
         Shares shares = parse(options, "percents", options.has("percents") ? options.scalars("percents") : USUAL);
         if (shares.points.getFirst() < 0 || shares.points.getLast() > 100) {
             throw options.refusal("needs [percents] from 0 to 100");
@@ -33,7 +33,7 @@ record Shares(List<Double> points, boolean keyed) {
                 options.flag("keyed", true));
     }
 
-    Reduced.Metric of(DoubleUnaryOperator distribution, ValueFormat format) {
+    public Reduced.Metric of(DoubleUnaryOperator distribution, ValueFormat format) {
         return new Reduced.Metric() {
             @Override
             public double value(List<String> path) {

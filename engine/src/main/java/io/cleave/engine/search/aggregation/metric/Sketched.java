@@ -1,9 +1,9 @@
 package io.cleave.engine.search.aggregation.metric;
-import io.cleave.engine.search.aggregation.tree.Aggregation;
-import io.cleave.engine.search.aggregation.values.Values;
-import io.cleave.engine.search.aggregation.tree.Scope;
-import io.cleave.engine.search.aggregation.tree.PerBucket;
 
+import io.cleave.engine.search.aggregation.tree.Aggregation;
+import io.cleave.engine.search.aggregation.tree.PerBucket;
+import io.cleave.engine.search.aggregation.tree.Scope;
+import io.cleave.engine.search.aggregation.values.Values;
 import io.cleave.engine.search.segment.Column;
 import io.cleave.engine.search.segment.Rows;
 import io.cleave.engine.support.memory.MemoryAccount;
@@ -14,9 +14,9 @@ import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.util.IOFunction;
 
 /** A metric that keeps a sketch of each bucket's values: exact while they are few, and of bounded size after that. */
-abstract class Sketched implements Aggregation {
+public abstract class Sketched implements Aggregation {
     /** The state of one bucket, on a node and on the coordinator alike. */
-    interface Sketch extends MetricResult {
+    public interface Sketch extends MetricResult {
         void add(long value);
 
         long bytes();

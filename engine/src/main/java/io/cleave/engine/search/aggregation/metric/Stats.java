@@ -1,12 +1,12 @@
 package io.cleave.engine.search.aggregation.metric;
-import io.cleave.engine.search.aggregation.tree.Aggregation;
-import io.cleave.engine.search.aggregation.tree.Scope;
-import io.cleave.engine.search.aggregation.values.Series;
-import io.cleave.engine.search.aggregation.tree.Rendering;
-import io.cleave.engine.search.aggregation.tree.Spec;
-import io.cleave.engine.search.aggregation.values.Values;
 
 import io.cleave.engine.schema.mapping.ValueFormat;
+import io.cleave.engine.search.aggregation.tree.Aggregation;
+import io.cleave.engine.search.aggregation.tree.Rendering;
+import io.cleave.engine.search.aggregation.tree.Scope;
+import io.cleave.engine.search.aggregation.tree.Spec;
+import io.cleave.engine.search.aggregation.values.Series;
+import io.cleave.engine.search.aggregation.values.Values;
 import io.cleave.engine.search.segment.Column;
 import io.cleave.engine.search.segment.Rows;
 import io.cleave.engine.support.json.Options;
@@ -18,7 +18,7 @@ import java.util.List;
 import org.apache.lucene.index.LeafReaderContext;
 
 /** The count, sum, mean, least and greatest of the values: all as {@code stats}, or any one under its own name. */
-final class Stats implements Aggregation {
+public final class Stats implements Aggregation {
     private static final List<String> ALL = List.of("count", "min", "max", "avg", "sum");
 
     /** The offsets of a bucket's numbers. The correction is what rounding has cost the sum so far. */
@@ -33,7 +33,7 @@ final class Stats implements Aggregation {
     private final String type;
     private final Values values;
 
-    Stats(Spec spec) {
+    public Stats(Spec spec) {
         type = spec.type();
         values = type.equals("value_count")
                 ? Values.parse(spec, "string")

@@ -1,13 +1,13 @@
 package io.cleave.engine.search.aggregation.metric;
-import io.cleave.engine.search.aggregation.tree.BucketTable;
-import io.cleave.engine.search.aggregation.tree.Figures;
-import io.cleave.engine.search.aggregation.tree.Aggregation;
-import io.cleave.engine.search.aggregation.tree.Scope;
-import io.cleave.engine.search.aggregation.values.Series;
-import io.cleave.engine.search.aggregation.tree.Spec;
-import io.cleave.engine.search.aggregation.values.Values;
 
 import io.cleave.engine.schema.mapping.ValueFormat;
+import io.cleave.engine.search.aggregation.tree.Aggregation;
+import io.cleave.engine.search.aggregation.tree.BucketTable;
+import io.cleave.engine.search.aggregation.tree.Figures;
+import io.cleave.engine.search.aggregation.tree.Scope;
+import io.cleave.engine.search.aggregation.tree.Spec;
+import io.cleave.engine.search.aggregation.values.Series;
+import io.cleave.engine.search.aggregation.values.Values;
 import io.cleave.engine.search.segment.Rows;
 import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.engine.support.wire.WireReader;
@@ -20,13 +20,13 @@ import java.util.TreeMap;
 import org.apache.lucene.index.LeafReaderContext;
 
 /** The lengths of some terms, and the entropy of their characters. */
-final class StringStats implements Aggregation {
+public final class StringStats implements Aggregation {
     private static final int BYTES_PER_CHARACTER = 64;
 
     private final Values values;
     private final boolean showsDistribution;
 
-    StringStats(Spec spec) {
+    public StringStats(Spec spec) {
         values = Values.parse(spec, "string");
         showsDistribution = spec.options().flag("show_distribution", false);
         if (values.format().kind() != ValueFormat.Kind.BYTES) {

@@ -1,10 +1,10 @@
 package io.cleave.engine.search.aggregation.metric;
-import io.cleave.engine.search.aggregation.tree.Spec;
-import io.cleave.engine.search.aggregation.values.Values;
-import io.cleave.engine.search.aggregation.tree.Figures;
 
 import io.cleave.engine.schema.geo.GeoPoint;
 import io.cleave.engine.schema.mapping.ValueFormat;
+import io.cleave.engine.search.aggregation.tree.Figures;
+import io.cleave.engine.search.aggregation.tree.Spec;
+import io.cleave.engine.search.aggregation.values.Values;
 import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.engine.support.wire.WireReader;
 import io.cleave.engine.support.wire.WireWriter;
@@ -14,7 +14,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** A metric whose state is the {@link Moments} of a few numbers that are made of each value. */
-final class Summed extends Sketched {
+public final class Summed extends Sketched {
     private static final int BYTES_OF_MOMENTS = 160;
 
     /** Adds a stored value to the moments. */
@@ -36,7 +36,7 @@ final class Summed extends Sketched {
         this.figures = figures;
     }
 
-    static Summed extendedStats(Spec spec) {
+    public static Summed extendedStats(Spec spec) {
         Values values = Values.parse(spec, "double").numeric(spec);
         double sigma = Moments.sigma(spec);
         return new Summed(
@@ -54,7 +54,7 @@ final class Summed extends Sketched {
         into[point.lon() < 0 ? 1 : 2].add(point.lon());
     }
 
-    static Summed centroid(Spec spec) {
+    public static Summed centroid(Spec spec) {
         return new Summed(spec, Values.ofPoints(spec), 3, Summed::addPoint, moments -> {
             long count = moments[0].plain().getCount();
             return count == 0
@@ -72,7 +72,7 @@ final class Summed extends Sketched {
         });
     }
 
-    static Summed bounds(Spec spec) {
+    public static Summed bounds(Spec spec) {
         boolean mayWrap = spec.options().flag("wrap_longitude", true);
         return new Summed(spec, Values.ofPoints(spec), 3, Summed::addPoint, moments -> {
             DoubleSummaryStatistics lats = moments[0].plain();

@@ -1,10 +1,10 @@
 package io.cleave.engine.search.aggregation.metric;
-import io.cleave.engine.search.aggregation.tree.Spec;
-import io.cleave.engine.search.aggregation.tree.Rendering;
-import io.cleave.engine.search.aggregation.tree.Aggregation;
-import io.cleave.engine.search.aggregation.tree.Scope;
 
 import io.cleave.engine.schema.mapping.Mapping;
+import io.cleave.engine.search.aggregation.tree.Aggregation;
+import io.cleave.engine.search.aggregation.tree.Rendering;
+import io.cleave.engine.search.aggregation.tree.Scope;
+import io.cleave.engine.search.aggregation.tree.Spec;
 import io.cleave.engine.search.hit.Fetcher;
 import io.cleave.engine.search.hit.Hit;
 import io.cleave.engine.search.hit.HitContent;
@@ -28,13 +28,13 @@ import org.apache.lucene.search.Scorer;
 import org.apache.lucene.search.join.ToChildBlockJoinQuery;
 
 /** The best documents of each bucket. */
-final class TopHits implements Aggregation {
+public final class TopHits implements Aggregation {
     private final Order order;
     private final HitContent content;
     private final HitWindow window;
     private final boolean tracksScores;
 
-    TopHits(Spec spec) {
+    public TopHits(Spec spec) {
         Options options = spec.options();
         order = Order.parse(options.list("sort"));
         content = HitContent.parse(options);
@@ -67,7 +67,7 @@ final class TopHits implements Aggregation {
         Fetcher fetcher = new Fetcher(content, ranking, null, query, scope.context(), scope.searcher());
         // Aggregations are fed without scores, so this follows the query on its own.
         Searcher.Prepared scoring = scope.searcher()
-                .prepare(ranking.needsScores() ? query : MatchAllDocsQuery.INSTANCE, ScoreMode.COMPLETE);
+                .prepare(ranking.readsScores() ? query : MatchAllDocsQuery.INSTANCE, ScoreMode.COMPLETE);
         List<Best> buckets = new ArrayList<>();
         boolean byScore = order.startsWithScore();
         return new Aggregator() {

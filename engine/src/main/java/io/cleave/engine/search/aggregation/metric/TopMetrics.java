@@ -1,11 +1,11 @@
 package io.cleave.engine.search.aggregation.metric;
-import io.cleave.engine.search.aggregation.tree.Spec;
-import io.cleave.engine.search.aggregation.tree.Rendering;
-import io.cleave.engine.search.aggregation.tree.Aggregation;
-import io.cleave.engine.search.aggregation.tree.Scope;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cleave.engine.search.aggregation.tree.Aggregation;
+import io.cleave.engine.search.aggregation.tree.Rendering;
+import io.cleave.engine.search.aggregation.tree.Scope;
+import io.cleave.engine.search.aggregation.tree.Spec;
 import io.cleave.engine.search.hit.Hit;
 import io.cleave.engine.support.json.Json;
 import io.cleave.engine.support.json.Options;
@@ -19,11 +19,11 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Some doc values of each bucket's best documents: a {@code top_hits} that is shown in another way. */
-final class TopMetrics implements Aggregation {
+public final class TopMetrics implements Aggregation {
     private final List<String> fields = new ArrayList<>();
     private final TopHits hits;
 
-    TopMetrics(Spec spec) {
+    public TopMetrics(Spec spec) {
         for (Object json : Options.asList(spec.options().required("metrics"))) {
             Options metric = Options.of("metrics", json);
             fields.add(metric.requiredString("field"));

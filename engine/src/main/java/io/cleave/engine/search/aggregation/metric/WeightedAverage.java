@@ -1,16 +1,16 @@
 package io.cleave.engine.search.aggregation.metric;
-import io.cleave.engine.search.aggregation.tree.Spec;
-import io.cleave.engine.search.aggregation.tree.Figures;
 
 import io.cleave.engine.schema.mapping.ValueFormat;
+import io.cleave.engine.search.aggregation.tree.Figures;
+import io.cleave.engine.search.aggregation.tree.Spec;
 import io.cleave.engine.support.json.Options;
 import java.util.DoubleSummaryStatistics;
 
 /** The mean of a value, with each document's weight. */
-final class WeightedAverage extends Correlated {
+public final class WeightedAverage extends Correlated {
     private final ValueFormat format;
 
-    WeightedAverage(Spec spec) {
+    public WeightedAverage(Spec spec) {
         super(spec);
         addInput(spec, spec.options().object("value"));
         addInput(spec, spec.options().object("weight"));

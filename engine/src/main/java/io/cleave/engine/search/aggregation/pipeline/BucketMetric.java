@@ -1,14 +1,14 @@
 package io.cleave.engine.search.aggregation.pipeline;
-import io.cleave.engine.search.aggregation.tree.Reduced;
-import io.cleave.engine.search.aggregation.tree.Spec;
-import io.cleave.engine.search.aggregation.tree.PipelineAggregation;
-import io.cleave.engine.search.aggregation.tree.ReducedBucket;
-import io.cleave.engine.search.aggregation.tree.ReducedAggregations;
-import io.cleave.engine.search.aggregation.metric.Moments;
-import io.cleave.engine.search.aggregation.tree.Figures;
-import io.cleave.engine.search.aggregation.metric.Shares;
 
 import io.cleave.engine.schema.mapping.ValueFormat;
+import io.cleave.engine.search.aggregation.metric.Moments;
+import io.cleave.engine.search.aggregation.metric.Shares;
+import io.cleave.engine.search.aggregation.tree.Figures;
+import io.cleave.engine.search.aggregation.tree.PipelineAggregation;
+import io.cleave.engine.search.aggregation.tree.Reduced;
+import io.cleave.engine.search.aggregation.tree.ReducedAggregations;
+import io.cleave.engine.search.aggregation.tree.ReducedBucket;
+import io.cleave.engine.search.aggregation.tree.Spec;
 import io.cleave.engine.support.json.Errors;
 import java.util.Arrays;
 import java.util.List;
@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A metric of one value from each bucket of another aggregation. */
-final class BucketMetric implements PipelineAggregation.Sibling {
+public final class BucketMetric implements PipelineAggregation.Sibling {
     private final String type;
     private final List<String> path;
     private final GapPolicy gaps;
@@ -24,7 +24,7 @@ final class BucketMetric implements PipelineAggregation.Sibling {
     private final double sigma;
     private final @Nullable Shares shares;
 
-    BucketMetric(Spec spec) {
+    public BucketMetric(Spec spec) {
         type = spec.type();
         path = PipelineAggregation.path(spec.options());
         gaps = GapPolicy.parse(spec.options());

@@ -1,14 +1,14 @@
 package io.cleave.engine.search.aggregation.pipeline;
-import io.cleave.engine.search.aggregation.tree.Reduced;
-import io.cleave.engine.search.aggregation.tree.Spec;
-import io.cleave.engine.search.aggregation.tree.PipelineAggregation;
-import io.cleave.engine.search.aggregation.tree.ReducedBucket;
-import io.cleave.engine.search.aggregation.tree.BucketPath;
-import io.cleave.engine.search.aggregation.tree.Figures;
 
 import io.cleave.engine.schema.mapping.ValueFormat;
 import io.cleave.engine.script.Execution;
 import io.cleave.engine.script.Script;
+import io.cleave.engine.search.aggregation.tree.BucketPath;
+import io.cleave.engine.search.aggregation.tree.Figures;
+import io.cleave.engine.search.aggregation.tree.PipelineAggregation;
+import io.cleave.engine.search.aggregation.tree.Reduced;
+import io.cleave.engine.search.aggregation.tree.ReducedBucket;
+import io.cleave.engine.search.aggregation.tree.Spec;
 import io.cleave.engine.support.json.Options;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -21,7 +21,7 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a script on some values of each bucket: to give it another, or to decide whether it stays. */
-final class BucketScript implements PipelineAggregation.Parent {
+public final class BucketScript implements PipelineAggregation.Parent {
     private final Map<String, List<String>> paths = new LinkedHashMap<>();
     private final boolean selects;
     private final Script script;
@@ -47,7 +47,7 @@ final class BucketScript implements PipelineAggregation.Parent {
         }
     }
 
-    BucketScript(Spec spec) {
+    public BucketScript(Spec spec) {
         Options options = spec.options();
         Object given = options.required("buckets_path");
         switch (given) {

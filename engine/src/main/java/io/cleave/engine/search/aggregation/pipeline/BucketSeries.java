@@ -1,14 +1,14 @@
 package io.cleave.engine.search.aggregation.pipeline;
-import io.cleave.engine.search.aggregation.tree.Reduced;
-import io.cleave.engine.search.aggregation.tree.Spec;
-import io.cleave.engine.search.aggregation.tree.PipelineAggregation;
-import io.cleave.engine.search.aggregation.tree.ReducedBucket;
-import io.cleave.engine.search.aggregation.metric.Moments;
-import io.cleave.engine.search.aggregation.tree.Reducing;
-import io.cleave.engine.search.aggregation.tree.Figures;
 
 import io.cleave.engine.schema.mapping.ValueFormat;
 import io.cleave.engine.script.Script;
+import io.cleave.engine.search.aggregation.metric.Moments;
+import io.cleave.engine.search.aggregation.tree.Figures;
+import io.cleave.engine.search.aggregation.tree.PipelineAggregation;
+import io.cleave.engine.search.aggregation.tree.Reduced;
+import io.cleave.engine.search.aggregation.tree.ReducedBucket;
+import io.cleave.engine.search.aggregation.tree.Reducing;
+import io.cleave.engine.search.aggregation.tree.Spec;
 import io.cleave.engine.support.json.Options;
 import io.cleave.engine.support.time.Rounding;
 import java.time.ZoneOffset;
@@ -22,7 +22,7 @@ import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each bucket a number that depends on one value of that bucket and of the others. */
-final class BucketSeries implements PipelineAggregation.Parent {
+public final class BucketSeries implements PipelineAggregation.Parent {
     /** Takes the values, which are NaN at gaps, and gives each position its result or null. */
     @FunctionalInterface
     private interface Formula {
@@ -34,7 +34,7 @@ final class BucketSeries implements PipelineAggregation.Parent {
     private final ValueFormat format;
     private final Formula formula;
 
-    BucketSeries(Spec spec) {
+    public BucketSeries(Spec spec) {
         Options options = spec.options();
         path = PipelineAggregation.path(options);
         gaps = spec.type().equals("cumulative_sum") ? GapPolicy.INSERT_ZEROS : GapPolicy.parse(options);

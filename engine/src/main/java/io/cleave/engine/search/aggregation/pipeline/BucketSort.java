@@ -1,11 +1,11 @@
 package io.cleave.engine.search.aggregation.pipeline;
-import io.cleave.engine.search.aggregation.tree.Reduced;
-import io.cleave.engine.search.aggregation.tree.BucketOrder;
-import io.cleave.engine.search.aggregation.tree.Spec;
-import io.cleave.engine.search.aggregation.tree.PipelineAggregation;
-import io.cleave.engine.search.aggregation.tree.BucketPath;
-import io.cleave.engine.search.aggregation.tree.ReducedBucket;
 
+import io.cleave.engine.search.aggregation.tree.BucketOrder;
+import io.cleave.engine.search.aggregation.tree.BucketPath;
+import io.cleave.engine.search.aggregation.tree.PipelineAggregation;
+import io.cleave.engine.search.aggregation.tree.Reduced;
+import io.cleave.engine.search.aggregation.tree.ReducedBucket;
+import io.cleave.engine.search.aggregation.tree.Spec;
 import io.cleave.engine.search.segment.Keys;
 import io.cleave.engine.support.json.Options;
 import java.util.ArrayList;
@@ -16,13 +16,13 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 
 /** Sorts the buckets that it lies in, and keeps a page of them. */
-final class BucketSort implements PipelineAggregation.Parent {
+public final class BucketSort implements PipelineAggregation.Parent {
     private final List<BucketOrder.Step> steps = new ArrayList<>();
     private final int from;
     private final int size;
     private final GapPolicy gaps;
 
-    BucketSort(Spec spec) {
+    public BucketSort(Spec spec) {
         Options options = spec.options();
         for (Object json : options.list("sort")) {
             Options named = Options.of("sort", json instanceof String ? Map.of(json, "asc") : json);

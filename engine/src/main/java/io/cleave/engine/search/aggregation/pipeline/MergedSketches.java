@@ -1,16 +1,16 @@
 package io.cleave.engine.search.aggregation.pipeline;
-import io.cleave.engine.search.aggregation.tree.Reduced;
-import io.cleave.engine.search.aggregation.tree.Spec;
-import io.cleave.engine.search.aggregation.tree.PipelineAggregation;
-import io.cleave.engine.search.aggregation.metric.Sketched;
-import io.cleave.engine.search.aggregation.tree.Aggregation;
-import io.cleave.engine.search.aggregation.tree.Bucket;
-import io.cleave.engine.search.aggregation.tree.ReducedBucket;
-import io.cleave.engine.search.aggregation.tree.Figures;
 
 import static java.util.Objects.requireNonNull;
 
 import io.cleave.engine.schema.mapping.ValueFormat;
+import io.cleave.engine.search.aggregation.metric.Sketched;
+import io.cleave.engine.search.aggregation.tree.Aggregation;
+import io.cleave.engine.search.aggregation.tree.Bucket;
+import io.cleave.engine.search.aggregation.tree.Figures;
+import io.cleave.engine.search.aggregation.tree.PipelineAggregation;
+import io.cleave.engine.search.aggregation.tree.Reduced;
+import io.cleave.engine.search.aggregation.tree.ReducedBucket;
+import io.cleave.engine.search.aggregation.tree.Spec;
 import io.cleave.engine.support.json.Options;
 import io.cleave.engine.support.wire.WireReader;
 import java.util.List;
@@ -20,14 +20,14 @@ import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each bucket the cardinality of all buckets so far, or the percentiles of a window of them. */
-final class MergedSketches implements PipelineAggregation.Parent {
+public final class MergedSketches implements PipelineAggregation.Parent {
     private static final int MAX_MERGES = 1_000_000;
 
     private final List<String> path;
     private final BucketSeries.@Nullable Window window;
     private @Nullable Sketched source;
 
-    MergedSketches(Spec spec) {
+    public MergedSketches(Spec spec) {
         path = PipelineAggregation.path(spec.options());
         window = spec.type().equals("moving_percentiles") ? BucketSeries.Window.parse(spec.options()) : null;
     }

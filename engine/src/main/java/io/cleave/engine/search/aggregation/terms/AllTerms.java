@@ -1,14 +1,14 @@
 package io.cleave.engine.search.aggregation.terms;
-import io.cleave.engine.search.aggregation.tree.Reduced;
-import io.cleave.engine.search.aggregation.tree.Spec;
-import io.cleave.engine.search.aggregation.tree.BucketTable;
+
 import io.cleave.engine.search.aggregation.tree.Aggregation;
 import io.cleave.engine.search.aggregation.tree.Aggregations;
-import io.cleave.engine.search.aggregation.tree.Scope;
 import io.cleave.engine.search.aggregation.tree.Bucket;
+import io.cleave.engine.search.aggregation.tree.BucketTable;
+import io.cleave.engine.search.aggregation.tree.Reduced;
 import io.cleave.engine.search.aggregation.tree.Reducing;
+import io.cleave.engine.search.aggregation.tree.Scope;
+import io.cleave.engine.search.aggregation.tree.Spec;
 import io.cleave.engine.search.aggregation.values.Series;
-
 import io.cleave.engine.search.segment.Keys;
 import io.cleave.engine.search.segment.Rows;
 import io.cleave.engine.support.memory.MemoryAccount;

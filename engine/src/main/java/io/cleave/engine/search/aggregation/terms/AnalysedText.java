@@ -1,15 +1,15 @@
 package io.cleave.engine.search.aggregation.terms;
-import io.cleave.engine.search.aggregation.tree.Spec;
-import io.cleave.engine.search.aggregation.tree.Batches;
-import io.cleave.engine.search.aggregation.values.ComputedSeries;
-import io.cleave.engine.search.aggregation.tree.ReducedBucket;
-import io.cleave.engine.search.aggregation.tree.Scope;
-import io.cleave.engine.search.aggregation.values.Series;
 
 import io.cleave.engine.schema.format.StoredDocument;
 import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.schema.mapping.ValueFormat;
+import io.cleave.engine.search.aggregation.tree.Batches;
+import io.cleave.engine.search.aggregation.tree.ReducedBucket;
+import io.cleave.engine.search.aggregation.tree.Scope;
+import io.cleave.engine.search.aggregation.tree.Spec;
+import io.cleave.engine.search.aggregation.values.ComputedSeries;
+import io.cleave.engine.search.aggregation.values.Series;
 import io.cleave.engine.support.json.Json;
 import io.cleave.engine.support.json.JsonPaths;
 import io.cleave.engine.support.json.Options;

@@ -1,16 +1,16 @@
 package io.cleave.engine.search.aggregation.terms;
-import io.cleave.engine.search.aggregation.tree.BucketTable;
-import io.cleave.engine.search.aggregation.tree.Figures;
-import io.cleave.engine.search.aggregation.tree.Batches;
-import io.cleave.engine.search.aggregation.tree.Aggregation;
-import io.cleave.engine.search.aggregation.tree.Scope;
-import io.cleave.engine.search.aggregation.values.Series;
-import io.cleave.engine.search.aggregation.tree.Reduced;
-import io.cleave.engine.search.aggregation.tree.Reducing;
 
 import static java.util.Objects.requireNonNull;
 
 import io.cleave.engine.schema.mapping.ValueFormat;
+import io.cleave.engine.search.aggregation.tree.Aggregation;
+import io.cleave.engine.search.aggregation.tree.Batches;
+import io.cleave.engine.search.aggregation.tree.BucketTable;
+import io.cleave.engine.search.aggregation.tree.Figures;
+import io.cleave.engine.search.aggregation.tree.Reduced;
+import io.cleave.engine.search.aggregation.tree.Reducing;
+import io.cleave.engine.search.aggregation.tree.Scope;
+import io.cleave.engine.search.aggregation.values.Series;
 import io.cleave.engine.search.query.QueryContext;
 import io.cleave.engine.search.segment.Keys;
 import io.cleave.engine.search.segment.Rows;

@@ -1,14 +1,14 @@
 package io.cleave.engine.search.aggregation.terms;
-import io.cleave.engine.search.aggregation.tree.Spec;
-import io.cleave.engine.search.aggregation.values.Values;
-import io.cleave.engine.search.aggregation.tree.Scope;
-import io.cleave.engine.search.aggregation.tree.ReducedBucket;
-import io.cleave.engine.search.aggregation.values.Series;
 
 import io.cleave.engine.schema.geo.GeoBox;
 import io.cleave.engine.schema.geo.GeoPoint;
 import io.cleave.engine.schema.geo.Geohash;
 import io.cleave.engine.schema.mapping.ValueFormat;
+import io.cleave.engine.search.aggregation.tree.ReducedBucket;
+import io.cleave.engine.search.aggregation.tree.Scope;
+import io.cleave.engine.search.aggregation.tree.Spec;
+import io.cleave.engine.search.aggregation.values.Series;
+import io.cleave.engine.search.aggregation.values.Values;
 import io.cleave.engine.support.json.Options;
 import java.io.IOException;
 import java.util.Map;
@@ -17,7 +17,7 @@ import org.apache.lucene.geo.Rectangle;
 import org.jspecify.annotations.Nullable;
 
 /** The cells of a {@code geohash_grid} or a {@code geotile_grid}. Their keys descend, as Elasticsearch breaks ties. */
-final class GeoCells implements TermKeys {
+public final class GeoCells implements TermKeys {
     private static final int MAX_ZOOM = 29;
     private static final double MAX_LATITUDE = 85.0511287798066;
 
@@ -26,7 +26,7 @@ final class GeoCells implements TermKeys {
     private final int precision;
     private final @Nullable Rectangle bounds;
 
-    GeoCells(Spec spec) {
+    public GeoCells(Spec spec) {
         Options options = spec.options();
         type = spec.type();
         points = Values.ofPoints(spec);
@@ -42,7 +42,7 @@ final class GeoCells implements TermKeys {
 
     /** Tests keys: a cell is kept if it overlaps the bounds. */
     @Nullable
-    Predicate<Object> filter() {
+    public Predicate<Object> filter() {
         Rectangle box = bounds;
         return box == null
                 ? null

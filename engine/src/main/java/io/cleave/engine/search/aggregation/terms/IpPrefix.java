@@ -1,18 +1,18 @@
 package io.cleave.engine.search.aggregation.terms;
-import io.cleave.engine.search.aggregation.tree.Reduced;
-import io.cleave.engine.search.aggregation.tree.Spec;
-import io.cleave.engine.search.aggregation.bucket.IpRanges;
-import io.cleave.engine.search.aggregation.values.Values;
-import io.cleave.engine.search.aggregation.values.ComputedSeries;
-import io.cleave.engine.search.aggregation.tree.Scope;
-import io.cleave.engine.search.aggregation.tree.ReducedBucket;
-import io.cleave.engine.search.aggregation.tree.Bucket;
-import io.cleave.engine.search.aggregation.tree.Reducing;
-import io.cleave.engine.search.aggregation.values.Series;
 
 import static java.util.Objects.requireNonNull;
 
 import io.cleave.engine.schema.mapping.ValueFormat;
+import io.cleave.engine.search.aggregation.bucket.IpRanges;
+import io.cleave.engine.search.aggregation.tree.Bucket;
+import io.cleave.engine.search.aggregation.tree.Reduced;
+import io.cleave.engine.search.aggregation.tree.ReducedBucket;
+import io.cleave.engine.search.aggregation.tree.Reducing;
+import io.cleave.engine.search.aggregation.tree.Scope;
+import io.cleave.engine.search.aggregation.tree.Spec;
+import io.cleave.engine.search.aggregation.values.ComputedSeries;
+import io.cleave.engine.search.aggregation.values.Series;
+import io.cleave.engine.search.aggregation.values.Values;
 import io.cleave.engine.search.segment.Column;
 import io.cleave.engine.search.segment.Keys;
 import io.cleave.engine.search.segment.Rows;
@@ -25,7 +25,7 @@ import java.util.List;
 import org.apache.lucene.util.BytesRef;
 
 /** A bucket for each network of a given size. */
-final class IpPrefix extends AllTerms implements TermKeys {
+public final class IpPrefix extends AllTerms implements TermKeys {
     private final Values values;
     private final boolean ipv6;
     private final int length;
@@ -33,7 +33,7 @@ final class IpPrefix extends AllTerms implements TermKeys {
     private final boolean keyed;
     private final int minCount;
 
-    IpPrefix(Spec spec) {
+    public IpPrefix(Spec spec) {
         super(spec);
         Options options = spec.options();
         values = IpRanges.addresses(spec);

@@ -1,14 +1,14 @@
 package io.cleave.engine.search.aggregation.terms;
-import io.cleave.engine.search.aggregation.tree.Spec;
-import io.cleave.engine.search.aggregation.tree.BucketTable;
-import io.cleave.engine.search.aggregation.tree.Aggregation;
-import io.cleave.engine.search.aggregation.values.Values;
-import io.cleave.engine.search.aggregation.tree.ReducedBucket;
-import io.cleave.engine.search.aggregation.tree.Scope;
-import io.cleave.engine.search.aggregation.values.Series;
 
 import com.google.common.primitives.Longs;
 import io.cleave.engine.schema.mapping.ValueFormat;
+import io.cleave.engine.search.aggregation.tree.Aggregation;
+import io.cleave.engine.search.aggregation.tree.BucketTable;
+import io.cleave.engine.search.aggregation.tree.ReducedBucket;
+import io.cleave.engine.search.aggregation.tree.Scope;
+import io.cleave.engine.search.aggregation.tree.Spec;
+import io.cleave.engine.search.aggregation.values.Series;
+import io.cleave.engine.search.aggregation.values.Values;
 import io.cleave.engine.search.segment.Column;
 import io.cleave.engine.search.segment.Rows;
 import io.cleave.engine.support.json.Options;
@@ -27,12 +27,12 @@ import org.apache.lucene.util.BytesRefBuilder;
  * Each combination of the values of several fields. Its key is its parts in bytes that sort as they do: a number as its
  * kind and eight bytes, and a term with its zeros escaped and two more at its end.
  */
-final class MultiTerms implements TermKeys {
+public final class MultiTerms implements TermKeys {
     private static final int MAX_PARTS = 64;
 
     private final List<Values> parts = new ArrayList<>();
 
-    MultiTerms(Spec spec) {
+    public MultiTerms(Spec spec) {
         for (Object json : spec.options().list("terms")) {
             Options options = Options.of("terms", json);
             parts.add(Values.parse(spec.part("terms", options), "string"));

@@ -1,10 +1,10 @@
 package io.cleave.engine.search.aggregation.terms;
+
+import io.cleave.engine.search.aggregation.tree.Bucket;
 import io.cleave.engine.search.aggregation.tree.Reduced;
+import io.cleave.engine.search.aggregation.tree.Reducing;
 import io.cleave.engine.search.aggregation.tree.Spec;
 import io.cleave.engine.search.aggregation.values.Values;
-import io.cleave.engine.search.aggregation.tree.Bucket;
-import io.cleave.engine.search.aggregation.tree.Reducing;
-
 import io.cleave.engine.search.segment.Keys;
 import java.util.Collection;
 import java.util.Comparator;
@@ -12,12 +12,12 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A bucket for each term that few documents have. It is exact. */
-final class RareTerms extends AllTerms {
+public final class RareTerms extends AllTerms {
     private final TermKeys.Plain keys;
     private final @Nullable Predicate<Object> filter;
     private final int maxCount;
 
-    RareTerms(Spec spec) {
+    public RareTerms(Spec spec) {
         super(spec);
         keys = new TermKeys.Plain(Values.parse(spec, "string"));
         filter = TermFilter.parse(spec, keys.values().format());

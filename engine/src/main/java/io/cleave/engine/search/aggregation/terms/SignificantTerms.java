@@ -1,17 +1,17 @@
 package io.cleave.engine.search.aggregation.terms;
-import io.cleave.engine.search.aggregation.tree.BucketTable;
-import io.cleave.engine.search.aggregation.tree.Scope;
-import io.cleave.engine.search.aggregation.tree.ReducedBucket;
-import io.cleave.engine.search.aggregation.values.Series;
-import io.cleave.engine.search.aggregation.tree.Reduced;
-import io.cleave.engine.search.aggregation.tree.Bucket;
-import io.cleave.engine.search.aggregation.tree.Reducing;
-import io.cleave.engine.search.aggregation.tree.Spec;
-import io.cleave.engine.search.aggregation.values.Values;
 
 import static java.util.Objects.requireNonNull;
 
 import io.cleave.engine.schema.mapping.ValueFormat;
+import io.cleave.engine.search.aggregation.tree.Bucket;
+import io.cleave.engine.search.aggregation.tree.BucketTable;
+import io.cleave.engine.search.aggregation.tree.Reduced;
+import io.cleave.engine.search.aggregation.tree.ReducedBucket;
+import io.cleave.engine.search.aggregation.tree.Reducing;
+import io.cleave.engine.search.aggregation.tree.Scope;
+import io.cleave.engine.search.aggregation.tree.Spec;
+import io.cleave.engine.search.aggregation.values.Series;
+import io.cleave.engine.search.aggregation.values.Values;
 import io.cleave.engine.search.segment.Keys;
 import io.cleave.engine.support.json.Options;
 import java.io.IOException;
@@ -22,7 +22,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A bucket for each of the terms that are most unusually common in the matches, as against a {@link Background}. */
-final class SignificantTerms extends AllTerms {
+public final class SignificantTerms extends AllTerms {
     private final TermKeys keys;
     private final @Nullable Predicate<Object> filter;
     private final Background background;
@@ -33,7 +33,7 @@ final class SignificantTerms extends AllTerms {
 
     private record Scored(Bucket bucket, long backgroundCount, double score) {}
 
-    SignificantTerms(Spec spec) {
+    public SignificantTerms(Spec spec) {
         super(spec);
         Options options = spec.options();
         keys = spec.type().equals("significant_text")

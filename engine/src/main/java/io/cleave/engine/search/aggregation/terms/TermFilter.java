@@ -1,7 +1,7 @@
 package io.cleave.engine.search.aggregation.terms;
-import io.cleave.engine.search.aggregation.tree.Spec;
 
 import io.cleave.engine.schema.mapping.ValueFormat;
+import io.cleave.engine.search.aggregation.tree.Spec;
 import io.cleave.engine.support.json.Options;
 import io.cleave.engine.support.memory.MemoryAccount;
 import java.util.List;

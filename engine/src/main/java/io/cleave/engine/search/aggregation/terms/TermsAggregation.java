@@ -1,20 +1,20 @@
 package io.cleave.engine.search.aggregation.terms;
-import io.cleave.engine.search.aggregation.tree.BucketTable;
-import io.cleave.engine.search.aggregation.tree.Batches;
-import io.cleave.engine.search.aggregation.tree.Aggregation;
-import io.cleave.engine.search.aggregation.tree.Scope;
-import io.cleave.engine.search.aggregation.tree.ReducedBucket;
-import io.cleave.engine.search.aggregation.values.Series;
-import io.cleave.engine.search.aggregation.tree.Reduced;
-import io.cleave.engine.search.aggregation.tree.BucketOrder;
-import io.cleave.engine.search.aggregation.tree.Bucket;
-import io.cleave.engine.search.aggregation.tree.Reducing;
-import io.cleave.engine.search.aggregation.tree.Spec;
-import io.cleave.engine.search.aggregation.values.Values;
-import io.cleave.engine.search.aggregation.tree.Aggregations;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cleave.engine.search.aggregation.tree.Aggregation;
+import io.cleave.engine.search.aggregation.tree.Aggregations;
+import io.cleave.engine.search.aggregation.tree.Batches;
+import io.cleave.engine.search.aggregation.tree.Bucket;
+import io.cleave.engine.search.aggregation.tree.BucketOrder;
+import io.cleave.engine.search.aggregation.tree.BucketTable;
+import io.cleave.engine.search.aggregation.tree.Reduced;
+import io.cleave.engine.search.aggregation.tree.ReducedBucket;
+import io.cleave.engine.search.aggregation.tree.Reducing;
+import io.cleave.engine.search.aggregation.tree.Scope;
+import io.cleave.engine.search.aggregation.tree.Spec;
+import io.cleave.engine.search.aggregation.values.Series;
+import io.cleave.engine.search.aggregation.values.Values;
 import io.cleave.engine.search.segment.Keys;
 import io.cleave.engine.search.segment.Rows;
 import io.cleave.engine.search.segment.SearchMemory;
@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Each node sends its own top {@code shard_size}. A value that it left out has at most the count of the last one that
  * it sent, and the sum of those counts is the error bound.
  */
-final class TermsAggregation implements Aggregation {
+public final class TermsAggregation implements Aggregation {
     private static final long UNKNOWN_ERROR = -1;
     private static final double[] NO_METRICS = {};
 
@@ -57,12 +57,12 @@ final class TermsAggregation implements Aggregation {
     private final int nodeMinCount;
     private final boolean showsErrors;
 
-    static TermsAggregation ofValues(Spec spec) {
+    public static TermsAggregation ofValues(Spec spec) {
         Values values = Values.parse(spec, "string");
         return new TermsAggregation(spec, new TermKeys.Plain(values), TermFilter.parse(spec, values.format()));
     }
 
-    TermsAggregation(Spec spec, TermKeys keys, @Nullable Predicate<Object> filter) {
+    public TermsAggregation(Spec spec, TermKeys keys, @Nullable Predicate<Object> filter) {
         Options options = spec.options();
         this.keys = keys;
         this.filter = filter;
@@ -136,7 +136,7 @@ final class TermsAggregation implements Aggregation {
 
         @Override
         public Sink open(LeafReaderContext leaf) throws IOException {
-            return table.counting(column.open(leaf), rows, inner.open(leaf));
+            return table.weighing(leaf, column.open(leaf), rows, inner.open(leaf));
         }
 
         @Override

@@ -11,7 +11,7 @@ import org.apache.lucene.util.IORunnable;
 import org.jspecify.annotations.Nullable;
 
 /** One aggregation of a search. */
-interface Aggregation {
+public interface Aggregation {
     /** What {@code typed_keys} calls it. */
     String typeName();
 

@@ -38,14 +38,15 @@ public final class Aggregations {
     }
 
     /** Makes each type of aggregation. */
-public interface Types {
-    Aggregation create(Spec spec);
+    public interface Types {
+        Aggregation create(Spec spec);
 
-    /** Null if the type is not that of a pipeline aggregation. */
-    @Nullable PipelineAggregation createPipeline(Spec spec);
-}
+        /** Null if the type is not that of a pipeline aggregation. */
+        @Nullable
+        PipelineAggregation createPipeline(Spec spec);
+    }
 
-public static Aggregations parse(@Nullable Object json, List<Mapping> mappings, long now, Types types) {
+    public static Aggregations parse(@Nullable Object json, List<Mapping> mappings, long now, Types types) {
         Fields fields = new Fields(mappings, now);
         Aggregations all = parse(json, null, fields, types, now, 0);
         fields.backgrounds()
@@ -104,7 +105,11 @@ public static Aggregations parse(@Nullable Object json, List<Mapping> mappings, 
             }
             Spec spec = new Spec(name, type, parentType, outer.object(type), children, fields, now);
             PipelineAggregation pipeline = types.createPipeline(spec);
-if (pipeline == null) { all.members.add(new Named(name, types.create(spec), meta, children)); } else { all.pipelines.add(spec, meta, pipeline); }
+            if (pipeline == null) {
+                all.members.add(new Named(name, types.create(spec), meta, children));
+            } else {
+                all.pipelines.add(spec, meta, pipeline);
+            }
             spec.options().done();
         });
         all.pipelines.order(all::named);
@@ -136,7 +141,7 @@ if (pipeline == null) { all.members.add(new Named(name, types.create(spec), meta
         return matches;
     }
 
-    Aggregation.Aggregator start(Scope scope) throws IOException {
+    public Aggregation.Aggregator start(Scope scope) throws IOException {
         List<Aggregation.Aggregator> aggregators = new ArrayList<>();
         for (Named member : members) {
             aggregators.add(member.aggregation.start(scope));
@@ -221,7 +226,7 @@ if (pipeline == null) { all.members.add(new Named(name, types.create(spec), meta
             return reduced;
         }
 
-        double value(List<String> path) {
+        public double value(List<String> path) {
             for (int i = 0; i < members.size(); i++) {
                 if (members.get(i).name.equals(path.getFirst())) {
                     return results.get(i).value(path.subList(1, path.size()));

@@ -15,7 +15,7 @@ import org.apache.lucene.util.IORunnable;
 import org.jspecify.annotations.Nullable;
 
 /** Hands the matches of a query to an aggregator, a batch at a time and without scores. */
-final class Batches implements Collector {
+public final class Batches implements Collector {
     private final Searcher searcher;
     private final IOFunction<LeafReaderContext, Aggregation.Sink> sinks;
     private final Rows rows;
@@ -29,7 +29,7 @@ final class Batches implements Collector {
     }
 
     /** Returns the number of matches. They are all in bucket 0. */
-    static long feed(
+    public static long feed(
             Scope scope,
             Query query,
             IOFunction<LeafReaderContext, Aggregation.Sink> sinks,
@@ -38,7 +38,8 @@ final class Batches implements Collector {
         Batches batches = new Batches(scope, sinks);
         Searcher.Prepared prepared = scope.searcher().prepare(query, batches.scoreMode());
         for (LeafReaderContext leaf : scope.searcher().view().leaves()) {
-            IORunnable shortCut = leaf.reader().hasDeletions() ? null : shortCuts.apply(leaf);
+            IORunnable shortCut =
+                    leaf.reader().hasDeletions() || BucketTable.hasWeights(leaf) ? null : shortCuts.apply(leaf);
             if (shortCut != null && prepared.quickCount(leaf) == leaf.reader().maxDoc()) {
                 shortCut.run();
                 batches.matches += leaf.reader().maxDoc();

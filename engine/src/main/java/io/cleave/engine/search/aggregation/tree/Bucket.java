@@ -8,37 +8,37 @@ import java.util.function.Consumer;
 import org.apache.lucene.util.BytesRef;
 
 /** A bucket on the coordinator. A node writes it as its count, and then its aggregations. */
-final class Bucket {
-    final Object key;
+public final class Bucket {
+    public final Object key;
     final Aggregations.Results children;
-    long count;
+    public long count;
     /** The error bounds of the nodes that did report this bucket. */
-    long errorsRuledOut;
+    public long errorsRuledOut;
 
-    Bucket(Object key, Aggregations children) {
+    public Bucket(Object key, Aggregations children) {
         this.key = key;
         this.children = children.newResults();
     }
 
-    void merge(WireReader in) {
+    public void merge(WireReader in) {
         count += in.readNumber();
         children.merge(in);
     }
 
-    void write(WireWriter out) {
+    public void write(WireWriter out) {
         children.write(out.writeNumber(count));
     }
 
-    double value(List<String> path) {
+    public double value(List<String> path) {
         return path.isEmpty() || path.equals(List.of("doc_count")) ? (double) count : children.value(path);
     }
 
     /** Adds all that another bucket of the same aggregation holds. */
-    void absorb(Bucket other) {
+    public void absorb(Bucket other) {
         merge(new WireReader(stateOf(other::write)));
     }
 
-    static BytesRef stateOf(Consumer<WireWriter> writer) {
+    public static BytesRef stateOf(Consumer<WireWriter> writer) {
         WireWriter state = new WireWriter(MemoryAccount.current());
         writer.accept(state);
         return state.toBytes();

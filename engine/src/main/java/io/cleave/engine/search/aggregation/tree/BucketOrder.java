@@ -10,15 +10,15 @@ import java.util.function.ToDoubleBiFunction;
 import java.util.function.ToLongFunction;
 
 /** The {@code order} of buckets. The key breaks ties. */
-record BucketOrder(List<Step> steps) {
+public record BucketOrder(List<Step> steps) {
     /** The {@code path} is {@code _key}, {@code _count}, or the names that lead to a metric. */
-    record Step(List<String> path, boolean descending) {
-        boolean is(String name) {
+    public record Step(List<String> path, boolean descending) {
+        public boolean is(String name) {
             return path.getFirst().equals(name);
         }
     }
 
-    static BucketOrder parse(Spec spec, String defaultName, boolean defaultDescending) {
+    public static BucketOrder parse(Spec spec, String defaultName, boolean defaultDescending) {
         List<Step> steps = new ArrayList<>();
         for (Object json : spec.options().list("order")) {
             Options options = Options.of("order", json);
@@ -34,7 +34,7 @@ record BucketOrder(List<Step> steps) {
         return new BucketOrder(steps.isEmpty() ? List.of(new Step(List.of(defaultName), defaultDescending)) : steps);
     }
 
-    List<List<String>> metricPaths() {
+    public List<List<String>> metricPaths() {
         return steps.stream()
                 .filter(step -> !step.is("_key") && !step.is("_count"))
                 .map(Step::path)
@@ -42,7 +42,8 @@ record BucketOrder(List<Step> steps) {
     }
 
     /** Compares buckets in any form. One whose metric has no value comes last. */
-    <B> Comparator<B> over(Comparator<B> keys, ToLongFunction<B> count, ToDoubleBiFunction<B, List<String>> metric) {
+    public <B> Comparator<B> over(
+            Comparator<B> keys, ToLongFunction<B> count, ToDoubleBiFunction<B, List<String>> metric) {
         Comparator<B> order = keys;
         for (Step step : steps.reversed()) {
             Comparator<B> ascending = step.is("_key")
@@ -58,7 +59,7 @@ record BucketOrder(List<Step> steps) {
         return order;
     }
 
-    Comparator<Bucket> ofResults() {
+    public Comparator<Bucket> ofResults() {
         return over((left, right) -> Keys.compare(left.key, right.key), bucket -> bucket.count, Bucket::value);
     }
 }

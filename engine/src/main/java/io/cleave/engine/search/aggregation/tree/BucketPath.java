@@ -5,10 +5,10 @@ import java.util.Collections;
 import java.util.List;
 
 /** Reads paths such as {@code sales>price.max}, {@code load[99.9]} and {@code kinds['hat']>sales}. */
-final class BucketPath {
+public final class BucketPath {
     private BucketPath() {}
 
-    static List<String> parse(String path) {
+    public static List<String> parse(String path) {
         List<String> parts = new ArrayList<>();
         String[] steps = path.split(">", -1);
         for (int i = 0; i < steps.length; i++) {

@@ -1,14 +1,18 @@
 package io.cleave.engine.search.aggregation.tree;
 
+import io.cleave.engine.schema.mapping.MetadataFields;
 import io.cleave.engine.search.segment.Column;
 import io.cleave.engine.search.segment.Rows;
 import io.cleave.engine.search.segment.SearchMemory;
 import io.cleave.engine.support.wire.WireWriter;
 import java.io.IOException;
 import java.util.stream.IntStream;
+import org.apache.lucene.index.DocValues;
+import org.apache.lucene.index.LeafReaderContext;
+import org.apache.lucene.index.NumericDocValues;
 
 /** Numbers the buckets of an aggregator: one for each key within each bucket of its parent. It counts their documents. */
-final class BucketTable {
+public final class BucketTable {
     /** The number of no bucket, for which aggregators write an empty state. */
     static final int EMPTY = Integer.MAX_VALUE;
 
@@ -28,17 +32,36 @@ final class BucketTable {
     private long[] counts = new long[0];
     private int size;
 
-    BucketTable(SearchMemory searchMemory) {
+    public BucketTable(SearchMemory searchMemory) {
         this.searchMemory = searchMemory;
     }
 
     /** Reads keys into the rows, counts them in their buckets, and passes them on. */
-    Aggregation.Sink counting(Column.Cursor keys, Rows rows, Aggregation.Sink next) {
+    public Aggregation.Sink counting(Column.Cursor keys, Rows rows, Aggregation.Sink next) {
         return matches -> {
             keys.read(matches, rows);
             assign(rows);
             next.accept(rows);
         };
+    }
+
+    /** The same, where a document counts as many as its {@code _doc_count} says. */
+    public Aggregation.Sink weighing(LeafReaderContext leaf, Column.Cursor keys, Rows rows, Aggregation.Sink next)
+            throws IOException {
+        if (!hasWeights(leaf)) {
+            return counting(keys, rows, next);
+        }
+        NumericDocValues weights = DocValues.getNumeric(leaf.reader(), MetadataFields.DOC_COUNT);
+        return counting(keys, rows, counted -> {
+            for (int row = 0; row < counted.size; row++) {
+                counts[counted.buckets[row]] += weights.advanceExact(counted.docs[row]) ? weights.longValue() - 1 : 0;
+            }
+            next.accept(counted);
+        });
+    }
+
+    static boolean hasWeights(LeafReaderContext leaf) {
+        return leaf.reader().getFieldInfos().fieldInfo(MetadataFields.DOC_COUNT) != null;
     }
 
     /** Moves each row, whose value is a key, to that key's bucket. A document counts once, however many values it has. */
@@ -59,19 +82,19 @@ final class BucketTable {
     }
 
     /** Counts documents in a bucket of parent 0. */
-    void add(long key, long documents) {
+    public void add(long key, long documents) {
         int bucket = bucket(0, key);
         counts[bucket] += documents;
     }
 
     /** The bucket of a key, or {@link #EMPTY}. */
-    int find(int parent, long key) {
+    public int find(int parent, long key) {
         int found = slots[slot(parent, key)];
         return found > 0 ? found - 1 : EMPTY;
     }
 
     /** The bucket of a key, which is made if there is none. */
-    int bucket(int parent, long key) {
+    public int bucket(int parent, long key) {
         if (parent == 0 && key >= 0 && key < ofSmallKey.length && ofSmallKey[(int) key] > 0) {
             return ofSmallKey[(int) key] - 1;
         }
@@ -117,7 +140,7 @@ final class BucketTable {
     }
 
     /** The buckets within one of the parent's. */
-    int[] within(int parent) {
+    public int[] within(int parent) {
         IntStream.Builder buckets = IntStream.builder();
         for (int next = parent < newestOfParent.length ? newestOfParent[parent] : 0;
                 next > 0;
@@ -127,24 +150,24 @@ final class BucketTable {
         return buckets.build().toArray();
     }
 
-    int size() {
+    public int size() {
         return size;
     }
 
-    int parent(int bucket) {
+    public int parent(int bucket) {
         return parents[bucket];
     }
 
-    long key(int bucket) {
+    public long key(int bucket) {
         return keys[bucket];
     }
 
-    long count(int bucket) {
+    public long count(int bucket) {
         return bucket == EMPTY ? 0 : counts[bucket];
     }
 
     /** The count of a key, which need not have a bucket, and then the state of the bucket's aggregations. */
-    void write(int parent, long key, Aggregation.Aggregator children, WireWriter out) throws IOException {
+    public void write(int parent, long key, Aggregation.Aggregator children, WireWriter out) throws IOException {
         int bucket = find(parent, key);
 
         children.write(bucket, out.writeNumber(count(bucket)));

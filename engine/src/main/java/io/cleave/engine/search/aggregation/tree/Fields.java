@@ -11,7 +11,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The fields of the collections that some aggregations cover. It notes which of them are used. */
-final class Fields {
+public final class Fields {
     private record Found(MappedField field, Mapping mapping) {}
 
     private final List<Mapping> mappings;
@@ -25,7 +25,7 @@ final class Fields {
     }
 
     /** Aggregations that others need and no answer shows. Each runs once for a search, however many buckets use it. */
- List<Aggregation> backgrounds() {
+    public List<Aggregation> backgrounds() {
         return backgrounds;
     }
 

@@ -6,10 +6,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.SequencedMap;
 
-/** A metric that is some numbers, by name. One that is named {@code value} needs no name in a path. */
-record Figures(SequencedMap<String, Object> values, ValueFormat format) implements Reduced.Metric {
+/** A metric that is some numbers, by name. One that is named "value" needs no name in a path. */
+public record Figures(SequencedMap<String, Object> values, ValueFormat format) implements Reduced.Metric {
     /** A double is shown in the format, and figures as an object. Anything else is shown as it is. */
-    static Figures of(ValueFormat format, Object... namesAndValues) {
+    public static Figures of(ValueFormat format, Object... namesAndValues) {
         SequencedMap<String, Object> values = new LinkedHashMap<>();
         for (int i = 0; i < namesAndValues.length; i += 2) {
             values.put(namesAndValues[i].toString(), namesAndValues[i + 1]);

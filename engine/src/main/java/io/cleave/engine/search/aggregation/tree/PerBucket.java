@@ -7,20 +7,20 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The state of each bucket of an aggregator, made when the bucket is first met. */
-final class PerBucket<T> {
+public final class PerBucket<T> {
     private final List<@Nullable T> states = new ArrayList<>();
     private final SearchMemory memory;
     private final int bytes;
     private final Supplier<T> empty;
 
     /** An empty state takes that many bytes. */
-    PerBucket(Scope scope, int bytes, Supplier<T> empty) {
+    public PerBucket(Scope scope, int bytes, Supplier<T> empty) {
         this.memory = scope.searchMemory();
         this.bytes = bytes;
         this.empty = empty;
     }
 
-    T get(int bucket) {
+    public T get(int bucket) {
         while (states.size() <= bucket) {
             memory.charge(Long.BYTES);
             states.add(null);
@@ -35,11 +35,11 @@ final class PerBucket<T> {
     }
 
     /** For any number, also that of {@link BucketTable#EMPTY}. */
-    T getOrEmpty(int bucket) {
+    public T getOrEmpty(int bucket) {
         return bucket < states.size() ? get(bucket) : empty.get();
     }
 
-    int size() {
+    public int size() {
         return states.size();
     }
 }

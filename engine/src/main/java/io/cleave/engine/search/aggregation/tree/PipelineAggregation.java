@@ -9,7 +9,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** An aggregation that reads what others have come to. */
-sealed interface PipelineAggregation {
+public sealed interface PipelineAggregation {
     /** Its {@code buckets_path}, or each of several. */
     List<List<String>> paths();
 
@@ -33,12 +33,12 @@ sealed interface PipelineAggregation {
         INSERT_ZEROS,
         KEEP_VALUES;
 
-        static GapPolicy parse(Options options) {
+        public static GapPolicy parse(Options options) {
             return options.choice("gap_policy", SKIP);
         }
 
         /** NaN for a gap that is skipped. */
-        double read(ReducedBucket bucket, List<String> path) {
+        public double read(ReducedBucket bucket, List<String> path) {
             double value = bucket.value(path);
             boolean own =
                     path.isEmpty() || Set.of("_count", "_key", "_bucket_count").contains(path.getLast());

@@ -14,8 +14,9 @@ import org.jspecify.annotations.Nullable;
 /** The pipeline aggregations of a search, or of each bucket of an aggregation. Each runs after those that it reads. */
 final class PipelineAggregations {
     private static final Set<String> OF_THE_BUCKET = Set.of("_count", "_key", "doc_count");
-    private static final Set<String> OF_HISTOGRAMS = Set.of("derivative", "serial_diff", "cumulative_sum", "moving_fn", "cumulative_cardinality", "moving_percentiles");
-private static final Set<String> SINGLE_BUCKETS = Set.of(
+    private static final Set<String> OF_HISTOGRAMS = Set.of(
+            "derivative", "serial_diff", "cumulative_sum", "moving_fn", "cumulative_cardinality", "moving_percentiles");
+    private static final Set<String> SINGLE_BUCKETS = Set.of(
             "filter",
             "missing",
             "global",
@@ -38,10 +39,10 @@ private static final Set<String> SINGLE_BUCKETS = Set.of(
 
     private final List<Named> members = new ArrayList<>();
 
-void add(Spec spec, @Nullable Object meta, PipelineAggregation pipeline) {
-check(spec.withoutChildren(), pipeline);
-members.add(new Named(spec.name(), typeName(spec.type()), meta, pipeline));
-}
+    void add(Spec spec, @Nullable Object meta, PipelineAggregation pipeline) {
+        check(spec.withoutChildren(), pipeline);
+        members.add(new Named(spec.name(), typeName(spec.type()), meta, pipeline));
+    }
 
     private static void check(Spec spec, PipelineAggregation pipeline) {
         String parent = spec.parentType();

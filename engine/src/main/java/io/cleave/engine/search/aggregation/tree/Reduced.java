@@ -6,7 +6,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What an aggregation has come to once every node has answered: a tree that can be read, and then rendered. */
-sealed interface Reduced {
+public sealed interface Reduced {
     /** Writes the properties of its JSON object. */
     void render(Rendering out);
 
@@ -45,7 +45,7 @@ sealed interface Reduced {
      * @param header writes the properties that come before them
      */
     record Several(List<ReducedBucket> buckets, boolean keyed, Consumer<Rendering> header) implements Reduced {
-        Several(List<ReducedBucket> buckets, boolean keyed) {
+        public Several(List<ReducedBucket> buckets, boolean keyed) {
             this(buckets, keyed, _ -> {});
         }
 

@@ -24,7 +24,7 @@ public final class ReducedAggregations {
     }
 
     @Nullable
-    Reduced named(String name) {
+    public Reduced named(String name) {
         for (Entry entry : entries) {
             if (entry.name.equals(name)) {
                 return entry.reduced;

@@ -6,9 +6,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A bucket of the answer. */
-record ReducedBucket(Object key, Label label, long count, ReducedAggregations children) {
+public record ReducedBucket(Object key, Label label, long count, ReducedAggregations children) {
     /** How a bucket shows its key. */
-    interface Label {
+    public interface Label {
         Label NONE = named("", _ -> {});
 
         /** The key as text, which names the bucket where buckets are keyed. */
@@ -64,7 +64,7 @@ record ReducedBucket(Object key, Label label, long count, ReducedAggregations ch
         children.render(out);
     }
 
-    double value(List<String> path) {
+    public double value(List<String> path) {
         return property(path) instanceof Number number ? number.doubleValue() : Double.NaN;
     }
 

@@ -7,17 +7,17 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** The last reduction of one search's aggregations. It bounds their buckets. */
-final class Reducing {
-    static final int MAX_BUCKETS = 65_536;
+public final class Reducing {
+    public static final int MAX_BUCKETS = 65_536;
 
     /** A reduced bucket, its label and its list of aggregations. */
     private static final int BUCKET_BYTES = 128;
 
     /** Whether one aggregator saw every document, so that no count can be too low. */
-    final boolean singleSource;
+    public final boolean singleSource;
 
     /** They are reduced before all else. */
-    final Map<Aggregation, Aggregation.Result> backgrounds = new HashMap<>();
+    public final Map<Aggregation, Aggregation.Result> backgrounds = new HashMap<>();
 
     private final SearchMemory memory = new SearchMemory();
     private int buckets;
@@ -26,7 +26,7 @@ final class Reducing {
         this.singleSource = singleSource;
     }
 
-    static void checkBuckets(long count) {
+    public static void checkBuckets(long count) {
         if (count > MAX_BUCKETS) {
             throw new CleaveException(
                     ErrorCode.TOO_MANY_BUCKETS,
@@ -36,12 +36,12 @@ final class Reducing {
     }
 
     /** One of the several buckets of an aggregation. */
-    ReducedBucket bucket(Bucket bucket, ReducedBucket.Label label) {
+    public ReducedBucket bucket(Bucket bucket, ReducedBucket.Label label) {
         checkBuckets(++buckets);
         return reduce(bucket, label);
     }
 
-    Reduced single(Bucket bucket) {
+    public Reduced single(Bucket bucket) {
         return new Reduced.Single(reduce(bucket, ReducedBucket.Label.NONE));
     }
 

@@ -6,9 +6,9 @@ import tools.jackson.core.JsonGenerator;
 /** Writes the aggregations of one answer. */
 public final class Rendering {
 
-    final JsonGenerator json;
+    public final JsonGenerator json;
     final boolean typedKeys;
-    final boolean totalsAsNumbers;
+    public final boolean totalsAsNumbers;
 
     public Rendering(JsonGenerator json, boolean typedKeys, boolean totalsAsNumbers) {
         this.json = json;
@@ -17,7 +17,7 @@ public final class Rendering {
     }
 
     /** Writes a number, and its text too if the format has one. NaN is null. */
-    void number(String name, double value, ValueFormat format) {
+    public void number(String name, double value, ValueFormat format) {
         if (Double.isNaN(value)) {
             json.writeNullProperty(name);
             return;

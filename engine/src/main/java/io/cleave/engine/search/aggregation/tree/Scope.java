@@ -17,17 +17,17 @@ import org.apache.lucene.search.join.ToChildBlockJoinQuery;
  */
 public record Scope(
         Searcher searcher, QueryContext context, Query query, MappedObject level, SearchMemory searchMemory) {
-    Scope within(MappedObject other) {
+    public Scope within(MappedObject other) {
         return new Scope(searcher, context, query, other, searchMemory);
     }
 
     /** The same place, for other documents. */
-    Scope over(Query other) {
+    public Scope over(Query other) {
         return new Scope(searcher, context, other, level, searchMemory);
     }
 
     /** The documents of this level that the query leads to. A nested one has the score of its root. */
-    Query matches() {
+    public Query matches() {
         Mapping mapping = context.mapping();
         return level.nested()
                 ? QueryContext.filtered(
@@ -36,11 +36,11 @@ public record Scope(
     }
 
     /** All documents of this level that the search may see. */
-    Query everything() {
+    public Query everything() {
         return context.visibleOf(level.documents());
     }
 
-    Rows newRows() {
+    public Rows newRows() {
         return new Rows(searchMemory);
     }
 }

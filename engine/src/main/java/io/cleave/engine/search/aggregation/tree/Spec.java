@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param fields of the collections that it covers: one where it collects, and all where it merges
  */
-record Spec(
+public record Spec(
         String name,
         String type,
         @Nullable String parentType,
@@ -20,16 +20,16 @@ record Spec(
         Fields fields,
         long now) {
     /** A part of this aggregation that reads values of its own. */
-    Spec part(String partType, Options part) {
+    public Spec part(String partType, Options part) {
         return new Spec(name, partType, parentType, part, children, fields, now);
     }
 
-    List<Mapping> mappings() {
+    public List<Mapping> mappings() {
         return fields.mappings();
     }
 
     @Nullable
-    MappedField field(String name) {
+    public MappedField field(String name) {
         MappedField found = fields.named(name);
         if (found == null && Mapping.isMetadata(name)) {
             throw Options.illegal("aggregating on the metadata field [%s] is not supported".formatted(name));
@@ -37,7 +37,7 @@ record Spec(
         return found;
     }
 
-    Spec withoutChildren() {
+    public Spec withoutChildren() {
         if (!children.isEmpty() || children.hasPipelines()) {
             throw options.refusal("cannot accept sub-aggregations");
         }

@@ -1,8 +1,8 @@
 package io.cleave.engine.search.aggregation.values;
-import io.cleave.engine.search.aggregation.tree.Batches;
-import io.cleave.engine.search.aggregation.tree.Scope;
 
 import io.cleave.engine.schema.mapping.ValueFormat;
+import io.cleave.engine.search.aggregation.tree.Batches;
+import io.cleave.engine.search.aggregation.tree.Scope;
 import io.cleave.engine.search.segment.Column;
 import io.cleave.engine.search.segment.Keys;
 import io.cleave.engine.support.json.Options;
@@ -19,15 +19,15 @@ import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.util.BytesRef;
 
 /** Values that are worked out for each document. Terms are numbered as they are met. */
-final class ComputedSeries implements Series {
+public final class ComputedSeries implements Series {
     /** Gives the keys of the documents of a segment, which are asked for in order. */
     @FunctionalInterface
-    interface Source {
+    public interface Source {
         Documents open(LeafReaderContext leaf) throws IOException;
     }
 
     @FunctionalInterface
-    interface Documents {
+    public interface Documents {
         List<?> keysOf(int doc) throws IOException;
     }
 
@@ -40,7 +40,7 @@ final class ComputedSeries implements Series {
     private final List<Object> terms = new ArrayList<>();
     private boolean sorted;
 
-    ComputedSeries(Scope scope, ValueFormat format, Source source) {
+    public ComputedSeries(Scope scope, ValueFormat format, Source source) {
         this.scope = scope;
         this.format = format;
         this.source = source;
@@ -60,7 +60,7 @@ final class ComputedSeries implements Series {
         scope.searchMemory().charge(TERM_BYTES + term.length);
         numbers.put(term, terms.size());
         terms.add(term);
-        return terms.size() - 1;
+        return terms.size() - 1L;
     }
 
     @Override
@@ -81,7 +81,7 @@ final class ComputedSeries implements Series {
     }
 
     /** Meets all terms beforehand, so that their numbers are in their order. */
-    ComputedSeries ordered() throws IOException {
+    public ComputedSeries ordered() throws IOException {
         if (format.kind() == ValueFormat.Kind.BYTES) {
             Batches.feed(
                     scope,

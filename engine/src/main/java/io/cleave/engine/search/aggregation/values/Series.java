@@ -11,7 +11,7 @@ import org.apache.lucene.util.IORunnable;
 import org.jspecify.annotations.Nullable;
 
 /** The values that an aggregator reads, each as a long that stands for a key. */
-interface Series {
+public interface Series {
     Column.Cursor open(LeafReaderContext leaf) throws IOException;
 
     Object key(long value) throws IOException;

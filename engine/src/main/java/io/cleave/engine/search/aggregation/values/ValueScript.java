@@ -1,9 +1,9 @@
 package io.cleave.engine.search.aggregation.values;
-import io.cleave.engine.search.aggregation.tree.Scope;
 
 import io.cleave.engine.schema.mapping.ValueFormat;
 import io.cleave.engine.script.Script;
 import io.cleave.engine.script.runtime.Scriptable;
+import io.cleave.engine.search.aggregation.tree.Scope;
 import java.io.IOException;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
@@ -15,7 +15,7 @@ final class ValueScript extends ScoredScript {
     private @Nullable Object value;
 
     private ValueScript(Script script, Scope scope) throws IOException {
-        super(script, scope);
+        super(script, ValueScript.class, scope);
     }
 
     @Scriptable(variable = "_value")
@@ -44,7 +44,7 @@ final class ValueScript extends ScoredScript {
                 addKeys(keys, values.format());
             }
         }
-        return keys.isEmpty() && values.missing() != null ? List.of(values.missing()) : keys;
+        return values.orMissing(keys);
     }
 
     private void addKeys(List<Object> keys, ValueFormat format) {

@@ -1,12 +1,13 @@
 package io.cleave.engine.search.aggregation.values;
-import io.cleave.engine.search.aggregation.tree.Spec;
-import io.cleave.engine.search.aggregation.tree.Scope;
 
 import io.cleave.engine.schema.geo.GeoPoint;
 import io.cleave.engine.schema.mapping.Ability;
 import io.cleave.engine.schema.mapping.MappedField;
+import io.cleave.engine.schema.mapping.RuntimeValues;
 import io.cleave.engine.schema.mapping.ValueFormat;
 import io.cleave.engine.script.Script;
+import io.cleave.engine.search.aggregation.tree.Scope;
+import io.cleave.engine.search.aggregation.tree.Spec;
 import io.cleave.engine.search.segment.Column;
 import io.cleave.engine.search.segment.TermHashes;
 import io.cleave.engine.support.json.Options;
@@ -15,6 +16,8 @@ import io.cleave.engine.support.time.DateMath;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.List;
+import java.util.function.IntFunction;
 import org.apache.lucene.document.LatLonDocValuesField;
 import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.util.BytesRef;
@@ -26,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param field null if it is not mapped
  * @param missing the key that stands in for a document without a value
  */
-record Values(
+public record Values(
         @Nullable MappedField field,
         ValueFormat format,
         @Nullable Object missing,
@@ -36,7 +39,7 @@ record Values(
     private static final Object COLLECTION_NAME = new Object();
 
     /** The {@code unmappedType} is what a field is taken for if neither the mapping nor {@code value_type} tells. */
-    static Values parse(Spec spec, String unmappedType) {
+    public static Values parse(Spec spec, String unmappedType) {
         Options options = spec.options();
         Script script =
                 options.has("script") ? Script.parse(options.required("script")).checkedFor(ValueScript.class) : null;
@@ -79,7 +82,7 @@ record Values(
     }
 
     /** The points of a field, as {@link GeoPoint#decode} reads them. */
-    static Values ofPoints(Spec spec) {
+    public static Values ofPoints(Spec spec) {
         MappedField field = spec.field(spec.options().requiredString("field"));
         Object missing = spec.options().take("missing");
         GeoPoint point = missing == null ? null : GeoPoint.parse(missing).checked();
@@ -92,11 +95,11 @@ record Values(
     }
 
     /** Whether no segment has the ordinals of its terms. */
-    boolean isComputed() {
-        return script != null;
+    public boolean isComputed() {
+        return script != null || (field != null && field.runtime() != null);
     }
 
-    Values numeric(Spec spec) {
+    public Values numeric(Spec spec) {
         if (format.kind() == ValueFormat.Kind.BYTES) {
             throw Options.illegal("Field [%s] of type [%s] is not supported for aggregation [%s]"
                     .formatted(
@@ -105,14 +108,21 @@ record Values(
         return this;
     }
 
-    Series open(Scope scope) throws IOException {
+    public Series open(Scope scope) throws IOException {
+        RuntimeValues runtime = field == null ? null : field.runtime();
+        if (runtime != null && script == null && format.kind() == ValueFormat.Kind.BYTES) {
+            return new ComputedSeries(scope, format, leaf -> {
+                IntFunction<List<Object>> documents = runtime.open(leaf.reader());
+                return doc -> orMissing(documents.apply(doc));
+            });
+        }
         return script != null
                 ? ValueScript.series(script, this, scope)
                 : Series.of(new Column(scope.searcher().view(), field, format, standIn(scope)));
     }
 
     /** Reads hashes of the values, which must be terms. */
-    Column.Cursor hashes(Scope scope, LeafReaderContext leaf) throws IOException {
+    public Column.Cursor hashes(Scope scope, LeafReaderContext leaf) throws IOException {
         return TermHashes.open(
                 field == null ? leaf.reader() : field.valuesIn(leaf.reader()),
                 field == null ? "" : field.name(),
@@ -124,9 +134,13 @@ record Values(
     }
 
     /** A key from a node, whose collection may have whole numbers where another has decimals. */
-    Object widen(Object key) {
+    public Object widen(Object key) {
         return key instanceof Long whole && format.kind() == ValueFormat.Kind.DECIMAL
                 ? (Object) whole.doubleValue()
                 : key;
+    }
+
+    List<Object> orMissing(List<Object> keys) {
+        return keys.isEmpty() && missing != null ? List.of(missing) : keys;
     }
 }

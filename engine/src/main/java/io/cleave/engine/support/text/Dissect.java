@@ -1,4 +1,4 @@
-package io.cleave.node.coordination.ingest;
+package io.cleave.engine.support.text;
 
 import io.cleave.engine.support.json.Options;
 import io.cleave.model.error.CleaveException;
@@ -11,9 +11,10 @@ import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Cuts a text at the delimiters that lie between the keys of a pattern. It never goes back, so its time is linear. */
-final class Dissect {
+public final class Dissect {
     private static final Pattern KEY = Pattern.compile("%\\{([^}]*+)}");
     private static final Pattern PARTS = Pattern.compile("([+?*&]?)([^/]*?)(?:/(\\d{1,6}))?(->)?");
 
@@ -30,7 +31,7 @@ final class Dissect {
     private final String separator;
     private final List<Key> keys = new ArrayList<>();
 
-    Dissect(String pattern, String separator) {
+    public Dissect(String pattern, String separator) {
         this.pattern = pattern;
         this.separator = separator;
         List<MatchResult> found = KEY.matcher(pattern).results().toList();
@@ -56,12 +57,6 @@ final class Dissect {
         }
     }
 
-    static Processor processor(Options options) {
-        Dissect dissect = new Dissect(options.requiredString("pattern"), options.string("append_separator", ""));
-        return Processor.ofValue(
-                options, (event, value) -> dissect.cut(Processor.text(value)).forEach(event::set));
-    }
-
     private List<String> named(String modifier) {
         return keys.stream()
                 .filter(key -> key.modifier.equals(modifier))
@@ -74,14 +69,18 @@ final class Dissect {
         return Options.illegal("Unable to parse the dissect pattern [%s]: %s".formatted(pattern, reason));
     }
 
-    Map<FieldPath, String> cut(String text) {
+    /**
+     * The values by name, or null if the text does not match.
+     *
+     * @param prefixOfRead goes before each name that the text itself gives
+     */
+    public @Nullable Map<String, String> cut(String text, String prefixOfRead) {
         List<Map.Entry<Key, String>> values = new ArrayList<>(keys.size());
         int at = text.startsWith(prefix) ? prefix.length() : -1;
         for (Key key : keys) {
             int end = at < 0 ? -1 : key.delimiter.isEmpty() ? text.length() : text.indexOf(key.delimiter, at);
             if (end < 0) {
-                throw Options.illegal(
-                        "Unable to find match for dissect pattern: %s against source: %.200s".formatted(pattern, text));
+                return null;
             }
             values.add(Map.entry(key, text.substring(at, end)));
             at = end + key.delimiter.length();
@@ -89,23 +88,22 @@ final class Dissect {
                 at += key.delimiter.length();
             }
         }
-        return fields(values);
+        return fields(values, prefixOfRead);
     }
 
-    private Map<FieldPath, String> fields(List<Map.Entry<Key, String>> values) {
+    private Map<String, String> fields(List<Map.Entry<Key, String>> values, String prefixOfRead) {
         Map<String, String> names = new HashMap<>();
         values.stream()
                 .filter(value -> value.getKey().modifier.equals("*"))
                 .forEach(value -> names.put(value.getKey().name, value.getValue()));
         values.sort(Comparator.comparingInt(value -> value.getKey().order));
-        Map<FieldPath, String> fields = new LinkedHashMap<>();
+        Map<String, String> fields = new LinkedHashMap<>();
         for (Map.Entry<Key, String> value : values) {
             Key key = value.getKey();
             if (key.modifier.equals("&")) {
-                // A name that comes from the text is never metadata.
-                fields.put(FieldPath.of("_source." + names.get(key.name)), value.getValue());
+                fields.put(prefixOfRead + names.get(key.name), value.getValue());
             } else if (!key.name.isEmpty() && (key.modifier.isEmpty() || key.modifier.equals("+"))) {
-                fields.merge(FieldPath.of(key.name), value.getValue(), (first, next) -> first + separator + next);
+                fields.merge(key.name, value.getValue(), (first, next) -> first + separator + next);
             }
         }
         return fields;

@@ -1,13 +1,13 @@
-package io.cleave.node.coordination.ingest;
+package io.cleave.engine.support.text;
 
 import io.cleave.engine.support.json.MeteredText;
 import io.cleave.engine.support.json.Options;
 import io.krakens.grok.api.GrokCompiler;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The named patterns come from java-grok. Its compiler is not used: it refuses fields such as {@code @timestamp},
  * strips quotes from what is captured, and does not bound how far a definition expands.
  */
-final class Grok {
+public final class Grok<F> {
     private static final Pattern REFERENCE =
             Pattern.compile("%\\{(\\w++)(?::([^:{}]++)(?::(\\w++))?)?}|(?<!\\\\)\\(\\?<([\\w@.\\[\\]-]++)>");
     private static final int MAX_LENGTH = 1 << 18;
@@ -41,47 +41,24 @@ final class Grok {
         }
     }
 
-    private record Capture(String group, FieldPath field, Conversion type) {}
+    private record Capture<F>(String group, F field, Conversion type) {}
 
     private final Map<String, String> definitions;
-    private final List<Capture> captures = new ArrayList<>();
+    private final Function<String, F> fields;
+    private final List<Capture<F>> captures = new ArrayList<>();
     private final Pattern expression;
     private int references;
 
-    Grok(String pattern, Map<String, String> definitions) {
+    /** {@code fields} turns the name of each capture into the key that it will have. */
+    public Grok(String pattern, Map<String, String> definitions, Function<String, F> fields) {
+        this.fields = fields;
         this.definitions = definitions;
         StringBuilder expanded = new StringBuilder();
         expand(pattern, new ArrayList<>(), expanded);
         expression = compile(expanded.toString());
     }
 
-    static Processor processor(Options options) {
-        Map<String, String> definitions = new HashMap<>();
-        options.object("pattern_definitions")
-                .entries()
-                .forEach((name, pattern) -> definitions.put(name, Processor.text(pattern)));
-        List<Grok> patterns = options.strings("patterns").stream()
-                .map(pattern -> new Grok(pattern, definitions))
-                .toList();
-        if (patterns.isEmpty()) {
-            throw options.refusal("requires [patterns]");
-        }
-        boolean traces = options.flag("trace_match", false);
-        options.oneOf("ecs_compatibility", "disabled");
-        return Processor.ofValue(options, (event, value) -> {
-            for (int i = 0; i < patterns.size(); i++) {
-                if (patterns.get(i).capture(Processor.text(value), event)) {
-                    if (traces) {
-                        event.ingest().put("_grok_match_index", Integer.toString(i));
-                    }
-                    return;
-                }
-            }
-            throw Options.illegal("Provided Grok expressions do not match field value: [%.200s]".formatted(value));
-        });
-    }
-
-    static Pattern compile(String expression) {
+    public static Pattern compile(String expression) {
         try {
             return Pattern.compile(expression);
         } catch (PatternSyntaxException failure) {
@@ -92,9 +69,9 @@ final class Grok {
 
     private void expand(String pattern, List<String> within, StringBuilder into) {
         Matcher reference = REFERENCE.matcher(pattern);
-        int end = 0;
-        for (; reference.find(); end = reference.end()) {
-            into.append(pattern, end, reference.start());
+        int copied = 0;
+        for (; reference.find(); copied = reference.end()) {
+            into.append(pattern, copied, reference.start());
             if (into.length() > MAX_LENGTH || within.size() > MAX_DEPTH || ++references > MAX_REFERENCES) {
                 throw Options.illegal("a grok pattern may expand to %d characters and %d references, %d deep"
                         .formatted(MAX_LENGTH, MAX_REFERENCES, MAX_DEPTH));
@@ -117,7 +94,7 @@ final class Grok {
             within.removeLast();
             into.append(')');
         }
-        into.append(pattern, end, pattern.length());
+        into.append(pattern, copied, pattern.length());
     }
 
     private String open(@Nullable String field, @Nullable String type) {
@@ -131,24 +108,23 @@ final class Grok {
         };
         // Logstash writes a.b as [a][b].
         String dotted = field.startsWith("[") ? field.replace("][", ".").replaceAll("[\\[\\]]", "") : field;
-        captures.add(new Capture("g" + captures.size(), FieldPath.of(dotted), conversion));
+        captures.add(new Capture<>("g" + captures.size(), fields.apply(dotted), conversion));
         return "(?<%s>".formatted(captures.getLast().group);
     }
 
-    /** Sets the captured fields, if the text matches. */
-    private boolean capture(String text, Event event) {
+    /** The captured values, or null if the text does not match. */
+    public @Nullable Map<F, Object> extract(String text) {
         Matcher match = MeteredText.matcher(expression, text);
         if (!match.find()) {
-            return false;
+            return null;
         }
-        Map<FieldPath, Object> fields = new LinkedHashMap<>();
-        for (Capture capture : captures) {
+        Map<F, Object> values = new LinkedHashMap<>();
+        for (Capture<F> capture : captures) {
             String value = match.group(capture.group);
             if (value != null) {
-                fields.putIfAbsent(capture.field, capture.type.apply(value));
+                values.putIfAbsent(capture.field, capture.type.apply(value));
             }
         }
-        fields.forEach(event::set);
-        return true;
+        return values;
     }
 }

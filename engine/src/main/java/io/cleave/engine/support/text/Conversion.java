@@ -1,14 +1,14 @@
-package io.cleave.node.coordination.ingest;
+package io.cleave.engine.support.text;
 
+import com.google.common.net.InetAddresses;
 import io.cleave.engine.support.json.Options;
-import io.netty.util.NetUtil;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The types that {@code convert} and {@code grok} give to values. */
-enum Conversion {
+public enum Conversion {
     INTEGER,
     LONG,
     FLOAT,
@@ -21,7 +21,7 @@ enum Conversion {
 
     private static final Pattern DECIMAL = Pattern.compile("[+-]?(\\d++\\.?\\d*+|\\.\\d++)([eE][+-]?\\d++)?");
 
-    Object apply(@Nullable Object value) {
+    public Object apply(@Nullable Object value) {
         Object converted = value == null ? null : attempt(value);
         if (converted == null) {
             throw Options.illegal("unable to convert [%.100s] to %s".formatted(value, name().toLowerCase(Locale.ROOT)));
@@ -46,7 +46,7 @@ enum Conversion {
                             : null;
                 case BOOLEAN ->
                     (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false")) ? Boolean.valueOf(text) : null;
-                case IP -> (NetUtil.isValidIpV4Address(text) || NetUtil.isValidIpV6Address(text)) ? text : null;
+                case IP -> InetAddresses.isInetAddress(text) ? text : null;
                 case STRING -> text;
                 case AUTO ->
                     value instanceof String

@@ -1,0 +1,146 @@
+package io.cleave.engine.search.aggregation;
+
+import static io.cleave.engine.TestCollection.json;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.cleave.engine.TestCollection;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
+
+/** Each expected value was worked out from the documents below. Every search is also run on three shards. */
+class AggregationFamiliesTest {
+    private static final TestCollection SALES = TestCollection.of(
+            "{kind: {type: 'keyword'}, shop: {type: 'keyword'}, price: {type: 'long'}, count: {type: 'long'}, at: {type: 'date'}, ip: {type: 'ip'}, place: {type: 'geo_point'}, note: {type: 'text'}, parts: {type: 'nested', properties: {tag: {type: 'keyword'}}}}",
+            "{kind: 'hat', shop: 'a', price: 10, count: 1, at: '2026-01-01', ip: '10.0.0.1', place: '52.5,13.4', note: 'red wool', parts: [{tag: 'x'}, {tag: 'x'}]}",
+            "{kind: 'hat', shop: 'a', price: 20, count: 3, at: '2026-01-02', ip: '10.0.1.1', place: '52.5,13.5', note: 'red felt', parts: [{tag: 'x'}]}",
+            "{kind: 'hat', shop: 'b', price: 30, count: 1, at: '2026-01-02', ip: '10.0.1.2', place: '48.9,2.3', note: 'red straw'}",
+            "{kind: 'bag', shop: 'b', price: 100, count: 1, at: '2026-01-04', ip: '10.1.0.1', note: 'blue wool'}",
+            "{kind: 'bag', shop: 'b', price: 110, count: 2, at: '2026-01-04', ip: '10.1.0.2', note: 'blue felt'}",
+            "{kind: 'cap', shop: 'c', price: 30, count: 2, at: '2026-01-04', ip: '10.1.0.3', note: 'green'}");
+
+    private static String valuesOf(JsonNode aggregation, String pointers) {
+        return (aggregation.has("buckets") ? aggregation.get("buckets").valueStream() : Stream.of(aggregation))
+                .map(bucket -> Stream.of(pointers.split(" "))
+                        .map(pointer -> bucket.at("/" + pointer).toString().replace("\"", ""))
+                        .collect(Collectors.joining(":")))
+                .collect(Collectors.joining(" "))
+                .strip();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = ';', quoteCharacter = '`', textBlock = """
+rare_terms: {field: 'kind', max_doc_count: 2} ; key doc_count ; cap:1 bag:2
+multi_terms: {terms: [{field: 'kind'}, {field: 'shop'}], size: 3} ; key doc_count ; [bag,b]:2 [hat,a]:2 [cap,c]:1
+terms: {script: "doc['price'].value >= 100 ? 'dear' : 'cheap'"} ; key doc_count ; cheap:4 dear:2
+terms: {field: 'price', script: '_value % 20'} ; key doc_count ; 10.0:4 0.0:2
+auto_date_histogram: {field: 'at', buckets: 4} ; doc_count ; 1 2 0 3
+variable_width_histogram: {field: 'price', buckets: 2} ; key min max ; 22.5:10.0:30.0 105.0:100.0:110.0
+adjacency_matrix: {filters: {h: {term: {kind: 'hat'}}, b: {term: {shop: 'b'}}}} ; key doc_count ; b:3 b&h:1 h:3
+ip_range: {field: 'ip', ranges: [{mask: '10.0.0.0/16'}, {from: '10.1.0.2'}]} ; doc_count ; 3 2
+ip_prefix: {field: 'ip', prefix_length: 24} ; key doc_count ; 10.0.0.0:1 10.0.1.0:2 10.1.0.0:3
+geohash_grid: {field: 'place', precision: 2} ; key doc_count ; u3:2 u0:1
+geotile_grid: {field: 'place', precision: 5} ; key doc_count ; 5/17/10:2 5/16/11:1
+geo_distance: {field: 'place', origin: '52.5,13.4', unit: 'km', ranges: [{to: 100}, {from: 100}]} ; doc_count ; 2 1
+geo_centroid: {field: 'place'} ; count ; 3
+weighted_avg: {value: {field: 'price'}, weight: {field: 'count'}} ; value ; 48.0
+extended_stats: {field: 'price'} ; avg sum_of_squares ; 50.0:24400.0
+median_absolute_deviation: {field: 'price'} ; value ; 15.0
+boxplot: {field: 'price'} ; min q2 max ; 10.0:30.0:110.0
+percentile_ranks: {field: 'price', values: [20, 200], keyed: false} ; values/1/value ; 100.0
+string_stats: {field: 'shop'} ; count max_length ; 6:1
+matrix_stats: {fields: ['price', 'count']} ; fields/0/mean fields/0/variance ; 50.0:1880.0
+top_metrics: {metrics: {field: 'kind'}, sort: {price: 'desc'}} ; top/0/metrics/kind ; bag
+sampler: {shard_size: 10} ; doc_count ; 6
+nested: {path: 'parts'}, aggs: {r: {reverse_nested: {}}} ; doc_count r/doc_count ; 3:2
+filter: {term: {kind: 'hat'}}, aggs: {s: {significant_text: {field: 'note'}}} ; s/buckets/0/key s/buckets/0/score ; red:1.0
+filter: {term: {shop: 'a'}}, aggs: {s: {significant_terms: {field: 'kind', min_doc_count: 2}}} ; s/buckets/0/key s/buckets/0/bg_count ; hat:3
+scripted_metric: {init_script: 'state.n = 0', map_script: 'state.n += doc.price.value', combine_script: 'state.n', reduce_script: 'states.stream().mapToInt(n -> n).sum()'} ; value ; 300
+""")
+    void aggregates(String aggregation, String pointers, String expected) {
+        assertThat(valuesOf(
+                        SALES.searchOnAnyLayout("{size: 0, aggs: {a: {%s}}}".formatted(aggregation))
+                                .at("/aggregations/a"),
+                        pointers))
+                .isEqualTo(expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = ';', quoteCharacter = '`', textBlock = """
+cumulative_sum: {buckets_path: 's'} ; p/value ; 10.0 60.0 60.0 300.0
+derivative: {buckets_path: '_count'} ; p/value ; 1.0 -2.0 3.0
+serial_diff: {buckets_path: 's', lag: 2} ; p/value ; 190.0
+moving_fn: {buckets_path: 's', window: 2, script: 'MovingFunctions.sum(values)'} ; p/value ; 0.0 10.0  60.0
+cumulative_cardinality: {buckets_path: 'c'} ; p/value ; 1 2 2 3
+bucket_script: {buckets_path: {s: 's', n: '_count'}, script: 'params.s / params.n'} ; p/value ; 10.0 25.0  80.0
+bucket_selector: {buckets_path: {s: 's'}, script: 'params.s > 20'} ; s/value ; 50.0 240.0
+bucket_sort: {sort: {s: 'desc'}, size: 2} ; s/value ; 240.0 50.0
+normalize: {buckets_path: 's', method: 'percent_of_sum', format: '0%'} ; p/value_as_string ; 3% 17%  80%
+""")
+    void pipelinesWorkOnBuckets(String pipeline, String pointers, String expected) {
+        assertThat(valuesOf(
+                        SALES.searchOnAnyLayout(
+                                        "{size: 0, aggs: {a: {date_histogram: {field: 'at', calendar_interval: 'day'}, aggs: {s: {sum: {field: 'price'}}, c: {cardinality: {field: 'shop'}}, p: {%s}}}}}"
+                                                .formatted(pipeline))
+                                .at("/aggregations/a"),
+                        pointers))
+                .isEqualTo(expected);
+    }
+
+    @Test
+    void aSiblingNamesTheBestBucket() {
+        assertThat(SALES.searchOnAnyLayout(
+                                "{size: 0, aggs: {k: {terms: {field: 'kind'}, aggs: {s: {sum: {field: 'price'}}}}, a: {max_bucket: {buckets_path: 'k>s'}}}}")
+                        .at("/aggregations/a"))
+                .isEqualTo(json("{value: 210.0, keys: ['bag']}"));
+    }
+
+    @Test
+    void whatLooksPastTheQueryStopsAtAnAlias() {
+        JsonNode answer = SALES.filteredBy("{term: {shop: 'b'}}")
+                .searchOnAnyLayout(
+                        "{size: 0, query: {term: {kind: 'hat'}}, aggs: {g: {global: {}}, s: {significant_terms: {field: 'kind', min_doc_count: 1}}, t: {significant_text: {field: 'note', min_doc_count: 1, include: ['red']}}}}");
+        assertThat(valuesOf(
+                        answer.get("aggregations"), "g/doc_count s/bg_count s/buckets/0/bg_count t/buckets/0/bg_count"))
+                .isEqualTo("3:3:1:1");
+    }
+
+    @Test
+    void aDocumentMayStandForSeveral() {
+        TestCollection summed = TestCollection.of(
+                "{kind: {type: 'keyword'}}",
+                "{kind: 'a', _doc_count: 10}",
+                "{kind: 'a'}",
+                "{kind: 'b', _doc_count: 5}");
+        assertThat(valuesOf(
+                        summed.searchOnAnyLayout("{size: 0, aggs: {a: {terms: {field: 'kind'}}}}")
+                                .at("/aggregations/a"),
+                        "key doc_count"))
+                .isEqualTo("a:11 b:5");
+    }
+
+    @Test
+    void childrenAndParentsFollowTheirBucketsAndStopAtAnAlias() {
+        TestCollection threads = TestCollection.of(
+                "{tag: {type: 'keyword'}, is: {type: 'join', relations: {question: 'answer'}}}",
+                "{tag: 'x', is: 'question'}",
+                "{tag: 'y', is: 'question'}",
+                "{_routing: '0', tag: 'good', is: {name: 'answer', parent: '0'}}",
+                "{_routing: '0', tag: 'bad', is: {name: 'answer', parent: '0'}}",
+                "{_routing: '1', tag: 'good', is: {name: 'answer', parent: '1'}}");
+        String search =
+                "{size: 0, aggs: {a: {terms: {field: 'tag', order: {_key: 'asc'}}, aggs: {c: {children: {type: 'answer'}}, p: {parent: {type: 'answer'}}}}}}";
+        String shown = "key c/doc_count p/doc_count";
+        assertThat(valuesOf(threads.searchOnAnyLayout(search).at("/aggregations/a"), shown))
+                .isEqualTo("bad:0:1 good:0:2 x:2:0 y:1:0");
+        assertThat(valuesOf(
+                        threads.filteredBy("{terms: {tag: ['x', 'good']}}")
+                                .searchOnAnyLayout(search)
+                                .at("/aggregations/a"),
+                        shown))
+                .isEqualTo("good:0:1 x:1:0");
+    }
+}
