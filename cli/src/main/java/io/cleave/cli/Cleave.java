@@ -6,6 +6,7 @@ import io.cleave.cli.admin.Status;
 import io.cleave.cli.load.Load;
 import io.cleave.cli.local.Down;
 import io.cleave.cli.local.Up;
+import io.cleave.cli.migrate.Import;
 import io.cleave.cli.terminal.CommandException;
 import io.cleave.cli.terminal.Console;
 import java.io.IOException;
@@ -19,7 +20,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
         name = "cleave",
         description = "A search cluster that changes its shape while it serves.",
-        subcommands = {Up.class, Down.class, Load.class, Status.class, Reshard.class, Remap.class},
+        subcommands = {Up.class, Down.class, Load.class, Import.class, Status.class, Reshard.class, Remap.class},
         footer = {
             "  node           Runs one data node in the foreground.",
             "  control-plane  Runs one control plane in the foreground.",

@@ -37,8 +37,13 @@ public record Reply(URI server, int status, String text) {
                     server
                             + " refused the credentials: set CLEAVE_PASSWORD (with --user, unless it is admin's) or CLEAVE_API_KEY");
         }
+        return new CommandException("%s answered %d: %s".formatted(server, status, reason()));
+    }
+
+    public String reason() {
         JsonNode error = json().path("error");
         String reason = error.path("reason").asString(error.path("msg").asString(Console.quote(text)));
-        return new CommandException("%s answered %d: %s".formatted(server, status, reason));
+        String cause = error.at("/root_cause/0/reason").asString("");
+        return reason.contains(cause) ? reason : reason + ": " + cause;
     }
 }

@@ -2,6 +2,7 @@ package io.cleave.cli.load;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.cleave.cli.bulk.Place;
 import io.cleave.cli.load.FormatOptions.ColumnType;
 import io.cleave.cli.terminal.Console;
 import java.util.List;

@@ -1,5 +1,7 @@
 package io.cleave.cli.load;
 
+import io.cleave.cli.bulk.Document;
+import io.cleave.cli.bulk.Place;
 import io.cleave.cli.load.FormatOptions.ColumnType;
 import io.cleave.cli.terminal.CommandException;
 import io.cleave.cli.terminal.Console;
@@ -136,7 +138,7 @@ final class CsvFile implements RecordFile {
             List<String> flaws = new ArrayList<>(Stream.ofNullable(flaw(row)).toList());
             String source = flaws.isEmpty() ? JsonFile.write(json -> write(row, json, flaws)) : "";
             if (flaws.isEmpty()) {
-                sink.accept(new Sink.Document(row.place(), idColumn < 0 ? null : row.cell(idColumn), null, source));
+                sink.accept(new Document(row.place(), idColumn < 0 ? null : row.cell(idColumn), null, source));
             } else {
                 sink.reject(row.place(), String.join("; ", flaws));
             }

@@ -2,6 +2,8 @@ package io.cleave.cli.load;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cleave.cli.bulk.Document;
+import io.cleave.cli.bulk.Place;
 import io.cleave.cli.terminal.Console;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -39,7 +41,7 @@ final class JsonFields {
     private final Matcher date = DATE.matcher("");
     private int count;
 
-    void add(Sink.Document document) {
+    void add(Document document) {
         try (JsonParser parser = JsonRecords.parser(document.source())) {
             parser.nextToken();
             add(root, parser, document.place());

@@ -1,5 +1,7 @@
 package io.cleave.cli.load;
 
+import io.cleave.cli.bulk.Document;
+import io.cleave.cli.bulk.Place;
 import io.cleave.cli.terminal.CommandException;
 import io.cleave.cli.terminal.Console;
 import java.io.BufferedReader;
@@ -78,7 +80,7 @@ final class JsonFile implements RecordFile {
         }
     }
 
-    private static void refuseWrapper(Sink.Document only) {
+    private static void refuseWrapper(Document only) {
         JsonMapper.shared().readTree(only.source()).forEachEntry((key, value) -> {
             if (value.isArray() && value.size() > 1 && value.path(0).isObject()) {
                 throw only.place()

@@ -2,6 +2,8 @@ package io.cleave.cli.load;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.cleave.cli.bulk.Document;
+import io.cleave.cli.bulk.Place;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -88,7 +90,7 @@ final class JsonRecords {
         if (id != null && id.isEmpty()) {
             sink.reject(place, "%s holds no text or number to be the id".formatted(requireNonNullElse(idField, "_id")));
         } else {
-            sink.accept(new Sink.Document(place, id, routing, source));
+            sink.accept(new Document(place, id, routing, source));
         }
     }
 

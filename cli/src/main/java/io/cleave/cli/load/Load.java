@@ -2,6 +2,9 @@ package io.cleave.cli.load;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cleave.cli.bulk.BulkSender;
+import io.cleave.cli.bulk.Document;
+import io.cleave.cli.bulk.Place;
 import io.cleave.cli.client.Client;
 import io.cleave.cli.client.ClusterOptions;
 import io.cleave.cli.terminal.CommandException;
@@ -139,8 +142,11 @@ public final class Load implements Callable<Integer> {
             destination.addFields(added);
             describe(added, console);
 
-            BulkSender sender =
-                    new BulkSender(destination::bulk, inFlight, (place, reason) -> reject(console, place, reason));
+            BulkSender sender = new BulkSender(
+                    destination::bulk,
+                    BulkSender.Verb.INDEX,
+                    inFlight,
+                    (place, reason) -> reject(console, place, reason));
             try (sender) {
                 survey.send(sink(console, sender::add), () -> count(sender.loaded()));
                 sender.finish();
@@ -186,7 +192,7 @@ public final class Load implements Callable<Integer> {
         console.note("%s: rejected: %s".formatted(place, reason));
     }
 
-    private Sink sink(Console console, Consumer<Sink.Document> documents) {
+    private Sink sink(Console console, Consumer<Document> documents) {
         return new Sink() {
             @Override
             public void accept(Document document) {

@@ -1,5 +1,6 @@
 package io.cleave.cli.load;
 
+import io.cleave.cli.bulk.Place;
 import java.io.Reader;
 import java.util.ArrayList;
 import java.util.List;

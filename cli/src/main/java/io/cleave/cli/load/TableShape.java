@@ -1,5 +1,6 @@
 package io.cleave.cli.load;
 
+import io.cleave.cli.bulk.Place;
 import io.cleave.cli.terminal.CommandException;
 import io.cleave.cli.terminal.Console;
 import java.io.StringReader;

@@ -1,4 +1,4 @@
-package io.cleave.cli.load;
+package io.cleave.cli.bulk;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ThreadLocalRandom;
@@ -22,7 +23,7 @@ import tools.jackson.databind.JsonNode;
  * Sends documents in bulks, several at once. Each <em>lane</em> has one bulk in flight, and an id always takes the same
  * lane, so of two records with one id the later wins.
  */
-final class BulkSender implements AutoCloseable {
+public final class BulkSender implements AutoCloseable {
     private static final int BULK_DOCUMENTS = 2000;
     private static final int BULK_CHARACTERS = 2_000_000;
     private static final Duration FIRST_PAUSE = Duration.ofMillis(50);
@@ -30,35 +31,43 @@ final class BulkSender implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(10);
 
     private static final class Lane {
-        List<Sink.Document> waiting = new ArrayList<>();
+        List<Document> waiting = new ArrayList<>();
         long characters;
         CompletableFuture<Void> inFlight = CompletableFuture.completedFuture(null);
     }
 
     private final Function<byte[], Reply> server;
     private final BiConsumer<Place, String> rejected;
+    private final String verb;
     private final List<Lane> lanes;
     private final AtomicLong loaded = new AtomicLong();
     private final AtomicLong replaced = new AtomicLong();
     private int turn;
 
-    BulkSender(Function<byte[], Reply> server, int inFlight, BiConsumer<Place, String> rejected) {
+    /** A data stream takes only creations. One whose id is there already counts as replacing it. */
+    public enum Verb {
+        INDEX,
+        CREATE
+    }
+
+    public BulkSender(Function<byte[], Reply> server, Verb verb, int inFlight, BiConsumer<Place, String> rejected) {
+        this.verb = verb.name().toLowerCase(Locale.ROOT);
         this.server = server;
         this.rejected = rejected;
         this.lanes = Stream.generate(Lane::new).limit(inFlight).toList();
     }
 
-    long loaded() {
+    public long loaded() {
         return loaded.get();
     }
 
     /** How many of those took the place of a document with the same id. */
-    long replaced() {
+    public long replaced() {
         return replaced.get();
     }
 
     /** Waits while the document's lane is full. */
-    void add(Sink.Document document) {
+    public void add(Document document) {
         Lane lane = lanes.get(
                 Math.floorMod(document.id() == null ? turn : document.id().hashCode(), lanes.size()));
         lane.waiting.add(document);
@@ -70,14 +79,14 @@ final class BulkSender implements AutoCloseable {
     }
 
     /** Sends what is left, and returns when everything has been answered. */
-    void finish() {
+    public void finish() {
         lanes.stream().filter(lane -> !lane.waiting.isEmpty()).forEach(this::dispatch);
         lanes.forEach(BulkSender::await);
     }
 
     private void dispatch(Lane lane) {
         await(lane);
-        List<Sink.Document> bulk = lane.waiting;
+        List<Document> bulk = lane.waiting;
         lane.waiting = new ArrayList<>();
         lane.characters = 0;
         lane.inFlight = CompletableFuture.runAsync(() -> deliver(bulk), Thread::startVirtualThread);
@@ -92,10 +101,10 @@ final class BulkSender implements AutoCloseable {
     }
 
     /** Only what got 429 is sent again: after any other failure a document may have been written. */
-    private void deliver(List<Sink.Document> bulk) {
+    private void deliver(List<Document> bulk) {
         Instant giveUp = Instant.now().plus(PATIENCE);
         long pause = FIRST_PAUSE.toMillis();
-        for (List<Sink.Document> left = attempt(bulk); !left.isEmpty(); left = attempt(left)) {
+        for (List<Document> left = attempt(bulk); !left.isEmpty(); left = attempt(left)) {
             if (Instant.now().isAfter(giveUp)) {
                 throw left.getFirst()
                         .place()
@@ -111,7 +120,7 @@ final class BulkSender implements AutoCloseable {
     }
 
     /** Returns the documents that the cluster is too busy for. */
-    private List<Sink.Document> attempt(List<Sink.Document> bulk) {
+    private List<Document> attempt(List<Document> bulk) {
         Reply reply = server.apply(lines(bulk));
         if (reply.status() == 429) {
             return bulk;
@@ -130,15 +139,15 @@ final class BulkSender implements AutoCloseable {
             throw new CommandException(
                     "%s answered for %d of %d records".formatted(reply.server(), items.size(), bulk.size()));
         }
-        List<Sink.Document> busy = new ArrayList<>();
+        List<Document> busy = new ArrayList<>();
         for (int index = 0; index < bulk.size(); index++) {
-            JsonNode item = items.path(index).path("index");
+            JsonNode item = items.path(index).path(verb);
             int status = item.path("status").asInt(0);
             if (status == 429 && !item.at("/error/type").asString("").equals("cluster_block_exception")) {
                 busy.add(bulk.get(index));
-            } else if (status / 100 == 2) {
+            } else if (status / 100 == 2 || status == 409) {
                 loaded.incrementAndGet();
-                replaced.addAndGet(status == 200 ? 1 : 0);
+                replaced.addAndGet(status == 201 ? 0 : 1);
             } else {
                 rejected.accept(
                         bulk.get(index).place(), item.at("/error/reason").asString("status " + status));
@@ -148,12 +157,12 @@ final class BulkSender implements AutoCloseable {
     }
 
     /** The documents in the form of {@code _bulk}. */
-    static byte[] lines(List<Sink.Document> bulk) {
+    private byte[] lines(List<Document> bulk) {
         StringBuilder lines = new StringBuilder(bulk.stream()
                 .mapToInt(document -> document.source().length() + 40)
                 .sum());
-        for (Sink.Document document : bulk) {
-            lines.append("{\"index\":{");
+        for (Document document : bulk) {
+            lines.append("{\"").append(verb).append("\":{");
             if (document.id() != null) {
                 JsonStringEncoder.getInstance().quoteAsString(document.id(), lines.append("\"_id\":\""));
                 lines.append(document.routing() == null ? "\"" : "\",");

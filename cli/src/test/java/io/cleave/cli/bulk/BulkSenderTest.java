@@ -1,4 +1,4 @@
-package io.cleave.cli.load;
+package io.cleave.cli.bulk;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -52,10 +52,11 @@ class BulkSenderTest {
 
     @Test
     void eachDocumentIsWrittenOnceOrRejectedByItsLine() {
-        try (BulkSender sender = new BulkSender(this::answer, 3, (place, _) -> rejected.add(place.line()))) {
+        try (BulkSender sender =
+                new BulkSender(this::answer, BulkSender.Verb.INDEX, 3, (place, _) -> rejected.add(place.line()))) {
             IntStream.range(0, 7000)
-                    .forEach(line -> sender.add(
-                            new Sink.Document(new Place("f", line), null, null, "{\"n\":%d}".formatted(line))));
+                    .forEach(line ->
+                            sender.add(new Document(new Place("f", line), null, null, "{\"n\":%d}".formatted(line))));
             sender.finish();
 
             assertThat(sender.loaded()).isEqualTo(6998);
@@ -67,9 +68,9 @@ class BulkSenderTest {
 
     @Test
     void aBulkThatMayHaveBeenWrittenIsNotSentAgain() {
-        try (BulkSender sender =
-                new BulkSender(_ -> new Reply(SERVER, 500 + requests.incrementAndGet(), ""), 1, (_, _) -> {})) {
-            sender.add(new Sink.Document(new Place("f", 1), null, null, "{}"));
+        try (BulkSender sender = new BulkSender(
+                _ -> new Reply(SERVER, 500 + requests.incrementAndGet(), ""), BulkSender.Verb.INDEX, 1, (_, _) -> {})) {
+            sender.add(new Document(new Place("f", 1), null, null, "{}"));
 
             assertThatThrownBy(sender::finish).hasMessageContaining("answered 501");
         }

@@ -1,0 +1,106 @@
+package io.cleave.cli.migrate;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cleave.cli.client.Client;
+import io.cleave.cli.client.Reply;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.MissingNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * An index or a data stream of the source. A stream has the settings and the mapping of its newest index.
+ *
+ * @param settings flat, without those that describe the source's own machines and history
+ */
+record SourceIndex(String name, boolean isStream, ObjectNode settings, JsonNode mapping, JsonNode aliases) {
+    private static final Pattern OF_THE_SOURCE = Pattern.compile(
+            "index\\.(uuid|provided_name|history\\.uuid|verified_before_close|replication\\.type|(version|resize|shrink|routing\\.allocation|remote_store)\\..*)");
+
+    /** These would refuse, change or delete the documents while they are copied. */
+    private static final Pattern AFTER_THE_COPY =
+            Pattern.compile("index\\.(default_pipeline|final_pipeline|(blocks|lifecycle)\\..*)");
+
+    /** What a pattern matches. Names that start with a dot belong to the source's own features, unless the pattern asks for them. */
+    static List<SourceIndex> readAll(Client source, String pattern, Problems problems) {
+        JsonNode found = source.get("/_resolve/index/%s?expand_wildcards=open,closed".formatted(Client.encode(pattern)))
+                .ok();
+        List<SourceIndex> indices = new ArrayList<>();
+        for (JsonNode index : found.path("indices")) {
+            String name = index.path("name").asString();
+            if (index.has("data_stream") || (name.startsWith(".") && !pattern.startsWith("."))) {
+                continue;
+            }
+            if (index.path("attributes")
+                    .valueStream()
+                    .anyMatch(state -> state.asString().equals("closed"))) {
+                problems.add(name, "it is closed; open it first");
+            } else {
+                indices.add(read(source, name, name));
+            }
+        }
+        for (JsonNode stream : found.path("data_streams")) {
+            JsonNode members = stream.path("backing_indices");
+            indices.add(read(
+                    source,
+                    stream.path("name").asString(),
+                    members.path(members.size() - 1).asString()));
+        }
+        Map<Boolean, List<SourceIndex>> byWhole =
+                indices.stream().collect(Collectors.partitioningBy(SourceIndex::keepsWholeDocuments));
+        requireNonNull(byWhole.get(false))
+                .forEach(index -> problems.add(
+                        index.name, "its _source is disabled or filtered, so its documents cannot be read whole"));
+        return requireNonNull(byWhole.get(true));
+    }
+
+    private static SourceIndex read(Client source, String name, String index) {
+        JsonNode about = source.get("/%s?flat_settings=true".formatted(Client.encode(index)))
+                .ok()
+                .path(index);
+        ObjectNode settings = (ObjectNode) about.required("settings");
+        settings.retain(settings.propertyNames().stream()
+                .filter(OF_THE_SOURCE.asMatchPredicate().negate())
+                .toList());
+        ObjectNode mapping = (ObjectNode) about.required("mappings");
+        mapping.remove("_data_stream_timestamp");
+        return new SourceIndex(name, !name.equals(index), settings, mapping, about.path("aliases"));
+    }
+
+    /** Empty if the source has nothing of the kind, or no such feature. */
+    static JsonNode readIfSupported(Client source, String path) {
+        Reply reply = source.get(path);
+        return Set.of(400, 404, 405).contains(reply.status()) ? MissingNode.getInstance() : reply.ok();
+    }
+
+    private boolean keepsWholeDocuments() {
+        JsonNode source = mapping.path("_source");
+        return source.path("enabled").asBoolean(true)
+                && source.path("includes").isEmpty()
+                && source.path("excludes").isEmpty();
+    }
+
+    String path() {
+        return "/" + Client.encode(name);
+    }
+
+    ObjectNode laterSettings() {
+        return settings.deepCopy()
+                .retain(settings.propertyNames().stream()
+                        .filter(AFTER_THE_COPY.asMatchPredicate())
+                        .toList());
+    }
+
+    /** The body that creates it for the copy. */
+    ObjectNode creation() {
+        return Definition.wrapped(
+                        "settings", settings.deepCopy().remove(laterSettings().propertyNames()))
+                .set("mappings", mapping);
+    }
+}

@@ -1,0 +1,2 @@
+/** Copies the definitions and the documents of a live Elasticsearch or OpenSearch. */
+package io.cleave.cli.migrate;
