@@ -54,6 +54,11 @@ groups:
         expr: increase(cleave_snapshots_ended_seconds_count{state="failed"}[1h]) > 0
         labels: {severity: ticket}
         annotations: {summary: "A snapshot failed or was aborted on {{ $labels.instance }}. Its log has the reason."}
+      - alert: CleaveBackupIsLate
+        expr: min by (policy) (cleave_snapshots_policy_missed_runs) > 0
+        for: 6h
+        labels: {severity: ticket}
+        annotations: {summary: "The policy {{ $labels.policy }} has had no good snapshot since it was due. GET /_slm/policy has the reason."}
       - alert: CleaveSnapshotsStopped
         expr: >-
           sum(increase(cleave_snapshots_ended_seconds_count{state="success"}[2d])) == 0

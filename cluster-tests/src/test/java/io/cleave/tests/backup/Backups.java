@@ -9,6 +9,7 @@ import io.cleave.tests.harness.Cluster;
 import io.cleave.tests.harness.Layouts;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
@@ -93,5 +94,29 @@ record Backups(Cluster cluster, String repository) {
                 .ok()
                 .required(collection)
                 .required("settings");
+    }
+
+    /** Stores a policy that has the repository's name. */
+    Answer schedule(String schedule, String indices) {
+        return node().put(
+                        "/_slm/policy/" + repository,
+                        json(
+                                "{'name': '<auto-{now/d}>', 'schedule': '%s', 'repository': '%s', 'config': {'indices': '%s'}, 'retention': {'max_count': 2}}"
+                                        .formatted(schedule, repository, indices)));
+    }
+
+    void allowSchedulesEvery(String interval) {
+        node().put(
+                        "/_cluster/settings",
+                        Map.of("persistent", Collections.singletonMap("slm.minimum_interval", interval)))
+                .ok();
+    }
+
+    JsonNode policy() {
+        return cluster.node(2).get("/_slm/policy/" + repository).ok().required(repository);
+    }
+
+    List<String> states(String snapshots) {
+        return cluster.node(2).get(path(snapshots)).ok().findValuesAsString("state");
     }
 }

@@ -8,9 +8,13 @@ import io.cleave.tests.harness.Api;
 import io.cleave.tests.harness.Cluster;
 import io.cleave.tests.harness.Layouts;
 import io.cleave.tests.harness.OnLocalCluster;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Snapshots while processes die. */
 @Tag("long")
@@ -45,5 +49,40 @@ class SnapshotCrashTest extends OnLocalCluster {
         assertThat(backups.shown("one").required("reason").asString()).contains("stopped");
         await().atMost(Layouts.PATIENCE).until(() -> node.delete("/" + NAME).status() == 200);
         node.delete(backups.path("one")).ok();
+    }
+
+    /** Starts a run that is slow, and that is the only one for a long time. */
+    private Backups scheduleSlowRun(String repository) {
+        Backups backups = new Backups(cluster, repository);
+        cluster.node(1).create(NAME, 1, 2, Map.of());
+        backups.fill(NAME);
+        cluster.node(1).limitRate(RateLimit.COPYING, "256kb");
+        OffsetDateTime soon = OffsetDateTime.now(ZoneOffset.UTC).plusSeconds(10);
+        backups.schedule("%d %d %d * * ?".formatted(soon.getSecond(), soon.getMinute(), soon.getHour()), NAME)
+                .ok();
+        await().atMost(Layouts.PATIENCE).until(() -> !backups.states("auto-*").isEmpty());
+        return backups;
+    }
+
+    private void assertRestoresAfterOneSuccess(Backups backups) {
+        await().atMost(Layouts.PATIENCE).until(() -> backups.policy().has("last_success"));
+        assertThat(backups.states("auto-*")).containsOnlyOnce("SUCCESS");
+        assertThat(backups.policy().at("/stats/snapshots_taken").asInt()).isOne();
+        long documents = cluster.node(1).count(NAME);
+        cluster.node(1).limitRate(RateLimit.COPYING, null);
+        backups.deleteWithFiles(NAME);
+        backups.restore(backups.policy().at("/last_success/snapshot_name").asString(), "{}")
+                .ok();
+        assertThat(cluster.node(1).count(NAME)).isPositive().isEqualTo(documents);
+        cluster.node(1).delete("/_slm/policy/" + backups.repository()).ok();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {Cluster.CONTROL_PLANE, "node-1"})
+    void aScheduledRunSucceedsOnceWhoeverDies(String process) {
+        Backups backups = scheduleSlowRun("scheduled-" + process);
+        cluster.kill(process);
+        cluster.up();
+        assertRestoresAfterOneSuccess(backups);
     }
 }

@@ -68,7 +68,7 @@ final class RouteSweep {
                                 || !route.required("path")
                                         .asString()
                                         .matches(
-                                                "/_(ilm/st.*|security/.*_password|security/api_key|tasks/_cancel|settings|forcemerge|close)"))
+                                                "/_([is]lm/st.*|security/.*_password|security/api_key|tasks/_cancel|settings|forcemerge|close)"))
                 .toList();
     }
 

@@ -1,5 +1,6 @@
 package io.cleave.tests.observing;
 
+import static io.cleave.tests.wide.Requests.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cleave.tests.harness.Api;
@@ -48,6 +49,10 @@ class MetersTest {
         Awaitility.await()
                 .atMost(Duration.ofMinutes(1))
                 .until(() -> sum("cleave_replication_lag_bytes") + sum("cleave_replication_lag_seconds") == 0);
+        api.put("/_snapshot/metered", json("{type: 'fs', settings: {location: 'metered'}}"))
+                .ok();
+        api.put("/_slm/policy/metered", json("{name: 'a', schedule: '365d', repository: 'metered'}"))
+                .ok();
         List<String> named = Pattern.compile("\\b(cleave|jvm|process)_\\w+")
                 .matcher(Files.readString(Path.of("..", "docs", "guides", "alerts.yml")))
                 .results()

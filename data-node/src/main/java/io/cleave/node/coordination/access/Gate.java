@@ -1,10 +1,16 @@
 package io.cleave.node.coordination.access;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cleave.model.access.Authenticator;
 import io.cleave.model.access.Identity;
 import io.cleave.model.access.Privilege;
+import io.cleave.model.access.Rights;
+import io.cleave.model.access.Role;
+import io.cleave.model.access.User;
 import io.cleave.node.cluster.config.NodeProperties;
 import io.cleave.node.cluster.topology.Topologies;
+import java.util.List;
 import org.springframework.stereotype.Component;
 
 /** The node's authenticator, and the check of a route's privilege. */
@@ -26,5 +32,16 @@ public final class Gate {
         Caller caller = new Caller(identity, onNames, authenticator);
         caller.require(privilege);
         return caller;
+    }
+
+    /** The caller of work that the cluster does by itself, on an administrator's earlier order. */
+    public Caller asCluster() {
+        return new Caller(
+                new Identity(
+                        User.ADMIN,
+                        null,
+                        new Rights(List.of(requireNonNull(Role.BUILT_IN.get("superuser"))), List.of())),
+                Privilege.ADMINISTER,
+                authenticator);
     }
 }

@@ -6,6 +6,7 @@ import io.cleave.model.topology.Entries;
 import io.cleave.model.topology.RateLimit;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.coordination.remote.RemoteSettings;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -18,12 +19,15 @@ public final class ClusterSettings {
     public static final SettingKey<Long> SHARD_LIMIT =
             SettingKey.number("action.search.shard_count.limit", Integer.MAX_VALUE, 1, Long.MAX_VALUE);
     static final SettingKey<Boolean> BUILT_IN_TEMPLATES = SettingKey.flag("stack.templates.enabled", true);
+    public static final SettingKey<Duration> SNAPSHOT_INTERVAL = SettingKey.time("slm.minimum_interval", "15m");
+
     public static final String ENTRY = Entries.CLUSTER_SETTINGS;
     public static final Map<String, Object> DEFAULTS =
             SettingKey.defaults(DESTRUCTIVE_REQUIRES_NAME, AUTO_CREATE, BUILT_IN_TEMPLATES);
     public static final List<Setting> RULES = List.of(
             Setting.of(DESTRUCTIVE_REQUIRES_NAME),
             Setting.of(AUTO_CREATE),
+            Setting.of(SNAPSHOT_INTERVAL),
             Setting.of(BUILT_IN_TEMPLATES),
             // These are checked as a whole, once a change has been applied.
             Setting.any(RemoteSettings.PREFIX + "*"),

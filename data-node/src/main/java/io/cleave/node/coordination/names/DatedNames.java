@@ -20,10 +20,14 @@ public final class DatedNames {
 
     /** The name as of now. One that is not in angle brackets is its own. */
     public static String resolve(String name) {
+        return name.startsWith("<") ? resolve(name, System.currentTimeMillis()) : name;
+    }
+
+    public static String resolve(String name, long now) {
         if (!name.startsWith("<") || !name.endsWith(">")) {
             return name;
         }
-        long now = System.currentTimeMillis();
+
         String resolved = DATE.matcher(name.substring(1, name.length() - 1)).replaceAll(date -> {
             DateFormat format = DateFormat.of(requireNonNullElse(date.group(2), "yyyy.MM.dd"));
             ZoneId zone =

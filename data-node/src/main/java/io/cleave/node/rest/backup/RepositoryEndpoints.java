@@ -1,11 +1,13 @@
 package io.cleave.node.rest.backup;
 
 import io.cleave.engine.support.concurrent.Deadline;
+import io.cleave.engine.support.json.Errors;
 import io.cleave.model.control.Edit;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.cluster.topology.Topologies;
 import io.cleave.node.coordination.backup.ShardBackups;
 import io.cleave.node.coordination.backup.SnapshotNames;
+import io.cleave.node.coordination.backup.schedule.SnapshotPolicy;
 import io.cleave.node.coordination.catalog.Restoration;
 import io.cleave.node.coordination.names.Patterns;
 import io.cleave.node.rest.common.Acknowledged;
@@ -93,6 +95,13 @@ final class RepositoryEndpoints implements Endpoints {
             if (!Repositories.definitions(topology).containsKey(name)) {
                 throw Repositories.missing(name);
             }
+            SnapshotPolicy.ENTRIES.all(topology).forEach((id, policy) -> {
+                if (policy.repository().equals(name)) {
+                    throw Errors.illegalArgument(
+                            "the repository [%s] is in use by the snapshot policy [%s]; delete that first"
+                                    .formatted(name, id));
+                }
+            });
             RestoreEndpoint.requireNoRestore(
                     topology, restore -> restore.repository().equals(name));
             return Acknowledged.of(catalog.edit(new Edit.RemoveEntry(Repositories.keyOf(name)), deadline));

@@ -4,8 +4,8 @@ import io.cleave.engine.support.concurrent.Futures;
 import io.cleave.engine.support.json.Options;
 import io.cleave.node.cluster.topology.Topologies;
 import io.cleave.node.coordination.backup.SnapshotNames;
+import io.cleave.node.coordination.backup.SnapshotRequest;
 import io.cleave.node.coordination.backup.SnapshotRunner;
-import io.cleave.node.coordination.backup.SnapshotScope;
 import io.cleave.node.coordination.names.IndexResolver;
 import io.cleave.node.coordination.names.Patterns;
 import io.cleave.node.rest.common.CommonParameters;
@@ -52,16 +52,8 @@ final class SnapshotEndpoints implements Endpoints {
         String name = SnapshotNames.checked("snapshot", request.variable("snapshot"));
         boolean waits = request.flag("wait_for_completion", false);
         CommonParameters.readLocally(request);
-        Options body = Options.body("snapshot", request.bodyObject());
-        SnapshotScope scope = SnapshotScope.read(body, true);
-        List<String> expandWildcards = body.strings("expand_wildcards");
-        SnapshotRunner.Order order = new SnapshotRunner.Order(
-                name,
-                topology -> scope.in(topology, resolver, expandWildcards),
-                scope.globalState(),
-                body.map("metadata"));
-        body.oneOf("partial", "false");
-        body.done();
+        SnapshotRunner.Order order = SnapshotRequest.read(Options.body("snapshot", request.bodyObject()))
+                .order(name, resolver, Map.of());
         return () -> {
             Repository repository = repositories.open(repositoryName);
             CompletableFuture<Snapshot> ended = runner.begin(repository, order);
