@@ -4,6 +4,9 @@
 
 const REFRESH_MILLIS = 2000;
 
+/** While a form is on its way, a second press does nothing, and no refresh may take the browser elsewhere. */
+let submitting = false;
+
 /** Makes a node like another by the fewest changes, so that focus, selection and scrolling survive. */
 function morph(shown, fresh) {
   if (shown.nodeName !== fresh.nodeName) {
@@ -26,7 +29,8 @@ function morph(shown, fresh) {
 async function refresh() {
   if (!document.hidden) {
     try {
-      const response = await fetch(location.href, {signal: AbortSignal.timeout(15000)});
+      const response = await fetch(location.href, {headers: {'X-Live-Refresh': 'true'}, signal: AbortSignal.timeout(15000)});
+      if (submitting) return setTimeout(refresh, REFRESH_MILLIS);
       if ([401, 403, 404].includes(response.status)) return location.reload();
       if (!response.ok) throw new Error(response.statusText);
       const page = new DOMParser().parseFromString(await response.text(), 'text/html');
@@ -40,6 +44,15 @@ async function refresh() {
   }
   setTimeout(refresh, REFRESH_MILLIS);
 }
+
+document.addEventListener('submit', event => {
+  if (event.target.method !== 'post') return;
+  if (submitting) event.preventDefault();
+  submitting = true;
+});
+// A load that the user stopped, or a page that Back brought up, can be used again.
+addEventListener('pageshow', () => submitting = false);
+globalThis.navigation?.addEventListener('navigateerror', () => submitting = false);
 
 // A preview runs the values that it was made from, so it goes as soon as the form says something else.
 for (const preview of document.querySelectorAll('[data-describes]')) {

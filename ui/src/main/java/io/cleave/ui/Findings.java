@@ -6,7 +6,10 @@ import java.util.Map;
 /** What a search found. */
 public record Findings(long tookMillis, long total, Slice<Document> documents, List<Facet> facets, List<Bar> bars) {
     /** The fields are the first few, shortened; {@code source} is the whole. */
-    public record Document(String collection, String id, Map<String, String> fields, String source) {}
+    public record Document(String collection, String id, Map<String, List<Words>> fields, String source) {}
+
+    /** A stretch of a field's text, which the query matched or did not. */
+    public record Words(String text, boolean matched) {}
 
     public record Facet(String field, Map<String, Long> counts) {}
 

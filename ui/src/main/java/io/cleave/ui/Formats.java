@@ -6,11 +6,32 @@ import io.cleave.model.units.ByteSize;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Numbers and times as people read them. Templates know it as {@code f}. */
 public record Formats(Instant now) {
+    private static final Pattern OWN_WORD = Pattern.compile(
+            "(?:an?|the|there|this|that|no|it|its|your|cannot|give|tick|choose|unable|failed|invalid|unknown) ");
+    private static final Pattern JAVA = Pattern.compile("(?:[a-z]+\\.)+(\\w+?)(?:Exception|Error)\\b");
+
+    /** A reason as a sentence. It names no Java class, and a first word that may be a user's name for something keeps its case. */
+    public String sentence(String reason) {
+        String plain = JAVA.matcher(reason.replaceFirst("^Validation Failed: 1: (.*);$", "$1"))
+                .replaceAll(name ->
+                        name.group(1).replaceAll("(?<=[a-z])(?=[A-Z])", " ").toLowerCase(Locale.ROOT));
+        return OWN_WORD.matcher(plain).lookingAt()
+                ? Character.toUpperCase(plain.charAt(0)) + plain.substring(1)
+                : plain;
+    }
+
+    /** Whether values that are joined by commas hold this one. */
+    public boolean lists(@Nullable String values, String value) {
+        return values != null && List.of(values.split(",", -1)).contains(value);
+    }
+
     public String number(long value) {
         return String.format(Locale.ROOT, "%,d", value);
     }

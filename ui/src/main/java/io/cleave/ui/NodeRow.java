@@ -7,6 +7,7 @@ public record NodeRow(
         String zone,
         boolean live,
         boolean drained,
+        boolean coresAreMoving,
         boolean holdsData,
         boolean shortOfDisk,
         int cores,
@@ -18,7 +19,7 @@ public record NodeRow(
             return "down";
         }
         if (drained) {
-            return cores > 0 ? "draining" : "drained";
+            return cores == 0 ? "drained" : coresAreMoving ? "draining" : "partly drained";
         }
         return shortOfDisk ? "disk full" : "live";
     }

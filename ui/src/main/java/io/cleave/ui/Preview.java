@@ -1,5 +1,6 @@
 package io.cleave.ui;
 
+import io.cleave.model.access.Hashes;
 import io.cleave.model.control.CoreReport;
 import io.cleave.model.hash.HashRange;
 import java.util.ArrayList;
@@ -64,6 +65,14 @@ public record Preview(
                         .toList(),
                 0,
                 10);
+    }
+
+    /** Stays the same for as long as the same collections would get the same shards and moves. */
+    public String fingerprint() {
+        return Hashes.digest(collections.stream()
+                .map(change -> change.collection + change.after.size() + change.moves)
+                .toList()
+                .toString());
     }
 
     public long peakDisk() {

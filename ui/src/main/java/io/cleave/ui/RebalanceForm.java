@@ -2,6 +2,8 @@ package io.cleave.ui;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
 import java.net.URLEncoder;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -137,6 +139,16 @@ public enum RebalanceForm {
         return this != ROLLBACK && this != ACCEPT_LOSS && this != ADOPT;
     }
 
+    /** A refusal of the API, with this form's labels in place of the parameters' names. */
+    public String inOwnWords(String reason) {
+        String words = reason;
+        for (Field field : fields) {
+            String name = field.name.contains("_") ? "\\[?\\b%s\\b]?" : "\\[%s]";
+            words = words.replaceAll(name.formatted(field.name), "“%s”".formatted(field.label));
+        }
+        return words;
+    }
+
     /** The call's parameters. A field that was left empty is not sent. */
     public Map<String, String> call(Map<String, String> typed) {
         Map<String, String> parameters = new LinkedHashMap<>();
@@ -148,6 +160,11 @@ public enum RebalanceForm {
             if (!value.isEmpty()) {
                 parameters.put(field.name, value);
             }
+        }
+        if (this == REPLACE && !parameters.containsKey("dest_node")) {
+            throw new CleaveException(
+                    ErrorCode.ILLEGAL_ARGUMENT,
+                    "choose the node to move to. To spread the cores over all the others, use Drain.");
         }
         return parameters;
     }

@@ -167,7 +167,7 @@ class RoutesTest {
             assertStatus(401, visitor.as("admin", "wrong").call(request, "", csrf));
             assertStatus(
                     forNodes ? 401 : 403, visitor.with(roleless.authorization()).call(request, "", csrf));
-            if (!request.equals("GET /") && !request.endsWith(" /search")) {
+            if (!request.equals("GET /") && !request.matches(".* /(search|account)")) {
                 Client reader = visitor.with(lacking.get(request.startsWith("GET") ? "monitor" : "manage")
                         .authorization());
                 if (!request.matches("(POST|PUT|DELETE) (/solr)?/admin/collections")) {

@@ -40,7 +40,9 @@ class ConsoleTest {
             "autopilot",
             "backups",
             "remotes",
-            "users");
+            "users",
+            "definitions",
+            "request");
 
     @TempDir
     static Path backups;
@@ -173,7 +175,18 @@ class ConsoleTest {
                 .leaveBy(By.partialLinkText("error"))
                 .awaitText("#total", "1,200");
         assertThat(browser.texts(".histogram rect")).hasSizeGreaterThan(30);
-        browser.type("q", "hostile")
+        browser.type("q", "AC/DC OR took")
+                .press("Search")
+                .awaitText("#total", "1,200")
+                .awaitText("article mark", "took");
+        browser.open("/search?sort=service&order=asc&facet=service&first=2023-11-14&last=2023-11-14")
+                .shoot("busy-refined");
+        assertThat(browser.texts("aside h3")).containsExactly("service");
+        assertThat(browser.texts("article"))
+                .isNotEmpty()
+                .allMatch(text -> text.contains("cart") && text.contains("2023-11-14"));
+        browser.open("/search")
+                .type("q", "hostile")
                 .press("Search")
                 .awaitText("#total", "1 document")
                 .shoot("busy-script");
@@ -254,12 +267,12 @@ class ConsoleTest {
     @Order(6)
     void aUserSeesAndDoesOnlyWhatTheRolesAllow() {
         browser.open("/users")
-                .reveal("Add or replace a role")
+                .reveal("Add a role")
                 .type("role", "logs-reader")
                 .type("names", "logs")
                 .click("[value=read]")
                 .press("Save the role");
-        browser.reveal("Add or change a user")
+        browser.reveal("Add a user")
                 .type("username", "ann")
                 .type("password", "her own password")
                 .click("[name=roles][value=logs-reader]")
@@ -275,6 +288,18 @@ class ConsoleTest {
 
         browser.logIn("ann", "her own password").awaitText("#total", "12,001").shoot("busy-reader");
         assertThat(browser.texts(".side nav a")).containsExactly("Search");
+        browser.open("/account")
+                .type("oldPassword", "not hers")
+                .type("password", "her new password")
+                .type("repeatedPassword", "her new password")
+                .press("Change the password")
+                .awaitText("[role=alert]", "is wrong")
+                .shoot("busy-account");
+        browser.type("oldPassword", "her own password")
+                .type("password", "her new password")
+                .type("repeatedPassword", "her new password")
+                .press("Change the password");
+        browser.logIn("ann", "her new password");
         browser.open("/search?index=orders").awaitText("[role=alert]", "lacks the privilege [read] on [orders]");
         browser.open("/users").awaitText("[role=alert]", "roles do not allow");
         api.put("/_security/user/ann/_disable", null).ok();
@@ -325,6 +350,52 @@ class ConsoleTest {
 
     @Test
     @Order(9)
+    void changesACollectionAndItsDefinitions() {
+        browser.open("/definitions?kind=POLICY")
+                .type("name", "keep")
+                .type("body", "{\"policy\": {\"phases\": {}}}")
+                .press("Save");
+        browser.type("name", "keep").type("body", "{}").press("Save").awaitText("[role=alert]", "called keep already");
+        browser.press("Edit").shoot("busy-definition").press("Save").awaitText("[role=status]", "Saved keep");
+
+        browser.open("/collections/show?name=orders")
+                .type("field", "buyer.name")
+                .press("Add the field")
+                .awaitText("pre", "buyer");
+        browser.type("alias", "sales").press("Add the alias");
+        browser.type("cap", "20gb")
+                .click("[name=policy] option:last-child")
+                .press("Save the settings")
+                .confirm()
+                .shoot("busy-changed");
+        assertThat(api.get("/sales/_settings").text()).contains("20gb", "keep");
+
+        browser.open("/request")
+                .type("path", "sales/_count?q=buyer.name:\"a b\"")
+                .press("Send")
+                .awaitText("#answer", "\"count\"")
+                .shoot("busy-request");
+
+        browser.open("/backups")
+                .reveal("Schedule backups")
+                .type("policy", "nightly")
+                .type("only", "orders")
+                .press("Add the schedule")
+                .press("Run now");
+        browser.awaitText("#list", "nightly-").shoot("busy-schedule");
+
+        browser.open("/users").pressInRow("logs-reader", "Edit").shoot("busy-role");
+        assertThat(browser.run("return document.querySelector('#role [value=read]').checked"))
+                .isEqualTo(true);
+        browser.open("/users?user=ann").find("#user [value=logs-reader]:checked");
+        api.delete("/_security/role/logs-reader").ok();
+        assertThat(api.get("/_security/user/ann").text()).doesNotContain("logs-reader");
+
+        browser.open("/rebalance/replace?source_node=node-1&preview=true").awaitText("[role=alert]", "use Drain");
+    }
+
+    @Test
+    @Order(10)
     void showsWhatIsWrongAsItHappens() {
         browser.open("/");
         cluster.kill("node-2");
@@ -332,6 +403,7 @@ class ConsoleTest {
         browser.awaitText("h1", "Red").awaitText(".reasons", "node-2 is down");
         assertThat(browser.texts(".grid tbody th > :first-child")).startsWith("scratch");
         tour("unhealthy");
+        browser.open("/search?index=scratch").awaitText("[role=alert]", "no copy that can serve");
         browser.open("/collections/show?name=logs")
                 .shoot("unhealthy-collection")
                 .press("Shard 0")

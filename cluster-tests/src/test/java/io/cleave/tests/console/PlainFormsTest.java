@@ -120,18 +120,19 @@ class PlainFormsTest {
                 .ok();
         var before = API.get(user).ok();
 
-        assertThat(submit("/users/save", "username=plain&password=the+second+password")
+        submit("/users/save", "username=plain&password=another+person&roles=superuser");
+        assertThat(submit("/users/save", "username=plain&change=true&password=the+second+password")
                         .statusCode())
                 .isEqualTo(302);
         assertThat(API.get(user).ok()).isEqualTo(before);
 
-        submit("/users/save", "username=plain&password=&noRoles=true");
+        submit("/users/save", "username=plain&password=&change=true&noRoles=true");
         assertThat(API.get(user).ok().required("plain").required("roles")).isEmpty();
     }
 
     @Test
     void changingARemotesAddressKeepsWhetherItIsSkipped() throws IOException, InterruptedException {
-        String remote = "name=plain&username=&password=&seeds=";
+        String remote = "name=plain&change=true&username=&password=&seeds=";
         submit("/remotes/save", remote + CLUSTER.node(2).address().getAuthority() + "&skip=true");
         submit("/remotes/save", remote + CLUSTER.node(3).address().getAuthority());
         var saved = API.get("/_remote/info").ok().required("plain");
@@ -139,5 +140,32 @@ class PlainFormsTest {
 
         assertThat(saved.required("skip_unavailable").asBoolean()).isTrue();
         assertThat(API.get("/_remote/info").ok().has("plain")).isFalse();
+    }
+
+    @Test
+    void aRefreshInAnotherTabLeavesAFormItsMessage() throws IOException, InterruptedException {
+        submit("/collections/create", "name=UPPER&shards=&replicas=&mapping=&_back=/collections");
+        send(request("/collections").header("X-Live-Refresh", "true"));
+
+        assertThat(send(request("/collections")).body()).contains("Invalid index name", "value=\"UPPER\"");
+    }
+
+    @Test
+    void aPlanThatIsNotThePreviewedOneIsNotRun() throws IOException, InterruptedException {
+        API.create("plain-plan", 1, 0, Map.of());
+        String fields = "collection=plain-pla*&num_shards=2";
+        String plan = Pattern.compile("name=\"plan\" value=\"([^\"]+)")
+                .matcher(send(request("/rebalance/reshard?preview=true&" + fields))
+                        .body())
+                .results()
+                .findFirst()
+                .orElseThrow()
+                .group(1);
+        API.create("plain-plan-too", 1, 0, Map.of());
+
+        assertThat(submit("/rebalance/reshard", fields + "&id=plain-plan&plan=" + URLEncoder.encode(plan, UTF_8))
+                        .body())
+                .contains("changed since the preview");
+        API.delete("/plain-plan,plain-plan-too").ok();
     }
 }

@@ -109,6 +109,8 @@ class AccessConfiguration {
                         // What these show or change, a data node decides by the caller's rights.
                         .requestMatchers(HttpMethod.GET, "/")
                         .access(having(Privilege.ANY))
+                        .requestMatchers("/account")
+                        .access(having(Privilege.ANY))
                         .requestMatchers("/search")
                         .access(having(Privilege.READ))
                         .requestMatchers(HttpMethod.POST, "/collections/*")

@@ -6,6 +6,7 @@ import io.cleave.model.error.CleaveException;
 import io.cleave.ui.Slice;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -15,11 +16,14 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.servlet.mvc.support.RedirectAttributes;
+import tools.jackson.databind.JsonNode;
 
 /** Repositories and their backups, through {@code _snapshot}. */
 @Controller
 final class BackupPages {
     private static final String PAGE = "/backups";
+    private static final String POLICIES = "/_slm/policy";
+    private static final int LEAST_KEPT = 3;
 
     private final DataApi data;
     private final Confirmation confirmation;
@@ -43,6 +47,7 @@ final class BackupPages {
                         .orElse(null);
         model.addAttribute("repositories", repositories).addAttribute("repository", chosen);
         if (chosen != null) {
+            model.addAttribute("schedules", data.read("/_slm/policy"));
             try {
                 List<?> backups =
                         (List<?>) requireNonNull(((Map<?, ?>) data.read(path(chosen) + "/_all")).get("snapshots"));
@@ -93,6 +98,48 @@ final class BackupPages {
             RedirectAttributes next) {
         data.call("PUT", path(repository) + "/" + DataApi.name(backup), choosing(collections));
         return done(next, "Started the backup " + backup, repository);
+    }
+
+    @PostMapping(PAGE + "/schedule")
+    String schedule(
+            @RequestParam String repository,
+            @RequestParam String policy,
+            @RequestParam String when,
+            @RequestParam String only,
+            @RequestParam int days,
+            RedirectAttributes next) {
+        EveryPage.requireNew(!data.call("GET", POLICIES, null).has(policy), policy);
+        data.call(
+                "PUT",
+                POLICIES + "/" + DataApi.name(policy),
+                Map.of(
+                        "repository",
+                        repository,
+                        "schedule",
+                        when,
+                        "name",
+                        "<%s-{now/d}>".formatted(policy.toLowerCase(Locale.ROOT)),
+                        "config",
+                        choosing(only),
+                        "retention",
+                        Map.of("expire_after", days + "d", "min_count", LEAST_KEPT)));
+        return done(next, "Scheduled " + policy, repository);
+    }
+
+    @PostMapping(PAGE + "/run-schedule")
+    String runSchedule(@RequestParam String repository, @RequestParam String name, RedirectAttributes next) {
+        JsonNode started = data.call("POST", POLICIES + "/" + DataApi.name(name) + "/_execute", null);
+        return done(next, "Started the backup " + started.path("snapshot_name").asString(), repository);
+    }
+
+    @PostMapping(PAGE + "/unschedule")
+    String unschedule(@RequestParam String repository, @RequestParam String name, RedirectAttributes next) {
+        confirmation.require(
+                "End the schedule %s?".formatted(name),
+                "It takes no more backups. Those that it has taken stay.",
+                "End it");
+        data.call("DELETE", POLICIES + "/" + DataApi.name(name), null);
+        return done(next, "Ended the schedule " + name, repository);
     }
 
     @PostMapping(PAGE + "/restore")

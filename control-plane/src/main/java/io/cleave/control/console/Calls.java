@@ -37,6 +37,10 @@ final class Calls {
         return JSON.treeToValue(call(dry).required("plan"), Preview.class);
     }
 
+    boolean exists(String id) {
+        return call(Map.of("action", "REQUESTSTATUS", "requestid", id)).has("operation");
+    }
+
     OperationRow operation(String id) {
         JsonNode answer = call(Map.of("action", "REQUESTSTATUS", "requestid", id));
         if (!answer.has("operation")) {

@@ -25,6 +25,7 @@ import io.cleave.ui.NodeRow;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -88,7 +89,15 @@ record ClusterSnapshot(ClusterState state, Membership membership) {
                 collection.owners().size(),
                 collection.definition().replicas(),
                 sizes.stream().mapToLong(CoreReport.Size::documents).sum(),
-                sizes.stream().mapToLong(CoreReport.Size::liveBytes).sum());
+                sizes.stream().mapToLong(CoreReport.Size::liveBytes).sum(),
+                hasNested(collection.definition().mapping()));
+    }
+
+    private static boolean hasNested(Map<?, ?> mapping) {
+        return "nested".equals(mapping.get("type"))
+                || (mapping.get("properties") instanceof Map<?, ?> fields
+                        && fields.values().stream()
+                                .anyMatch(field -> field instanceof Map<?, ?> inner && hasNested(inner)));
     }
 
     /** Those whose name or zone matches: the ones in trouble first, and then by name. */
@@ -104,6 +113,7 @@ record ClusterSnapshot(ClusterState state, Membership membership) {
                             node.zone(),
                             node.live(),
                             DrainedNodes.contains(topology(), node.name()),
+                            state.operations().unfinished() > 0,
                             node.holdsData(),
                             settings.bytesToShed(disk) > 0,
                             state.load().cores(node.name()),

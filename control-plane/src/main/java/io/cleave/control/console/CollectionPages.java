@@ -2,15 +2,20 @@ package io.cleave.control.console;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cleave.control.access.Callers;
 import io.cleave.control.leader.Leader;
 import io.cleave.control.placement.MovePlanner;
 import io.cleave.control.placement.PlanInput;
 import io.cleave.control.placement.Policy;
 import io.cleave.control.placement.ShardNumbers;
+import io.cleave.model.access.Privilege;
+import io.cleave.model.access.Rights;
 import io.cleave.model.definition.Definition;
+import io.cleave.model.lifecycle.StoredPolicy;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Health;
 import io.cleave.model.topology.Shard;
+import io.cleave.ui.CollectionRow;
 import io.cleave.ui.CoreRow;
 import io.cleave.ui.Picture;
 import io.cleave.ui.Slice;
@@ -58,7 +63,21 @@ final class CollectionPages {
                 scene.cores(collection).stream().collect(Collectors.partitioningBy(core -> core.shard() >= 0));
         List<CoreRow> owners = requireNonNull(byOwning.get(true));
         Definition definition = collection.definition();
-        model.addAttribute("collection", scene.row(scene.rank(collection)))
+        Rights rights = Callers.current().rights();
+        CollectionRow row = scene.row(scene.rank(collection));
+        boolean readable = rights.has(Privilege.READ, name) && !collection.isClosed();
+        if (readable && row.hasNested() && row.health().status() != Health.Colour.RED) {
+            model.addAttribute(
+                    "whole",
+                    data.call("GET", "/%s/_count".formatted(DataApi.name(name)), null)
+                            .path("count")
+                            .asLong());
+        }
+        model.addAttribute("collection", row)
+                .addAttribute("readable", readable)
+                .addAttribute("manageable", rights.has(Privilege.MANAGE, name))
+                .addAttribute(
+                        "policies", StoredPolicy.ENTRIES.all(scene.topology()).keySet())
                 .addAttribute("reasons", Slice.of(Health.reasons(scene.topology(), List.of(collection)), 0, 5))
                 .addAttribute(
                         "incomplete",
@@ -77,7 +96,7 @@ final class CollectionPages {
                 .addAttribute("cores", Slice.of(owners, from, ROWS))
                 .addAttribute("mapping", DataApi.pretty(definition.mapping()))
                 .addAttribute("settings", definition.settings())
-                .addAttribute("aliases", definition.aliases().isEmpty() ? null : DataApi.pretty(definition.aliases()));
+                .addAttribute("aliases", definition.aliases());
         return "collection";
     }
 

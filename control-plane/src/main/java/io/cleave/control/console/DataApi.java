@@ -10,7 +10,9 @@ import io.cleave.model.access.Authenticator;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.Node;
+import io.cleave.ui.RawAnswer;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.ConnectException;
 import java.net.URI;
 import java.net.http.HttpConnectTimeoutException;
@@ -35,6 +37,7 @@ import tools.jackson.databind.json.JsonMapper;
 final class DataApi {
     private static final Duration TIMEOUT = Duration.ofSeconds(60);
     private static final int ATTEMPTS = 3;
+    private static final int MAX_RELAYED_BYTES = 1 << 20;
 
     /** A decimal in a document is shown with the digits that it has. */
     private static final JsonMapper JSON = JsonMapper.builder()
@@ -88,8 +91,29 @@ final class DataApi {
         call("PUT", "/_cluster/settings", Map.of("persistent", settings));
     }
 
-    /** Throws the node's refusal. Another node is tried only if no connection was made, and so nothing was sent. */
+    /** Throws the node's refusal. */
     JsonNode call(String method, String path, @Nullable Object body) {
+        return answer(send(
+                method,
+                path,
+                body == null ? new byte[0] : JSON.writeValueAsBytes(body),
+                HttpResponse.BodyHandlers.ofByteArray()));
+    }
+
+    /** Returns a refusal like any other answer. */
+    RawAnswer relay(String method, String path, String body) {
+        HttpResponse<InputStream> response =
+                send(method, path, body.getBytes(UTF_8), HttpResponse.BodyHandlers.ofInputStream());
+        try (InputStream text = response.body()) {
+            return new RawAnswer(
+                    response.statusCode(), new String(text.readNBytes(MAX_RELAYED_BYTES), UTF_8), text.read() < 0);
+        } catch (IOException _) {
+            throw new CleaveException(ErrorCode.NODE_NOT_CONNECTED, "the node's answer broke off");
+        }
+    }
+
+    /** Another node is tried only if no connection was made, and so nothing was sent. */
+    private <T> HttpResponse<T> send(String method, String path, byte[] body, HttpResponse.BodyHandler<T> reader) {
         List<Node> live = new ArrayList<>(
                 leader.activeLeader().published().topology().nodes().values());
         live.removeIf(node -> !node.live());
@@ -97,8 +121,7 @@ final class DataApi {
         String reason = "no data node is live";
         for (Node node : live.subList(0, Math.min(ATTEMPTS, live.size()))) {
             try {
-                return answer(
-                        tls.client().send(request(node, method, path, body), HttpResponse.BodyHandlers.ofByteArray()));
+                return tls.client().send(request(node, method, path, body), reader);
             } catch (IOException failure) {
                 reason = "%s did not answer at %s:%d: %s".formatted(node.name(), node.host(), node.httpPort(), failure);
                 if (!(failure instanceof ConnectException || failure instanceof HttpConnectTimeoutException)) {
@@ -112,14 +135,10 @@ final class DataApi {
         throw new CleaveException(ErrorCode.NODE_NOT_CONNECTED, reason);
     }
 
-    private HttpRequest request(Node node, String method, String path, @Nullable Object body) {
+    private HttpRequest request(Node node, String method, String path, byte[] body) {
         String host = node.host().contains(":") ? "[" + node.host() + "]" : node.host();
         return HttpRequest.newBuilder(URI.create("%s://%s:%d%s".formatted(tls.scheme(), host, node.httpPort(), path)))
-                .method(
-                        method,
-                        body == null
-                                ? HttpRequest.BodyPublishers.noBody()
-                                : HttpRequest.BodyPublishers.ofByteArray(JSON.writeValueAsBytes(body)))
+                .method(method, HttpRequest.BodyPublishers.ofByteArray(body))
                 .header("Authorization", authenticator.delegate(Callers.current()))
                 .header("Content-Type", "application/json")
                 .timeout(TIMEOUT)

@@ -1,6 +1,7 @@
 package io.cleave.control.console;
 
 import io.cleave.control.access.Callers;
+import io.cleave.control.placement.Refusal;
 import io.cleave.model.access.Identity;
 import io.cleave.model.access.Privilege;
 import io.cleave.model.error.CleaveException;
@@ -32,7 +33,7 @@ final class EveryPage {
     /** A longer value is not worth its room in a session. */
     private static final int MAX_KEPT = 1 << 16;
 
-    private static final Set<String> SECRET_FIELDS = Set.of("password", "_csrf");
+    private static final Set<String> SECRET_FIELDS = Set.of("password", "oldPassword", "repeatedPassword", "_csrf");
     /** Holds the page that a form came from, while a confirmation stands between. */
     private static final String BACK = "_back";
 
@@ -61,6 +62,14 @@ final class EveryPage {
                                 Privilege::label,
                                 privilege ->
                                         identity != null && identity.rights().has(privilege))));
+    }
+
+    /** A form that adds something never replaces what has the same name. */
+    static void requireNew(boolean isNewOrEdited, String name) {
+        if (!isNewOrEdited) {
+            throw Refusal.of(
+                    "there is one called %s already. Choose another name, or change that one.".formatted(name));
+        }
     }
 
     /** Goes on to a page that says what was done. */

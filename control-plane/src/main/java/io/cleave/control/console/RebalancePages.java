@@ -2,6 +2,7 @@ package io.cleave.control.console;
 
 import io.cleave.control.leader.Leader;
 import io.cleave.control.placement.AllocationStrategy;
+import io.cleave.control.placement.Refusal;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.Topology;
@@ -54,8 +55,8 @@ final class RebalancePages {
                                 .map(AllocationStrategy::label)
                                 .toList());
         if (given.containsKey("preview")) {
-            Map<String, String> call = form.call(given);
             try {
+                Map<String, String> call = form.call(given);
                 String url = ServletUriComponentsBuilder.fromCurrentContextPath()
                         .path("/admin/collections")
                         .toUriString();
@@ -85,7 +86,14 @@ final class RebalancePages {
                     "The collection of that name is replaced, and the one that it had replaced is deleted.",
                     "Run");
         }
-        call.put("async", given.getOrDefault("id", ""));
+        String id = given.getOrDefault("id", "");
+        if (given.containsKey("plan")
+                && !calls.exists(id)
+                && !calls.preview(call).fingerprint().equals(given.get("plan"))) {
+            throw Refusal.of(
+                    "the cluster has changed since the preview, so nothing was run. This is the plan as it is now.");
+        }
+        call.put("async", id);
         if (!given.getOrDefault("reason", "").isBlank()) {
             call.put("reason", given.get("reason"));
         }

@@ -1,5 +1,6 @@
 package io.cleave.control.console;
 
+import io.cleave.control.placement.Refusal;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
@@ -36,12 +37,17 @@ final class RemotePages {
             @RequestParam String username,
             @RequestParam String password,
             @RequestParam(defaultValue = "") String skip,
+            @RequestParam(defaultValue = "false") boolean change,
             RedirectAttributes next) {
+        EveryPage.requireNew(change || !data.call("GET", "/_remote/info", null).has(name), name);
+        if (username.isEmpty() != password.isEmpty()) {
+            throw Refusal.of("give both the user and the password, or neither");
+        }
         Map<String, Object> settings = new HashMap<>(Map.of(prefix(name) + "seeds", DataApi.list(seeds)));
         if (!skip.isEmpty()) {
             settings.put(prefix(name) + "skip_unavailable", skip);
         }
-        if (!username.isEmpty() || !password.isEmpty()) {
+        if (!username.isEmpty()) {
             settings.put(prefix(name) + "credentials", username + ":" + password);
         }
         data.putClusterSettings(settings);

@@ -6,6 +6,7 @@ import io.cleave.model.error.ErrorCode;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.springframework.stereotype.Controller;
 import org.springframework.ui.Model;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -31,12 +32,42 @@ final class UserPages {
     }
 
     @GetMapping(PAGE)
-    String list(Model model) {
+    String list(
+            @RequestParam(defaultValue = "") String user, @RequestParam(defaultValue = "") String role, Model model) {
+        if (!user.isEmpty()) {
+            model.addAttribute(
+                    "userForm",
+                    Map.of(
+                            "username",
+                            user,
+                            "roles",
+                            joined(data.call("GET", USER + DataApi.name(user), null)
+                                    .path(user)
+                                    .path("roles"))));
+        }
+        if (!role.isEmpty()) {
+            JsonNode stored = data.call("GET", ROLE + DataApi.name(role), null).path(role);
+            model.addAttribute(
+                    "roleForm",
+                    Map.of(
+                            "role",
+                            role,
+                            "cluster",
+                            joined(stored.path("cluster")),
+                            "names",
+                            joined(stored.at("/indices/0/names")),
+                            "privileges",
+                            joined(stored.at("/indices/0/privileges"))));
+        }
         model.addAttribute("users", data.read(USER))
                 .addAttribute("roles", data.read(ROLE))
                 .addAttribute("builtIn", Role.BUILT_IN.keySet())
                 .addAttribute("keys", data.read(KEYS));
         return "users";
+    }
+
+    private static String joined(JsonNode strings) {
+        return strings.valueStream().map(JsonNode::asString).collect(Collectors.joining(","));
     }
 
     /** Whatever the form leaves empty, or does not show, stays as it is. */
@@ -46,8 +77,10 @@ final class UserPages {
             @RequestParam String password,
             @RequestParam(defaultValue = "") List<String> roles,
             @RequestParam(defaultValue = "false") boolean noRoles,
+            @RequestParam(defaultValue = "false") boolean change,
             RedirectAttributes next) {
         JsonNode old = data.call("GET", USER, null).path(username);
+        EveryPage.requireNew(change || old.isMissingNode(), username);
         Map<String, Object> user = new HashMap<>();
         old.properties().forEach(property -> user.put(property.getKey(), property.getValue()));
         if (noRoles && !roles.isEmpty()) {

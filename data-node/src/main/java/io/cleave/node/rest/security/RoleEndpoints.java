@@ -5,6 +5,7 @@ import io.cleave.engine.support.json.Json;
 import io.cleave.engine.support.json.Options;
 import io.cleave.model.access.Directory;
 import io.cleave.model.access.Role;
+import io.cleave.model.access.User;
 import io.cleave.model.control.Edit;
 import io.cleave.node.coordination.access.Gate;
 import io.cleave.node.rest.http.Endpoints;
@@ -76,8 +77,20 @@ final class RoleEndpoints implements Endpoints {
         String name = changeable(request);
         return changes.work(request, directory -> {
             boolean found = directory.roles().containsKey(name);
-            return new Changes.Change(
-                    found ? List.of(new Edit.RemoveEntry(Directory.ROLES + name)) : List.of(), Changes.found(found));
+            List<Edit> edits =
+                    new ArrayList<>(found ? List.of(new Edit.RemoveEntry(Directory.ROLES + name)) : List.of());
+            // Its users lose it too, or a later role of the same name would be theirs.
+            directory.users().values().stream()
+                    .filter(user -> found && user.roles().contains(name))
+                    .forEach(user -> edits.addAll(UserEndpoints.store(new User(
+                            user.name(),
+                            user.passwordHash(),
+                            user.roles().stream()
+                                    .filter(role -> !role.equals(name))
+                                    .toList(),
+                            user.enabled(),
+                            user.profile()))));
+            return new Changes.Change(edits, Changes.found(found));
         });
     }
 

@@ -164,7 +164,7 @@ final class UserEndpoints implements Endpoints {
         return json;
     }
 
-    private static List<Edit> store(User user) {
+    static List<Edit> store(User user) {
         return List.of(new Edit.PutEntry(Directory.USERS + user.name(), Changes.checkSize(user.json())));
     }
 
