@@ -274,7 +274,7 @@ class RolesTest {
                                 "/_security/role/roles-bad",
                                 "{\"indices\":[{\"names\":[\"a\"],\"privileges\":[\"read\"],\"query\":{}}]}")
                         .text())
-                .contains("unsupported field [query]");
+                .contains("does not support [query]");
         assertThat(admin.put("/_security/role/roles-bad", Client.granting("delete", "a"))
                         .text())
                 .contains("[delete] is not supported");

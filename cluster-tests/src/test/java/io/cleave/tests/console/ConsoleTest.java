@@ -384,7 +384,7 @@ class ConsoleTest {
                 .press("Run now");
         browser.awaitText("#list", "nightly-").shoot("busy-schedule");
 
-        browser.open("/users").pressInRow("logs-reader", "Edit").shoot("busy-role");
+        browser.open("/users?role=logs-reader").shoot("busy-role");
         assertThat(browser.run("return document.querySelector('#role [value=read]').checked"))
                 .isEqualTo(true);
         browser.open("/users?user=ann").find("#user [value=logs-reader]:checked");

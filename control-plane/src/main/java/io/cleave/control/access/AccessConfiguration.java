@@ -1,6 +1,7 @@
 package io.cleave.control.access;
 
 import io.cleave.control.config.ControlSettings;
+import io.cleave.model.access.Audit;
 import io.cleave.model.access.Authenticator;
 import io.cleave.model.access.Hashes;
 import io.cleave.model.access.Identity;
@@ -10,6 +11,7 @@ import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import jakarta.servlet.DispatcherType;
 import java.util.Set;
+import org.slf4j.LoggerFactory;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.annotation.Order;
@@ -19,6 +21,7 @@ import org.springframework.http.HttpStatus;
 import org.springframework.security.authentication.AuthenticationManager;
 import org.springframework.security.authentication.AuthenticationServiceException;
 import org.springframework.security.authentication.BadCredentialsException;
+import org.springframework.security.authentication.LockedException;
 import org.springframework.security.authorization.AuthorizationDecision;
 import org.springframework.security.authorization.AuthorizationManager;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
@@ -28,6 +31,7 @@ import org.springframework.security.web.AuthenticationEntryPoint;
 import org.springframework.security.web.SecurityFilterChain;
 import org.springframework.security.web.access.intercept.RequestAuthorizationContext;
 import org.springframework.security.web.authentication.AnonymousAuthenticationFilter;
+import org.springframework.security.web.authentication.WebAuthenticationDetails;
 import org.springframework.security.web.authentication.www.BasicAuthenticationFilter;
 import org.springframework.security.web.csrf.CookieCsrfTokenRepository;
 import org.springframework.security.web.header.writers.ReferrerPolicyHeaderWriter.ReferrerPolicy;
@@ -51,6 +55,11 @@ class AccessConfiguration {
     }
 
     @Bean
+    Audit audit() {
+        return new Audit(LoggerFactory.getLogger(Audit.LOGGER)::info, System::currentTimeMillis);
+    }
+
+    @Bean
     @Order(1)
     SecurityFilterChain nodes(HttpSecurity http, ControlSettings settings) {
         String bearer = Hashes.digest("Bearer " + settings.clusterSecret());
@@ -70,11 +79,12 @@ class AccessConfiguration {
 
     @Bean
     @Order(2)
-    SecurityFilterChain programs(HttpSecurity http, Authenticator authenticator, KnownTopology topology) {
+    SecurityFilterChain programs(HttpSecurity http, Authenticator authenticator, KnownTopology topology, Audit audit) {
         return stateless(http)
                 .securityMatcher("/admin/**", "/solr/**", "/actuator/**", "/openapi.yaml")
                 .addFilterBefore(new CrossSiteFilter(Set.of()), BasicAuthenticationFilter.class)
-                .addFilterBefore(new IdentityFilter(authenticator, topology), AnonymousAuthenticationFilter.class)
+                .addFilterBefore(
+                        new IdentityFilter(authenticator, topology, audit), AnonymousAuthenticationFilter.class)
                 .authorizeHttpRequests(requests -> requests.requestMatchers(
                                 HttpMethod.GET, "/actuator/health/liveness", "/actuator/health/readiness")
                         .permitAll()
@@ -100,8 +110,9 @@ class AccessConfiguration {
 
     @Bean
     @Order(3)
-    SecurityFilterChain people(HttpSecurity http, Authenticator authenticator, KnownTopology topology) {
-        return http.addFilterBefore(new IdentityFilter(authenticator, topology), AnonymousAuthenticationFilter.class)
+    SecurityFilterChain people(HttpSecurity http, Authenticator authenticator, KnownTopology topology, Audit audit) {
+        return http.addFilterBefore(
+                        new IdentityFilter(authenticator, topology, audit), AnonymousAuthenticationFilter.class)
                 .authorizeHttpRequests(requests -> requests.dispatcherTypeMatchers(DispatcherType.ERROR)
                         .permitAll()
                         .requestMatchers(HttpMethod.GET, LOGIN, "/assets/*")
@@ -121,7 +132,11 @@ class AccessConfiguration {
                         .access(having(Privilege.ADMINISTER)))
                 .formLogin(form -> form.loginPage(LOGIN)
                         .failureHandler((_, response, failure) -> response.sendRedirect(LOGIN
-                                + (failure instanceof AuthenticationServiceException ? "?unavailable" : "?error"))))
+                                + switch (failure) {
+                                    case LockedException _ -> "?paused";
+                                    case AuthenticationServiceException _ -> "?unavailable";
+                                    default -> "?error";
+                                })))
                 .exceptionHandling(failures -> failures.authenticationEntryPoint((request, response, failure) -> {
                     if (JsonAnswer.wantsPage(request)) {
                         response.sendRedirect(LOGIN);
@@ -148,13 +163,24 @@ class AccessConfiguration {
     }
 
     @Bean
-    AuthenticationManager logIn(Authenticator authenticator, KnownTopology topology) {
+    AuthenticationManager logIn(Authenticator authenticator, KnownTopology topology, Audit audit) {
         return offered -> {
+            String address =
+                    offered.getDetails() instanceof WebAuthenticationDetails details ? details.getRemoteAddress() : "";
             try {
-                return Callers.token(authenticator
-                        .logIn(offered.getName(), String.valueOf(offered.getCredentials()))
-                        .ticket());
+                Identity identity =
+                        authenticator.logIn(offered.getName(), String.valueOf(offered.getCredentials()), address);
+                audit.loggedIn(identity.label(), address);
+                return Callers.token(identity.ticket());
             } catch (CleaveException refusal) {
+                audit.refused(
+                        authenticator.knownName(offered.getName()),
+                        address,
+                        "POST " + LOGIN,
+                        refusal.code().status());
+                if (refusal.code() == ErrorCode.ES_REJECTED_EXECUTION) {
+                    throw new LockedException(refusal.reason());
+                }
                 throw topology.explain(refusal).code() == ErrorCode.SECURITY
                         ? new BadCredentialsException(refusal.reason())
                         : new AuthenticationServiceException(refusal.reason());

@@ -1,8 +1,11 @@
 package io.cleave.control.access;
 
+import io.cleave.model.access.Audit;
 import io.cleave.model.access.Authenticator;
 import io.cleave.model.access.Identity;
 import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import jakarta.servlet.DispatcherType;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
@@ -21,8 +24,10 @@ import org.springframework.web.filter.OncePerRequestFilter;
 final class IdentityFilter extends OncePerRequestFilter {
     private final Authenticator authenticator;
     private final KnownTopology topology;
+    private final Audit audit;
 
-    IdentityFilter(Authenticator authenticator, KnownTopology topology) {
+    IdentityFilter(Authenticator authenticator, KnownTopology topology, Audit audit) {
+        this.audit = audit;
         this.authenticator = authenticator;
         this.topology = topology;
     }
@@ -41,8 +46,13 @@ final class IdentityFilter extends OncePerRequestFilter {
         Identity identity = null;
         if (header != null) {
             try {
-                identity = authenticator.authenticate(header);
+                identity = authenticator.authenticate(header, request.getRemoteAddr());
             } catch (CleaveException refusal) {
+                audit.refused(
+                        authenticator.claimedBy(header),
+                        request.getRemoteAddr(),
+                        describe(request),
+                        refusal.code().status());
                 JsonAnswer.refuse(request, response, topology.explain(refusal));
                 return;
             }
@@ -53,5 +63,14 @@ final class IdentityFilter extends OncePerRequestFilter {
         SecurityContextHolder.setContext(
                 identity == null ? new SecurityContextImpl() : new SecurityContextImpl(Callers.token(identity)));
         chain.doFilter(request, response);
+        if (identity != null
+                && response.getStatus() == ErrorCode.FORBIDDEN.status()
+                && request.getDispatcherType() == DispatcherType.REQUEST) {
+            audit.refused(identity.label(), request.getRemoteAddr(), describe(request), response.getStatus());
+        }
+    }
+
+    private static String describe(HttpServletRequest request) {
+        return request.getMethod() + " " + request.getRequestURI();
     }
 }

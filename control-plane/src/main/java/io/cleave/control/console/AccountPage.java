@@ -5,6 +5,7 @@ import io.cleave.control.placement.Refusal;
 import io.cleave.model.access.Authenticator;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import jakarta.servlet.http.HttpServletRequest;
 import java.util.Map;
 import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -32,12 +33,15 @@ final class AccountPage {
     /** It asks for the old password, since somebody else may have found the session open. */
     @PostMapping(PAGE)
     String change(
-            @RequestParam String oldPassword, @RequestParam String password, @RequestParam String repeatedPassword) {
+            @RequestParam String oldPassword,
+            @RequestParam String password,
+            @RequestParam String repeatedPassword,
+            HttpServletRequest request) {
         if (!password.equals(repeatedPassword)) {
             throw Refusal.of("the two new passwords differ");
         }
         try {
-            var _ = authenticator.logIn(Callers.current().user().name(), oldPassword);
+            var _ = authenticator.logIn(Callers.current().user().name(), oldPassword, request.getRemoteAddr());
         } catch (CleaveException refusal) {
             throw refusal.code() == ErrorCode.SECURITY ? Refusal.of("the present password is wrong") : refusal;
         }

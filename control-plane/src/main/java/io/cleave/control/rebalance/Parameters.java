@@ -10,6 +10,7 @@ import java.util.TreeMap;
 /** A request's parameters. Each is taken once, and any that nothing takes is refused by name. */
 final class Parameters {
     private final Map<String, String> remaining = new TreeMap<>();
+    private final String sentText;
 
     Parameters(Map<String, String[]> sent) {
         sent.forEach((name, values) -> {
@@ -18,6 +19,18 @@ final class Parameters {
             }
             remaining.put(name, values[0]);
         });
+        sentText = remaining.toString();
+    }
+
+    /** Whether it only asks for a plan. This takes nothing. */
+    boolean isDryRun() {
+        return "true".equals(remaining.get("dry_run"));
+    }
+
+    /** Everything that was sent. */
+    @Override
+    public String toString() {
+        return sentText;
     }
 
     Optional<String> optional(String name) {

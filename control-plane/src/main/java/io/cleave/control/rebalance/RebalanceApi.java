@@ -1,11 +1,16 @@
 package io.cleave.control.rebalance;
 
 import io.cleave.control.decision.NodeRoster;
+import io.cleave.model.access.Audit;
 import io.cleave.model.access.Identity;
 import io.cleave.model.access.Privilege;
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import jakarta.servlet.http.HttpServletRequest;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.PropertyNamingStrategies;
@@ -44,8 +49,13 @@ public final class RebalanceApi {
     private final Queries queries;
 
     private final Recoveries recoveries;
+    private final Audit audit;
+    private final HttpServletRequest request;
 
-    RebalanceApi(Submissions submissions, Queries queries, Recoveries recoveries) {
+    RebalanceApi(
+            Submissions submissions, Queries queries, Recoveries recoveries, Audit audit, HttpServletRequest request) {
+        this.audit = audit;
+        this.request = request;
         this.recoveries = recoveries;
         this.submissions = submissions;
         this.queries = queries;
@@ -65,6 +75,23 @@ public final class RebalanceApi {
         if (!caller.rights().has(action.needs)) {
             throw caller.lacks(action.needs, null);
         }
+        if (action.needs != Privilege.ADMINISTER || parameters.isDryRun()) {
+            return perform(action, caller, parameters);
+        }
+        int status = ErrorCode.INTERNAL.status();
+        try {
+            Answer answer = perform(action, caller, parameters);
+            status = HttpStatus.OK.value();
+            return answer;
+        } catch (CleaveException refusal) {
+            status = refusal.code().status();
+            throw refusal;
+        } finally {
+            audit.changed(caller.label(), request.getRemoteAddr(), parameters.toString(), status);
+        }
+    }
+
+    private Answer perform(Action action, Identity caller, Parameters parameters) {
         boolean administers = caller.rights().has(Privilege.ADMINISTER);
         return switch (action) {
             case REBALANCE -> submissions.submit(new Requests(parameters).rebalance(), parameters, caller.label());

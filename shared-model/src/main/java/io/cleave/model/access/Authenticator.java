@@ -25,6 +25,7 @@ public final class Authenticator {
     private final Supplier<Topology> topologies;
     private final LongSupplier clock;
     private final Passwords passwords = new Passwords();
+    private final Guesses guesses;
     private volatile Read read = new Read(Topology.NONE.entries(), Directory.of(Topology.NONE));
 
     private record Read(Map<String, Map<String, Object>> entries, Directory directory) {}
@@ -36,6 +37,7 @@ public final class Authenticator {
         this.clusterSecret = clusterSecret;
         this.topologies = topologies;
         this.clock = clock;
+        guesses = new Guesses(clock);
     }
 
     @SuppressWarnings("ReferenceEquality") // Versions share the map until an entry changes.
@@ -49,20 +51,23 @@ public final class Authenticator {
         return last.directory;
     }
 
-    /** Returns or refuses at once; or gives null if the answer takes a slow hash, which {@link #authenticate} runs. */
-    public @Nullable Identity recognise(@Nullable String authorization) {
-        return identify(authorization, false);
+    /** Returns or refuses at once; or gives null if the answer takes a slow hash, which {@link #authenticate} runs.
+     *
+     * @param address the client's, by which guessing is slowed; null for a client that has shown these credentials before
+     */
+    public @Nullable Identity recognise(@Nullable String authorization, @Nullable String address) {
+        return identify(authorization, address, false);
     }
 
-    public Identity authenticate(@Nullable String authorization) {
-        return requireNonNull(identify(authorization, true));
+    public Identity authenticate(@Nullable String authorization, @Nullable String address) {
+        return requireNonNull(identify(authorization, address, true));
     }
 
-    public Identity logIn(String name, String password) {
-        return requireNonNull(byPassword(name, password, true));
+    public Identity logIn(String name, String password, String address) {
+        return requireNonNull(byPassword(name, password, address, true));
     }
 
-    private @Nullable Identity identify(@Nullable String authorization, boolean mayBlock) {
+    private @Nullable Identity identify(@Nullable String authorization, @Nullable String address, boolean mayBlock) {
         if (authorization == null) {
             throw new CleaveException(ErrorCode.SECURITY, "missing authentication credentials for REST request");
         }
@@ -75,7 +80,7 @@ public final class Authenticator {
         String name = pair.substring(0, colon);
         String secret = pair.substring(colon + 1);
         return switch (authorization.substring(0, space).toLowerCase(Locale.ROOT)) {
-            case "basic" -> byPassword(name, secret, mayBlock);
+            case "basic" -> byPassword(name, secret, address, mayBlock);
             case "apikey" -> byKey(name, secret);
             case "bearer" -> byDelegation(name, secret);
             default -> throw refusal();
@@ -90,7 +95,38 @@ public final class Authenticator {
         }
     }
 
-    private @Nullable Identity byPassword(String name, String password, boolean mayBlock) {
+    /** The user that a refused header claims to be, for the audit log. It is empty unless there is one of that name, since it may be a mistyped secret. */
+    public String claimedBy(String authorization) {
+        try {
+            return knownName(decode(authorization
+                            .substring(authorization.indexOf(' ') + 1)
+                            .strip())
+                    .split(":", 2)[0]);
+        } catch (CleaveException _) {
+            return "";
+        }
+    }
+
+    public String knownName(String name) {
+        return directory().users().containsKey(name) ? name : "";
+    }
+
+    private @Nullable Identity byPassword(String name, String password, @Nullable String address, boolean mayBlock) {
+        if (address == null) {
+            return check(name, password, mayBlock);
+        }
+        guesses.requireTurn(address, name);
+        try {
+            return check(name, password, mayBlock);
+        } catch (CleaveException refusal) {
+            if (refusal.code() == ErrorCode.SECURITY) {
+                guesses.noteWrong(address, name, password);
+            }
+            throw refusal;
+        }
+    }
+
+    private @Nullable Identity check(String name, String password, boolean mayBlock) {
         Identity identity = directory().identity(name, null);
         if (name.equals(User.ADMIN.name())) {
             return admit(identity, Hashes.same(Hashes.digest(password), adminDigest));

@@ -42,7 +42,7 @@ class AuthenticatorTest {
     }
 
     private void assertRefused(String header) {
-        assertThatThrownBy(() -> authenticator.authenticate(header))
+        assertThatThrownBy(() -> authenticator.authenticate(header, "here"))
                 .isInstanceOfSatisfying(
                         CleaveException.class,
                         refusal -> assertThat(refusal.code()).isEqualTo(ErrorCode.SECURITY));
@@ -51,9 +51,9 @@ class AuthenticatorTest {
     @Test
     void aPasswordIsHashedOnceAndForgottenWhenItChanges() {
         String right = header("Basic", "ann:correct horse");
-        assertThat(authenticator.recognise(right)).isNull();
-        String ticket = authenticator.authenticate(right).ticket();
-        assertThat(authenticator.recognise(right).label()).isEqualTo("ann");
+        assertThat(authenticator.recognise(right, "here")).isNull();
+        String ticket = authenticator.authenticate(right, "here").ticket();
+        assertThat(authenticator.recognise(right, "here").label()).isEqualTo("ann");
         assertRefused(header("Basic", "ann:wrong horse"));
         assertThat(authenticator.resume(ticket)).isNotNull();
 
@@ -88,7 +88,8 @@ class AuthenticatorTest {
                 Directory.KEYS + "k",
                 new ApiKey("k", "job", "ann", Hashes.digest("s"), 0, 2000, Map.of("one", limit), Map.of()).json());
 
-        Rights rights = authenticator.authenticate(header("ApiKey", "k:s")).rights();
+        Rights rights =
+                authenticator.authenticate(header("ApiKey", "k:s"), "here").rights();
 
         assertThat(rights.has(Privilege.READ, "logs-1")).isTrue();
         assertThat(rights.has(Privilege.READ, "logs-2")).isFalse();
@@ -102,10 +103,10 @@ class AuthenticatorTest {
 
     @Test
     void aDelegationIsBriefAndOnlyGoodInItsCluster() {
-        Identity admin = authenticator.logIn("admin", "root");
+        Identity admin = authenticator.logIn("admin", "root", "here");
         String delegation = authenticator.delegate(admin);
 
-        assertThat(authenticator.authenticate(delegation)).isEqualTo(admin);
+        assertThat(authenticator.authenticate(delegation, "here")).isEqualTo(admin);
         assertRefused(authenticator("another secret").delegate(admin));
         now += Duration.ofMinutes(5).toMillis();
         assertRefused(delegation);

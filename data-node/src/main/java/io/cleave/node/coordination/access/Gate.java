@@ -2,6 +2,7 @@ package io.cleave.node.coordination.access;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cleave.model.access.Audit;
 import io.cleave.model.access.Authenticator;
 import io.cleave.model.access.Identity;
 import io.cleave.model.access.Privilege;
@@ -11,16 +12,22 @@ import io.cleave.model.access.User;
 import io.cleave.node.cluster.config.NodeProperties;
 import io.cleave.node.cluster.topology.Topologies;
 import java.util.List;
+import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 
 /** The node's authenticator, and the check of a route's privilege. */
 @Component
 public final class Gate {
     private final Authenticator authenticator;
+    private final Audit audit = new Audit(LoggerFactory.getLogger(Audit.LOGGER)::info, System::currentTimeMillis);
 
     public Gate(NodeProperties properties, Topologies topologies) {
         authenticator = new Authenticator(
                 properties.password(), properties.clusterSecret(), topologies::current, System::currentTimeMillis);
+    }
+
+    public Audit audit() {
+        return audit;
     }
 
     public Authenticator authenticator() {

@@ -3,10 +3,12 @@ package io.cleave.node.rest.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.cleave.model.access.Audit;
 import io.cleave.model.access.Authenticator;
 import io.cleave.model.access.Identity;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.node.coordination.access.Gate;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpHeaders;
@@ -27,6 +29,7 @@ final class Admission {
             "application/vnd.elasticsearch+x-ndjson");
 
     private final Authenticator authenticator;
+    private final Audit audit;
     private final Set<String> allowedOrigins;
 
     sealed interface Verdict {}
@@ -36,40 +39,64 @@ final class Admission {
 
     record Refused(CleaveException reason) implements Verdict {}
 
-    Admission(Authenticator authenticator, Set<String> allowedOrigins) {
+    /** One connection's client. Credentials that it has shown are good on it even while its address is paused for guessing. */
+    static final class Client {
+        final String address;
+        private volatile @Nullable String proven;
+
+        Client(String address) {
+            this.address = address;
+        }
+    }
+
+    Admission(Gate gate, Set<String> allowedOrigins) {
         this.allowedOrigins = allowedOrigins;
-        this.authenticator = authenticator;
+        authenticator = gate.authenticator();
+        audit = gate.audit();
     }
 
     /** Null if the verdict takes a slow hash, which a network thread must leave to {@link #judgeAtLength}. */
     @Nullable
-    Verdict judge(HttpRequest head) {
-        return judge(head, false);
+    Verdict judge(HttpRequest head, Client client) {
+        return judge(head, client, false);
     }
 
-    Verdict judgeAtLength(HttpRequest head) {
-        return requireNonNull(judge(head, true));
+    Verdict judgeAtLength(HttpRequest head, Client client) {
+        return requireNonNull(judge(head, client, true));
     }
 
-    private @Nullable Verdict judge(HttpRequest head, boolean mayBlock) {
+    private @Nullable Verdict judge(HttpRequest head, Client client, boolean mayBlock) {
         boolean hasBody = HttpUtil.getContentLength(head, 0L) > 0 || HttpUtil.isTransferEncodingChunked(head);
         if (!hasBody && head.method().equals(HttpMethod.GET) && Probes.OPEN_PATHS.contains(head.uri())) {
             return new Admitted(null);
         }
+        String credentials = head.headers().get(HttpHeaderNames.AUTHORIZATION);
         try {
             requireSameOrigin(head.headers());
-            String credentials = head.headers().get(HttpHeaderNames.AUTHORIZATION);
-            Identity identity =
-                    mayBlock ? authenticator.authenticate(credentials) : authenticator.recognise(credentials);
+            String proven = client.proven;
+            String address = proven != null && proven.equals(credentials) ? null : client.address;
+            Identity identity = mayBlock
+                    ? authenticator.authenticate(credentials, address)
+                    : authenticator.recognise(credentials, address);
             if (identity == null) {
                 return null;
             }
+            client.proven = credentials;
             if (hasBody) {
                 requireJson(head);
             }
             return new Admitted(identity);
         } catch (RuntimeException refusal) {
-            return new Refused(CleaveException.of(refusal));
+            CleaveException reason = CleaveException.of(refusal);
+            // Many clients ask without credentials first.
+            if (credentials != null && reason.code() != ErrorCode.MEDIA_TYPE_HEADER) {
+                audit.refused(
+                        authenticator.claimedBy(credentials),
+                        client.address,
+                        describe(head),
+                        reason.code().status());
+            }
+            return new Refused(reason);
         }
     }
 
@@ -105,6 +132,11 @@ final class Admission {
                     ErrorCode.MEDIA_TYPE_HEADER,
                     "Content-Encoding [%s] is not supported: send gzip or none".formatted(encoding));
         }
+    }
+
+    /** Without the parameters, which may hold what users search for. */
+    static String describe(HttpRequest head) {
+        return head.method() + " " + head.uri().split("\\?", 2)[0];
     }
 
     static boolean isZipped(HttpRequest head) {

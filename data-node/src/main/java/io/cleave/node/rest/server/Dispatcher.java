@@ -62,7 +62,8 @@ final class Dispatcher {
     }
 
     /** Only a probe is admitted without an identity. */
-    Response serve(HttpRequest head, @Nullable Identity identity, Body body) {
+    Response serve(HttpRequest head, @Nullable Identity identity, String client, Body body) {
+        boolean changes = false;
         long start = System.nanoTime();
         String pattern = NO_ROUTE;
         Presentation presentation = Presentation.PLAIN;
@@ -72,6 +73,7 @@ final class Dispatcher {
             Method method = method(head);
             Routes.Route route = routes.find(method, address.path());
             pattern = route.pattern();
+            changes = isChange(method, route);
             Caller caller =
                     identity == null || route.need() == Need.NONE ? Caller.current() : admit(identity, route.need());
             if (body.bytes().length > 0 && Admission.isZipped(head)) {
@@ -98,8 +100,21 @@ final class Dispatcher {
             }
             response = MemoryAccount.UNMETERED.run(() -> unfiltered.apply(Response.failure(failure)));
         }
+        if (identity != null && response.status() == ErrorCode.FORBIDDEN.status()) {
+            gate.audit().refused(identity.label(), client, Admission.describe(head), response.status());
+        } else if (identity != null && changes) {
+            gate.audit().changed(identity.label(), client, Admission.describe(head), response.status());
+        }
         timer(pattern, response).record(System.nanoTime() - start, TimeUnit.NANOSECONDS);
         return response;
+    }
+
+    /** Whether it changes anything but documents. A refresh changes nothing, and some programs send one for each write. */
+    private static boolean isChange(Method method, Routes.Route route) {
+        return method != Method.GET
+                && method != Method.HEAD
+                && (route.need() == Need.ADMINISTER || route.need() == Need.MANAGE || route.need() == Need.ANY)
+                && !route.pattern().endsWith("/_refresh");
     }
 
     /** Answers a request that was not admitted. */

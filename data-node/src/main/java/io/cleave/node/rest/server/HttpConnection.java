@@ -35,6 +35,7 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
 
     private static final int REQUEST_BYTES = 8 << 10;
 
+    private final Admission.Client client;
     private final Admission admission;
     private final Dispatcher dispatcher;
     private final RequestMemory memory;
@@ -58,7 +59,13 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
     private record Arriving(
             HttpRequest head, Admission.Verdict verdict, MemoryAccount account, MemoryAccount work, Body body) {}
 
-    HttpConnection(Admission admission, Dispatcher dispatcher, RequestMemory memory, InFlight inFlight) {
+    HttpConnection(
+            Admission.Client client,
+            Admission admission,
+            Dispatcher dispatcher,
+            RequestMemory memory,
+            InFlight inFlight) {
+        this.client = client;
         this.admission = admission;
         this.dispatcher = dispatcher;
         this.memory = memory;
@@ -81,7 +88,7 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
             if (part instanceof HttpRequest head) {
                 Admission.Verdict verdict = head.decoderResult().isFailure()
                         ? new Admission.Refused(malformed())
-                        : lateVerdict != null ? lateVerdict : admission.judge(head);
+                        : lateVerdict != null ? lateVerdict : admission.judge(head, client);
                 lateVerdict = null;
                 if (verdict == null) {
                     judgeAtLength(context, head);
@@ -108,7 +115,7 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
         answering = true;
         backlog.addFirst(ReferenceCountUtil.retain(head));
         Thread.startVirtualThread(() -> {
-            Admission.Verdict verdict = admission.judgeAtLength(head);
+            Admission.Verdict verdict = admission.judgeAtLength(head, client);
             context.executor().execute(() -> {
                 lateVerdict = verdict;
                 resume(context);
@@ -174,8 +181,8 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
             reply = Replies.render(
                     request.head,
                     ScopedValue.where(Cancellation.OF_REQUEST, cancellation)
-                            .call(() ->
-                                    request.work.run(() -> dispatcher.serve(request.head, identity, request.body))));
+                            .call(() -> request.work.run(
+                                    () -> dispatcher.serve(request.head, identity, client.address, request.body))));
             request.work.close();
             // A client that reads slowly keeps its answer in memory, at its own user's expense.
             request.account.chargeRegardless(

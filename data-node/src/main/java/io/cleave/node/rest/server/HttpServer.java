@@ -52,7 +52,7 @@ final class HttpServer implements SmartLifecycle {
         this.memory = memory;
         address = new InetSocketAddress(server.address(), server.port());
         this.network = network;
-        admission = new Admission(gate.authenticator(), cors.allowOrigin());
+        admission = new Admission(gate, cors.allowOrigin());
         this.cors = cors;
         dispatcher = new Dispatcher(endpoints, gate, meters);
         connections = new DefaultChannelGroup(network.group().next(), true);
@@ -74,7 +74,15 @@ final class HttpServer implements SmartLifecycle {
                             new HttpRequestDecoder(limits),
                             new HttpResponseEncoder());
             cors.handler().ifPresent(channel.pipeline()::addLast);
-            channel.pipeline().addLast(new HttpConnection(admission, dispatcher, memory, inFlight));
+            channel.pipeline()
+                    .addLast(new HttpConnection(
+                            new Admission.Client(((InetSocketAddress) channel.remoteAddress())
+                                    .getAddress()
+                                    .getHostAddress()),
+                            admission,
+                            dispatcher,
+                            memory,
+                            inFlight));
         });
     }
 

@@ -192,6 +192,22 @@ class HttpServerTest {
     }
 
     @Test
+    void guessingPausesAnAddressButNotCredentialsThatAConnectionHasShown() throws IOException {
+        assertThat(exchange("GET /echo/a", "", CREDENTIALS).status).isEqualTo(200);
+        int status = 401;
+        for (int guess = 0; status == 401 && guess < 100; guess++) {
+            status = exchange(
+                            "GET /echo/b",
+                            "",
+                            "Authorization: Basic "
+                                    + Base64.getEncoder().encodeToString(("admin:" + guess).getBytes(UTF_8)))
+                    .status;
+        }
+        assertThat(status).isEqualTo(429);
+        assertThat(exchange("GET /echo/c", "", CREDENTIALS).status).isEqualTo(200);
+    }
+
+    @Test
     void aListedOriginMayCallAndReadTheAnswer() throws IOException {
         String origin = "Origin: https://tools.example";
         assertThat(exchange("OPTIONS /echo/a", "", origin, "Access-Control-Request-Method: POST").headers)
