@@ -1,4 +1,5 @@
 package io.cleave.node.coordination.byquery;
+import java.util.function.Predicate;
 
 import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.json.Errors;
@@ -33,8 +34,7 @@ import org.jspecify.annotations.Nullable;
 /** Makes an item of each match of a query, and writes it. The first batch with a failure is the last. */
 public final class Rewrite implements Task.Job {
     private final Plan plan;
-    private final Matches matches;
-    private final Topologies topologies;
+    
     private final BatchWriter writer;
     private final Consumer<Set<String>> afterwards;
 
@@ -50,15 +50,12 @@ public final class Rewrite implements Task.Job {
     /**
      * What to do.
      *
-     * @param query null for every document
      * @param rewrite gives null for a match that is to be left alone
      * @param perSecond the most documents to write in a second, or -1 for no limit
      *
      */
     public record Plan(
-            Selection sources,
-            boolean readsSources,
-            @Nullable Object query,
+            Source source,
             Function<Matches.Match, ? extends @Nullable Item> rewrite,
             int batchSize,
             long maxDocuments,
@@ -67,10 +64,9 @@ public final class Rewrite implements Task.Job {
 
     /** The last step takes the names of the collections that were written to. */
     public Rewrite(
-            Plan plan, Topologies topologies, Matches matches, BatchWriter writer, Consumer<Set<String>> afterwards) {
+            Plan plan, BatchWriter writer, Consumer<Set<String>> afterwards) {
         this.plan = plan;
-        this.matches = matches;
-        this.topologies = topologies;
+        
         this.writer = writer;
         this.afterwards = afterwards;
     }
@@ -78,8 +74,7 @@ public final class Rewrite implements Task.Job {
     @Override
     public Map<String, Object> run(Task task) {
         long start = System.nanoTime();
-        try (MatchCursor cursor = matches.open(
-                plan.sources, plan.query, (int) Math.min(plan.batchSize, plan.maxDocuments), plan.readsSources)) {
+        try (Source.Batches cursor = plan.source.open((int) Math.min(plan.batchSize, plan.maxDocuments))) {
             total.set(Math.min(cursor.total(), plan.maxDocuments));
             Deadline due = Deadline.now();
             for (List<Matches.Match> batch = next(cursor); !batch.isEmpty(); batch = next(cursor)) {
@@ -91,7 +86,7 @@ public final class Rewrite implements Task.Job {
                 }
                 due = Deadline.after(
                         Duration.ofMillis(plan.perSecond < 0 ? 0 : (long) (1000 * batch.size() / plan.perSecond)));
-                write(batch);
+                write(batch, cursor);
                 if (!failures.isEmpty() || wanted() == 0) {
                     break;
                 }
@@ -113,44 +108,29 @@ public final class Rewrite implements Task.Job {
                 - results.values().stream().mapToLong(Long::longValue).sum();
     }
 
-    /** The next batch. It fails if a source that the request named has been deleted, even if no match is left. */
-    private List<Matches.Match> next(MatchCursor cursor) {
-        try {
-            List<Matches.Match> batch = cursor.next();
-            searchRetries.set(cursor.retries());
-            var _ = remainingIds();
-            return batch;
-        } catch (CleaveException failure) {
-            if (failure.code() == ErrorCode.INDEX_NOT_FOUND && remainingIds().isEmpty()) {
-                return List.of();
-            }
-            throw failure;
-        }
-    }
+private List<Matches.Match> next(Source.Batches cursor) {
+List<Matches.Match> batch = cursor.next();
+searchRetries.set(cursor.retries());
+return batch;
+}
 
-    private Set<String> remainingIds() {
-        return plan.sources.remaining(topologies.current()).stream()
-                .map(target -> target.collection().id())
-                .collect(Collectors.toSet());
-    }
-
-    private void write(List<Matches.Match> read) {
+private void write(List<Matches.Match> read, Source.Batches cursor) {
         batches.incrementAndGet();
-        Set<String> before = remainingIds();
+        
         List<Matches.Match> batch = read.stream()
-                .filter(match -> before.contains(match.collection().id()))
+                .filter(cursor.stillThere())
                 .limit(wanted())
                 .toList();
         for (Iterator<Matches.Match> left = batch.iterator(); left.hasNext() && failures.isEmpty(); ) {
             MemoryAccount.temporarily(() -> {
-                writeSome(left);
+                writeSome(left, cursor);
                 return left;
             });
         }
     }
 
     /** A script may make each document far larger than it was, so a batch may go out in parts. */
-    private void writeSome(Iterator<Matches.Match> left) {
+    private void writeSome(Iterator<Matches.Match> left, Source.Batches cursor) {
         List<Matches.Match> sent = new ArrayList<>();
         List<Item> items = new ArrayList<>();
         while (left.hasNext() && MemoryAccount.current().held() < Heap.WRITE_BATCH) {
@@ -164,10 +144,10 @@ public final class Rewrite implements Task.Job {
             }
         }
         Iterator<ItemResult> outcomes = writer.write(items).iterator();
-        Set<String> after = remainingIds();
+        Predicate<Matches.Match> stillThere = cursor.stillThere();
         for (Matches.Match match : sent) {
             switch (outcomes.next()) {
-                case ItemResult.Failed _ when !after.contains(match.collection().id()) -> {}
+                case ItemResult.Failed _ when !stillThere.test(match) -> {}
                 case ItemResult.Done done -> {
                     results.merge(done.result(), 1L, Long::sum);
                     written.add(done.index());

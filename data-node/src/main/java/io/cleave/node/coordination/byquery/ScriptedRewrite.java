@@ -45,7 +45,7 @@ public final class ScriptedRewrite implements Function<Matches.Match, @Nullable 
         ScriptedChange change = new ScriptedChange(
                 new ContextScript(script, true),
                 "index",
-                match.collection().name(),
+                match.index(),
                 new StoredDocument(match.document().id(), match.document().routing(), requireNonNull(write.source())),
                 match.stamp().version());
         ScriptedChange.Operation operation = (copies ? change : change.inPlace()).operation();

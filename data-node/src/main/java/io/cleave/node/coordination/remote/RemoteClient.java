@@ -30,7 +30,7 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 
 /** HTTP requests to the nodes of one remote, with its credentials. Redirects and proxies are never followed. */
-final class RemoteClient implements AutoCloseable {
+public final class RemoteClient implements AutoCloseable {
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
     private static final long MAX_ANSWER_BYTES = Math.min(1 << 30, Heap.ONE_REQUEST / 4);
 
@@ -42,11 +42,15 @@ final class RemoteClient implements AutoCloseable {
     RemoteClient(Remote remote, Supplier<byte[]> credentials, SSLContext tls) {
         this.remote = remote;
         this.credentials = credentials;
-        client = HttpClient.newBuilder()
+        client = direct(tls, CONNECT_TIMEOUT);
+}
+
+public static HttpClient direct(SSLContext tls, Duration connectTimeout) {
+return HttpClient.newBuilder()
                 .version(HttpClient.Version.HTTP_1_1)
                 .proxy(HttpClient.Builder.NO_PROXY)
                 .sslContext(tls)
-                .connectTimeout(CONNECT_TIMEOUT)
+                .connectTimeout(connectTimeout)
                 .executor(Thread::startVirtualThread)
                 .build();
     }
@@ -153,7 +157,7 @@ final class RemoteClient implements AutoCloseable {
         return new Exchange(node, client.sendAsync(request.build(), metered(MemoryAccount.current())));
     }
 
-    private static HttpResponse.BodyHandler<byte[]> metered(MemoryAccount account) {
+    public static HttpResponse.BodyHandler<byte[]> metered(MemoryAccount account) {
         return head -> {
             long length = head.headers().firstValueAsLong("Content-Length").orElse(MAX_ANSWER_BYTES);
             // The client gathers the answer and then joins it, and its message is decoded from that.

@@ -63,7 +63,10 @@ public final class MatchCursor implements AutoCloseable {
         for (long bytes = 0; batch.size() < batchSize && bytes < PageSize.TARGET_BYTES && hasMore(); ) {
             Hit hit = unread.removeFirst();
             BytesRef json = requireNonNull(hit.json());
-            batch.add(read(requireNonNull(byRank.get(hit.rank())), json));
+            try (JsonParser parser = Json.parser(json)) {
+parser.nextToken();
+batch.add(Match.read(requireNonNull(byRank.get(hit.rank())).id(), parser, json));
+}
             bytes += json.length;
         }
         return batch;
@@ -89,37 +92,6 @@ public final class MatchCursor implements AutoCloseable {
                 .mapToInt(hit -> requireNonNull(hit.json()).length)
                 .max()
                 .orElse(1));
-    }
-
-    private static Match read(DocumentCollection collection, BytesRef hit) {
-        Map<String, String> scalars = new HashMap<>();
-        BytesRef source = new BytesRef();
-        try (JsonParser json = Json.parser(hit)) {
-            json.nextToken();
-            for (String name; (name = json.nextName()) != null; ) {
-                if (json.nextToken().isScalarValue()) {
-                    scalars.put(name, json.getString());
-                    continue;
-                }
-                int start = (int) json.currentTokenLocation().getByteOffset();
-                json.skipChildren();
-                if (name.equals("_source")) {
-                    source = new BytesRef(
-                            hit.bytes,
-                            hit.offset + start,
-                            (int) json.currentLocation().getByteOffset() - start);
-                }
-            }
-        }
-        ToLongFunction<String> number = name -> Long.parseLong(requireNonNull(scalars.get(name)));
-
-        return new Match(
-                collection,
-                new StoredDocument(requireNonNull(scalars.get("_id")), scalars.get("_routing"), source),
-                new Stamp(
-                        number.applyAsLong("_version"),
-                        number.applyAsLong("_seq_no"),
-                        number.applyAsLong("_primary_term")));
     }
 
     @Override

@@ -1,4 +1,8 @@
 package io.cleave.node.coordination.search;
+import java.util.HashMap;
+import tools.jackson.core.JsonParser;
+import org.apache.lucene.util.BytesRef;
+import java.util.function.ToLongFunction;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -16,7 +20,28 @@ import org.springframework.stereotype.Component;
 public final class Matches {
 
     /** A document as the search saw it. */
-    public record Match(DocumentCollection collection, StoredDocument document, Stamp stamp) {}
+    public record Match(String collectionId, String index, StoredDocument document, Stamp stamp) {
+/** Reads the hit at which the parser of this JSON stands. A number that the hit lacks is 0. */
+public static Match read(String collectionId, JsonParser parser, BytesRef json) {
+    Map<String, String> scalars = new HashMap<>();
+    BytesRef source = new BytesRef();
+    for (String name; (name = parser.nextName()) != null; ) {
+        if (parser.nextToken().isScalarValue()) {
+            scalars.put(name, parser.getString());
+            continue;
+        }
+        int start = (int) parser.currentTokenLocation().getByteOffset();
+        parser.skipChildren();
+        if (name.equals("_source")) {
+            source = new BytesRef(json.bytes, json.offset + start, (int) parser.currentLocation().getByteOffset() - start);
+        }
+    }
+    ToLongFunction<String> number = name -> Long.parseLong(scalars.getOrDefault(name, "0"));
+    return new Match(collectionId, scalars.getOrDefault("_index", ""),
+            new StoredDocument(scalars.getOrDefault("_id", ""), scalars.get("_routing"), source),
+            new Stamp(number.applyAsLong("_version"), number.applyAsLong("_seq_no"), number.applyAsLong("_primary_term")));
+}
+}
 
     private final Searches searches;
 

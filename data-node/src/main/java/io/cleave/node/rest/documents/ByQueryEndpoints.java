@@ -1,4 +1,10 @@
 package io.cleave.node.rest.documents;
+import io.cleave.node.coordination.byquery.RemoteSource;
+import io.cleave.node.coordination.byquery.RemoteHost;
+import io.cleave.node.coordination.byquery.LocalSource;
+import io.cleave.node.cluster.config.Tls;
+import org.springframework.beans.factory.annotation.Value;
+import io.cleave.node.coordination.byquery.Source;
 
 import io.cleave.engine.schema.format.StoredDocument;
 import io.cleave.engine.schema.source.SourceFilter;
@@ -68,6 +74,8 @@ final class ByQueryEndpoints implements Endpoints {
     private final Documents documents;
     private final Tasks tasks;
     private final Mappings mappings;
+private final Tls tls;
+private final List<String> allowedHosts;
 
     private enum Conflicts {
         ABORT,
@@ -78,10 +86,7 @@ final class ByQueryEndpoints implements Endpoints {
     private record Job(
             String action,
             String description,
-            Selection sources,
-            boolean readsSources,
-            Bindings destinations,
-            @Nullable Object query,
+            Source source, boolean readsSources, Bindings destinations,
             long batchSize,
             Function<Matches.Match, Item> rewrite) {}
 
@@ -92,7 +97,9 @@ final class ByQueryEndpoints implements Endpoints {
             ItemWriter writer,
             Documents documents,
             Tasks tasks,
-            Mappings mappings) {
+            Mappings mappings, Tls tls, @Value("${" + RemoteHost.ALLOWED + ":}") List<String> allowedHosts) {
+this.tls = tls;
+this.allowedHosts = allowedHosts;
         this.mappings = mappings;
         this.topologies = topologies;
         this.resolver = resolver;
@@ -135,7 +142,7 @@ final class ByQueryEndpoints implements Endpoints {
                     new Condition.Unchanged(match.stamp().seqNo(), match.stamp().term());
             Write write = new Write(
                     document.id(), document.routing(), verb == Verb.DELETE ? null : document.source(), unchanged);
-            return new Item(verb, match.collection().name(), write, false, null, pipeline);
+            return new Item(verb, match.index(), write, false, null, pipeline);
         };
         String name = verb == Verb.DELETE ? "delete" : "update";
         long batchSize = request.number("scroll_size", DEFAULT_BATCH);
@@ -145,10 +152,7 @@ final class ByQueryEndpoints implements Endpoints {
                 new Job(
                         name + "/byquery",
                         "%s-by-query [%s]".formatted(name, expression),
-                        Selection.of(targets, expression, options),
-                        verb != Verb.DELETE,
-                        bindings,
-                        query,
+                        new LocalSource(topologies, matches, Selection.of(targets, expression, options), query, verb != Verb.DELETE), verb != Verb.DELETE, bindings,
                         batchSize,
                         rewrite));
     }
@@ -160,13 +164,14 @@ final class ByQueryEndpoints implements Endpoints {
         Object query = source.take("query");
         long batchSize = source.whole("size", DEFAULT_BATCH);
         SourceFilter fields = SourceFilter.parse(Objects.requireNonNullElse(source.take("_source"), true));
-        source.done();
+        RemoteHost remote = source.has("remote") ? RemoteHost.read(source.object("remote"), allowedHosts) : null;
+source.done();
         if (expression.isEmpty() || !fields.enabled()) {
             throw Errors.invalid("[source.index] must be specified, and [source._source] may not be false");
         }
         Destination destination = Destination.read(body.object("dest"));
         Topology topology = topologies.current();
-        List<Target> targets = resolver.resolve(topology, expression, IndexOptions.DEFAULT);
+        List<Target> targets = remote != null ? List.of() : resolver.resolve(topology, expression, IndexOptions.DEFAULT);
         requireSource("_reindex", targets);
         String name = DatedNames.resolve(destination.index());
         Alias alias = resolver.writeAlias(topology, name);
@@ -180,17 +185,14 @@ final class ByQueryEndpoints implements Endpoints {
             bindings.bind(name, written);
         }
         boolean requireAlias = request.flag("require_alias", false);
-        String description = "reindex from [%s] to [%s]".formatted(expression, destination.index());
+        String description = "reindex from [%s] to [%s]".formatted(remote == null ? expression : remote + "/" + expression, destination.index());
         return work(
                 request,
                 body,
                 new Job(
                         "reindex",
                         description,
-                        Selection.of(targets, expression, IndexOptions.DEFAULT),
-                        true,
-                        bindings,
-                        query,
+                        remote != null ? new RemoteSource(remote, tls.clientContext(), expression, query) : new LocalSource(topologies, matches, Selection.of(targets, expression, IndexOptions.DEFAULT), query, true), true, bindings,
                         batchSize,
                         match -> destination.item(match, fields, requireAlias)));
     }
@@ -220,9 +222,7 @@ final class ByQueryEndpoints implements Endpoints {
         // These tune how Elasticsearch reads the matches.
         List.of("slices", "scroll", "request_cache").forEach(request::string);
         Rewrite.Plan plan = new Rewrite.Plan(
-                job.sources,
-                job.readsSources,
-                job.query,
+                job.source,
                 rewriting,
                 (int) job.batchSize,
                 maxDocuments,
@@ -232,8 +232,6 @@ final class ByQueryEndpoints implements Endpoints {
         Duration patience = request.deadline(Rerouting.PATIENCE).remaining();
         Rewrite rewrite = new Rewrite(
                 plan,
-                topologies,
-                matches,
                 new BatchWriter(items -> writer.write(
                         items, new WriteOptions(Visibility.LATER, copies, Deadline.after(patience)), job.destinations)),
                 request.flag("refresh", false) ? this::refresh : _ -> {});
