@@ -1,4 +1,5 @@
 package io.cleave.tests.access;
+import static org.awaitility.Awaitility.await;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -81,7 +82,11 @@ class RoutesTest {
         List<Route> routes = nodeRoutes();
         assertThat(routes).hasSizeGreaterThan(150);
         for (Route route : routes) {
-            if (PROBES.contains(route.request())) {
+            if (route.request().equals("GET /actuator/health/startup")) {
+    await().until(() -> Client.anonymous(node).call(route.request()).status() == 200);
+    continue;
+}
+if (PROBES.contains(route.request())) {
                 assertStatus(200, Client.anonymous(node).call(route.request()));
                 continue;
             }

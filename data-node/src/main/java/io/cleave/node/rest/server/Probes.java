@@ -1,4 +1,6 @@
 package io.cleave.node.rest.server;
+import io.cleave.node.cluster.topology.Topologies;
+import io.cleave.model.topology.Topology;
 
 import io.cleave.node.cluster.topology.ControlLink;
 import io.cleave.node.rest.http.Endpoints;
@@ -17,14 +19,18 @@ final class Probes implements Endpoints {
     private static final String LIVENESS = "/actuator/health/liveness";
     private static final String READINESS = "/actuator/health/readiness";
 
-    /** The only requests that need no credentials. */
-    static final Set<String> OPEN_PATHS = Set.of(LIVENESS, READINESS);
+    private static final String STARTUP = "/actuator/health/startup";
 
-    private final ControlLink link;
+/** The only requests that need no credentials. */
+    static final Set<String> OPEN_PATHS = Set.of(LIVENESS, READINESS, STARTUP);
+
+    private final Topologies topologies;
+private final ControlLink link;
     private final PrometheusMeterRegistry meters;
 
-    Probes(ControlLink link, PrometheusMeterRegistry meters) {
-        this.link = link;
+    Probes(Topologies topologies, ControlLink link, PrometheusMeterRegistry meters) {
+        this.topologies = topologies;
+this.link = link;
         this.meters = meters;
     }
 
@@ -32,10 +38,18 @@ final class Probes implements Endpoints {
     public void addTo(Routes routes) {
         routes.add(Need.NONE, _ -> () -> status(true), "GET " + LIVENESS)
                 .add(Need.NONE, _ -> () -> status(link.hasJoined()), "GET " + READINESS)
-                .add(Need.MONITOR, _ -> this::scrape, "GET /actuator/prometheus");
+                .add(Need.NONE, _ -> () -> status(link.hasJoined() && hasCaughtUp()), "GET " + STARTUP).add(Need.MONITOR, _ -> this::scrape, "GET /actuator/prometheus");
     }
 
-    private static Response status(boolean up) {
+    /** Whether another node could stop now. A copy whose primary is away cannot catch up, and is not waited for. */
+private boolean hasCaughtUp() {
+    Topology topology = topologies.current();
+    String self = topologies.localNode();
+    return topology.published().stream().flatMap(collection -> collection.owners().stream())
+        .noneMatch(shard -> shard.copies().contains(self) && !shard.inSync().contains(self) && topology.isLive(shard.primary()));
+}
+
+private static Response status(boolean up) {
         return Response.of(up ? 200 : 503, Map.of("status", up ? "UP" : "OUT_OF_SERVICE"));
     }
 
