@@ -1,6 +1,6 @@
 package io.cleave.cli;
-import io.cleave.cli.admin.Drain;
 
+import io.cleave.cli.admin.Drain;
 import io.cleave.cli.admin.Remap;
 import io.cleave.cli.admin.Reshard;
 import io.cleave.cli.admin.Status;
@@ -21,7 +21,16 @@ import picocli.CommandLine.ScopeType;
 @Command(
         name = "cleave",
         description = "A search cluster that changes its shape while it serves.",
-        subcommands = {Up.class, Down.class, Load.class, Import.class, Status.class, Reshard.class, Drain.class, Remap.class},
+        subcommands = {
+            Up.class,
+            Down.class,
+            Load.class,
+            Import.class,
+            Status.class,
+            Reshard.class,
+            Drain.class,
+            Remap.class
+        },
         footer = {
             "  node           Runs one data node in the foreground.",
             "  control-plane  Runs one control plane in the foreground.",

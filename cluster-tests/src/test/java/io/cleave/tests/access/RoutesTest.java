@@ -1,7 +1,7 @@
 package io.cleave.tests.access;
-import static org.awaitility.Awaitility.await;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.cleave.tests.harness.Answer;
 import io.cleave.tests.harness.Api;
@@ -83,10 +83,10 @@ class RoutesTest {
         assertThat(routes).hasSizeGreaterThan(150);
         for (Route route : routes) {
             if (route.request().equals("GET /actuator/health/startup")) {
-    await().until(() -> Client.anonymous(node).call(route.request()).status() == 200);
-    continue;
-}
-if (PROBES.contains(route.request())) {
+                await().until(() -> Client.anonymous(node).call(route.request()).status() == 200);
+                continue;
+            }
+            if (PROBES.contains(route.request())) {
                 assertStatus(200, Client.anonymous(node).call(route.request()));
                 continue;
             }

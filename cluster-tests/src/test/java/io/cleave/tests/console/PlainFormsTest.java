@@ -145,9 +145,9 @@ class PlainFormsTest {
     @Test
     void aRefreshInAnotherTabLeavesAFormItsMessage() throws IOException, InterruptedException {
         submit("/collections/create", "name=UPPER&shards=&replicas=&mapping=&_back=/collections?filter=own");
-send(request("/collections?filter=own").header("X-Live-Refresh", "true"));
+        send(request("/collections?filter=own").header("X-Live-Refresh", "true"));
 
-assertThat(send(request("/collections?filter=own")).body()).contains("Invalid index name", "value=\"UPPER\"");
+        assertThat(send(request("/collections?filter=own")).body()).contains("Invalid index name", "value=\"UPPER\"");
     }
 
     @Test

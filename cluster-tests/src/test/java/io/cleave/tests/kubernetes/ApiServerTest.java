@@ -1,23 +1,25 @@
 package io.cleave.tests.kubernetes;
+
+import static io.cleave.tests.wide.Requests.json;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.cleave.tests.harness.Commands;
+import io.cleave.tests.harness.Layouts;
+import io.cleave.tests.harness.Ports;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
-import org.junit.jupiter.api.Tag;
-import io.cleave.tests.harness.Ports;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-import java.io.IOException;
-import tools.jackson.databind.JsonNode;
 import org.junit.jupiter.api.AfterEach;
-import static org.awaitility.Awaitility.await;
-import java.util.ArrayList;
-import io.cleave.tests.harness.Layouts;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.nio.file.Files;
-import io.cleave.tests.harness.Commands;
-import java.nio.file.Path;
-import java.util.List;
-import static io.cleave.tests.wide.Requests.json;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
+import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
 
 /** A real API server judges the chart's objects, and their pods by the strictest of its security profiles. */
 @Tag("long")
@@ -37,13 +39,27 @@ class ApiServerTest {
     }
 
     private void start(String... command) throws IOException {
-        processes.add(new ProcessBuilder(command).directory(dir.toFile()).redirectErrorStream(true).redirectOutput(dir.resolve(command[0] + ".log").toFile()).start());
+        processes.add(new ProcessBuilder(command)
+                .directory(dir.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(dir.resolve(command[0] + ".log").toFile())
+                .start());
     }
 
     /** The headers and the body. */
     private String post(String path, JsonNode object) {
-        return Commands.run("curl", "-sSi", "--noproxy", "*", "--cacert", dir.resolve("apiserver.crt").toString(), "-H", "Authorization: Bearer " + TOKEN,
-                "--json", object.toString(), "https://127.0.0.1:%d%s".formatted(port, path));
+        return Commands.run(
+                "curl",
+                "-sSi",
+                "--noproxy",
+                "*",
+                "--cacert",
+                dir.resolve("apiserver.crt").toString(),
+                "-H",
+                "Authorization: Bearer " + TOKEN,
+                "--json",
+                object.toString(),
+                "https://127.0.0.1:%d%s".formatted(port, path));
     }
 
     @Test
@@ -51,20 +67,46 @@ class ApiServerTest {
         String etcd = "http://127.0.0.1:" + (port + 1);
         Commands.run("openssl", "genrsa", "-out", dir.resolve("accounts.key").toString());
         Files.writeString(dir.resolve("tokens"), TOKEN + ",test,1,system:masters\n");
-        start("etcd", "--listen-client-urls=" + etcd, "--advertise-client-urls=" + etcd, "--listen-peer-urls=http://127.0.0.1:" + (port + 2));
-        start("kube-apiserver", "--etcd-servers=" + etcd, "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",
-                "--secure-port=" + port, "--cert-dir=.", "--token-auth-file=tokens", "--service-account-issuer=test",
-                "--service-account-key-file=accounts.key", "--service-account-signing-key-file=accounts.key");
-        await().atMost(Layouts.PATIENCE).untilAsserted(() -> assertThat(post("/api/v1/namespaces",
-                json("{apiVersion: 'v1', kind: 'Namespace', metadata: {name: 'search', labels: {'pod-security.kubernetes.io/warn': 'restricted'}}}"))).contains(" 201"));
+        start(
+                "etcd",
+                "--listen-client-urls=" + etcd,
+                "--advertise-client-urls=" + etcd,
+                "--listen-peer-urls=http://127.0.0.1:" + (port + 2));
+        start(
+                "kube-apiserver",
+                "--etcd-servers=" + etcd,
+                "--bind-address=127.0.0.1",
+                "--advertise-address=127.0.0.1",
+                "--endpoint-reconciler-type=none",
+                "--secure-port=" + port,
+                "--cert-dir=.",
+                "--token-auth-file=tokens",
+                "--service-account-issuer=test",
+                "--service-account-key-file=accounts.key",
+                "--service-account-signing-key-file=accounts.key");
+        await().atMost(Layouts.PATIENCE)
+                .untilAsserted(() -> assertThat(
+                                post(
+                                        "/api/v1/namespaces",
+                                        json(
+                                                "{apiVersion: 'v1', kind: 'Namespace', metadata: {name: 'search', labels: {'pod-security.kubernetes.io/warn': 'restricted'}}}")))
+                        .contains(" 201"));
 
         for (String network : List.of("tlsSecretName=certificate", "trustedNetwork=true")) {
-            assertThat(Chart.render(network, "database.url=jdbc:postgresql://database/cleave").objects()).hasSize(10).allSatisfy(object -> {
-                String version = object.required("apiVersion").asString();
-                String path = "/%s/%s/namespaces/search/%ss?dryRun=All&fieldValidation=Strict"
-                        .formatted(version.contains("/") ? "apis" : "api", version, object.required("kind").asString().toLowerCase(Locale.ROOT));
-                assertThat(post(path, object)).containsPattern("^HTTP/\\S+ 201").doesNotContainIgnoringCase("warning:");
-            });
+            assertThat(Chart.render(network, "database.url=jdbc:postgresql://database/cleave")
+                            .objects())
+                    .hasSize(10)
+                    .allSatisfy(object -> {
+                        String version = object.required("apiVersion").asString();
+                        String path = "/%s/%s/namespaces/search/%ss?dryRun=All&fieldValidation=Strict"
+                                .formatted(
+                                        version.contains("/") ? "apis" : "api",
+                                        version,
+                                        object.required("kind").asString().toLowerCase(Locale.ROOT));
+                        assertThat(post(path, object))
+                                .containsPattern("^HTTP/\\S+ 201")
+                                .doesNotContainIgnoringCase("warning:");
+                    });
         }
     }
 }

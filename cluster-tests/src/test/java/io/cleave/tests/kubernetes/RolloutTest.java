@@ -1,26 +1,28 @@
 package io.cleave.tests.kubernetes;
-import java.util.UUID;
-import io.cleave.tests.harness.Cluster;
-import org.junit.jupiter.api.Tag;
-import io.cleave.tests.harness.Ports;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.cleave.control.testing.Postgres;
 import io.cleave.tests.harness.Api;
-import java.util.concurrent.CompletableFuture;
+import io.cleave.tests.harness.Cluster;
+import io.cleave.tests.harness.Layouts;
+import io.cleave.tests.harness.Ports;
 import java.io.IOException;
 import java.net.URI;
-import java.time.Duration;
-import static org.awaitility.Awaitility.await;
-import java.util.Map;
-import java.util.concurrent.locks.LockSupport;
-import java.util.ArrayList;
-import io.cleave.tests.harness.Layouts;
-import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
-import org.junit.jupiter.api.condition.EnabledIf;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
-import io.cleave.control.testing.Postgres;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIf;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The chart's commands, settings, probes and hooks, in the order that Helm and a stateful set run them, while a client works. */
 @Tag("long")
@@ -36,9 +38,15 @@ class RolloutTest {
     private volatile boolean done;
 
     private Chart withNodes(int count) {
-        return Chart.render("trustedNetwork=true", "nodes.heap=512m", "nodes.count=" + count,
-                "nodes.port=" + port, "nodes.transportPort=" + (port + 1), "controlPlanes.port=" + (port + 2),
-                "database.url=jdbc:postgresql://127.0.0.1:%d%s".formatted(database.getPort(), database.getPath()), "database.user=" + credential("user"));
+        return Chart.render(
+                "trustedNetwork=true",
+                "nodes.heap=512m",
+                "nodes.count=" + count,
+                "nodes.port=" + port,
+                "nodes.transportPort=" + (port + 1),
+                "controlPlanes.port=" + (port + 2),
+                "database.url=jdbc:postgresql://127.0.0.1:%d%s".formatted(database.getPort(), database.getPath()),
+                "database.user=" + credential("user"));
     }
 
     private String credential(String name) {
@@ -59,8 +67,14 @@ class RolloutTest {
         while (!done) {
             int id = written++;
             route(() -> {
-                endpoints.get(id % endpoints.size()).put("/orders/_doc/" + id, Map.of()).ok();
-                endpoints.get((id + 1) % endpoints.size()).get("/orders/_doc/" + id).ok();
+                endpoints
+                        .get(id % endpoints.size())
+                        .put("/orders/_doc/" + id, Map.of())
+                        .ok();
+                endpoints
+                        .get((id + 1) % endpoints.size())
+                        .get("/orders/_doc/" + id)
+                        .ok();
                 endpoints.get(id % endpoints.size()).get("/orders/_search").ok();
             });
             LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
@@ -72,7 +86,15 @@ class RolloutTest {
     void scalingUpRestartingAndScalingDownFailNoRequest(@TempDir Path dir) throws IOException {
         Chart two = withNodes(2);
         Chart three = withNodes(3);
-        try (Pods pods = new Pods(dir, Map.of("password", Cluster.PASSWORD, "cluster-secret", UUID.randomUUID().toString(), "database-password", credential("password")))) {
+        try (Pods pods = new Pods(
+                dir,
+                Map.of(
+                        "password",
+                        Cluster.PASSWORD,
+                        "cluster-secret",
+                        UUID.randomUUID().toString(),
+                        "database-password",
+                        credential("password")))) {
             pods.start(two, "demo-control-plane-0", "demo-control-plane-1", "demo-node-0", "demo-node-1");
             Api first = Pods.api(two, "demo-node-0");
             first.create("orders", 3, 1, Map.of());
@@ -81,10 +103,12 @@ class RolloutTest {
 
             pods.start(three, "demo-node-2");
             route(() -> endpoints.add(Pods.api(three, "demo-node-2")));
-            await().atMost(Layouts.PATIENCE).until(() -> first.get("/_cat/shards?h=state,node").text().matches("(?s).*STARTED +demo-node-2.*"));
+            await().atMost(Layouts.PATIENCE)
+                    .until(() -> first.get("/_cat/shards?h=state,node").text().matches("(?s).*STARTED +demo-node-2.*"));
             assertThat(first.get("/_cat/nodes?h=zone").text()).contains("zone-of-demo-node-2");
 
-            for (String pod : List.of("demo-control-plane-1", "demo-control-plane-0", "demo-node-2", "demo-node-1", "demo-node-0")) {
+            for (String pod : List.of(
+                    "demo-control-plane-1", "demo-control-plane-0", "demo-node-2", "demo-node-1", "demo-node-0")) {
                 route(() -> endpoints.remove(Pods.api(three, pod)));
                 pods.stop(pod);
                 pods.start(three, pod);

@@ -1,23 +1,29 @@
 package io.cleave.node.coordination.byquery;
-import org.jspecify.annotations.Nullable;
-import io.cleave.node.coordination.search.Matches;
-import io.cleave.node.coordination.names.Selection;
-import java.util.List;
+
 import io.cleave.engine.search.aggregation.tree.Batches;
-import io.cleave.model.error.ErrorCode;
-import java.util.stream.Collectors;
-import java.util.Set;
-import io.cleave.node.cluster.topology.Topologies;
-import java.util.function.Predicate;
 import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import io.cleave.node.cluster.topology.Topologies;
+import io.cleave.node.coordination.names.Selection;
 import io.cleave.node.coordination.search.MatchCursor;
+import io.cleave.node.coordination.search.Matches;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The matches of a query in this cluster.
  *
  * @param query null for every document
  */
-public record LocalSource(Topologies topologies, Matches matches, Selection selection, @Nullable Object query, boolean withSources) implements Source {
+public record LocalSource(
+        Topologies topologies,
+        Matches matches,
+        Selection selection,
+        @Nullable Object query,
+        boolean withSources) implements Source {
     @Override
     public Batches open(int batchSize) {
         MatchCursor cursor = matches.open(selection, query, batchSize, withSources);
@@ -27,7 +33,7 @@ public record LocalSource(Topologies topologies, Matches matches, Selection sele
                 return cursor.total();
             }
 
-            /** It fails if a collection that the request named has been deleted, even if no match is left. */
+            // It fails if a collection that the request named has been deleted, even if no match is left.
             @Override
             public List<Matches.Match> next() {
                 try {
@@ -35,7 +41,8 @@ public record LocalSource(Topologies topologies, Matches matches, Selection sele
                     var _ = remainingIds();
                     return batch;
                 } catch (CleaveException failure) {
-                    if (failure.code() == ErrorCode.INDEX_NOT_FOUND && remainingIds().isEmpty()) {
+                    if (failure.code() == ErrorCode.INDEX_NOT_FOUND
+                            && remainingIds().isEmpty()) {
                         return List.of();
                     }
                     throw failure;
@@ -61,6 +68,8 @@ public record LocalSource(Topologies topologies, Matches matches, Selection sele
     }
 
     private Set<String> remainingIds() {
-        return selection.remaining(topologies.current()).stream().map(target -> target.collection().id()).collect(Collectors.toSet());
+        return selection.remaining(topologies.current()).stream()
+                .map(target -> target.collection().id())
+                .collect(Collectors.toSet());
     }
 }

@@ -1,18 +1,13 @@
 package io.cleave.node.coordination.byquery;
-import java.util.function.Predicate;
 
 import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.memory.Heap;
 import io.cleave.engine.support.memory.MemoryAccount;
-import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
-import io.cleave.node.cluster.topology.Topologies;
 import io.cleave.node.coordination.documents.Item;
 import io.cleave.node.coordination.documents.ItemResult;
 import io.cleave.node.coordination.documents.ItemResult.Result;
-import io.cleave.node.coordination.names.Selection;
-import io.cleave.node.coordination.search.MatchCursor;
 import io.cleave.node.coordination.search.Matches;
 import io.cleave.node.coordination.tasks.Task;
 import java.time.Duration;
@@ -28,13 +23,13 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Collectors;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Makes an item of each match of a query, and writes it. The first batch with a failure is the last. */
 public final class Rewrite implements Task.Job {
     private final Plan plan;
-    
+
     private final BatchWriter writer;
     private final Consumer<Set<String>> afterwards;
 
@@ -63,10 +58,9 @@ public final class Rewrite implements Task.Job {
             double perSecond) {}
 
     /** The last step takes the names of the collections that were written to. */
-    public Rewrite(
-            Plan plan, BatchWriter writer, Consumer<Set<String>> afterwards) {
+    public Rewrite(Plan plan, BatchWriter writer, Consumer<Set<String>> afterwards) {
         this.plan = plan;
-        
+
         this.writer = writer;
         this.afterwards = afterwards;
     }
@@ -108,19 +102,17 @@ public final class Rewrite implements Task.Job {
                 - results.values().stream().mapToLong(Long::longValue).sum();
     }
 
-private List<Matches.Match> next(Source.Batches cursor) {
-List<Matches.Match> batch = cursor.next();
-searchRetries.set(cursor.retries());
-return batch;
-}
+    private List<Matches.Match> next(Source.Batches cursor) {
+        List<Matches.Match> batch = cursor.next();
+        searchRetries.set(cursor.retries());
+        return batch;
+    }
 
-private void write(List<Matches.Match> read, Source.Batches cursor) {
+    private void write(List<Matches.Match> read, Source.Batches cursor) {
         batches.incrementAndGet();
-        
-        List<Matches.Match> batch = read.stream()
-                .filter(cursor.stillThere())
-                .limit(wanted())
-                .toList();
+
+        List<Matches.Match> batch =
+                read.stream().filter(cursor.stillThere()).limit(wanted()).toList();
         for (Iterator<Matches.Match> left = batch.iterator(); left.hasNext() && failures.isEmpty(); ) {
             MemoryAccount.temporarily(() -> {
                 writeSome(left, cursor);

@@ -1,4 +1,5 @@
 package io.cleave.node.coordination.byquery;
+
 import io.cleave.node.coordination.search.Matches;
 import java.util.List;
 import java.util.function.Predicate;

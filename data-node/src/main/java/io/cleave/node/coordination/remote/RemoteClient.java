@@ -43,10 +43,10 @@ public final class RemoteClient implements AutoCloseable {
         this.remote = remote;
         this.credentials = credentials;
         client = direct(tls, CONNECT_TIMEOUT);
-}
+    }
 
-public static HttpClient direct(SSLContext tls, Duration connectTimeout) {
-return HttpClient.newBuilder()
+    public static HttpClient direct(SSLContext tls, Duration connectTimeout) {
+        return HttpClient.newBuilder()
                 .version(HttpClient.Version.HTTP_1_1)
                 .proxy(HttpClient.Builder.NO_PROXY)
                 .sslContext(tls)

@@ -2,8 +2,6 @@ package io.cleave.node.coordination.search;
 
 import static java.util.Objects.requireNonNull;
 
-import io.cleave.engine.schema.format.Stamp;
-import io.cleave.engine.schema.format.StoredDocument;
 import io.cleave.engine.search.hit.Hit;
 import io.cleave.engine.search.run.SearchResult;
 import io.cleave.engine.support.json.Json;
@@ -18,7 +16,6 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.ToLongFunction;
 import org.apache.lucene.util.BytesRef;
 import tools.jackson.core.JsonParser;
 
@@ -64,9 +61,9 @@ public final class MatchCursor implements AutoCloseable {
             Hit hit = unread.removeFirst();
             BytesRef json = requireNonNull(hit.json());
             try (JsonParser parser = Json.parser(json)) {
-parser.nextToken();
-batch.add(Match.read(requireNonNull(byRank.get(hit.rank())).id(), parser, json));
-}
+                parser.nextToken();
+                batch.add(Match.read(requireNonNull(byRank.get(hit.rank())).id(), parser, json));
+            }
             bytes += json.length;
         }
         return batch;

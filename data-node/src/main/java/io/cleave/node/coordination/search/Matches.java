@@ -1,19 +1,18 @@
 package io.cleave.node.coordination.search;
-import java.util.HashMap;
-import tools.jackson.core.JsonParser;
-import org.apache.lucene.util.BytesRef;
-import java.util.function.ToLongFunction;
 
 import static java.util.Objects.requireNonNullElse;
 
 import io.cleave.engine.schema.format.Stamp;
 import io.cleave.engine.schema.format.StoredDocument;
 import io.cleave.engine.search.run.SearchRequest;
-import io.cleave.model.topology.DocumentCollection;
 import io.cleave.node.coordination.names.Selection;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.function.ToLongFunction;
+import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
+import tools.jackson.core.JsonParser;
 
 /** Everything that a query matches, for the requests that count or change documents by query. */
 @Component
@@ -21,27 +20,35 @@ public final class Matches {
 
     /** A document as the search saw it. */
     public record Match(String collectionId, String index, StoredDocument document, Stamp stamp) {
-/** Reads the hit at which the parser of this JSON stands. A number that the hit lacks is 0. */
-public static Match read(String collectionId, JsonParser parser, BytesRef json) {
-    Map<String, String> scalars = new HashMap<>();
-    BytesRef source = new BytesRef();
-    for (String name; (name = parser.nextName()) != null; ) {
-        if (parser.nextToken().isScalarValue()) {
-            scalars.put(name, parser.getString());
-            continue;
-        }
-        int start = (int) parser.currentTokenLocation().getByteOffset();
-        parser.skipChildren();
-        if (name.equals("_source")) {
-            source = new BytesRef(json.bytes, json.offset + start, (int) parser.currentLocation().getByteOffset() - start);
+        /** Reads the hit at which the parser of this JSON stands. A number that the hit lacks is 0. */
+        public static Match read(String collectionId, JsonParser parser, BytesRef json) {
+            Map<String, String> scalars = new HashMap<>();
+            BytesRef source = new BytesRef();
+            for (String name; (name = parser.nextName()) != null; ) {
+                if (parser.nextToken().isScalarValue()) {
+                    scalars.put(name, parser.getString());
+                    continue;
+                }
+                int start = (int) parser.currentTokenLocation().getByteOffset();
+                parser.skipChildren();
+                if (name.equals("_source")) {
+                    source = new BytesRef(
+                            json.bytes,
+                            json.offset + start,
+                            (int) parser.currentLocation().getByteOffset() - start);
+                }
+            }
+            ToLongFunction<String> number = name -> Long.parseLong(scalars.getOrDefault(name, "0"));
+            return new Match(
+                    collectionId,
+                    scalars.getOrDefault("_index", ""),
+                    new StoredDocument(scalars.getOrDefault("_id", ""), scalars.get("_routing"), source),
+                    new Stamp(
+                            number.applyAsLong("_version"),
+                            number.applyAsLong("_seq_no"),
+                            number.applyAsLong("_primary_term")));
         }
     }
-    ToLongFunction<String> number = name -> Long.parseLong(scalars.getOrDefault(name, "0"));
-    return new Match(collectionId, scalars.getOrDefault("_index", ""),
-            new StoredDocument(scalars.getOrDefault("_id", ""), scalars.get("_routing"), source),
-            new Stamp(number.applyAsLong("_version"), number.applyAsLong("_seq_no"), number.applyAsLong("_primary_term")));
-}
-}
 
     private final Searches searches;
 

@@ -1,10 +1,4 @@
 package io.cleave.node.rest.documents;
-import io.cleave.node.coordination.byquery.RemoteSource;
-import io.cleave.node.coordination.byquery.RemoteHost;
-import io.cleave.node.coordination.byquery.LocalSource;
-import io.cleave.node.cluster.config.Tls;
-import org.springframework.beans.factory.annotation.Value;
-import io.cleave.node.coordination.byquery.Source;
 
 import io.cleave.engine.schema.format.StoredDocument;
 import io.cleave.engine.schema.source.SourceFilter;
@@ -17,12 +11,17 @@ import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Topology;
+import io.cleave.node.cluster.config.Tls;
 import io.cleave.node.cluster.topology.Rerouting;
 import io.cleave.node.cluster.topology.Topologies;
 import io.cleave.node.coordination.byquery.BatchWriter;
 import io.cleave.node.coordination.byquery.Destination;
+import io.cleave.node.coordination.byquery.LocalSource;
+import io.cleave.node.coordination.byquery.RemoteHost;
+import io.cleave.node.coordination.byquery.RemoteSource;
 import io.cleave.node.coordination.byquery.Rewrite;
 import io.cleave.node.coordination.byquery.ScriptedRewrite;
+import io.cleave.node.coordination.byquery.Source;
 import io.cleave.node.coordination.catalog.ActiveCopies;
 import io.cleave.node.coordination.documents.Bindings;
 import io.cleave.node.coordination.documents.Item;
@@ -58,6 +57,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.annotation.Value;
 import org.springframework.stereotype.Component;
 
 /** {@code _delete_by_query}, {@code _update_by_query} and {@code _reindex}. */
@@ -74,8 +74,8 @@ final class ByQueryEndpoints implements Endpoints {
     private final Documents documents;
     private final Tasks tasks;
     private final Mappings mappings;
-private final Tls tls;
-private final List<String> allowedHosts;
+    private final Tls tls;
+    private final List<String> allowedHosts;
 
     private enum Conflicts {
         ABORT,
@@ -86,7 +86,9 @@ private final List<String> allowedHosts;
     private record Job(
             String action,
             String description,
-            Source source, boolean readsSources, Bindings destinations,
+            Source source,
+            boolean readsSources,
+            Bindings destinations,
             long batchSize,
             Function<Matches.Match, Item> rewrite) {}
 
@@ -97,9 +99,11 @@ private final List<String> allowedHosts;
             ItemWriter writer,
             Documents documents,
             Tasks tasks,
-            Mappings mappings, Tls tls, @Value("${" + RemoteHost.ALLOWED + ":}") List<String> allowedHosts) {
-this.tls = tls;
-this.allowedHosts = allowedHosts;
+            Mappings mappings,
+            Tls tls,
+            @Value("${" + RemoteHost.ALLOWED + ":}") List<String> allowedHosts) {
+        this.tls = tls;
+        this.allowedHosts = allowedHosts;
         this.mappings = mappings;
         this.topologies = topologies;
         this.resolver = resolver;
@@ -152,7 +156,14 @@ this.allowedHosts = allowedHosts;
                 new Job(
                         name + "/byquery",
                         "%s-by-query [%s]".formatted(name, expression),
-                        new LocalSource(topologies, matches, Selection.of(targets, expression, options), query, verb != Verb.DELETE), verb != Verb.DELETE, bindings,
+                        new LocalSource(
+                                topologies,
+                                matches,
+                                Selection.of(targets, expression, options),
+                                query,
+                                verb != Verb.DELETE),
+                        verb != Verb.DELETE,
+                        bindings,
                         batchSize,
                         rewrite));
     }
@@ -165,13 +176,14 @@ this.allowedHosts = allowedHosts;
         long batchSize = source.whole("size", DEFAULT_BATCH);
         SourceFilter fields = SourceFilter.parse(Objects.requireNonNullElse(source.take("_source"), true));
         RemoteHost remote = source.has("remote") ? RemoteHost.read(source.object("remote"), allowedHosts) : null;
-source.done();
+        source.done();
         if (expression.isEmpty() || !fields.enabled()) {
             throw Errors.invalid("[source.index] must be specified, and [source._source] may not be false");
         }
         Destination destination = Destination.read(body.object("dest"));
         Topology topology = topologies.current();
-        List<Target> targets = remote != null ? List.of() : resolver.resolve(topology, expression, IndexOptions.DEFAULT);
+        List<Target> targets =
+                remote != null ? List.of() : resolver.resolve(topology, expression, IndexOptions.DEFAULT);
         requireSource("_reindex", targets);
         String name = DatedNames.resolve(destination.index());
         Alias alias = resolver.writeAlias(topology, name);
@@ -185,14 +197,24 @@ source.done();
             bindings.bind(name, written);
         }
         boolean requireAlias = request.flag("require_alias", false);
-        String description = "reindex from [%s] to [%s]".formatted(remote == null ? expression : remote + "/" + expression, destination.index());
+        String description = "reindex from [%s] to [%s]"
+                .formatted(remote == null ? expression : remote + "/" + expression, destination.index());
         return work(
                 request,
                 body,
                 new Job(
                         "reindex",
                         description,
-                        remote != null ? new RemoteSource(remote, tls.clientContext(), expression, query) : new LocalSource(topologies, matches, Selection.of(targets, expression, IndexOptions.DEFAULT), query, true), true, bindings,
+                        remote != null
+                                ? new RemoteSource(remote, tls.clientContext(), expression, query)
+                                : new LocalSource(
+                                        topologies,
+                                        matches,
+                                        Selection.of(targets, expression, IndexOptions.DEFAULT),
+                                        query,
+                                        true),
+                        true,
+                        bindings,
                         batchSize,
                         match -> destination.item(match, fields, requireAlias)));
     }

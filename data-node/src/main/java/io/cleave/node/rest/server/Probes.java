@@ -1,8 +1,8 @@
 package io.cleave.node.rest.server;
-import io.cleave.node.cluster.topology.Topologies;
-import io.cleave.model.topology.Topology;
 
+import io.cleave.model.topology.Topology;
 import io.cleave.node.cluster.topology.ControlLink;
+import io.cleave.node.cluster.topology.Topologies;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Response;
@@ -21,16 +21,16 @@ final class Probes implements Endpoints {
 
     private static final String STARTUP = "/actuator/health/startup";
 
-/** The only requests that need no credentials. */
+    /** The only requests that need no credentials. */
     static final Set<String> OPEN_PATHS = Set.of(LIVENESS, READINESS, STARTUP);
 
     private final Topologies topologies;
-private final ControlLink link;
+    private final ControlLink link;
     private final PrometheusMeterRegistry meters;
 
     Probes(Topologies topologies, ControlLink link, PrometheusMeterRegistry meters) {
         this.topologies = topologies;
-this.link = link;
+        this.link = link;
         this.meters = meters;
     }
 
@@ -38,18 +38,22 @@ this.link = link;
     public void addTo(Routes routes) {
         routes.add(Need.NONE, _ -> () -> status(true), "GET " + LIVENESS)
                 .add(Need.NONE, _ -> () -> status(link.hasJoined()), "GET " + READINESS)
-                .add(Need.NONE, _ -> () -> status(link.hasJoined() && hasCaughtUp()), "GET " + STARTUP).add(Need.MONITOR, _ -> this::scrape, "GET /actuator/prometheus");
+                .add(Need.NONE, _ -> () -> status(link.hasJoined() && hasCaughtUp()), "GET " + STARTUP)
+                .add(Need.MONITOR, _ -> this::scrape, "GET /actuator/prometheus");
     }
 
     /** Whether another node could stop now. A copy whose primary is away cannot catch up, and is not waited for. */
-private boolean hasCaughtUp() {
-    Topology topology = topologies.current();
-    String self = topologies.localNode();
-    return topology.published().stream().flatMap(collection -> collection.owners().stream())
-        .noneMatch(shard -> shard.copies().contains(self) && !shard.inSync().contains(self) && topology.isLive(shard.primary()));
-}
+    private boolean hasCaughtUp() {
+        Topology topology = topologies.current();
+        String self = topologies.localNode();
+        return topology.published().stream()
+                .flatMap(collection -> collection.owners().stream())
+                .noneMatch(shard -> shard.copies().contains(self)
+                        && !shard.inSync().contains(self)
+                        && topology.isLive(shard.primary()));
+    }
 
-private static Response status(boolean up) {
+    private static Response status(boolean up) {
         return Response.of(up ? 200 : 503, Map.of("status", up ? "UP" : "OUT_OF_SERVICE"));
     }
 

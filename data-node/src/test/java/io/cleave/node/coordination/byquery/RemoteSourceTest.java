@@ -1,28 +1,31 @@
 package io.cleave.node.coordination.byquery;
-import java.io.IOException;
-import java.util.Objects;
-import java.util.List;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.util.Queue;
-import java.util.Map;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.BeforeEach;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.sun.net.httpserver.HttpServer;
 import io.cleave.engine.support.json.Options;
+import io.cleave.node.cluster.config.Tls;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import org.junit.jupiter.params.ParameterizedTest;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
-import java.net.InetSocketAddress;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import io.cleave.node.cluster.config.Tls;
-import java.net.InetAddress;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import com.sun.net.httpserver.HttpServer;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Against a server of the test's own, which gives the answers that a cluster in trouble would. */
 class RemoteSourceTest {
-    private static final String FIRST_PAGE = "{'_scroll_id': 's', 'hits': {'total': {'value': 2}, 'hits': [{'_index': 'a', '_id': '1', '_version': 7, '_source': {'n': 1.10}}]}}";
+    private static final String FIRST_PAGE =
+            "{'_scroll_id': 's', 'hits': {'total': {'value': 2}, 'hits': [{'_index': 'a', '_id': '1', '_version': 7, '_source': {'n': 1.10}}]}}";
 
     private final Queue<String> answers = new ConcurrentLinkedQueue<>();
     private final List<String> requests = new CopyOnWriteArrayList<>();
@@ -31,7 +34,8 @@ class RemoteSourceTest {
     @BeforeEach
     void start() throws IOException {
         server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0, "/", exchange -> {
-            requests.add(exchange.getRequestMethod() + " " + exchange.getRequestURI().getPath());
+            requests.add(
+                    exchange.getRequestMethod() + " " + exchange.getRequestURI().getPath());
             String answer = Objects.requireNonNullElse(answers.poll(), "{}");
             byte[] body = answer.replace('\'', '"').getBytes(UTF_8);
             exchange.getResponseHeaders().add("Location", "/elsewhere");
@@ -48,18 +52,27 @@ class RemoteSourceTest {
     }
 
     private RemoteHost host(String address, String... allowed) {
-        return RemoteHost.read(Options.body("remote", Map.of("host", address.replace("PORT", "" + server.getAddress().getPort()))), List.of(allowed));
+        return RemoteHost.read(
+                Options.body(
+                        "remote",
+                        Map.of(
+                                "host",
+                                address.replace("PORT", "" + server.getAddress().getPort()))),
+                List.of(allowed));
     }
 
     private Source.Batches open() {
-        return new RemoteSource(host("http://127.0.0.1:PORT", "127.0.0.1:*"), Tls.NONE.clientContext(), "a", null).open(1);
+        return new RemoteSource(host("http://127.0.0.1:PORT", "127.0.0.1:*"), Tls.NONE.clientContext(), "a", null)
+                .open(1);
     }
 
     @Test
     void aHostMustBeListed() {
         assertThatThrownBy(() -> host("http://127.0.0.1:PORT")).hasMessageContaining("not whitelisted");
         assertThatThrownBy(() -> host("http://127.0.0.1:PORT", "localhost:*")).hasMessageContaining("not whitelisted");
-        assertThatThrownBy(() -> host("http://localhost:secret@127.0.0.1:PORT", "localhost:*")).hasMessageContaining("without credentials").hasMessageNotContaining("secret");
+        assertThatThrownBy(() -> host("http://localhost:secret@127.0.0.1:PORT", "localhost:*"))
+                .hasMessageContaining("without credentials")
+                .hasMessageNotContaining("secret");
     }
 
     @ParameterizedTest
