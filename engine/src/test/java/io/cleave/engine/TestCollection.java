@@ -18,6 +18,7 @@ import io.cleave.engine.search.run.Part;
 import io.cleave.engine.search.run.PartSearch;
 import io.cleave.engine.search.run.PartTask;
 import io.cleave.engine.search.run.Reduction;
+import io.cleave.engine.search.run.SearchFlow;
 import io.cleave.engine.search.run.SearchRequest;
 import io.cleave.engine.search.run.SearchResult;
 import io.cleave.engine.search.segment.Statistics;
@@ -153,10 +154,7 @@ public final class TestCollection {
     }
 
     public JsonNode search(String body) {
-        PartTask task = PartTask.first(SearchRequest.of(object(body)), this::sourceOf);
-        Statistics statistics = Statistics.empty();
-        parts().forEach(part -> statistics.add(on(part, task, PartSearch::statistics)));
-        SearchResult result = run(task.scoringWith(statistics));
+        SearchResult result = flow().run(SearchRequest.of(object(body)));
         return JsonMapper.shared()
                 .readTree(Json.write(json -> {
                             result.write(
@@ -189,6 +187,15 @@ public final class TestCollection {
                 .map(StoredDocument::source)
                 .findAny()
                 .orElse(null);
+    }
+
+    /** For searches whose answers are not JSON. */
+    public SearchFlow flow() {
+        return new SearchFlow(this::sourceOf, task -> {
+            Statistics statistics = Statistics.empty();
+            parts().forEach(part -> statistics.add(on(part, task, PartSearch::statistics)));
+            return run(task.scoringWith(statistics));
+        });
     }
 
     private List<Part> parts() {

@@ -25,7 +25,7 @@ class RoutesTest {
 
     /** Routes that may be sent by POST, and change no document or definition. */
     private static final String READING =
-            "POST .*/_(search|msearch|count|mget|field_caps|analyze|pit|explain|validate|termvectors|mtermvectors|terms_enum|remote)(/.*)?|DELETE /_(pit|search/scroll).*";
+            "POST .*/_(search|msearch|count|mget|field_caps|analyze|pit|explain|validate|termvectors|mtermvectors|terms_enum|rank_eval|async_search|search_shards|remote)(/.*)?|DELETE /_(pit|search/scroll|async_search).*";
 
     private static final String HELD = "routes-held";
 
@@ -140,7 +140,8 @@ class RoutesTest {
             case "_mget", "_mtermvectors" -> "{'ids':['x']}";
             case "_remap" -> "{'mappings':{}}";
             case "_analyze" -> "{'text':'x'}";
-            case "_update" -> "{'doc':{}}";
+            case "_update", "_termvectors" -> "{'doc':{}}";
+            case "_rank_eval" -> "{'metric':{'recall':{}},'requests':[{'id':'x','request':{}}]}";
             case "_terms_enum" -> "{'field':'x'}";
             case "_delete_by_query", "_explain" -> "{'query':{'match_all':{}}}";
             case "_settings" -> writes ? "{'number_of_replicas':0}" : "";

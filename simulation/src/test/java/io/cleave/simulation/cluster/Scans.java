@@ -70,7 +70,7 @@ public final class Scans {
             Bits live = leaf.reader().getLiveDocs();
             for (int doc = roots.nextDoc(); doc != DocIdSetIterator.NO_MORE_DOCS; doc = roots.nextDoc()) {
                 if (live == null || live.get(doc)) {
-                    StoredDocument document = StoredDocument.read(stored, doc);
+                    StoredDocument document = StoredDocument.read(leaf.reader(), stored, doc);
                     requireIndexed(leaf.reader(), doc, document);
                     rows.add(new Row(document.id(), SimulatedPipelines.unmarked(document.source())));
                 }

@@ -66,6 +66,7 @@ public final class IndexSettings {
     private static final List<Setting> SEARCH = List.of(
             Setting.any("index.analysis.*"),
             Setting.any("index.similarity.*").fixed(),
+            Setting.flag("index.mapping.exclude_source_vectors"),
             Setting.any("index.query.default_field"),
             Setting.number("index.max_rescore_window", 1, Integer.MAX_VALUE),
             Setting.number("index.max_slices_per_scroll", 1, Integer.MAX_VALUE),

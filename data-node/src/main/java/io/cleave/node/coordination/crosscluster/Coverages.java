@@ -9,6 +9,7 @@ import io.cleave.engine.support.concurrent.Futures;
 import io.cleave.engine.support.wire.Codec;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.node.cluster.topology.Topologies;
 import io.cleave.node.coordination.access.Caller;
 import io.cleave.node.coordination.names.IndexOptions;
 import io.cleave.node.coordination.names.IndexResolver;
@@ -38,6 +39,7 @@ public final class Coverages {
                 in -> new Opened(in.readString(), in.readIntNumber()));
     }
 
+    private final Topologies topologies;
     private final IndexResolver resolver;
     private final Searches searches;
     private final ClusterRequests clusterRequests;
@@ -46,7 +48,8 @@ public final class Coverages {
     private final ClusterRequests.Kind<Boolean, Opened> hold;
     private final ClusterRequests.Kind<Boolean, Long> release;
 
-    Coverages(IndexResolver resolver, Searches searches, ClusterRequests clusterRequests) {
+    Coverages(Topologies topologies, IndexResolver resolver, Searches searches, ClusterRequests clusterRequests) {
+        this.topologies = topologies;
         this.resolver = resolver;
         this.searches = searches;
         this.clusterRequests = clusterRequests;
@@ -78,6 +81,15 @@ public final class Coverages {
         return expression != null && ClusterScope.crossesClusters(expression)
                 ? new Newest(clusterRequests.reach(expression, options, preference))
                 : searches.live(topology -> resolver.resolve(topology, expression, options), preference, 0);
+    }
+
+    /** The collections that an expression reaches here. One for other clusters stays as it is. */
+    public List<String> names(String expression, IndexOptions options) {
+        return ClusterScope.crossesClusters(expression)
+                ? List.of(expression)
+                : resolver.resolve(topologies.current(), expression, options).stream()
+                        .map(target -> target.collection().name())
+                        .toList();
     }
 
     public Coverage.Held held(String id) {

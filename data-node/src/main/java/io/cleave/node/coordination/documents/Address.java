@@ -14,15 +14,14 @@ import org.jspecify.annotations.Nullable;
  * @param aliasRouting the routing that the name imposes, if it is an alias that has one
  * @param confinement the filters of which a document must match one for the caller to see it; none if all are visible
  */
-record Address(
+public record Address(
         DocumentCollection collection,
         @Nullable String aliasRouting,
         boolean requiresRouting,
         boolean isStream,
         List<Map<String, Object>> confinement) {
     /** The routing of a document, given the one that its request names. */
-    @Nullable
-    String routing(@Nullable String id, @Nullable String given) {
+    public @Nullable String routing(@Nullable String id, @Nullable String given) {
         if (given == null || given.isEmpty()) {
             if (aliasRouting == null && requiresRouting) {
                 throw new CleaveException(

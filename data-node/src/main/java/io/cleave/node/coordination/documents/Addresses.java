@@ -38,7 +38,7 @@ public final class Addresses {
         this.mappings = mappings;
     }
 
-    Address forReading(String asked) {
+    public Address forReading(String asked) {
         String name = DatedNames.resolve(asked);
         Caller caller = Caller.current();
         caller.require(Privilege.READ, name);

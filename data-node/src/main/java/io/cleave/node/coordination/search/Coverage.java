@@ -2,6 +2,7 @@ package io.cleave.node.coordination.search;
 
 import io.cleave.engine.search.query.DocumentSource;
 import io.cleave.engine.search.run.PartTask;
+import io.cleave.engine.search.run.SearchFlow;
 import io.cleave.engine.search.run.SearchRequest;
 import io.cleave.engine.search.run.SearchResult;
 import io.cleave.engine.search.segment.Statistics;
@@ -16,13 +17,20 @@ public interface Coverage {
     DocumentSource documents();
 
     default SearchResult search(SearchRequest request, SearchOptions options, long holdMillis) {
-        SearchRun run = SearchRun.start(request.timeout(), options, holdMillis);
-        return search(task(request, options, run), run);
+        return flow(options, SearchRun.start(request.timeout(), options, holdMillis))
+                .run(request);
     }
 
     /** The first task of a search, with the statistics of everything covered if it scores with those. */
     default PartTask task(SearchRequest request, SearchOptions options, SearchRun run) {
-        PartTask task = PartTask.first(request, documents());
+        return scored(flow(options, run).task(request), options, run);
+    }
+
+    private SearchFlow flow(SearchOptions options, SearchRun run) {
+        return new SearchFlow(documents(), task -> search(scored(task, options, run), run));
+    }
+
+    private PartTask scored(PartTask task, SearchOptions options, SearchRun run) {
         return options.sharedStatistics() ? task.scoringWith(statistics(task, run)) : task;
     }
 

@@ -70,6 +70,9 @@ final class Gather {
         if (caller.isConfined() && request.explains()) {
             caller.requireUnfiltered("[explain]");
         }
+        if (caller.isConfined() && request.extras().profile()) {
+            caller.requireUnfiltered("[profile]");
+        }
         if (caller.isConfined() && Aggregations.listsUnmatchedTerms(request.aggregations())) {
             caller.requireUnfiltered("a [min_doc_count] of 0");
         }
@@ -83,7 +86,7 @@ final class Gather {
                 run,
                 (node, its) -> Phase.Ask.of(run, holdMillis, its, task.with(task.hits(), !node.equals(localNode))),
                 (node, found) -> {
-                    reduction.add(found);
+                    reduction.add(found.from(node));
                     found.held().forEach(part -> held.add(new PlacedPart(node, part)));
                 });
         List<ShardFailure> failures = layout == null ? List.of() : layout.leftOut();

@@ -89,7 +89,7 @@ final class Layout {
         }
     }
 
-    private static List<Shard> shardsOf(Target target, Preference preference) {
+    static List<Shard> shardsOf(Target target, Preference preference) {
         DocumentCollection collection = target.collection();
         if (target.routing().isEmpty() && preference.routing().isEmpty()) {
             return collection.owners();

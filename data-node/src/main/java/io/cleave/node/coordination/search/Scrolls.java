@@ -81,6 +81,10 @@ public final class Scrolls {
         if (request.collapse() != null) {
             throw Options.illegal("cannot use `collapse` in a scroll context");
         }
+        if (request.extras().forbidsPaging() || !request.extras().suggestions().isEmpty()) {
+            throw Errors.invalid(
+                    "a scroll cannot have [rescore], [terminate_after], [suggest], or a retriever that fuses others");
+        }
         if (request.from() > 0
                 || request.size() == 0
                 || request.searchAfter() != null

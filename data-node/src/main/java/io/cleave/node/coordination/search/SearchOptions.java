@@ -22,4 +22,8 @@ public record SearchOptions(
     public static SearchOptions complete() {
         return new SearchOptions(Preference.ANY, false, false, DEFAULT_BATCH_SIZE, Cancellation.ofRequest());
     }
+
+    public SearchOptions endingWith(Cancellation other) {
+        return new SearchOptions(preference, sharedStatistics, allowsPartial, batchSize, other);
+    }
 }

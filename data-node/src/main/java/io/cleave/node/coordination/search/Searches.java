@@ -14,6 +14,7 @@ import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.engine.support.wire.Codec;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.model.topology.Shard;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.cluster.topology.Rerouting;
 import io.cleave.node.cluster.topology.Topologies;
@@ -83,6 +84,11 @@ public final class Searches {
 
     public DocumentSource documents() {
         return documents;
+    }
+
+    /** The shards that a search of a target asks. */
+    public static List<Shard> shardsOf(Target target) {
+        return Layout.shardsOf(target, Preference.ANY);
     }
 
     /** The readers that {@link Coverage.Held#id} named. */

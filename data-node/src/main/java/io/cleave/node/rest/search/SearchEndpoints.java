@@ -2,6 +2,7 @@ package io.cleave.node.rest.search;
 
 import io.cleave.engine.search.run.SearchRequest;
 import io.cleave.engine.search.run.SearchResult;
+import io.cleave.engine.support.concurrent.Cancellation;
 import io.cleave.engine.support.concurrent.Futures;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.json.Json;
@@ -28,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Gatherers;
@@ -132,11 +134,32 @@ final class SearchEndpoints implements Endpoints {
                 200,
                 keepAlive == null
                         ? answer(reach, search, style, _ -> {})
-                        : scrolls.start(coverage(reach), search, reach.how, keepAlive, style));
+                        : scrolls.start(coverage(reach), boosting(search, reach), reach.how, keepAlive, style));
     }
 
-    private BytesRef answer(Reach reach, SearchRequest search, SearchResult.Style style, Consumer<JsonGenerator> more) {
+    /** Reads a search that may go on after its request, and so has a cancellation of its own. */
+    Function<Cancellation, BytesRef> detached(Request request) {
+        SearchResult.Style style = SearchParameters.style(request);
+        Reach reach = Reach.of(request);
+        SearchParameters.acceptHints(request);
+        SearchRequest search =
+                SearchParameters.combine(request.body(), SearchParameters.read(request), false, style.totalAsNumber());
+        return cancellation -> answer(
+                new Reach(reach.index, reach.options, reach.how.endingWith(cancellation)), search, style, _ -> {});
+    }
+
+    private SearchRequest boosting(SearchRequest search, Reach reach) {
+        return search.extras().boosts().isEmpty()
+                ? search
+                : search.boosting(name -> coverages.names(name, reach.options));
+    }
+
+    private BytesRef answer(Reach reach, SearchRequest given, SearchResult.Style style, Consumer<JsonGenerator> more) {
+        SearchRequest search = boosting(given, reach);
         SearchRequest.PointInTime pit = search.pointInTime();
+        if (pit == null && search.extras().sliced()) {
+            throw Errors.invalid("[slice] can only be used with [scroll] or [point-in-time] requests");
+        }
         if (pit != null && (reach.index != null || !reach.how.preference().equals(Preference.ANY))) {
             throw Errors.invalid("[indices], [routing] and [preference] cannot be used with point in time");
         }
@@ -224,6 +247,7 @@ final class SearchEndpoints implements Endpoints {
             SearchResult result = coverage(reach).search(search, reach.how, 0);
             return Response.json(out -> {
                 result.writeShards(out.writeStartObject().writeNumberProperty("count", result.matches()));
+                result.writeTermination(out);
                 out.writeEndObject();
             });
         };

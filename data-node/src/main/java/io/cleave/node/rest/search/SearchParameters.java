@@ -53,6 +53,20 @@ final class SearchParameters {
         if (source != null) {
             body.put("_source", source.toJson());
         }
+        if (request.has("suggest_field")) {
+            Map<String, Object> term = Map.of(
+                    "field",
+                    request.string("suggest_field", ""),
+                    "size",
+                    request.integer("suggest_size", 5),
+                    "suggest_mode",
+                    request.string("suggest_mode", "missing"));
+            body.put(
+                    "suggest",
+                    Map.of(
+                            term.getOrDefault("field", ""),
+                            Map.of("text", request.string("suggest_text", request.string("q", "")), "term", term)));
+        }
         Map<String, Object> query = UrlQuery.read(request);
         if (query != null) {
             body.put("query", query);
@@ -60,7 +74,7 @@ final class SearchParameters {
         return body;
     }
 
-    private static String valueOf(Request request, String name) {
+    static String valueOf(Request request, String name) {
         String value = request.string(name, "");
         return value.isEmpty() ? "true" : value;
     }

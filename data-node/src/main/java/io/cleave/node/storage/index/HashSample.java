@@ -63,7 +63,7 @@ public final class HashSample {
                             .sorted();
             for (int doc : docs.toArray()) {
                 if ((live == null || live.get(doc)) && roots.advanceExact(doc)) {
-                    StoredDocument document = StoredDocument.read(stored, doc);
+                    StoredDocument document = StoredDocument.read(segment, stored, doc);
                     int hash = Key.of(document.id(), document.routing()).hash();
                     sample.add(new Weighted(hash, document.source().length, document.routing() != null));
                 }

@@ -72,7 +72,7 @@ public final class KeyLookup implements Closeable {
         return hit == null
                 ? null
                 : new Found(
-                        StoredDocument.read(hit.segment.storedFields(), hit.rootDoc),
+                        StoredDocument.read(hit.segment, hit.segment.storedFields(), hit.rootDoc),
                         Stamp.read(hit.segment, hit.rootDoc));
     }
 

@@ -26,6 +26,7 @@ public final class SegmentDocuments {
     private final NumericDocValues hashes;
     private final @Nullable Bits live;
     private final StoredFields stored;
+    private final LeafReader segment;
     private final HashRange range;
 
     /** Documents outside the range are passed over. */
@@ -37,6 +38,7 @@ public final class SegmentDocuments {
         live = segment.getLiveDocs();
         // This one decompresses each block once, not once for each document in it.
         stored = SlowCodecReaderWrapper.wrap(segment).getFieldsReader().getMergeInstance();
+        this.segment = segment;
         this.range = range;
     }
 
@@ -48,7 +50,7 @@ public final class SegmentDocuments {
             }
             int hash = (int) valueOf(hashes, doc);
             if (range.contains(hash)) {
-                StoredDocument document = StoredDocument.read(stored, doc);
+                StoredDocument document = StoredDocument.read(segment, stored, doc);
                 Stamp stamp = new Stamp(valueOf(versions, doc), seqNos.longValue(), valueOf(terms, doc));
                 return new Change(
                         new Key(document.id(), hash),

@@ -18,8 +18,12 @@ public final class ExtendedAnalyzer extends AnalyzerWrapper {
 
     /** It has a pool of its own, and takes no stream from that of the analyser which it extends. */
     public static Analyzer of(Analyzer base, UnaryOperator<TokenStream> filter) {
-        return new PooledAnalyzer(new ExtendedAnalyzer(
-                base instanceof PooledAnalyzer pooled ? pooled.getWrappedAnalyzer("") : base, filter));
+        return new PooledAnalyzer(new ExtendedAnalyzer(unpooled(base), filter));
+    }
+
+    /** The analyser as one that another may wrap, which then reuses its streams in its own way. */
+    public static Analyzer unpooled(Analyzer analyzer) {
+        return analyzer instanceof PooledAnalyzer pooled ? pooled.getWrappedAnalyzer("") : analyzer;
     }
 
     @Override

@@ -5,14 +5,16 @@ import io.cleave.engine.support.wire.Codec;
 import io.cleave.engine.support.wire.WireReader;
 import io.cleave.engine.support.wire.WireWriter;
 import java.io.IOException;
+import java.util.function.Predicate;
 import org.apache.lucene.index.FieldInfo;
+import org.apache.lucene.index.LeafReader;
 import org.apache.lucene.index.StoredFieldDataInput;
 import org.apache.lucene.index.StoredFieldVisitor;
 import org.apache.lucene.index.StoredFields;
 import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 
-/** A document as its user sent it. The source stays the bytes that arrived, from the request to the answer. */
+/** A document as its user sent it. The source stays the bytes that arrived, but for its {@linkplain SourceVectors vectors}. */
 public record StoredDocument(String id, @Nullable String routing, BytesRef source) {
     public static final Codec<StoredDocument> CODEC = new Codec<>(
             (out, document) -> out.writeString(document.id)
@@ -21,7 +23,13 @@ public record StoredDocument(String id, @Nullable String routing, BytesRef sourc
             in -> new StoredDocument(in.readString(), in.readOptional(WireReader::readString), in.readBytes()));
 
     /** Charges the document to the current account. */
-    public static StoredDocument read(StoredFields fields, int rootDoc) throws IOException {
+    public static StoredDocument read(LeafReader segment, StoredFields fields, int rootDoc) throws IOException {
+        return read(segment, fields, rootDoc, _ -> true);
+    }
+
+    /** The same with the vectors of some fields only. The others are null in the source. */
+    public static StoredDocument read(LeafReader segment, StoredFields fields, int rootDoc, Predicate<String> vectors)
+            throws IOException {
         BytesRef stored = new BytesRef();
         fields.document(rootDoc, new StoredFieldVisitor() {
             @Override
@@ -37,7 +45,14 @@ public record StoredDocument(String id, @Nullable String routing, BytesRef sourc
                 value.in().readBytes(stored.bytes, 0, stored.length);
             }
         });
-        return CODEC.read(new WireReader(stored));
+        WireReader in = new WireReader(stored);
+        StoredDocument document = CODEC.read(in);
+        return document.source.offset + document.source.length == stored.length
+                ? document
+                : new StoredDocument(
+                        document.id,
+                        document.routing,
+                        SourceVectors.fill(document.source, new WireReader(in.readBytes()), segment, rootDoc, vectors));
     }
 
     public BytesRef toBytes() {

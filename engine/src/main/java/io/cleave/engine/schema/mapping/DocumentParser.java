@@ -187,6 +187,10 @@ public final class DocumentParser {
 
     private void value(Property property, Level level) {
         JsonToken token = parser.currentToken();
+        if (property instanceof DenseVectorField vectors) {
+            indexVector(vectors, level.fields);
+            return;
+        }
         if (property instanceof MappedField field && field.takesWholeValues() && !token.isScalarValue()) {
             indexWhole(field, WholeValues.read(parser, this::countNode), level.fields);
             return;
@@ -262,7 +266,7 @@ public final class DocumentParser {
         try {
             if (token != JsonToken.VALUE_NULL) {
                 field.add(parser, document);
-                settle(field);
+                settle(field, lenient ? null : field.settledBy(parser));
             } else if (field.nullValue() != null) {
                 field.add(field.nullValue(), document);
             }
@@ -275,8 +279,18 @@ public final class DocumentParser {
         }
     }
 
-    private void settle(MappedField field) {
-        Map<String, Object> options = lenient ? null : field.settledBy(parser);
+    private void indexVector(DenseVectorField field, List<IndexableField> document) {
+        int added = document.size();
+        try {
+            int dimensions = parser.hasToken(JsonToken.VALUE_NULL) ? 0 : field.read(parser, document);
+            settle(field, lenient || dimensions == 0 ? null : Map.of("dims", dimensions));
+        } catch (CleaveException malformed) {
+            malformed(field, malformed, document);
+        }
+        count(document, added);
+    }
+
+    private void settle(MappedField field, @Nullable Map<String, Object> options) {
         if (options != null) {
             Map<String, Object> definition = new HashMap<>(mapping.definitionOf(field));
             definition.putAll(options);
@@ -375,8 +389,21 @@ public final class DocumentParser {
     /** The first value that is not null decides. */
     private void define(String path, boolean impliedObject, boolean atRuntime) {
         if (!impliedObject && parser.currentToken() == JsonToken.START_ARRAY) {
-            while (parser.nextToken() != JsonToken.END_ARRAY) {
+            boolean isNew = !unmapped.containsKey(path);
+            int elements = 0;
+            boolean numbers = true;
+            boolean fractions = false;
+            for (JsonToken token; (token = parser.nextToken()) != JsonToken.END_ARRAY; elements++) {
+                numbers &= token.isNumeric();
+                fractions |= token == JsonToken.VALUE_NUMBER_FLOAT;
                 define(path, false, atRuntime);
+            }
+            if (isNew
+                    && !atRuntime
+                    && numbers
+                    && fractions
+                    && mapping.dynamicFields().takesForVector(path, elements)) {
+                unmapped.put(path, Map.of("type", "dense_vector", "dims", elements));
             }
             return;
         }

@@ -3,6 +3,7 @@ package io.cleave.engine.schema.mapping;
 import static java.util.Objects.requireNonNull;
 
 import io.cleave.engine.schema.format.StoredDocument;
+import io.cleave.engine.schema.vector.VectorMeasure;
 import io.cleave.engine.script.Execution;
 import io.cleave.engine.script.Script;
 import io.cleave.engine.script.runtime.Operators;
@@ -104,6 +105,37 @@ public class DocumentScript extends Execution {
         return field(name).get(fallback);
     }
 
+    @Scriptable
+    final double cosineSimilarity(Object vector, Object field) {
+        return measure(VectorMeasure.COSINE, vector, field);
+    }
+
+    @Scriptable
+    final double dotProduct(Object vector, Object field) {
+        return measure(VectorMeasure.DOT_PRODUCT, vector, field);
+    }
+
+    @Scriptable
+    final double l1norm(Object vector, Object field) {
+        return measure(VectorMeasure.L1_NORM, vector, field);
+    }
+
+    @Scriptable
+    final double l2norm(Object vector, Object field) {
+        return measure(VectorMeasure.L2_NORM, vector, field);
+    }
+
+    @Scriptable
+    final double hamming(Object vector, Object field) {
+        return measure(VectorMeasure.HAMMING, vector, field);
+    }
+
+    /** The field is a name, or as in older scripts {@code doc['name']}. */
+    private double measure(VectorMeasure measure, Object vector, Object field) {
+        return (field instanceof DocumentValues values ? values : values(field.toString()))
+                .measure(measure, vector, mapping);
+    }
+
     protected final List<Object> valuesOfField(String name) {
         return values(name);
     }
@@ -135,7 +167,7 @@ public class DocumentScript extends Execution {
     private StoredDocument stored() {
         try {
             stored = stored == null ? requireNonNull(segment).storedFields() : stored;
-            return StoredDocument.read(stored, current);
+            return StoredDocument.read(requireNonNull(segment), stored, current);
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }

@@ -1,6 +1,12 @@
 package io.cleave.engine.schema.mapping;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.primitives.Floats;
 import io.cleave.engine.schema.geo.GeoPoint;
+import io.cleave.engine.schema.vector.Vector;
+import io.cleave.engine.schema.vector.VectorMeasure;
+import io.cleave.engine.schema.vector.VectorSpace;
 import io.cleave.engine.script.runtime.Meter;
 import io.cleave.engine.script.runtime.Scriptable;
 import java.io.IOException;
@@ -10,14 +16,17 @@ import java.time.ZoneOffset;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.RandomAccess;
 import java.util.function.IntFunction;
 import java.util.function.LongFunction;
 import org.apache.lucene.index.DocValues;
+import org.apache.lucene.index.KnnVectorValues;
 import org.apache.lucene.index.LeafReader;
 import org.apache.lucene.index.SortedNumericDocValues;
 import org.apache.lucene.index.SortedSetDocValues;
 import org.apache.lucene.util.BytesRef;
+import org.jspecify.annotations.Nullable;
 
 /** What {@code doc['field']} is to a script: the values of the current document, in ascending order. */
 final class DocumentValues extends AbstractList<Object> implements RandomAccess {
@@ -32,6 +41,9 @@ final class DocumentValues extends AbstractList<Object> implements RandomAccess 
     private final Reader reader;
     private final List<Object> values = new ArrayList<>();
     private int current = -1;
+
+    /** The vector that a script last compared this field's with, as it gave it and as it was read. */
+    private Map.@Nullable Entry<Object, Vector> compared;
 
     DocumentValues(String name, Meter meter, Reader reader) {
         this.name = name;
@@ -52,6 +64,17 @@ final class DocumentValues extends AbstractList<Object> implements RandomAccess 
         if (runtime != null) {
             IntFunction<List<Object>> keys = runtime.open(segment);
             return (doc, into) -> keys.apply(doc).forEach(key -> into.add(shown(field, runtime.format(), key)));
+        }
+        if (field instanceof Embedded) {
+            KnnVectorValues vectors = Vector.valuesIn(segment, field.name());
+            KnnVectorValues.DocIndexIterator holders = vectors == null ? null : vectors.iterator();
+            return (doc, into) -> {
+                if (vectors != null
+                        && holders != null
+                        && (holders.docID() < doc ? holders.advance(doc) : holders.docID()) == doc) {
+                    into.add(Vector.at(vectors, holders.index()));
+                }
+            };
         }
         if (field.can(Ability.LOCATE)) {
             return numbers(
@@ -163,6 +186,33 @@ final class DocumentValues extends AbstractList<Object> implements RandomAccess 
     @Scriptable
     double planeDistanceWithDefault(double lat, double lon, double fallback) {
         return isEmpty() ? fallback : planeDistance(lat, lon);
+    }
+
+    @Scriptable
+    float[] getVectorValue() {
+        Vector vector = (Vector) getValue();
+        meter.allocate((long) Float.BYTES * vector.length());
+        return vector.toFloats();
+    }
+
+    @Scriptable
+    double getMagnitude() {
+        return Math.sqrt(VectorMeasure.DOT_PRODUCT.between((Vector) getValue(), (Vector) getValue(), false));
+    }
+
+    @SuppressWarnings(
+            "ReferenceEquality") // A script passes the same parameter for each document, and reading it takes longer
+    // than comparing.
+    double measure(VectorMeasure measure, Object given, Mapping mapping) {
+        VectorSpace space = requireNonNull(mapping.field(name))
+                .offering(Embedded.class, "vector functions")
+                .space();
+        if (compared == null || compared.getKey() != given) {
+            compared = Map.entry(
+                    given,
+                    space.checked(space.read(given instanceof float[] floats ? Floats.asList(floats) : given), false));
+        }
+        return measure.between(compared.getValue(), (Vector) getValue(), space.element() == VectorSpace.Element.BIT);
     }
 
     private ScriptPoint point() {

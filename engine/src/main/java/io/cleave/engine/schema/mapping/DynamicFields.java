@@ -1,5 +1,6 @@
 package io.cleave.engine.schema.mapping;
 
+import io.cleave.engine.schema.vector.VectorSpace;
 import io.cleave.engine.support.json.MeteredText;
 import io.cleave.engine.support.json.Options;
 import io.cleave.engine.support.time.DateFormat;
@@ -24,6 +25,8 @@ final class DynamicFields {
     private static final Pattern NUMBER = Pattern.compile("[-+]?\\d{1,18}+(\\.\\d++)?([eE][-+]?\\d++)?");
     private static final Set<String> DETECTED =
             Set.of("*", "object", "string", "long", "double", "boolean", "date", "binary");
+
+    private static final int SHORTEST_VECTOR = 128;
 
     private final boolean detectsDates;
     private final boolean detectsNumbers;
@@ -64,6 +67,13 @@ final class DynamicFields {
             case VALUE_TRUE, VALUE_FALSE -> Map.of("type", "boolean");
             default -> detect(value.getString());
         };
+    }
+
+    /** Whether an array of this many decimals is a vector. A template for such numbers comes first. */
+    boolean takesForVector(String path, int length) {
+        return length >= SHORTEST_VECTOR
+                && length <= VectorSpace.MAX_LENGTH
+                && define(path, "double", Map.of(), false).isEmpty();
     }
 
     Map<String, Object> defineObject(String path) {

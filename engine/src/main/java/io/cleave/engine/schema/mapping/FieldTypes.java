@@ -33,12 +33,14 @@ final class FieldTypes {
             case "alias" -> new AliasField(spec);
             case "search_as_you_type" -> AsYouTypeField.of(spec);
             case "rank_feature" -> new RankFeatureField(spec);
-            case "rank_features" -> new RankFeaturesField(spec);
+            case "rank_features", "sparse_vector" -> new RankFeaturesField(spec);
+            case "dense_vector" -> new DenseVectorField(spec);
             case "integer_range", "long_range", "float_range", "double_range", "date_range" ->
                 new NumericRangeField(spec);
             case "ip_range" -> new IpRangeField(spec);
             case "geo_point" -> new GeoPointField(spec);
             case "geo_shape" -> new GeoShapeField(spec);
+            case "completion" -> new CompletionField(spec);
             case "join" -> new JoinField(spec);
             case "percolator" -> new PercolatorField(spec);
             case "ip" -> new IpField(spec);

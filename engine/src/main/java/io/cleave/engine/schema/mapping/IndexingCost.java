@@ -71,7 +71,9 @@ public final class IndexingCost {
                 measure(text);
             }
         } else {
-            int length = field.binaryValue() == null ? 0 : field.binaryValue().length;
+            int length = field.binaryValue() == null
+                    ? Float.BYTES * field.fieldType().vectorDimension()
+                    : field.binaryValue().length;
             held += length;
             // A term and a doc value.
             bound += (field.numericValue() == null ? TERM_BYTES : Long.BYTES) + 2L * length;

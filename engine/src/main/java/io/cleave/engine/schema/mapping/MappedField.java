@@ -154,6 +154,11 @@ public abstract non-sealed class MappedField implements Property {
         return shown;
     }
 
+    /** Whether {@code exclude_vectors} leaves it out of a source. */
+    public boolean holdsVectors() {
+        return false;
+    }
+
     /** Whether its doc values are moments. */
     public boolean isDate() {
         return false;

@@ -34,7 +34,7 @@ public final class MappingJson {
             "eager_global_ordinals");
 
     /** The options that may be added, and then never change. */
-    private static final Set<String> SET_ONCE = Set.of("value");
+    private static final Set<String> SET_ONCE = Set.of("value", "dims");
 
     private static final Map<String, String> DEFAULTS =
             Map.of("index", "true", "doc_values", "true", "store", "false", "enabled", "true");
@@ -165,6 +165,9 @@ public final class MappingJson {
         Map<String, Object> merged = new TreeMap<>(update);
         DEFAULTS.forEach((option, fallback) ->
                 merged.computeIfPresent(option, (_, value) -> value.toString().equals(fallback) ? null : value));
+        SET_ONCE.stream()
+                .filter(current::containsKey)
+                .forEach(option -> merged.putIfAbsent(option, current.get(option)));
         merged.computeIfPresent("copy_to", (_, targets) -> Options.asList(targets));
         Map<String, Object> multiFields = entries(path, current.get("fields"));
         entries("fields", merged.remove("fields"))
@@ -189,7 +192,11 @@ public final class MappingJson {
             fixed.addAll(current.keySet());
             fixed.removeAll(UPDATABLE);
             fixed.remove("fields");
-            fixed.removeIf(option -> SET_ONCE.contains(option) && !current.containsKey(option));
+            fixed.removeIf(option ->
+                    SET_ONCE.contains(option) && !(current.containsKey(option) && update.containsKey(option)));
+            // Each segment says how its vectors are indexed.
+            fixed.removeIf(
+                    option -> option.equals("index_options") && typeOf(current).equals("dense_vector"));
         }
         for (String option : fixed) {
             String fallback = DEFAULTS.getOrDefault(option, "default");

@@ -185,7 +185,8 @@ public final class MetadataFields {
                 return new ScanQuery.Scan(roots, () -> {
                     boolean possible = hashes.advanceExact(roots.docID()) && mayMatch.test((int) hashes.longValue());
                     String routing = possible
-                            ? StoredDocument.read(stored, roots.docID()).routing()
+                            ? StoredDocument.read(segment, stored, roots.docID(), _ -> false)
+                                    .routing()
                             : null;
                     return routing != null && matches.test(routing);
                 });

@@ -8,7 +8,7 @@ import org.apache.lucene.index.IndexableField;
 import org.apache.lucene.index.Term;
 import org.apache.lucene.search.Query;
 
-/** An object of features, each with a positive number. A {@code term} query for a feature's name scores by its number. */
+/** A {@code rank_features} or a {@code sparse_vector}: an object of features, each with a positive number. A {@code term} query for a feature's name scores by its number. */
 final class RankFeaturesField extends StructuredField {
     private final boolean raisesScores;
 
@@ -46,5 +46,10 @@ final class RankFeaturesField extends StructuredField {
     @Override
     public Query termQuery(Object value, long now) {
         return FeatureField.newLinearQuery(name(), value.toString(), 1);
+    }
+
+    @Override
+    public boolean holdsVectors() {
+        return type().equals("sparse_vector");
     }
 }

@@ -1,5 +1,6 @@
 package io.cleave.engine.schema.source;
 
+import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.support.json.Options;
 import io.cleave.engine.support.memory.GrowingBytes;
@@ -10,6 +11,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
@@ -23,14 +25,16 @@ import tools.jackson.databind.json.JsonMapper;
  *
  * @param enabled false to return no source at all
  * @param first the mapping's own filter, which applies before this one
+ * @param withoutVectors whether every field of vectors is left out too, once the mapping is known
  */
 public record SourceFilter(
         boolean enabled,
         List<String> includes,
         List<String> excludes,
-        @Nullable SourceFilter first) {
+        @Nullable SourceFilter first,
+        boolean withoutVectors) {
     public SourceFilter(boolean enabled, List<String> includes, List<String> excludes) {
-        this(enabled, includes, excludes, null);
+        this(enabled, includes, excludes, null, false);
     }
 
     public static final SourceFilter ALL = new SourceFilter(true, List.of(), List.of());
@@ -45,7 +49,9 @@ public record SourceFilter(
         SourceFilter filter = new SourceFilter(
                 true,
                 options.strings(options.has("include") ? "include" : "includes"),
-                options.strings(options.has("exclude") ? "exclude" : "excludes"));
+                options.strings(options.has("exclude") ? "exclude" : "excludes"),
+                null,
+                options.flag("exclude_vectors", false));
         options.done();
         return filter;
     }
@@ -55,14 +61,19 @@ public record SourceFilter(
         String source = parameters.apply("_source");
         String includes = parameters.apply("_source_includes");
         String excludes = parameters.apply("_source_excludes");
-        if (source == null && includes == null && excludes == null) {
+        String withoutVectors = parameters.apply("_source_exclude_vectors");
+        if (source == null && includes == null && excludes == null && withoutVectors == null) {
             return null;
         }
         if ("false".equals(source)) {
             return NONE;
         }
         return new SourceFilter(
-                true, split(includes != null || "true".equals(source) ? includes : source), split(excludes));
+                true,
+                split(includes != null || "true".equals(source) ? includes : source),
+                split(excludes),
+                null,
+                withoutVectors != null && !withoutVectors.equals("false"));
     }
 
     private static List<String> split(@Nullable String patterns) {
@@ -71,7 +82,7 @@ public record SourceFilter(
 
     /** What {@link #parse} reads. */
     public Object toJson() {
-        return enabled ? Map.of("includes", includes, "excludes", excludes) : false;
+        return enabled ? Map.of("includes", includes, "excludes", excludes, "exclude_vectors", withoutVectors) : false;
     }
 
     /** The filtered source. Numbers keep their digits, and without patterns the bytes are the very same. */
@@ -164,15 +175,26 @@ public record SourceFilter(
 
     /** Only so much as the mapping lets anyone see. */
     public SourceFilter within(Mapping mapping) {
-        if (mapping.showsSource()
-                && !(mapping.sourceIncludes().isEmpty()
-                        && mapping.sourceExcludes().isEmpty())) {
-            return new SourceFilter(
-                    enabled,
-                    includes,
-                    excludes,
-                    new SourceFilter(true, mapping.sourceIncludes(), mapping.sourceExcludes()));
+        List<String> hidden = withoutVectors
+                ? Stream.concat(
+                                mapping.sourceExcludes().stream(),
+                                mapping.fields().stream()
+                                        .filter(MappedField::holdsVectors)
+                                        .map(MappedField::name))
+                        .toList()
+                : mapping.sourceExcludes();
+        if (!mapping.showsSource() || (mapping.sourceIncludes().isEmpty() && hidden.isEmpty())) {
+            return mapping.showsSource() ? this : NONE;
         }
-        return mapping.showsSource() ? this : NONE;
+        return new SourceFilter(
+                enabled, includes, excludes, new SourceFilter(true, mapping.sourceIncludes(), hidden), false);
+    }
+
+    /** Whether the value at a path is kept. */
+    public boolean mayShow(String path) {
+        return enabled
+                && (first == null || first.mayShow(path))
+                && !matches(excludes, path, 0)
+                && (includes.isEmpty() || matches(includes, path, 0));
     }
 }

@@ -44,6 +44,7 @@ public final class Fetcher {
     private final Searcher.@Nullable Prepared explained;
     private final Map<String, Searcher.Prepared> named = new LinkedHashMap<>();
     private final Map<String, InnerHits> innerHits = new LinkedHashMap<>();
+    private Explainer explainer = (_, ofQuery) -> ofQuery;
 
     /** The query is what hits are explained by, and the context has built it. */
     public Fetcher(
@@ -102,6 +103,17 @@ public final class Fetcher {
         }
     }
 
+    /** Completes the explanation of a hit whose score is no longer that of the query. */
+    @FunctionalInterface
+    public interface Explainer {
+        Explanation complete(Hit hit, Explanation ofQuery) throws IOException;
+    }
+
+    public Fetcher explainingBy(Explainer other) {
+        explainer = other;
+        return this;
+    }
+
     /** The same hits, with their JSON. They are read in the order of the index. */
     public List<Hit> fetch(List<Hit> hits) throws IOException {
         Integer[] byPlace = new Integer[hits.size()];
@@ -135,12 +147,15 @@ public final class Fetcher {
         NestedPlace nested =
                 ranking.level().nested() ? new NestedPlace(mapping, leaf, ranking.level(), doc - leaf.docBase) : null;
         int root = nested == null ? doc - leaf.docBase : nested.holder(mapping.root());
-        StoredDocument document = StoredDocument.read(stored, root);
+        StoredDocument document = StoredDocument.read(leaf.reader(), stored, root, this::showsVector);
         BytesRef own = nested == null
                 ? document.source()
                 : NestedSource.wrapped(document.source(), ranking.level().name(), nested.positionIn(mapping.root()));
         Stamp stamp = content.version() || content.seqNo() ? Stamp.read(leaf.reader(), root) : null;
         Map<String, Object> extras = extras(doc, leaf, root, document, own);
+        if (explained != null) {
+            extras.put("_explanation", describe(explainer.complete(hit, explained.explain(doc))));
+        }
         if (nested != null) {
             extras.put("_nested", nested.identity());
         }
@@ -169,6 +184,11 @@ public final class Fetcher {
         });
     }
 
+    /** Writing a vector out takes longer than finding it, so that is done only for those that something reads. */
+    private boolean showsVector(String field) {
+        return source.mayShow(field) || content.readsFromSource(field);
+    }
+
     private Map<String, Object> extras(int doc, LeafReaderContext leaf, int root, StoredDocument document, BytesRef own)
             throws IOException {
         Map<String, Object> extras = new LinkedHashMap<>();
@@ -195,9 +215,6 @@ public final class Fetcher {
                 matched.put(query.getKey(), score);
                 extras.put("matched_queries", content.namedScores() ? matched : matched.keySet());
             }
-        }
-        if (explained != null) {
-            extras.put("_explanation", describe(explained.explain(doc)));
         }
         if (!innerHits.isEmpty()) {
             Map<String, Object> byName = new LinkedHashMap<>();

@@ -5,6 +5,7 @@ import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.schema.source.SourceFilter;
 import io.cleave.engine.script.Script;
 import io.cleave.engine.support.json.Options;
+import io.cleave.model.text.Glob;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -95,5 +96,11 @@ public record HitContent(
                 options.flag("explain", false),
                 options.flag("include_named_queries_score", false),
                 options.take("highlight"));
+    }
+
+    /** Whether anything but {@code _source} needs a field's values in the source. */
+    boolean readsFromSource(String field) {
+        return Glob.matchesAny(storedFields, field)
+                || fields.stream().anyMatch(wanted -> Glob.matches(wanted.pattern, field));
     }
 }

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.lucene.search.BooleanClause;
 import org.apache.lucene.search.BooleanQuery;
 import org.apache.lucene.search.MatchAllDocsQuery;
@@ -32,6 +33,18 @@ record BoolClause(List<Member> members, @Nullable String minimum) implements Cla
         return members.isEmpty()
                 ? MatchAllDocsQuery.INSTANCE
                 : allowingPureNegation(MinimumShouldMatch.apply(builder.build(), minimum));
+    }
+
+    /** The query with its own scores, and only those of its matches that pass some filters. */
+    static Clause filtered(Clause query, List<Clause> filters) {
+        return filters.isEmpty()
+                ? query
+                : new BoolClause(
+                        Stream.concat(
+                                        Stream.of(new Member(BooleanClause.Occur.MUST, query)),
+                                        filters.stream().map(filter -> new Member(BooleanClause.Occur.FILTER, filter)))
+                                .toList(),
+                        null);
     }
 
     /** Lucene matches nothing with only prohibited clauses, where users mean everything else. */

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A document that a query refers to.
  *
+ * @param index empty for whichever of the searched collections has it
  * @param paths the parts of its source that are needed, or none for all of it
  */
 public record DocumentAddress(

@@ -23,6 +23,11 @@ record NestedClause(String path, Clause query, @Nullable Object innerHits, boole
                 scoring(options, "avg"));
     }
 
+    /** Scores a document as the best of those nested in it. */
+    static Clause best(String path, Clause query, @Nullable Object innerHits) {
+        return new NestedClause(path, query, innerHits, false, ScoreMode.Max);
+    }
+
     /** How the scores of several children make their parent's. */
     static ScoreMode scoring(Options options, String byDefault) {
         return switch (options.has("score_mode")
@@ -45,7 +50,8 @@ record NestedClause(String path, Clause query, @Nullable Object innerHits, boole
             return new ToParentBlockJoinQuery(
                     context.buildChildren(object, query, innerHits),
                     context.mapping().documentsOf(parent),
-                    scoring);
+                    // A document is as near as its nearest vector.
+                    KnnClause.within(query) != null && scoring != ScoreMode.None ? ScoreMode.Max : scoring);
         }
         if (ignoreUnmapped) {
             return MatchNoDocsQuery.INSTANCE;

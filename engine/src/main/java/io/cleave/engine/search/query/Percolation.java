@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.cleave.engine.schema.format.Key;
 import io.cleave.engine.schema.format.MetaFields;
 import io.cleave.engine.schema.format.Stamp;
+import io.cleave.engine.schema.format.StoredDocument;
 import io.cleave.engine.schema.mapping.DocumentParser;
 import io.cleave.engine.schema.mapping.ParsedDocument;
 import io.cleave.engine.schema.mapping.Percolating;
@@ -62,6 +63,7 @@ public final class Percolation {
         roots = new int[sources.size()];
         Directory directory = new ByteBuffersDirectory();
         IndexWriterConfig config = new IndexWriterConfig(WriterSetup.analyzer(context::mapping))
+                .setCodec(WriterSetup.codec(context::mapping))
                 .setMergePolicy(NoMergePolicy.INSTANCE)
                 .setMergeScheduler(NoMergeScheduler.INSTANCE)
                 .setUseCompoundFile(false);
@@ -70,8 +72,8 @@ public final class Percolation {
                 ParsedDocument parsed = DocumentParser.parse(context.mapping(), sources.get(slot), false)
                         .document();
                 MemoryAccount.current().charge(parsed.indexingBytes());
-                MetaFields.addTo(
-                        parsed.block(), Key.of(Integer.toString(slot), null), new Stamp(1, slot, 1), new BytesRef());
+                StoredDocument stored = new StoredDocument(Integer.toString(slot), null, sources.get(slot));
+                MetaFields.addTo(parsed.block(), Key.of(stored.id(), null), new Stamp(1, slot, 1), stored.toBytes());
                 writer.addDocuments(parsed.block());
                 roots[slot] = writer.getDocStats().maxDoc - 1;
             }

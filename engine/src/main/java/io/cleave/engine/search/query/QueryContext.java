@@ -1,11 +1,14 @@
 package io.cleave.engine.search.query;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.MappedObject;
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.schema.mapping.MetadataFields;
 import io.cleave.engine.schema.mapping.ScanQuery;
 import io.cleave.engine.search.segment.QueryFootprint;
+import io.cleave.engine.search.segment.Searcher;
 import io.cleave.engine.support.json.Options;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
@@ -43,6 +46,7 @@ public final class QueryContext {
     private MappedObject level;
     private @Nullable VisibleDocuments visible;
     private final Lookups lookups;
+    private @Nullable Searcher searcher;
     private int clauses;
 
     /** The {@code index} is the collection's name. */
@@ -180,6 +184,15 @@ public final class QueryContext {
     /** The query without the documents that the search may not see. It is for a query that can fail on one. */
     public Query visibleOf(Query query) {
         return visible == null ? query : filtered(query, visible.withNested());
+    }
+
+    /** Says what the queries will run on, which those that look at all its cores at once must know. */
+    public void runOn(Searcher part) {
+        searcher = part;
+    }
+
+    Searcher searcher() {
+        return requireNonNull(searcher);
     }
 
     Lookups lookups() {

@@ -12,7 +12,20 @@ public final class QueryReader {
     private int depth;
     private int clauses;
 
-    QueryReader() {}
+    private final int wantedHits;
+
+    QueryReader() {
+        this(10);
+    }
+
+    QueryReader(int wantedHits) {
+        this.wantedHits = wantedHits;
+    }
+
+    /** How many neighbours a {@code knn} finds unless it says. */
+    int wantedHits() {
+        return wantedHits;
+    }
 
     public Clause read(Object json) {
         return within(() -> {

@@ -51,6 +51,9 @@ final class QueryTypes {
             case "has_parent" -> JoinClause::readHasParent;
             case "parent_id" -> QueryType.leaf(JoinClause.ByParentId::read);
             case "percolate" -> QueryType.leaf(PercolateClause::read);
+            case "knn" -> KnnClause::read;
+            case "sparse_vector" -> QueryType.leaf(SparseVectorClause::read);
+            case "more_like_this" -> QueryType.leaf(MoreLikeThisClause::read);
             case "pinned" -> PinnedClause::read;
             case "wrapper" -> (options, reader) -> reader.unwrap(options);
             case "bool" -> BoolClause::read;

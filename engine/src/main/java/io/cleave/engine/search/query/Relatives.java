@@ -60,7 +60,8 @@ public final class Relatives {
     public static ParentKeys own(LeafReader segment) throws IOException {
         StoredFields stored = segment.storedFields();
         return doc -> {
-            StoredDocument document = MemoryAccount.temporarily(() -> StoredDocument.read(stored, doc));
+            StoredDocument document =
+                    MemoryAccount.temporarily(() -> StoredDocument.read(segment, stored, doc, _ -> false));
             return Key.of(document.id(), document.routing());
         };
     }
@@ -144,7 +145,7 @@ public final class Relatives {
             ToDoubleFunction<DoubleSummaryStatistics> scorer,
             IndexSearcher searcher)
             throws IOException {
-        ScoredDocuments.Builder relatives = new ScoredDocuments.Builder();
+        ScoredDocuments.Builder relatives = new ScoredDocuments.Builder("the score that related documents give");
         for (LeafReaderContext leaf : searcher.getLeafContexts()) {
             TermsEnum terms = Terms.getTerms(leaf.reader(), field).iterator();
             NumericDocValues hashes = DocValues.getNumeric(leaf.reader(), MetaFields.HASH);

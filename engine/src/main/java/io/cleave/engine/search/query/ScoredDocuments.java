@@ -1,8 +1,10 @@
 package io.cleave.engine.search.query;
 
 import io.cleave.engine.search.segment.SearchMemory;
+import io.cleave.engine.search.segment.View;
 import java.io.IOException;
 import java.util.Arrays;
+import org.apache.lucene.index.IndexReader;
 import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.search.AbstractDocIdSetIterator;
 import org.apache.lucene.search.DocIdSetIterator;
@@ -22,7 +24,10 @@ final class ScoredDocuments extends Query {
     /** Each is a document's number and then the bits of its score. They ascend. */
     private final long[] entries;
 
-    private ScoredDocuments(long[] entries) {
+    private final String reason;
+
+    private ScoredDocuments(long[] entries, String reason) {
+        this.reason = reason;
         this.entries = entries;
     }
 
@@ -30,6 +35,12 @@ final class ScoredDocuments extends Query {
         private final SearchMemory memory = new SearchMemory();
         private long[] entries = new long[0];
         private int size;
+        private final String reason;
+
+        /** The reason is how an explanation describes a score. */
+        Builder(String reason) {
+            this.reason = reason;
+        }
 
         void add(int doc, float score) {
             entries = memory.grow(entries, size + 1);
@@ -37,10 +48,22 @@ final class ScoredDocuments extends Query {
         }
 
         Query build() {
-            return size == 0
-                    ? MatchNoDocsQuery.INSTANCE
-                    : new ScoredDocuments(
-                            Arrays.stream(entries, 0, size).sorted().toArray());
+            return build(0, Integer.MAX_VALUE);
+        }
+
+        /** For documents that are numbered through a view: those of one core, which may be none of the view's. */
+        Query build(View view, IndexReader core) {
+            int position = view.cores().indexOf(core);
+            return position < 0 ? MatchNoDocsQuery.INSTANCE : build(view.startOf(position), view.startOf(position + 1));
+        }
+
+        private Query build(long from, long to) {
+            long[] own = Arrays.stream(entries, 0, size)
+                    .filter(entry -> entry >> Integer.SIZE >= from && entry >> Integer.SIZE < to)
+                    .map(entry -> entry - (from << Integer.SIZE))
+                    .sorted()
+                    .toArray();
+            return own.length == 0 ? MatchNoDocsQuery.INSTANCE : new ScoredDocuments(own, reason);
         }
     }
 
@@ -56,8 +79,8 @@ final class ScoredDocuments extends Query {
             public Explanation explain(LeafReaderContext leaf, int doc) throws IOException {
                 Scorer scorer = scorer(leaf);
                 return scorer.iterator().advance(doc) == doc
-                        ? Explanation.match(scorer.score(), "the score that related documents give")
-                        : Explanation.noMatch("no related document matches");
+                        ? Explanation.match(scorer.score(), reason)
+                        : Explanation.noMatch("it does not have " + reason);
             }
 
             @Override
@@ -83,14 +106,14 @@ final class ScoredDocuments extends Query {
             documents = new AbstractDocIdSetIterator() {
                 @Override
                 public int advance(int target) {
-                    at = firstFrom((long) leaf.docBase + target);
+                    at = firstFrom(leaf.docBase + Math.min(target, leaf.reader().maxDoc()));
                     doc = at < end ? (int) (entries[at] >>> Integer.SIZE) - leaf.docBase : NO_MORE_DOCS;
                     return doc;
                 }
 
                 @Override
                 public int nextDoc() {
-                    return advance(doc + 1);
+                    return advance(doc == NO_MORE_DOCS ? doc : doc + 1);
                 }
 
                 @Override

@@ -13,7 +13,13 @@ import org.apache.lucene.util.BytesRef;
  * @param held the parts whose readers are kept, since some of their hits need a fetch
  */
 public record Findings(
-        SearchSummary tally, long matches, float maxScore, List<Hit> hits, BytesRef aggregations, List<Part> held) {
+        SearchSummary tally,
+        long matches,
+        float maxScore,
+        List<Hit> hits,
+        BytesRef aggregations,
+        List<Part> held,
+        Remarks remarks) {
     public static final Codec<Findings> CODEC = new Codec<>(
             (out, found) -> {
                 SearchSummary.CODEC.write(out, found.tally);
@@ -22,6 +28,7 @@ public record Findings(
                         .writeList(found.hits, Hit.CODEC::write)
                         .writeBytes(found.aggregations)
                         .writeList(found.held, Part.CODEC::write);
+                Remarks.CODEC.write(out, found.remarks);
             },
             in -> new Findings(
                     SearchSummary.CODEC.read(in),
@@ -29,18 +36,35 @@ public record Findings(
                     Float.intBitsToFloat(in.readInt()),
                     in.readList(Hit.CODEC::read),
                     in.readBytes(),
-                    in.readList(Part.CODEC::read)));
+                    in.readList(Part.CODEC::read),
+                    Remarks.CODEC.read(in)));
 
     public static Findings none(SearchSummary tally) {
-        return new Findings(tally, 0, Float.NaN, List.of(), new BytesRef(), List.of());
+        return new Findings(tally, 0, Float.NaN, List.of(), new BytesRef(), List.of(), Remarks.NONE);
     }
 
     /** About the memory that they hold. */
     public long bytes() {
-        return Hit.bytes(hits) + aggregations.bytes.length;
+        return Hit.bytes(hits) + aggregations.bytes.length + remarks.bytes();
     }
 
     public Findings counting(SearchSummary more) {
-        return new Findings(tally.plus(more), matches, maxScore, hits, aggregations, held);
+        return new Findings(tally.plus(more), matches, maxScore, hits, aggregations, held, remarks);
+    }
+
+    /** The same, with the node in any profiles. */
+    public Findings from(String node) {
+        return remarks.profiles().isEmpty()
+                ? this
+                : with(new Remarks(
+                        remarks.terms(),
+                        remarks.leads(),
+                        remarks.profiles().stream()
+                                .map(profile -> profile.from(node))
+                                .toList()));
+    }
+
+    Findings with(Remarks other) {
+        return new Findings(tally, matches, maxScore, hits, aggregations, held, other);
     }
 }

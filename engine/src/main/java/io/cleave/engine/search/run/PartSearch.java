@@ -8,6 +8,9 @@ import io.cleave.engine.search.hit.Fetcher;
 import io.cleave.engine.search.hit.Hit;
 import io.cleave.engine.search.hit.Order;
 import io.cleave.engine.search.hit.Ranking;
+import io.cleave.engine.search.hit.Rescoring;
+import io.cleave.engine.search.query.FirstMatches;
+import io.cleave.engine.search.query.FixedClause;
 import io.cleave.engine.search.query.QueryContext;
 import io.cleave.engine.search.segment.MatchCounter;
 import io.cleave.engine.search.segment.SearchMemory;
@@ -15,6 +18,9 @@ import io.cleave.engine.search.segment.Searcher;
 import io.cleave.engine.search.segment.Statistics;
 import io.cleave.engine.search.segment.TimeLimit;
 import io.cleave.engine.search.segment.View;
+import io.cleave.engine.search.suggest.Lead;
+import io.cleave.engine.search.suggest.Suggestions;
+import io.cleave.engine.search.term.TermProbe;
 import io.cleave.engine.support.json.Options;
 import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.engine.support.wire.WireWriter;
@@ -22,6 +28,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -46,8 +53,9 @@ public final class PartSearch {
     private final QueryContext context;
     private final Searcher searcher;
     private final Query given;
-    private final Query query;
-    private final Query hitQuery;
+    private final List<Query> rescorers;
+    private Query query;
+    private Query hitQuery;
     private final Ranking ranking;
 
     private PartSearch(PartTask task, Part part, View view, QueryContext context, TimeLimit timeLimit) {
@@ -59,8 +67,12 @@ public final class PartSearch {
         searcher = new Searcher(
                 view, part.slots().stream().mapToInt(Part.Slot::rank).toArray(), task.statistics(), timeLimit);
         searcher.scoringBy(context.mapping().similarity());
+        context.runOn(searcher);
         context.restrictTo(part.filters());
-        given = context.build(request.query());
+        given = request.extras().boosted(context.build(request.query()), context.index());
+        rescorers = request.extras().rescoring().stages().stream()
+                .map(stage -> context.visibleOf(context.build(stage.query())))
+                .toList();
         query = context.confine(
                 Double.isNaN(request.minScore())
                         ? given
@@ -97,16 +109,54 @@ public final class PartSearch {
 
     public Statistics statistics() throws IOException {
         var _ = searcher.prepare(query, ScoreMode.COMPLETE);
+        for (Query rescorer : rescorers) {
+            var _ = searcher.prepare(rescorer, ScoreMode.COMPLETE);
+        }
         return searcher.statistics();
+    }
+
+    /** {@code share} is that of the page which this part can expect to win. */
+    public Findings query(double share, Supplier<Part> hold) throws IOException {
+        long start = System.nanoTime();
+        SearchExtras extras = request.extras();
+        Query first = extras.terminateAfter() > 0 ? FirstMatches.of(query, extras.terminateAfter(), searcher) : null;
+        if (first != null) {
+            query = QueryContext.filtered(query, first);
+            hitQuery = QueryContext.filtered(hitQuery, first);
+        }
+        Findings found = match(share, hold);
+        if (extras.probe() != null || extras.profile() || !extras.suggestions().isEmpty()) {
+            found = found.with(remarks(System.nanoTime() - start));
+        }
+        return first == null ? found : found.counting(SearchSummary.TERMINATION);
+    }
+
+    private Remarks remarks(long nanos) throws IOException {
+        SearchExtras extras = request.extras();
+        Suggestions.Site site = new Suggestions.Site(
+                context,
+                searcher,
+                request.content(),
+                extras.probe() == null || request.query() == FixedClause.ALL ? context.visibility() : query);
+        TermProbe probe = extras.probe();
+        if (probe != null) {
+            probe.run(site.counter(), context.mapping());
+        }
+        Map<String, List<Lead>> leads =
+                task.hits().isEmpty() ? extras.suggestions().gather(site) : Map.of();
+        return new Remarks(
+                site.counts(),
+                leads,
+                extras.profile()
+                        ? PartProfile.of(hitQuery, request.window(), nanos, part, context, searcher)
+                        : List.of());
     }
 
     /**
      * Aggregates in one pass and ranks in another. The first then needs no scores and collects in bulk, and the second
      * needs no count and skips.
-     *
-     * @param share of the page that this part can expect to win
      */
-    public Findings query(double share, Supplier<Part> hold) throws IOException {
+    private Findings match(double share, Supplier<Part> hold) throws IOException {
         SearchSummary tally = new SearchSummary(part.slots().size(), 0, 1, 0, false);
         boolean continues = !task.hits().isEmpty();
         WireWriter aggregated = new WireWriter(MemoryAccount.current());
@@ -124,7 +174,8 @@ public final class PartSearch {
                     Float.NaN,
                     List.of(),
                     aggregated.toBytes(),
-                    List.of());
+                    List.of(),
+                    Remarks.NONE);
         }
         Hit after = continues
                 ? task.hits().getFirst()
@@ -143,9 +194,11 @@ public final class PartSearch {
                         context,
                         searcher,
                         searchMemory);
-        List<Hit> hits = new ArrayList<>(top.hits());
-        boolean alone = part.share() > 1 - 1e-9;
-        int end = alone ? hits.size() : task.speculates() ? likelyWinners(hits, share) : 0;
+        List<Hit> hits =
+                rescorers.isEmpty() ? new ArrayList<>(top.hits()) : Rescoring.measure(top.hits(), rescorers, searcher);
+        // A hit shows its score, so one that is to be rescored cannot be fetched yet.
+        boolean alone = part.share() > 1 - 1e-9 && rescorers.isEmpty();
+        int end = alone ? hits.size() : task.speculates() && rescorers.isEmpty() ? likelyWinners(hits, share) : 0;
         int start = alone ? Math.min(request.from(), end) : 0;
         Collections.copy(hits.subList(start, end), fetch(hits.subList(start, end)));
         return new Findings(
@@ -154,7 +207,8 @@ public final class PartSearch {
                 maxScore(hits),
                 hits,
                 aggregated.toBytes(),
-                end < hits.size() ? List.of(hold.get()) : List.of());
+                end < hits.size() ? List.of(hold.get()) : List.of(),
+                Remarks.NONE);
     }
 
     /**
@@ -197,7 +251,8 @@ public final class PartSearch {
     }
 
     private List<Hit> fetch(List<Hit> hits) throws IOException {
-        Fetcher fetcher = new Fetcher(request.content(), ranking, request.collapse(), given, context, searcher);
+        Fetcher fetcher = new Fetcher(request.content(), ranking, request.collapse(), given, context, searcher)
+                .explainingBy((hit, first) -> request.extras().rescoring().explain(hit, first, rescorers, searcher));
         return fetcher.fetch(request.trackScores() && !ranking.needsScores() ? ranking.scored(hits, hitQuery) : hits);
     }
 }

@@ -4,7 +4,6 @@ import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.search.aggregation.AggregationTypes;
 import io.cleave.engine.search.aggregation.tree.Aggregations;
 import io.cleave.engine.search.hit.Hit;
-import io.cleave.engine.search.query.DocumentSource;
 import io.cleave.engine.search.query.Lookups;
 import io.cleave.engine.search.query.QueryContext;
 import io.cleave.engine.search.segment.Statistics;
@@ -47,22 +46,18 @@ public record PartTask(
                     in.readBoolean(),
                     Lookups.CODEC.read(in)));
 
-    /** The first task of a search, with what its queries refer to. */
-    public static PartTask first(SearchRequest given, DocumentSource documents) {
-        SearchRequest request = given.withScripts(documents::scriptOf);
-        return new PartTask(
-                request,
-                System.currentTimeMillis(),
-                "",
-                null,
-                List.of(),
-                true,
-                Lookups.of(request.queries(), documents));
+    static PartTask first(SearchRequest request, Lookups lookups) {
+        return new PartTask(request, System.currentTimeMillis(), "", null, List.of(), true, lookups);
     }
 
     /** For building its queries on one collection. */
     public QueryContext contextFor(Mapping mapping, String collection) {
         return new QueryContext(mapping.withRuntime(request.runtimeFields()), nameOf(collection), now, lookups);
+    }
+
+    /** Its query on one collection, in Lucene's notation. A faulty one is refused. */
+    public String describeQuery(Mapping mapping, String collection) {
+        return contextFor(mapping, collection).build(request.query()).toString();
     }
 
     public PartTask with(List<Hit> hits, boolean speculates) {

@@ -5,7 +5,9 @@ import io.cleave.engine.search.hit.Hit;
 import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.engine.support.wire.WireReader;
 import io.cleave.engine.support.wire.WireWriter;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.apache.lucene.util.BytesRef;
 
 /**
@@ -24,6 +26,7 @@ public final class Reduction {
     private Aggregations.Results buckets;
     private List<Hit> hits = List.of();
     private SearchSummary tally = SearchSummary.NONE;
+    private final Remarks remarks = Remarks.empty();
     private long matches;
     private float maxScore = Float.NaN;
     private int inBatch;
@@ -55,6 +58,8 @@ public final class Reduction {
         long kept = Hit.bytes(hits);
         memory.charge(kept - hitBytes);
         hitBytes = kept;
+        memory.charge(found.remarks().bytes());
+        remarks.add(found.remarks());
         if (found.aggregations().length > 0) {
             merge(found.aggregations());
         }
@@ -80,7 +85,7 @@ public final class Reduction {
     /** Everything so far, for another process to merge. */
     public Findings finish(List<Part> held) {
         BytesRef state = endBatch();
-        return new Findings(tally, matches, maxScore, hits, state, held);
+        return new Findings(tally, matches, maxScore, hits, state, held, remarks);
     }
 
     /** The best hits. It may be changed, to put fetched hits in place of those that were not. */
@@ -95,6 +100,16 @@ public final class Reduction {
     /** Counts every shard as searched. */
     public void hideSkips() {
         tally = tally.withoutSkips();
+    }
+
+    /** Puts the hits in another order by score, once all have come. */
+    void rerank(UnaryOperator<List<Hit>> ranking) {
+        hits = new ArrayList<>(ranking.apply(hits));
+        maxScore = hits.isEmpty() ? Float.NaN : hits.getFirst().score();
+    }
+
+    Remarks remarks() {
+        return remarks;
     }
 
     long matches() {

@@ -4,16 +4,23 @@ import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.search.aggregation.tree.Aggregations;
 import io.cleave.engine.search.hit.HitContent;
 import io.cleave.engine.search.hit.Order;
+import io.cleave.engine.search.hit.Rescoring;
 import io.cleave.engine.search.query.Clause;
 import io.cleave.engine.search.query.FixedClause;
+import io.cleave.engine.search.query.Retriever;
+import io.cleave.engine.search.query.Slice;
+import io.cleave.engine.search.suggest.Suggestions;
+import io.cleave.engine.search.term.TermProbe;
 import io.cleave.engine.support.json.Json;
 import io.cleave.engine.support.json.Options;
 import io.cleave.engine.support.wire.Codec;
 import io.cleave.model.units.TimeValue;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.lucene.util.BytesRef;
@@ -40,14 +47,29 @@ public record SearchRequest(
         @Nullable Object aggregations,
         Map<String, Object> runtimeFields,
         @Nullable Duration timeout,
-        @Nullable PointInTime pointInTime) {
+        @Nullable PointInTime pointInTime,
+        SearchExtras extras) {
 
     public static final int DEFAULT_COUNT = 10_000;
 
-    static final Codec<SearchRequest> CODEC = new Codec<>((out, request) -> out.writeBytes(request.body), in -> {
-        BytesRef body = in.readBytes();
-        return parse(body, Json.readObject(body));
-    });
+    private static final List<String> NEED_ALL_MATCHES = List.of(
+            "aggs",
+            "aggregations",
+            "sort",
+            "collapse",
+            "post_filter",
+            "rescore",
+            "slice",
+            "terminate_after",
+            "indices_boost");
+
+    static final Codec<SearchRequest> CODEC = new Codec<>(
+            (out, request) ->
+                    out.writeBytes(request.body).writeOptional(request.extras.probe(), TermProbe.CODEC::write),
+            in -> {
+                BytesRef body = in.readBytes();
+                return parse(body, Json.readObject(body), in.readOptional(TermProbe.CODEC::read));
+            });
 
     /** The {@code pit} of a search. */
     public record PointInTime(String id, @Nullable Duration keepAlive) {
@@ -66,7 +88,49 @@ public record SearchRequest(
 
     /** Reads a body of which the caller has both forms. */
     public static SearchRequest parse(BytesRef body, Map<String, Object> json) {
-        Options options = Options.of("search", json);
+        return parse(body, json, null);
+    }
+
+    /** A search that only counts terms. The body may give a query, for the documents to count them in. */
+    public static SearchRequest probing(TermProbe probe, Map<String, Object> body) {
+        Map<String, Object> json = new HashMap<>(body);
+        json.putAll(Map.of("size", 0, "track_total_hits", false));
+        return parse(Json.write(out -> out.writePOJO(json)), json, probe);
+    }
+
+    private static SearchRequest parse(BytesRef body, Map<String, Object> json, @Nullable TermProbe probe) {
+        Options given = Options.of("search", json);
+        int from = notNegative(given, "from", 0);
+        int size = notNegative(given, "size", 10);
+        int wanted = size == 0 ? 10 : (int) Math.min(Integer.MAX_VALUE, (long) from + size);
+        boolean suggestsOnly = given.has("suggest") && !given.has("aggs") && !given.has("aggregations");
+        Retriever retriever = Retriever.take(given, wanted, suggestsOnly ? FixedClause.NONE : FixedClause.ALL);
+        Options options = retriever.options().isEmpty()
+                ? given
+                : Options.of("search", merged(given.entries(), retriever.options()));
+        int countUpTo = countUpTo(options);
+        // A scroll counts all its matches, and must not take that many of them from each part.
+        if (countUpTo < Integer.MAX_VALUE && NEED_ALL_MATCHES.stream().noneMatch(options::has)) {
+            retriever = retriever.forBestHitsOnly();
+        }
+        Slice slice = options.has("slice") ? Slice.read(options.object("slice")) : null;
+        Options collapse = options.has("collapse") ? options.object("collapse") : null;
+        int terminateAfter = notNegative(options, "terminate_after", 0);
+        SearchExtras extras = new SearchExtras(
+                terminateAfter > 0 ? Math.min(terminateAfter, retriever.mostHits()) : retriever.mostHits(),
+                terminateAfter > 0 ? terminateAfter : retriever.mostMatches(),
+                terminateAfter,
+                slice != null,
+                Rescoring.read(options.list("rescore"), wanted),
+                SearchExtras.boosts(options.take("indices_boost")),
+                options.flag("profile", false),
+                new Suggestions(options.object("suggest")),
+                collapse == null
+                        ? List.of()
+                        : collapse.list("inner_hits").stream()
+                                .map(GroupHits::read)
+                                .toList(),
+                probe);
         PointInTime pit = options.has("pit") ? PointInTime.parse(options.object("pit")) : null;
         List<Object> sort = options.list("sort");
         Object after = options.take("search_after");
@@ -88,25 +152,27 @@ public record SearchRequest(
                 : TimeValue.NEVER;
         SearchRequest request = new SearchRequest(
                 body,
-                options.has("query") ? Clause.parse(options.required("query")) : FixedClause.ALL,
+                slice == null ? retriever.query() : slice.of(retriever.query()),
                 options.has("post_filter") ? Clause.parse(options.required("post_filter")) : null,
                 options.number("min_score", Double.NaN),
-                notNegative(options, "from", 0),
-                notNegative(options, "size", 10),
+                from,
+                size,
                 order,
                 (List<?>) after,
-                options.has("collapse") ? collapse(options.object("collapse")) : null,
-                countUpTo(options),
+                collapse == null ? null : collapse(collapse),
+                countUpTo,
                 options.flag("track_scores", false),
                 HitContent.parse(options),
                 Aggregations.take(options),
                 options.map("runtime_mappings"),
                 timeout.isPositive() ? timeout : null,
-                pit);
-        options.oneOf("profile", "false");
-        options.oneOf("terminate_after", "0");
+                pit,
+                extras);
         options.acceptHints("stats");
         options.done();
+        if (!extras.rescoring().isEmpty() && (!order.isByScoreAlone() || after != null)) {
+            throw Options.illegal("Cannot use [sort] option in conjunction with [rescore].");
+        }
         if (after != null && request.from > 0) {
             throw Options.illegal("[from] parameter must be set to 0 when [search_after] is used");
         }
@@ -117,6 +183,11 @@ public record SearchRequest(
                     "Cannot use [collapse] in conjunction with [search_after] unless the search is sorted on the same field. Multiple sort fields are not allowed.");
         }
         return request;
+    }
+
+    private static Map<String, Object> merged(Map<String, Object> own, Map<String, Object> more) {
+        own.putAll(more);
+        return own;
     }
 
     private static int notNegative(Options options, String key, int fallback) {
@@ -164,7 +235,21 @@ public record SearchRequest(
             return this;
         }
         Map<String, Object> json = Json.readObject(body);
-        return StoredScriptReferences.fillIn(json, stored) ? of(json) : this;
+        return StoredScriptReferences.fillIn(json, stored)
+                ? parse(Json.write(out -> out.writePOJO(json)), json, extras.probe())
+                : this;
+    }
+
+    /** The same search, with each name in its {@code indices_boost} replaced by those of the collections that it stands for. */
+    public SearchRequest boosting(Function<String, List<String>> names) {
+        Map<String, Object> json = Json.readObject(body);
+        json.put(
+                "indices_boost",
+                extras.boosts().stream()
+                        .flatMap(boost ->
+                                names.apply(boost.getKey()).stream().map(name -> Map.of(name, boost.getValue())))
+                        .toList());
+        return of(json);
     }
 
     public SearchRequest sized(int other) {
@@ -196,6 +281,7 @@ public record SearchRequest(
         if (postFilter != null) {
             queries.add(postFilter);
         }
+        extras.rescoring().stages().forEach(stage -> queries.add(stage.query()));
         EmbeddedQueries.addTo(queries, aggregations);
         EmbeddedQueries.addTo(queries, content.highlight());
         order.criteria().forEach(criterion -> EmbeddedQueries.addTo(queries, criterion.nested()));
@@ -204,10 +290,21 @@ public record SearchRequest(
 
     /** How many hits each part must find. */
     int window() {
-        return size == 0 ? 0 : from + size;
+        return size == 0
+                ? 0
+                : Math.min(
+                        extras.mostHits(),
+                        Math.max(from + size, extras.rescoring().window()));
     }
 
     public void checkWindow(Mapping mapping) {
+        extras.groupHits().forEach(inner -> inner.checkWindow(mapping));
+        if (!extras.rescoring().isEmpty()
+                && extras.rescoring().window() > mapping.limit("index.max_rescore_window", 10_000)) {
+            throw Options.illegal(
+                    "Rescore window [%d] is too large. It must be less than [%d]. This prevents allocating massive heaps for storing the results to be rescored. This limit can be set by changing the [index.max_rescore_window] index level setting."
+                            .formatted(extras.rescoring().window(), mapping.limit("index.max_rescore_window", 10_000)));
+        }
         int limit = mapping.limit("index.max_result_window", 10_000);
         if ((long) from + size > limit) {
             throw Options.illegal(

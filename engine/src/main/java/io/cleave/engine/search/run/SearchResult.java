@@ -4,9 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.cleave.engine.search.aggregation.tree.Rendering;
 import io.cleave.engine.search.hit.Hit;
+import io.cleave.engine.search.hit.Rescoring;
+import io.cleave.engine.search.suggest.Suggestions;
+import io.cleave.engine.search.term.TermCounts;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.apache.lucene.util.BytesRef;
 import tools.jackson.core.JsonGenerator;
 
 /** The answer to a search. */
@@ -15,19 +19,71 @@ public final class SearchResult {
     private final Reduction found;
     private final List<ShardFailure> failures;
     private long matches;
+    private List<Suggestions.Answer> suggestions = List.of();
     private Consumer<JsonGenerator> clusters = _ -> {};
 
     public SearchResult(SearchRequest request, Reduction found, List<ShardFailure> failures) {
         this.request = request;
         this.found = found;
         this.failures = failures;
-        matches = found.matches();
+        matches = Math.min(
+                found.matches(),
+                request.extras().mostMatches() == Integer.MAX_VALUE
+                        ? Long.MAX_VALUE
+                        : request.extras().mostMatches());
+        // The hits of whole clusters come rescored.
+        if (!request.extras().rescoring().isEmpty() && found.hits().stream().anyMatch(hit -> hit.json() == null)) {
+            found.rerank(hits -> request.extras().rescoring().apply(hits).stream()
+                    .limit((long) request.from() + request.size())
+                    .toList());
+        }
+    }
+
+    Remarks remarks() {
+        return found.remarks();
+    }
+
+    /** What the search's probe has counted. */
+    public TermCounts terms() {
+        return found.remarks().terms();
+    }
+
+    void suggest(List<Suggestions.Answer> answers) {
+        suggestions = answers;
+    }
+
+    /** Writes {@code terminated_early}, if the search could have. */
+    public void writeTermination(JsonGenerator json) {
+        if (request.extras().terminateAfter() > 0) {
+            json.writeBooleanProperty(
+                    "terminated_early",
+                    found.tally().terminated()
+                            || found.matches() > request.extras().terminateAfter());
+        }
+    }
+
+    void writeHits(JsonGenerator json, boolean totalAsNumber) {
+        json.writeObjectPropertyStart("hits");
+        Hit.writeTotal(json, matches, request.countUpTo(), totalAsNumber);
+        Hit.writeAll(json, found.maxScore(), page());
+        json.writeEndObject();
     }
 
     /** The hits that were asked for. It may be changed, to put fetched hits in place of those that were not. */
     public List<Hit> page() {
         List<Hit> hits = found.hits();
-        return hits.subList(Math.min(request.from(), hits.size()), hits.size());
+        return hits.subList(Math.min(request.from(), hits.size()), (int)
+                Math.min((long) request.from() + request.size(), hits.size()));
+    }
+
+    /** The JSON of each hit of the page. */
+    public List<BytesRef> fetched() {
+        return page().stream().map(hit -> requireNonNull(hit.json())).toList();
+    }
+
+    /** Whether every shard answered, and in time. */
+    public boolean isComplete() {
+        return failures.isEmpty() && !found.tally().timedOut();
     }
 
     public long matches() {
@@ -46,6 +102,9 @@ public final class SearchResult {
 
     /** This answer as one cluster's share of a wider one. */
     public ClusterFindings asShare() {
+        if (!request.extras().rescoring().isEmpty()) {
+            found.rerank(hits -> hits.stream().map(Rescoring::settled).toList());
+        }
         return new ClusterFindings(found.finish(List.of()), found.aggregations().fields(), failures);
     }
 
@@ -77,11 +136,20 @@ public final class SearchResult {
         if (tally.reductions() > 0) {
             json.writeNumberProperty("num_reduce_phases", tally.reductions() + 1);
         }
+        writeTermination(json);
         writeShards(json);
-        json.writeObjectPropertyStart("hits");
-        Hit.writeTotal(json, matches, request.countUpTo(), style.totalAsNumber());
-        Hit.writeAll(json, found.maxScore(), page());
-        json.writeEndObject();
+        writeHits(json, style.totalAsNumber());
+        if (!suggestions.isEmpty()) {
+            json.writeObjectPropertyStart("suggest");
+            suggestions.forEach(answer -> json.writePOJOProperty(
+                    style.typedKeys() ? answer.type() + "#" + answer.name() : answer.name(), answer.entries()));
+            json.writeEndObject();
+        }
+        if (request.extras().profile()) {
+            json.writeObjectPropertyStart("profile").writeArrayPropertyStart("shards");
+            found.remarks().profiles().forEach(profile -> profile.write(json));
+            json.writeEndArray().writeEndObject();
+        }
         if (!found.aggregations().isEmpty() && tally.shards() > 0) {
             json.writeObjectPropertyStart("aggregations");
             found.buckets()

@@ -10,19 +10,32 @@ import tools.jackson.core.JsonGenerator;
  * @param shards that were searched or skipped
  * @param parts that were aggregated apart
  * @param reductions of a full batch, before the final one
+ * @param terminated whether a part had more matches than {@code terminate_after} let it look at
  */
-public record SearchSummary(int shards, int skipped, int parts, int reductions, boolean timedOut) {
+public record SearchSummary(int shards, int skipped, int parts, int reductions, boolean timedOut, boolean terminated) {
     public static final SearchSummary NONE = new SearchSummary(0, 0, 0, 0, false);
     static final SearchSummary REDUCTION = new SearchSummary(0, 0, 0, 1, false);
     public static final SearchSummary TIMEOUT = new SearchSummary(0, 0, 0, 0, true);
+    static final SearchSummary TERMINATION = new SearchSummary(0, 0, 0, 0, false, true);
+
     static final Codec<SearchSummary> CODEC = new Codec<>(
             (out, tally) -> out.writeNumber(tally.shards)
                     .writeNumber(tally.skipped)
                     .writeNumber(tally.parts)
                     .writeNumber(tally.reductions)
-                    .writeBoolean(tally.timedOut),
+                    .writeBoolean(tally.timedOut)
+                    .writeBoolean(tally.terminated),
             in -> new SearchSummary(
-                    in.readIntNumber(), in.readIntNumber(), in.readIntNumber(), in.readIntNumber(), in.readBoolean()));
+                    in.readIntNumber(),
+                    in.readIntNumber(),
+                    in.readIntNumber(),
+                    in.readIntNumber(),
+                    in.readBoolean(),
+                    in.readBoolean()));
+
+    public SearchSummary(int shards, int skipped, int parts, int reductions, boolean timedOut) {
+        this(shards, skipped, parts, reductions, timedOut, false);
+    }
 
     SearchSummary plus(SearchSummary other) {
         return new SearchSummary(
@@ -30,11 +43,12 @@ public record SearchSummary(int shards, int skipped, int parts, int reductions, 
                 skipped + other.skipped,
                 parts + other.parts,
                 reductions + other.reductions,
-                timedOut || other.timedOut);
+                timedOut || other.timedOut,
+                terminated || other.terminated);
     }
 
     SearchSummary withoutSkips() {
-        return new SearchSummary(shards, 0, parts, reductions, timedOut);
+        return new SearchSummary(shards, 0, parts, reductions, timedOut, terminated);
     }
 
     /** Writes {@code _shards}. */

@@ -40,7 +40,9 @@ public final class TimeRanges {
         ranges.gather(task.request().query());
         ranges.required.removeIf(
                 range -> task.request().runtimeFields().keySet().stream().anyMatch(range.query.field()::startsWith));
+
         return ranges.required.isEmpty()
+                        || !task.request().extras().suggestions().isEmpty()
                         || Aggregations.looksPastTheQuery(task.request().aggregations())
                 ? NONE
                 : ranges;

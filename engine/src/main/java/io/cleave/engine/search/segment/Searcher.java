@@ -23,6 +23,7 @@ import org.apache.lucene.search.ScorerSupplier;
 import org.apache.lucene.search.Weight;
 import org.apache.lucene.search.similarities.Similarity;
 import org.apache.lucene.util.Bits;
+import org.apache.lucene.util.FixedBitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -102,6 +103,11 @@ public final class Searcher {
         return new Prepared(query, mode);
     }
 
+    /** Whether work that collects nothing may go on. It throws if the search was cancelled. */
+    public boolean hasTime() {
+        return timeLimit.permitsMore();
+    }
+
     /** Called while collecting. Once time is up, it ends the collection, which keeps what it has so far. */
     public void checkpoint() {
         if (!timeLimit.permitsMore()) {
@@ -153,6 +159,21 @@ public final class Searcher {
                             leaf.reader().maxDoc());
         }
 
+        /** The documents of a segment that match and are not deleted. */
+        public FixedBitSet liveMatches(LeafReaderContext leaf) throws IOException {
+            MemoryAccount.current().charge(leaf.reader().maxDoc() / Byte.SIZE);
+            FixedBitSet matches = new FixedBitSet(leaf.reader().maxDoc());
+            Scorer scorer = scorer(leaf);
+            if (scorer != null) {
+                matches.or(scorer.iterator());
+                Bits live = leaf.reader().getLiveDocs();
+                if (live != null) {
+                    live.applyMask(matches, 0);
+                }
+            }
+            return matches;
+        }
+
         /** The score of any document, or NaN if it does not match. */
         public float scoreOf(int doc) throws IOException {
             LeafReaderContext leaf = view.leafOf(doc);
@@ -161,6 +182,28 @@ public final class Searcher {
             return scorer != null && new ForwardBits(scorer, leaf.reader().maxDoc()).get(doc - leaf.docBase)
                     ? scorer.score()
                     : Float.NaN;
+        }
+
+        /** The same for many documents, which ascend. */
+        public float[] scoresOf(int[] documents) throws IOException {
+            float[] scores = new float[documents.length];
+            for (int next = 0; next < documents.length; ) {
+                LeafReaderContext leaf = view.leafOf(documents[next]);
+                Scorer scorer = scorer(leaf);
+                Bits matches = scorer == null
+                        ? new Bits.MatchNoBits(leaf.reader().maxDoc())
+                        : new ForwardBits(scorer, leaf.reader().maxDoc());
+                for (;
+                        next < documents.length
+                                && documents[next] - leaf.docBase
+                                        < leaf.reader().maxDoc();
+                        next++) {
+                    scores[next] = scorer != null && hasTime() && matches.get(documents[next] - leaf.docBase)
+                            ? scorer.score()
+                            : Float.NaN;
+                }
+            }
+            return scores;
         }
 
         public Explanation explain(int doc) throws IOException {

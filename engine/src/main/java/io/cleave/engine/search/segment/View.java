@@ -55,7 +55,8 @@ public final class View {
         return starts[cores.size()];
     }
 
-    int startOf(int core) {
+    /** The number of a core's first document, or for the position after the last core, of all documents. */
+    public int startOf(int core) {
         return starts[core];
     }
 

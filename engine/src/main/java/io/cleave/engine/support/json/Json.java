@@ -4,7 +4,6 @@ import io.cleave.engine.support.memory.GrowingBytes;
 import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -84,7 +83,7 @@ public final class Json {
 
     /** The values of an object, each a slice of its text. */
     public static Map<String, BytesRef> properties(BytesRef json) {
-        Map<String, BytesRef> properties = new HashMap<>();
+        Map<String, BytesRef> properties = new LinkedHashMap<>();
         try (JsonParser parser = TREES.createParser(json.bytes, json.offset, json.length)) {
             boolean isObject = parser.nextToken() == JsonToken.START_OBJECT;
             for (String name = parser.nextName(); isObject && name != null; name = parser.nextName()) {
@@ -100,6 +99,15 @@ public final class Json {
             }
         }
         return properties;
+    }
+
+    /** The object that {@link #properties} would give these values of. */
+    public static BytesRef object(Map<String, BytesRef> properties) {
+        return write(json -> {
+            json.writeStartObject();
+            properties.forEach((name, value) -> writeRaw(json.writeName(name), value));
+            json.writeEndObject();
+        });
     }
 
     public static Map<String, Object> readObject(BytesRef json) {

@@ -77,8 +77,11 @@ final class AnalysedText implements TermKeys {
         return new ComputedSeries(scope, ValueFormat.TEXT, leaf -> {
             StoredFields stored = leaf.reader().storedFields();
             return doc -> {
-                List<BytesRef> terms = MemoryAccount.temporarily(
-                        () -> terms(field, StoredDocument.read(stored, doc).source(), paths));
+                List<BytesRef> terms = MemoryAccount.temporarily(() -> terms(
+                        field,
+                        StoredDocument.read(leaf.reader(), stored, doc, _ -> false)
+                                .source(),
+                        paths));
                 return dropsCopies ? withoutCopies(terms, runs, scope) : terms;
             };
         });

@@ -1,0 +1,102 @@
+package io.cleave.engine.schema.mapping;
+
+import io.cleave.engine.schema.format.FieldFormats;
+import io.cleave.engine.schema.format.SourceVectors;
+import io.cleave.engine.schema.vector.Notation;
+import io.cleave.engine.schema.vector.Vector;
+import io.cleave.engine.schema.vector.VectorIndex;
+import io.cleave.engine.schema.vector.VectorSpace;
+import io.cleave.engine.support.json.Json;
+import io.cleave.engine.support.json.Options;
+import java.util.List;
+import org.apache.lucene.index.IndexableField;
+import org.apache.lucene.search.FieldExistsQuery;
+import org.apache.lucene.search.Query;
+import org.apache.lucene.util.BytesRef;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+
+/** One vector for each document. It is read straight from the parser, and never as a tree. */
+final class DenseVectorField extends StructuredField implements Embedded {
+    private final VectorSpace space;
+    private final VectorIndex index;
+    private final FieldFormats formats;
+    private final boolean keptOnce;
+
+    DenseVectorField(FieldSpec spec) {
+        super(spec, false);
+        if (spec.options().has("fields") || !copyTo().isEmpty()) {
+            throw spec.options().refusal("holds vectors, so it cannot have [fields] or [copy_to]");
+        }
+        space = VectorSpace.read(spec.options());
+        VectorIndex given = VectorIndex.read(spec.options().object("index_options"), space);
+        index = isIndexed() ? given : given.withoutGraph();
+        formats = new FieldFormats(null, null, index.format(space));
+        keptOnce = Options.of("settings", spec.settings()).flag("index.mapping.exclude_source_vectors", true);
+    }
+
+    /** Adds the value at which the parser stands. If it settles the field's dimensions, it returns those instead, and otherwise 0. */
+    int read(JsonParser parser, List<IndexableField> document) {
+        int start = (int) parser.currentTokenLocation().getByteOffset();
+        if (parser.hasToken(JsonToken.START_OBJECT)) {
+            parser.skipChildren();
+            throw Options.illegal("a vector cannot be an object");
+        }
+        Notation notation =
+                parser.hasToken(JsonToken.START_ARRAY) ? Notation.ARRAY : space.notationOf(parser.getString());
+        Vector vector = space.checked(
+                notation == Notation.ARRAY ? space.readArray(parser) : space.decode(parser.getString()), isIndexed());
+        if (space.dimensions() == 0) {
+            return space.dimensionsOf(vector);
+        }
+        for (IndexableField other : document) {
+            if (other.name().equals(name())) {
+                throw Options.illegal("a document can have one vector in it; use [nested] for more");
+            }
+        }
+        SourceVectors.Place place =
+                new SourceVectors.Place(start, (int) parser.currentLocation().getByteOffset(), notation);
+        document.add(SourceVectors.field(name(), vector, space.metric().function(), keptOnce ? place : null));
+        return 0;
+    }
+
+    @Override
+    void addWhole(Object json, List<IndexableField> document, Surroundings around) {
+        throw Options.illegal("a vector cannot come from another field");
+    }
+
+    @Override
+    public List<Object> showWhole(Object json, ValueFormat format) {
+        return Options.asList(Json.read(new BytesRef(Notation.ARRAY.write(space.read(json)))));
+    }
+
+    @Override
+    public VectorSpace space() {
+        return space;
+    }
+
+    @Override
+    public VectorIndex index() {
+        return index;
+    }
+
+    @Override
+    public FieldFormats formats() {
+        return formats;
+    }
+
+    @Override
+    public boolean holdsVectors() {
+        return true;
+    }
+
+    @Override
+    public boolean isSearchable() {
+        return true;
+    }
+
+    @Override
+    public Query existsQuery() {
+        return new FieldExistsQuery(name());
+    }
+}

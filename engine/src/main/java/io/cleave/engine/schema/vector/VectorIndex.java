@@ -1,0 +1,127 @@
+package io.cleave.engine.schema.vector;
+
+import io.cleave.engine.support.json.Options;
+import java.io.IOException;
+import org.apache.lucene.codecs.KnnVectorsFormat;
+import org.apache.lucene.codecs.KnnVectorsReader;
+import org.apache.lucene.codecs.KnnVectorsWriter;
+import org.apache.lucene.codecs.lucene104.Lucene104HnswScalarQuantizedVectorsFormat;
+import org.apache.lucene.codecs.lucene99.Lucene99HnswVectorsFormat;
+import org.apache.lucene.index.SegmentReadState;
+import org.apache.lucene.index.SegmentWriteState;
+import org.apache.lucene.util.quantization.QuantizedByteVectorValues.ScalarEncoding;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The {@code index_options} of a field. They choose how new segments are written, so segments with different ones can be joined.
+ *
+ * @param quantization null to search the vectors themselves
+ * @param oversample how many candidates are scored exactly for each neighbour that is wanted
+ */
+public record VectorIndex(
+        boolean graph, @Nullable ScalarEncoding quantization, int links, int beam, double oversample) {
+    static final int DEFAULT_LINKS = 16;
+    static final int DEFAULT_BEAM = 100;
+
+    /** Below this, floats are compared as quickly as bytes, and need neither a second copy nor a second pass. */
+    private static final int FEWEST_QUANTIZED = 192;
+
+    /**
+     * Lucene builds no graph for a segment of fewer than about ten times this many vectors. Such a segment is scanned in well under a
+     * millisecond, and is soon merged, which would throw its graph away.
+     */
+    private static final int GRAPH_THRESHOLD = 1500;
+
+    private static final int GRAPH_THRESHOLD_OF_LONG_VECTORS = 700;
+
+    public static VectorIndex read(Options options, VectorSpace space) {
+        boolean floats = space.element() == VectorSpace.Element.FLOAT;
+        String type = options.has("type")
+                ? options.oneOf(
+                        "type",
+                        "hnsw",
+                        "int8_hnsw",
+                        "int4_hnsw",
+                        "bbq_hnsw",
+                        "flat",
+                        "int8_flat",
+                        "int4_flat",
+                        "bbq_flat")
+                : floats && space.dimensions() >= FEWEST_QUANTIZED ? "int8_hnsw" : "hnsw";
+        ScalarEncoding quantization = switch (type.substring(0, 4)) {
+            case "int8" -> ScalarEncoding.SEVEN_BIT;
+            case "int4" -> ScalarEncoding.PACKED_NIBBLE;
+            case "bbq_" -> ScalarEncoding.SINGLE_BIT_QUERY_NIBBLE;
+            default -> null;
+        };
+        if (quantization != null && !floats) {
+            throw options.refusal("cannot have the type [%s], since only floats are quantized".formatted(type));
+        }
+        // Each vector is quantized within an interval that is fitted to it alone.
+        options.acceptHints("confidence_interval");
+        VectorIndex index = new VectorIndex(
+                type.endsWith("hnsw"),
+                quantization,
+                options.integer("m", DEFAULT_LINKS, 2, Lucene99HnswVectorsFormat.MAXIMUM_MAX_CONN),
+                options.integer("ef_construction", DEFAULT_BEAM, 1, Lucene99HnswVectorsFormat.MAXIMUM_BEAM_WIDTH),
+                oversample(
+                        options,
+                        quantization == null
+                                ? 1
+                                : quantization.getBits() > 4 ? 1.5 : quantization.getBits() > 1 ? 2 : 5));
+        options.done();
+        return index;
+    }
+
+    /** Takes {@code rescore_vector}. At 0, only the neighbours themselves are scored exactly. */
+    public static double oversample(Options options, double fallback) {
+        Options rescore = options.object("rescore_vector");
+        double given = rescore.number("oversample", fallback);
+        rescore.done();
+        if (given != 0 && (given < 1 || given > 100)) {
+            throw rescore.refusal("needs an [oversample] of 0, or from 1 to 100");
+        }
+        return Math.max(1, given);
+    }
+
+    public VectorIndex withoutGraph() {
+        return new VectorIndex(false, null, links, beam, 1);
+    }
+
+    public KnnVectorsFormat format(VectorSpace space) {
+        int threshold =
+                !graph ? Integer.MAX_VALUE : space.length() > 256 ? GRAPH_THRESHOLD_OF_LONG_VECTORS : GRAPH_THRESHOLD;
+        if (space.element() == VectorSpace.Element.BIT) {
+            return new BitVectorsFormat(links, beam, threshold);
+        }
+        return new Lengthened(
+                quantization == null
+                        ? new Lucene99HnswVectorsFormat(links, beam, threshold)
+                        : new Lucene104HnswScalarQuantizedVectorsFormat(quantization, links, beam, 1, null, threshold));
+    }
+
+    /** One of Lucene's formats, under its own name, without its limit of 1,024 dimensions. */
+    private static final class Lengthened extends KnnVectorsFormat {
+        private final KnnVectorsFormat format;
+
+        Lengthened(KnnVectorsFormat format) {
+            super(format.getName());
+            this.format = format;
+        }
+
+        @Override
+        public KnnVectorsWriter fieldsWriter(SegmentWriteState state) throws IOException {
+            return format.fieldsWriter(state);
+        }
+
+        @Override
+        public KnnVectorsReader fieldsReader(SegmentReadState state) throws IOException {
+            return format.fieldsReader(state);
+        }
+
+        @Override
+        public int getMaxDimensions(String field) {
+            return VectorSpace.MAX_LENGTH;
+        }
+    }
+}

@@ -1,0 +1,132 @@
+package io.cleave.engine.search.nearest;
+
+import io.cleave.engine.schema.vector.Vector;
+import java.io.IOException;
+import org.apache.lucene.codecs.KnnVectorsReader;
+import org.apache.lucene.codecs.lucene99.Lucene99HnswVectorsReader;
+import org.apache.lucene.codecs.perfield.PerFieldKnnVectorsFormat;
+import org.apache.lucene.index.CodecReader;
+import org.apache.lucene.index.FilterLeafReader;
+import org.apache.lucene.index.KnnVectorValues;
+import org.apache.lucene.index.LeafReaderContext;
+import org.apache.lucene.search.DocIdSetIterator;
+import org.apache.lucene.util.BitSet;
+import org.apache.lucene.util.Bits;
+import org.apache.lucene.util.FixedBitSet;
+import org.apache.lucene.util.hnsw.HnswGraph;
+import org.apache.lucene.util.hnsw.RandomVectorScorer;
+import org.jspecify.annotations.Nullable;
+
+/** The vectors of one segment that a search may find. A vector is known by its <em>ordinal</em> among all those of the segment. */
+final class SegmentVectors {
+    private static final int BATCH = 64;
+    private static final int BATCHES_PER_CHECK = 256;
+
+    private final LeafReaderContext leaf;
+    private final Lucene99HnswVectorsReader reader;
+    private final String field;
+    private final KnnVectorValues values;
+    private final RandomVectorScorer scorer;
+    private final @Nullable FixedBitSet matches;
+    private final @Nullable Bits allowed;
+    private final @Nullable BitSet parents;
+    private final int count;
+
+    /**
+     * The segment must have vectors in the field.
+     *
+     * @param matches the live documents that pass the filter, or null if there is none
+     * @param parents of the nested documents that hold the vectors, or null
+     */
+    SegmentVectors(
+            LeafReaderContext leaf,
+            String field,
+            KnnVectorValues values,
+            Vector target,
+            @Nullable FixedBitSet matches,
+            @Nullable BitSet parents)
+            throws IOException {
+        this.leaf = leaf;
+        this.field = field;
+        this.values = values;
+        this.matches = matches;
+        this.parents = parents;
+        KnnVectorsReader all = ((CodecReader) FilterLeafReader.unwrap(leaf.reader())).getVectorReader();
+        reader = (Lucene99HnswVectorsReader) ((PerFieldKnnVectorsFormat.FieldsReader) all).getFieldReader(field);
+        scorer = target.scorerIn(reader.getFlatVectorsReader(), field);
+        allowed = matches != null ? matches : leaf.reader().getLiveDocs();
+        count = matches != null
+                ? Math.min(values.size(), matches.cardinality())
+                : (int) Math.ceil((double) values.size()
+                        * leaf.reader().numDocs()
+                        / leaf.reader().maxDoc());
+    }
+
+    /** About how many may be found. */
+    int count() {
+        return count;
+    }
+
+    int size() {
+        return values.size();
+    }
+
+    RandomVectorScorer scorer() {
+        return scorer;
+    }
+
+    /** It is empty if the segment is too small to need one. */
+    HnswGraph graph() throws IOException {
+        return reader.getGraph(field);
+    }
+
+    boolean allows(int ordinal) {
+        return allowed == null || allowed.get(values.ordToDoc(ordinal));
+    }
+
+    void offer(int ordinal, float score, Candidates candidates) {
+        if (score > candidates.floor()) {
+            int doc = values.ordToDoc(ordinal);
+            candidates.offer(leaf.docBase + (parents == null ? doc : parents.nextSetBit(doc)), score);
+        }
+    }
+
+    /** Scores every allowed vector, but for those that were seen already. */
+    void scan(Candidates candidates, @Nullable Bits seen, Runnable checkpoint) throws IOException {
+        KnnVectorValues.DocIndexIterator vectors = values.copy().iterator();
+        int[] ordinals = new int[BATCH];
+        float[] scores = new float[BATCH];
+        int filled = 0;
+        int batches = 0;
+        for (int doc = next(vectors); doc != DocIdSetIterator.NO_MORE_DOCS; doc = next(vectors)) {
+            if ((allowed == null || allowed.get(doc)) && (seen == null || !seen.get(vectors.index()))) {
+                ordinals[filled++] = vectors.index();
+            }
+            if (filled == BATCH) {
+                score(ordinals, scores, filled, candidates);
+                filled = 0;
+                if (++batches % BATCHES_PER_CHECK == 0) {
+                    checkpoint.run();
+                }
+            }
+        }
+        score(ordinals, scores, filled, candidates);
+    }
+
+    private int next(DocIdSetIterator vectors) throws IOException {
+        if (matches == null) {
+            return vectors.nextDoc();
+        }
+        int from = vectors.docID() + 1;
+        int match = from < matches.length() ? matches.nextSetBit(from) : DocIdSetIterator.NO_MORE_DOCS;
+        return match == DocIdSetIterator.NO_MORE_DOCS ? match : vectors.advance(match);
+    }
+
+    private void score(int[] ordinals, float[] scores, int filled, Candidates candidates) throws IOException {
+        if (filled > 0 && scorer.bulkScore(ordinals, scores, filled) > candidates.floor()) {
+            for (int i = 0; i < filled; i++) {
+                offer(ordinals[i], scores[i], candidates);
+            }
+        }
+    }
+}

@@ -1,0 +1,128 @@
+package io.cleave.engine.search.term;
+
+import io.cleave.engine.search.segment.SearchMemory;
+import io.cleave.engine.search.segment.Searcher;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import org.apache.lucene.index.LeafReader;
+import org.apache.lucene.index.LeafReaderContext;
+import org.apache.lucene.index.PostingsEnum;
+import org.apache.lucene.index.Term;
+import org.apache.lucene.index.Terms;
+import org.apache.lucene.index.TermsEnum;
+import org.apache.lucene.search.DocIdSetIterator;
+import org.apache.lucene.search.Query;
+import org.apache.lucene.search.ScoreMode;
+import org.apache.lucene.util.Bits;
+import org.apache.lucene.util.BytesRef;
+import org.apache.lucene.util.FixedBitSet;
+import org.apache.lucene.util.automaton.CompiledAutomaton;
+import org.jspecify.annotations.Nullable;
+
+/** Counts terms in one view. */
+public final class TermCounter {
+    /** The documents that count are null if all do. */
+    private record Segment(LeafReader reader, @Nullable Bits counted, int size) {}
+
+    private final Searcher searcher;
+    private final List<Segment> segments = new ArrayList<>();
+    private final TermCounts counts = new TermCounts();
+    private final SearchMemory memory = new SearchMemory();
+
+    /** Without a query, every live document counts. */
+    public TermCounter(Searcher searcher, @Nullable Query visible) throws IOException {
+        this.searcher = searcher;
+        Searcher.Prepared prepared = visible == null ? null : searcher.prepare(visible, ScoreMode.COMPLETE_NO_SCORES);
+        for (LeafReaderContext leaf : searcher.view().leaves()) {
+            FixedBitSet matches = prepared == null ? null : prepared.liveMatches(leaf);
+            segments.add(
+                    matches == null
+                            ? new Segment(
+                                    leaf.reader(),
+                                    leaf.reader().getLiveDocs(),
+                                    leaf.reader().numDocs())
+                            : new Segment(leaf.reader(), matches, matches.cardinality()));
+            counts.documents += segments.getLast().size;
+        }
+    }
+
+    public TermCounts counts() {
+        return counts;
+    }
+
+    /** Counts a term and its field, and returns whether any document has it. */
+    public boolean count(Term term) throws IOException {
+        countField(term.field());
+        if (!counts.terms.containsKey(term) && searcher.hasTime()) {
+            TermCounts.Count sum = TermCounts.Count.NONE;
+            for (Segment segment : segments) {
+                TermsEnum terms = Terms.getTerms(segment.reader, term.field()).iterator();
+                sum = terms.seekExact(term.bytes()) ? sum.plus(count(terms, segment.counted, Integer.MAX_VALUE)) : sum;
+            }
+            if (sum.documents() > 0) {
+                memory.charge(TermCounts.BYTES_PER_TERM + term.bytes().length);
+                counts.terms.put(term, sum);
+            }
+        }
+        return counts.terms.containsKey(term);
+    }
+
+    private static TermCounts.Count count(TermsEnum term, @Nullable Bits counted, int enough) throws IOException {
+        if (counted == null) {
+            return new TermCounts.Count(term.docFreq(), term.docFreq(), term.totalTermFreq());
+        }
+        PostingsEnum holders = term.postings(null, PostingsEnum.FREQS);
+        long documents = 0;
+        long occurrences = 0;
+        while (documents < enough && holders.nextDoc() != DocIdSetIterator.NO_MORE_DOCS) {
+            if (counted.get(holders.docID())) {
+                documents++;
+                occurrences += holders.freq();
+            }
+        }
+        return new TermCounts.Count(documents, documents, occurrences);
+    }
+
+    private void countField(String field) throws IOException {
+        if (counts.fields.containsKey(field)) {
+            return;
+        }
+        TermCounts.Count sum = TermCounts.Count.NONE;
+        for (Segment segment : segments) {
+            Terms terms = Terms.getTerms(segment.reader, field);
+            double share = (double) segment.size / segment.reader.maxDoc();
+            sum = sum.plus(new TermCounts.Count(
+                    Math.round(share * terms.getDocCount()),
+                    Math.round(share * terms.getSumDocFreq()),
+                    Math.round(share * terms.getSumTotalTermFreq())));
+        }
+        counts.fields.put(field, sum);
+    }
+
+    /** The first terms after one, if any, that fit a pattern and that a counted document has. */
+    public SortedSet<BytesRef> first(String field, CompiledAutomaton pattern, @Nullable BytesRef after, int most)
+            throws IOException {
+        TreeSet<BytesRef> first = new TreeSet<>();
+        for (Segment segment : segments) {
+            TermsEnum terms = pattern.getTermsEnum(Terms.getTerms(segment.reader, field));
+            for (BytesRef term;
+                    (term = terms.next()) != null
+                            && (first.size() < most || term.compareTo(first.last()) < 0)
+                            && searcher.hasTime(); ) {
+                if ((after == null || term.compareTo(after) > 0)
+                        && !first.contains(term)
+                        && count(terms, segment.counted, 1).documents() > 0) {
+                    memory.charge(TermCounts.BYTES_PER_TERM + term.length);
+                    first.add(BytesRef.deepCopyOf(term));
+                }
+                if (first.size() > most) {
+                    first.pollLast();
+                }
+            }
+        }
+        return first;
+    }
+}
