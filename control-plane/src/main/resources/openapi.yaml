@@ -55,16 +55,19 @@ components:
       properties:
         action:
           type: string
-          enum: [REBALANCE, MOVEREPLICA, ROLLBACK, CANCEL, UNDRAIN, DELETENODE, ACCEPTLOSS, ADOPT, FINALIZE_UPGRADE, REQUESTSTATUS, OPERATIONS, CLUSTERSTATUS, LIST]
-          description: The last four need the monitor privilege, and the others an administrator
+          enum: [REBALANCE, MOVEREPLICA, ROLLBACK, CANCEL, UNDRAIN, DELETENODE, ACCEPTLOSS, ADOPT, FINALIZE_UPGRADE, REQUESTSTATUS, OPERATIONS, CLUSTERSTATUS, LOADSTATUS, LIST]
+          description: The last five need the monitor privilege, and the others an administrator
         scaling_strategy: {type: string, enum: [AUTO_SHARD, REDISTRIBUTE, REPLACE, SMART_MERGE_DISTRIBUTED], description: For REBALANCE}
-        allocation_strategy: {type: string, enum: [balanced, least_used, az_aware, unused], description: The collection remembers it}
+        allocation_strategy: {type: string, enum: [balanced, least_used, least_loaded, az_aware, unused], description: The collection remembers it}
         collection: {type: string, description: "Names and patterns, separated by commas. For ROLLBACK, the one name that serves."}
         num_shards: {type: integer, minimum: 1, maximum: 1024, description: For AUTO_SHARD and SMART_MERGE_DISTRIBUTED}
         size_cap: {type: string, description: "For AUTO_SHARD: the most that a shard may hold, such as 20gb"}
+        by: {type: string, enum: [size, load], description: "For AUTO_SHARD and REDISTRIBUTE: what to make equal"}
+        isolate: {type: string, description: "For AUTO_SHARD: a routing value that gets shards of its own"}
+        tenant_shards: {type: integer, minimum: 1, maximum: 1024, description: "With isolate: how many"}
         dest_collection: {type: string, description: "For SMART_MERGE_DISTRIBUTED: a separate collection to merge into"}
         num_replicas: {type: integer, minimum: 0, description: Of dest_collection}
-        dest_nodes: {type: string, description: The nodes on which dest_collection is built}
+        dest_nodes: {type: string, description: The nodes on which dest_collection or an isolated tenant is built}
         replace: {type: boolean, description: Whether dest_collection may exist}
         min_docs: {type: integer, format: int64, minimum: 0, description: "The fewest documents with which dest_collection is published; by default, half of those that it replaces"}
         keep_previous: {type: string, default: 7d, description: "With replace: how long the replaced collection stays as NAME-previous, for ROLLBACK"}
@@ -80,7 +83,7 @@ components:
         reason: {type: string, maxLength: 500, description: Kept in the operation's history}
         requestid: {type: string, description: For REQUESTSTATUS and CANCEL}
         state: {$ref: "#/components/schemas/State"}
-        limit: {type: integer, minimum: 1, maximum: 1000, description: For OPERATIONS}
+        limit: {type: integer, minimum: 1, maximum: 1000, description: For OPERATIONS and LOADSTATUS}
         node: {type: string, description: "For UNDRAIN and DELETENODE; for ACCEPTLOSS, the one with the stale copy"}
         empty: {type: boolean, description: "For ACCEPTLOSS: restart the shard with no documents"}
         without: {type: string, description: "For ADOPT: nodes not to wait for"}
@@ -98,6 +101,25 @@ components:
         operations: {type: array, items: {$ref: "#/components/schemas/Operation"}}
         plan: {$ref: "#/components/schemas/Plan"}
         cluster: {$ref: "#/components/schemas/Cluster"}
+        load:
+          type: object
+          description: The lists nodes, collections, shards, tenants and users, each with the heaviest first
+          additionalProperties:
+            type: array
+            items:
+              type: object
+              properties:
+                node: {type: string}
+                user: {type: string}
+                collection: {type: string}
+                shard: {type: integer}
+                routing: {type: string}
+                cpu_millis: {type: integer, format: int64}
+                searches: {type: integer, format: int64}
+                writes: {type: integer, format: int64}
+                trend: {type: number, minimum: -1, maximum: 1}
+                bytes: {type: integer, format: int64}
+        autopilot: {type: array, items: {type: string}, description: Why the autopilot is not acting}
         collections: {type: array, items: {type: string}}
         collection: {type: string}
         shard: {type: integer}

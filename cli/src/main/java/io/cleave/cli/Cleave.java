@@ -4,6 +4,7 @@ import io.cleave.cli.admin.Drain;
 import io.cleave.cli.admin.Remap;
 import io.cleave.cli.admin.Reshard;
 import io.cleave.cli.admin.Status;
+import io.cleave.cli.admin.Top;
 import io.cleave.cli.load.Load;
 import io.cleave.cli.local.Down;
 import io.cleave.cli.local.Up;
@@ -27,6 +28,7 @@ import picocli.CommandLine.ScopeType;
             Load.class,
             Import.class,
             Status.class,
+            Top.class,
             Reshard.class,
             Drain.class,
             Remap.class

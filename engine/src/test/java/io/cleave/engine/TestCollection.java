@@ -134,7 +134,7 @@ public final class TestCollection {
         try (IndexWriter writer = new IndexWriter(new ByteBuffersDirectory(), config)) {
             for (StoredDocument document : documents) {
                 Key key = Key.of(document.id(), document.routing());
-                if (unsettled || range.contains(key.hash())) {
+                if (unsettled || key.isIn(range)) {
                     List<List<IndexableField>> block = DocumentParser.parse(mapping, document.source(), false)
                             .document()
                             .routedBy(document.routing())
@@ -142,7 +142,7 @@ public final class TestCollection {
                     MetaFields.addTo(block, key, new Stamp(1, Long.parseLong(document.id()), 1), document.toBytes());
                     writer.addDocuments(block);
                 }
-                if (!range.contains(key.hash())) {
+                if (!key.isIn(range)) {
                     writer.deleteDocuments(key.term());
                 }
             }

@@ -16,27 +16,30 @@ import java.util.TreeMap;
 public record Picture(List<Piece> shards, List<Lane> lanes, int moreNodes) {
     private static final int MAX_LANES = 20;
 
+    /** A shard of one routing value would otherwise have no width. */
+    private static final double NARROWEST = 0.001;
+
     public record Lane(String node, List<Piece> pieces) {}
 
     public record Piece(HashRange range, String label, String style, String title) {
         public String x() {
-            return percent((long) range.min() - Integer.MIN_VALUE);
+            return percent(range.offset());
         }
 
         public String width() {
-            return percent(range.size());
+            return percent(Math.max(range.share(), NARROWEST));
         }
 
         public String middle() {
-            return percent((long) range.min() - Integer.MIN_VALUE + range.size() / 2);
+            return percent(range.offset() + range.share() / 2);
         }
 
         public boolean fitsLabel() {
-            return range.size() * 25 >= HashRange.ALL.size();
+            return range.share() * 25 >= 1;
         }
 
-        private static String percent(long hashes) {
-            return String.format(Locale.ROOT, "%.3f%%", 100.0 * hashes / HashRange.ALL.size());
+        private static String percent(double share) {
+            return String.format(Locale.ROOT, "%.3f%%", 100 * share);
         }
     }
 

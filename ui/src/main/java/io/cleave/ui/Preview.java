@@ -53,7 +53,7 @@ public record Preview(
         }
 
         HashRange hashes() {
-            return new HashRange(Integer.parseUnsignedInt(range, 0, 8, 16), Integer.parseUnsignedInt(range, 9, 17, 16));
+            return HashRange.parse(range);
         }
     }
 

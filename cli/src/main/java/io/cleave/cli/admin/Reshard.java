@@ -59,7 +59,10 @@ public final class Reshard implements Callable<Integer> {
     @Nullable
     String sizeCap;
 
-    @Option(names = "--allocation", paramLabel = "STRATEGY", description = "balanced, least_used, az_aware or unused.")
+    @Option(
+            names = "--allocation",
+            paramLabel = "STRATEGY",
+            description = "balanced, least_used, least_loaded, az_aware or unused.")
     @Nullable
     String allocation;
 

@@ -48,7 +48,7 @@ final class Client {
         Token token = tokens.get(key);
         switch (random.nextInt(16)) {
             case 0, 1 -> write(key, Call.ABSENT, Call.ANY, "");
-            case 2 -> write(key, history.nextValue(), Call.ABSENT, "?op_type=create");
+            case 2 -> write(key, history.nextValue(), Call.ABSENT, "&op_type=create");
             case 3, 4 -> {
                 if (token != null) {
                     write(key, history.nextValue(), token.value, token.condition);
@@ -70,8 +70,8 @@ final class Client {
     private void write(String key, long value, long expected, String query) {
         Consumer<Call.Result> result = history.begin(key, Call.write(value, expected, System.nanoTime()));
         JsonNode answer = value == Call.ABSENT
-                ? send("DELETE", "/_doc/" + key, null)
-                : send("PUT", "/_doc/" + key + query, Map.of("value", value));
+                ? send("DELETE", History.pathOf(key), null)
+                : send("PUT", History.pathOf(key) + query, Map.of("value", value));
         if (answer.has("error")) {
             result.accept(new Call.Result.Conflict());
             return;
@@ -85,7 +85,7 @@ final class Client {
 
     private void get(String key) {
         Consumer<Call.Result> result = history.begin(key, Call.read(System.nanoTime()));
-        JsonNode answer = send("GET", "/_doc/" + key, null);
+        JsonNode answer = send("GET", History.pathOf(key), null);
         Call.Result.Seen seen = seen(answer);
         result.accept(seen);
         remember(key, seen.value(), answer);
@@ -139,7 +139,7 @@ final class Client {
                     key,
                     new Token(
                             value,
-                            "?if_seq_no=%s&if_primary_term=%s"
+                            "&if_seq_no=%s&if_primary_term=%s"
                                     .formatted(answer.required("_seq_no"), answer.required("_primary_term"))));
         }
     }

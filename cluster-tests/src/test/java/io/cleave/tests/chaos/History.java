@@ -18,6 +18,7 @@ import java.util.stream.IntStream;
 /** All that the clients of one collection have asked and been told. Each round has keys and events of its own. */
 final class History {
     static final int FIXED_DOCUMENTS = 100;
+    static final String TENANT = "acme";
 
     /** The events of one round: documents without an id, which a retry could double. */
     private record Events(Set<Long> sent, Set<Long> acknowledged) {}
@@ -57,12 +58,16 @@ final class History {
                 round, _ -> new Events(ConcurrentHashMap.newKeySet(), ConcurrentHashMap.newKeySet()));
     }
 
+    /** Up to the query's next parameter. Half of the keys belong to one tenant, which reshards cut and isolate. */
+    static String pathOf(String key) {
+        return "/_doc/%s?routing=%s".formatted(key, key.hashCode() % 2 == 0 ? TENANT : key);
+    }
+
     /** Reads the round's keys and events once more, and throws if anything in its history breaks a promise. */
     void check(int round, Api node) {
         for (String key : keysOf(round)) {
             begin(key, Call.read(System.nanoTime()))
-                    .accept(Client.seen(
-                            node.get("/%s/_doc/%s".formatted(collection, key)).json()));
+                    .accept(Client.seen(node.get("/" + collection + pathOf(key)).json()));
             assertThat(Linearizability.unexplained(snapshot(key)))
                     .as("the calls about %s in [%s] that no order explains", key, collection)
                     .isEmpty();

@@ -62,6 +62,7 @@ final class Operator {
                 rebalance + "SMART_MERGE_DISTRIBUTED&num_shards=" + (1 + shards / 3),
                 rebalance + "SMART_MERGE_DISTRIBUTED&dest_collection=copy&replace=true&num_replicas=1&num_shards="
                         + (1 + shards / 3),
+                rebalance + "AUTO_SHARD&isolate=%s&tenant_shards=%d".formatted(History.TENANT, 2 + shards % 2),
                 rebalance + "REDISTRIBUTE",
                 rebalance + "REPLACE&source_node=" + node,
                 "action=MOVEREPLICA&shard=0&source_node=" + node));
@@ -78,7 +79,12 @@ final class Operator {
         if (request.contains("REPLACE")) {
             call("action=UNDRAIN&node=" + node).ok();
         }
-        outcomes.merge(request.replace(rebalance, "").replaceAll("action=|&.*", "") + " " + state, 1, Integer::sum);
+        outcomes.merge(
+                request.replace(rebalance, "")
+                                .replace("AUTO_SHARD&isolate", "ISOLATE&")
+                                .replaceAll("action=|&.*", "") + " " + state,
+                1,
+                Integer::sum);
     }
 
     /** The checks search by the round, so they find nothing if a document keeps the other type. */

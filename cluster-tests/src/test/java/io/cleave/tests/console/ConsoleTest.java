@@ -34,6 +34,7 @@ class ConsoleTest {
             "",
             "collections",
             "nodes",
+            "load",
             "search",
             "rebalance/reshard",
             "operations",

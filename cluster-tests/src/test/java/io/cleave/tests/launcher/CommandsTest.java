@@ -2,8 +2,10 @@ package io.cleave.tests.launcher;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.cleave.tests.harness.Api;
+import io.cleave.tests.harness.Layouts;
 import io.cleave.tests.harness.LocalCluster;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
@@ -62,6 +64,11 @@ class CommandsTest {
                 .contains("\"state\":\"completed\"");
         node.awaitGreen("shops");
         assertThat(Shell.cleave(cluster, "status", "-c", "shops").ok()).containsPattern("shops +green +5 +1 ");
+
+        await().atMost(Layouts.PATIENCE)
+                .until(() -> Shell.cleave(cluster, "top", "--limit", "50")
+                        .ok()
+                        .matches("(?s).*collection +shops +\\d+.*user +admin.*"));
 
         String mapping = Files.writeString(
                         dir.resolve("remap.json"),

@@ -24,7 +24,7 @@ class SkewTest {
         HashRange corner = HashRange.ALL.split(8).getFirst();
         String bulk = IntStream.iterate(0, n -> n + 1)
                 .mapToObj(n -> "tenant-" + n)
-                .filter(tenant -> corner.contains(HashRange.hash(tenant)))
+                .filter(tenant -> corner.contains(HashRange.ofRouting(tenant)))
                 .limit(3000)
                 .map("{\"index\":{\"routing\":\"%s\"}}\n{}\n"::formatted)
                 .collect(Collectors.joining());

@@ -126,7 +126,8 @@ class AccessConfiguration {
                         .access(having(Privilege.READ))
                         .requestMatchers(HttpMethod.POST, "/collections/*")
                         .access(having(Privilege.MANAGE))
-                        .requestMatchers(HttpMethod.GET, "/collections/**", "/nodes/**", "/operations/**", "/autopilot")
+                        .requestMatchers(
+                                HttpMethod.GET, "/collections/**", "/nodes/**", "/operations/**", "/autopilot", "/load")
                         .access(having(Privilege.MONITOR))
                         .anyRequest()
                         .access(having(Privilege.ADMINISTER)))

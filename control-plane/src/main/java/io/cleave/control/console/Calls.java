@@ -1,6 +1,7 @@
 package io.cleave.control.console;
 
 import io.cleave.control.access.Callers;
+import io.cleave.control.rebalance.LoadView;
 import io.cleave.control.rebalance.RebalanceApi;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
@@ -39,6 +40,11 @@ final class Calls {
 
     boolean exists(String id) {
         return call(Map.of("action", "REQUESTSTATUS", "requestid", id)).has("operation");
+    }
+
+    LoadView load() {
+        return JSON.treeToValue(
+                call(Map.of("action", "LOADSTATUS", "limit", "10")).required("load"), LoadView.class);
     }
 
     OperationRow operation(String id) {

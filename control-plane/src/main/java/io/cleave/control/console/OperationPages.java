@@ -88,6 +88,7 @@ final class OperationPages {
         Topology topology = leader.activeLeader().published().topology();
         ClusterSettings settings = ClusterSettings.of(topology);
         model.addAttribute("on", settings.autopilot())
+                .addAttribute("notes", leader.activeLeader().autopilotNotes())
                 .addAttribute("fillsNewNodes", settings.rebalancesOnJoin())
                 .addAttribute(
                         "capped",

@@ -19,6 +19,7 @@ import io.cleave.model.topology.Topology;
 import io.cleave.model.units.ByteSize;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -26,17 +27,20 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Starts operations by itself, and only on its triggers: a new node, a filling disk, a filter that bars a core where it
- * stands, and a size cap. An uneven layout alone is no trigger, so it never undoes an operator's move.
+ * stands, a size cap, and the load of collections that ask it to follow that. An uneven layout alone is no trigger, so it never undoes an operator's move.
  */
 public final class Autopilot {
     /** By node, when it joined. Stored, so that neither a restart nor a pause loses the trigger. */
@@ -53,8 +57,22 @@ public final class Autopilot {
     /** By node or collection id, until when its trigger is left alone. */
     private final Map<String, Instant> resting = new HashMap<>();
 
+    /** By the kind of operation, the last that it could not start, and why. */
+    private final Map<String, Obstacle> obstacles = new TreeMap<>();
+
+    private final LoadPilot load;
+    private volatile List<String> notes = List.of();
+
+    private record Obstacle(String text, Instant until) {}
+
     public Autopilot(Membership membership) {
         this.membership = membership;
+        this.load = new LoadPilot(membership, this::start);
+    }
+
+    /** Why it is not acting, as of its last look. Any thread may call it. */
+    public List<String> notes() {
+        return notes;
     }
 
     static void noteNewcomer(Draft draft, String node) {
@@ -71,23 +89,34 @@ public final class Autopilot {
                 .map(Node::name)
                 .allMatch(membership::hasJoined);
         if (!settings.autopilot() || !heardFromAll) {
+            notes = List.of(
+                    heardFromAll ? "it is paused, or allocation is held back" : "waiting to hear from every live node");
             return;
         }
+        obstacles.values().removeIf(obstacle -> draft.now().isAfter(obstacle.until));
         resting.values().removeIf(draft.now()::isAfter);
         sizes.retain(topology.collections().keySet());
         if (settings.rebalancesOnJoin()) {
             fillNewcomers(draft);
         }
         topology.nodes().keySet().stream().filter(topology::isLive).forEach(node -> relieveDisk(draft, settings, node));
-        topology.collections().values().stream()
-                .filter(collection -> !resting.containsKey(collection.id()))
-                .forEach(collection -> {
-                    Policy policy = Policy.of(collection.definition());
-                    if (!policy.filters().isEmpty()) {
-                        obeyFilters(draft, collection);
-                    }
-                    policy.sizeCap().ifPresent(cap -> keepSize(draft, collection, cap));
-                });
+        List<DocumentCollection> followers = new ArrayList<>();
+        for (DocumentCollection collection : topology.collections().values()) {
+            Policy policy = Policy.of(collection.definition());
+            if (policy.followsLoad()) {
+                followers.add(collection);
+            }
+            if (!resting.containsKey(collection.id())) {
+                if (!policy.filters().isEmpty()) {
+                    obeyFilters(draft, collection);
+                }
+                policy.sizeCap().ifPresent(cap -> keepSize(draft, collection, cap));
+            }
+        }
+        String aboutLoad = load.steer(draft, followers, settings);
+        notes = Stream.concat(obstacles.values().stream().map(Obstacle::text), Stream.of(aboutLoad))
+                .filter(note -> !note.isEmpty())
+                .toList();
     }
 
     private void fillNewcomers(Draft draft) {
@@ -199,15 +228,22 @@ public final class Autopilot {
         return resting.putIfAbsent(subject, draft.now().plus(PAUSE)) == null;
     }
 
-    private void start(Draft draft, String kind, String reason, Consumer<Planning> request) {
+    /** Returns the operation's id, if there is one. */
+    private @Nullable String start(Draft draft, String kind, String reason, Consumer<Planning> request) {
         try {
             Planning planning = new Planning(draft, membership);
             request.accept(planning);
             if (!planning.entries().isEmpty()) {
-                planning.submit("autopilot-" + UUID.randomUUID(), kind, reason);
+                String id = "autopilot-" + UUID.randomUUID();
+                planning.submit(id, kind, reason);
+                return id;
             }
         } catch (CleaveException refusal) {
-            log.warn("{}, but the autopilot cannot act: {}", reason, refusal.reason());
+            String text = "%s, but the autopilot cannot act: %s".formatted(reason, refusal.reason());
+            if (obstacles.put(kind, new Obstacle(text, draft.now().plus(PAUSE.multipliedBy(2)))) == null) {
+                log.warn("{}", text);
+            }
         }
+        return null;
     }
 }

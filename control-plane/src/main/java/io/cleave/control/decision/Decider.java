@@ -34,6 +34,10 @@ public final class Decider {
         autopilot = new Autopilot(membership);
     }
 
+    public Autopilot autopilot() {
+        return autopilot;
+    }
+
     public Commit decide(ClusterState state, Instant now, Consumer<Draft> requests, Scope scope) {
         Draft draft = new Draft(state, now);
         Set<String> due = membership.takeReportedCollectionIds();

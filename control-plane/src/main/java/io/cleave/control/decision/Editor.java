@@ -146,6 +146,10 @@ public final class Editor {
                             .formatted(collection.name(), stored.version(), definition.version()));
         }
         validate(definition);
+        if (collection.shards().anyMatch(shard -> shard.range().cutsValue()) && definition.needsWholeRoutingValues()) {
+            throw Refusal.of("a routing value of [%s] lies on several shards, so a join field must be added by a remap"
+                    .formatted(collection.name()));
+        }
         draft.put(collection.withDefinition(definition));
     }
 

@@ -55,6 +55,7 @@ public final class NodeRoster {
             }
         }
         draft.removeNode(node);
+        draft.removeFromEntry(Autopilot.NEWCOMERS, node);
         draft.removeFromEntry(DrainedNodes.ENTRY, node);
         if (topology.isLive(node)) {
             draft.putInEntry(

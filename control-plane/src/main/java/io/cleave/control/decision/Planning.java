@@ -1,11 +1,14 @@
 package io.cleave.control.decision;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cleave.control.membership.Membership;
 import io.cleave.control.operation.Goal;
 import io.cleave.control.operation.Task;
 import io.cleave.control.placement.DrainedNodes;
 import io.cleave.control.placement.Evenness;
 import io.cleave.control.placement.Load;
+import io.cleave.control.placement.LoadLevelling;
 import io.cleave.control.placement.Move;
 import io.cleave.control.placement.Plan;
 import io.cleave.control.placement.PlanInput;
@@ -21,6 +24,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -96,7 +100,7 @@ public final class Planning {
             entries.add(new Entry(collection, goal, null));
             return;
         }
-        Plan plan = goal.plan(survey(), Policy.remember(collection, goal.strategy()));
+        Plan plan = goal.plan(survey(), goal.prepared(collection));
         reserve(plan.peakDiskBytes());
         load = load.minus(collection.shards()).plus(plan.outcome(collection).shards());
         // Moves wait for their turn, and until then no load shows them: planned later, all would pick the same nodes.
@@ -133,6 +137,22 @@ public final class Planning {
             Evenness share = new Evenness(left / busy.size(), asked.minCores(), asked.maxCores(), asked.takers());
             add(collection, new Goal.Spread(goal.wholeCluster(), share, goal.strategy()));
         }
+    }
+
+    /** The same by load. A collection that is busy is levelled by itself, when its turn comes. */
+    public void level(List<DocumentCollection> collections, int maxMoves) {
+        Map<Boolean, List<DocumentCollection>> byIdleness =
+                collections.stream().collect(Collectors.partitioningBy(this::isIdle));
+        Map<String, List<Move>> moves = LoadLevelling.plan(survey(), requireNonNull(byIdleness.get(true)), maxMoves)
+                .moves();
+        add(moves);
+        List<DocumentCollection> busy = requireNonNull(byIdleness.get(false));
+        int left = maxMoves - moves.values().stream().mapToInt(List::size).sum();
+        busy.forEach(collection -> add(collection, new Goal.SpreadByLoad(left / busy.size())));
+    }
+
+    void add(Map<String, List<Move>> byCollectionId) {
+        byCollectionId.forEach((id, moves) -> add(topology().collection(id), new Goal.Moves(moves, null)));
     }
 
     /** Moves the collections' cores off a node. With no destination, it drains the node too. */

@@ -6,7 +6,6 @@ import io.cleave.control.operation.Progress;
 import io.cleave.control.operation.Task;
 import io.cleave.control.placement.CopyPlanner;
 import io.cleave.control.placement.Plan;
-import io.cleave.control.placement.Policy;
 import io.cleave.control.placement.Refusal;
 import io.cleave.control.placement.ReplicaExpansion;
 import io.cleave.control.placement.ShardNumbers;
@@ -87,10 +86,26 @@ public final class Reconciler {
         }
         draft.put(
                 ReplicaExpansion.fit(draft.topology(), collection(id), membership.reports(draft.topology())::silence));
+        DocumentCollection before = collection(id);
         draft.put(CopyPlanner.replaceLost(
-                draft.survey(membership), collection(id), membership.reports(draft.topology())::silence));
+                draft.survey(membership), before, membership.reports(draft.topology())::silence));
+        if (!before.equals(collection(id))) {
+            noteLosers(before, collection(id));
+        }
         draft.put(CopyPlanner.fitReplicas(draft.survey(membership), collection(id)));
         return collection(id);
+    }
+
+    /** A node whose cores were made again elsewhere is filled like a new one when it returns. */
+    private void noteLosers(DocumentCollection before, DocumentCollection after) {
+        for (Shard shard : before.owners()) {
+            Shard now = after.shard(shard.id());
+            shard.copies().stream()
+                    .filter(node -> now != null
+                            && !now.copies().contains(node)
+                            && !draft.topology().isLive(node))
+                    .forEach(node -> Autopilot.noteNewcomer(draft, node));
+        }
     }
 
     private Task start(Task task) {
@@ -98,8 +113,7 @@ public final class Reconciler {
             return task;
         }
         try {
-            DocumentCollection collection =
-                    Policy.remember(collection(task.collectionId()), task.goal().strategy());
+            DocumentCollection collection = task.goal().prepared(collection(task.collectionId()));
             Plan plan = task.goal().plan(draft.survey(membership), collection);
             if (task.goal() instanceof Goal.Delegate) {
                 return task.started(plan, new Progress.Delegated());

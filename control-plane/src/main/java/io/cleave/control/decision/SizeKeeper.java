@@ -56,7 +56,8 @@ final class SizeKeeper {
         if (sizes.fewestUnder(fill, shards).isPresent()) {
             return Optional.of(new Goal.Shards(shards, fill, null));
         }
-        // One routing value is too large for any layout. The count follows the total, or it would be split without end.
+        // A routing value that may not be cut is too large for any layout. The count follows the total, or it would be
+        // split without end.
         int more = Math.clamp(Math.ceilDiv(sizes.total(), fill), 1, DocumentCollection.MAX_SHARDS);
         return more > shards ? Optional.of(new Goal.Shards(more, null, null)) : Optional.empty();
     }

@@ -72,6 +72,11 @@ public final class ActiveLeader {
         return latest;
     }
 
+    /** Why the autopilot is not acting. */
+    public List<String> autopilotNotes() {
+        return decider.autopilot().notes();
+    }
+
     public Membership membership() {
         return membership;
     }

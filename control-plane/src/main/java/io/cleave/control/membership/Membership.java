@@ -2,6 +2,7 @@ package io.cleave.control.membership;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cleave.control.placement.MeasuredLoad;
 import io.cleave.control.placement.Usage;
 import io.cleave.control.reconcile.Reports;
 import io.cleave.control.reconcile.ShardUpkeep;
@@ -41,7 +42,11 @@ public final class Membership implements Usage {
     /** The topology entry that holds, by node, the boot during which it was removed. Restarted, it joins anew. */
     public static final String REMOVED_BOOTS = "removed-nodes";
 
+    /** Long enough to be steady, and short enough to have forgotten the layout before the last operation. */
+    private static final Duration PLANNED_LOAD = Duration.ofSeconds(20);
+
     private final RunningClock clock;
+    private final LoadHistory loads;
     private final Runnable onNews;
     private final Map<String, NodeReports> presences = new ConcurrentHashMap<>();
     private final CutOffNodes cutOff = new CutOffNodes();
@@ -50,6 +55,7 @@ public final class Membership implements Usage {
     /** {@code onNews} is called whenever there may be something to decide. */
     public Membership(RunningClock clock, Runnable onNews) {
         this.clock = clock;
+        this.loads = new LoadHistory(clock);
         this.onNews = onNews;
     }
 
@@ -239,6 +245,18 @@ public final class Membership implements Usage {
     public @Nullable Disk disk(String node) {
         NodeReports nodeReports = presences.get(node);
         return nodeReports == null ? null : nodeReports.disk();
+    }
+
+    public LoadHistory loads() {
+        return loads;
+    }
+
+    /** Of the whole minute if the load has just ended. */
+    @Override
+    public MeasuredLoad load() {
+        MeasuredLoad recent = loads.ofLast(PLANNED_LOAD);
+        MeasuredLoad minute = loads.ofLast(LoadHistory.KEPT);
+        return recent.totalMicros() * 20 < minute.totalMicros() ? minute : recent;
     }
 
     /** The nodes that have missed heartbeats, but are not yet given up. Calling it keeps the clock running. */

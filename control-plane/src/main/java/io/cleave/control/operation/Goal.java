@@ -3,15 +3,19 @@ package io.cleave.control.operation;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.cleave.control.placement.AllocationStrategy;
 import io.cleave.control.placement.Evenness;
+import io.cleave.control.placement.Isolation;
+import io.cleave.control.placement.LoadLevelling;
 import io.cleave.control.placement.Move;
 import io.cleave.control.placement.MovePlanner;
 import io.cleave.control.placement.Plan;
 import io.cleave.control.placement.PlanInput;
+import io.cleave.control.placement.Policy;
 import io.cleave.control.placement.Redistribution;
 import io.cleave.control.placement.Refusal;
 import io.cleave.control.placement.ReshardPlanner;
 import io.cleave.control.placement.ServingCopy;
 import io.cleave.model.definition.Remap;
+import io.cleave.model.hash.HashRange;
 import io.cleave.model.lifecycle.Chore;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Generations;
@@ -26,6 +30,11 @@ public sealed interface Goal {
     /** The allocation strategy that the request named, which the collection then remembers. */
     default @Nullable AllocationStrategy strategy() {
         return null;
+    }
+
+    /** The collection with the changes to its definition that the goal asks for. */
+    default DocumentCollection prepared(DocumentCollection collection) {
+        return Policy.remember(collection, strategy());
     }
 
     Plan plan(PlanInput survey, DocumentCollection collection);
@@ -62,6 +71,55 @@ public sealed interface Goal {
         public Plan plan(PlanInput survey, DocumentCollection collection) {
             var _ = Succession.to(this, collection, survey.topology());
             return new ReshardPlanner(survey, collection).planCopy(copy, placement);
+        }
+    }
+
+    /** Shards of about equal load; {@code count} is null to keep their number. */
+    record ShardsByLoad(@Nullable Integer count) implements Goal {
+        @Override
+        public Plan plan(PlanInput survey, DocumentCollection collection) {
+            return new ReshardPlanner(survey, collection)
+                    .planByLoad(count == null ? collection.owners().size() : count);
+        }
+    }
+
+    /** Cuts or joins the shards of one range by their load, and leaves the others. */
+    record ShardsWithin(HashRange range, int count) implements Goal {
+        @Override
+        public Plan plan(PlanInput survey, DocumentCollection collection) {
+            return new ReshardPlanner(survey, collection).planWithin(range, count);
+        }
+    }
+
+    record Isolate(Isolation isolation, @Nullable AllocationStrategy strategy) implements Goal {
+        @Override
+        public Plan plan(PlanInput survey, DocumentCollection collection) {
+            return new ReshardPlanner(survey, collection).plan(isolation);
+        }
+    }
+
+    /** Another number of replicas, which are made once the task has ended. */
+    record Replicas(int count) implements Goal {
+        @Override
+        public DocumentCollection prepared(DocumentCollection collection) {
+            return collection.withDefinition(collection
+                    .definition()
+                    .withSettings(count, collection.definition().settings()));
+        }
+
+        @Override
+        public Plan plan(PlanInput survey, DocumentCollection collection) {
+            return Plan.NOTHING;
+        }
+    }
+
+    record SpreadByLoad(int maxMoves) implements Goal {
+        @Override
+        public Plan plan(PlanInput survey, DocumentCollection collection) {
+            return new MovePlanner(survey, collection)
+                    .check(LoadLevelling.plan(survey, List.of(collection), maxMoves)
+                            .moves()
+                            .getOrDefault(collection.id(), List.of()));
         }
     }
 

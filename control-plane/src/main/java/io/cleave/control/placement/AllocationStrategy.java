@@ -9,6 +9,7 @@ import java.util.Map;
 public enum AllocationStrategy {
     BALANCED(Aim.COPIES_IN_ZONE, Aim.COLLECTION_ON_NODE, Aim.CORES_ON_NODE),
     LEAST_USED(Aim.CORES_ON_NODE),
+    LEAST_LOADED(Aim.COPIES_IN_ZONE, Aim.LOAD_ON_NODE, Aim.COLLECTION_ON_NODE),
     AZ_AWARE(Aim.COPIES_IN_ZONE, Aim.COLLECTION_IN_ZONE, Aim.COLLECTION_ON_NODE, Aim.CORES_ON_NODE),
     /** Ranks as BALANCED does, and adds the rule that a node holds one core of the collection at most. */
     UNUSED(Aim.COPIES_IN_ZONE, Aim.COLLECTION_ON_NODE, Aim.CORES_ON_NODE);
@@ -18,7 +19,9 @@ public enum AllocationStrategy {
         COPIES_IN_ZONE,
         COLLECTION_IN_ZONE,
         COLLECTION_ON_NODE,
-        CORES_ON_NODE
+        CORES_ON_NODE,
+        /** In the steps of {@link LoadSteps}. */
+        LOAD_ON_NODE
     }
 
     /** The room below the least aim, for the bytes that a plan sends. */

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.cleave.control.placement.AllocationStrategy.Aim;
 import io.cleave.control.placement.FlowNetwork.Edge;
 import io.cleave.control.placement.FlowNetwork.Vertex;
+import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Node;
+import io.cleave.model.topology.Shard;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -17,6 +19,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses nodes for new cores of one collection. Every kind of plan comes here.
@@ -35,6 +38,8 @@ final class Allocator {
     private final Policy policy;
     private final Load ofCollection;
     private final Load ofCluster;
+    private @Nullable DocumentCollection resharded;
+    private List<Shard> retired = List.of();
 
     /**
      * Starts from the cores that stay.
@@ -48,6 +53,19 @@ final class Allocator {
         this.policy = policy;
         this.ofCollection = ofCollection;
         this.ofCluster = ofCluster;
+    }
+
+    /** Notes the shards whose load the new cores take over. */
+    void replace(DocumentCollection collection, List<Shard> shards) {
+        resharded = collection;
+        retired = shards;
+    }
+
+    /** Null unless the strategy looks at load. */
+    private @Nullable LoadSteps loadSteps(List<MissingCopies> demands) {
+        return policy.strategy() == AllocationStrategy.LEAST_LOADED
+                ? new LoadSteps(survey, resharded, retired, demands)
+                : null;
     }
 
     /** For each demand, its new nodes: fewer than it wants if the rules allow no more. */
@@ -75,7 +93,8 @@ final class Allocator {
     /** For each shard, its nodes with the primary first: primaries even, and then where the fewest bytes are missing. */
     List<List<String>> withPrimariesFirst(List<MissingCopies> demands, List<List<String>> copies) {
         FlowNetwork network = new FlowNetwork();
-        AllocationStrategy even = AllocationStrategy.BALANCED;
+        LoadSteps steps = loadSteps(demands);
+        AllocationStrategy even = steps == null ? AllocationStrategy.BALANCED : policy.strategy();
         long largest = largestTransfer(demands);
         Map<String, Vertex> nodes = new HashMap<>();
         copies.stream().flatMap(List::stream).distinct().forEach(node -> {
@@ -86,7 +105,8 @@ final class Allocator {
                     network.sink,
                     demands.size(),
                     led -> even.cost(Aim.COLLECTION_ON_NODE, ofCollection.primaries(node) + led)
-                            + even.cost(Aim.CORES_ON_NODE, ofCluster.primaries(node) + led));
+                            + even.cost(Aim.CORES_ON_NODE, ofCluster.primaries(node) + led)
+                            + (steps == null ? 0 : even.cost(Aim.LOAD_ON_NODE, steps.leading(node, led))));
         });
         List<Map<String, Edge>> choices = new ArrayList<>();
         for (int index = 0; index < demands.size(); index++) {
@@ -133,6 +153,7 @@ final class Allocator {
     private Map<Node, Vertex> connectNodes(FlowNetwork network, List<MissingCopies> demands) {
         AllocationStrategy strategy = policy.strategy();
         long bytes = largestCore(demands);
+        LoadSteps steps = loadSteps(demands);
         Map<Node, Vertex> vertices = new LinkedHashMap<>();
         Map<String, List<Node>> zones = survey.topology().nodes().values().stream()
                 .collect(Collectors.groupingBy(Node::zone, LinkedHashMap::new, Collectors.toList()));
@@ -162,7 +183,10 @@ final class Allocator {
                             zone,
                             room,
                             added -> strategy.cost(Aim.COLLECTION_ON_NODE, own + added)
-                                    + strategy.cost(Aim.CORES_ON_NODE, all + added));
+                                    + strategy.cost(Aim.CORES_ON_NODE, all + added)
+                                    + (steps == null
+                                            ? 0
+                                            : strategy.cost(Aim.LOAD_ON_NODE, steps.on(node.name(), added))));
                 }
             }
         }
@@ -174,7 +198,7 @@ final class Allocator {
         Map<String, Vertex> zones = new HashMap<>();
         Map<String, Edge> choices = new LinkedHashMap<>();
         nodes.forEach((node, vertex) -> {
-            if (!demand.isOn(node.name())) {
+            if (!demand.isOn(node.name()) && demand.allowed().test(node.name())) {
                 Vertex inZone = zones.computeIfAbsent(node.zone(), zone -> {
                     int held = (int) demand.holders().stream()
                             .map(survey::zoneOf)

@@ -2,6 +2,8 @@ package io.cleave.control.placement;
 
 import io.cleave.model.topology.Entries;
 import io.cleave.model.topology.Topology;
+import io.cleave.model.units.TimeValue;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -17,6 +19,8 @@ public final class ClusterSettings {
     private static final Watermark HIGH =
             new Watermark("cluster.routing.allocation.disk.watermark.high", 0.10, 10L << 30);
 
+    private static final String COOL_DOWN = "cluster.autopilot.load.cool_down";
+
     final Watermark lowWatermark;
     /** Which new cores may be placed: all, primaries, new_primaries or none. */
     final String allocation;
@@ -25,6 +29,8 @@ public final class ClusterSettings {
     private final int concurrentMoves;
     private final boolean rebalancesOnJoin;
     private final boolean autopilot;
+    private final double minBusy;
+    private final Duration coolDown;
 
     /** Refuses a bad value by name. */
     public ClusterSettings(Map<String, Object> values) {
@@ -37,6 +43,8 @@ public final class ClusterSettings {
                 .equals("all");
         autopilot =
                 settings.choice("cluster.autopilot.enabled", "true", "false").equals("true");
+        minBusy = settings.limit("cluster.autopilot.load.min_busy", 25) / 100.0;
+        coolDown = TimeValue.parse(settings.text(COOL_DOWN).orElse("10m"), COOL_DOWN);
     }
 
     public static ClusterSettings of(Topology topology) {
@@ -73,5 +81,15 @@ public final class ClusterSettings {
     public long bytesToShed(Usage.Disk disk) {
         long high = highWatermark.bytesToKeepFree(disk);
         return disk.freeBytes() >= high ? 0 : Math.max(high, lowWatermark.bytesToKeepFree(disk)) - disk.freeBytes();
+    }
+
+    /** The processors that a node must keep busy before the autopilot minds its load. */
+    public double minBusy() {
+        return minBusy;
+    }
+
+    /** How long a load must have been gone before the autopilot undoes what it did about it. */
+    public Duration coolDown() {
+        return coolDown;
     }
 }

@@ -106,10 +106,8 @@ final class DraftLayout {
             site.cores = counted.cores(node.name());
             site.primaries = counted.primaries(node.name());
             sites.put(node.name(), site);
-            if (node.live() && node.holdsData() && !DrainedNodes.contains(survey.topology(), node.name())) {
-                open.add(site);
-            }
         }
+        DrainedNodes.open(survey.topology()).forEach(node -> open.add(site(node)));
         // Between nodes with equal shares, the one with less of everything else takes first.
         open.sort(Comparator.comparingInt(site -> survey.load().cores(site.node.name())));
         movable.forEach(this::add);

@@ -1,6 +1,7 @@
 package io.cleave.control.placement;
 
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 
 /**
@@ -11,6 +12,7 @@ import java.util.function.ToLongFunction;
  * @param bytes the size of one copy
  * @param sourceBytes what a node that has none of it must fetch to make a copy
  * @param bytesToSend by node, what is left of that to fetch
+ * @param allowed the nodes that the request leaves to choose from
  */
 record MissingCopies(
         Set<String> holders,
@@ -18,10 +20,11 @@ record MissingCopies(
         int wanted,
         long bytes,
         long sourceBytes,
-        ToLongFunction<String> bytesToSend) {
+        ToLongFunction<String> bytesToSend,
+        Predicate<String> allowed) {
     /** Copies that no node has a head start on. */
     static MissingCopies of(Set<String> holders, Set<String> leaving, int wanted, long bytes) {
-        return new MissingCopies(holders, leaving, wanted, bytes, bytes, _ -> bytes);
+        return new MissingCopies(holders, leaving, wanted, bytes, bytes, _ -> bytes, _ -> true);
     }
 
     boolean isOn(String node) {

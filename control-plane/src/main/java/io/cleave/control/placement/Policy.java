@@ -17,8 +17,10 @@ public record Policy(
         int coresPerNode,
         List<NodeFilter> filters,
         Optional<Long> sizeCap,
-        Duration repairDelay) {
+        Duration repairDelay,
+        boolean followsLoad) {
     private static final String REPAIR_DELAY = "index.unassigned.node_left.delayed_timeout";
+    public static final String FOLLOWS_LOAD = "index.autopilot.load";
     static final String SIZE_CAP = "index.size_cap";
     static final String PREFIX = "index.routing.allocation.";
     static final String STRATEGY = PREFIX + "strategy";
@@ -34,7 +36,15 @@ public record Policy(
                 settings.limit(CORES_PER_NODE, Integer.MAX_VALUE),
                 NodeFilter.allIn(settings),
                 settings.text(SIZE_CAP).map(text -> sizeCap(SIZE_CAP, text)),
-                repairDelay(settings.text(REPAIR_DELAY).orElse("1m")));
+                repairDelay(settings.text(REPAIR_DELAY).orElse("1m")),
+                settings.choice(FOLLOWS_LOAD, "false", "true").equals("true"));
+    }
+
+    /** With another ranking for one plan. A node for each core is a rule, and stays. */
+    Policy preferring(AllocationStrategy other) {
+        return strategy == AllocationStrategy.UNUSED
+                ? this
+                : new Policy(other, coresPerNode, filters, sizeCap, repairDelay, followsLoad);
     }
 
     private static Duration repairDelay(String text) {

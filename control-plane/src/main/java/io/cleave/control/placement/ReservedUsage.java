@@ -25,4 +25,9 @@ public record ReservedUsage(Usage reported, Map<String, Long> bytesByNode) imple
                 ? null
                 : new Disk(Math.max(0, disk.freeBytes() - bytesByNode.getOrDefault(node, 0L)), disk.totalBytes());
     }
+
+    @Override
+    public MeasuredLoad load() {
+        return reported.load();
+    }
 }

@@ -3,6 +3,7 @@ package io.cleave.control.placement;
 import io.cleave.model.control.CoreReport;
 import io.cleave.model.definition.Definition;
 import io.cleave.model.hash.HashRange;
+import io.cleave.model.hash.HashSpread;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Placement;
 import io.cleave.model.topology.Shard;
@@ -13,6 +14,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +35,7 @@ public final class ReshardPlanner {
     /** A shard that a target is built from, and its size. */
     private record Source(Shard shard, CoreReport.Size size) {}
 
-    private record Target(HashRange range, List<Source> sources, long liveBytes) {
+    private record Target(HashRange range, List<Source> sources, long liveBytes, Predicate<String> allowed) {
         /** A source's files are linked or sent whole, however little of it lies in the range. */
         long bytesToSend(String node) {
             return sources.stream()
@@ -44,7 +47,7 @@ public final class ReshardPlanner {
         MissingCopies demand(int copies) {
             long sourceBytes =
                     sources.stream().mapToLong(source -> source.size().bytes()).sum();
-            return new MissingCopies(Set.of(), Set.of(), copies, liveBytes, sourceBytes, this::bytesToSend);
+            return new MissingCopies(Set.of(), Set.of(), copies, liveBytes, sourceBytes, this::bytesToSend, allowed);
         }
     }
 
@@ -55,7 +58,51 @@ public final class ReshardPlanner {
     }
 
     public Plan plan(int shards) {
-        return shards == collection.owners().size() ? Plan.NOTHING : rebuild(shards);
+        return equalBy(sizes.spread(), shards, Policy.of(collection.definition()));
+    }
+
+    /** Shards that have had about equal load, on the nodes with the least. */
+    public Plan planByLoad(int shards) {
+        if (survey.usage().load().of(collection, HashRange.ALL).micros() == 0) {
+            throw Refusal.of(
+                    "no load has been measured on the shards of [%s] in the last minute".formatted(collection.name()));
+        }
+        return equalBy(LoadSpread.of(survey, collection), shards, byLoad());
+    }
+
+    private Policy byLoad() {
+        return Policy.of(collection.definition()).preferring(AllocationStrategy.LEAST_LOADED);
+    }
+
+    /** With the number that it has, a collection is cut again only if that helps much. */
+    private Plan equalBy(HashSpread spread, int shards, Policy policy) {
+        List<HashRange> ranges = spread.split(shards);
+        return shards == collection.owners().size() && !spread.isMuchBetter(ranges, ranges())
+                ? Plan.NOTHING
+                : rebuild(missing(ranges), policy, REWRITTEN_AHEAD);
+    }
+
+    /** Cuts or joins the shards in one range, whose ends must be theirs, into this many of about equal load. */
+    public Plan planWithin(HashRange range, int shards) {
+        return rebuild(missing(LoadSpread.of(survey, collection).split(range, shards)), byLoad(), REWRITTEN_AHEAD);
+    }
+
+    public Plan plan(Isolation isolation) {
+        Policy policy = Policy.of(collection.definition());
+        List<HashRange> ranges = isolation.ranges(collection, sizes.spread());
+        // The value's shards are built even if they exist, when they are to be somewhere else.
+        List<HashRange> missing = missing(ranges);
+        return rebuild(
+                ranges.stream()
+                        .filter(range -> missing.contains(range)
+                                || (!isolation.nodes().isEmpty()
+                                        && isolation.value().contains(range)))
+                        .toList(),
+                policy,
+                REWRITTEN_AHEAD,
+                (range, node) -> isolation.nodes().isEmpty()
+                        || !isolation.value().contains(range)
+                        || isolation.nodes().contains(node));
     }
 
     /** The fewest shards, and at least this many, whose live bytes each fit under the cap. */
@@ -68,7 +115,9 @@ public final class ReshardPlanner {
                                         ByteSize.format(sizes.total()),
                                         DocumentCollection.MAX_SHARDS,
                                         ByteSize.format(cap))));
-        return sizes.largest() > cap ? rebuild(shards) : plan(shards);
+        return sizes.largest() > cap
+                ? rebuild(missing(sizes.split(shards)), Policy.of(collection.definition()), REWRITTEN_AHEAD)
+                : plan(shards);
     }
 
     /** A separate collection with this one's documents, which gets every replica that it asks for. */
@@ -77,8 +126,9 @@ public final class ReshardPlanner {
         Definition definition = copy.staged(
                 copy.definition(collection.definition(), incumbent == null ? null : incumbent.definition(), strategy),
                 survey);
-        List<Target> targets =
-                sizes.split(copy.shards()).stream().map(this::target).toList();
+        List<Target> targets = sizes.split(copy.shards()).stream()
+                .map(range -> target(range, _ -> true))
+                .toList();
         Allocator allocator =
                 new Allocator(survey, survey.settings(), Policy.of(definition), Load.of(Stream.empty()), survey.load());
         Plan built = place(allocator, targets, definition.replicas() + 1, _ -> definition.replicas() + 1, 1);
@@ -92,36 +142,45 @@ public final class ReshardPlanner {
 
     /** Replaces every shard. Each is written whole, beside its sources. */
     public Plan planRemap(int shards) {
-        return rebuild(shards == collection.owners().size() ? ranges() : sizes.split(shards), 1);
+        boolean keepsRanges = shards == collection.owners().size()
+                && !(collection.definition().needsWholeRoutingValues()
+                        && ranges().stream().anyMatch(HashRange::cutsValue));
+        return rebuild(keepsRanges ? ranges() : sizes.split(shards), Policy.of(collection.definition()), 1);
     }
 
     private List<HashRange> ranges() {
         return collection.owners().stream().map(Shard::range).toList();
     }
 
-    private Plan rebuild(int shards) {
+    private List<HashRange> missing(List<HashRange> ranges) {
         Set<HashRange> existing = Set.copyOf(ranges());
-        return rebuild(
-                sizes.split(shards).stream()
-                        .filter(range -> !existing.contains(range))
-                        .toList(),
-                REWRITTEN_AHEAD);
+        return ranges.stream().filter(range -> !existing.contains(range)).toList();
     }
 
-    private Plan rebuild(List<HashRange> ranges, double rewrittenShare) {
-        List<Target> targets = ranges.stream().map(this::target).toList();
+    private Plan rebuild(List<HashRange> ranges, Policy policy, double rewrittenShare) {
+        return rebuild(ranges, policy, rewrittenShare, (_, _) -> true);
+    }
+
+    private Plan rebuild(
+            List<HashRange> ranges, Policy policy, double rewrittenShare, BiPredicate<HashRange, String> allowed) {
+        if (ranges.isEmpty()) {
+            return Plan.NOTHING;
+        }
+        List<Target> targets = ranges.stream()
+                .map(range -> target(range, node -> allowed.test(range, node)))
+                .toList();
         List<Shard> retired = targets.stream()
                 .flatMap(target -> target.sources().stream())
                 .map(Source::shard)
                 .distinct()
                 .toList();
-        Policy policy = Policy.of(collection.definition());
         Allocator allocator = new Allocator(
                 withDiskOf(retired),
                 survey.settings(),
                 policy,
                 Load.of(collection.shards()).minus(retired.stream()),
                 survey.load().minus(retired.stream()));
+        allocator.replace(collection, retired);
         int wanted = collection.definition().replicas() + 1;
         // A collection that lacks replicas may be resharded, but never into fewer copies than it has.
         return place(
@@ -142,9 +201,9 @@ public final class ReshardPlanner {
         return new PlanInput(survey.topology(), survey.load(), new ReservedUsage(survey.usage(), taken));
     }
 
-    private Target target(HashRange range) {
+    private Target target(HashRange range, Predicate<String> allowed) {
         return new Target(
-                range, collection.overlapping(range).stream().map(this::source).toList(), sizes.in(range));
+                range, collection.overlapping(range).stream().map(this::source).toList(), sizes.in(range), allowed);
     }
 
     private Source source(Shard shard) {

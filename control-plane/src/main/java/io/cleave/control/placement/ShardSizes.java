@@ -11,10 +11,12 @@ import org.jspecify.annotations.Nullable;
 /** Estimates the live bytes of any range of a collection, from its shards' sizes and their samples of its hashes. */
 public final class ShardSizes {
     private final List<HashSpread.Part> parts;
+    private final boolean cutsValues;
     // Made on demand: the autopilot asks for the totals far more often than for a range.
     private @Nullable HashSpread spread;
 
     public ShardSizes(PlanInput survey, DocumentCollection collection) {
+        cutsValues = !collection.definition().needsWholeRoutingValues();
         parts = collection.owners().stream()
                 .map(shard -> new HashSpread.Part(
                         shard.range(),
@@ -24,11 +26,11 @@ public final class ShardSizes {
     }
 
     public long total() {
-        return parts.stream().mapToLong(HashSpread.Part::bytes).sum();
+        return parts.stream().mapToLong(HashSpread.Part::weight).sum();
     }
 
     public long largest() {
-        return parts.stream().mapToLong(HashSpread.Part::bytes).max().orElseThrow();
+        return parts.stream().mapToLong(HashSpread.Part::weight).max().orElseThrow();
     }
 
     /** The fewest shards, and at least this many, that each fit under the cap. */
@@ -37,7 +39,8 @@ public final class ShardSizes {
         if (fits(fewest, cap)) {
             return OptionalInt.of(fewest);
         }
-        // One routing value can outgrow any cap, and trying every count to learn so would take seconds.
+        // A routing value that may not be cut can outgrow any cap, and trying every count to learn so would take
+        // seconds.
         return fits(DocumentCollection.MAX_SHARDS, cap)
                 ? IntStream.rangeClosed(fewest + 1, DocumentCollection.MAX_SHARDS)
                         .filter(count -> fits(count, cap))
@@ -54,13 +57,13 @@ public final class ShardSizes {
         return spread().split(count);
     }
 
-    long in(HashRange range) {
-        return spread().bytesIn(range);
+    public long in(HashRange range) {
+        return spread().weightIn(range);
     }
 
-    private HashSpread spread() {
+    HashSpread spread() {
         if (spread == null) {
-            spread = new HashSpread(parts);
+            spread = new HashSpread(parts, cutsValues);
         }
         return spread;
     }

@@ -6,7 +6,7 @@ import io.cleave.model.topology.CoreId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What the nodes have said of their disks. Null means that a node has not said. */
+/** What the nodes have said of their disks and their load. Null means that a node has not said. */
 public interface Usage {
     CoreReport.@Nullable Size size(String node, CoreId core);
 
@@ -17,4 +17,9 @@ public interface Usage {
     Disk disk(String node);
 
     record Disk(long freeBytes, long totalBytes) {}
+
+    /** Of the last seconds. */
+    default MeasuredLoad load() {
+        return MeasuredLoad.NONE;
+    }
 }

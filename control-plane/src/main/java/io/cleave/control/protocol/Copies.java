@@ -1,19 +1,13 @@
 package io.cleave.control.protocol;
 
-import static java.util.Objects.requireNonNull;
-
 import io.cleave.control.decision.Planning;
 import io.cleave.control.leader.ActiveLeader;
-import io.cleave.control.leader.Published;
 import io.cleave.control.operation.Goal;
-import io.cleave.control.operation.Progress;
-import io.cleave.control.operation.Task;
+import io.cleave.control.operation.Operations;
 import io.cleave.control.placement.ServingCopy;
 import io.cleave.control.state.Draft;
 import io.cleave.model.control.CopyRequest;
 import io.cleave.model.error.CleaveException;
-import io.cleave.model.error.ErrorCode;
-import java.time.Duration;
 import java.util.List;
 
 /** Makes the serving copies that nodes ask for, each as an operation like any other. */
@@ -25,22 +19,12 @@ final class Copies {
         if (leader.published().state().operations().find(request.id()) == null) {
             leader.decide(draft -> submit(draft, leader, request));
         }
-        long deadline = System.nanoTime() + CopyRequest.WAIT.toNanos();
-        while (true) {
-            Published published = leader.published();
-            Task task = requireNonNull(published.state().operations().task(request.id(), request.sourceId()));
-            if (task.progress() instanceof Progress.Failed(ErrorCode code, String reason)) {
-                throw new CleaveException(code, reason);
-            }
-            if (task.progress() instanceof Progress.Cancelled) {
-                throw new CleaveException(
-                        ErrorCode.TASK_CANCELLED, "the operation [%s] was cancelled".formatted(request.id()));
-            }
-            if (task.hasEnded() || System.nanoTime() >= deadline) {
-                return task.hasEnded();
-            }
-            published.awaitNext(Duration.ofNanos(deadline - System.nanoTime()));
-        }
+        Operations operations =
+                leader.awaitEnd(request.id(), CopyRequest.WAIT).state().operations();
+        operations.failure(request.id()).ifPresent(failed -> {
+            throw new CleaveException(failed.code(), failed.reason());
+        });
+        return operations.get(request.id()).ended() != null;
     }
 
     private static String submit(Draft draft, ActiveLeader leader, CopyRequest request) {

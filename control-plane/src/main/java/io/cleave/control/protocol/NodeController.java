@@ -23,6 +23,7 @@ import io.cleave.model.control.CopyRequest;
 import io.cleave.model.control.RemapRequest;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.model.load.LoadReport;
 import io.cleave.model.topology.CoreId;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Levels;
@@ -112,6 +113,12 @@ final class NodeController {
     @PostMapping(CopyRequest.PATH)
     boolean copy(@RequestBody CopyRequest request) {
         return Copies.make(leader.activeLeader(), request);
+    }
+
+    @PostMapping(LoadReport.PATH)
+    boolean load(@RequestBody LoadReport report) {
+        leader.activeLeader().membership().loads().add(report);
+        return true;
     }
 
     @PostMapping(ControlProtocol.OFFER_PATH)

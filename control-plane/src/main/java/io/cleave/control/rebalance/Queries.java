@@ -59,6 +59,12 @@ final class Queries {
                         ClusterView.of(state, membership, Names.collections(state.topology(), collections))));
     }
 
+    Answer loadStatus(Parameters parameters) {
+        int limit = parameters.number("limit", 1, 1000).orElse(20);
+        return read(parameters, (state, membership) -> Answer.of("load", LoadView.of(state, membership, limit)))
+                .and("autopilot", leader.activeLeader().autopilotNotes());
+    }
+
     Answer list(Parameters parameters) {
         return read(
                 parameters,

@@ -36,6 +36,7 @@ public final class RebalanceApi {
         REQUESTSTATUS(Privilege.MONITOR),
         OPERATIONS(Privilege.MONITOR),
         CLUSTERSTATUS(Privilege.MONITOR),
+        LOADSTATUS(Privilege.MONITOR),
         LIST(Privilege.MONITOR);
 
         private final Privilege needs;
@@ -106,6 +107,7 @@ public final class RebalanceApi {
             case REQUESTSTATUS -> queries.requestStatus(parameters, administers);
             case OPERATIONS -> queries.operations(parameters, administers);
             case CLUSTERSTATUS -> queries.clusterStatus(parameters);
+            case LOADSTATUS -> queries.loadStatus(parameters);
             case LIST -> queries.list(parameters);
         };
     }

@@ -5,6 +5,7 @@ import io.cleave.control.decision.Planning;
 import io.cleave.control.operation.Goal;
 import io.cleave.control.placement.AllocationStrategy;
 import io.cleave.control.placement.Evenness;
+import io.cleave.control.placement.Isolation;
 import io.cleave.control.placement.Move;
 import io.cleave.control.placement.MovePlanner;
 import io.cleave.control.placement.Policy;
@@ -23,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -62,8 +64,8 @@ final class Requests {
         return new Request(
                 scaling.name(),
                 switch (scaling) {
-                    case AUTO_SHARD -> onEach(shards());
-                    case REDISTRIBUTE -> redistribute();
+                    case AUTO_SHARD -> autoShard();
+                    case REDISTRIBUTE -> isByLoad() ? level() : redistribute();
                     case REPLACE -> replace();
                     case SMART_MERGE_DISTRIBUTED -> merge();
                 });
@@ -75,6 +77,54 @@ final class Requests {
         }
         return planning -> Names.collections(planning.topology(), collections)
                 .forEach(collection -> planning.add(collection, goal));
+    }
+
+    private boolean isByLoad() {
+        boolean byLoad = parameters.choice("by", List.of("size", "load")).equals(Optional.of("load"));
+        if (byLoad && strategy != null) {
+            throw Refusal.of("by=load places cores by load, so [allocation_strategy] cannot be given with it");
+        }
+        return byLoad;
+    }
+
+    private Consumer<Planning> autoShard() {
+        return parameters
+                .optional("isolate")
+                .map(this::isolate)
+                .orElseGet(() ->
+                        onEach(isByLoad() ? new Goal.ShardsByLoad(numShards().orElse(null)) : shards()));
+    }
+
+    private Consumer<Planning> isolate(String routing) {
+        Integer own = parameters
+                .number("tenant_shards", 1, DocumentCollection.MAX_SHARDS)
+                .orElse(null);
+        Integer all = numShards().orElse(null);
+        Function<Topology, List<String>> nodes = destinationNodes();
+        if (collections.isEmpty()) {
+            throw Parameters.missing("collection");
+        }
+        return planning -> onEach(
+                        new Goal.Isolate(new Isolation(routing, own, all, nodes.apply(planning.topology())), strategy))
+                .accept(planning);
+    }
+
+    private Function<Topology, List<String>> destinationNodes() {
+        List<String> given = parameters
+                .optional("dest_nodes")
+                .map(list -> List.of(list.split(",", -1)))
+                .orElse(List.of());
+        return topology ->
+                given.stream().map(node -> Names.node(topology, node.strip())).toList();
+    }
+
+    private int maxMoves() {
+        return parameters.number("max_moves", 1, Evenness.NO_LIMIT).orElse(Evenness.NO_LIMIT);
+    }
+
+    private Consumer<Planning> level() {
+        int maxMoves = maxMoves();
+        return planning -> planning.level(Names.collections(planning.topology(), collections), maxMoves);
     }
 
     private Goal shards() {
@@ -98,10 +148,7 @@ final class Requests {
         String source = collections.orElseThrow(() -> Parameters.missing("collection"));
         Integer replicas =
                 parameters.number("num_replicas", 0, Editor.MAX_REPLICAS).orElse(null);
-        List<String> nodes = parameters
-                .optional("dest_nodes")
-                .map(list -> List.of(list.split(",", -1)))
-                .orElse(List.of());
+        Function<Topology, List<String>> nodes = destinationNodes();
         boolean replace = parameters.flag("replace");
         Long minDocs = parameters.longNumber("min_docs", 0, MAX_MIN_DOCS).orElse(null);
         Duration kept = parameters
@@ -109,9 +156,7 @@ final class Requests {
                 .map(text -> keepPrevious(text, replace))
                 .orElse(null);
         return planning -> {
-            List<String> names = nodes.stream()
-                    .map(node -> Names.node(planning.topology(), node.strip()))
-                    .toList();
+            List<String> names = nodes.apply(planning.topology());
             ServingCopy copy = new ServingCopy(DocumentCollection.newId(), name, count, replicas, names);
             planning.add(
                     Names.collection(planning.topology(), source),
@@ -136,7 +181,7 @@ final class Requests {
 
     private Consumer<Planning> redistribute() {
         Evenness evenness = new Evenness(
-                parameters.number("max_moves", 1, Evenness.NO_LIMIT).orElse(Evenness.NO_LIMIT),
+                maxMoves(),
                 parameters.number("min_cores_per_node", 0, Evenness.NO_LIMIT).orElse(0),
                 parameters.number("max_cores_per_node", 1, Evenness.NO_LIMIT).orElse(Evenness.NO_LIMIT),
                 Set.of());

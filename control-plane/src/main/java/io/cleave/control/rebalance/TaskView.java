@@ -62,7 +62,10 @@ record TaskView(
         DocumentCollection collection = topology.collections().get(task.collectionId());
         Progress progress = task.progress();
         boolean settles = progress instanceof Progress.Completed
-                && (task.goal() instanceof Goal.Shards || task.goal() instanceof Goal.Merge);
+                && switch (task.goal()) {
+                    case Goal.Shards _, Goal.ShardsByLoad _, Goal.ShardsWithin _, Goal.Isolate _, Goal.Merge _ -> true;
+                    default -> false;
+                };
         return new TaskView(
                 task.collection(),
                 progress.state().label(),

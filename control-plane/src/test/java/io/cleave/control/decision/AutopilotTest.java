@@ -59,6 +59,19 @@ class AutopilotTest {
     }
 
     @Test
+    void fillsANodeThatReturnsAfterItsCoresWereMadeElsewhere() {
+        cluster.create("books", 6, 1, Map.of());
+        cluster.silent.add("n2");
+        cluster.run(90);
+        assertThat(cluster.cores()).containsExactly(6, 6, 0);
+
+        cluster.silent.clear();
+        cluster.run(10);
+
+        assertThat(cluster.cores()).containsOnly(4);
+    }
+
+    @Test
     void leavesAnOperatorsMoveAlone() {
         cluster.create("books", 6, 0, Map.of());
         cluster.submit("replace", "books", new Goal.Evacuate("n0", "n1", null));

@@ -12,6 +12,7 @@ import io.cleave.control.reconcile.Reshard;
 import io.cleave.control.state.ClusterState;
 import io.cleave.control.state.Draft;
 import io.cleave.model.control.Edit;
+import io.cleave.model.load.LoadReport;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Topology;
 import java.time.Duration;
@@ -24,6 +25,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** The leader's loop over simulated nodes, on a clock of its own and with no database. */
@@ -35,6 +37,7 @@ final class Simulation {
 
     ClusterState state = ClusterState.of(Topology.founding("cluster"), Operations.NONE);
 
+    Function<Topology, List<LoadReport>> load = _ -> List.of();
     private long nanos;
     private Membership membership;
     private Decider decider;
@@ -69,6 +72,9 @@ final class Simulation {
         nodes.values().stream()
                 .filter(node -> !silent.contains(node.node.name()))
                 .forEach(node -> membership.accept(node.report(topology()), topology()));
+        if (nanos % LoadReport.INTERVAL.toNanos() == 0) {
+            load.apply(topology()).forEach(membership.loads()::add);
+        }
         state = decider.decide(state, Instant.EPOCH.plusNanos(nanos), decision, Decider.Scope.EVERYTHING)
                 .state();
         history.add(topology());
@@ -113,6 +119,10 @@ final class Simulation {
 
     List<Integer> cores() {
         return nodes.keySet().stream().map(state.load()::cores).toList();
+    }
+
+    List<String> autopilotNotes() {
+        return decider.autopilot().notes();
     }
 
     List<String> reasons() {

@@ -49,7 +49,7 @@ class ReshardPlannerTest {
         ToLongFunction<List<List<String>>> sent = layout -> IntStream.range(0, 4)
                 .mapToLong(target -> layout.get(target).stream()
                                 .flatMap(node -> books.owners().stream()
-                                        .filter(source -> source.range().overlap(ranges.get(target)) > 0
+                                        .filter(source -> source.range().overlaps(ranges.get(target))
                                                 && !source.copies().contains(node)))
                                 .count()
                         << 20)
@@ -74,7 +74,7 @@ class ReshardPlannerTest {
 
         assertThat(new ReshardPlanner(scene.survey(), books).plan(4).targets())
                 .hasSize(4)
-                .allMatch(target -> books.ownerOf(target.range().min())
+                .allMatch(target -> books.ownerOf(target.range().min(), "id")
                         .copies()
                         .contains(target.nodes().getFirst()));
     }
@@ -126,7 +126,8 @@ class ReshardPlannerTest {
 
         assertThat(new ReshardPlanner(scene.survey(), books).plan(4).targets())
                 .hasSize(4)
-                .allSatisfy(target -> assertThat(scene.quantiles.stream().filter(target.range()::contains))
+                .allSatisfy(target -> assertThat(scene.quantiles.stream()
+                                .filter(hash -> target.range().contains(hash, "id")))
                         .hasSizeBetween(24, 26));
     }
 

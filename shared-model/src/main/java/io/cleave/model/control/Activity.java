@@ -1,5 +1,6 @@
 package io.cleave.model.control;
 
+import io.cleave.model.load.LoadReport;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -15,7 +16,7 @@ public record Activity(String node, double seconds, long documents, long searche
     /** Takes an {@link Activity}, like the calls of {@link ControlProtocol}, and gives true. */
     public static final String PATH = "/internal/activity";
 
-    public static final Duration INTERVAL = Duration.ofSeconds(5);
+    public static final Duration INTERVAL = LoadReport.INTERVAL;
 
     /** The buckets of every latency histogram. */
     public static final List<Duration> BOUNDS = Stream.of(

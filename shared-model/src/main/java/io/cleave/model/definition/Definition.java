@@ -67,4 +67,15 @@ public record Definition(
     public Definition withMapping(Map<String, Object> mapping) {
         return new Definition(version + 1, replicas, settings, mapping, aliases);
     }
+
+    /** Whether documents that share a routing value must share a shard, as a {@code join} field needs. */
+    public boolean needsWholeRoutingValues() {
+        return hasJoin(mapping);
+    }
+
+    private static boolean hasJoin(Map<?, ?> field) {
+        return "join".equals(field.get("type"))
+                || (field.get("properties") instanceof Map<?, ?> below
+                        && below.values().stream().anyMatch(child -> child instanceof Map<?, ?> each && hasJoin(each)));
+    }
 }

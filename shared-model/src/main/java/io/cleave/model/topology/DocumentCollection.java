@@ -96,7 +96,7 @@ public record DocumentCollection(
     }
 
     public List<Shard> overlapping(HashRange range) {
-        return owners.stream().filter(owner -> owner.range().overlap(range) > 0).toList();
+        return owners.stream().filter(owner -> owner.range().overlaps(range)).toList();
     }
 
     public Stream<Shard> shards() {
@@ -117,12 +117,24 @@ public record DocumentCollection(
         return null;
     }
 
-    public Shard ownerOf(int hash) {
+    public Shard ownerOf(int routingHash, String id) {
+        Shard first = ownerOf(HashRange.ofHashes(routingHash, routingHash).first());
+        return first.range().contains(routingHash, id) ? first : ownerOf(HashRange.point(routingHash, id));
+    }
+
+    /** The owners that hold the documents of a routing value, which is one unless the value has been cut. */
+    public List<Shard> ownersOf(String routing) {
+        HashRange value = HashRange.ofRouting(routing);
+        Shard first = ownerOf(value.first());
+        return first.range().contains(value) ? List.of(first) : overlapping(value);
+    }
+
+    private Shard ownerOf(long point) {
         int low = 0;
         int high = owners.size() - 1;
         while (low < high) {
             int middle = (low + high) >>> 1;
-            if (owners.get(middle).range().max() < hash) {
+            if (owners.get(middle).range().last() < point) {
                 low = middle + 1;
             } else {
                 high = middle;
@@ -252,7 +264,7 @@ public record DocumentCollection(
     private DocumentCollection withShards(Stream<Shard> shards, int nextShardId) {
         List<Shard> newOwners = new ArrayList<>();
         List<Shard> newOthers = new ArrayList<>();
-        shards.sorted(Comparator.comparingInt(shard -> shard.range().min()))
+        shards.sorted(Comparator.comparingLong(shard -> shard.range().first()))
                 .forEachOrdered(shard -> (shard.state().ownsRange() ? newOwners : newOthers).add(shard));
         return new DocumentCollection(id, name, definition, newOwners, newOthers, nextShardId, copyOf, generations);
     }

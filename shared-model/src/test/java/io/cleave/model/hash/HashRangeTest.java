@@ -23,7 +23,9 @@ class HashRangeTest {
     void anySplitTilesTheSpaceEvenly(@ForAll @IntRange(min = 1, max = 1024) int parts) {
         List<HashRange> ranges = HashRange.ALL.split(parts);
 
-        LongSummaryStatistics sizes = ranges.stream().mapToLong(HashRange::size).summaryStatistics();
+        LongSummaryStatistics sizes = ranges.stream()
+                .mapToLong(range -> (long) range.max() - range.min())
+                .summaryStatistics();
         assertThat(ranges).hasSize(parts);
         assertThat(HashRange.tile(ranges)).isTrue();
         assertThat(sizes.getMax() - sizes.getMin()).isLessThanOrEqualTo(1);
@@ -38,5 +40,24 @@ class HashRangeTest {
 
         assertThat(HashRange.tile(gap)).isFalse();
         assertThat(HashRange.tile(overlap)).isFalse();
+    }
+
+    @Property(tries = 200, seed = "3")
+    void anyRangeIsReadBackFromItsTextAndItsStoredForm(@ForAll long one, @ForAll long other) {
+        HashRange range = new HashRange(Math.min(one, other), Math.max(one, other));
+
+        assertThat(HashRange.parse(range.toString())).isEqualTo(range);
+        assertThat(HashRange.of(range.stored())).isEqualTo(range);
+    }
+
+    @Property(tries = 200, seed = "4")
+    void aCutGivesEachDocumentOfItsRoutingValueToOneSide(
+            @ForAll String routing, @ForAll String id, @ForAll @IntRange(min = 1) int at) {
+        long cut = HashRange.ofRouting(routing).first() + 2L * at;
+        int hash = HashRange.hash(routing);
+
+        assertThat(new HashRange(Long.MIN_VALUE, cut - 1).contains(hash, id))
+                .isEqualTo(HashRange.point(hash, id) < cut)
+                .isNotEqualTo(new HashRange(cut, Long.MAX_VALUE).contains(hash, id));
     }
 }

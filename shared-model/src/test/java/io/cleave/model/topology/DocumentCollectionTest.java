@@ -22,14 +22,14 @@ class DocumentCollectionTest {
         DocumentCollection collection = active(2);
         Set<Integer> usedIds = new HashSet<>(Set.of(0, 1));
         for (int count : counts) {
-            Shard before = collection.ownerOf(hash);
+            Shard before = collection.ownerOf(hash, "id");
             DocumentCollection building = collection.withTargets(layout(count));
-            assertThat(building.ownerOf(hash)).isEqualTo(before);
+            assertThat(building.ownerOf(hash, "id")).isEqualTo(before);
             assertThat(building.withoutTargets().owners()).isEqualTo(collection.owners());
 
             DocumentCollection cutOver = building.cutOver();
-            Shard after = cutOver.ownerOf(hash);
-            assertThat(after.range().contains(hash)).isTrue();
+            Shard after = cutOver.ownerOf(hash, "id");
+            assertThat(after.range().contains(hash, "id")).isTrue();
             assertThat(after.sources()).contains(before.id());
             assertThat(after.term()).isGreaterThan(before.term());
             assertThat(cutOver.others())

@@ -4,8 +4,10 @@ import io.cleave.engine.support.memory.RequestMemory;
 import io.cleave.model.topology.Node;
 import io.cleave.node.cluster.config.NodeFolder;
 import io.cleave.node.cluster.config.NodeProperties;
+import io.cleave.node.cluster.load.LoadMeter;
 import io.cleave.node.cluster.topology.LocalTopology;
 import io.cleave.node.cluster.topology.NodeVitals;
+import io.cleave.node.coordination.status.WorkCounters;
 import io.cleave.node.shard.core.Cores;
 import io.cleave.node.shard.repository.BackupProperties;
 import io.cleave.simulation.machine.Host;
@@ -119,6 +121,8 @@ public final class SimulatedNode {
                         new CompositeMeterRegistry(),
                         new RequestMemory(),
                         new NodeVitals(),
+                        new LoadMeter(),
+                        new WorkCounters(topologies),
                         new SimulatedPipelines(),
                         new Binder().bindOrCreate("backup", BackupProperties.class))
                 .forEach(given -> factory.registerSingleton(given.getClass().getName(), given));

@@ -70,8 +70,9 @@ final class Clients {
     void get() {
         List<Register> wanted = List.copyOf(registers);
         List<Consumer<String>> checks = wanted.stream().map(Register::getting).toList();
-        List<Key> keys =
-                wanted.stream().map(register -> Key.of(register.id, null)).toList();
+        List<Key> keys = wanted.stream()
+                .map(register -> Key.of(register.id, register.routing()))
+                .toList();
         ask((node, deadline) -> node.getBean(Documents.class).get(COLLECTION, keys, deadline))
                 .ifPresent(results -> {
                     for (int index = 0; index < keys.size(); index++) {

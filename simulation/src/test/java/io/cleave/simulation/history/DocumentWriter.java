@@ -92,7 +92,11 @@ final class DocumentWriter {
         }
         return new Planned(
                 slot,
-                new Write(known.register.id, null, source == null ? null : new BytesRef(source), condition),
+                new Write(
+                        known.register.id,
+                        known.register.routing(),
+                        source == null ? null : new BytesRef(source),
+                        condition),
                 isStale);
     }
 

@@ -7,6 +7,7 @@ import io.cleave.control.decision.Editor;
 import io.cleave.control.decision.Planning;
 import io.cleave.control.membership.Membership;
 import io.cleave.control.operation.Goal;
+import io.cleave.control.placement.Isolation;
 import io.cleave.control.placement.Move;
 import io.cleave.control.state.Draft;
 import io.cleave.engine.support.concurrent.Futures;
@@ -91,6 +92,9 @@ final class Operator {
     private Goal anyGoal(DocumentCollection collection) {
         if (remaps && scheduler.oneIn(3)) {
             return anyRemap();
+        }
+        if (scheduler.oneIn(6)) {
+            return new Goal.Isolate(new Isolation(Register.TENANT, 2, 4, List.of()), null);
         }
         Shard shard = scheduler.anyOf(collection.owners());
         List<String> free = cluster.topology().nodes().keySet().stream()

@@ -9,6 +9,8 @@ import java.util.function.Consumer;
 
 /** All that one document has been. One client writes it, and any may read it. */
 final class Register {
+    static final String TENANT = "acme";
+
     final String id;
     /** Its sources in order, with null while there is none. The last may still be on its way. */
     private final List<String> states = new ArrayList<>(Collections.singleton(null));
@@ -18,6 +20,11 @@ final class Register {
 
     Register(String id) {
         this.id = id;
+    }
+
+    /** Half of the documents belong to one tenant, which reshards cut and isolate. */
+    String routing() {
+        return id.hashCode() % 2 == 0 ? TENANT : null;
     }
 
     String latest() {

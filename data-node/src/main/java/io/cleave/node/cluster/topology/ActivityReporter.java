@@ -2,8 +2,10 @@ package io.cleave.node.cluster.topology;
 
 import io.cleave.model.control.Activity;
 import io.cleave.model.error.CleaveException;
+import io.cleave.model.load.LoadReport;
 import io.cleave.node.cluster.config.NodeProperties;
 import io.cleave.node.cluster.config.Tls;
+import io.cleave.node.cluster.load.LoadMeter;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
@@ -19,6 +21,7 @@ import org.springframework.stereotype.Component;
 final class ActivityReporter implements AutoCloseable {
     private final String node;
     private final ControlClient client;
+    private final LoadMeter load;
     private final Timer searches;
     private final Counter documents;
     private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor(
@@ -31,7 +34,8 @@ final class ActivityReporter implements AutoCloseable {
         }
     }
 
-    ActivityReporter(NodeProperties properties, Tls tls, MeterRegistry meters) {
+    ActivityReporter(NodeProperties properties, Tls tls, MeterRegistry meters, LoadMeter load) {
+        this.load = load;
         node = properties.node().name();
         client = new ControlClient(properties, tls);
         searches = meters.timer("cleave.search");
@@ -57,8 +61,10 @@ final class ActivityReporter implements AutoCloseable {
                 IntStream.range(0, Activity.BOUNDS.size())
                         .mapToObj(bucket -> now.within(bucket) - before.within(bucket))
                         .toList());
+        LoadReport spent = load.report(node);
         try {
             client.call(Activity.PATH, activity, Boolean.class, Activity.INTERVAL);
+            client.call(LoadReport.PATH, spent, Boolean.class, Activity.INTERVAL);
         } catch (CleaveException _) {
             // The heartbeat logs an outage, and a chart can bear a gap.
         }

@@ -36,6 +36,8 @@ public final class ClusterSettings {
             Setting.any(RateLimit.COPYING.setting()),
             Setting.any(RateLimit.SETTLING.setting()),
             Setting.any("cluster.autopilot.enabled"),
+            Setting.any("cluster.autopilot.load.min_busy"),
+            Setting.any("cluster.autopilot.load.cool_down"),
             Setting.any("cluster.routing.allocation.enable"),
             Setting.any("cluster.routing.rebalance.enable"),
             Setting.any("cluster.routing.allocation.cluster_concurrent_rebalance"),

@@ -55,6 +55,7 @@ public final class IndexSettings {
             Setting.of(CollectionSettings.AUTO_EXPAND),
             // The control plane checks these.
             Setting.any("index.size_cap"),
+            Setting.any("index.autopilot.load"),
             Setting.any("index.routing.allocation.strategy"),
             Setting.any("index.routing.allocation.total_shards_per_node"),
             Setting.any("index.routing.allocation.require.*"),

@@ -12,8 +12,10 @@ import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.DocumentCollection;
+import io.cleave.node.cluster.topology.Topologies;
 import io.cleave.node.coordination.documents.ItemResult.Result;
 import io.cleave.node.coordination.routing.Documents;
+import io.cleave.node.coordination.scripts.StoredScripts;
 import io.cleave.node.storage.document.Condition;
 import io.cleave.node.storage.document.Found;
 import io.cleave.node.storage.document.GetResult;
@@ -31,7 +33,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +51,7 @@ final class CollectionBatch {
 
     private final DocumentCollection collection;
     private final Mappings mappings;
-    private final UnaryOperator<String> storedScripts;
+    private final Topologies topologies;
     private final Documents documents;
     private final ItemPipelines itemPipelines;
     private final ShownSources shown;
@@ -85,14 +86,14 @@ final class CollectionBatch {
     CollectionBatch(
             DocumentCollection collection,
             Mappings mappings,
-            UnaryOperator<String> storedScripts,
+            Topologies topologies,
             Documents documents,
             ItemPipelines itemPipelines,
             ShownSources shown,
             WriteOptions options,
             ItemResult[] outcomes) {
         this.mappings = mappings;
-        this.storedScripts = storedScripts;
+        this.topologies = topologies;
         this.collection = collection;
         this.documents = documents;
         this.itemPipelines = itemPipelines;
@@ -176,16 +177,26 @@ final class CollectionBatch {
             List<Key> keys = left.stream()
                     .map(entry -> Key.of(requireNonNull(entry.write.id()), entry.write.routing()))
                     .toList();
+            // Taken first: if it is out of date, the write is only tried again.
+            int generation = topologies
+                    .current()
+                    .collections()
+                    .getOrDefault(collection.id(), collection)
+                    .generations()
+                    .current();
             Iterator<GetResult> current =
                     documents.get(collection.id(), keys, options.deadline()).iterator();
             List<Attempt> attempts = new ArrayList<>();
-            left.forEach(entry -> prepare(entry, current.next()).ifPresent(attempts::add));
+            left.forEach(entry -> prepare(entry, current.next(), generation).ifPresent(attempts::add));
             send(showing(piped(attempts)));
             left = new ArrayList<>();
             for (Attempt attempt : attempts) {
                 if (outcomes[attempt.entry.position] instanceof ItemResult.Failed failed
-                        && failed.failure().code() == ErrorCode.VERSION_CONFLICT_ENGINE
-                        && retries < requireNonNull(attempt.entry.update).retries()
+                        && (failed.failure().code() == ErrorCode.CONCURRENT_EDIT
+                                || (failed.failure().code() == ErrorCode.VERSION_CONFLICT_ENGINE
+                                        && retries
+                                                < requireNonNull(attempt.entry.update)
+                                                        .retries()))
                         && !options.deadline().hasPassed()) {
                     left.add(attempt.entry);
                 }
@@ -198,7 +209,7 @@ final class CollectionBatch {
     }
 
     /** The write that an update comes to; or none, and then its outcome is set. */
-    private Optional<Attempt> prepare(Entry entry, GetResult current) {
+    private Optional<Attempt> prepare(Entry entry, GetResult current, int generation) {
         Update update = requireNonNull(entry.update);
         Write asked = entry.write;
         String id = requireNonNull(asked.id());
@@ -217,7 +228,7 @@ final class CollectionBatch {
                         ErrorCode.DOCUMENT_SOURCE_MISSING, "[%s]: document source missing".formatted(id));
             }
             Stamp stamp = found.stamp();
-            Condition unchanged = new Condition.Unchanged(stamp.seqNo(), stamp.term());
+            Condition.Unchanged unchanged = new Condition.Unchanged(stamp.seqNo(), stamp.term());
             if (asked.condition() instanceof Condition.Unchanged(long seqNo, long term)
                     && !asked.condition().equals(unchanged)) {
                 throw new CleaveException(
@@ -225,7 +236,7 @@ final class CollectionBatch {
                         "[%s]: version conflict, required seqNo [%d], primary term [%d]. current document has seqNo [%d] and primary term [%d]"
                                 .formatted(id, seqNo, term, stamp.seqNo(), stamp.term()));
             }
-            Write change = change(update, found, unchanged);
+            Write change = change(update, found, new Condition.AsRead(unchanged, generation));
             if (change != null) {
                 return Optional.of(new Attempt(entry, change));
             }
@@ -265,7 +276,8 @@ final class CollectionBatch {
 
     private @Nullable Write scripted(
             Update update, String operation, StoredDocument document, long version, Condition condition) {
-        ContextScript script = new ContextScript(requireNonNull(update.script()).resolved(storedScripts), true);
+        ContextScript script = new ContextScript(
+                requireNonNull(update.script()).resolved(id -> StoredScripts.painless(topologies.current(), id)), true);
         ScriptedChange change = new ScriptedChange(script, operation, collection.name(), document, version).inPlace();
         return switch (change.operation()) {
             case WRITE -> new Write(document.id(), document.routing(), change.source(), condition);

@@ -11,7 +11,6 @@ import io.cleave.node.cluster.topology.Topologies;
 import io.cleave.node.coordination.access.Caller;
 import io.cleave.node.coordination.names.DatedNames;
 import io.cleave.node.coordination.routing.Documents;
-import io.cleave.node.coordination.scripts.StoredScripts;
 import io.cleave.node.storage.document.Write;
 import io.cleave.node.storage.index.Mappings;
 import java.util.ArrayList;
@@ -174,7 +173,7 @@ public final class ItemWriter {
                                 _ -> new CollectionBatch(
                                         address.collection(),
                                         mappings,
-                                        id -> StoredScripts.painless(topologies.current(), id),
+                                        topologies,
                                         documents,
                                         itemPipelines,
                                         call.shown,

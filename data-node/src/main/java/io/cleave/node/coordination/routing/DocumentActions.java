@@ -111,7 +111,13 @@ final class DocumentActions {
         out.writeBoolean(item.madeId())
                 .writeOptional(item.routing(), WireWriter::writeString)
                 .writeOptional(item.source(), WireWriter::writeBytes);
-        switch (item.condition()) {
+        writeCondition(out, item.condition());
+    }
+
+    private static void writeCondition(WireWriter out, Condition condition) {
+        switch (condition) {
+            case Condition.AsRead(Condition.Unchanged unchanged, int generation) ->
+                writeCondition(out.writeByte('R').writeNumber(generation), unchanged);
             case Condition.Always() -> out.writeByte('A');
             case Condition.Absent() -> out.writeByte('C');
             case Condition.Unchanged(long seqNo, long term) ->
@@ -137,6 +143,10 @@ final class DocumentActions {
             case 'A' -> Condition.ALWAYS;
             case 'C' -> Condition.ABSENT;
             case 'U' -> new Condition.Unchanged(in.readNumber(), in.readNumber());
+            case 'R' -> {
+                int generation = in.readIntNumber();
+                yield new Condition.AsRead((Condition.Unchanged) readCondition(in), generation);
+            }
             case 'V' -> new Condition.ExternalVersion(in.readNumber(), in.readBoolean());
             default -> throw new IllegalArgumentException("unknown kind of condition: " + kind);
         };

@@ -54,7 +54,8 @@ final class PrimaryHandlers {
     private List<WriteResult> write(DocumentActions.Writes writes) {
         try (MemoryAccount copies = MemoryAccount.current().step()) {
             copies.charge((long) COPIES * writes.bytes());
-            return MemoryAccount.UNMETERED.run(() -> onEach(writes.shards(), shard -> write(writes, shard)));
+            return MemoryAccount.UNMETERED.run(
+                    () -> onEach(writes.shards(), shard -> write(writes, copies.user(), shard)));
         }
     }
 
@@ -62,9 +63,9 @@ final class PrimaryHandlers {
         return Futures.inParallel(shards, work).stream().flatMap(List::stream).toList();
     }
 
-    private List<WriteResult> write(DocumentActions.Writes writes, ShardItems<Batch.Item> shard) {
+    private List<WriteResult> write(DocumentActions.Writes writes, String user, ShardItems<Batch.Item> shard) {
         try {
-            Batch batch = new Batch(writes.id(), writes.history(), shard.items());
+            Batch batch = new Batch(writes.id(), writes.history(), user, shard.items());
             long start = System.nanoTime();
             List<WriteResult> results =
                     cores.primary(shard.core()).write(batch, writes.visibility(), Deadline.after(writes.patience()));

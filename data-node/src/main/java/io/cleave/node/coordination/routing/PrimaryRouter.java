@@ -69,7 +69,8 @@ final class PrimaryRouter<I, R> {
         Map<Integer, ShardItems<Integer>> byShard = new HashMap<>();
         Map<String, List<ShardItems<Integer>>> byNode = new HashMap<>();
         for (Integer position : pending) {
-            Shard shard = collection.ownerOf(call.keyOf(items.get(position)).hash());
+            Key key = call.keyOf(items.get(position));
+            Shard shard = collection.ownerOf(key.hash(), key.id());
             ShardItems<Integer> positions = byShard.get(shard.id());
             if (positions == null) {
                 positions = new ShardItems<>(collection.coreOf(shard), new ArrayList<>());

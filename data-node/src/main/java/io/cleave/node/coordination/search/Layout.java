@@ -3,7 +3,7 @@ package io.cleave.node.coordination.search;
 import io.cleave.engine.search.run.Part;
 import io.cleave.engine.search.run.ShardFailure;
 import io.cleave.engine.support.json.Options;
-import io.cleave.model.hash.HashRange;
+import io.cleave.model.load.Tenant;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Entries;
 import io.cleave.model.topology.Shard;
@@ -20,7 +20,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BooleanSupplier;
-import java.util.function.ToIntFunction;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -48,30 +47,31 @@ final class Layout {
     private final List<ShardFailure> leftOut = new ArrayList<>();
     private final Comparator<String> favour;
     private final @Nullable String first;
+    private final UnaryOperator<List<String>> quick;
 
-    /** The load of a node is how many requests it is answering for this one. */
-    Layout(Topology topology, List<Target> targets, Terms terms, String localNode, ToIntFunction<String> load) {
+    Layout(Topology topology, List<Target> targets, Terms terms, String localNode, NodeSpeeds speeds) {
         this.terms = terms;
         String session = terms.preference.session();
         int seed = session == null ? ThreadLocalRandom.current().nextInt() : session.hashCode();
         Comparator<String> shuffled = Comparator.comparingInt(
                 node -> Integer.rotateLeft((node.hashCode() ^ seed) * 0x9E3779B9, 15) * 0x85EBCA6B);
-        favour = session == null ? Comparator.comparingInt(load).thenComparing(shuffled) : shuffled;
+        favour = session == null ? Comparator.comparingInt(speeds::unanswered).thenComparing(shuffled) : shuffled;
         first = session == null ? localNode : null;
+        quick = session == null ? speeds::quickOf : nodes -> nodes;
 
         List<List<Shard>> shards = new ArrayList<>(targets.size());
         double total = 0;
         for (Target target : targets) {
             shards.add(shardsOf(target, terms.preference));
             for (Shard shard : shards.getLast()) {
-                total += (double) shard.range().size();
+                total += shard.range().share();
             }
         }
         for (int i = 0; i < targets.size(); i++) {
             for (Shard shard : shards.get(i)) {
                 List<String> nodes = new ArrayList<>(shard.inSync());
                 nodes.removeIf(node -> !topology.isLive(node));
-                double share = (double) shard.range().size() / total;
+                double share = shard.range().share() / total;
                 needs.add(new Need(
                         targets.get(i), new Part.Slot(shard.id(), terms.firstRank + needs.size(), share), nodes));
             }
@@ -94,15 +94,32 @@ final class Layout {
         if (target.routing().isEmpty() && preference.routing().isEmpty()) {
             return collection.owners();
         }
+        return routingOf(target, preference).stream()
+                .flatMap(value -> collection.ownersOf(value).stream())
+                .distinct()
+                .sorted(Comparator.comparingLong(shard -> shard.range().first()))
+                .toList();
+    }
+
+    private static Set<String> routingOf(Target target, Preference preference) {
         Set<String> routing = new HashSet<>(target.routing().isEmpty() ? preference.routing() : target.routing());
         if (!preference.routing().isEmpty()) {
             routing.retainAll(preference.routing());
         }
-        return routing.stream()
-                .map(value -> collection.ownerOf(HashRange.hash(value)))
-                .distinct()
-                .sorted(Comparator.comparingInt(shard -> shard.range().min()))
-                .toList();
+        return routing;
+    }
+
+    /** For whom this shard is searched, if that is one routing value. */
+    @Nullable
+    Tenant tenantOf(int rank) {
+        Target target = need(rank).target;
+        Set<String> routing =
+                target.routing().isEmpty() && terms.preference.routing().isEmpty()
+                        ? Set.of()
+                        : routingOf(target, terms.preference);
+        return routing.size() == 1
+                ? new Tenant(target.collection().id(), routing.iterator().next())
+                : null;
     }
 
     private Need need(int rank) {
@@ -131,14 +148,14 @@ final class Layout {
         return placeNeeds(slots.stream().map(slot -> need(slot.rank())).toList());
     }
 
-    /** Gives the local node all that it has, and then, again and again, the most that any one node has of the rest. */
+    /** Of the copies that answer quickly, gives the local node all that it has, and then, again and again, the most that any one node has of the rest. */
     private List<PlacedPart> placeNeeds(List<Need> wanted) {
         List<Need> left = new ArrayList<>(wanted.size());
         for (Need need : wanted) {
             if (need.nodes.isEmpty()) {
                 leaveOut(need);
             } else {
-                left.add(need);
+                left.add(new Need(need.target, need.slot, quick.apply(need.nodes)));
             }
         }
         List<PlacedPart> placed = new ArrayList<>();

@@ -20,9 +20,11 @@ import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.engine.support.wire.Codec;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.model.load.Effort;
 import io.cleave.model.topology.CoreId;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Topology;
+import io.cleave.node.cluster.load.LoadMeter;
 import io.cleave.node.cluster.topology.Topologies;
 import io.cleave.node.cluster.transport.Action;
 import io.cleave.node.cluster.transport.Transport;
@@ -40,6 +42,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
@@ -70,6 +73,8 @@ final class NodeSearches {
     private final Cancellations cancellations;
     private final Views views = new Views();
     private final FieldRanges fieldRanges = new FieldRanges();
+    private final LoadMeter load;
+    private final SearchTurns turns = new SearchTurns(Runtime.getRuntime().availableProcessors());
     private final Slicing slicing = new Slicing();
 
     private final AtomicInteger running = new AtomicInteger();
@@ -90,7 +95,9 @@ final class NodeSearches {
             HeldViews holds,
             Cancellations cancellations,
             WorkCounters counters,
+            LoadMeter load,
             MeterRegistry meters) {
+        this.load = load;
         this.topologies = topologies;
         this.readers = readers;
         this.mappings = mappings;
@@ -113,17 +120,16 @@ final class NodeSearches {
 
     private <Q, A> void serve(Transport transport, Phase<Q, A> phase, Function<Q, TimeRanges> ranges, Step<Q, A> step) {
         transport.serve(phase.action(), (ask, _) -> {
-            TimeLimit timeLimit = new TimeLimit(
-                    Deadline.after(Duration.ofNanos(ask.nanosLeft())), () -> cancellations.requireWanted(ask.run()));
+            Deadline deadline = Deadline.after(Duration.ofNanos(ask.nanosLeft()));
             List<Open> parts = new ArrayList<>();
             running.incrementAndGet();
             try (AcquiredReaders newest = new AcquiredReaders(readers, ask.parts())) {
                 List<Integer> refused = newest.acquire();
                 if (!refused.isEmpty()) {
-                    return new Phase.Reply<>(null, refused);
+                    return new Phase.Reply<>(null, refused, 0);
                 }
                 open(ask, newest, ranges.apply(ask.request()), parts);
-                return new Phase.Reply<>(step.run(ask, parts, timeLimit), refused);
+                return inTurn(ask, deadline, phase.equals(QUERY), timeLimit -> step.run(ask, parts, timeLimit));
             } catch (IOException | RuntimeException failure) {
                 if (!(failure instanceof CleaveException known) || known.code() == ErrorCode.INTERNAL) {
                     ask.parts()
@@ -137,6 +143,35 @@ final class NodeSearches {
                 parts.stream().filter(open -> open.part.hold() != null).forEach(open -> open.view.release());
             }
         });
+    }
+
+    private <A> Phase.Reply<A> inTurn(
+            Phase.Ask<?> ask, Deadline deadline, boolean counts, IOFunction<TimeLimit, A> work) throws IOException {
+        BooleanSupplier isWanted = () -> {
+            cancellations.requireWanted(ask.run());
+            return !deadline.hasPassed();
+        };
+        try (SearchTurns.Turn turn = turns.take(MemoryAccount.current().user(), isWanted)) {
+            A answer = work.apply(new TimeLimit(deadline, () -> {
+                cancellations.requireWanted(ask.run());
+                turn.checkpoint();
+            }));
+            long micros = turn.nanos() / 1000;
+            meter(ask.parts(), micros, counts);
+            return new Phase.Reply<>(answer, List.of(), micros);
+        }
+    }
+
+    /** A node searches its cores as one, so they share the time equally. */
+    private void meter(List<Part> parts, long micros, boolean counts) {
+        int cores = 0;
+        for (Part part : parts) {
+            cores += part.slots().size();
+        }
+        Effort each = new Effort(micros / Math.max(1, cores), 0, counts ? 1 : 0, 0);
+        for (Part part : parts) {
+            part.slots().forEach(slot -> load.add(new CoreId(part.collectionId(), slot.shard()), each));
+        }
     }
 
     /** Opens each part, without the shards that cannot match. */

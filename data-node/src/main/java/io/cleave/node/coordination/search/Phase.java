@@ -29,8 +29,12 @@ record Phase<Q, A>(Action<Ask<Q>, Reply<A>> action) {
                                 request.read(in))),
                 new Codec<>(
                         (out, reply) -> out.writeOptional(reply.answer, answer::write)
-                                .writeList(reply.refused, (_, rank) -> out.writeNumber(rank)),
-                        in -> new Reply<>(in.readOptional(answer::read), in.readList(WireReader::readIntNumber)))));
+                                .writeList(reply.refused, (_, rank) -> out.writeNumber(rank))
+                                .writeNumber(reply.micros),
+                        in -> new Reply<>(
+                                in.readOptional(answer::read),
+                                in.readList(WireReader::readIntNumber),
+                                in.readNumber()))));
     }
 
     /**
@@ -45,6 +49,6 @@ record Phase<Q, A>(Action<Ask<Q>, Reply<A>> action) {
         }
     }
 
-    /** An answer; or else none, and the ranks of the shards that the node cannot search now. */
-    record Reply<A>(@Nullable A answer, List<Integer> refused) {}
+    /** An answer; or else none, and the ranks of the shards that the node cannot search now. It took this much processor time. */
+    record Reply<A>(@Nullable A answer, List<Integer> refused, long micros) {}
 }

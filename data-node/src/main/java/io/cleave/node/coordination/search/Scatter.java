@@ -4,9 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.cleave.engine.search.run.Part;
 import io.cleave.engine.support.concurrent.Futures;
+import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.model.load.Effort;
+import io.cleave.model.load.Tenant;
 import io.cleave.model.topology.Topology;
+import io.cleave.node.cluster.load.LoadMeter;
 import io.cleave.node.cluster.topology.Topologies;
 import io.cleave.node.cluster.transport.Transport;
 import io.cleave.node.coordination.names.Target;
@@ -20,9 +24,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -39,7 +41,8 @@ final class Scatter {
     private final Transport transport;
     private final String localNode;
     private final Counter retries;
-    private final Map<String, AtomicInteger> inFlight = new ConcurrentHashMap<>();
+    private final LoadMeter load;
+    private final NodeSpeeds speeds = new NodeSpeeds();
 
     /** Takes a node's answer, on the thread that runs the phase. */
     @FunctionalInterface
@@ -50,19 +53,15 @@ final class Scatter {
         default void discard(String node, A answer) {}
     }
 
-    Scatter(Transport transport, Topologies topologies, MeterRegistry meters) {
+    Scatter(Transport transport, Topologies topologies, LoadMeter load, MeterRegistry meters) {
+        this.load = load;
         this.transport = transport;
         this.localNode = topologies.localNode();
         this.retries = meters.counter("cleave.search.retries");
     }
 
     Layout layout(Topology topology, List<Target> targets, Layout.Terms terms) {
-        return new Layout(
-                topology, targets, terms, localNode, node -> load(node).get());
-    }
-
-    private AtomicInteger load(String node) {
-        return inFlight.computeIfAbsent(node, _ -> new AtomicInteger());
+        return new Layout(topology, targets, terms, localNode, speeds);
     }
 
     /**
@@ -81,10 +80,13 @@ final class Scatter {
         Round<Q, A> round = new Round<>(phase, run, grace, asks);
         try (var _ = run.cancellation().watch(round::stop)) {
             round.send(parts);
+            boolean counted = !phase.equals(NodeSearches.QUERY);
             while (!round.pending.isEmpty()) {
                 Call<A> call = round.nextDone();
                 A answer = answerOf(call, layout);
                 if (answer != null) {
+                    attribute(call, layout, counted ? 0 : 1);
+                    counted = true;
                     receiver.accept(call.node, answer);
                 } else {
                     retries.increment();
@@ -108,6 +110,18 @@ final class Scatter {
                 });
             }
             throw failure;
+        }
+    }
+
+    /** Only the coordinator knows a search's routing value, and counts each search once. */
+    private void attribute(Call<?> call, @Nullable Layout layout, int searches) {
+        Effort effort = new Effort(Futures.await(call.reply).micros(), 0, searches, 0);
+        load.attribute(MemoryAccount.current().user(), effort);
+        Tenant tenant = layout == null
+                ? null
+                : layout.tenantOf(call.parts.getFirst().slots().getFirst().rank());
+        if (tenant != null) {
+            load.attribute(tenant.collectionId(), tenant.routing(), effort);
         }
     }
 
@@ -162,20 +176,21 @@ final class Scatter {
             Duration timeout = run.deadline().remaining().plus(grace);
             List<Part> local = byNode.remove(localNode);
             byNode.forEach((node, its) -> {
-                AtomicInteger load = load(node);
+                Runnable answered = speeds.asked(node);
                 CompletableFuture<Phase.Reply<A>> reply =
                         transport.send(node, phase.action(), asks.apply(node, its), timeout);
-                load.incrementAndGet();
-                var _ = reply.whenComplete((_, _) -> load.decrementAndGet());
+                var _ = reply.whenComplete((_, _) -> answered.run());
                 pending.add(new Call<>(node, its, reply));
             });
             if (local != null) {
+                Runnable answered = speeds.asked(localNode);
                 pending.addFirst(new Call<>(
                         localNode,
                         local,
                         CompletableFuture.supplyAsync(
                                 () -> transport.call(localNode, phase.action(), asks.apply(localNode, local), timeout),
                                 Runnable::run)));
+                answered.run();
             }
         }
 

@@ -2,7 +2,7 @@ package io.cleave.node.shard.build;
 
 import static java.util.Objects.requireNonNull;
 
-import io.cleave.engine.schema.format.MetaFields;
+import io.cleave.engine.schema.format.KeysOutside;
 import io.cleave.engine.schema.mapping.Indexing;
 import io.cleave.engine.support.concurrent.Clock;
 import io.cleave.model.error.CleaveException;
@@ -34,7 +34,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
-import org.apache.lucene.document.NumericDocValuesField;
 import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.index.NoMergePolicy;
 import org.apache.lucene.index.SegmentInfos;
@@ -55,7 +54,7 @@ public final class CoreBuilder {
     private static final Duration VERIFYING_TIME = Duration.ofHours(1);
 
     /** One source's checkpoint, as a Lucene index of its own. */
-    private record Part(int source, Path folder, CommitMark mark) {}
+    private record Part(int source, HashRange range, Path folder, CommitMark mark) {}
 
     private interface Source {
         Part fetch(FileFetcher.Fetch fetch) throws IOException;
@@ -109,9 +108,10 @@ public final class CoreBuilder {
                         repository.contents(restore.snapshotId()).collections().get(restore.collection()))
                 .shards();
         return saved.stream()
-                .filter(source -> source.range().overlap(shard.range()) > 0)
+                .filter(source -> source.range().overlaps(shard.range()))
                 .<Source>map(source -> fetch -> new Part(
                         saved.indexOf(source),
+                        source.range(),
                         fetchIndex(source.manifest(), repository.files().originOf(source), fetch),
                         new CommitMark(0, Ledger.upTo(source.highestSeqNo()))))
                 .toList();
@@ -155,7 +155,7 @@ public final class CoreBuilder {
         ToPrimary.Pinned pinned = roleContext.call(source.primary(), ToPrimary.PIN, core, TIMEOUT);
         try {
             FileFetcher.Origin origin = roleContext.node().fetcher().pinnedOn(source.primary(), pinned.pin());
-            return new Part(source.id(), fetchIndex(pinned.manifest(), origin, fetch), pinned.mark());
+            return new Part(source.id(), source.range(), fetchIndex(pinned.manifest(), origin, fetch), pinned.mark());
         } catch (CleaveException failure) {
             if (failure.code() != ErrorCode.CORRUPT_INDEX) {
                 throw failure;
@@ -189,6 +189,7 @@ public final class CoreBuilder {
     private void join(List<Part> parts, Ledger ledger, Directory directory) throws IOException {
         HashRange range = shard.range();
         int segments = 0;
+
         try (IndexWriter writer =
                 new IndexWriter(directory, indexing.writerConfig().setMergePolicy(NoMergePolicy.INSTANCE))) {
             for (Part part : parts) {
@@ -197,11 +198,10 @@ public final class CoreBuilder {
                     segments += SegmentInfos.readLatestCommit(source).size();
                 }
             }
-            writer.deleteDocuments(
-                    NumericDocValuesField.newSlowRangeQuery(MetaFields.HASH, Long.MIN_VALUE, range.min() - 1L),
-                    NumericDocValuesField.newSlowRangeQuery(MetaFields.HASH, range.max() + 1L, Long.MAX_VALUE));
+            writer.deleteDocuments(KeysOutside.of(range));
             writer.setLiveCommitData(new CommitMark(0, ledger)
-                    .addTo(SettlingPolicy.inheriting(segments))
+                    .addTo(SettlingPolicy.inheriting(
+                            segments, !parts.stream().map(Part::range).allMatch(range::contains)))
                     .entrySet());
             writer.commit();
         }

@@ -1,9 +1,14 @@
 package io.cleave.node.shard.primary;
 
 import io.cleave.engine.schema.format.Key;
+import io.cleave.model.load.Effort;
+import io.cleave.model.topology.CoreId;
+import io.cleave.node.cluster.load.LoadMeter;
 import io.cleave.node.storage.document.Condition;
 import io.cleave.node.storage.ledger.WriteId;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +17,22 @@ import org.jspecify.annotations.Nullable;
  *
  * @param history what became of the earlier attempts
  */
-public record Batch(WriteId id, History history, List<Item> items) {
+public record Batch(WriteId id, History history, String user, List<Item> items) {
+    /** Charges the processor time that the batch took to its core, its user and its routing values. */
+    void meter(LoadMeter meter, CoreId core, long nanos) {
+        Effort effort = new Effort(0, nanos / 1000, 0, items.size());
+        meter.add(core, effort);
+        meter.attribute(user, effort);
+        Map<String, Integer> routed = new HashMap<>();
+        for (Item item : items) {
+            if (item.routing != null) {
+                routed.merge(item.routing, 1, Integer::sum);
+            }
+        }
+        routed.forEach((routing, writes) -> meter.attribute(
+                core.collectionId(), routing, new Effort(0, nanos / 1000 * writes / items.size(), 0, writes)));
+    }
+
     public enum History {
         FIRST_ATTEMPT,
         REROUTED,

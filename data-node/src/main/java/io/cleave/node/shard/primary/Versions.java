@@ -16,7 +16,7 @@ final class Versions {
      * @param last the stamp of the document or of its recent delete, or null if there is neither
      * @param exists whether that is the stamp of a document
      */
-    static long next(String id, Condition condition, @Nullable Stamp last, boolean exists) {
+    static long next(String id, Condition condition, @Nullable Stamp last, boolean exists, int generation) {
         long following = last == null ? 1 : last.version() + 1;
         return switch (condition) {
             case Condition.Always() -> following;
@@ -35,6 +35,13 @@ final class Versions {
                     throw conflict(id, "required seqNo [%d], primary term [%d]. %s".formatted(seqNo, term, found));
                 }
                 yield following;
+            }
+            case Condition.AsRead(Condition.Unchanged unchanged, int readIn) -> {
+                if (readIn != generation) {
+                    throw new CleaveException(
+                            ErrorCode.CONCURRENT_EDIT, "[%s] was remapped after it was read".formatted(id));
+                }
+                yield next(id, unchanged, last, exists, generation);
             }
             case Condition.ExternalVersion(long version, boolean mayEqual) -> {
                 if (last != null && (version < last.version() || (version == last.version() && !mayEqual))) {

@@ -7,8 +7,10 @@ import io.cleave.engine.schema.mapping.ParsedDocument;
 import io.cleave.engine.support.concurrent.Clock;
 import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.memory.Heap;
+import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.model.load.Effort;
 import io.cleave.node.shard.role.RoleContext;
 import io.cleave.node.storage.document.Found;
 import io.cleave.node.storage.document.GetResult;
@@ -58,6 +60,7 @@ final class Writer {
     private final Ledger ledger;
     private final KeyLocks keyLocks;
     private final AtomicLong lastSeqNo;
+    private final int generation;
 
     /** An item's parsed source, or why it has none. One that has neither was accepted, and is parsed again in its turn. */
     private record Parsed(
@@ -77,6 +80,8 @@ final class Writer {
         this.replicationSource = replicationSource;
         this.ledger = ledger;
         this.keyLocks = keyLocks;
+        this.generation =
+                roleContext.collection().generations().of(roleContext.core().shard());
         this.lastSeqNo = new AtomicLong(ledger.highestSeqNo());
     }
 
@@ -98,6 +103,7 @@ final class Writer {
 
     private List<WriteResult> attempt(Batch batch, int copies, boolean mayWait) throws IOException {
         return roleContext.node().budget().onProcessor(() -> {
+            long start = System.nanoTime();
             Remapper remapper = remapper();
             List<Parsed> parsed = new ArrayList<>(batch.items().size());
             Set<Key> keys = HashSet.newHashSet(batch.items().size());
@@ -109,12 +115,16 @@ final class Writer {
                 parsed.add(held <= 2 * Heap.ORDINARY_DOCUMENT ? next : new Parsed(item, null, next.refusal));
                 keys.add(item.key());
             }
+            long parsing = System.nanoTime() - start;
             return claiming(keys, () -> {
+                long claimed = System.nanoTime();
                 if (!Objects.equals(remapper, remapper())) {
                     throw roleContext.unavailable("has seen a remap start or end");
                 }
                 try (KeyLookup lookup = index.lookup()) {
                     return new Attempt(batch, lookup, copies).run(parsed, keys.size() < parsed.size());
+                } finally {
+                    batch.meter(roleContext.node().load(), roleContext.core(), parsing + System.nanoTime() - claimed);
                 }
             });
         });
@@ -182,6 +192,7 @@ final class Writer {
     /** Keys that come after a full answer are told to come again, so that a few ids cannot make a huge message. */
     List<GetResult> get(List<Key> keys) {
         return claiming(Set.copyOf(keys), () -> {
+            long start = System.nanoTime();
             List<GetResult> results = new ArrayList<>(keys.size());
             try (KeyLookup lookup = index.lookup()) {
                 for (long bytes = 0; results.size() < keys.size() && bytes < FULL_ANSWER_BYTES; ) {
@@ -190,6 +201,9 @@ final class Writer {
                     results.add(new GetResult(found, null));
                 }
             }
+            Effort effort = new Effort(0, (System.nanoTime() - start) / 1000, 0, 0);
+            roleContext.node().load().add(roleContext.core(), effort);
+            roleContext.node().load().attribute(MemoryAccount.current().user(), effort);
             if (results.size() < keys.size()) {
                 GetResult later =
                         GetResult.failed(roleContext.unavailable("has yet to send the rest of these large documents"));
@@ -307,7 +321,7 @@ final class Writer {
             Key key = item.key();
             Stamp live = item.madeId() && !batch.retry() ? null : lookup.stamp(key);
             Stamp last = live != null ? live : lastDeletion(key, repeatsKeys);
-            long version = Versions.next(key.id(), item.condition(), last, live != null);
+            long version = Versions.next(key.id(), item.condition(), last, live != null, generation);
             Stamp stamp = new Stamp(version, lastSeqNo.incrementAndGet(), Epochs.term(replicationSource.epoch()));
             Change change =
                     new Change(key, item.routing(), item.source(), new AppliedWrite(item.index(), stamp, live != null));

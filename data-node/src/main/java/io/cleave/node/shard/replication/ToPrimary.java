@@ -47,14 +47,14 @@ public final class ToPrimary {
                     (out, follow) -> {
                         TopologyCodecs.CORE.write(out, follow.source);
                         out.writeNumber(follow.target)
-                                .writeInt(follow.range.min())
-                                .writeInt(follow.range.max());
+                                .writeLong(follow.range.first())
+                                .writeLong(follow.range.last());
                         out.writeNumber(follow.after).writeBoolean(follow.mayWait);
                     },
                     in -> new Follow(
                             TopologyCodecs.CORE.read(in),
                             in.readIntNumber(),
-                            new HashRange(in.readInt(), in.readInt()),
+                            new HashRange(in.readLong(), in.readLong()),
                             in.readNumber(),
                             in.readBoolean())),
             new Codec<>(

@@ -1,5 +1,6 @@
 package io.cleave.node.shard.role;
 
+import io.cleave.node.cluster.load.LoadMeter;
 import io.cleave.node.cluster.topology.Topologies;
 import io.cleave.node.cluster.transport.Transport;
 import io.cleave.node.shard.repository.Repositories;
@@ -27,5 +28,6 @@ public record NodeServices(
         IndexingBudget budget,
         MergeThreads mergeThreads,
         MeterRegistry meters,
+        LoadMeter load,
         Disk disk,
         Repositories repositories) {}

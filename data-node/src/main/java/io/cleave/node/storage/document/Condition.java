@@ -13,6 +13,12 @@ public sealed interface Condition {
     /** {@code if_seq_no} and {@code if_primary_term}. */
     record Unchanged(long seqNo, long term) implements Condition {}
 
+    /**
+     * For a source made from one that was read. A remap keeps a document's numbers although its pipeline may change the
+     * source, so this fails as a concurrent edit in any other generation of shards.
+     */
+    record AsRead(Unchanged unchanged, int generation) implements Condition {}
+
     /** {@code version_type=external}, or {@code external_gte}: the write sets the version, which must not fall. */
     record ExternalVersion(long version, boolean mayEqual) implements Condition {}
 }

@@ -3,9 +3,9 @@ package io.cleave.node.storage.index;
 import io.cleave.engine.schema.format.Key;
 import io.cleave.engine.schema.format.MetaFields;
 import io.cleave.engine.schema.format.StoredDocument;
+import io.cleave.model.hash.HashSpread;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -19,7 +19,7 @@ import org.apache.lucene.util.Bits;
 
 /** Estimates where in its range a core's bytes lie, so that a reshard can cut it into parts of equal size. */
 public final class HashSample {
-    private static final int QUANTILES = 256;
+
     private static final int DOCUMENTS = 8192;
     /** Custom routing that this many documents do not show is too rare to skew a shard. */
     private static final int FIRST_LOOK = 128;
@@ -33,18 +33,9 @@ public final class HashSample {
         if (draw(reader, FIRST_LOOK).stream().noneMatch(Weighted::routed)) {
             return List.of();
         }
-        List<Weighted> sample = draw(reader, DOCUMENTS);
-        sample.sort(Comparator.comparingInt(Weighted::hash));
-        long total = sample.stream().mapToLong(Weighted::bytes).sum();
-        List<Integer> quantiles = new ArrayList<>();
-        long passed = 0;
-        for (Weighted document : sample) {
-            passed += document.bytes;
-            while (quantiles.size() < passed * QUANTILES / total) {
-                quantiles.add(document.hash);
-            }
-        }
-        return quantiles;
+        return HashSpread.quantilesOf(draw(reader, DOCUMENTS).stream()
+                .map(document -> new HashSpread.Weighted(document.hash, document.bytes))
+                .toList());
     }
 
     /** About this many live root documents, at random. */

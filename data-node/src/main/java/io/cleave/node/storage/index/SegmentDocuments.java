@@ -49,8 +49,9 @@ public final class SegmentDocuments {
                 continue;
             }
             int hash = (int) valueOf(hashes, doc);
-            if (range.contains(hash)) {
-                StoredDocument document = StoredDocument.read(segment, stored, doc);
+            StoredDocument document =
+                    hash < range.min() || hash > range.max() ? null : StoredDocument.read(segment, stored, doc);
+            if (document != null && range.contains(hash, document.id())) {
                 Stamp stamp = new Stamp(valueOf(versions, doc), seqNos.longValue(), valueOf(terms, doc));
                 return new Change(
                         new Key(document.id(), hash),

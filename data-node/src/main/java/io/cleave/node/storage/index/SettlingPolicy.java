@@ -26,6 +26,9 @@ public final class SettlingPolicy extends FilterMergePolicy {
     /** In a commit's user data: the segments that are numbered below this were inherited. */
     private static final String INHERITED_BELOW = "cleave.inherited";
 
+    /** In a commit's user data: whether the inherited segments had documents from outside the core's range. */
+    private static final String MASKED = "cleave.masked";
+
     private static final double TOLERATED_DELETES = 0.05;
     private static final MergePolicy SEARCHED_TIERS = tiersOf(8);
     private static final MergePolicy RESTING_TIERS = tiersOf(32);
@@ -34,6 +37,7 @@ public final class SettlingPolicy extends FilterMergePolicy {
 
     private final Disk disk;
     private final OpenSegments open;
+    private final double toleratedDeletes;
     private volatile long inheritedBelow;
     private volatile boolean lacksRoom;
     private volatile boolean resting;
@@ -49,6 +53,12 @@ public final class SettlingPolicy extends FilterMergePolicy {
         this.disk = disk;
         this.open = open;
         inheritedBelow = inheritedBelow(commitData);
+        toleratedDeletes = toleratedDeletes(commitData);
+    }
+
+    /** Masked documents count in term statistics, so every one must go for scores to be as they were. */
+    private static double toleratedDeletes(Map<String, String> commitData) {
+        return Boolean.parseBoolean(commitData.get(MASKED)) ? 0 : TOLERATED_DELETES;
     }
 
     private static MergePolicy tiersOf(int segments) {
@@ -60,15 +70,16 @@ public final class SettlingPolicy extends FilterMergePolicy {
     }
 
     /** The user data that marks this many segments, the first that an index ever had, as inherited. */
-    public static Map<String, String> inheriting(int segments) {
-        return Map.of(INHERITED_BELOW, Integer.toString(segments));
+    public static Map<String, String> inheriting(int segments, boolean masked) {
+        return Map.of(INHERITED_BELOW, Integer.toString(segments), MASKED, Boolean.toString(masked));
     }
 
-    /** Whether any of these segments still holds a notable share of documents from outside the core's range. */
+    /** Whether any of these segments still holds documents from outside the core's range, or many deleted ones. */
     public static boolean needsSettling(SegmentInfos segments) {
         long inheritedBelow = inheritedBelow(segments.getUserData());
         return segments.asList().stream()
-                .anyMatch(segment -> isUnsettled(segment, segment.getDelCount(), inheritedBelow));
+                .anyMatch(segment -> isUnsettled(
+                        segment, segment.getDelCount(), inheritedBelow, toleratedDeletes(segments.getUserData())));
     }
 
     public boolean holdsInherited() {
@@ -99,8 +110,8 @@ public final class SettlingPolicy extends FilterMergePolicy {
         return Long.parseLong(segment.info.name.substring(1), Character.MAX_RADIX) < inheritedBelow;
     }
 
-    private static boolean isUnsettled(SegmentCommitInfo segment, int deleted, long inheritedBelow) {
-        return isInherited(segment, inheritedBelow) && deleted > TOLERATED_DELETES * segment.info.maxDoc();
+    private static boolean isUnsettled(SegmentCommitInfo segment, int deleted, long inheritedBelow, double tolerated) {
+        return isInherited(segment, inheritedBelow) && deleted > tolerated * segment.info.maxDoc();
     }
 
     @Override
@@ -158,7 +169,7 @@ public final class SettlingPolicy extends FilterMergePolicy {
         long bytes = 0;
         for (SegmentCommitInfo segment : idle) {
             long liveBytes = size(segment, context);
-            if (isUnsettled(segment, context.numDeletesToMerge(segment), inheritedBelow)
+            if (isUnsettled(segment, context.numDeletesToMerge(segment), inheritedBelow, toleratedDeletes)
                     && (group.isEmpty() || bytes + liveBytes <= largestGroup())) {
                 group.add(segment);
                 bytes += liveBytes;

@@ -29,9 +29,8 @@ public sealed interface Entry {
             @Nullable Cursor origin) implements Entry {
         /** The part that a shard with this range takes from its source. */
         public Writes within(HashRange range, Cursor origin) {
-            List<Change> kept = changes.stream()
-                    .filter(change -> range.contains(change.key().hash()))
-                    .toList();
+            List<Change> kept =
+                    changes.stream().filter(change -> change.key().isIn(range)).toList();
             return new Writes(id, timeMillis, mappingVersion, kept, origin);
         }
     }

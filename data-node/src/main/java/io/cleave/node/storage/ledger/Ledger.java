@@ -103,7 +103,7 @@ public final class Ledger {
         cursors.put(from.source(), from.position());
         highestSeqNo = Math.max(highestSeqNo, theirs.highestSeqNo);
         theirs.receipts.forEach(this::keep);
-        theirs.tombstones.keySet().removeIf(key -> !range.contains(key.hash()));
+        theirs.tombstones.keySet().removeIf(key -> !key.isIn(range));
         tombstones.putAll(theirs.tombstones);
     }
 

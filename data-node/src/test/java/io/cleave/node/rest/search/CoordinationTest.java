@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.cleave.engine.schema.format.Key;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.hash.HashRange;
 import io.cleave.node.coordination.names.Selection;
@@ -135,11 +136,10 @@ class CoordinationTest {
 
     @Test
     void routingSearchesOnlyItsShard() {
-        HashRange range =
-                SHARED.collection("spread").ownerOf(HashRange.hash("7")).range();
+        HashRange range = SHARED.collection("spread").ownersOf("7").getFirst().range();
         assertThat(ids(SHARED.call("POST /spread/_search?routing=7", EVERYTHING)))
                 .isEqualTo(ALL.stream()
-                        .filter(n -> range.contains(HashRange.hash(n.toString())))
+                        .filter(n -> Key.of(n.toString(), null).isIn(range))
                         .toList());
     }
 

@@ -38,6 +38,7 @@ import io.cleave.model.topology.Topology;
 import io.cleave.model.topology.TopologyChange;
 import io.cleave.node.cluster.config.NodeProperties;
 import io.cleave.node.cluster.config.Tls;
+import io.cleave.node.cluster.load.LoadMeter;
 import io.cleave.node.cluster.topology.ControlPlane;
 import io.cleave.node.cluster.topology.Topologies;
 import io.cleave.node.cluster.transport.Action;
@@ -119,7 +120,7 @@ final class SearchCluster implements ControlPlane {
             context.registerBean("member", Member.class, () -> new Member(node));
             context.registerBean(ControlPlane.class, () -> this);
             context.registerBean(MeterRegistry.class, () -> new SimpleMeterRegistry());
-            context.register(WorkCounters.class, Gate.class, IndexResolver.class, Mappings.class);
+            context.register(LoadMeter.class, WorkCounters.class, Gate.class, IndexResolver.class, Mappings.class);
             context.registerBean(Tls.class, () -> Tls.NONE);
             context.registerBean(
                     NodeProperties.class,
@@ -263,10 +264,10 @@ final class SearchCluster implements ControlPlane {
         try (IndexWriter writer = new IndexWriter(new ByteBuffersDirectory(), config)) {
             for (int i = 0; i < documents.size(); i++) {
                 Key key = Key.of(Integer.toString(i), null);
-                if (unsettled || range.contains(key.hash())) {
+                if (unsettled || key.isIn(range)) {
                     writer.addDocuments(block(indexing, key, i, bytes(documents.get(i))));
                 }
-                if (!range.contains(key.hash())) {
+                if (!key.isIn(range)) {
                     writer.deleteDocuments(key.term());
                 }
             }

@@ -48,7 +48,7 @@ class LedgerTest {
         Ledger merged = new Ledger();
 
         merged.inherit(fold(List.of(writes(request, NOW, low))), new Entry.Cursor(0, 11), HashRange.ALL);
-        merged.inherit(fold(List.of(writes(request, NOW, high))), new Entry.Cursor(1, 22), new HashRange(-10, 0));
+        merged.inherit(fold(List.of(writes(request, NOW, high))), new Entry.Cursor(1, 22), HashRange.ofHashes(-10, 0));
 
         assertThat(merged.receipt(7).outcomes()).containsOnlyKeys(0, 1);
         assertThat(merged.highestSeqNo()).isEqualTo(90);

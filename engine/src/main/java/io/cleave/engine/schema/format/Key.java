@@ -51,4 +51,17 @@ public record Key(String id, int hash) {
         BitUtil.VH_LE_INT.set(term, prefix.length, hash);
         return new BytesRef(term);
     }
+
+    public boolean isIn(HashRange range) {
+        return range.contains(hash, id);
+    }
+
+    /** The key that has these {@link #bytes}. */
+    public static Key of(BytesRef term) {
+        BytesRef id = idOf(term);
+        String text = id.utf8ToString();
+        return id.length == term.length
+                ? of(text, null)
+                : new Key(text, (int) BitUtil.VH_LE_INT.get(term.bytes, term.offset + id.length + 1));
+    }
 }

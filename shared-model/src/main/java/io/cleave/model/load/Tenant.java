@@ -1,0 +1,3 @@
+package io.cleave.model.load;
+
+public record Tenant(String collectionId, String routing) {}
