@@ -54,7 +54,14 @@ public final class ClusterOptions {
                         .map(url -> Connections.checked(url, "--url", "--user and CLEAVE_PASSWORD"))
                         .map(url -> new Client.Server(url, authorization(url, local)))
                         .toList();
-        return new Client(Connections.http(authority), servers, hasStandbys);
+        Path trusted = authority != null
+                ? authority
+                : local.filter(access -> servers.stream()
+                                .allMatch(server ->
+                                        access.passwordFor(server.url()).isPresent()))
+                        .flatMap(LocalAccess::certificate)
+                        .orElse(null);
+        return new Client(Connections.http(trusted), servers, hasStandbys);
     }
 
     private @Nullable String authorization(URI url, Optional<LocalAccess> local) {

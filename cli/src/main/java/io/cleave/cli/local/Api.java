@@ -6,6 +6,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
@@ -16,13 +17,18 @@ final class Api implements AutoCloseable {
     private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(5);
     private static final Duration CALL_TIMEOUT = Duration.ofSeconds(90);
 
-    private final HttpClient client = HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .proxy(HttpClient.Builder.NO_PROXY)
-            .build();
+    private final HttpClient client;
+    private final Layout layout;
     private final Secrets secrets;
 
-    Api(Secrets secrets) {
+    Api(Path cluster, Layout layout, Secrets secrets) throws IOException {
+        HttpClient.Builder http =
+                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).proxy(HttpClient.Builder.NO_PROXY);
+        if (layout.usesTls()) {
+            http.sslContext(Certificates.trusting(cluster.resolve(Certificates.CERTIFICATE_FILE)));
+        }
+        client = http.build();
+        this.layout = layout;
         this.secrets = secrets;
     }
 
@@ -55,7 +61,7 @@ final class Api implements AutoCloseable {
     }
 
     private HttpRequest.Builder request(int port, String path) {
-        return HttpRequest.newBuilder(URI.create(Program.url(port) + path))
+        return HttpRequest.newBuilder(URI.create(layout.url(port) + path))
                 .header("Authorization", secrets.authorization());
     }
 

@@ -19,7 +19,7 @@ final class ClusterFolder implements AutoCloseable {
     private static final int FORMAT = 2;
     private static final String MEMORY = "cluster.json";
     private static final String OWN_NAMES =
-            "(control-plane|node)-\\d+|backups|lock|password|cluster-secret|curl\\.conf|cluster\\.json";
+            "(control-plane|node)-\\d+|backups|lock|password|cluster-secret|tls\\.(crt|key)|curl\\.conf|cluster\\.json";
 
     /**
      * What the folder remembers.

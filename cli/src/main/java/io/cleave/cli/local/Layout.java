@@ -3,14 +3,24 @@ package io.cleave.cli.local;
 import io.cleave.cli.terminal.CommandException;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The shape of a local cluster, which its folder remembers.
  *
  * @param database a JDBC URL, which may hold a password; empty for the embedded file
+ * @param tls null, like false, for plain HTTP
  */
-record Layout(int nodes, int controlPlanes, int port, int adminPort, String heap, String database, Settings settings) {
-    static final Layout DEFAULT = new Layout(3, 1, 9200, 8983, "1g", "", Settings.NONE);
+record Layout(
+        int nodes,
+        int controlPlanes,
+        int port,
+        int adminPort,
+        String heap,
+        String database,
+        Settings settings,
+        @Nullable Boolean tls) {
+    static final Layout DEFAULT = new Layout(3, 1, 9200, 8983, "1g", "", Settings.NONE, false);
 
     /** HTTP ports take the first 40 from {@code port}, and transport ports the next 40. */
     private static final int MAX_NODES = 40;
@@ -50,6 +60,14 @@ record Layout(int nodes, int controlPlanes, int port, int adminPort, String heap
         }
     }
 
+    boolean usesTls() {
+        return Boolean.TRUE.equals(tls);
+    }
+
+    String url(int ownPort) {
+        return "%s://%s:%d".formatted(usesTls() ? "https" : "http", Program.HOST, ownPort);
+    }
+
     List<Integer> adminPorts() {
         return IntStream.range(adminPort, adminPort + controlPlanes).boxed().toList();
     }
@@ -81,12 +99,20 @@ record Layout(int nodes, int controlPlanes, int port, int adminPort, String heap
 
     /** Whether processes that were started with the other layout can be part of this one. */
     boolean hasAddressesOf(Layout other) {
-        return port == other.port && adminPorts().equals(other.adminPorts()) && database.equals(other.database);
+        return usesTls() == other.usesTls()
+                && port == other.port
+                && adminPorts().equals(other.adminPorts())
+                && database.equals(other.database);
     }
 
     @Override
     public String toString() {
-        return "--port %d --admin-port %d --control-planes %d on %s"
-                .formatted(port, adminPort, controlPlanes, database.isEmpty() ? "the embedded database" : "PostgreSQL");
+        return "--port %d --admin-port %d --control-planes %d%s on %s"
+                .formatted(
+                        port,
+                        adminPort,
+                        controlPlanes,
+                        usesTls() ? " --tls" : "",
+                        database.isEmpty() ? "the embedded database" : "PostgreSQL");
     }
 }

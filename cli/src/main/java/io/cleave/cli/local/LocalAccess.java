@@ -2,6 +2,7 @@ package io.cleave.cli.local;
 
 import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -10,10 +11,12 @@ import java.util.stream.Stream;
 
 /** How to reach the cluster that {@code up} made in a folder. */
 public final class LocalAccess {
+    private final Path folder;
     private final Layout layout;
     private final String password;
 
-    private LocalAccess(Layout layout, String password) {
+    private LocalAccess(Path folder, Layout layout, String password) {
+        this.folder = folder;
         this.layout = layout;
         this.password = password;
     }
@@ -24,6 +27,7 @@ public final class LocalAccess {
         }
         try (ClusterFolder folder = ClusterFolder.open(dir.path)) {
             return Optional.of(new LocalAccess(
+                    folder.path(),
                     folder.recall().orElseThrow().layout(),
                     folder.read(Secrets.PASSWORD_FILE).orElse("")));
         }
@@ -37,8 +41,13 @@ public final class LocalAccess {
         return urls(layout.adminPorts().stream());
     }
 
-    private static List<URI> urls(Stream<Integer> ports) {
-        return ports.map(Program::url).map(URI::create).toList();
+    /** The certificate to trust, if the cluster has TLS. */
+    public Optional<Path> certificate() {
+        return Optional.of(folder.resolve(Certificates.CERTIFICATE_FILE)).filter(_ -> layout.usesTls());
+    }
+
+    private List<URI> urls(Stream<Integer> ports) {
+        return ports.map(layout::url).map(URI::create).toList();
     }
 
     /** The admin's password, which no other server than this cluster's own is shown. */

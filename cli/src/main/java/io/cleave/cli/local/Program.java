@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
@@ -30,14 +31,15 @@ record Program(
     /** The control planes, and then the nodes. */
     static List<Program> all(Path cluster, Layout layout, Secrets secrets) {
         List<Program> programs = new ArrayList<>();
+        List<String> tls = layout.usesTls() ? Certificates.options(cluster) : List.of();
         for (int port : layout.adminPorts()) {
             ProcessFolder folder = new ProcessFolder(cluster.resolve("control-plane-" + (programs.size() + 1)));
             Map<String, String> environment =
                     environment(secrets, layout.settings().of(Settings.CONTROL_PLANES, folder.name()));
             environment.put(DATABASE_VARIABLE, layout.database());
-            programs.add(new Program(folder, "control-plane", List.of(port), List.of(), environment));
+            programs.add(new Program(folder, "control-plane", List.of(port), tls, environment));
         }
-        String controlPlanes = layout.adminPorts().stream().map(Program::url).collect(Collectors.joining(","));
+        String controlPlanes = layout.adminPorts().stream().map(layout::url).collect(Collectors.joining(","));
         for (int node = 1; node <= layout.nodes(); node++) {
             ProcessFolder folder = new ProcessFolder(cluster.resolve("node-" + node));
             List<String> options = List.of(
@@ -53,7 +55,7 @@ record Program(
                     folder,
                     "data-node",
                     List.of(layout.httpPort(node), layout.transportPort(node)),
-                    options,
+                    Stream.concat(options.stream(), tls.stream()).toList(),
                     environment(secrets, layout.settings().of(Settings.NODES, folder.name()))));
         }
         return programs;
@@ -70,10 +72,6 @@ record Program(
 
     boolean isControlPlane() {
         return module.equals("control-plane");
-    }
-
-    static String url(int port) {
-        return "http://%s:%d".formatted(HOST, port);
     }
 
     /** Starts it detached: it shares no pipe with this process, and no signal meant for this one's terminal. */

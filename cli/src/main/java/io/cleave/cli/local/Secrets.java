@@ -27,15 +27,25 @@ final class Secrets {
     }
 
     /** Takes each from the environment, or else from the folder, or else makes it; and keeps it in the folder. */
-    static Secrets establish(ClusterFolder folder, boolean running) throws IOException {
+    static Secrets establish(ClusterFolder folder, Layout layout, boolean running) throws IOException {
         Secrets secrets = new Secrets(
                 establish(folder, PASSWORD_FILE, PASSWORD_VARIABLE, running),
                 establish(folder, "cluster-secret", SECRET_VARIABLE, running));
         folder.write(
                 CURL_FILE,
-                "user = \"admin:%s\"\n"
-                        .formatted(secrets.password.replace("\\", "\\\\").replace("\"", "\\\"")));
+                curlOption("user", "admin:" + secrets.password)
+                        + (layout.usesTls()
+                                ? curlOption(
+                                        "cacert",
+                                        folder.path()
+                                                .resolve(Certificates.CERTIFICATE_FILE)
+                                                .toString())
+                                : ""));
         return secrets;
+    }
+
+    private static String curlOption(String name, String value) {
+        return "%s = \"%s\"\n".formatted(name, value.replace("\\", "\\\\").replace("\"", "\\\""));
     }
 
     private static String establish(ClusterFolder folder, String file, String variable, boolean running)

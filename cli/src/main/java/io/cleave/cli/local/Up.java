@@ -51,6 +51,10 @@ public final class Up implements Callable<Integer> {
     @Nullable
     String database;
 
+    @Option(names = "--tls", negatable = true, description = "Serves HTTPS, with a certificate that it signs itself.")
+    @Nullable
+    Boolean tls;
+
     @Mixin
     SettingOptions settings = new SettingOptions();
 
@@ -67,8 +71,11 @@ public final class Up implements Callable<Integer> {
                     .filter(memory -> memory.formed() || running)
                     .orElse(new Memory(Layout.DEFAULT, false, Sample.State.ABSENT));
             Layout layout = layout(before, running);
-            Secrets secrets = Secrets.establish(folder, running);
-            try (Api api = new Api(secrets)) {
+            Secrets secrets = Secrets.establish(folder, layout, running);
+            if (layout.usesTls()) {
+                Certificates.establish(folder);
+            }
+            try (Api api = new Api(folder.path(), layout, secrets)) {
                 start(folder, before, layout, new Startup(Program.all(folder.path(), layout, secrets), api));
                 Sample.State sample = noSample ? before.sample() : loadSample(folder, layout, before.sample(), api);
                 greet(layout, !noSample && sample == Sample.State.LOADED && Sample.exists(api, layout));
@@ -86,7 +93,8 @@ public final class Up implements Callable<Integer> {
                 requireNonNullElse(adminPort, old.adminPort()),
                 requireNonNullElse(heap, old.heap()),
                 requireNonNullElse(database, old.database()),
-                settings.appliedTo(old.settings()));
+                settings.appliedTo(old.settings()),
+                requireNonNullElse(tls, old.usesTls()));
         if (running && !layout.hasAddressesOf(old)) {
             throw new CommandException(
                     "%s is held by a running cluster with %s; stop it with ./cleave down, or choose another --dir"
@@ -134,8 +142,8 @@ public final class Up implements Callable<Integer> {
     }
 
     private void greet(Layout layout, boolean withSample) {
-        String data = Program.url(layout.port());
-        String admin = Program.url(layout.adminPort());
+        String data = layout.url(layout.port());
+        String admin = layout.url(layout.adminPort());
         System.out.printf("Cleave is up, with %d data %s.%n", layout.nodes(), layout.nodes() == 1 ? "node" : "nodes");
         System.out.printf(
                 "  Data API   %s%n  Console    %s%n  User       admin, with the password in %s%n",

@@ -109,8 +109,8 @@ public final class Import implements Callable<Integer> {
             }
             command.getOut()
                     .printf(
-                            "%s %d collections and %d definitions. Problems: %d.%n",
-                            check ? "Checked" : "Went through", indices.size(), definitions.size(), problems.count());
+                            "Collections: %d. Definitions: %d. Problems: %d.%n",
+                            indices.size(), definitions.size(), problems.count());
         }
         return problems.count() == 0 ? 0 : INCOMPLETE;
     }

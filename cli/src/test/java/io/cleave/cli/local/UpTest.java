@@ -53,7 +53,7 @@ class UpTest {
         Settings settings = new Settings(Map.of("all:a", "all", "nodes:a", "kind", "node-1:a", "own"));
         try (ClusterFolder folder = ClusterFolder.open(dir)) {
             folder.remember(new ClusterFolder.Memory(
-                    new Layout(2, 1, 9200, 8983, "1g", "", settings), true, Sample.State.ABSENT));
+                    new Layout(2, 1, 9200, 8983, "1g", "", settings, null), true, Sample.State.ABSENT));
             Settings recalled = folder.recall().orElseThrow().layout().settings();
 
             assertThat(recalled.of(Settings.NODES, "node-1")).isEqualTo(Map.of("a", "own"));
