@@ -1,13 +1,12 @@
 package io.cleave.node.coordination.backup.schedule;
 
-import static java.util.Objects.requireNonNull;
-
 import io.cleave.engine.support.concurrent.Futures;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.Node;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.cluster.concurrent.Job;
+import io.cleave.node.cluster.topology.AssignedJobs;
 import io.cleave.node.cluster.topology.Topologies;
 import io.cleave.node.shard.repository.Snapshot;
 import java.time.Duration;
@@ -15,12 +14,9 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.context.SmartLifecycle;
 import org.springframework.stereotype.Component;
 
 /**
@@ -29,7 +25,7 @@ import org.springframework.stereotype.Component;
  * control plane.
  */
 @Component
-final class PolicyScheduler implements SmartLifecycle {
+final class PolicyScheduler extends AssignedJobs<SnapshotPolicy> {
     private static final Logger LOG = LoggerFactory.getLogger(PolicyScheduler.class);
     private static final int ATTEMPTS = 3;
     private static final Duration RETRY_PAUSE = Duration.ofSeconds(15);
@@ -37,26 +33,18 @@ final class PolicyScheduler implements SmartLifecycle {
     /** A longer sleep would miss a correction of the clock. */
     private static final Duration LONGEST_SLEEP = Duration.ofMinutes(1);
 
-    private final Topologies topologies;
     private final PolicyRuns runs;
-    private final Map<String, Job> jobs = new ConcurrentHashMap<>();
-    private List<SnapshotPolicy> own = List.of();
-    private volatile boolean running;
 
     PolicyScheduler(Topologies topologies, PolicyRuns runs) {
-        this.topologies = topologies;
+        super(topologies);
         this.runs = runs;
     }
 
-    private synchronized void review(Topology topology) {
+    @Override
+    protected List<SnapshotPolicy> assignedIn(Topology topology) {
         List<SnapshotPolicy> all =
                 List.copyOf(SnapshotPolicy.ENTRIES.all(topology).values());
-        List<SnapshotPolicy> now = running && !all.isEmpty() && isWorker(topology) ? all : List.of();
-        own.stream()
-                .filter(policy -> !now.contains(policy))
-                .forEach(policy -> requireNonNull(jobs.remove(policy.id())).stop());
-        now.stream().filter(policy -> !own.contains(policy)).forEach(this::watch);
-        own = now;
+        return !all.isEmpty() && isWorker(topology) ? all : List.of();
     }
 
     private boolean isWorker(Topology topology) {
@@ -68,19 +56,12 @@ final class PolicyScheduler implements SmartLifecycle {
                         .equals(Optional.of(topologies.localNode()));
     }
 
-    private void watch(SnapshotPolicy policy) {
-        Job job = new Job(
-                "snapshot policy " + policy.id(),
-                () -> {
-                    Duration sleep = advance(policy);
-                    Optional.ofNullable(jobs.get(policy.id())).ifPresent(current -> current.wakeAfter(sleep));
-                },
-                (again, failure) -> {
-                    LOG.warn("The snapshot policy [{}] must wait: {}", policy.id(), failure.getMessage());
-                    again.wakeAfter(RETRY_PAUSE);
-                });
-        jobs.put(policy.id(), job);
-        job.wake();
+    @Override
+    protected Job jobFor(SnapshotPolicy policy) {
+        return new Job("snapshot policy " + policy.id(), () -> wakeAfter(policy, advance(policy)), (again, failure) -> {
+            LOG.warn("The snapshot policy [{}] must wait: {}", policy.id(), failure.getMessage());
+            again.wakeAfter(RETRY_PAUSE);
+        });
     }
 
     /** Does what is due, and says when to look again. Of several times that have passed, only the latest counts. */
@@ -128,22 +109,5 @@ final class PolicyScheduler implements SmartLifecycle {
                 return true;
             }
         }
-    }
-
-    @Override
-    public void start() {
-        running = true;
-        topologies.onChange(this::review);
-    }
-
-    @Override
-    public void stop() {
-        running = false;
-        review(topologies.current());
-    }
-
-    @Override
-    public boolean isRunning() {
-        return running;
     }
 }
