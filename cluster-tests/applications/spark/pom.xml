@@ -8,7 +8,7 @@
   <dependencies>
     <dependency>
       <groupId>org.apache.spark</groupId>
-      <artifactId>spark-sql_2.13</artifactId>
+      <artifactId>spark-core_2.13</artifactId>
       <version>4.3.0</version>
     </dependency>
     <dependency>

@@ -25,7 +25,7 @@ class RoutesTest {
 
     /** Routes that may be sent by POST, and change no document or definition. */
     private static final String READING =
-            "POST .*/_(search|msearch|count|mget|field_caps|analyze|pit|explain|validate|termvectors|mtermvectors|terms_enum|rank_eval|async_search|search_shards|remote)(/.*)?|DELETE /_(pit|search/scroll|async_search).*";
+            "POST .*/_(search|msearch|count|mget|field_caps|analyze|pit|explain|validate|termvectors|mtermvectors|terms_enum|rank_eval|async_search|search_shards|render|scripts/painless/_execute|remote)(/.*)?|DELETE /_(pit|search/scroll|async_search).*";
 
     private static final String HELD = "routes-held";
 
@@ -134,6 +134,9 @@ class RoutesTest {
                 .filter(part -> part.startsWith("_"))
                 .findFirst()
                 .orElse("");
+        if (route.path.endsWith("/template")) {
+            return action.equals("_msearch") ? "{}\n{'source':{}}\n" : "{'source':{}}";
+        }
         return switch (action) {
             case "_bulk" -> "{'index':{}}\n{}\n";
             case "_msearch" -> "{}\n{}\n";

@@ -89,7 +89,9 @@ class ApplicationsTest {
         assertThat(runMain(
                         "spark",
                         "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
-                        "--add-opens=java.base/java.nio=ALL-UNNAMED"))
+                        "--add-opens=java.base/java.nio=ALL-UNNAMED",
+                        "--add-opens=java.base/java.io=ALL-UNNAMED",
+                        "--add-opens=java.base/java.lang.invoke=ALL-UNNAMED"))
                 .contains("partitions 3", "rows 1000", "sum 49800");
         node.delete("/spark-rows").ok();
     }

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.cleave.tests.harness.Api;
 import io.cleave.tests.harness.LocalCluster;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -49,6 +50,36 @@ class ResizeAndCloseTest {
                         .refused(400, "illegal_argument_exception"))
                 .contains("a shrink cannot have more");
         node.delete("/resize,resize-5,resize-3,resize-twin").ok();
+    }
+
+    @Test
+    void readingShardByShardSeesEachDocumentOnceOrFails() {
+        fill("by-shard", 2);
+        node.post("/by-shard/_refresh", null).ok();
+        List<String> before = searchesByShard();
+        assertThat(before).hasSize(2);
+        assertThat(before.stream()
+                        .mapToInt(search ->
+                                other.get(search).ok().required("count").asInt())
+                        .sum())
+                .isEqualTo(50);
+
+        LocalCluster.shared().reshard("by-shard", 3);
+        assertThat(other.get(before.getFirst()).refused(400, "illegal_argument_exception"))
+                .contains("resharded");
+        assertThat(searchesByShard().stream()
+                        .mapToInt(search ->
+                                other.get(search).ok().required("count").asInt())
+                        .sum())
+                .isEqualTo(50);
+        node.delete("/by-shard").ok();
+    }
+
+    private List<String> searchesByShard() {
+        return node.get("/by-shard/_search_shards").ok().findValuesAsString("shard").stream()
+                .distinct()
+                .map(id -> "/by-shard/_count?preference=_shards:" + id + "%7C_local")
+                .toList();
     }
 
     @Test

@@ -34,6 +34,8 @@ class ShippersTest {
                         .asString())
                 .isEqualTo("ip");
         node.post("/logs-fluent-default/_rollover", null).ok();
+        JsonNode stats = node.get("/_data_stream/logs-fluent-default/_stats").ok();
+        assertThat(stats.requiredAt("/data_streams/0/backing_indices").asInt()).isEqualTo(2);
         node.delete("/_data_stream/logs-fluent-default").ok();
     }
 
@@ -48,9 +50,9 @@ class ShippersTest {
     @Test
     void theOpenTelemetryCollectorNamesTemplatesAndInsistsOnAStream() {
         JsonNode items = bulk(
-                        "/_bulk?require_data_stream=true",
+                        "/_bulk?require_data_stream=true&include_source_on_error=false",
                         "{'create':{'_index':'metrics-cpu.otel-default','dynamic_templates':{'metrics.load':'gauge_double'}}}",
-                        "{'@timestamp':1767225600000,'metrics':{'load':1}}",
+                        "{'@timestamp':1767225600000,'metrics':{'load':1},'attributes':{'code':'a','code.line':7}}",
                         "{'create':{'_index':'not-a-stream'}}",
                         "{'@timestamp':1767225600000}")
                 .ok()
@@ -65,6 +67,12 @@ class ShippersTest {
                         .required("type")
                         .asString())
                 .isEqualTo("double");
+        node.post("/metrics-cpu.otel-default/_refresh", null).ok();
+        assertThat(node.get("/metrics-cpu.otel-default/_count?q=attributes.code.line:7")
+                        .ok()
+                        .required("count")
+                        .asInt())
+                .isOne();
         node.delete("/_data_stream/metrics-cpu.otel-default").ok();
     }
 }

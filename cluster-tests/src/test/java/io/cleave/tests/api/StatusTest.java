@@ -1,5 +1,6 @@
 package io.cleave.tests.api;
 
+import static io.cleave.tests.wide.Requests.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cleave.tests.harness.Api;
@@ -82,5 +83,26 @@ class StatusTest {
                 .isEqualTo(3);
         assertThat(NODE.get("/_nodes/stats/discovery").refused(400, "illegal_argument_exception"))
                 .contains("discovery");
+    }
+
+    @Test
+    void aThrottledTaskIsListedAndCanBeLetGo() {
+        String task = NODE.post(
+                        "/_reindex?requests_per_second=0.001&wait_for_completion=false",
+                        json("{source: {index: 'watched', size: 10}, dest: {index: 'watched-slowly'}}"))
+                .ok()
+                .required("task")
+                .asString();
+        Api other = LocalCluster.shared().node(2);
+        assertThat(other.get("/_cat/tasks").text()).contains(task);
+
+        other.post("/_reindex/%s/_rethrottle?requests_per_second=-1".formatted(task), null)
+                .ok();
+        assertThat(other.get("/_tasks/%s?wait_for_completion=true".formatted(task))
+                        .ok()
+                        .requiredAt("/response/created")
+                        .asInt())
+                .isEqualTo(40);
+        NODE.delete("/watched-slowly").ok();
     }
 }

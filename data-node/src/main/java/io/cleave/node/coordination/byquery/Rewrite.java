@@ -1,6 +1,5 @@
 package io.cleave.node.coordination.byquery;
 
-import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.memory.Heap;
 import io.cleave.engine.support.memory.MemoryAccount;
@@ -28,6 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes an item of each match of a query, and writes it. The first batch with a failure is the last. */
 public final class Rewrite implements Task.Job {
+    private static final Duration PACE_CHECK = Duration.ofMillis(200);
+
     private final Plan plan;
 
     private final BatchWriter writer;
@@ -41,6 +42,7 @@ public final class Rewrite implements Task.Job {
     private final Map<Result, Long> results = new ConcurrentHashMap<>();
     private final Set<String> written = new HashSet<>();
     private final List<ItemResult.Failed> failures = new ArrayList<>();
+    private volatile double perSecond;
 
     /**
      * What to do.
@@ -60,6 +62,7 @@ public final class Rewrite implements Task.Job {
     /** The last step takes the names of the collections that were written to. */
     public Rewrite(Plan plan, BatchWriter writer, Consumer<Set<String>> afterwards) {
         this.plan = plan;
+        perSecond = plan.perSecond;
 
         this.writer = writer;
         this.afterwards = afterwards;
@@ -70,16 +73,15 @@ public final class Rewrite implements Task.Job {
         long start = System.nanoTime();
         try (Source.Batches cursor = plan.source.open((int) Math.min(plan.batchSize, plan.maxDocuments))) {
             total.set(Math.min(cursor.total(), plan.maxDocuments));
-            Deadline due = Deadline.now();
+            long begun = System.nanoTime();
+            int previous = 0;
             for (List<Matches.Match> batch = next(cursor); !batch.isEmpty(); batch = next(cursor)) {
-                Duration pause = due.remaining();
-                task.pause(pause);
-                throttledNanos.addAndGet(pause.toNanos());
+                awaitPace(task, begun, previous);
                 if (task.isCancelled()) {
                     break;
                 }
-                due = Deadline.after(
-                        Duration.ofMillis(plan.perSecond < 0 ? 0 : (long) (1000 * batch.size() / plan.perSecond)));
+                begun = System.nanoTime();
+                previous = batch.size();
                 write(batch, cursor);
                 if (!failures.isEmpty() || wanted() == 0) {
                     break;
@@ -95,6 +97,22 @@ public final class Rewrite implements Task.Job {
             answer.put("canceled", "by user request");
         }
         return answer;
+    }
+
+    /** Waits until the batch that began then has had its time, at a rate that may change meanwhile. */
+    private void awaitPace(Task task, long begunNanos, int documents) {
+        long left;
+        while (!task.isCancelled()
+                && (left = (long) (1e9 * documents / perSecond) - (System.nanoTime() - begunNanos)) > 0) {
+            long nanos = Math.min(left, PACE_CHECK.toNanos());
+            task.pause(Duration.ofNanos(nanos));
+            throttledNanos.addAndGet(nanos);
+        }
+    }
+
+    @Override
+    public void rethrottle(double rate) {
+        perSecond = rate;
     }
 
     private long wanted() {
@@ -176,7 +194,7 @@ public final class Rewrite implements Task.Job {
         status.put("retries", Map.of("bulk", writer.retries(), "search", searchRetries.get()));
         status.put("throttled_millis", TimeUnit.NANOSECONDS.toMillis(throttledNanos.get()));
         status.put("throttled_until_millis", 0);
-        status.put("requests_per_second", plan.perSecond);
+        status.put("requests_per_second", perSecond);
         return status;
     }
 

@@ -2,6 +2,7 @@ package io.cleave.node.coordination.crosscluster;
 
 import io.cleave.engine.support.concurrent.Cancellation;
 import io.cleave.engine.support.concurrent.Deadline;
+import io.cleave.engine.support.json.Options;
 import io.cleave.engine.support.wire.Codec;
 import io.cleave.engine.support.wire.WireReader;
 import io.cleave.engine.support.wire.WireWriter;
@@ -40,6 +41,9 @@ public record ClusterRequest<Q>(
     }
 
     private void write(WireWriter out, Codec<Q> codec) {
+        if (!preference.shardIds().isEmpty()) {
+            throw Options.illegal("the preference [_shards] is not supported on a remote cluster");
+        }
         ClusterScope.CODEC.write(out, share);
         out.writeBoolean(options.ignoreUnavailable())
                 .writeBoolean(options.allowNoIndices())

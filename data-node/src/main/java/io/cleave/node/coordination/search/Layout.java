@@ -62,7 +62,7 @@ final class Layout {
         List<List<Shard>> shards = new ArrayList<>(targets.size());
         double total = 0;
         for (Target target : targets) {
-            shards.add(shardsOf(target, terms.preference));
+            shards.add(terms.preference.narrow(target.collection(), shardsOf(target, terms.preference)));
             for (Shard shard : shards.getLast()) {
                 total += shard.range().share();
             }

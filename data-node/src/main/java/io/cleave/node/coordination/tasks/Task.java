@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.DoubleConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,7 @@ public final class Task {
     /** Its last status takes its place at the end, so that nothing else of it is kept. */
     private volatile Supplier<Map<String, Object>> status;
 
+    private volatile DoubleConsumer throttle;
     private final String owner = Caller.current().identity().label();
     private final long startMillis = System.currentTimeMillis();
     private final long startNanos = System.nanoTime();
@@ -33,14 +35,18 @@ public final class Task {
 
         /** How far it has come. Any thread may ask. */
         Map<String, Object> status();
+
+        /** Sets the most documents that it writes in a second, or -1 for no limit. Any thread may ask. */
+        void rethrottle(double perSecond);
     }
 
-    Task(String node, long number, String action, String description, Supplier<Map<String, Object>> status) {
+    Task(String node, long number, String action, String description, Job job) {
         this.node = node;
         this.number = number;
         this.action = action;
         this.description = description;
-        this.status = status;
+        status = job::status;
+        throttle = job::rethrottle;
     }
 
     public boolean isCancelled() {
@@ -72,6 +78,10 @@ public final class Task {
         cancellation.complete(true);
     }
 
+    public void rethrottle(double perSecond) {
+        throttle.accept(perSecond);
+    }
+
     boolean hasEnded() {
         return ending.isDone();
     }
@@ -89,6 +99,7 @@ public final class Task {
         } finally {
             Map<String, Object> last = job.status();
             status = () -> last;
+            throttle = _ -> {};
         }
     }
 

@@ -76,7 +76,7 @@ public final class Tasks {
                     "%s runs at most %d tasks of a user, and %d in all; try again"
                             .formatted(node, running.perUser(), running.capacity()));
         }
-        Task task = new Task(node, numbers.incrementAndGet(), action, description, job::status);
+        Task task = new Task(node, numbers.incrementAndGet(), action, description, job);
         byId.put(task.id(), task);
         return task;
     }

@@ -1,17 +1,22 @@
 package io.cleave.node.rest.catalog;
 
+import io.cleave.engine.support.json.Json;
 import io.cleave.model.access.Privilege;
+import io.cleave.model.control.CoreReport;
 import io.cleave.model.lifecycle.Ageing;
+import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Health;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.cluster.topology.Topologies;
 import io.cleave.node.coordination.access.Caller;
+import io.cleave.node.coordination.catalog.ActiveCopies;
 import io.cleave.node.coordination.catalog.AliasChanges;
 import io.cleave.node.coordination.catalog.Catalog;
 import io.cleave.node.coordination.catalog.DataStream;
 import io.cleave.node.coordination.catalog.Template;
 import io.cleave.node.coordination.names.IndexResolver;
 import io.cleave.node.coordination.names.Patterns;
+import io.cleave.node.coordination.status.NodeSurvey;
 import io.cleave.node.rest.common.Acknowledged;
 import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Endpoints;
@@ -23,6 +28,7 @@ import io.cleave.node.rest.http.Routes;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
 
@@ -32,8 +38,10 @@ final class DataStreamEndpoints implements Endpoints {
     private final Topologies topologies;
     private final IndexResolver resolver;
     private final Catalog catalog;
+    private final NodeSurvey survey;
 
-    DataStreamEndpoints(Topologies topologies, IndexResolver resolver, Catalog catalog) {
+    DataStreamEndpoints(Topologies topologies, IndexResolver resolver, Catalog catalog, NodeSurvey survey) {
+        this.survey = survey;
         this.topologies = topologies;
         this.resolver = resolver;
         this.catalog = catalog;
@@ -43,6 +51,7 @@ final class DataStreamEndpoints implements Endpoints {
     public void addTo(Routes routes) {
         routes.add(Need.MANAGE, this::create, "PUT /_data_stream/{name}")
                 .add(Need.VIEW, this::get, "GET /_data_stream", "GET /_data_stream/{name}")
+                .add(Need.VIEW, this::stats, "GET /_data_stream/_stats", "GET /_data_stream/{name}/_stats")
                 .add(Need.MANAGE, this::delete, "DELETE /_data_stream/{name}");
     }
 
@@ -99,6 +108,41 @@ final class DataStreamEndpoints implements Endpoints {
         about.put("prefer_ilm", true);
         Stream.of("hidden", "system", "replicated", "rollover_on_write").forEach(flag -> about.put(flag, false));
         return about;
+    }
+
+    private Handler.Work stats(Request request) {
+        Patterns names = Patterns.of(request.optionalVariable("name"));
+        return () -> {
+            Topology topology = topologies.current();
+            List<DataStream> streams = selected(topology, names, Privilege.VIEW);
+            List<DocumentCollection> all = streams.stream()
+                    .flatMap(stream -> stream.collections().stream())
+                    .toList();
+            NodeSurvey.Sizes sizes = survey.sizes(all);
+            ToLongFunction<List<DocumentCollection>> bytes = collections -> collections.stream()
+                    .mapToLong(collection -> sizes.measure(collection, false, CoreReport.Size::bytes)
+                            .getSum())
+                    .sum();
+            return Response.of(Json.object(
+                    "_shards",
+                    ActiveCopies.summary(topology, all),
+                    "data_stream_count",
+                    streams.size(),
+                    "backing_indices",
+                    all.size(),
+                    "total_store_size_bytes",
+                    bytes.applyAsLong(all),
+                    "data_streams",
+                    streams.stream()
+                            .map(stream -> Json.object(
+                                    "data_stream",
+                                    stream.name(),
+                                    "backing_indices",
+                                    stream.collections().size(),
+                                    "store_size_bytes",
+                                    bytes.applyAsLong(stream.collections())))
+                            .toList()));
+        };
     }
 
     private Handler.Work delete(Request request) {

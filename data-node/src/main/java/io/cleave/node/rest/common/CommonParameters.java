@@ -44,6 +44,8 @@ public final class CommonParameters {
     }
 
     public static WriteOptions writeOptions(Request request) {
+        // No error quotes a document that could not be parsed.
+        request.flag("include_source_on_error", false);
         String refresh = request.string("refresh", "false");
         Visibility visibility = switch (refresh) {
             case "false" -> Visibility.LATER;
@@ -70,5 +72,15 @@ public final class CommonParameters {
                 .map(wait -> wait.isNegative() ? Deadline.NEVER : Deadline.after(wait))
                 .reduce(Deadline::orEarlier)
                 .orElseGet(() -> Deadline.after(DEFAULT_TIMEOUT));
+    }
+
+    /** Reads {@code requests_per_second}, which is -1 for no limit. */
+    public static double perSecond(Request request) {
+        String text = request.string("requests_per_second", "-1");
+        if (!text.matches("-1(\\.0+)?|\\d{1,12}(\\.\\d{1,3})?") || Double.parseDouble(text) == 0) {
+            throw Errors.illegalArgument(
+                    "[requests_per_second] must be a number above 0, or -1 for no limit, not [%s]".formatted(text));
+        }
+        return Double.parseDouble(text);
     }
 }

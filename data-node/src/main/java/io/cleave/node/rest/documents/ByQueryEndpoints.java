@@ -249,7 +249,7 @@ final class ByQueryEndpoints implements Endpoints {
                 (int) job.batchSize,
                 maxDocuments,
                 request.choice("conflicts", inBody) == Conflicts.PROCEED,
-                perSecond(request.string("requests_per_second", "-1")));
+                CommonParameters.perSecond(request));
         ActiveCopies copies = CommonParameters.activeCopies(request, 1);
         Duration patience = request.deadline(Rerouting.PATIENCE).remaining();
         Rewrite rewrite = new Rewrite(
@@ -265,14 +265,6 @@ final class ByQueryEndpoints implements Endpoints {
             Map<String, Object> answer = tasks.run(action, job.description, rewrite);
             return Response.of(rewrite.httpStatus(), answer);
         };
-    }
-
-    private static double perSecond(String text) {
-        if (!text.matches("-1(\\.0+)?|\\d{1,12}(\\.\\d{1,3})?") || Double.parseDouble(text) == 0) {
-            throw Errors.illegalArgument(
-                    "[requests_per_second] must be a number above 0, or -1 for no limit, not [%s]".formatted(text));
-        }
-        return Double.parseDouble(text);
     }
 
     private void refresh(Set<String> names) {

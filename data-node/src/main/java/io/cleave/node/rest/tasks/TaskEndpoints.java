@@ -3,6 +3,7 @@ package io.cleave.node.rest.tasks;
 import static java.util.Objects.requireNonNull;
 
 import io.cleave.engine.support.concurrent.Deadline;
+import io.cleave.engine.support.json.Errors;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.Node;
@@ -14,6 +15,7 @@ import io.cleave.node.coordination.access.Caller;
 import io.cleave.node.coordination.names.Patterns;
 import io.cleave.node.coordination.tasks.Task;
 import io.cleave.node.coordination.tasks.Tasks;
+import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
 import io.cleave.node.rest.http.Need;
@@ -47,6 +49,7 @@ final class TaskEndpoints implements Endpoints {
             List<String> actions,
             boolean cancel,
             long waitMillis,
+            @Nullable Double perSecond,
             @Nullable String owner) {
         /** Anyone may follow and cancel a task of their own. */
         Question(@Nullable String id, List<String> actions, boolean cancel, long waitMillis) {
@@ -55,9 +58,14 @@ final class TaskEndpoints implements Endpoints {
                     actions,
                     cancel,
                     waitMillis,
+                    null,
                     Caller.current().administers()
                             ? null
                             : Caller.current().identity().label());
+        }
+
+        Question rethrottling(double rate) {
+            return new Question(id, actions, cancel, waitMillis, rate, owner);
         }
 
         Task task(Tasks tasks) {
@@ -89,6 +97,10 @@ final class TaskEndpoints implements Endpoints {
                             .filter(task -> task.isVisibleTo(question.owner))
                             .filter(task -> new Patterns(question.actions).select(task.action()))
                             .toList();
+            Double rate = question.perSecond;
+            if (rate != null) {
+                chosen.forEach(task -> task.rethrottle(rate));
+            }
             if (question.cancel) {
                 chosen.forEach(Task::cancel);
             }
@@ -107,6 +119,12 @@ final class TaskEndpoints implements Endpoints {
     public void addTo(Routes routes) {
         routes.add(Need.ANY, this::get, "GET /_tasks/{id}")
                 .add(Need.ANY, request -> list(request, false), "GET /_tasks")
+                .add(
+                        Need.WRITE,
+                        this::rethrottle,
+                        "POST /_reindex/{id}/_rethrottle",
+                        "POST /_update_by_query/{id}/_rethrottle",
+                        "POST /_delete_by_query/{id}/_rethrottle")
                 .add(Need.ANY, this::table, "GET /_cat/tasks")
                 .add(Need.ANY, request -> list(request, true), "POST /_tasks/_cancel", "POST /_tasks/{id}/_cancel");
     }
@@ -150,6 +168,18 @@ final class TaskEndpoints implements Endpoints {
                         case PARENTS -> Map.of("tasks", all);
                         case NONE -> Map.of("tasks", all.values());
                     });
+        };
+    }
+
+    private Handler.Work rethrottle(Request request) {
+        String id = request.variable("id");
+        if (!request.has("requests_per_second")) {
+            throw Errors.invalid("[requests_per_second] is required");
+        }
+        Question question = new Question(id, List.of(), false, 0).rethrottling(CommonParameters.perSecond(request));
+        return () -> {
+            String node = nodeOf(id);
+            return Response.of(Map.of("nodes", Map.of(node, Map.of("name", node, "tasks", ask(node, LIST, question)))));
         };
     }
 

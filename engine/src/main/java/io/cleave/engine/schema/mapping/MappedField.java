@@ -58,7 +58,7 @@ public abstract non-sealed class MappedField implements Property {
         stored = options.flag("store", false);
         nullValue = mayHaveDocValues && !takesWholeValues() ? options.string("null_value") : null;
         copyTo = options.strings("copy_to");
-        options.acceptHints("meta", "eager_global_ordinals");
+        options.acceptHints("meta", "synthetic_source_keep", "eager_global_ordinals");
     }
 
     @Override

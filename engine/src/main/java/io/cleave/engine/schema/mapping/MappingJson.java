@@ -31,6 +31,7 @@ public final class MappingJson {
             "ignore_z_value",
             "orientation",
             "relations",
+            "synthetic_source_keep",
             "eager_global_ordinals");
 
     /** The options that may be added, and then never change. */
