@@ -206,7 +206,7 @@ public final class TestCollection {
     }
 
     private SearchResult run(PartTask task) {
-        task.request().checkWindow(mapping);
+        task.request().checkWindow(mapping, false);
         Reduction reduction = new Reduction(task.request(), task.aggregations(List.of(mapping)), Integer.MAX_VALUE);
         parts().forEach(part ->
                 reduction.add(carry(Findings.CODEC, on(part, task, search -> search.query(part.share(), () -> part)))));

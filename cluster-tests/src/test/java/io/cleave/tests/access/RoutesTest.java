@@ -148,7 +148,7 @@ class RoutesTest {
             case "_terms_enum" -> "{'field':'x'}";
             case "_delete_by_query", "_explain" -> "{'query':{'match_all':{}}}";
             case "_settings" -> writes ? "{'number_of_replicas':0}" : "";
-            case "_doc", "_create", "_mapping" -> writes ? "{}" : "";
+            case "_doc", "_create", "_mapping", "_mappings" -> writes ? "{}" : "";
             default -> "";
         };
     }

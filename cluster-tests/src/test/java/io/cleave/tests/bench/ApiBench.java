@@ -155,7 +155,8 @@ public final class ApiBench implements Callable<Integer> {
                     () -> nodes.get(Math.floorMod(turn.getAndIncrement(), nodes.size())),
                     corpus,
                     fixture.main,
-                    fixture.side);
+                    fixture.side,
+                    fixture.vectors);
             timeEach("reads", WarmUp.SHARE_FOR_READS, workloads.reads());
             timeEach("writes", WarmUp.SHARE_FOR_WRITES, workloads.writes());
             if (only.matcher("search while indexing").find()) {

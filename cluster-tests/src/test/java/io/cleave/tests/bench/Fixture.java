@@ -15,8 +15,13 @@ import org.jspecify.annotations.Nullable;
 final class Fixture implements AutoCloseable {
 
     private static final int DOCUMENTS_FOR_EACH_NESTED = 20;
+    private static final int DOCUMENTS_FOR_EACH_VECTOR = 2;
+    private static final String VECTOR_MAPPING = """
+        {"properties": {"text": {"type": "text"}, "rank": {"type": "integer"},
+                        "embedding": {"type": "dense_vector", "dims": %d}}}""".formatted(Embeddings.DIMENSIONS);
     private static final String SIDE_MAPPING = """
-            {"properties": {"title": {"type": "text"}, "senses": {"type": "nested",
+            {"properties": {"title": {"type": "text"}, "start": {"type": "completion"}, "place": {"type": "geo_point"},
+                            "senses": {"type": "nested",
                             "properties": {"text": {"type": "text"}, "rank": {"type": "integer"}}}}}""";
 
     /** Requests that must outlive a reshard use this name, since Elasticsearch reshards into another index. */
@@ -24,6 +29,7 @@ final class Fixture implements AutoCloseable {
 
     final String main;
     final String side;
+    final String vectors;
 
     private final boolean kept;
 
@@ -39,6 +45,7 @@ final class Fixture implements AutoCloseable {
         alias = "bench-" + (kept ? name : UUID.randomUUID().toString().substring(0, 8));
         main = alias + "-main";
         side = alias + "-side";
+        vectors = alias + "-vectors";
         this.node = node;
         this.corpus = corpus;
         replicas = node.json("GET", "/_cluster/health", "")
@@ -84,21 +91,40 @@ final class Fixture implements AutoCloseable {
         }
         double seconds = (System.nanoTime() - start) / 1e9;
         loadNested();
+        loadVectors();
         return seconds;
     }
 
     private void loadNested() {
         create(side, SIDE_MAPPING);
-        Random random = new Random(1);
+
         String sense = "{'text': 'WORD WORD WORD WORD', 'rank': NUMBER}";
-        String document = "{'index': {}}\n{'title': 'WORD', 'senses': [%s, %s, %s]}\n".formatted(sense, sense, sense);
-        for (int left = Math.ceilDiv(corpus.size(), DOCUMENTS_FOR_EACH_NESTED); left > 0; left -= 1000) {
+        String document =
+                "{'index': {}}\n{'title': 'WORD', 'start': 'PHRASE', 'place': PLACE, 'senses': [%s, %s, %s]}\n"
+                        .formatted(sense, sense, sense);
+        fill(side, document, DOCUMENTS_FOR_EACH_NESTED);
+    }
+
+    private void loadVectors() {
+        try {
+            create(vectors, VECTOR_MAPPING);
+        } catch (Endpoint.Failure refusal) {
+            System.err.println("The vector workloads will fail: " + refusal.getMessage());
+            return;
+        }
+        fill(vectors, Workloads.EMBEDDED_DOCUMENT, DOCUMENTS_FOR_EACH_VECTOR);
+    }
+
+    /** Adds one document for so many of the corpus. */
+    private void fill(String name, String document, int ratio) {
+        Random random = new Random(1);
+        for (int left = Math.ceilDiv(corpus.size(), ratio); left > 0; left -= 1000) {
             node.call(
                     "POST",
-                    "/" + side + "/_bulk",
+                    "/" + name + "/_bulk",
                     Searches.fill(document.repeat(Math.min(left, 1000)), corpus, random));
         }
-        node.call("POST", "/" + side + "/_refresh", "");
+        node.call("POST", "/" + name + "/_refresh", "");
     }
 
     private void create(String name, String mapping) {

@@ -1,6 +1,7 @@
 package io.cleave.tests.bench;
 
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.regex.Matcher;
@@ -8,10 +9,10 @@ import java.util.regex.Pattern;
 
 /**
  * The kinds of search, as bodies with single quotes. In each request WORD becomes a word, PHRASE two neighbours, STEM
- * the first three letters of a word, NUMBER one below 500, MONTH one of 2026, and ID a document's.
+ * the first three letters of a word, NUMBER one below 500, MONTH one of 2026, VECTOR an embedding, PLACE a point, and ID a document's.
  */
 final class Searches {
-    private static final Pattern HOLE = Pattern.compile("WORD|PHRASE|STEM|NUMBER|MONTH|ID");
+    private static final Pattern HOLE = Pattern.compile("WORD|PHRASE|STEM|NUMBER|MONTH|VECTOR|PLACE|ID");
     private static final String MATCH = "'query': {'match': {'body': 'WORD'}}";
     private static final String RANGE = "'query': {'range': {'length': {'gte': NUMBER, 'lt': 600}}}";
 
@@ -34,6 +35,10 @@ final class Searches {
                             case "STEM" -> corpus.words(random, 1).substring(0, 3);
                             case "NUMBER" -> Integer.toString(random.nextInt(500));
                             case "MONTH" -> "2026-%02d".formatted(random.nextInt(1, 13));
+                            case "VECTOR" -> Embeddings.next(random);
+                            case "PLACE" ->
+                                List.of(random.nextDouble(-10, 30), random.nextDouble(35, 60))
+                                        .toString();
                             default -> corpus.id(random);
                         }));
     }
@@ -66,6 +71,13 @@ final class Searches {
                 "{'queries': [{'match': {'title': 'WORD'}}, {'match': {'body': 'WORD'}}], 'tie_breaker': 0.3}");
         query("function_score", "{" + MATCH + ", 'field_value_factor': {'field': 'views', 'modifier': 'log1p'}}");
         query("query_string", "{'query': 'WORD AND (WORD OR title:WORD)', 'default_field': 'body'}");
+        query("combined_fields", "{'query': 'WORD WORD', 'fields': ['title^3', 'body']}");
+        query("intervals", "{'body': {'match': {'query': 'PHRASE', 'max_gaps': 3, 'ordered': true}}}");
+        query(
+                "span_near",
+                "{'clauses': [{'span_term': {'body': 'WORD'}}, {'span_term': {'body': 'WORD'}}], 'slop': 5}");
+        query("more_like_this", "{'fields': ['body'], 'like': 'PHRASE PHRASE PHRASE PHRASE', 'min_term_freq': 1}");
+        query("distance_feature", "{'field': 'updated', 'origin': 'MONTH-01', 'pivot': '7d'}");
         query("simple_query_string", "{'query': 'WORD + WORD | STEM*', 'fields': ['body']}");
     }
 
@@ -78,6 +90,15 @@ final class Searches {
         bodies.put("fields, filtered source", "{" + MATCH + ", '_source': ['title'], 'fields': ['updated', 'views']}");
         bodies.put("collapse", "{" + MATCH + ", 'collapse': {'field': 'length'}}");
         bodies.put("highlight", "{'query': {'match': {'body': 'WORD WORD'}}, 'highlight': {'fields': {'body': {}}}}");
+        bodies.put(
+                "rescore",
+                "{" + MATCH
+                        + ", 'rescore': {'window_size': 100, 'query': {'rescore_query': {'match_phrase': {'body': 'PHRASE'}}}}}");
+        bodies.put(
+                "collapse with inner_hits",
+                "{" + MATCH + ", 'collapse': {'field': 'pos', 'inner_hits': {'name': 'best'}}}");
+        bodies.put("term suggester", "{'suggest': {'a': {'text': 'WORDx', 'term': {'field': 'body'}}}}");
+        bodies.put("phrase suggester", "{'suggest': {'a': {'text': 'PHRASEx', 'phrase': {'field': 'body'}}}}");
         bodies.put("explain", "{" + MATCH + ", 'explain': true}");
     }
 

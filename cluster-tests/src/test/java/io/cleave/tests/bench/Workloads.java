@@ -13,6 +13,9 @@ import tools.jackson.databind.JsonNode;
 
 /** What is timed, by name. Each runs one request, or the few that make one job. */
 final class Workloads {
+    static final String EMBEDDED_DOCUMENT =
+            "{'index': {}}\n{'text': 'PHRASE PHRASE PHRASE', 'rank': NUMBER, 'embedding': VECTOR}\n";
+
     private static final int BULK = 100;
     private static final int SCROLL_PAGES = 5;
 
@@ -25,17 +28,19 @@ final class Workloads {
     private final Map<String, Consumer<Random>> reads;
 
     /** The side collection has nested documents, and takes the writes that would change the main one's size. */
-    Workloads(Supplier<Endpoint> nodes, Corpus corpus, String main, String side) {
+    Workloads(Supplier<Endpoint> nodes, Corpus corpus, String main, String side, String vectors) {
         this.nodes = nodes;
         this.corpus = corpus;
         this.main = "/" + main;
         this.side = "/" + side;
         searches.forEach((name, body) -> post(name, this.main + "/_search?request_cache=false", body));
         addOtherSearches();
+        addVectorSearches("/" + vectors + "/_search");
         addLookUps();
         reads = new LinkedHashMap<>(all);
         all.clear();
         addWrites();
+        post("_bulk of 100 vectors", "/" + vectors + "/_bulk", EMBEDDED_DOCUMENT.repeat(BULK));
     }
 
     Map<String, Consumer<Random>> reads() {
@@ -68,6 +73,20 @@ final class Workloads {
                 "nested aggregation",
                 side + "/_search?request_cache=false",
                 "{'size': 0, 'aggs': {'a': {'nested': {'path': 'senses'}, 'aggs': {'b': {'terms': {'field': 'senses.rank'}}}}}}");
+        post(
+                "completion suggester",
+                side + "/_search",
+                "{'suggest': {'a': {'prefix': 'STEM', 'completion': {'field': 'start'}}}}");
+        post(
+                "geo_distance",
+                side + "/_search?request_cache=false",
+                "{'query': {'geo_distance': {'distance': '300km', 'place': PLACE}}}");
+        post(
+                "sort by distance",
+                side + "/_search?request_cache=false",
+                "{'sort': {'_geo_distance': {'place': PLACE}}}");
+        post("_terms_enum", main + "/_terms_enum", "{'field': 'subjects', 'string': 'STEM'}");
+        post("_termvectors", main + "/_termvectors/ID", "{'fields': ['body'], 'term_statistics': true}");
         post("dfs_query_then_fetch", main + "/_search?request_cache=false&search_type=dfs_query_then_fetch", match);
         post("_count", main + "/_count", match);
         post("_msearch of 5", main + "/_msearch", ("{'request_cache': false}\n" + match + "\n").repeat(5));
@@ -80,6 +99,20 @@ final class Workloads {
             nodes.get().call("POST", "/_search", "{\"sort\": [\"views\"], \"pit\": {\"id\": %s}}".formatted(id));
             nodes.get().call("DELETE", "/_pit", "{\"id\": %s}".formatted(id));
         });
+    }
+
+    private void addVectorSearches(String path) {
+        String search = "{'_source': ['text'], %s}";
+        String knn = "'knn': {'field': 'embedding', 'query_vector': VECTOR, 'k': 10, 'num_candidates': 100%s}";
+        String text = "'query': {'match': {'text': 'WORD WORD'}}";
+        post("knn", path, search.formatted(knn.formatted("")));
+        post("knn, filtered", path, search.formatted(knn.formatted(", 'filter': {'range': {'rank': {'lt': 50}}}")));
+        post("knn and match", path, search.formatted(text + ", " + knn.formatted("")));
+        post(
+                "knn and match, rrf",
+                path,
+                search.formatted("'retriever': {'rrf': {'retrievers': [{'standard': {%s}}, {%s}]}}"
+                        .formatted(text, knn.formatted(""))));
     }
 
     private void scroll(Random random) {

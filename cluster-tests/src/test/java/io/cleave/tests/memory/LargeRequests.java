@@ -136,6 +136,29 @@ final class LargeRequests {
         KINDS.put("points in time over many collections", LargeRequests::pointsInTime);
         KINDS.put("clients that do not read", LargeRequests::slowReaders);
         KINDS.put("wide collections", sender -> wideCollections(sender, sender.upTo(30)));
+        document(
+                "many long vectors",
+                sender -> "{'parts': [%s]}"
+                        .formatted(repeat(
+                                sender.upTo(1000), "{'vector': %s}".formatted(Collections.nCopies(4096, 0.5)), ",")));
+        KINDS.put(
+                "wide rankings",
+                sender -> sender.sendLegal(
+                        "POST /%s/_search".formatted(MANY),
+                        "{'retriever': {'rrf': {'rank_window_size': 10000, 'retrievers': [%s]}}}"
+                                .formatted(repeat(
+                                        sender.upTo(60),
+                                        "{'standard': {'query': {'range': {'n': {'gt': #}}}}}",
+                                        ","))));
+        KINDS.put(
+                "many suggestions",
+                sender -> sender.sendLegal(
+                        "POST /%s/_search".formatted(MANY),
+                        "{'suggest': {%s}}"
+                                .formatted(repeat(
+                                        sender.upTo(64),
+                                        "'s#': {'text': 'k12#', 'term': {'field': 'key', 'size': 1000, 'accuracy': 0, 'suggest_mode': 'always'}}",
+                                        ","))));
         KINDS.put("every route", RouteSweep::sample);
     }
 

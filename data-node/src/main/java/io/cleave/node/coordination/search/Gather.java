@@ -65,7 +65,7 @@ final class Gather {
             long holdMillis) {
         long start = System.nanoTime();
         SearchRequest request = task.request();
-        covered.forEach(request::checkWindow);
+        covered.forEach(mapping -> request.checkWindow(mapping, layout == null));
         Caller caller = Caller.current();
         if (caller.isConfined() && request.explains()) {
             caller.requireUnfiltered("[explain]");

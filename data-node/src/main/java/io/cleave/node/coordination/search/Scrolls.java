@@ -85,13 +85,15 @@ public final class Scrolls {
             throw Errors.invalid(
                     "a scroll cannot have [rescore], [terminate_after], [suggest], or a retriever that fuses others");
         }
+        if (request.size() == 0) {
+            throw Errors.invalid("[size] cannot be [0] in a scroll context");
+        }
         if (request.from() > 0
-                || request.size() == 0
                 || request.searchAfter() != null
                 || request.pointInTime() != null
                 || request.countUpTo() != Integer.MAX_VALUE) {
             throw Errors.invalid(
-                    "a scroll cannot have [from], [search_after], [pit], a [size] of 0, or [track_total_hits] other than true");
+                    "a scroll cannot have [from], [search_after], [pit], or [track_total_hits] other than true");
         }
         Pager.Started started = Pager.start(coverage, request, options, HeldViews.checkKeepAlive(keepAlive));
         String id = OpaqueIds.encode(

@@ -56,7 +56,12 @@ final class CollectionEndpoints implements Endpoints {
         routes.add(Need.MANAGE, this::create, "PUT /{index}")
                 .add(Need.MANAGE, this::delete, "DELETE /{index}")
                 .add(Need.VIEW, request -> show(request, Set.of("aliases", "mappings", "settings")), "GET /{index}")
-                .add(Need.VIEW, request -> show(request, Set.of("mappings")), "GET /_mapping", "GET /{index}/_mapping")
+                .add(
+                        Need.VIEW,
+                        request -> show(request, Set.of("mappings")),
+                        "GET /_mapping",
+                        "GET /{index}/_mapping",
+                        "GET /{index}/_mappings")
                 .add(
                         Need.VIEW,
                         request -> show(request, Set.of("settings")),

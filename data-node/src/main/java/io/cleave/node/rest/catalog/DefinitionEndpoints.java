@@ -51,7 +51,7 @@ final class DefinitionEndpoints implements Endpoints {
 
     @Override
     public void addTo(Routes routes) {
-        routes.add(Need.MANAGE, this::putMapping, "PUT,POST /{index}/_mapping")
+        routes.add(Need.MANAGE, this::putMapping, "PUT,POST /{index}/_mapping", "PUT,POST /{index}/_mappings")
                 .add(Need.MANAGE, this::putSettings, "PUT /_settings", "PUT /{index}/_settings")
                 .add(Need.MANAGE, this::addBlock, "PUT /{index}/_block/{block}");
     }

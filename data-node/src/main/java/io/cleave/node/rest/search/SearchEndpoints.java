@@ -126,6 +126,9 @@ final class SearchEndpoints implements Endpoints {
     private Handler.Work search(Request request, BytesRef body) {
         SearchResult.Style style = SearchParameters.style(request);
         Reach reach = Reach.of(request);
+        if (request.has("scroll") && request.flag("request_cache", false)) {
+            throw Errors.invalid("[request_cache] cannot be used in a scroll context");
+        }
         SearchParameters.acceptHints(request);
         Duration keepAlive = request.has("scroll") ? request.time("scroll", Duration.ZERO) : null;
         SearchRequest search = SearchParameters.combine(

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.lucene.index.FilteredTermsEnum;
 import org.apache.lucene.index.IndexReader;
 import org.apache.lucene.index.LeafReader;
 import org.apache.lucene.index.PostingsEnum;
@@ -23,7 +24,34 @@ import org.apache.lucene.util.Counter;
 
 /** The terms of each document of a text field in one segment, turned round from its postings and kept on the heap. */
 final class Fielddata {
-    private record Key(IndexReader.CacheKey segment, String field) {}
+    private record Key(IndexReader.CacheKey segment, String field, Frequencies frequencies) {}
+
+    /** In how many of a segment's documents a term must be to be kept. A number up to 1 is a share. Small segments keep all terms. */
+    record Frequencies(double least, double most, int smallestSegment) {
+        static Frequencies read(Options options) {
+            Frequencies frequencies = new Frequencies(
+                    options.number("min", 0),
+                    options.number("max", Integer.MAX_VALUE),
+                    options.integer("min_segment_size", 0));
+            options.done();
+            return frequencies;
+        }
+
+        TermsEnum within(Terms terms) throws IOException {
+            int documents = terms.getDocCount();
+            return documents < smallestSegment
+                    ? terms.iterator()
+                    : new FilteredTermsEnum(terms.iterator(), false) {
+                        @Override
+                        protected AcceptStatus accept(BytesRef term) throws IOException {
+                            return docFreq() >= (int) (least > 1 ? least : least * documents)
+                                            && docFreq() <= (most > 1 ? most : most * documents)
+                                    ? AcceptStatus.YES
+                                    : AcceptStatus.NO;
+                        }
+                    };
+        }
+    }
 
     private static final Cache<Key, Fielddata> KEPT = Caffeine.newBuilder()
             .maximumWeight(Heap.FIELDDATA)
@@ -40,12 +68,12 @@ final class Fielddata {
     private final int[] ordinals;
     private final int bytes;
 
-    private Fielddata(LeafReader segment, String field) throws IOException {
+    private Fielddata(LeafReader segment, String field, Frequencies frequencies) throws IOException {
         Terms terms = Terms.getTerms(segment, field);
         long size = charged(field, 0, Integer.BYTES * (2L * segment.maxDoc() + terms.getSumDocFreq()));
         starts = new int[segment.maxDoc() + 1];
         ordinals = new int[(int) terms.getSumDocFreq()];
-        TermsEnum each = terms.iterator();
+        TermsEnum each = frequencies.within(terms);
         PostingsEnum holders = null;
         for (BytesRef term; (term = each.next()) != null; ) {
             size = charged(field, size, term.length + Integer.BYTES);
@@ -57,7 +85,7 @@ final class Fielddata {
         }
         Arrays.parallelPrefix(starts, Integer::sum);
         int[] next = starts.clone();
-        each = terms.iterator();
+        each = frequencies.within(terms);
         for (int ordinal = 0; each.next() != null; ordinal++) {
             holders = each.postings(holders, PostingsEnum.NONE);
             while (holders.nextDoc() != DocIdSetIterator.NO_MORE_DOCS) {
@@ -78,12 +106,12 @@ final class Fielddata {
         return size + more;
     }
 
-    static SortedSetDocValues of(LeafReader segment, String field) throws IOException {
+    static SortedSetDocValues of(LeafReader segment, String field, Frequencies frequencies) throws IOException {
         IndexReader.CacheHelper life = segment.getCoreCacheHelper();
-        Key key = new Key(life.getKey(), field);
+        Key key = new Key(life.getKey(), field, frequencies);
         Fielddata data = KEPT.getIfPresent(key);
         if (data == null) {
-            data = new Fielddata(segment, field);
+            data = new Fielddata(segment, field, frequencies);
             KEPT.put(key, data);
             if (WATCHED.add(life.getKey())) {
                 life.addClosedListener(closed -> {

@@ -27,6 +27,7 @@ public final class MappingJson {
             "meta",
             "path",
             "fielddata",
+            "fielddata_frequency_filter",
             "depth_limit",
             "ignore_z_value",
             "orientation",

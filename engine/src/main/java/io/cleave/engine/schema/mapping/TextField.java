@@ -22,6 +22,7 @@ public sealed class TextField extends TermField permits AsYouTypeField {
     private final Analyzer searchAnalyzer;
     private final Analyzer quoteAnalyzer;
     private final boolean fielddata;
+    private final Fielddata.Frequencies frequencies;
     private final int positionGap;
     private final int uncheckedLength;
 
@@ -51,6 +52,7 @@ public sealed class TextField extends TermField permits AsYouTypeField {
                 });
         schema.freeze();
         fielddata = options.flag("fielddata", false);
+        frequencies = Fielddata.Frequencies.read(options.object("fielddata_frequency_filter"));
         // Highlighting analyses the source again, so it needs neither offsets nor term vectors.
         options.acceptHints("term_vector", "index_phrases", "index_prefixes");
     }
@@ -80,7 +82,7 @@ public sealed class TextField extends TermField permits AsYouTypeField {
 
     @Override
     public LeafReader valuesIn(LeafReader segment) {
-        return ComputedValues.terms(segment, () -> Fielddata.of(segment, name()));
+        return ComputedValues.terms(segment, () -> Fielddata.of(segment, name(), frequencies));
     }
 
     @Override

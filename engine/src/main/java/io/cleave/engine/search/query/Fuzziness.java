@@ -25,21 +25,32 @@ import org.apache.lucene.util.automaton.LevenshteinAutomata;
  *
  * @param oneEditFrom the length from which a term may differ by one edit
  * @param twoEditsFrom the same for two
+ * @param rewrite how the terms that are near enough are chosen and scored
  */
 public record Fuzziness(
-        int oneEditFrom, int twoEditsFrom, int prefixLength, int maxExpansions, boolean transpositions) {
+        int oneEditFrom,
+        int twoEditsFrom,
+        int prefixLength,
+        int maxExpansions,
+        boolean transpositions,
+        MultiTermQuery.RewriteMethod rewrite) {
+    private static final Pattern TOP_TERMS = Pattern.compile("top_terms_(|boost_|blended_freqs_|blended_)(\\d{1,9})");
     private static final Pattern AUTO = Pattern.compile("(?i)auto(?::(\\d{1,4}),(\\d{1,4}))?");
 
     private static final int AUTOMATON_BYTES_PER_LETTER = 32 << 10;
 
     /** The names of the options differ between queries, by a prefix and in one key. */
     public static Fuzziness parse(Options options, String prefix, String transpositionsKey) {
+        int maxExpansions = options.integer(prefix + "max_expansions", 50, 1, QueryContext.MAX_CLAUSES);
         Fuzziness auto = new Fuzziness(
                 3,
                 6,
                 options.integer(prefix + "prefix_length", 0, 0, Integer.MAX_VALUE),
-                options.integer(prefix + "max_expansions", 50, 1, QueryContext.MAX_CLAUSES),
-                options.flag(transpositionsKey, true));
+                maxExpansions,
+                options.flag(transpositionsKey, true),
+                rewrite(options.string(
+                        transpositionsKey.replace("transpositions", "rewrite"),
+                        "top_terms_blended_freqs_" + maxExpansions)));
         String given = options.string("fuzziness", "auto");
         Matcher lengths = AUTO.matcher(given);
         if (!lengths.matches()) {
@@ -53,12 +64,30 @@ public record Fuzziness(
                 : auto.from(Integer.parseInt(lengths.group(1)), Integer.parseInt(lengths.group(2)));
     }
 
+    private static MultiTermQuery.RewriteMethod rewrite(String name) {
+        Matcher top = TOP_TERMS.matcher(name);
+        if (top.matches()) {
+            int size = Math.clamp(Integer.parseInt(top.group(2)), 1, QueryContext.MAX_CLAUSES);
+            return switch (top.group(1)) {
+                case "" -> new MultiTermQuery.TopTermsScoringBooleanQueryRewrite(size);
+                case "boost_" -> new MultiTermQuery.TopTermsBoostOnlyBooleanQueryRewrite(size);
+                default -> FuzzyQuery.defaultRewriteMethod(size);
+            };
+        }
+        return switch (name) {
+            case "constant_score", "constant_score_blended", "constant_score_boolean" ->
+                MultiTermQuery.CONSTANT_SCORE_BLENDED_REWRITE;
+            case "scoring_boolean" -> MultiTermQuery.SCORING_BOOLEAN_REWRITE;
+            default -> throw Options.illegal("Failed to parse rewrite_method [%s]".formatted(name));
+        };
+    }
+
     Fuzziness withEdits(int edits) {
         return from(edits >= 1 ? 0 : Integer.MAX_VALUE, edits >= 2 ? 0 : Integer.MAX_VALUE);
     }
 
     private Fuzziness from(int one, int two) {
-        return new Fuzziness(one, two, prefixLength, maxExpansions, transpositions);
+        return new Fuzziness(one, two, prefixLength, maxExpansions, transpositions, rewrite);
     }
 
     /** The edits that a term may take. It charges the automata for them. */
@@ -86,17 +115,20 @@ public record Fuzziness(
                 prefixLength,
                 maxExpansions,
                 transpositions,
-                visible == null
-                        ? FuzzyQuery.defaultRewriteMethod(maxExpansions)
-                        : new VisibleTerms(visible, maxExpansions));
+                // A constant score tells of no term.
+                visible == null || rewrite.equals(MultiTermQuery.CONSTANT_SCORE_BLENDED_REWRITE)
+                        ? rewrite
+                        : new VisibleTerms(visible, maxExpansions, rewrite));
     }
 
     /** Expands a fuzzy term as Lucene does, but only to terms that visible documents have. */
     private static final class VisibleTerms extends MultiTermQuery.RewriteMethod {
         private final VisibleDocuments visible;
         private final int maxExpansions;
+        private final MultiTermQuery.RewriteMethod rewrite;
 
-        VisibleTerms(VisibleDocuments visible, int maxExpansions) {
+        VisibleTerms(VisibleDocuments visible, int maxExpansions, MultiTermQuery.RewriteMethod rewrite) {
+            this.rewrite = rewrite;
             this.visible = visible;
             this.maxExpansions = maxExpansions;
         }
@@ -109,7 +141,8 @@ public record Fuzziness(
                     given.getMaxEdits(),
                     given.getPrefixLength(),
                     maxExpansions,
-                    given.getTranspositions()) {
+                    given.getTranspositions(),
+                    rewrite) {
                 @Override
                 protected TermsEnum getTermsEnum(Terms terms, AttributeSource attributes) throws IOException {
                     return new FilteredTermsEnum(super.getTermsEnum(terms, attributes), false) {

@@ -8,8 +8,8 @@ import org.apache.lucene.search.Query;
 /** The {@code fuzzy} query. */
 record FuzzyClause(String field, String value, Fuzziness fuzziness) implements FieldClause {
     static Clause read(String field, Options options) {
-        return new FuzzyClause(
-                field, TermPatterns.read(options, "value"), Fuzziness.parse(options, "", "transpositions"));
+        Fuzziness fuzziness = Fuzziness.parse(options, "", "transpositions");
+        return new FuzzyClause(field, TermPatterns.read(options, "value"), fuzziness);
     }
 
     @Override

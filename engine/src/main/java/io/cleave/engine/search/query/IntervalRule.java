@@ -1,6 +1,7 @@
 package io.cleave.engine.search.query;
 
 import io.cleave.engine.schema.mapping.TermField;
+import io.cleave.engine.script.Script;
 import io.cleave.engine.support.json.Options;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -76,6 +77,10 @@ interface IntervalRule {
 
     private static IntervalRule filtered(IntervalRule rule, Options filter, QueryReader reader) {
         String type = filter.soleKey("filter");
+        if (type.equals("script")) {
+            Script script = Script.parse(filter.required(type));
+            return (field, context) -> IntervalScript.filter(rule.build(field, context), script);
+        }
         BinaryOperator<IntervalsSource> keep = switch (type) {
             case "containing" -> Intervals::containing;
             case "contained_by" -> Intervals::containedBy;

@@ -14,6 +14,9 @@ record MultiMatchClause(List<String> fields, Object value, MultiMatch multi, Mat
         if (multi.type() == MultiMatch.Type.CROSS_FIELDS && options.has("fuzziness")) {
             throw options.refusal("does not support [fuzziness] for the type [cross_fields]");
         }
+        if (multi.type().kind == Match.Kind.WORDS_PREFIX && options.integer("slop", 0) != 0) {
+            throw options.refusal("fails: [slop] not allowed for type [bool_prefix]");
+        }
         return new MultiMatchClause(
                 options.strings("fields"),
                 options.requiredScalar("query"),

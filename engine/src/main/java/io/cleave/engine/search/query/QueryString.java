@@ -143,7 +143,7 @@ final class QueryString extends QueryParser {
                 "wildcard",
                 field -> TermPatterns.wildcard(
                         field,
-                        LITERALS.matcher(TermPatterns.bounded(pattern, context))
+                        LITERALS.matcher(TermPatterns.boundedRegexp(pattern, context))
                                 .replaceAll(run -> Matcher.quoteReplacement(
                                         typed.normalized(field, run.group()).text())),
                         false));

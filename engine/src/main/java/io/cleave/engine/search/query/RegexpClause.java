@@ -44,7 +44,7 @@ record RegexpClause(String field, String pattern, int syntax, boolean ignoreCase
     public Query build(MappedField mapped, QueryContext context) {
         TermField terms = TermPatterns.termField(mapped, "regexp");
         return terms.matching(new RegexpQuery(
-                new Term(terms.name(), terms.term(TermPatterns.bounded(pattern, context))),
+                new Term(terms.name(), terms.term(TermPatterns.boundedRegexp(pattern, context))),
                 syntax,
                 ignoreCase ? RegExp.CASE_INSENSITIVE : 0,
                 RegexpQuery.DEFAULT_PROVIDER,

@@ -69,11 +69,19 @@ final class TermPatterns {
     }
 
     static String bounded(String pattern, QueryContext context) {
+        return bounded(pattern, "the pattern", "", context);
+    }
+
+    static String boundedRegexp(String pattern, QueryContext context) {
+        return bounded(pattern, "regex", " used in the Regexp Query request", context);
+    }
+
+    private static String bounded(String pattern, String subject, String use, QueryContext context) {
         int limit = context.mapping().limit("index.max_regex_length", 1000);
         if (pattern.length() > limit) {
             throw Options.illegal(
-                    "The length of the pattern [%d] has exceeded the allowed maximum of [%d]: see [index.max_regex_length]"
-                            .formatted(pattern.length(), limit));
+                    "The length of %s [%d]%s has exceeded the allowed maximum of [%d]. This maximum can be set by changing the [index.max_regex_length] index level setting."
+                            .formatted(subject, pattern.length(), use, limit));
         }
         return pattern;
     }

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.lucene.util.BytesRef;
 
@@ -79,6 +80,27 @@ public record GroupHits(String name, Map<String, Object> options) {
             MemoryAccount.current().charge(expanded.bytes.length);
             page.set(i, hit.withJson(expanded));
         }
+    }
+
+    /** An expanded hit as {@code rest_total_hits_as_int} shows it. */
+    static Hit withTotalsAsNumbers(Hit hit) {
+        return hit.withJson(changing(requireNonNull(hit.json()), "inner_hits", inner -> {
+            Map<String, BytesRef> byName = Json.properties(inner);
+            byName.replaceAll((_, found) -> changing(
+                    found,
+                    "hits",
+                    hits -> changing(
+                            hits,
+                            "total",
+                            total -> requireNonNull(Json.properties(total).get("value")))));
+            return Json.object(byName);
+        }));
+    }
+
+    private static BytesRef changing(BytesRef object, String name, UnaryOperator<BytesRef> change) {
+        Map<String, BytesRef> properties = Json.properties(object);
+        properties.computeIfPresent(name, (_, value) -> change.apply(value));
+        return Json.object(properties);
     }
 
     /** The query for the documents that share a hit's value. */

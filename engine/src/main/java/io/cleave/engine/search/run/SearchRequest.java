@@ -297,7 +297,8 @@ public record SearchRequest(
                         Math.max(from + size, extras.rescoring().window()));
     }
 
-    public void checkWindow(Mapping mapping) {
+    /** A scroll or a point in time pages through readers that are {@code held}. */
+    public void checkWindow(Mapping mapping, boolean held) {
         extras.groupHits().forEach(inner -> inner.checkWindow(mapping));
         if (!extras.rescoring().isEmpty()
                 && extras.rescoring().window() > mapping.limit("index.max_rescore_window", 10_000)) {
@@ -306,6 +307,11 @@ public record SearchRequest(
                             .formatted(extras.rescoring().window(), mapping.limit("index.max_rescore_window", 10_000)));
         }
         int limit = mapping.limit("index.max_result_window", 10_000);
+        if (size > limit && held && pointInTime == null) {
+            throw Options.illegal(
+                    "Batch size is too large, size must be less than or equal to: [%d] but was [%d]. Scroll batch sizes cost as much memory as result windows so they are controlled by the [index.max_result_window] index level setting."
+                            .formatted(limit, size));
+        }
         if ((long) from + size > limit) {
             throw Options.illegal(
                     "Result window is too large, from + size must be less than or equal to: [%d] but was [%d]. See the scroll api for a more efficient way to request large data sets. This limit can be set by changing the [index.max_result_window] index level setting."

@@ -65,7 +65,12 @@ public final class SearchResult {
     void writeHits(JsonGenerator json, boolean totalAsNumber) {
         json.writeObjectPropertyStart("hits");
         Hit.writeTotal(json, matches, request.countUpTo(), totalAsNumber);
-        Hit.writeAll(json, found.maxScore(), page());
+        Hit.writeAll(
+                json,
+                found.maxScore(),
+                totalAsNumber && !request.extras().groupHits().isEmpty()
+                        ? page().stream().map(GroupHits::withTotalsAsNumbers).toList()
+                        : page());
         json.writeEndObject();
     }
 

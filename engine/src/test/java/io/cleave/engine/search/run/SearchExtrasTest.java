@@ -168,4 +168,28 @@ class SearchExtrasTest {
                         .score())
                 .isCloseTo(score, within(1e-4));
     }
+
+    @Test
+    void filtersIntervalsByAScriptAndTermsByTheirFrequency() {
+        TestCollection texts = TestCollection.of(
+                "{t: {type: 'text', fielddata: true, fielddata_frequency_filter: {min: 2}}}",
+                "{t: 'hash map'}",
+                "{t: 'a big hash map'}",
+                "{t: 'map'}",
+                "{t: 'map hash'}",
+                "{t: 'x'}",
+                "{t: 'y'}");
+        assertThat(
+                        texts.find(
+                                "{intervals: {t: {match: {query: 'hash map', filter: {script: {source: 'interval.start > 1 && interval.gaps == 0'}}}}}}"))
+                .containsExactly(1);
+        assertThat(texts.search("{aggs: {a: {terms: {field: 't'}}}}")
+                        .at("/aggregations/a/buckets")
+                        .findValuesAsString("key"))
+                .containsExactly("map", "hash");
+        assertThat(texts.search("{query: {match: {t: {query: 'hish', fuzziness: 1, fuzzy_rewrite: 'constant_score'}}}}")
+                        .at("/hits/hits")
+                        .findValuesAsString("_score"))
+                .containsExactly("1.0", "1.0", "1.0");
+    }
 }
