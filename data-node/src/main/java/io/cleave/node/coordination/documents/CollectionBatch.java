@@ -220,7 +220,7 @@ final class CollectionBatch {
                     throw new CleaveException(ErrorCode.DOCUMENT_MISSING, "[%s]: document missing".formatted(id));
                 }
                 Write creation = creation(update, new StoredDocument(id, asked.routing(), update.upsert()));
-                outcomes[entry.position] = ItemResult.Done.nothing(collection.name(), id);
+                outcomes[entry.position] = ItemResult.Done.nothing(collection.name(), id, false);
                 return Optional.ofNullable(creation).map(write -> new Attempt(entry, write));
             }
             if (!mappings.of(collection).showsSource()) {

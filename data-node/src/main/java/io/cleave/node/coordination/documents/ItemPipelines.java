@@ -117,7 +117,7 @@ final class ItemPipelines {
                 Pipelines.Output output = outputs.next();
                 if (output.document() == null && output.failure() == null) {
                     outcomes[position] = ItemResult.Done.nothing(
-                            item.index(), requireNonNullElse(item.write().id(), "auto-generated"));
+                            item.index(), requireNonNullElse(item.write().id(), "auto-generated"), true);
                 } else {
                     piped.set(position, changed(item, output, last));
                     due.set(position, output.rerouted());

@@ -76,8 +76,9 @@ public sealed interface ItemResult {
         }
 
         /** For a document that a script or a pipeline has chosen not to write, and that may not exist. */
-        public static Done nothing(String index, String id) {
-            return new Done(index, id, new Stamp(-1, -2, 0), Result.NOOP, 0, 0, false, null);
+        public static Done nothing(String index, String id, boolean dropped) {
+            // These are the numbers by which Elasticsearch says that there are none.
+            return new Done(index, id, new Stamp(dropped ? -3 : -1, -2, 0), Result.NOOP, 0, 0, false, null);
         }
 
         public static void writeToken(JsonGenerator json, Stamp stamp) {

@@ -54,25 +54,31 @@ public record Pipeline(String id, List<Step> steps, List<Step> onFailure) {
     private static List<Step> steps(List<Object> json, AtomicInteger count) {
         List<Step> steps = new ArrayList<>();
         for (Object element : json) {
-            if (count.incrementAndGet() > MAX_STEPS) {
-                throw Options.illegal("a pipeline may have at most %d processors".formatted(MAX_STEPS));
-            }
             Options typed = new Options("processors", element, ErrorCode.PARSE);
-            String type = typed.soleKey("type of processor");
-            Options options = type.equals("script") ? typed.expanded(type, "source") : typed.object(type);
-            steps.add(new Step(
-                    type,
-                    options.string("tag"),
-                    options.string("description"),
-                    options.has("if") ? Script.parse(options.required("if")).checkedFor(ContextScript.class) : null,
-                    type.equals("foreach")
-                            ? FlowProcessors.forEach(options, inner(options.required("processor"), count))
-                            : Processor.create(type, options),
-                    options.flag("ignore_failure", false),
-                    steps(options.list("on_failure"), count)));
-            options.done();
+            for (String type : typed.keys().size() > 1 ? typed.keys() : List.of(typed.soleKey("type of processor"))) {
+                steps.add(
+                        step(type, type.equals("script") ? typed.expanded(type, "source") : typed.object(type), count));
+            }
         }
         return steps;
+    }
+
+    private static Step step(String type, Options options, AtomicInteger count) {
+        if (count.incrementAndGet() > MAX_STEPS) {
+            throw Options.illegal("a pipeline may have at most %d processors".formatted(MAX_STEPS));
+        }
+        Step step = new Step(
+                type,
+                options.string("tag"),
+                options.string("description"),
+                options.has("if") ? Script.parse(options.required("if")).checkedFor(ContextScript.class) : null,
+                type.equals("foreach")
+                        ? FlowProcessors.forEach(options, inner(options.required("processor"), count))
+                        : Processor.create(type, options),
+                options.flag("ignore_failure", false),
+                steps(options.list("on_failure"), count));
+        options.done();
+        return step;
     }
 
     /** A step within another, of which observers hear nothing. */

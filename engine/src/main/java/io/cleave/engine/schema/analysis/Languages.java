@@ -8,13 +8,14 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.BiFunction;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.analysis.CharArraySet;
+import org.apache.lucene.analysis.StopFilter;
 import org.apache.lucene.analysis.TokenStream;
+import org.apache.lucene.analysis.Tokenizer;
 import org.apache.lucene.analysis.ar.ArabicAnalyzer;
 import org.apache.lucene.analysis.ar.ArabicStemFilter;
 import org.apache.lucene.analysis.bg.BulgarianAnalyzer;
@@ -34,6 +35,7 @@ import org.apache.lucene.analysis.de.GermanAnalyzer;
 import org.apache.lucene.analysis.de.GermanLightStemFilter;
 import org.apache.lucene.analysis.de.GermanMinimalStemFilter;
 import org.apache.lucene.analysis.el.GreekAnalyzer;
+import org.apache.lucene.analysis.el.GreekLowerCaseFilter;
 import org.apache.lucene.analysis.el.GreekStemFilter;
 import org.apache.lucene.analysis.en.EnglishAnalyzer;
 import org.apache.lucene.analysis.en.EnglishMinimalStemFilter;
@@ -69,6 +71,7 @@ import org.apache.lucene.analysis.ja.JapaneseAnalyzer;
 import org.apache.lucene.analysis.lt.LithuanianAnalyzer;
 import org.apache.lucene.analysis.lv.LatvianAnalyzer;
 import org.apache.lucene.analysis.lv.LatvianStemFilter;
+import org.apache.lucene.analysis.miscellaneous.SetKeywordMarkerFilter;
 import org.apache.lucene.analysis.miscellaneous.StemmerOverrideFilter;
 import org.apache.lucene.analysis.nl.DutchAnalyzer;
 import org.apache.lucene.analysis.no.NorwegianAnalyzer;
@@ -83,6 +86,7 @@ import org.apache.lucene.analysis.ru.RussianAnalyzer;
 import org.apache.lucene.analysis.ru.RussianLightStemFilter;
 import org.apache.lucene.analysis.snowball.SnowballFilter;
 import org.apache.lucene.analysis.sr.SerbianAnalyzer;
+import org.apache.lucene.analysis.standard.StandardTokenizer;
 import org.apache.lucene.analysis.sv.SwedishAnalyzer;
 import org.apache.lucene.analysis.sv.SwedishLightStemFilter;
 import org.apache.lucene.analysis.th.ThaiAnalyzer;
@@ -111,7 +115,7 @@ final class Languages {
             language("french", FrenchAnalyzer::getDefaultStopSet, FrenchAnalyzer::new),
             language("galician", GalicianAnalyzer::getDefaultStopSet, GalicianAnalyzer::new),
             language("german", GermanAnalyzer::getDefaultStopSet, GermanAnalyzer::new),
-            language("greek", GreekAnalyzer::getDefaultStopSet, withoutExclusions(GreekAnalyzer::new)),
+            language("greek", GreekAnalyzer::getDefaultStopSet, Languages::greek),
             language("hindi", HindiAnalyzer::getDefaultStopSet, HindiAnalyzer::new),
             language("hungarian", HungarianAnalyzer::getDefaultStopSet, HungarianAnalyzer::new),
             language("indonesian", IndonesianAnalyzer::getDefaultStopSet, IndonesianAnalyzer::new),
@@ -128,9 +132,9 @@ final class Languages {
             language("sorani", SoraniAnalyzer::getDefaultStopSet, SoraniAnalyzer::new),
             language("spanish", SpanishAnalyzer::getDefaultStopSet, SpanishAnalyzer::new),
             language("swedish", SwedishAnalyzer::getDefaultStopSet, SwedishAnalyzer::new),
-            language("thai", ThaiAnalyzer::getDefaultStopSet, withoutExclusions(ThaiAnalyzer::new)),
+            language("thai", ThaiAnalyzer::getDefaultStopSet, (stopWords, _) -> new ThaiAnalyzer(stopWords)),
             language("turkish", TurkishAnalyzer::getDefaultStopSet, TurkishAnalyzer::new),
-            language("cjk", CJKAnalyzer::getDefaultStopSet, withoutExclusions(CJKAnalyzer::new)));
+            language("cjk", CJKAnalyzer::getDefaultStopSet, (stopWords, _) -> new CJKAnalyzer(stopWords)));
 
     /** Lucene's flag for that form of Norwegian. */
     private static final int NYNORSK = 2;
@@ -142,14 +146,25 @@ final class Languages {
         return Map.entry(name, new Language(stopWords, analyzer));
     }
 
-    private static BiFunction<CharArraySet, CharArraySet, Analyzer> withoutExclusions(
-            Function<CharArraySet, Analyzer> analyzer) {
-        return (stopWords, unstemmed) -> {
-            if (!unstemmed.isEmpty()) {
-                throw new IllegalArgumentException("this language does not support [stem_exclusion]");
-            }
-            return analyzer.apply(stopWords);
-        };
+    /** Lucene's own takes no words to leave unstemmed. */
+    private static Analyzer greek(CharArraySet stopWords, CharArraySet unstemmed) {
+        return unstemmed.isEmpty()
+                ? new GreekAnalyzer(stopWords)
+                : new Analyzer() {
+                    @Override
+                    protected TokenStreamComponents createComponents(String field) {
+                        Tokenizer words = new StandardTokenizer();
+                        return new TokenStreamComponents(
+                                words,
+                                new GreekStemFilter(new SetKeywordMarkerFilter(
+                                        new StopFilter(normalize(field, words), stopWords), unstemmed)));
+                    }
+
+                    @Override
+                    protected TokenStream normalize(String field, TokenStream input) {
+                        return new GreekLowerCaseFilter(input);
+                    }
+                };
     }
 
     static @Nullable Language named(String name) {

@@ -19,6 +19,7 @@ import org.apache.lucene.analysis.TokenFilter;
 import org.apache.lucene.analysis.TokenStream;
 import org.apache.lucene.analysis.core.FlattenGraphFilter;
 import org.apache.lucene.analysis.synonym.SolrSynonymParser;
+import org.apache.lucene.analysis.synonym.SynonymFilter;
 import org.apache.lucene.analysis.synonym.SynonymGraphFilter;
 import org.apache.lucene.analysis.synonym.SynonymMap;
 import org.apache.lucene.analysis.synonym.WordnetSynonymParser;
@@ -184,9 +185,15 @@ public final class Synonyms {
         }
     }
 
+    @SuppressWarnings(
+            "deprecation") // For single words the older filter is exact, and puts the original first as Elasticsearch
+    // does.
     private TokenStream apply(SynonymMap map, TokenStream input) {
         if (map.fst == null) {
             return input;
+        }
+        if (flattens && map.maxHorizontalContext == 1) {
+            return new SynonymFilter(input, map, ignoresCase);
         }
         TokenStream graph = new SynonymGraphFilter(input, map, ignoresCase);
         return flattens ? new FlattenGraphFilter(graph) : graph;

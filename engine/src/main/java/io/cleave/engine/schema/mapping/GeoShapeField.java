@@ -2,12 +2,14 @@ package io.cleave.engine.schema.mapping;
 
 import io.cleave.engine.schema.geo.Shape;
 import io.cleave.engine.support.json.Options;
+import io.cleave.model.error.CleaveException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.lucene.document.Field;
 import org.apache.lucene.document.LatLonShape;
 import org.apache.lucene.document.ShapeField;
+import org.apache.lucene.geo.Component2D;
 import org.apache.lucene.geo.LatLonGeometry;
 import org.apache.lucene.geo.Line;
 import org.apache.lucene.geo.Point;
@@ -17,7 +19,7 @@ import org.apache.lucene.index.IndexableField;
 import org.apache.lucene.search.Query;
 
 /** Points, lines and polygons on the earth, indexed as triangles. */
-final class GeoShapeField extends GeoField {
+final class GeoShapeField extends GeoField implements Shaped {
     private final boolean clockwise;
 
     GeoShapeField(FieldSpec spec) {
@@ -41,6 +43,19 @@ final class GeoShapeField extends GeoField {
         if (isIndexed() && !triangles.isEmpty()) {
             emit(triangles.removeLast(), document);
             document.addAll(triangles);
+        }
+    }
+
+    @Override
+    public List<Component2D> partsIn(Object json) {
+        try {
+            return each(json).stream()
+                    .flatMap(shape -> Shape.parse(shape).parts(clockwise).stream())
+                    .map(LatLonGeometry::create)
+                    .toList();
+        } catch (CleaveException | IllegalArgumentException _) {
+            // It was passed over when the document was indexed.
+            return List.of();
         }
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.List;
 import org.apache.lucene.document.LongRange;
 import org.apache.lucene.index.IndexableField;
 import org.apache.lucene.search.MatchNoDocsQuery;
@@ -11,7 +12,7 @@ import org.apache.lucene.search.Query;
 import org.jspecify.annotations.Nullable;
 
 /** A range of numbers or of dates, as two longs. */
-final class NumericRangeField extends RangeField {
+final class NumericRangeField extends RangeField implements Spanning {
     private final NumericField ends;
 
     NumericRangeField(FieldSpec spec) {
@@ -22,6 +23,16 @@ final class NumericRangeField extends RangeField {
 
     @Override
     IndexableField encode(Object json) {
+        Ends range = endsOf(json);
+        return new LongRange(name(), new long[] {range.first()}, new long[] {range.last()});
+    }
+
+    @Override
+    public List<Ends> rangesIn(Object json) {
+        return each(json).stream().map(this::endsOf).toList();
+    }
+
+    private Ends endsOf(Object json) {
         Bounds bounds = bounds(json);
         ValueFormat format = format(null, ZoneOffset.UTC, 0);
         NumericField.Span span = NumericField.Span.of(
@@ -32,7 +43,7 @@ final class NumericRangeField extends RangeField {
         if (span.min() > span.max()) {
             throw empty();
         }
-        return new LongRange(name(), new long[] {span.min()}, new long[] {span.max()});
+        return new Ends(span.min(), span.max());
     }
 
     @Override

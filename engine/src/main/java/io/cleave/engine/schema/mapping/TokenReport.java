@@ -24,7 +24,7 @@ import org.apache.lucene.analysis.tokenattributes.TypeAttribute;
 
 /** The tokens that an analyser makes of some texts, as {@code _analyze} shows them. */
 public final class TokenReport {
-    private static final int MAX_TOKENS = 10_000;
+    
     private static final int POSITION_GAP = 100;
 
     private TokenReport() {}
@@ -39,7 +39,8 @@ public final class TokenReport {
         boolean custom = options.has("tokenizer") || options.has("filter") || options.has("char_filter");
         Analyzer analyzer = custom ? mapping.analysis().chain(options, "keyword") : choose(options, name, mapping);
         options.done();
-        return explain ? Map.of("detail", detail(name, analyzer, texts)) : Map.of("tokens", tokens(analyzer, texts));
+int limit = mapping.limit("index.analyze.max_token_count", 10_000);
+        return explain ? Map.of("detail", detail(name, analyzer, texts, limit)) : Map.of("tokens", tokens(analyzer, texts, limit));
     }
 
     private static Analyzer choose(Options options, String name, Mapping mapping) {
@@ -56,11 +57,11 @@ public final class TokenReport {
         };
     }
 
-    private static Map<String, Object> detail(String name, Analyzer analyzer, List<String> texts) {
+    private static Map<String, Object> detail(String name, Analyzer analyzer, List<String> texts, int limit) {
         Chain chain = Analysis.chainOf(analyzer);
         if (chain == null) {
             return Map.of(
-                    "custom_analyzer", false, "analyzer", Map.of("name", name, "tokens", tokens(analyzer, texts)));
+                    "custom_analyzer", false, "analyzer", Map.of("name", name, "tokens", tokens(analyzer, texts, limit)));
         }
         List<Object> charFilters = new ArrayList<>();
         List<String> filtered = texts;
@@ -71,7 +72,7 @@ public final class TokenReport {
             charFilters.add(Map.of("name", filter.name(), "filtered_text", filtered));
         }
         List<?> stages = chain.stages().stream()
-                .map(stage -> Map.of("name", stage.name(), "tokens", tokens(stage.make(), texts)))
+                .map(stage -> Map.of("name", stage.name(), "tokens", tokens(stage.make(), texts, limit)))
                 .toList();
         return Map.of(
                 "custom_analyzer",
@@ -94,7 +95,7 @@ public final class TokenReport {
         }
     }
 
-    private static List<Map<String, Object>> tokens(Analyzer analyzer, List<String> texts) {
+    private static List<Map<String, Object>> tokens(Analyzer analyzer, List<String> texts, int limit) {
         List<Map<String, Object>> tokens = new ArrayList<>();
         int position = -1;
         int start = 0;
@@ -102,10 +103,10 @@ public final class TokenReport {
             try (TokenStream stream = analyzer.tokenStream("", text)) {
                 PositionIncrementAttribute increment = stream.addAttribute(PositionIncrementAttribute.class);
                 for (stream.reset(); stream.incrementToken(); ) {
-                    if (tokens.size() == MAX_TOKENS) {
+                    if (tokens.size() == limit) {
                         throw Errors.illegalArgument(
-                                "The number of tokens produced by calling _analyze has exceeded the allowed maximum of [%d]."
-                                        .formatted(MAX_TOKENS));
+                                "The number of tokens produced by calling _analyze has exceeded the allowed maximum of [%d]. This limit can be set by changing the [index.analyze.max_token_count] index level setting."
+                                        .formatted(limit));
                     }
                     position += increment.getPositionIncrement();
                     tokens.add(describe(stream, start, position));

@@ -52,7 +52,7 @@ filter: [{type: 'multiplexer', filters: ['lowercase, porter_stem', 'uppercase']}
 filter: [{type: 'condition', filter: ['uppercase'], script: 'token.position == 1'}] ; a b c ; a,B,c
 filter: [{type: 'predicate_token_filter', script: 'token.term.length() > 2'}] ; a cat ; cat
 filter: ['delimited_payload'] ; cat|2 ; cat
-filter: ['stop', {type: 'synonym', lenient: true, synonyms: ['cat, the, puss']}] ; cat ; puss,cat
+filter: ['stop', {type: 'synonym', lenient: true, synonyms: ['cat, the, puss']}] ; cat ; cat,puss
 """)
     void analyses(String parts, String text, String expected) {
         assertThat(tokens(

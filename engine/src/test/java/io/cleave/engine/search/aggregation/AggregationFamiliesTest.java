@@ -46,6 +46,7 @@ geohash_grid: {field: 'place', precision: 2} ; key doc_count ; u3:2 u0:1
 geotile_grid: {field: 'place', precision: 5} ; key doc_count ; 5/17/10:2 5/16/11:1
 geo_distance: {field: 'place', origin: '52.5,13.4', unit: 'km', ranges: [{to: 100}, {from: 100}]} ; doc_count ; 2 1
 geo_centroid: {field: 'place'} ; count ; 3
+            composite: {sources: [{t: {geotile_grid: {field: 'place', precision: 5}}}], after: {t: '5/16/11'}} ; key/t doc_count ; 5/17/10:2
 weighted_avg: {value: {field: 'price'}, weight: {field: 'count'}} ; value ; 48.0
 extended_stats: {field: 'price'} ; avg sum_of_squares ; 50.0:24400.0
 median_absolute_deviation: {field: 'price'} ; value ; 15.0
@@ -142,5 +143,24 @@ normalize: {buckets_path: 's', method: 'percent_of_sum', format: '0%'} ; p/value
                                 .at("/aggregations/a"),
                         shown))
                 .isEqualTo("good:0:1 x:1:0");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = ';', quoteCharacter = '`', textBlock = """
+histogram: {field: 'span', interval: 10, hard_bounds: {min: 0, max: 30}} ; key doc_count ; 0.0:1 10.0:2 20.0:1 30.0:1
+geotile_grid: {field: 'area', precision: 2} ; key doc_count ; 2/2/1:2 2/1/1:1
+geohash_grid: {field: 'area', precision: 1} ; key doc_count ; s:2 e:1
+geo_bounds: {field: 'area'} ; bounds/top_left/lat ; 22.5
+""")
+    void rangesAndShapesCountWhereverTheyReach(String aggregation, String pointers, String expected) {
+        TestCollection plots = TestCollection.of(
+                "{span: {type: 'long_range'}, area: {type: 'geo_shape'}}",
+                "{span: {gte: 5, lt: 20}, area: 'LINESTRING (-10 10, 10 22.5)'}",
+                "{span: {gte: 15}, area: 'POINT (5 5)'}");
+        assertThat(valuesOf(
+                        plots.searchOnAnyLayout("{size: 0, aggs: {a: {%s}}}".formatted(aggregation))
+                                .at("/aggregations/a"),
+                        pointers))
+                .isEqualTo(expected);
     }
 }

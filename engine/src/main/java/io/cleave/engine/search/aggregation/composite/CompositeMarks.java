@@ -40,9 +40,9 @@ final class CompositeMarks {
         this.source = source;
         this.offset = offset;
         direction = source.descending() ? -1 : 0;
-        Series series = source.values().open(scope);
+        Series series = source.open(scope);
         column = series instanceof ComputedSeries computed ? computed.ordered() : series;
-        rounder = source.grid() == null ? _ -> {} : source.grid().newRounder(source.values());
+        rounder = source.newRounder();
         read = scope.newRows();
     }
 

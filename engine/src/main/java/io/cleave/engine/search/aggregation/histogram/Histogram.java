@@ -1,5 +1,8 @@
 package io.cleave.engine.search.aggregation.histogram;
 
+import io.cleave.engine.schema.mapping.MappedField;
+import io.cleave.engine.schema.mapping.Spanning;
+import io.cleave.engine.schema.mapping.ValueFormat;
 import io.cleave.engine.search.aggregation.tree.Aggregation;
 import io.cleave.engine.search.aggregation.tree.Aggregations;
 import io.cleave.engine.search.aggregation.tree.Bucket;
@@ -11,17 +14,22 @@ import io.cleave.engine.search.aggregation.tree.Reducing;
 import io.cleave.engine.search.aggregation.tree.Scope;
 import io.cleave.engine.search.aggregation.tree.Spec;
 import io.cleave.engine.search.aggregation.values.Series;
+import io.cleave.engine.search.aggregation.values.SourceSeries;
 import io.cleave.engine.search.aggregation.values.Values;
 import io.cleave.engine.search.segment.Column;
+import io.cleave.engine.search.segment.Keys;
 import io.cleave.engine.search.segment.Rows;
 import io.cleave.engine.support.json.Options;
+import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.engine.support.wire.WireReader;
 import io.cleave.engine.support.wire.WireWriter;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.util.IORunnable;
@@ -64,6 +72,34 @@ public final class Histogram implements Aggregation {
         return given == null ? null : values.format().parseBound(given);
     }
 
+    /** A range counts in every cell that it touches. */
+    private Stream<Long> cellsOf(Spanning.Ends range) {
+        Number first = range.first() == Long.MIN_VALUE
+                ? null
+                : (Number) values.format().decode(range.first());
+        Number last =
+                range.last() == Long.MAX_VALUE ? null : (Number) values.format().decode(range.last());
+        Number from = Stream.of(first, hard.min)
+                .filter(Objects::nonNull)
+                .max(Keys::compare)
+                .orElse(null);
+        Number to = Stream.of(last, hard.max)
+                .filter(Objects::nonNull)
+                .min(Keys::compare)
+                .orElse(null);
+        if (from == null || to == null) {
+            throw Options.illegal("a document has an open range, so the histogram needs [hard_bounds]");
+        }
+        long end = grid.cellOf(to);
+        List<Long> cells = LongStream.iterate(grid.cellOf(from), cell -> cell <= end, grid::next)
+                .limit(Reducing.MAX_BUCKETS + 1)
+                .boxed()
+                .toList();
+        Reducing.checkBuckets(cells.size());
+        MemoryAccount.current().charge(96L * cells.size());
+        return cells.stream();
+    }
+
     private boolean withinHardBounds(long cell) {
         if (grid instanceof Grid.Dates) {
             return (hard.min == null || cell >= grid.cellOf(hard.min))
@@ -82,8 +118,17 @@ public final class Histogram implements Aggregation {
 
     @Override
     public Aggregator start(Scope scope) throws IOException {
-        Series column = values.open(scope);
-        Consumer<Rows> rounder = grid.newRounder(values);
+        MappedField field = values.field();
+        Series column = field instanceof Spanning ranges
+                ? SourceSeries.of(
+                        scope,
+                        field,
+                        ValueFormat.WHOLE,
+                        json -> ranges.rangesIn(json).stream()
+                                .flatMap(this::cellsOf)
+                                .toList())
+                : values.open(scope);
+        Consumer<Rows> rounder = field instanceof Spanning ? _ -> {} : grid.newRounder(values);
         BucketTable table = new BucketTable(scope.searchMemory());
         Aggregator inner = children.start(scope);
         Rows rows = scope.newRows();

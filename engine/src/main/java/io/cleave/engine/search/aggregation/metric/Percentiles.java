@@ -112,6 +112,11 @@ public final class Percentiles extends Sketched {
             }
 
             @Override
+            public boolean hasSeveralValues() {
+                return metric.apply(spread).hasSeveralValues();
+            }
+
+            @Override
             public void write(WireWriter out) {
                 spread.write(out);
             }

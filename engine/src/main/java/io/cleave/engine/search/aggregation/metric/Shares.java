@@ -36,6 +36,11 @@ public record Shares(List<Double> points, boolean keyed) {
     public Reduced.Metric of(DoubleUnaryOperator distribution, ValueFormat format) {
         return new Reduced.Metric() {
             @Override
+            public boolean hasSeveralValues() {
+                return points.size() > 1;
+            }
+
+            @Override
             public double value(List<String> path) {
                 if (path.size() != 1 && points.size() > 1) {
                     throw Options.illegal(

@@ -103,6 +103,12 @@ public final class Aggregations {
             if (all.count > MAX_COUNT) {
                 throw Options.illegal("a search may have at most %d aggregations".formatted(MAX_COUNT));
             }
+            if (value instanceof Map<?, ?> given
+                    && given.get(type) instanceof Map<?, ?> own
+                    && own.containsKey("percents")
+                    && own.get("percents") == null) {
+                throw outer.refusal("cannot have null for [percents]");
+            }
             Spec spec = new Spec(name, type, parentType, outer.object(type), children, fields, now);
             PipelineAggregation pipeline = types.createPipeline(spec);
             if (pipeline == null) {

@@ -1,6 +1,5 @@
 package io.cleave.engine.search.aggregation.tree;
 
-import io.cleave.engine.support.json.Options;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +18,12 @@ public sealed interface Reduced {
     }
 
     /** A leaf. */
-    non-sealed interface Metric extends Reduced {}
+    non-sealed interface Metric extends Reduced {
+        /** Whether it has several values of one kind, of which a path must name one. */
+        default boolean hasSeveralValues() {
+            return false;
+        }
+    }
 
     /** The one bucket of an aggregation such as {@code filter}. */
     record Single(ReducedBucket bucket) implements Reduced {
@@ -66,15 +70,16 @@ public sealed interface Reduced {
             return property(path) instanceof Number number ? number.doubleValue() : Double.NaN;
         }
 
-        /** The path counts the buckets, or leads through the one whose name it quotes. */
+        /** Whether a path counts the buckets, or leads through the one whose name it quotes. */
+        static boolean leadsToOneValue(List<String> path) {
+            return path.equals(List.of("_bucket_count"))
+                    || (!path.isEmpty() && path.getFirst().matches("'.*'"));
+        }
+
         @Override
         public @Nullable Object property(List<String> path) {
             if (path.equals(List.of("_bucket_count"))) {
                 return (double) buckets.size();
-            }
-            if (path.isEmpty() || !path.getFirst().matches("'.*'")) {
-                throw Options.illegal(
-                        "buckets_path must reference either a number value or a single value numeric metric aggregation, not several buckets");
             }
             String name = path.getFirst().substring(1, path.getFirst().length() - 1);
             return buckets.stream()

@@ -4,6 +4,8 @@ import io.cleave.engine.schema.geo.GeoPoint;
 import io.cleave.engine.schema.mapping.Ability;
 import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.RuntimeValues;
+import io.cleave.engine.schema.mapping.Shaped;
+import io.cleave.engine.schema.mapping.Spanning;
 import io.cleave.engine.schema.mapping.ValueFormat;
 import io.cleave.engine.script.Script;
 import io.cleave.engine.search.aggregation.tree.Scope;
@@ -17,7 +19,9 @@ import java.io.IOException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Set;
 import java.util.function.IntFunction;
+import java.util.stream.Stream;
 import org.apache.lucene.document.LatLonDocValuesField;
 import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.util.BytesRef;
@@ -54,7 +58,13 @@ public record Values(
         String type = options.string("value_type", unmappedType);
         ValueFormat format = field != null
                 ? fractional(
-                        field.require(Ability.AGGREGATE).format(pattern, zone, spec.now()),
+                        (field instanceof Spanning
+                                                && script == null
+                                                && Set.of("histogram", "date_histogram")
+                                                        .contains(spec.type())
+                                        ? field
+                                        : field.require(Ability.AGGREGATE))
+                                .format(pattern, zone, spec.now()),
                         script != null && !field.isDate(),
                         pattern)
                 : switch (type) {
@@ -87,11 +97,20 @@ public record Values(
         Object missing = spec.options().take("missing");
         GeoPoint point = missing == null ? null : GeoPoint.parse(missing).checked();
         return new Values(
-                field == null ? null : field.require(Ability.LOCATE),
+                field == null
+                                || (field instanceof Shaped
+                                        && point == null
+                                        && spec.type().matches("geo_bounds|geo.+_grid"))
+                        ? field
+                        : field.require(Ability.LOCATE),
                 ValueFormat.WHOLE,
-                point == null ? null : new LatLonDocValuesField("", point.lat(), point.lon()).numericValue(),
+                point == null ? null : encoded(point.lat(), point.lon()),
                 ZoneOffset.UTC,
                 null);
+    }
+
+    private static Number encoded(double lat, double lon) {
+        return new LatLonDocValuesField("", lat, lon).numericValue();
     }
 
     /** Whether no segment has the ordinals of its terms. */
@@ -108,7 +127,21 @@ public record Values(
         return this;
     }
 
+    /** A shape is read as the corners of its bounds. */
     public Series open(Scope scope) throws IOException {
+        if (field instanceof Shaped shapes) {
+            return SourceSeries.of(
+                    scope,
+                    field,
+                    format,
+                    json -> shapes.partsIn(json).stream()
+                            .flatMap(part -> Stream.of(
+                                    encoded(part.getMinY(), part.getMinX()), encoded(part.getMaxY(), part.getMaxX())))
+                            .toList());
+        }
+        if (field instanceof Spanning) {
+            var _ = field.require(Ability.AGGREGATE);
+        }
         RuntimeValues runtime = field == null ? null : field.runtime();
         if (runtime != null && script == null && format.kind() == ValueFormat.Kind.BYTES) {
             return new ComputedSeries(scope, format, leaf -> {
