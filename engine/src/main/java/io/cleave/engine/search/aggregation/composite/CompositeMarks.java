@@ -1,4 +1,5 @@
 package io.cleave.engine.search.aggregation.composite;
+import org.apache.lucene.util.LongsRef;
 
 import static java.util.Objects.requireNonNull;
 
@@ -57,9 +58,27 @@ final class CompositeMarks {
         end = 0;
     }
 
-    /** Must be called for each row in turn. */
-    void moveTo(int row) {
-        first = end;
+    /** Keeps the rows that have a value whose mark lies from that of one key to that of another. */
+void keepRowsWithin(LongsRef from, @Nullable LongsRef to, Rows numbered) {
+if (source.keepsMissing()) { return; }
+long least = from.length == 0 || from.longs[offset] != PRESENT ? Long.MIN_VALUE : from.longs[offset + 1];
+long greatest = to == null ? Long.MAX_VALUE : to.longs[offset + 1];
+int kept = 0;
+numbered.reserve(numbered.size + 1);
+for (int row = 0, last = -1; row < read.size; row++) {
+long mark = read.values[row] ^ direction;
+numbered.set(kept, read.docs[row], read.buckets[row], 0);
+int keeps = (mark >= least ? 1 : 0) & (mark <= greatest ? 1 : 0) & (read.buckets[row] != last ? 1 : 0);
+last = keeps == 1 ? read.buckets[row] : last;
+kept += keeps;
+}
+numbered.size = kept;
+}
+
+/** Must be called for rows in ascending order. */
+void moveTo(int row) {
+while (end < read.size && read.buckets[end] < row) { end++; }
+first = end;
         while (end < read.size && read.buckets[end] == row) {
             end++;
         }

@@ -1,4 +1,5 @@
 package io.cleave.engine.search.aggregation.metric;
+import java.util.Arrays;
 
 import com.dynatrace.hash4j.distinctcount.UltraLogLog;
 import io.cleave.engine.schema.mapping.ValueFormat;
@@ -22,8 +23,6 @@ import org.jspecify.annotations.Nullable;
 
 /** How many distinct values there are: exact up to the threshold, and then within about 1%. */
 public final class Cardinality extends Sketched {
-    /** So many values are remembered, which spares the sketches most of the repeats. */
-    private static final int RECENT = 2048;
 
     private static final int PRECISION = 14;
     private static final int MAX_THRESHOLD = 40_000;
@@ -45,27 +44,16 @@ public final class Cardinality extends Sketched {
     IOFunction<LeafReaderContext, Column.Cursor> inputs(Scope scope) throws IOException {
         boolean terms = values.format().kind() == ValueFormat.Kind.BYTES;
         Series numbers = terms && !values.isComputed() ? null : values.open(scope);
-        long[] recent = scope.searchMemory().grow(new long[0], RECENT);
         return leaf -> {
-            Column.Cursor cursor = numbers == null ? values.hashes(scope, leaf) : numbers.open(leaf);
-            return (rows, into) -> {
-                cursor.read(rows, into);
-                int kept = 0;
-                for (int row = 0; row < into.size; row++) {
-                    long hash = numbers == null
-                            ? into.values[row]
-                            : terms
-                                    ? hashOf((BytesRef) numbers.key(into.values[row]))
-                                    : TermHashes.HASHER.hashLongToLong(into.values[row]);
-                    long inBucket = hash + into.buckets[row];
-                    if (recent[(int) inBucket & (RECENT - 1)] != inBucket) {
-                        recent[(int) inBucket & (RECENT - 1)] = inBucket;
-                        into.set(kept++, into.docs[row], into.buckets[row], hash);
-                    }
-                }
-                into.size = kept;
-            };
-        };
+if (numbers == null) { return values.hashes(scope, leaf); }
+Column.Cursor cursor = numbers.open(leaf);
+return (rows, into) -> {
+cursor.read(rows, into);
+for (int row = 0; row < into.size; row++) {
+into.values[row] = terms ? hashOf((BytesRef) numbers.key(into.values[row])) : TermHashes.HASHER.hashLongToLong(into.values[row]);
+}
+};
+};
     }
 
     private static long hashOf(BytesRef term) {
@@ -74,57 +62,71 @@ public final class Cardinality extends Sketched {
 
     @Override
     public Sketch newResult() {
-        return new Sketch() {
-            private Set<Long> exact = new HashSet<>();
-            private @Nullable UltraLogLog estimate;
+return new Distinct(); }
 
-            @Override
-            public void add(long hash) {
-                if (estimate != null) {
-                    estimate.add(hash);
-                } else if (exact.add(hash) && exact.size() > threshold) {
-                    var _ = estimate();
-                }
-            }
+private final class Distinct implements Sketch {
+/** Open addressing, while the hashes are few. Zero marks a free slot, so the hash zero counts as one. */
+private long[] exact = new long[8];
 
-            private UltraLogLog estimate() {
-                if (estimate == null) {
-                    estimate = UltraLogLog.create(PRECISION);
-                    exact.forEach(estimate::add);
-                    exact = Set.of();
-                }
-                return estimate;
-            }
+private int size;
+private @Nullable UltraLogLog estimate;
 
-            @Override
-            public long bytes() {
-                return estimate == null ? 64L * exact.size() : 1 << PRECISION;
-            }
+@Override public void add(long[] hashes, int from, int to) {
+int row = from;
+for (; row < to && estimate == null; row++) { addExactly(hashes[row] == 0 ? 1 : hashes[row]); }
+for (UltraLogLog sketch = estimate; sketch != null && row < to; row++) { sketch.add(hashes[row]); }
+}
 
-            @Override
-            public void write(WireWriter out) {
-                out.writeList(exact, WireWriter::writeLong)
-                        .writeBytes(estimate == null ? new BytesRef() : new BytesRef(estimate.getState()));
-            }
+private void addExactly(long hash) {
+int slot = slotOf(hash);
+if (exact[slot] == 0) {
+exact[slot] = hash;
+if (++size > threshold) { var _ = estimate(); } else if (size > exact.length / 2) { enlarge(); }
+}
+}
 
-            @Override
-            public void read(WireReader in) {
-                in.readList(WireReader::readLong).forEach(this::add);
-                BytesRef state = in.readBytes();
-                if (state.length > 0) {
-                    estimate().add(UltraLogLog.wrap(BytesRef.deepCopyOf(state).bytes));
-                }
-            }
+private int slotOf(long hash) {
+int slot = (int) hash & (exact.length - 1);
+while (exact[slot] != hash && exact[slot] != 0) { slot = (slot + 1) & (exact.length - 1); }
+return slot;
+}
 
-            @Override
-            public double value(List<String> path) {
-                return estimate == null ? exact.size() : Math.rint(estimate.getDistinctCountEstimate());
-            }
+private void enlarge() {
+long[] old = exact;
+exact = new long[old.length * (old.length < 2048 ? 4 : 2)];
+for (long hash : old) { if (hash != 0) { exact[slotOf(hash)] = hash; } }
+}
 
-            @Override
-            public void render(Rendering out) {
-                out.json.writeNumberProperty("value", (long) value(List.of()));
-            }
-        };
-    }
+private UltraLogLog estimate() {
+if (estimate == null) {
+estimate = UltraLogLog.create(PRECISION);
+for (long hash : exact) { if (hash != 0) { estimate.add(hash); } }
+exact = new long[0];
+size = 0;
+}
+return estimate;
+}
+
+@Override public long bytes() { return estimate == null ? (long) Long.BYTES * exact.length : 1 << PRECISION; }
+
+@Override public void write(WireWriter out) {
+out.writeNumber(size);
+for (long hash : exact) { if (hash != 0) { out.writeLong(hash); } }
+out.writeBytes(estimate == null ? new BytesRef() : new BytesRef(estimate.getState()));
+}
+
+@Override public void read(WireReader in) {
+long[] hashes = new long[in.readIntNumber()];
+Arrays.setAll(hashes, _ -> in.readLong());
+// They come in the order of their slots, which would crowd a table that has to grow meanwhile.
+while (estimate == null && exact.length < 2 * hashes.length) { enlarge(); }
+add(hashes, 0, hashes.length);
+BytesRef state = in.readBytes();
+if (state.length > 0) { estimate().add(UltraLogLog.wrap(BytesRef.deepCopyOf(state).bytes)); }
+}
+
+@Override public double value(List<String> path) { return estimate == null ? size : Math.rint(estimate.getDistinctCountEstimate()); }
+
+@Override public void render(Rendering out) { out.json.writeNumberProperty("value", (long) value(List.of())); }
+}
 }

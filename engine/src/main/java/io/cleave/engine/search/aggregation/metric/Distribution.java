@@ -1,6 +1,5 @@
 package io.cleave.engine.search.aggregation.metric;
 
-import com.tdunning.math.stats.MergingDigest;
 import io.cleave.engine.support.json.Options;
 import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.engine.support.wire.WireReader;
@@ -16,7 +15,7 @@ import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 
 /** How some numbers are spread. */
-sealed interface Distribution {
+interface Distribution {
     void add(double value);
 
     /** The value below which that percentage lies, or NaN if there are none. */
@@ -30,96 +29,6 @@ sealed interface Distribution {
     void write(WireWriter out);
 
     void read(WireReader in);
-
-    /** Exact for a few numbers, and a t-digest for many. */
-    final class Digest implements Distribution {
-        private static final int EXACT_UP_TO = 2000;
-
-        private final int compression;
-        private double[] exact = new double[0];
-        private int size;
-        private @Nullable MergingDigest digest;
-
-        Digest(int compression) {
-            this.compression = compression;
-        }
-
-        @Override
-        public void add(double value) {
-            if (digest != null || size == EXACT_UP_TO) {
-                digest().add(value);
-            } else {
-                exact = ArrayUtil.grow(exact, size + 1);
-                exact[size++] = value;
-            }
-        }
-
-        private MergingDigest digest() {
-            if (digest == null) {
-                digest = new MergingDigest(compression);
-                Arrays.stream(exact, 0, size).forEach(digest::add);
-                exact = new double[0];
-                size = 0;
-            }
-            return digest;
-        }
-
-        @Override
-        public long bytes() {
-            return digest == null ? (long) exact.length * Double.BYTES : 400L * compression;
-        }
-
-        @Override
-        public void write(WireWriter out) {
-            out.writeNumber(size);
-            Arrays.stream(exact, 0, size).forEach(out::writeDouble);
-            ByteBuffer state = ByteBuffer.allocate(digest == null ? 0 : digest.byteSize());
-            if (digest != null) {
-                digest.asBytes(state);
-            }
-            out.writeBytes(new BytesRef(state.array()));
-        }
-
-        @Override
-        public void read(WireReader in) {
-            for (int left = in.readIntNumber(); left > 0; left--) {
-                add(in.readDouble());
-            }
-            BytesRef state = in.readBytes();
-            if (state.length > 0) {
-                digest().add(List.of(
-                        MergingDigest.fromBytes(ByteBuffer.wrap(state.bytes, state.offset, state.length))));
-            }
-        }
-
-        @Override
-        public double at(double percent) {
-            if (digest != null || size == 0) {
-                return digest == null ? Double.NaN : digest.quantile(percent / 100);
-            }
-            Arrays.sort(exact, 0, size);
-            double rank = percent / 100 * (size - 1);
-            return exact[(int) rank] + rank % 1 * (exact[Math.min(size - 1, (int) rank + 1)] - exact[(int) rank]);
-        }
-
-        @Override
-        public double rankOf(double value) {
-            return digest != null
-                    ? 100 * digest.cdf(value)
-                    : 100.0
-                            * Arrays.stream(exact, 0, size)
-                                    .filter(other -> other <= value)
-                                    .count()
-                            / size;
-        }
-
-        /** The numbers if they are few, and otherwise evenly spaced percentiles. */
-        DoubleStream sample() {
-            return digest == null
-                    ? Arrays.stream(exact, 0, size)
-                    : IntStream.range(0, EXACT_UP_TO).mapToDouble(i -> at(100.0 * i / (EXACT_UP_TO - 1)));
-        }
-    }
 
     /** Counts numbers that are not negative, to a fixed number of digits. */
     final class Hdr implements Distribution {

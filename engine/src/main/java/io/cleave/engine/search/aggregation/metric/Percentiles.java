@@ -16,7 +16,9 @@ import java.util.function.Supplier;
 
 /** The metrics of a {@link Distribution}: percentiles, their ranks, a box plot, and the median absolute deviation. */
 public final class Percentiles extends Sketched {
-    private final String type;
+    private static final int CELLS_PER_COMPRESSION = 20;
+
+private final String type;
     private final Supplier<Distribution> empty;
     private final Function<Distribution, Reduced.Metric> metric;
 
@@ -31,7 +33,7 @@ public final class Percentiles extends Sketched {
         int precision = hdr
                 ? method.integer("number_of_significant_value_digits", 3, 0, 5)
                 : compression(spec, method, hasMethods);
-        empty = hdr ? () -> new Distribution.Hdr(precision) : () -> new Distribution.Digest(precision);
+        empty = hdr ? () -> new Distribution.Hdr(precision) : () -> new ValueCells(CELLS_PER_COMPRESSION * precision);
         method.acceptHints("execution_hint");
         method.done();
         metric = switch (spec.type()) {
@@ -43,12 +45,12 @@ public final class Percentiles extends Sketched {
                 Shares shares = Shares.parse(options, "values", options.scalars("values"));
                 yield spread -> shares.of(spread::rankOf, ValueFormat.DECIMAL);
             }
-            case "boxplot" -> spread -> boxPlot((Distribution.Digest) spread);
-            default -> spread -> deviation((Distribution.Digest) spread);
+            case "boxplot" -> spread -> boxPlot((ValueCells) spread);
+            default -> spread -> deviation((ValueCells) spread);
         };
     }
 
-    /** A digest needs at least 10 to work, and gains nothing above 10,000. */
+    /** Below 10 the cells would be too coarse to tell anything. */
     private static int compression(Spec spec, Options method, boolean mayBeZero) {
         double given = method.number("compression", spec.type().equals("median_absolute_deviation") ? 1000 : 100);
         if (given < 0 || (given == 0 && !mayBeZero)) {
@@ -61,7 +63,7 @@ public final class Percentiles extends Sketched {
         return Math.max(10, (int) given);
     }
 
-    private Figures boxPlot(Distribution.Digest spread) {
+    private Figures boxPlot(ValueCells spread) {
         double first = spread.at(25);
         double third = spread.at(75);
         DoubleSummaryStatistics within = spread.sample()
@@ -85,7 +87,7 @@ public final class Percentiles extends Sketched {
                 within.getCount() == 0 ? Double.NaN : within.getMax());
     }
 
-    private Figures deviation(Distribution.Digest spread) {
+    private Figures deviation(ValueCells spread) {
         double median = spread.at(50);
         Distribution deviations = empty.get();
         spread.sample().forEach(value -> deviations.add(Math.abs(value - median)));
@@ -102,9 +104,7 @@ public final class Percentiles extends Sketched {
         Distribution spread = empty.get();
         return new Sketch() {
             @Override
-            public void add(long stored) {
-                spread.add(values.format().toDouble(stored));
-            }
+            public void add(long[] stored, int from, int to) { for (int row = from; row < to; row++) { spread.add(values.format().toDouble(stored[row])); } }
 
             @Override
             public long bytes() {

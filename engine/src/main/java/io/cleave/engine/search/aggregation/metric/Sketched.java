@@ -17,7 +17,7 @@ import org.apache.lucene.util.IOFunction;
 public abstract class Sketched implements Aggregation {
     /** The state of one bucket, on a node and on the coordinator alike. */
     public interface Sketch extends MetricResult {
-        void add(long value);
+        void add(long[] values, int from, int to);
 
         long bytes();
 
@@ -50,28 +50,28 @@ public abstract class Sketched implements Aggregation {
     public final Aggregator start(Scope scope) throws IOException {
         IOFunction<LeafReaderContext, Column.Cursor> inputs = inputs(scope);
         Rows rows = scope.newRows();
+
         PerBucket<Sketch> sketches = new PerBucket<>(scope, 128, this::newResult);
-        return new Aggregator() {
+        BucketRuns runs = new BucketRuns(scope.searchMemory(), (bucket, grouped, from, to) -> {
+Sketch sketch = sketches.get(bucket);
+long before = sketch.bytes();
+sketch.add(grouped, from, to);
+scope.searchMemory().charge(sketch.bytes() - before);
+});
+return new Aggregator() {
             @Override
             public Sink open(LeafReaderContext leaf) throws IOException {
                 Column.Cursor cursor = inputs.apply(leaf);
                 return matches -> {
                     cursor.read(matches, rows);
-                    for (int row = 0; row < rows.size; ) {
-                        int bucket = rows.buckets[row];
-                        Sketch sketch = sketches.get(bucket);
-                        long before = sketch.bytes();
-                        do {
-                            sketch.add(rows.values[row++]);
-                        } while (row < rows.size && rows.buckets[row] == bucket);
-                        scope.searchMemory().charge(sketch.bytes() - before);
-                    }
+                    runs.add(rows);
                 };
             }
 
             @Override
             public void write(int bucket, WireWriter out) {
-                sketches.getOrEmpty(bucket).write(out);
+                runs.flush();
+sketches.getOrEmpty(bucket).write(out);
             }
         };
     }
