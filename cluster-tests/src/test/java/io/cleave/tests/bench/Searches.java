@@ -23,6 +23,8 @@ final class Searches {
         searches.addQueries();
         searches.addResults();
         searches.addAggregations();
+        searches.addRarerAggregations();
+        searches.addScripts();
         return searches.bodies;
     }
 
@@ -139,5 +141,34 @@ final class Searches {
         aggregation("stats", RANGE, "{'stats': {'field': 'views'}}");
         aggregation("cardinality", RANGE, "{'cardinality': {'field': 'id'}}");
         aggregation("percentiles", RANGE, "{'percentiles': {'field': 'views'}}");
+    }
+
+    private void addRarerAggregations() {
+        aggregation(
+                "cardinality under terms",
+                RANGE,
+                "{'terms': {'field': 'pos'}, 'aggs': {'b': {'cardinality': {'field': 'subjects'}}}}");
+        aggregation("multi_terms", RANGE, "{'multi_terms': {'terms': [{'field': 'pos'}, {'field': 'subjects'}]}}");
+        aggregation("rare_terms", MATCH, "{'rare_terms': {'field': 'subjects'}}");
+        aggregation("significant_terms", MATCH, "{'significant_terms': {'field': 'subjects'}}");
+        aggregation("sampler", MATCH, "{'sampler': {}, 'aggs': {'b': {'terms': {'field': 'subjects'}}}}");
+        aggregation("auto_date_histogram", RANGE, "{'auto_date_histogram': {'field': 'updated', 'buckets': 20}}");
+        aggregation("extended_stats", RANGE, "{'extended_stats': {'field': 'views'}}");
+        aggregation(
+                "derivative",
+                RANGE,
+                "{'date_histogram': {'field': 'updated', 'calendar_interval': 'week'}, 'aggs': {'b': {'derivative': {'buckets_path': '_count'}}}}");
+    }
+
+    private void addScripts() {
+        query("script_score", "{" + MATCH + ", 'script': {'source': '_score * Math.log(2 + doc.views.value)'}}");
+        bodies.put(
+                "script filter",
+                "{'query': {'bool': {'must': {'match': {'body': 'WORD'}}, 'filter': {'script': {'script': {'source': 'doc.views.value > params.n', 'params': {'n': NUMBER}}}}}}}");
+        bodies.put(
+                "sort by script",
+                "{" + MATCH + ", 'sort': {'_script': {'type': 'number', 'script': 'doc.views.value % 97'}}}");
+        bodies.put("script_fields", "{" + MATCH + ", 'script_fields': {'twice': {'script': 'doc.views.value * 2'}}}");
+        aggregation("scripted sum", RANGE, "{'sum': {'script': 'doc.views.value * 2'}}");
     }
 }

@@ -88,6 +88,10 @@ final class Workloads {
         post("_terms_enum", main + "/_terms_enum", "{'field': 'subjects', 'string': 'STEM'}");
         post("_termvectors", main + "/_termvectors/ID", "{'fields': ['body'], 'term_statistics': true}");
         post("dfs_query_then_fetch", main + "/_search?request_cache=false&search_type=dfs_query_then_fetch", match);
+        post(
+                "search template",
+                main + "/_search/template",
+                "{'source': {'query': {'match': {'body': '{{text}}'}}}, 'params': {'text': 'WORD WORD'}}");
         post("_count", main + "/_count", match);
         post("_msearch of 5", main + "/_msearch", ("{'request_cache': false}\n" + match + "\n").repeat(5));
         all.put("scroll, 5 pages of 500", this::scroll);
@@ -153,6 +157,7 @@ final class Workloads {
     private void addWrites() {
         all.put("put", random -> put(main, random));
         post("_update", main + "/_update/ID?retry_on_conflict=9", "{'doc': {'views': 1NUMBER}}");
+        post("scripted _update", main + "/_update/ID?retry_on_conflict=9", "{'script': 'ctx._source.views++'}");
         all.put("_bulk of 100", this::bulk);
         all.put("create and delete", random -> {
             String path = side + "/_doc/" + UUID.randomUUID();

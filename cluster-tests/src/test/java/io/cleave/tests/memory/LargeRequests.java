@@ -159,6 +159,7 @@ final class LargeRequests {
                                         sender.upTo(64),
                                         "'s#': {'text': 'k12#', 'term': {'field': 'key', 'size': 1000, 'accuracy': 0, 'suggest_mode': 'always'}}",
                                         ","))));
+        ScriptedRequests.addKinds();
         KINDS.put("every route", RouteSweep::sample);
     }
 
@@ -193,11 +194,11 @@ final class LargeRequests {
                         name -> sender.sendLegal("PUT /%s/_doc/1?refresh=true".formatted(name), source.apply(sender))));
     }
 
-    private static void searches(String kind, String collection, Function<Sender, String> body) {
+    static void searches(String kind, String collection, Function<Sender, String> body) {
         KINDS.put(kind, sender -> sender.sendAtOnce(4, "POST /%s/_search".formatted(collection), body.apply(sender)));
     }
 
-    private static void inOwnCollection(Sender sender, Consumer<String> work) {
+    static void inOwnCollection(Sender sender, Consumer<String> work) {
         String name = sender.own("scratch");
         Answer made = sender.send("PUT /" + name, """
 {'settings': {'number_of_shards': 1, 'number_of_replicas': 1, 'max_ngram_diff': 7, 'analysis': {

@@ -80,7 +80,7 @@ public final class IndexSettings {
             Setting.number("index.mapping.nested_objects.limit", 0, Integer.MAX_VALUE),
             Setting.number("index.max_inner_result_window", 1, Integer.MAX_VALUE),
             Setting.number("index.analyze.max_token_count", 1, Integer.MAX_VALUE),
-Setting.number("index.max_script_fields", 0, Integer.MAX_VALUE),
+            Setting.number("index.max_script_fields", 0, Integer.MAX_VALUE),
             Setting.number("index.max_terms_count", 1, Integer.MAX_VALUE),
             Setting.number("index.max_regex_length", 1, Integer.MAX_VALUE),
             Setting.number("index.max_docvalue_fields_search", 0, Integer.MAX_VALUE),

@@ -30,16 +30,25 @@ final class RuntimeFields {
             }
             String type = options.requiredString("type");
             Script script = (options.has("script") || type.equals("composite")) ? script(options) : null;
+            boolean ignoresFailure =
+                    options.oneOf("on_script_error", "fail", "continue").equals("continue");
             if (type.equals("composite")) {
                 options.object("fields").entries().forEach((part, own) -> {
                     Options inner = new Options(part, own, ErrorCode.MAPPER_PARSING);
                     fields.put(
                             name + "." + part,
-                            field(name + "." + part, inner.requiredString("type"), inner, script, part, mapping));
+                            field(
+                                    name + "." + part,
+                                    inner.requiredString("type"),
+                                    inner,
+                                    script,
+                                    part,
+                                    ignoresFailure,
+                                    mapping));
                 });
                 options.done();
             } else {
-                fields.put(name, field(name, type, options, script, null, mapping));
+                fields.put(name, field(name, type, options, script, null, ignoresFailure, mapping));
             }
             if (fields.size() > mapping.maxFields()) {
                 throw mapping.tooManyFields();
@@ -53,7 +62,7 @@ final class RuntimeFields {
         if (script.id() != null) {
             throw options.refusal("cannot use a stored script; give its source");
         }
-        options.oneOf("on_script_error", "fail");
+
         return script.checkedFor(RuntimeScript.class);
     }
 
@@ -63,6 +72,7 @@ final class RuntimeFields {
             Options options,
             @Nullable Script script,
             @Nullable String part,
+            boolean ignoresFailure,
             Mapping mapping) {
         if (!TYPES.contains(type)) {
             throw options.refusal("needs a type among %s or composite, not [%s]".formatted(new TreeSet<>(TYPES), type));
@@ -71,7 +81,8 @@ final class RuntimeFields {
                 name, type, type.equals("date") ? options.split("format").entries() : Map.of()));
         options.acceptHints("meta");
         options.done();
-        RuntimeValues values = new RuntimeValues(name, mapping, plain.format(null, ZoneOffset.UTC, 0), script, part);
+        RuntimeValues values =
+                new RuntimeValues(name, mapping, plain.format(null, ZoneOffset.UTC, 0), script, part, ignoresFailure);
         return type.equals("keyword") ? new RuntimeKeywordField(values) : new RuntimeField(plain, values);
     }
 

@@ -3,6 +3,7 @@ package io.cleave.engine.schema.mapping;
 import io.cleave.engine.script.Script;
 import io.cleave.engine.support.json.JsonPaths;
 import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +27,8 @@ public record RuntimeValues(
         Mapping mapping,
         ValueFormat format,
         @Nullable Script script,
-        @Nullable String part) {
+        @Nullable String part,
+        boolean ignoresFailure) {
     /** Reads one segment. It gives a document's keys, in ascending order. */
     public IntFunction<List<Object>> open(LeafReader segment) {
         RuntimeScript execution = new RuntimeScript(script == null ? RuntimeScript.NOTHING : script, mapping, part);
@@ -39,11 +41,22 @@ public record RuntimeValues(
                         .filter(value -> value != null && !(value instanceof Map || value instanceof List))
                         .forEach(value -> addIfWellFormed(value, keys));
             } else {
-                DocumentScript.nested(execution::emitted).forEach(value -> keys.add(execution.keyOf(value, format)));
+                addEmitted(execution, keys);
             }
             keys.sort(RuntimeValues::compare);
             return keys;
         };
+    }
+
+    private void addEmitted(RuntimeScript execution, List<Object> keys) {
+        try {
+            DocumentScript.nested(execution::emitted).forEach(value -> keys.add(execution.keyOf(value, format)));
+        } catch (CleaveException failure) {
+            if (!ignoresFailure || failure.code() != ErrorCode.SCRIPT) {
+                throw failure;
+            }
+            keys.clear();
+        }
     }
 
     private void addIfWellFormed(Object value, List<Object> keys) {

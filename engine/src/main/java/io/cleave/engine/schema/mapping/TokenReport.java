@@ -24,7 +24,7 @@ import org.apache.lucene.analysis.tokenattributes.TypeAttribute;
 
 /** The tokens that an analyser makes of some texts, as {@code _analyze} shows them. */
 public final class TokenReport {
-    
+
     private static final int POSITION_GAP = 100;
 
     private TokenReport() {}
@@ -39,8 +39,10 @@ public final class TokenReport {
         boolean custom = options.has("tokenizer") || options.has("filter") || options.has("char_filter");
         Analyzer analyzer = custom ? mapping.analysis().chain(options, "keyword") : choose(options, name, mapping);
         options.done();
-int limit = mapping.limit("index.analyze.max_token_count", 10_000);
-        return explain ? Map.of("detail", detail(name, analyzer, texts, limit)) : Map.of("tokens", tokens(analyzer, texts, limit));
+        int limit = mapping.limit("index.analyze.max_token_count", 10_000);
+        return explain
+                ? Map.of("detail", detail(name, analyzer, texts, limit))
+                : Map.of("tokens", tokens(analyzer, texts, limit));
     }
 
     private static Analyzer choose(Options options, String name, Mapping mapping) {
@@ -61,7 +63,10 @@ int limit = mapping.limit("index.analyze.max_token_count", 10_000);
         Chain chain = Analysis.chainOf(analyzer);
         if (chain == null) {
             return Map.of(
-                    "custom_analyzer", false, "analyzer", Map.of("name", name, "tokens", tokens(analyzer, texts, limit)));
+                    "custom_analyzer",
+                    false,
+                    "analyzer",
+                    Map.of("name", name, "tokens", tokens(analyzer, texts, limit)));
         }
         List<Object> charFilters = new ArrayList<>();
         List<String> filtered = texts;

@@ -2,6 +2,7 @@ package io.cleave.engine.search.aggregation;
 
 import static io.cleave.engine.TestCollection.json;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import io.cleave.engine.TestCollection;
 import java.util.stream.Collectors;
@@ -71,7 +72,9 @@ scripted_metric: {init_script: 'state.n = 0', map_script: 'state.n += doc.price.
 
     @ParameterizedTest
     @CsvSource(delimiter = ';', quoteCharacter = '`', textBlock = """
-cumulative_sum: {buckets_path: 's'} ; p/value ; 10.0 60.0 60.0 300.0
+rate: {field: 'price', unit: 'week'} ; p/value ; 70.0 350.0 0.0 1680.0
+            rate: {} ; p/value ; 1.0 2.0 0.0 3.0
+            cumulative_sum: {buckets_path: 's'} ; p/value ; 10.0 60.0 60.0 300.0
 derivative: {buckets_path: '_count'} ; p/value ; 1.0 -2.0 3.0
 serial_diff: {buckets_path: 's', lag: 2} ; p/value ; 190.0
 moving_fn: {buckets_path: 's', window: 2, script: 'MovingFunctions.sum(values)'} ; p/value ; 0.0 10.0  60.0
@@ -162,5 +165,18 @@ geo_bounds: {field: 'area'} ; bounds/top_left/lat ; 22.5
                                 .at("/aggregations/a"),
                         pointers))
                 .isEqualTo(expected);
+    }
+
+    /** With one degree of freedom the chance is 1 - 2 atan(t) / pi, and with two it is 1 - t / sqrt(2 + t * t). */
+    @ParameterizedTest
+    @CsvSource({"paired, 0.29517", "homoscedastic, 0.33333"})
+    void comparesTwoMeans(String type, double expected) {
+        TestCollection runs = TestCollection.of("{}", "{a: 0, b: 2}", "{a: 2, b: 8}");
+        assertThat(runs.searchOnAnyLayout(
+                                "{size: 0, aggs: {t: {t_test: {a: {field: 'a'}, b: {field: 'b'}, type: '%s'}}}}"
+                                        .formatted(type))
+                        .at("/aggregations/t/value")
+                        .asDouble())
+                .isCloseTo(expected, within(1e-4));
     }
 }

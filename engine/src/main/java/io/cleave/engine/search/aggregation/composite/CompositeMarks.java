@@ -1,5 +1,4 @@
 package io.cleave.engine.search.aggregation.composite;
-import org.apache.lucene.util.LongsRef;
 
 import static java.util.Objects.requireNonNull;
 
@@ -11,6 +10,7 @@ import io.cleave.engine.search.segment.Rows;
 import java.io.IOException;
 import java.util.function.Consumer;
 import org.apache.lucene.index.LeafReaderContext;
+import org.apache.lucene.util.LongsRef;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,26 +59,30 @@ final class CompositeMarks {
     }
 
     /** Keeps the rows that have a value whose mark lies from that of one key to that of another. */
-void keepRowsWithin(LongsRef from, @Nullable LongsRef to, Rows numbered) {
-if (source.keepsMissing()) { return; }
-long least = from.length == 0 || from.longs[offset] != PRESENT ? Long.MIN_VALUE : from.longs[offset + 1];
-long greatest = to == null ? Long.MAX_VALUE : to.longs[offset + 1];
-int kept = 0;
-numbered.reserve(numbered.size + 1);
-for (int row = 0, last = -1; row < read.size; row++) {
-long mark = read.values[row] ^ direction;
-numbered.set(kept, read.docs[row], read.buckets[row], 0);
-int keeps = (mark >= least ? 1 : 0) & (mark <= greatest ? 1 : 0) & (read.buckets[row] != last ? 1 : 0);
-last = keeps == 1 ? read.buckets[row] : last;
-kept += keeps;
-}
-numbered.size = kept;
-}
+    void keepRowsWithin(LongsRef from, @Nullable LongsRef to, Rows numbered) {
+        if (source.keepsMissing()) {
+            return;
+        }
+        long least = from.length == 0 || from.longs[offset] != PRESENT ? Long.MIN_VALUE : from.longs[offset + 1];
+        long greatest = to == null ? Long.MAX_VALUE : to.longs[offset + 1];
+        int kept = 0;
+        numbered.reserve(numbered.size + 1);
+        for (int row = 0, last = -1; row < read.size; row++) {
+            long mark = read.values[row] ^ direction;
+            numbered.set(kept, read.docs[row], read.buckets[row], 0);
+            int keeps = (mark >= least ? 1 : 0) & (mark <= greatest ? 1 : 0) & (read.buckets[row] != last ? 1 : 0);
+            last = keeps == 1 ? read.buckets[row] : last;
+            kept += keeps;
+        }
+        numbered.size = kept;
+    }
 
-/** Must be called for rows in ascending order. */
-void moveTo(int row) {
-while (end < read.size && read.buckets[end] < row) { end++; }
-first = end;
+    /** Must be called for rows in ascending order. */
+    void moveTo(int row) {
+        while (end < read.size && read.buckets[end] < row) {
+            end++;
+        }
+        first = end;
         while (end < read.size && read.buckets[end] == row) {
             end++;
         }

@@ -85,25 +85,32 @@ final class CompositePages implements Aggregation.Aggregator {
 
     private void readKeys(Rows matches, Rows into) throws IOException {
         numbered.reserve(matches.size);
-int otherParents = 0;
-for (int row = 0; row < matches.size; row++) {
-numbered.set(row, matches.docs[row], row, 0);
-otherParents |= matches.buckets[row] ^ matches.buckets[0];
-}
-numbered.size = matches.size;
-numbered.distinct = matches.distinct;
-sources[0].read(numbered);
-// Most matches lie outside the page, and their first value shows it.
-Page page = otherParents == 0 ? pages.get(matches.buckets[0]) : null;
-sources[0].keepRowsWithin(start, page != null && page.lastFirst.size() == size ? page.lastFirst.element() : null, numbered);
-for (int part = 1; part < sources.length; part++) { sources[part].read(numbered); }
-into.clear();
-for (int kept = 0; kept < numbered.size; kept++) {
-int row = numbered.buckets[kept];
-if (page == null || otherParents != 0) { page = pages.computeIfAbsent(matches.buckets[row], _ -> new Page()); }
-for (CompositeMarks source : sources) { source.moveTo(row); }
-combine(0, page, matches.docs[row], matches.buckets[row]);
-}
+        int otherParents = 0;
+        for (int row = 0; row < matches.size; row++) {
+            numbered.set(row, matches.docs[row], row, 0);
+            otherParents |= matches.buckets[row] ^ matches.buckets[0];
+        }
+        numbered.size = matches.size;
+        numbered.distinct = matches.distinct;
+        sources[0].read(numbered);
+        // Most matches lie outside the page, and their first value shows it.
+        Page page = otherParents == 0 ? pages.get(matches.buckets[0]) : null;
+        sources[0].keepRowsWithin(
+                start, page != null && page.lastFirst.size() == size ? page.lastFirst.element() : null, numbered);
+        for (int part = 1; part < sources.length; part++) {
+            sources[part].read(numbered);
+        }
+        into.clear();
+        for (int kept = 0; kept < numbered.size; kept++) {
+            int row = numbered.buckets[kept];
+            if (page == null || otherParents != 0) {
+                page = pages.computeIfAbsent(matches.buckets[row], _ -> new Page());
+            }
+            for (CompositeMarks source : sources) {
+                source.moveTo(row);
+            }
+            combine(0, page, matches.docs[row], matches.buckets[row]);
+        }
     }
 
     private void combine(int part, Page page, int doc, int parent) {

@@ -18,7 +18,7 @@ import java.util.function.Supplier;
 public final class Percentiles extends Sketched {
     private static final int CELLS_PER_COMPRESSION = 20;
 
-private final String type;
+    private final String type;
     private final Supplier<Distribution> empty;
     private final Function<Distribution, Reduced.Metric> metric;
 
@@ -104,7 +104,11 @@ private final String type;
         Distribution spread = empty.get();
         return new Sketch() {
             @Override
-            public void add(long[] stored, int from, int to) { for (int row = from; row < to; row++) { spread.add(values.format().toDouble(stored[row])); } }
+            public void add(long[] stored, int from, int to) {
+                for (int row = from; row < to; row++) {
+                    spread.add(values.format().toDouble(stored[row]));
+                }
+            }
 
             @Override
             public long bytes() {

@@ -53,12 +53,12 @@ public abstract class Sketched implements Aggregation {
 
         PerBucket<Sketch> sketches = new PerBucket<>(scope, 128, this::newResult);
         BucketRuns runs = new BucketRuns(scope.searchMemory(), (bucket, grouped, from, to) -> {
-Sketch sketch = sketches.get(bucket);
-long before = sketch.bytes();
-sketch.add(grouped, from, to);
-scope.searchMemory().charge(sketch.bytes() - before);
-});
-return new Aggregator() {
+            Sketch sketch = sketches.get(bucket);
+            long before = sketch.bytes();
+            sketch.add(grouped, from, to);
+            scope.searchMemory().charge(sketch.bytes() - before);
+        });
+        return new Aggregator() {
             @Override
             public Sink open(LeafReaderContext leaf) throws IOException {
                 Column.Cursor cursor = inputs.apply(leaf);
@@ -71,7 +71,7 @@ return new Aggregator() {
             @Override
             public void write(int bucket, WireWriter out) {
                 runs.flush();
-sketches.getOrEmpty(bucket).write(out);
+                sketches.getOrEmpty(bucket).write(out);
             }
         };
     }

@@ -118,7 +118,11 @@ public final class Summed extends Sketched {
                 Stream.generate(Moments::new).limit(width).toArray(Moments[]::new);
 
         @Override
-        public void add(long[] stored, int from, int to) { for (int row = from; row < to; row++) { adder.add(stored[row], moments); } }
+        public void add(long[] stored, int from, int to) {
+            for (int row = from; row < to; row++) {
+                adder.add(stored[row], moments);
+            }
+        }
 
         @Override
         public long bytes() {

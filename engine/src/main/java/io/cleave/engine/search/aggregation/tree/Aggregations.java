@@ -88,7 +88,7 @@ public final class Aggregations {
     }
 
     private static Aggregations parse(
-            @Nullable Object json, @Nullable String parentType, Fields fields, Types types, long now, int depth) {
+            @Nullable Object json, Spec.@Nullable Parent parent, Fields fields, Types types, long now, int depth) {
         Aggregations all = new Aggregations(fields);
         Options.of("aggs", json).entries().forEach((name, value) -> {
             Options outer = Options.of(name, value);
@@ -98,18 +98,16 @@ public final class Aggregations {
             Object meta = outer.take("meta");
             Object inner = take(outer);
             String type = outer.soleKey("type of aggregation");
-            Aggregations children = parse(inner, type, fields, types, now, depth + 1);
+            Object given = outer.required(type);
+            Aggregations children = parse(inner, new Spec.Parent(type, given), fields, types, now, depth + 1);
             all.count += 1 + children.count;
             if (all.count > MAX_COUNT) {
                 throw Options.illegal("a search may have at most %d aggregations".formatted(MAX_COUNT));
             }
-            if (value instanceof Map<?, ?> given
-                    && given.get(type) instanceof Map<?, ?> own
-                    && own.containsKey("percents")
-                    && own.get("percents") == null) {
+            if (given instanceof Map<?, ?> own && own.containsKey("percents") && own.get("percents") == null) {
                 throw outer.refusal("cannot have null for [percents]");
             }
-            Spec spec = new Spec(name, type, parentType, outer.object(type), children, fields, now);
+            Spec spec = new Spec(name, type, parent, Options.of(type, given), children, fields, now);
             PipelineAggregation pipeline = types.createPipeline(spec);
             if (pipeline == null) {
                 all.members.add(new Named(name, types.create(spec), meta, children));

@@ -14,14 +14,21 @@ import org.jspecify.annotations.Nullable;
 public record Spec(
         String name,
         String type,
-        @Nullable String parentType,
+        @Nullable Parent parent,
         Options options,
         Aggregations children,
         Fields fields,
         long now) {
+    /** The aggregation that another lies in, with its options as the request has them. */
+    public record Parent(String type, Object json) {}
+
+    public @Nullable String parentType() {
+        return parent == null ? null : parent.type;
+    }
+
     /** A part of this aggregation that reads values of its own. */
     public Spec part(String partType, Options part) {
-        return new Spec(name, partType, parentType, part, children, fields, now);
+        return new Spec(name, partType, parent, part, children, fields, now);
     }
 
     public List<Mapping> mappings() {
