@@ -9,9 +9,9 @@ import java.util.function.Function;
 
 /** The large requests that run scripts, analysers or the rarer aggregations. */
 final class ScriptedRequests {
-    /** Makes a text of about half of what a script may allocate. */
+    /** Makes a text of about a megabyte. */
     private static final String GROWS =
-            "String s = String.valueOf(1234567); for (int i = 0; i < 20; i++) { s = s + s } ";
+            "String s = String.valueOf(1234567); for (int i = 0; i < 17; i++) { s = s + s } ";
 
     private ScriptedRequests() {}
 
@@ -35,13 +35,14 @@ final class ScriptedRequests {
                                 ",")));
         aggregation(
                 "long scripted terms",
-                sender -> "{'terms': {'size': %d, 'script': 'doc.key.value.repeat(300)'}}"
-                        .formatted(sender.upTo(60_000)));
+                sender ->
+                        "{'terms': {'size': %d, 'script': {'source': 'doc.key.value + params.more', 'params': {'more': '%s'}}}}"
+                                .formatted(sender.upTo(60_000), "x".repeat(2000)));
         aggregation(
                 "a scripted metric that keeps everything",
                 sender ->
-                        "{'scripted_metric': {'init_script': 'state.all = []', 'map_script': 'state.all.add(doc.key.value.repeat(%d))', 'combine_script': 'state.all', 'reduce_script': 'states.size()'}}"
-                                .formatted(sender.upTo(1000)));
+                        "{'scripted_metric': {'init_script': 'state.all = []', 'map_script': 'state.all.add(doc.key.value + params.more)', 'params': {'more': '%s'}, 'combine_script': 'state.all', 'reduce_script': 'states.size()'}}"
+                                .formatted("x".repeat(sender.upTo(300))));
         aggregation(
                 "many combinations of terms",
                 sender -> "{'multi_terms': {'size': %d, 'terms': [%s]}}"
@@ -80,7 +81,7 @@ final class ScriptedRequests {
                         name -> sender.sendLegal(
                                 "POST /_reindex",
                                 "{'max_docs': %d, 'source': {'index': '%s'}, 'dest': {'index': '%s'}, 'script': '%s ctx._source.s = s'}"
-                                        .formatted(sender.upTo(30), MANY, name, GROWS))));
+                                        .formatted(sender.upTo(200), MANY, name, GROWS))));
         KINDS.put("a large set of synonyms", sender -> {
             String path = "/_synonyms/" + sender.own("set");
             sender.send(

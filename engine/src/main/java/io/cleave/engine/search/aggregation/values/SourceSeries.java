@@ -29,7 +29,8 @@ public final class SourceSeries {
         return new ComputedSeries(scope, format, leaf -> {
             StoredFields stored = leaf.reader().storedFields();
             return doc -> MemoryAccount.temporarily(() -> {
-                BytesRef source = StoredDocument.read(stored, doc).source();
+                BytesRef source =
+                        StoredDocument.read(leaf.reader(), stored, doc).source();
                 Object tree = source.length == 0 ? null : Json.read(source);
                 return paths.stream()
                         .flatMap(path -> JsonPaths.valuesAt(tree, path).stream())
