@@ -42,7 +42,7 @@ final class ScriptedRequests {
                 "a scripted metric that keeps everything",
                 sender ->
                         "{'scripted_metric': {'init_script': 'state.all = []', 'map_script': 'state.all.add(doc.key.value + params.more)', 'params': {'more': '%s'}, 'combine_script': 'state.all', 'reduce_script': 'states.size()'}}"
-                                .formatted("x".repeat(sender.upTo(300))));
+                                .formatted("x".repeat(sender.upTo(100))));
         aggregation(
                 "many combinations of terms",
                 sender -> "{'multi_terms': {'size': %d, 'terms': [%s]}}"

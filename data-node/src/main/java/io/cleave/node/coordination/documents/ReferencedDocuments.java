@@ -3,9 +3,7 @@ package io.cleave.node.coordination.documents;
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.search.query.DocumentAddress;
 import io.cleave.engine.search.query.DocumentSource;
-import io.cleave.node.cluster.topology.Topologies;
 import io.cleave.node.coordination.routing.Documents;
-import io.cleave.node.coordination.scripts.StoredScripts;
 import io.cleave.node.coordination.search.Matches;
 import io.cleave.node.storage.index.Mappings;
 import java.util.List;
@@ -20,11 +18,9 @@ final class ReferencedDocuments implements DocumentSource {
     private final Documents documents;
     private final Matches matches;
     private final Mappings mappings;
-    private final Topologies topologies;
 
-    ReferencedDocuments(
-            Addresses addresses, Documents documents, Matches matches, Mappings mappings, Topologies topologies) {
-        this.topologies = topologies;
+    ReferencedDocuments(Addresses addresses, Documents documents, Matches matches, Mappings mappings) {
+
         this.addresses = addresses;
         this.documents = documents;
         this.matches = matches;
@@ -38,10 +34,5 @@ final class ReferencedDocuments implements DocumentSource {
         Mapping mapping = mappings.of(answer.collection());
         mapping.requireSource("a look-up", answer.collection().name());
         return answer.found() == null ? null : answer.found().document().source();
-    }
-
-    @Override
-    public String scriptOf(String id) {
-        return StoredScripts.painless(topologies.current(), id);
     }
 }

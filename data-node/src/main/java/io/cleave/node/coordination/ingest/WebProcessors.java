@@ -20,6 +20,8 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.lucene.analysis.charfilter.HTMLStripCharFilter;
@@ -143,7 +145,9 @@ final class WebProcessors {
             Client client = Browsers.KNOWN.get(text.substring(0, Math.min(text.length(), LONGEST_AGENT)));
             Map<String, Object> agent = new TreeMap<>(Map.of(
                     "original", text, "name", client.userAgent.family, "device", Map.of("name", client.device.family)));
-            agent.put("version", version(client.userAgent.major, client.userAgent.minor, client.userAgent.patch));
+            agent.put(
+                    "version",
+                    withBuild(version(client.userAgent.major, client.userAgent.minor, client.userAgent.patch), text));
             agent.remove("version", "");
             if (!client.os.family.equals(UNKNOWN)) {
                 String version = version(client.os.major, client.os.minor, client.os.patch, client.os.patchMinor);
@@ -162,6 +166,13 @@ final class WebProcessors {
             agent.keySet().retainAll(wanted);
             event.set(target, agent);
         });
+    }
+
+    /** The library stops at the third number, and browsers such as Chrome have four. */
+    private static String withBuild(String version, String text) {
+        Matcher longer =
+                Pattern.compile("/(" + Pattern.quote(version) + "\\.\\d{1,9})").matcher(text);
+        return version.split("\\.", -1).length == 3 && longer.find() ? longer.group(1) : version;
     }
 
     private static String version(@Nullable String... parts) {

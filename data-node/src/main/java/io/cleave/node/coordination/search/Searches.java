@@ -3,6 +3,7 @@ package io.cleave.node.coordination.search;
 import static java.util.Objects.requireNonNull;
 
 import io.cleave.engine.schema.mapping.Mapping;
+import io.cleave.engine.search.query.DocumentAddress;
 import io.cleave.engine.search.query.DocumentSource;
 import io.cleave.engine.search.run.Part;
 import io.cleave.engine.search.run.PartTask;
@@ -20,6 +21,7 @@ import io.cleave.node.cluster.topology.Rerouting;
 import io.cleave.node.cluster.topology.Topologies;
 import io.cleave.node.cluster.transport.Transport;
 import io.cleave.node.coordination.names.Target;
+import io.cleave.node.coordination.scripts.StoredScripts;
 import io.cleave.node.storage.index.Mappings;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -31,6 +33,7 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.stereotype.Component;
@@ -64,7 +67,17 @@ public final class Searches {
             Gather gather,
             ObjectProvider<DocumentSource> documents) {
         // Found when it is first needed, since a get through a filtered alias is a search in its turn.
-        this.documents = address -> documents.getObject().sourceOf(address);
+        this.documents = new DocumentSource() {
+            @Override
+            public @Nullable BytesRef sourceOf(DocumentAddress address) {
+                return documents.getObject().sourceOf(address);
+            }
+
+            @Override
+            public String scriptOf(String id) {
+                return StoredScripts.painless(topologies.current(), id);
+            }
+        };
         this.topologies = topologies;
         this.transport = transport;
         this.mappings = mappings;

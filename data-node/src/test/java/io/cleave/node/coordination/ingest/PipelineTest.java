@@ -101,7 +101,7 @@ class PipelineTest {
             {remove: {keep: ['a.b']}} | {a: {b: 1, c: 2}, d: 3} | {a: {b: 1}}
             {uri_parts: {field: 'a', keep_original: false, remove_if_successful: true}} | {a: 'http://u:p@h:80/f.gif?q'} | {url: {scheme: 'http', domain: 'h', port: 80, path: '/f.gif', extension: 'gif', query: 'q', user_info: 'u:p', username: 'u', password: 'p'}}
             {registered_domain: {field: 'domain'}} | {domain: 'www.example.ac.uk'} | {domain: 'www.example.ac.uk', registered_domain: 'example.ac.uk', top_level_domain: 'ac.uk', subdomain: 'www'}
-            {user_agent: {field: 'a', target_field: 'a', properties: ['name', 'version']}} | {a: 'curl/8.5.0'} | {a: {name: 'curl', version: '8.5.0'}}
+            {user_agent: {field: 'a', target_field: 'a', properties: ['name', 'version']}} | {a: 'Mozilla/5.0 (X11; Linux) Chrome/51.0.2704.103 Safari/537.36'} | {a: {name: 'Chrome', version: '51.0.2704.103'}}
             {fingerprint: {fields: ['user'], target_field: 'user'}} | {user: {last_name: 'Smith', first_name: 'John', date_of_birth: '1980-01-15', is_active: true}} | {user: 'WbSUPW4zY1PBPehh2AA/sSxiRjw='}
             {community_id: {}}, {network_direction: {internal_networks: ['55.56.0.0/16']}}, {remove: {keep: 'network'}} | {source: {ip: '123.124.125.126', port: 12345}, destination: {ip: '55.56.57.58', port: 80}, network: {transport: 'TCP'}} | {network: {transport: 'TCP', community_id: '1:9qr9Z1LViXcNwtLVOHZ3CL8MlyM=', direction: 'inbound'}}
             {remove: {field: 'x', tag: 't', on_failure: [{set: {field: 'e', value: '{{_ingest.on_failure_processor_tag}}'}}]}}, {set: {field: 'on', value: 1}} | {} | {e: 't', on: 1}

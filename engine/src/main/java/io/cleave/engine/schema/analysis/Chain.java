@@ -22,16 +22,14 @@ public final class Chain extends Analyzer {
      * @param normalizes whether it works letter by letter, and so also applies to prefixes and wildcards
      * @param updateable whether its user has declared that nothing indexed may depend on it
      */
-    record Filter(UnaryOperator<TokenStream> wrap, boolean normalizes, boolean updateable) {}
+    record Filter(UnaryOperator<TokenStream> wrap, boolean normalizes, boolean updateable, boolean hasPattern) {
+        Filter(UnaryOperator<TokenStream> wrap, boolean normalizes, boolean updateable) {
+            this(wrap, normalizes, updateable, false);
+        }
+    }
 
-    private static final Set<String> REFUSING = Set.of(
-            "mapping",
-            "keyword_marker",
-            "delimited_payload",
-            "predicate_token_filter",
-            "condition",
-            "multiplexer",
-            "icu_normalizer");
+    private static final Set<String> REFUSING =
+            Set.of("mapping", "delimited_payload", "predicate_token_filter", "condition", "multiplexer");
 
     private final List<Step<UnaryOperator<Reader>>> charFilters;
     private final Step<Supplier<Tokenizer>> tokenizer;
@@ -63,7 +61,7 @@ public final class Chain extends Analyzer {
                     "kuromoji_tokenizer",
                     "nori_tokenizer" -> 2;
             case "word_delimiter", "word_delimiter_graph" -> 4;
-            case "shingle" -> 32;
+            case "shingle", "icu_normalizer" -> 32;
             case "edge_ngram" -> 4;
             case "ngram" -> 4 * Tokenizers.MAX_GRAM;
             case "synonym",
@@ -77,7 +75,7 @@ public final class Chain extends Analyzer {
                     "min_hash",
                     "dictionary_decompounder",
                     "phonetic",
-                    "icu_normalizer",
+                    "stemmer_override",
                     "icu_transform" -> Double.POSITIVE_INFINITY;
             default -> 1;
         };
@@ -106,7 +104,8 @@ public final class Chain extends Analyzer {
 
     /** Whether a text, however short, may be too much for one of its parts. */
     boolean mayRefuse() {
-        return steps().anyMatch(step -> step.type().startsWith("pattern") || REFUSING.contains(step.type()));
+        return filters.stream().anyMatch(step -> step.make.hasPattern)
+                || steps().anyMatch(step -> step.type().startsWith("pattern") || REFUSING.contains(step.type()));
     }
 
     public boolean isForSearchOnly() {

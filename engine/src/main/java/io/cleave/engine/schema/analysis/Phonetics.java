@@ -72,6 +72,8 @@ final class Phonetics {
         PhoneticEngine engine = new PhoneticEngine(
                 options.choice("name_type", NameType.GENERIC), options.choice("rule_type", RuleType.APPROX), true);
         Set<String> languages = Set.copyOf(options.strings("languageset"));
+        // A language without rules would otherwise be found out only by the first word.
+        languages.forEach(language -> engine.encode("a", LanguageSet.from(Set.of(language))));
         return input -> new BeiderMorseFilter(input, engine, languages.isEmpty() ? null : LanguageSet.from(languages));
     }
 }

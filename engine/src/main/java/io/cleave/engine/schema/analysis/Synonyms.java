@@ -186,13 +186,14 @@ public final class Synonyms {
     }
 
     @SuppressWarnings(
-            "deprecation") // For single words the older filter is exact, and puts the original first as Elasticsearch
+            "deprecation") // For single words without gaps the older filter is exact, and puts the original first as
+    // Elasticsearch
     // does.
     private TokenStream apply(SynonymMap map, TokenStream input) {
         if (map.fst == null) {
             return input;
         }
-        if (flattens && map.maxHorizontalContext == 1) {
+        if (flattens && map.maxHorizontalContext == 1 && before.onlyNormalizes()) {
             return new SynonymFilter(input, map, ignoresCase);
         }
         TokenStream graph = new SynonymGraphFilter(input, map, ignoresCase);

@@ -69,8 +69,10 @@ final class TokenFilters {
     private TokenFilters() {}
 
     static Chain.Filter filter(String type, Options options) {
+        boolean hasPattern = options.has("keywords_pattern");
         UnaryOperator<TokenStream> normalizing = normalizing(type, options);
-        return new Chain.Filter(normalizing == null ? other(type, options) : normalizing, normalizing != null, false);
+        return new Chain.Filter(
+                normalizing == null ? other(type, options) : normalizing, normalizing != null, false, hasPattern);
     }
 
     private static @Nullable UnaryOperator<TokenStream> normalizing(String type, Options options) {

@@ -27,7 +27,7 @@ final class UnicodeParts {
 
     static UnaryOperator<Reader> charFilter(Options options) {
         Normalizer2 normalizer = limited(normalizer(options), options);
-        return input -> new BoundedText(new ICUNormalizer2CharFilter(input, normalizer));
+        return input -> new ICUNormalizer2CharFilter(input, normalizer);
     }
 
     static UnaryOperator<TokenStream> filter(String type, Options options) {
@@ -36,8 +36,9 @@ final class UnicodeParts {
             int direction = options.oneOf("dir", "forward", "reverse").equals("forward")
                     ? Transliterator.FORWARD
                     : Transliterator.REVERSE;
-            if (id.length() > 1000) {
-                throw options.refusal("may have an [id] of at most 1000 characters");
+            // Steps that spell characters out would multiply a text's length, each by the one before.
+            if (id.length() > 1000 || id.split(";", -1).length > 8 || id.matches("(?is).*(name|hex).*")) {
+                throw options.refusal("may have an [id] of at most 1000 characters and 8 steps, without Name or Hex");
             }
             // The filter changes the transliterator that it is given.
             return input -> new ICUTransformFilter(input, Transliterator.getInstance(id, direction));

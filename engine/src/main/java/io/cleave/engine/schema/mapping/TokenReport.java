@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.analysis.TokenStream;
@@ -24,25 +25,36 @@ import org.apache.lucene.analysis.tokenattributes.TypeAttribute;
 
 /** The tokens that an analyser makes of some texts, as {@code _analyze} shows them. */
 public final class TokenReport {
-
     private static final int POSITION_GAP = 100;
 
-    private TokenReport() {}
+    /** Every token shows these under other names. */
+    private static final Set<Class<?>> PLAIN = Set.of(
+            CharTermAttribute.class, OffsetAttribute.class, TypeAttribute.class, PositionIncrementAttribute.class);
 
-    public static Map<String, Object> of(Options options, Mapping mapping) {
+    private final List<String> texts;
+    private final boolean explains;
+    private final List<String> attributes;
+    private final int limit;
+
+    private TokenReport(Options options, Mapping mapping) {
         if (!options.has("text")) {
             throw Errors.invalid("text is missing");
         }
-        List<String> texts = options.strings("text");
-        boolean explain = options.flag("explain", false);
+        texts = options.strings("text");
+        explains = options.flag("explain", false);
+        attributes = options.strings("attributes");
+        limit = mapping.limit("index.analyze.max_token_count", 10_000);
+    }
+
+    public static Map<String, Object> of(Options options, Mapping mapping) {
+        TokenReport report = new TokenReport(options, mapping);
         String name = options.string("analyzer", "default");
         boolean custom = options.has("tokenizer") || options.has("filter") || options.has("char_filter");
         Analyzer analyzer = custom ? mapping.analysis().chain(options, "keyword") : choose(options, name, mapping);
         options.done();
-        int limit = mapping.limit("index.analyze.max_token_count", 10_000);
-        return explain
-                ? Map.of("detail", detail(name, analyzer, texts, limit))
-                : Map.of("tokens", tokens(analyzer, texts, limit));
+        return report.explains
+                ? Map.of("detail", report.detail(name, analyzer))
+                : Map.of("tokens", report.tokens(analyzer));
     }
 
     private static Analyzer choose(Options options, String name, Mapping mapping) {
@@ -59,14 +71,10 @@ public final class TokenReport {
         };
     }
 
-    private static Map<String, Object> detail(String name, Analyzer analyzer, List<String> texts, int limit) {
+    private Map<String, Object> detail(String name, Analyzer analyzer) {
         Chain chain = Analysis.chainOf(analyzer);
         if (chain == null) {
-            return Map.of(
-                    "custom_analyzer",
-                    false,
-                    "analyzer",
-                    Map.of("name", name, "tokens", tokens(analyzer, texts, limit)));
+            return Map.of("custom_analyzer", false, "analyzer", Map.of("name", name, "tokens", tokens(analyzer)));
         }
         List<Object> charFilters = new ArrayList<>();
         List<String> filtered = texts;
@@ -77,7 +85,7 @@ public final class TokenReport {
             charFilters.add(Map.of("name", filter.name(), "filtered_text", filtered));
         }
         List<?> stages = chain.stages().stream()
-                .map(stage -> Map.of("name", stage.name(), "tokens", tokens(stage.make(), texts, limit)))
+                .map(stage -> Map.of("name", stage.name(), "tokens", tokens(stage.make())))
                 .toList();
         return Map.of(
                 "custom_analyzer",
@@ -100,7 +108,7 @@ public final class TokenReport {
         }
     }
 
-    private static List<Map<String, Object>> tokens(Analyzer analyzer, List<String> texts, int limit) {
+    private List<Map<String, Object>> tokens(Analyzer analyzer) {
         List<Map<String, Object>> tokens = new ArrayList<>();
         int position = -1;
         int start = 0;
@@ -126,7 +134,7 @@ public final class TokenReport {
         return tokens;
     }
 
-    private static Map<String, Object> describe(TokenStream stream, int start, int position) {
+    private Map<String, Object> describe(TokenStream stream, int start, int position) {
         OffsetAttribute offsets = stream.addAttribute(OffsetAttribute.class);
         Map<String, Object> token = new LinkedHashMap<>();
         CharTermAttribute term = stream.addAttribute(CharTermAttribute.class);
@@ -140,6 +148,18 @@ public final class TokenReport {
                 "positionLength",
                 stream.addAttribute(PositionLengthAttribute.class).getPositionLength());
         token.remove("positionLength", 1);
+        if (explains) {
+            stream.reflectWith((kind, name, value) -> {
+                if (!PLAIN.contains(kind)
+                        && (attributes.isEmpty() || attributes.stream().anyMatch(name::equalsIgnoreCase))) {
+                    token.put(
+                            name,
+                            value == null || value instanceof Number || value instanceof Boolean
+                                    ? value
+                                    : value.toString());
+                }
+            });
+        }
         return token;
     }
 }

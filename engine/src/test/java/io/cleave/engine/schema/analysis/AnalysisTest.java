@@ -51,8 +51,9 @@ filter: [{type: 'word_delimiter_graph', type_table: ['- => ALPHA']}] ; wi-fi.net
 filter: [{type: 'multiplexer', filters: ['lowercase, porter_stem', 'uppercase']}] ; Cats GO ; Cats,cat,CATS,GO,go
 filter: [{type: 'condition', filter: ['uppercase'], script: 'token.position == 1'}] ; a b c ; a,B,c
 filter: [{type: 'predicate_token_filter', script: 'token.term.length() > 2'}] ; a cat ; cat
-filter: ['delimited_payload'] ; cat|2 ; cat
-filter: ['stop', {type: 'synonym', lenient: true, synonyms: ['cat, the, puss']}] ; cat ; cat,puss
+filter: [{type: 'synonym', synonyms: ['cat, puss']}] ; cat ; cat,puss
+            filter: ['delimited_payload'] ; cat|2 ; cat
+filter: ['stop', {type: 'synonym', lenient: true, synonyms: ['cat, the, puss']}] ; cat ; puss,cat
 """)
     void analyses(String parts, String text, String expected) {
         assertThat(tokens(
