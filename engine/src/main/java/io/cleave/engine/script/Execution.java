@@ -96,7 +96,7 @@ public abstract class Execution extends Meter {
                         result == null ? "null" : "a " + result.getClass().getSimpleName()));
     }
 
-    /** A copy of a script's value as mutable JSON, which shares nothing with it. It counts as part of the last run. */
+    @Override
     public final @Nullable Object toJson(@Nullable Object value) {
         allocate(4 * weigh(value));
         return copy(value);

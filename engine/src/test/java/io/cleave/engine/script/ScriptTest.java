@@ -34,6 +34,10 @@ class ScriptTest {
     @ParameterizedTest
     @CsvSource(delimiterString = " ==> ", quoteCharacter = '`', textBlock = """
         1 + 2 * 3 - 7 / 2 ==> 4
+        Json.dump(Json.load('{"a": [1]}').a) + Processors.bytes('1kb') + Processors.urlDecode('%21') ==> [1]1024!
+        CIDR net = new CIDR('10.0.0.0/8'); [net.contains('10.1.1.1'), net.contains('11.0.0.1'), net.contains('::1')] ==> [true, false, false]
+        Calendar c = Calendar.getInstance(TimeZone.getTimeZone('UTC')); c.setTimeInMillis(0); c.get(Calendar.YEAR) ==> 1970
+        Stream.concat([1].stream(), [2].stream()).count() ==> 2
         params.n / 2 + params.n / 2.0 + ' ' + params.big * 2 ==> 2.5 10000000000
         def x = 1; x += 1.5; x++; x ==> 3
         byte b = 127; b++; b ==> -128

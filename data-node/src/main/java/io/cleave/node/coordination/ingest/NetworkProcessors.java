@@ -4,9 +4,9 @@ import static java.util.Map.entry;
 
 import com.google.common.collect.BiMap;
 import com.google.common.collect.ImmutableBiMap;
-import com.google.common.net.InetAddresses;
 import io.cleave.engine.support.json.Options;
 import io.cleave.engine.support.text.Conversion;
+import io.cleave.engine.support.text.IpNetwork;
 import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
@@ -51,10 +51,6 @@ final class NetworkProcessors {
         return FieldPath.of(options.string(key, usual));
     }
 
-    private static InetAddress address(@Nullable Object value) {
-        return InetAddresses.forString(Conversion.IP.apply(value).toString());
-    }
-
     private static int number(Event event, FieldPath path) {
         return event.hasValue(path) ? (Integer) Conversion.INTEGER.apply(event.get(path)) : 0;
     }
@@ -67,7 +63,7 @@ final class NetworkProcessors {
         boolean ignoresMissing = options.flag("ignore_missing", true);
         return event -> {
             String value = event.hasValue(source) && event.hasValue(destination)
-                    ? work.of(event, address(event.get(source)), address(event.get(destination)))
+                    ? work.of(event, IpNetwork.address(event.get(source)), IpNetwork.address(event.get(destination)))
                     : null;
             if (value != null) {
                 event.set(target, value);
@@ -153,21 +149,7 @@ final class NetworkProcessors {
                 Stream.of("loopback", "unspecified", "multicast", "link_local_unicast", "255.255.255.255")
                         .noneMatch(other -> holds(other, address));
             case "public" -> holds("unicast", address) && !holds("private", address);
-            default -> {
-                String[] parts = network.split("/", 2);
-                InetAddress start = address(parts[0]);
-                int bits = start.getAddress().length * Byte.SIZE;
-                int dropped = parts.length == 1
-                        ? 0
-                        : bits
-                                - Options.of("internal_networks", Map.of("prefix", parts[1]))
-                                        .integer("prefix", 0, 0, bits);
-                yield address.getAddress().length == start.getAddress().length
-                        && InetAddresses.toBigInteger(address)
-                                        .xor(InetAddresses.toBigInteger(start))
-                                        .bitLength()
-                                <= dropped;
-            }
+            default -> IpNetwork.parse(network).holds(address);
         };
     }
 }

@@ -58,6 +58,8 @@ public class DocumentScript extends Execution {
     private @Nullable LeafReader segment;
     private @Nullable StoredFields stored;
     private @Nullable Map<String, Object> source;
+    private @Nullable String lastName;
+    private @Nullable DocumentValues last;
     private int current = -1;
 
     public DocumentScript(Script script, Mapping mapping) {
@@ -69,6 +71,7 @@ public class DocumentScript extends Execution {
     public final void moveTo(LeafReader reader, int document) {
         if (!reader.equals(segment) || document < current) {
             fields.clear();
+            last = null;
             stored = null;
             segment = reader;
         }
@@ -140,8 +143,9 @@ public class DocumentScript extends Execution {
         return values(name);
     }
 
+    @SuppressWarnings("ReferenceEquality") // A script names its field with the same constant each time.
     private DocumentValues values(String name) {
-        DocumentValues values = fields.get(name);
+        DocumentValues values = name == lastName ? last : fields.get(name);
         if (values == null) {
             MappedField field = mapping.field(name);
             if (field == null && !name.equals("_id")) {
@@ -152,6 +156,8 @@ public class DocumentScript extends Execution {
                     : DocumentValues.of(field, requireNonNull(segment), this);
             fields.put(name, values);
         }
+        lastName = name;
+        last = values;
         return values.at(current);
     }
 

@@ -48,7 +48,7 @@ public final class Allowlist {
     private static final Map<String, Class<?>> TYPES = new HashMap<>();
     private static final Map<Class<?>, List<String>> ENTRIES = new HashMap<>();
     private static final List<Method> ADDED = Stream.of(
-                    TextMethods.class, CollectionMethods.class, StreamMethods.class, NumberMethods.class)
+                    TextMethods.class, CollectionMethods.class, StreamMethods.class, NumberMethods.class, Helpers.class)
             .flatMap(Allowlist::scriptable)
             .toList();
 
@@ -81,6 +81,7 @@ public final class Allowlist {
                         double.class)
                 .forEach(type -> TYPES.put(type.getName(), type));
         TYPES.put("def", Object.class);
+        TYPES.putAll(Helpers.TYPES);
         try {
             String text = Resources.toString(Resources.getResource(Allowlist.class, "allowed.txt"), UTF_8);
             for (String line : text.replace("\n  ", " ")

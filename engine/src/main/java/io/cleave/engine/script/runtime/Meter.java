@@ -66,6 +66,9 @@ public abstract class Meter {
     /** Called now and then. It may throw, to end work that is no longer wanted. */
     protected void checkpoint() {}
 
+    /** A copy of a script's value as mutable JSON, which shares nothing with it. It counts as part of the last run. */
+    public abstract @Nullable Object toJson(@Nullable Object value);
+
     /** The bytes that the last run allocated. */
     public final long allocated() {
         return allocated;

@@ -29,6 +29,11 @@ final class StreamMethods {
         return stream(meter, values);
     }
 
+    @Scriptable(staticOf = Stream.class)
+    static Stream<Object> concat(Meter meter, Stream<Object> first, Stream<Object> second) {
+        return Stream.concat(first, second).map(meter::stored);
+    }
+
     @Scriptable
     static IntStream chars(Meter meter, CharSequence text) {
         return text.chars().map(meter::stored);
