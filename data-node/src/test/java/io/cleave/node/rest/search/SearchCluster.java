@@ -72,6 +72,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.index.IndexWriterConfig;
@@ -135,6 +136,8 @@ final class SearchCluster implements ControlPlane {
                     "io.cleave.node.coordination.crosscluster",
                     "io.cleave.node.coordination.remote",
                     "io.cleave.node.rest.search");
+            // These two get documents by id, which takes real cores.
+            Stream.of("queryEndpoints", "termEndpoints").forEach(context::removeBeanDefinition);
             context.refresh();
             routes.put(node, new Routes());
             context.getBeansOfType(Endpoints.class).values().forEach(endpoints -> endpoints.addTo(routes.get(node)));
