@@ -22,6 +22,7 @@ import io.cleave.engine.search.run.SearchFlow;
 import io.cleave.engine.search.run.SearchRequest;
 import io.cleave.engine.search.run.SearchResult;
 import io.cleave.engine.search.segment.Statistics;
+import io.cleave.engine.search.segment.TermFacts;
 import io.cleave.engine.search.segment.TimeLimit;
 import io.cleave.engine.search.segment.View;
 import io.cleave.engine.search.segment.Views;
@@ -194,7 +195,7 @@ public final class TestCollection {
         return new SearchFlow(this::sourceOf, task -> {
             Statistics statistics = Statistics.empty();
             parts().forEach(part -> statistics.add(on(part, task, PartSearch::statistics)));
-            return run(task.scoringWith(statistics));
+            return run(task.scoringWith(Map.of(NAME, statistics)));
         });
     }
 
@@ -222,7 +223,13 @@ public final class TestCollection {
             View view =
                     new Views().of(List.of(shards.get(part.slots().getFirst().rank())));
             return PartSearch.run(
-                    sent, part, view, sent.contextFor(mapping, NAME), new TimeLimit(Deadline.NEVER, () -> {}), step);
+                    sent,
+                    part,
+                    view,
+                    new TermFacts(view.cores(), sent.statisticsOf(NAME)),
+                    sent.contextFor(mapping, NAME),
+                    new TimeLimit(Deadline.NEVER, () -> {}),
+                    step);
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }

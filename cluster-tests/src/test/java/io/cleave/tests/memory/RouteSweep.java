@@ -78,8 +78,8 @@ final class RouteSweep {
         String names = sender.random.nextBoolean() ? name : repeat(3000 / name.length(), name + "#*", ",");
         String path = VARIABLE.matcher(route.required("path").asString()).replaceAll(names);
         String query = path.startsWith("/_remote/_call")
-                ? "?protocol=1"
-                : path.equals("/_remote/_handshake") ? "?oldest=1&newest=1" : "";
+                ? "?protocol=2"
+                : path.equals("/_remote/_handshake") ? "?oldest=1&newest=99" : "";
         String body = method.equals("HEAD")
                 ? ""
                 : "{'%s': %s}\n"

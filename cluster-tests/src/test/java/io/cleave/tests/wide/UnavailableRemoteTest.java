@@ -111,7 +111,7 @@ class UnavailableRemoteTest {
                 .isEqualTo(1);
         assertThat(node.get("/_remote/_handshake?oldest=98&newest=99").refused(503, "connect_transport_exception"))
                 .contains("incompatible protocol", "98 to 99");
-        node.post("/_remote/_call/search?protocol=1", Map.of("message", "AAAA"))
+        node.post("/_remote/_call/search?protocol=2", Map.of("message", "AAAA"))
                 .refused(400, "illegal_argument_exception");
     }
 

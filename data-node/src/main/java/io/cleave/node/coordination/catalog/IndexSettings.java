@@ -20,6 +20,7 @@ public final class IndexSettings {
     public static final String CREATION_DATE = Ageing.CREATION_DATE;
     public static final String DEFAULT_PIPELINE = "index.default_pipeline";
     public static final String FINAL_PIPELINE = "index.final_pipeline";
+    public static final String SCORING = "index.scoring";
 
     static final String PROVIDED_NAME = Definition.PROVIDED_NAME;
 
@@ -43,6 +44,7 @@ public final class IndexSettings {
             Setting.of(CollectionSettings.HIDDEN),
             Setting.any(DEFAULT_PIPELINE),
             Setting.any(FINAL_PIPELINE),
+            Setting.choice(SCORING, "collection", "local"),
             Setting.any(Ageing.POLICY),
             Setting.any(Ageing.ROLLOVER_ALIAS),
             Setting.number(Ageing.ORIGINATION_DATE, 0, Long.MAX_VALUE),

@@ -7,7 +7,7 @@ import java.util.List;
 /** The versions of the messages between clusters that a program speaks, from the oldest to the newest. */
 public record Protocol(int oldest, int newest) {
     /** Raise the newest with any change to a codec that a {@link RemoteAction} uses, and keep reading the one before. */
-    public static final Protocol OWN = new Protocol(1, 1);
+    public static final Protocol OWN = new Protocol(2, 2);
 
     public static final String HANDSHAKE_PATH = "/_remote/_handshake";
     public static final String CALL_PATH = "/_remote/_call/";

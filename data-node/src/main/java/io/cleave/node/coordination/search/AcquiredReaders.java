@@ -91,4 +91,13 @@ final class AcquiredReaders implements AutoCloseable {
     public void close() {
         View.release(Arrays.stream(readers).filter(Objects::nonNull).toList());
     }
+
+    /** All must have been acquired. */
+    List<CoreVersion> versions() {
+        List<CoreVersion> versions = new ArrayList<>(readers.length);
+        for (DirectoryReader reader : readers) {
+            versions.add(CoreVersion.of(requireNonNull(reader)));
+        }
+        return versions;
+    }
 }

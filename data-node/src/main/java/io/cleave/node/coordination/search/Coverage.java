@@ -6,6 +6,7 @@ import io.cleave.engine.search.run.SearchFlow;
 import io.cleave.engine.search.run.SearchRequest;
 import io.cleave.engine.search.run.SearchResult;
 import io.cleave.engine.search.segment.Statistics;
+import java.util.Map;
 
 /** The documents that a search covers, in this cluster or in several. */
 public interface Coverage {
@@ -31,7 +32,9 @@ public interface Coverage {
     }
 
     private PartTask scored(PartTask task, SearchOptions options, SearchRun run) {
-        return options.sharedStatistics() ? task.scoringWith(statistics(task, run)) : task;
+        return options.sharedStatistics()
+                ? task.scoringWith(Map.of(PartTask.EVERY_COLLECTION, statistics(task, run)))
+                : task;
     }
 
     /** The newest state of some collections, whatever their layout when they are searched. */

@@ -20,7 +20,9 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -44,16 +46,18 @@ final class Gather {
         slowLog = new SlowLog(topologies, meters);
     }
 
-    Statistics statistics(PartTask task, SearchRun run, List<PlacedPart> parts, @Nullable Layout layout) {
-        Statistics sum = Statistics.empty();
+    /** By collection id. */
+    Map<String, Statistics> statistics(PartTask task, SearchRun run, List<PlacedPart> parts, @Nullable Layout layout) {
+        Map<String, Statistics> sums = new HashMap<>();
         scatter.run(
                 NodeSearches.STATISTICS,
                 parts,
                 layout,
                 run,
                 (_, its) -> Phase.Ask.of(run, 0, its, task),
-                (_, more) -> sum.add(more));
-        return sum;
+                (_, found) -> found.forEach((id, more) ->
+                        sums.computeIfAbsent(id, _ -> Statistics.empty()).add(more)));
+        return sums;
     }
 
     SearchResult search(

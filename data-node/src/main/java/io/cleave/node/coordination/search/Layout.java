@@ -15,6 +15,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -43,6 +44,10 @@ final class Layout {
             BooleanSupplier mayLeaveOut) {}
 
     private final Terms terms;
+    private final Topology topology;
+    private final String localNode;
+    private final NodeSpeeds speeds;
+    private final Map<String, Map<Integer, CoreVersion>> versions = new HashMap<>();
     private final List<Need> needs = new ArrayList<>();
     private final List<ShardFailure> leftOut = new ArrayList<>();
     private final Comparator<String> favour;
@@ -51,6 +56,9 @@ final class Layout {
 
     Layout(Topology topology, List<Target> targets, Terms terms, String localNode, NodeSpeeds speeds) {
         this.terms = terms;
+        this.topology = topology;
+        this.localNode = localNode;
+        this.speeds = speeds;
         String session = terms.preference.session();
         int seed = session == null ? ThreadLocalRandom.current().nextInt() : session.hashCode();
         Comparator<String> shuffled = Comparator.comparingInt(
@@ -126,6 +134,37 @@ final class Layout {
         return needs.get(rank - terms.firstRank);
     }
 
+    /** A layout of all shards of these targets, whatever their routing. If it is lenient, it leaves out any that is away. */
+    Layout ofEveryShard(List<Target> targets, boolean lenient) {
+        return new Layout(
+                topology,
+                targets.stream()
+                        .map(target -> new Target(target.collection(), target.filters(), Set.of()))
+                        .toList(),
+                new Terms(
+                        Preference.ANY,
+                        terms.firstRank,
+                        terms.batchSize,
+                        terms.names,
+                        lenient ? () -> true : terms.mayLeaveOut),
+                localNode,
+                speeds);
+    }
+
+    /** Notes the versions at which a node has read the shards of these parts, in their order. */
+    void saw(List<Part> parts, List<CoreVersion> seen) {
+        Iterator<CoreVersion> next = seen.iterator();
+        for (Part part : seen.isEmpty() ? List.<Part>of() : parts) {
+            Map<Integer, CoreVersion> byShard = versions.computeIfAbsent(part.collectionId(), _ -> new HashMap<>());
+            part.slots().forEach(slot -> byShard.put(slot.shard(), next.next()));
+        }
+    }
+
+    /** By shard id. */
+    Map<Integer, CoreVersion> versionsOf(String collectionId) {
+        return versions.getOrDefault(collectionId, Map.of());
+    }
+
     List<ShardFailure> leftOut() {
         return leftOut;
     }
@@ -178,7 +217,9 @@ final class Layout {
         if (!terms.mayLeaveOut.getAsBoolean()) {
             throw failure.cause();
         }
-        leftOut.add(failure);
+        if (!leftOut.contains(failure)) {
+            leftOut.add(failure);
+        }
     }
 
     /** Returns the shards that the node does not have. */

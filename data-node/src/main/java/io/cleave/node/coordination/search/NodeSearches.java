@@ -7,10 +7,12 @@ import io.cleave.engine.search.run.Part;
 import io.cleave.engine.search.run.PartSearch;
 import io.cleave.engine.search.run.PartTask;
 import io.cleave.engine.search.run.Reduction;
+import io.cleave.engine.search.run.SearchRequest;
 import io.cleave.engine.search.run.SearchSummary;
 import io.cleave.engine.search.run.TimeRanges;
 import io.cleave.engine.search.segment.FieldRanges;
 import io.cleave.engine.search.segment.Statistics;
+import io.cleave.engine.search.segment.TermFacts;
 import io.cleave.engine.search.segment.TimeLimit;
 import io.cleave.engine.search.segment.View;
 import io.cleave.engine.search.segment.Views;
@@ -38,8 +40,10 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
@@ -54,8 +58,8 @@ import org.springframework.stereotype.Component;
 /** Serves the phases of searches on this node's cores. */
 @Component
 final class NodeSearches {
-    static final Phase<PartTask, Statistics> STATISTICS =
-            new Phase<>("search/statistics", PartTask.CODEC, Statistics.CODEC);
+    static final Phase<PartTask, Map<String, Statistics>> STATISTICS =
+            new Phase<>("search/statistics", PartTask.CODEC, PartTask.STATISTICS);
     static final Phase<PartTask, Findings> QUERY = new Phase<>("search/query", PartTask.CODEC, Findings.CODEC);
     static final Phase<PartTask, List<Hit>> FETCH = new Phase<>("search/fetch", PartTask.CODEC, Hit.CODEC.list());
 
@@ -79,8 +83,12 @@ final class NodeSearches {
 
     private final AtomicInteger running = new AtomicInteger();
 
-    /** A part and its readers, which stay open until the node has answered. */
-    private record Open(Part part, View view, String name, Mapping mapping) {}
+    /**
+     * A part and its readers, which stay open until the node has answered.
+     *
+     * @param whole all cores of the part that was asked for, of which this may be a piece
+     */
+    private record Open(Part part, View view, List<DirectoryReader> whole, String name, Mapping mapping) {}
 
     @FunctionalInterface
     private interface Step<Q, A> {
@@ -126,10 +134,15 @@ final class NodeSearches {
             try (AcquiredReaders newest = new AcquiredReaders(readers, ask.parts())) {
                 List<Integer> refused = newest.acquire();
                 if (!refused.isEmpty()) {
-                    return new Phase.Reply<>(null, refused, 0);
+                    return new Phase.Reply<>(null, refused, List.of(), 0);
                 }
                 open(ask, newest, ranges.apply(ask.request()), parts);
-                return inTurn(ask, deadline, phase.equals(QUERY), timeLimit -> step.run(ask, parts, timeLimit));
+                return inTurn(
+                        ask,
+                        deadline,
+                        phase.equals(QUERY),
+                        newest.versions(),
+                        timeLimit -> step.run(ask, parts, timeLimit));
             } catch (IOException | RuntimeException failure) {
                 if (!(failure instanceof CleaveException known) || known.code() == ErrorCode.INTERNAL) {
                     ask.parts()
@@ -146,7 +159,12 @@ final class NodeSearches {
     }
 
     private <A> Phase.Reply<A> inTurn(
-            Phase.Ask<?> ask, Deadline deadline, boolean counts, IOFunction<TimeLimit, A> work) throws IOException {
+            Phase.Ask<?> ask,
+            Deadline deadline,
+            boolean counts,
+            List<CoreVersion> versions,
+            IOFunction<TimeLimit, A> work)
+            throws IOException {
         BooleanSupplier isWanted = () -> {
             cancellations.requireWanted(ask.run());
             return !deadline.hasPassed();
@@ -158,7 +176,7 @@ final class NodeSearches {
             }));
             long micros = turn.nanos() / 1000;
             meter(ask.parts(), micros, counts);
-            return new Phase.Reply<>(answer, List.of(), micros);
+            return new Phase.Reply<>(answer, List.of(), versions, micros);
         }
     }
 
@@ -182,13 +200,16 @@ final class NodeSearches {
             DocumentCollection collection = topology.collection(part.collectionId());
             Mapping mapping = mappings.of(collection, part.slots().getFirst().shard());
             if (part.hold() != null) {
-                opened.add(new Open(part, holds.use(part.hold(), ask.holdMillis()), collection.name(), mapping));
+                View held = holds.use(part.hold(), ask.holdMillis());
+                opened.add(new Open(part, held, held.cores(), collection.name(), mapping));
                 continue;
             }
             List<Part.Slot> slots = new ArrayList<>();
+            List<DirectoryReader> whole = new ArrayList<>();
             List<DirectoryReader> cores = new ArrayList<>();
             for (Part.Slot slot : part.slots()) {
                 DirectoryReader core = newest.next();
+                whole.add(core);
                 if (ranges.mayMatch(mapping, core, fieldRanges)) {
                     slots.add(slot);
                     cores.add(core);
@@ -199,6 +220,7 @@ final class NodeSearches {
                 opened.add(new Open(
                         new Part(part.collectionId(), part.filters(), slots.subList(start, end), null),
                         views.of(cores.subList(start, end)),
+                        whole,
                         collection.name(),
                         mapping));
                 start = end;
@@ -226,31 +248,45 @@ final class NodeSearches {
 
     /** Only what a part has found stays charged once its search has ended. */
     private <A> A search(
-            PartTask task, Open open, TimeLimit timeLimit, IOFunction<PartSearch, A> step, ToLongFunction<A> bytes)
+            PartTask task,
+            Open open,
+            List<DirectoryReader> scored,
+            TimeLimit timeLimit,
+            IOFunction<PartSearch, A> step,
+            ToLongFunction<A> bytes)
             throws IOException {
-        A found = MemoryAccount.temporarily(() ->
-                PartSearch.run(task, open.part, open.view, task.contextFor(open.mapping, open.name), timeLimit, step));
+        A found = MemoryAccount.temporarily(() -> PartSearch.run(
+                task,
+                open.part,
+                open.view,
+                new TermFacts(scored, task.statisticsOf(open.part.collectionId())),
+                task.contextFor(open.mapping, open.name),
+                timeLimit,
+                step));
         MemoryAccount.current().charge(bytes.applyAsLong(found));
         return found;
     }
 
-    private Statistics statistics(Phase.Ask<PartTask> ask, List<Open> parts, TimeLimit timeLimit) throws IOException {
-        Statistics sum = Statistics.empty();
+    private Map<String, Statistics> statistics(Phase.Ask<PartTask> ask, List<Open> parts, TimeLimit timeLimit)
+            throws IOException {
+        Map<String, Statistics> sums = new HashMap<>();
         for (Open open : parts) {
-            sum.add(search(
-                    ask.request(),
-                    open,
-                    timeLimit,
-                    PartSearch::statistics,
-                    found -> 256L * found.terms().size()));
+            sums.computeIfAbsent(open.part.collectionId(), _ -> Statistics.empty())
+                    .add(search(
+                            ask.request(),
+                            open,
+                            open.view.cores(),
+                            timeLimit,
+                            PartSearch::statistics,
+                            found -> 256L * found.terms().size()));
         }
-        return sum;
+        return sums;
     }
 
     private List<Hit> fetch(Phase.Ask<PartTask> ask, List<Open> parts, TimeLimit timeLimit) throws IOException {
         List<Hit> fetched = new ArrayList<>();
         for (Open open : parts) {
-            fetched.addAll(search(ask.request(), open, timeLimit, PartSearch::fetch, Hit::bytes));
+            fetched.addAll(search(ask.request(), open, open.whole, timeLimit, PartSearch::fetch, Hit::bytes));
         }
         return fetched;
     }
@@ -267,7 +303,8 @@ final class NodeSearches {
         }
         // With shards skipped, those that are left may hold the whole page.
         double scale = skipped > 0 ? 1 / keptShare : 1;
-        List<Open> pieces = parts.size() == 1 ? slice(parts.getFirst()) : parts;
+        List<Open> pieces =
+                parts.size() == 1 ? slice(parts.getFirst(), ask.request().request()) : parts;
         Function<Open, Findings> each = open -> pieces.size() == 1 || timeLimit.permitsMore()
                 ? query(ask, open, scale, timeLimit)
                 : Findings.none(new SearchSummary(open.part.slots().size(), 0, 0, 0, true));
@@ -284,9 +321,10 @@ final class NodeSearches {
                 : found.counting(new SearchSummary(skipped, skipped, 0, 0, timeLimit.isOverrun()));
     }
 
-    private List<Open> slice(Open whole) throws IOException {
+    private List<Open> slice(Open whole, SearchRequest request) throws IOException {
         int count = whole.part.hold() == null ? slicing.slices(whole.view, running.get()) : 1;
-        if (count == 1) {
+        // A slice that is held for a fetch would have only its own statistics.
+        if (count == 1 || request.scoresWhileFetching()) {
             return List.of(whole);
         }
         List<Part.Slot> slots = whole.part.slots();
@@ -297,6 +335,7 @@ final class NodeSearches {
             slices.add(new Open(
                     new Part(whole.part.collectionId(), whole.part.filters(), slots.subList(from, to), null),
                     views.of(whole.view.cores().subList(from, to)),
+                    whole.whole,
                     whole.name,
                     whole.mapping));
         }
@@ -309,6 +348,7 @@ final class NodeSearches {
             return search(
                     ask.request(),
                     open,
+                    open.whole,
                     timeLimit,
                     search -> search.query(
                             Math.min(1, part.share() * scale),

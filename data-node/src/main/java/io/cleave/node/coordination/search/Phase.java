@@ -30,10 +30,12 @@ record Phase<Q, A>(Action<Ask<Q>, Reply<A>> action) {
                 new Codec<>(
                         (out, reply) -> out.writeOptional(reply.answer, answer::write)
                                 .writeList(reply.refused, (_, rank) -> out.writeNumber(rank))
+                                .writeList(reply.versions, CoreVersion.CODEC::write)
                                 .writeNumber(reply.micros),
                         in -> new Reply<>(
                                 in.readOptional(answer::read),
                                 in.readList(WireReader::readIntNumber),
+                                in.readList(CoreVersion.CODEC::read),
                                 in.readNumber()))));
     }
 
@@ -49,6 +51,11 @@ record Phase<Q, A>(Action<Ask<Q>, Reply<A>> action) {
         }
     }
 
-    /** An answer; or else none, and the ranks of the shards that the node cannot search now. It took this much processor time. */
-    record Reply<A>(@Nullable A answer, List<Integer> refused, long micros) {}
+    /**
+     * An answer; or else none, and the ranks of the shards that the node cannot search now.
+     *
+     * @param versions of the newest readers that it has used, in the order of their slots
+     * @param micros of processor time
+     */
+    record Reply<A>(@Nullable A answer, List<Integer> refused, List<CoreVersion> versions, long micros) {}
 }

@@ -130,6 +130,9 @@ final class Scatter {
         try {
             Phase.Reply<A> reply = Futures.await(call.reply);
             reply.refused().forEach(rank -> requireNonNull(layout).ruleOut(call.node, rank));
+            if (layout != null) {
+                layout.saw(call.parts, reply.versions());
+            }
             return reply.answer();
         } catch (CleaveException failure) {
             if (layout == null || !(failure.code().callsForRerouting() || failure.code() == ErrorCode.INTERNAL)) {

@@ -57,6 +57,7 @@ public final class Searches {
     private final Mappings mappings;
     private final Scatter scatter;
     private final Gather gather;
+    private final WholeScores scores;
     private final DocumentSource documents;
 
     Searches(
@@ -65,6 +66,7 @@ public final class Searches {
             Mappings mappings,
             Scatter scatter,
             Gather gather,
+            WholeScores scores,
             ObjectProvider<DocumentSource> documents) {
         // Found when it is first needed, since a get through a filtered alias is a search in its turn.
         this.documents = new DocumentSource() {
@@ -83,6 +85,7 @@ public final class Searches {
         this.mappings = mappings;
         this.scatter = scatter;
         this.gather = gather;
+        this.scores = scores;
     }
 
     /**
@@ -180,7 +183,11 @@ public final class Searches {
 
         @Override
         public Statistics statistics(PartTask task, SearchRun run) {
-            return attempt(run, task::nameOf, (_, layout) -> gather.statistics(task, run, layout.placeAll(), layout));
+            return attempt(
+                    run,
+                    task::nameOf,
+                    (_, layout) -> Statistics.sumOf(gather.statistics(task, run, layout.placeAll(), layout)
+                            .values()));
         }
 
         @Override
@@ -191,7 +198,12 @@ public final class Searches {
                 resolved.forEach(target -> covered.add(mappings.of(target.collection())));
                 long linger = LINGER.plusNanos(2 * (System.nanoTime() - start)).toMillis();
                 try {
-                    return gather.search(task, run, covered, layout.placeAll(), layout, linger);
+                    return scores.search(
+                            task,
+                            run,
+                            resolved,
+                            layout,
+                            (scored, parts) -> gather.search(scored, run, covered, parts, layout, linger));
                 } catch (CleaveException failure) {
                     throw failure.code() == ErrorCode.SEARCH_CONTEXT_MISSING
                             ? new CleaveException(
@@ -246,7 +258,8 @@ public final class Searches {
 
         @Override
         public Statistics statistics(PartTask task, SearchRun run) {
-            return onRemaining((_, left) -> gather.statistics(task, run, left, null));
+            return onRemaining((_, left) ->
+                    Statistics.sumOf(gather.statistics(task, run, left, null).values()));
         }
 
         @Override
@@ -260,7 +273,8 @@ public final class Searches {
                                     part.slots().getFirst().shard()))
                             .distinct()
                             .toList();
-                    return gather.search(task, run, covered, left, null, run.holdMillis());
+                    return gather.search(
+                            scores.onHeld(task, run, topology, left), run, covered, left, null, run.holdMillis());
                 });
             } catch (CleaveException failure) {
                 throw failure.code() == ErrorCode.SEARCH_CONTEXT_MISSING

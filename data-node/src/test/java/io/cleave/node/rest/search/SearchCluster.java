@@ -250,6 +250,16 @@ final class SearchCluster implements ControlPlane {
         return retired;
     }
 
+    /** Gives the shards that there are other documents, as writes and a refresh do. */
+    void rewrite(String name, List<String> documents) {
+        DocumentCollection collection = collection(name);
+        collection
+                .owners()
+                .forEach(shard -> View.release(List.of(cores.put(
+                        collection.coreOf(shard),
+                        index(bean(Mappings.class).indexing(collection, 0), shard.range(), documents, false)))));
+    }
+
     /** Gives every shard the same segments, as a split does, until the returned action is run. */
     Runnable share(String name, DirectoryReader reader) {
         List<CoreId> ids =

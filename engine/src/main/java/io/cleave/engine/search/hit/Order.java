@@ -106,6 +106,10 @@ public record Order(List<Criterion> criteria, boolean shown) implements Comparat
         return criteria.getFirst().field.equals(SCORE) && criteria.getFirst().descending;
     }
 
+    public boolean usesScores() {
+        return indexOf(SCORE) >= 0;
+    }
+
     public boolean isByScoreAlone() {
         return criteria.equals(BY_SCORE.criteria);
     }

@@ -64,7 +64,7 @@ public final class Ranking {
     }
 
     public boolean needsScores() {
-        return order.indexOf(Order.SCORE) >= 0;
+        return order.usesScores();
     }
 
     /** Whether any criterion reads scores, as a script may, although hits then have none. */

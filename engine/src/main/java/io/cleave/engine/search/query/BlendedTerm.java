@@ -1,20 +1,20 @@
 package io.cleave.engine.search.query;
 
+import io.cleave.engine.search.segment.BorrowingTerm;
+import io.cleave.engine.search.segment.TermFacts;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.index.Term;
-import org.apache.lucene.index.TermState;
-import org.apache.lucene.index.TermStates;
+import org.apache.lucene.search.CollectionStatistics;
 import org.apache.lucene.search.DisjunctionMaxQuery;
 import org.apache.lucene.search.IndexSearcher;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.search.QueryVisitor;
 import org.apache.lucene.search.TermQuery;
-import org.apache.lucene.util.IOSupplier;
+import org.apache.lucene.search.TermStatistics;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,48 +31,36 @@ final class BlendedTerm extends Query {
         this.tieBreaker = tieBreaker;
     }
 
-    private record Found(Term term, float boost, TermStates states) {}
+    private record Found(Term term, float boost, TermStatistics statistics, CollectionStatistics field) {}
 
     @Override
     public Query rewrite(IndexSearcher searcher) throws IOException {
+        TermFacts facts = TermFacts.of(searcher);
         List<Found> found = new ArrayList<>();
         long frequency = 0;
         long smallestField = Long.MAX_VALUE;
         for (Map.Entry<Term, Float> each : boosts.entrySet()) {
-            TermStates states = TermStates.build(searcher, each.getKey(), true);
-            if (states.docFreq() > 0) {
-                found.add(new Found(each.getKey(), each.getValue(), states));
-                frequency = Math.max(frequency, states.docFreq());
-                smallestField = Math.min(
-                        smallestField,
-                        searcher.getIndexReader()
-                                .getSumTotalTermFreq(each.getKey().field()));
+            TermStatistics term = facts.of(each.getKey());
+            CollectionStatistics field = facts.ofField(each.getKey().field());
+            if (term != null && field != null) {
+                found.add(new Found(each.getKey(), each.getValue(), term, field));
+                frequency = Math.max(frequency, term.docFreq());
+                smallestField = Math.min(smallestField, field.sumTotalTermFreq());
             }
         }
-        found.sort(Comparator.comparingInt(each -> -each.states.docFreq()));
+        found.sort(Comparator.comparingLong(each -> -each.statistics.docFreq()));
         frequency = Math.min(frequency, smallestField);
         List<Query> queries = new ArrayList<>();
         for (int i = 0; i < found.size(); i++) {
             Found each = found.get(i);
             // One more for each step down in frequency, so that the field where the term is usual wins a tie.
-            frequency += i > 0 && found.get(i - 1).states.docFreq() > each.states.docFreq() ? 1 : 0;
-            int claimed = (int) Math.min(frequency, searcher.getIndexReader().getDocCount(each.term.field()));
-            queries.add(QueryContext.boosted(
-                    new TermQuery(each.term, withFrequency(each.states, claimed, searcher)), each.boost));
+            frequency += i > 0 && found.get(i - 1).statistics.docFreq() > each.statistics.docFreq() ? 1 : 0;
+            long claimed = Math.min(frequency, each.field.docCount());
+            TermStatistics borrowed =
+                    new TermStatistics(each.term.bytes(), claimed, Math.max(claimed, each.statistics.totalTermFreq()));
+            queries.add(QueryContext.boosted(new BorrowingTerm(each.term, borrowed), each.boost));
         }
         return new DisjunctionMaxQuery(queries, tieBreaker);
-    }
-
-    private static TermStates withFrequency(TermStates real, int frequency, IndexSearcher searcher) throws IOException {
-        TermStates claimed = new TermStates(searcher.getTopReaderContext());
-        for (LeafReaderContext leaf : searcher.getLeafContexts()) {
-            IOSupplier<TermState> state = real.get(leaf);
-            if (state != null) {
-                claimed.register(state.get(), leaf.ord);
-            }
-        }
-        claimed.accumulateStatistics(frequency, Math.max(frequency, real.totalTermFreq()));
-        return claimed;
     }
 
     @Override

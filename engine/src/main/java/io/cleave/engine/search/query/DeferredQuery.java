@@ -1,9 +1,11 @@
 package io.cleave.engine.search.query;
 
+import io.cleave.engine.search.segment.ScoredTerms;
 import java.io.IOException;
 import java.util.IdentityHashMap;
 import org.apache.lucene.index.IndexReader;
 import org.apache.lucene.search.IndexSearcher;
+import org.apache.lucene.search.MatchNoDocsQuery;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.search.QueryVisitor;
 import org.apache.lucene.util.IOFunction;
@@ -12,10 +14,17 @@ import org.jspecify.annotations.Nullable;
 /** A query that can be built only with a shard at hand. It is equal to no other, so it is never cached. */
 final class DeferredQuery extends Query {
     private final String description;
+    private final Query scoring;
     private final IOFunction<IndexSearcher, Query> builder;
     private final IdentityHashMap<IndexReader, Query> built = new IdentityHashMap<>();
 
     DeferredQuery(String description, IOFunction<IndexSearcher, Query> builder) {
+        this(description, MatchNoDocsQuery.INSTANCE, builder);
+    }
+
+    /** {@code scoring} is a query that the builder runs for its scores. */
+    DeferredQuery(String description, Query scoring, IOFunction<IndexSearcher, Query> builder) {
+        this.scoring = scoring;
         this.description = description;
         this.builder = builder;
     }
@@ -33,6 +42,9 @@ final class DeferredQuery extends Query {
 
     @Override
     public void visit(QueryVisitor visitor) {
+        if (visitor instanceof ScoredTerms) {
+            scoring.visit(visitor);
+        }
         visitor.visitLeaf(this);
     }
 

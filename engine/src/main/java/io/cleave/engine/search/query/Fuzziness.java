@@ -3,18 +3,10 @@ package io.cleave.engine.search.query;
 import io.cleave.engine.schema.mapping.TermField;
 import io.cleave.engine.support.json.Options;
 import io.cleave.engine.support.memory.MemoryAccount;
-import java.io.IOException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.lucene.index.FilteredTermsEnum;
 import org.apache.lucene.index.Term;
-import org.apache.lucene.index.Terms;
-import org.apache.lucene.index.TermsEnum;
-import org.apache.lucene.search.FuzzyQuery;
-import org.apache.lucene.search.IndexSearcher;
-import org.apache.lucene.search.MultiTermQuery;
 import org.apache.lucene.search.Query;
-import org.apache.lucene.util.AttributeSource;
 import org.apache.lucene.util.BytesRef;
 import org.apache.lucene.util.UnicodeUtil;
 import org.apache.lucene.util.automaton.Automaton;
@@ -25,7 +17,7 @@ import org.apache.lucene.util.automaton.LevenshteinAutomata;
  *
  * @param oneEditFrom the length from which a term may differ by one edit
  * @param twoEditsFrom the same for two
- * @param rewrite how the terms that are near enough are chosen and scored
+ * @param scoring of the terms that are near enough
  */
 public record Fuzziness(
         int oneEditFrom,
@@ -33,7 +25,15 @@ public record Fuzziness(
         int prefixLength,
         int maxExpansions,
         boolean transpositions,
-        MultiTermQuery.RewriteMethod rewrite) {
+        Scoring scoring) {
+    /** As if each were as common as the commonest, by its own statistics, by its nearness alone, or all alike. */
+    public enum Scoring {
+        BLENDED,
+        OWN,
+        NEARNESS,
+        CONSTANT
+    }
+
     private static final Pattern TOP_TERMS = Pattern.compile("top_terms_(|boost_|blended_freqs_|blended_)(\\d{1,9})");
     private static final Pattern AUTO = Pattern.compile("(?i)auto(?::(\\d{1,4}),(\\d{1,4}))?");
 
@@ -42,15 +42,18 @@ public record Fuzziness(
     /** The names of the options differ between queries, by a prefix and in one key. */
     public static Fuzziness parse(Options options, String prefix, String transpositionsKey) {
         int maxExpansions = options.integer(prefix + "max_expansions", 50, 1, QueryContext.MAX_CLAUSES);
+        String rewrite = options.string(
+                transpositionsKey.replace("transpositions", "rewrite"), "top_terms_blended_freqs_" + maxExpansions);
+        Matcher top = TOP_TERMS.matcher(rewrite);
         Fuzziness auto = new Fuzziness(
                 3,
                 6,
                 options.integer(prefix + "prefix_length", 0, 0, Integer.MAX_VALUE),
-                maxExpansions,
+                top.matches()
+                        ? Math.clamp(Integer.parseInt(top.group(2)), 1, QueryContext.MAX_CLAUSES)
+                        : QueryContext.MAX_CLAUSES,
                 options.flag(transpositionsKey, true),
-                rewrite(options.string(
-                        transpositionsKey.replace("transpositions", "rewrite"),
-                        "top_terms_blended_freqs_" + maxExpansions)));
+                scoring(top.matches() ? "top_terms_" + top.group(1) : rewrite));
         String given = options.string("fuzziness", "auto");
         Matcher lengths = AUTO.matcher(given);
         if (!lengths.matches()) {
@@ -64,21 +67,13 @@ public record Fuzziness(
                 : auto.from(Integer.parseInt(lengths.group(1)), Integer.parseInt(lengths.group(2)));
     }
 
-    private static MultiTermQuery.RewriteMethod rewrite(String name) {
-        Matcher top = TOP_TERMS.matcher(name);
-        if (top.matches()) {
-            int size = Math.clamp(Integer.parseInt(top.group(2)), 1, QueryContext.MAX_CLAUSES);
-            return switch (top.group(1)) {
-                case "" -> new MultiTermQuery.TopTermsScoringBooleanQueryRewrite(size);
-                case "boost_" -> new MultiTermQuery.TopTermsBoostOnlyBooleanQueryRewrite(size);
-                default -> FuzzyQuery.defaultRewriteMethod(size);
-            };
-        }
-        return switch (name) {
-            case "constant_score", "constant_score_blended", "constant_score_boolean" ->
-                MultiTermQuery.CONSTANT_SCORE_BLENDED_REWRITE;
-            case "scoring_boolean" -> MultiTermQuery.SCORING_BOOLEAN_REWRITE;
-            default -> throw Options.illegal("Failed to parse rewrite_method [%s]".formatted(name));
+    private static Scoring scoring(String rewrite) {
+        return switch (rewrite) {
+            case "top_terms_blended_freqs_", "top_terms_blended_" -> Scoring.BLENDED;
+            case "top_terms_", "scoring_boolean" -> Scoring.OWN;
+            case "top_terms_boost_" -> Scoring.NEARNESS;
+            case "constant_score", "constant_score_blended", "constant_score_boolean" -> Scoring.CONSTANT;
+            default -> throw Options.illegal("Failed to parse rewrite_method [%s]".formatted(rewrite));
         };
     }
 
@@ -87,7 +82,7 @@ public record Fuzziness(
     }
 
     private Fuzziness from(int one, int two) {
-        return new Fuzziness(one, two, prefixLength, maxExpansions, transpositions, rewrite);
+        return new Fuzziness(one, two, prefixLength, maxExpansions, transpositions, scoring);
     }
 
     /** The edits that a term may take. It charges the automata for them. */
@@ -107,54 +102,6 @@ public record Fuzziness(
                     .toAutomaton(edits, text.substring(0, exact));
             return TermPatterns.matching(field, near, text + "~" + edits);
         }
-        VisibleDocuments visible = context.visible();
-
-        return new FuzzyQuery(
-                new Term(field.name(), term),
-                edits,
-                prefixLength,
-                maxExpansions,
-                transpositions,
-                // A constant score tells of no term.
-                visible == null || rewrite.equals(MultiTermQuery.CONSTANT_SCORE_BLENDED_REWRITE)
-                        ? rewrite
-                        : new VisibleTerms(visible, maxExpansions, rewrite));
-    }
-
-    /** Expands a fuzzy term as Lucene does, but only to terms that visible documents have. */
-    private static final class VisibleTerms extends MultiTermQuery.RewriteMethod {
-        private final VisibleDocuments visible;
-        private final int maxExpansions;
-        private final MultiTermQuery.RewriteMethod rewrite;
-
-        VisibleTerms(VisibleDocuments visible, int maxExpansions, MultiTermQuery.RewriteMethod rewrite) {
-            this.rewrite = rewrite;
-            this.visible = visible;
-            this.maxExpansions = maxExpansions;
-        }
-
-        @Override
-        public Query rewrite(IndexSearcher searcher, MultiTermQuery query) throws IOException {
-            FuzzyQuery given = (FuzzyQuery) query;
-            return new FuzzyQuery(
-                    given.getTerm(),
-                    given.getMaxEdits(),
-                    given.getPrefixLength(),
-                    maxExpansions,
-                    given.getTranspositions(),
-                    rewrite) {
-                @Override
-                protected TermsEnum getTermsEnum(Terms terms, AttributeSource attributes) throws IOException {
-                    return new FilteredTermsEnum(super.getTermsEnum(terms, attributes), false) {
-                        @Override
-                        protected AcceptStatus accept(BytesRef term) throws IOException {
-                            return visible.have(new Term(given.getField(), term), searcher)
-                                    ? AcceptStatus.YES
-                                    : AcceptStatus.NO;
-                        }
-                    };
-                }
-            }.rewrite(searcher);
-        }
+        return NearestTerms.of(new Term(field.name(), term), edits, this, context.visible());
     }
 }

@@ -106,10 +106,13 @@ record JoinClause(
                 ? QueryContext.filtered(
                         new DeferredQuery(
                                 "has_child(%s)".formatted(relation),
+                                matches,
                                 searcher -> relatives.parents(matches, this::score, searcher)),
                         join.documentsOf(parent))
                 : new DeferredQuery(
-                        "has_parent(%s)".formatted(relation), searcher -> relatives.children(matches, searcher));
+                        "has_parent(%s)".formatted(relation),
+                        matches,
+                        searcher -> relatives.children(matches, searcher));
         return scoring == ScoreMode.None ? new ConstantScoreQuery(joined) : joined;
     }
 

@@ -1,9 +1,13 @@
 package io.cleave.engine.search.query;
 
+import io.cleave.engine.search.segment.Expansions;
+import io.cleave.engine.search.segment.ScoredTerms;
+import io.cleave.engine.search.segment.TermFacts;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.lucene.index.MultiTerms;
 import org.apache.lucene.index.Term;
 import org.apache.lucene.index.Terms;
@@ -23,7 +27,7 @@ import org.apache.lucene.util.StringHelper;
 import org.jspecify.annotations.Nullable;
 
 /** A phrase whose last word stands for the first few terms that start with it. */
-final class PhrasePrefixQuery extends Query {
+final class PhrasePrefixQuery extends Query implements Expansions.Pattern {
     private final MultiPhraseQuery phrase;
     private final int maxExpansions;
     private final @Nullable VisibleDocuments visible;
@@ -57,23 +61,51 @@ final class PhrasePrefixQuery extends Query {
         return new PhrasePrefixQuery(builder.build(), maxExpansions, visible);
     }
 
+    private Term[] prefixes() {
+        return phrase.getTermArrays()[phrase.getTermArrays().length - 1];
+    }
+
     @Override
-    public Query rewrite(IndexSearcher searcher) throws IOException {
-        Term[][] words = phrase.getTermArrays();
-        List<Term> expansions = new ArrayList<>();
-        for (Term prefix : words[words.length - 1]) {
-            Terms all = MultiTerms.getTerms(searcher.getIndexReader(), prefix.field());
+    public String key() {
+        return "*%d,%d:%s%s"
+                .formatted(
+                        maxExpansions,
+                        field().length(),
+                        field(),
+                        Stream.of(prefixes()).map(Term::bytes).toList());
+    }
+
+    @Override
+    public String field() {
+        return prefixes()[0].field();
+    }
+
+    /** The terms of an earlier prefix come first. */
+    @Override
+    public Expansions findIn(IndexSearcher core) throws IOException {
+        List<Expansions.Expansion> found = new ArrayList<>();
+        int place = 0;
+        for (Term prefix : prefixes()) {
+            Terms all = MultiTerms.getTerms(core.getIndexReader(), prefix.field());
             TermsEnum terms = all == null ? TermsEnum.EMPTY : all.iterator();
             BytesRef term = terms.seekCeil(prefix.bytes()) == TermsEnum.SeekStatus.END ? null : terms.term();
             for (;
-                    term != null && StringHelper.startsWith(term, prefix.bytes()) && expansions.size() < maxExpansions;
+                    term != null && StringHelper.startsWith(term, prefix.bytes()) && found.size() < maxExpansions;
                     term = terms.next()) {
                 Term expansion = new Term(prefix.field(), term);
-                if (visible == null || visible.have(expansion, searcher)) {
-                    expansions.add(expansion);
+                if (visible == null || visible.have(expansion, core)) {
+                    found.add(new Expansions.Expansion(expansion, place));
                 }
             }
+            place--;
         }
+        return new Expansions(maxExpansions, found);
+    }
+
+    @Override
+    public Query rewrite(IndexSearcher searcher) throws IOException {
+        Term[][] words = phrase.getTermArrays();
+        List<Term> expansions = TermFacts.of(searcher).expand(this).terms();
         if (expansions.isEmpty()) {
             return MatchNoDocsQuery.INSTANCE;
         }
@@ -86,6 +118,9 @@ final class PhrasePrefixQuery extends Query {
 
     @Override
     public void visit(QueryVisitor visitor) {
+        if (visitor instanceof ScoredTerms scored) {
+            scored.add(this);
+        }
         Term[][] words = phrase.getTermArrays();
         for (int i = 0; i < words.length; i++) {
             for (Term term : words[i]) {

@@ -13,9 +13,11 @@ import io.cleave.engine.search.query.FirstMatches;
 import io.cleave.engine.search.query.FixedClause;
 import io.cleave.engine.search.query.QueryContext;
 import io.cleave.engine.search.segment.MatchCounter;
+import io.cleave.engine.search.segment.ScoredTerms;
 import io.cleave.engine.search.segment.SearchMemory;
 import io.cleave.engine.search.segment.Searcher;
 import io.cleave.engine.search.segment.Statistics;
+import io.cleave.engine.search.segment.TermFacts;
 import io.cleave.engine.search.segment.TimeLimit;
 import io.cleave.engine.search.segment.View;
 import io.cleave.engine.search.suggest.Lead;
@@ -35,7 +37,6 @@ import java.util.stream.Collectors;
 import org.apache.lucene.search.FuzzyTermsEnum;
 import org.apache.lucene.search.IndexSearcher;
 import org.apache.lucene.search.Query;
-import org.apache.lucene.search.ScoreMode;
 import org.apache.lucene.util.IOFunction;
 import org.apache.lucene.util.automaton.TooComplexToDeterminizeException;
 
@@ -52,20 +53,23 @@ public final class PartSearch {
     private final SearchMemory searchMemory = new SearchMemory();
     private final QueryContext context;
     private final Searcher searcher;
+    private final TermFacts facts;
     private final Query given;
     private final List<Query> rescorers;
     private Query query;
     private Query hitQuery;
     private final Ranking ranking;
 
-    private PartSearch(PartTask task, Part part, View view, QueryContext context, TimeLimit timeLimit) {
+    private PartSearch(
+            PartTask task, Part part, View view, TermFacts facts, QueryContext context, TimeLimit timeLimit) {
         this.task = task;
         this.request = task.request();
         this.part = part;
 
         this.context = context;
+        this.facts = facts;
         searcher = new Searcher(
-                view, part.slots().stream().mapToInt(Part.Slot::rank).toArray(), task.statistics(), timeLimit);
+                view, part.slots().stream().mapToInt(Part.Slot::rank).toArray(), facts, timeLimit);
         searcher.scoringBy(context.mapping().similarity());
         context.runOn(searcher);
         context.restrictTo(part.filters());
@@ -88,13 +92,14 @@ public final class PartSearch {
             PartTask task,
             Part part,
             View view,
+            TermFacts facts,
             QueryContext context,
             TimeLimit timeLimit,
             IOFunction<PartSearch, A> step)
             throws IOException {
         try {
             return ScopedValue.where(DocumentScript.WANTED, timeLimit::permitsMore)
-                    .call(() -> step.apply(new PartSearch(task, part, view, context, timeLimit)));
+                    .call(() -> step.apply(new PartSearch(task, part, view, facts, context, timeLimit)));
         } catch (IndexSearcher.TooManyClauses _) {
             throw QueryContext.tooManyClauses();
         } catch (FuzzyTermsEnum.FuzzyTermsException | TooComplexToDeterminizeException failure) {
@@ -108,11 +113,10 @@ public final class PartSearch {
     }
 
     public Statistics statistics() throws IOException {
-        var _ = searcher.prepare(query, ScoreMode.COMPLETE);
-        for (Query rescorer : rescorers) {
-            var _ = searcher.prepare(rescorer, ScoreMode.COMPLETE);
-        }
-        return searcher.statistics();
+        ScoredTerms scored = new ScoredTerms();
+        given.visit(scored);
+        rescorers.forEach(rescorer -> rescorer.visit(scored));
+        return facts.measure(scored);
     }
 
     /** {@code share} is that of the page which this part can expect to win. */

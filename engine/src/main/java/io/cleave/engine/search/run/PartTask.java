@@ -6,16 +6,19 @@ import io.cleave.engine.search.aggregation.tree.Aggregations;
 import io.cleave.engine.search.hit.Hit;
 import io.cleave.engine.search.query.Lookups;
 import io.cleave.engine.search.query.QueryContext;
+import io.cleave.engine.search.segment.ScoredTerms;
 import io.cleave.engine.search.segment.Statistics;
 import io.cleave.engine.support.wire.Codec;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a node is asked to do with each of its parts.
  *
  * @param cluster what the caller calls this cluster; empty if the caller is in it
- * @param statistics to score with instead of each shard's own
+ * @param statistics to score with, by collection id or under {@link #EVERY_COLLECTION}; without them a part uses its own
  * @param hits in a query, the one to go on after, if any; in a fetch, those to fetch
  * @param speculates whether a query fetches the hits that are likely to win
  */
@@ -23,31 +26,38 @@ public record PartTask(
         SearchRequest request,
         long now,
         String cluster,
-        @Nullable Statistics statistics,
+        Map<String, Statistics> statistics,
         List<Hit> hits,
         boolean speculates,
         Lookups lookups) {
+    public static final String EVERY_COLLECTION = "";
+
+    public static final Codec<Map<String, Statistics>> STATISTICS = new Codec<>(
+            (out, all) -> out.writeList(
+                    all.entrySet(),
+                    (_, each) -> Statistics.CODEC.write(out.writeString(each.getKey()), each.getValue())),
+            in -> in.readList(_ -> Map.entry(in.readString(), Statistics.CODEC.read(in))).stream()
+                    .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
+
     public static final Codec<PartTask> CODEC = new Codec<>(
             (out, task) -> {
                 SearchRequest.CODEC.write(out, task.request);
-                out.writeNumber(task.now)
-                        .writeString(task.cluster)
-                        .writeOptional(task.statistics, Statistics.CODEC::write)
-                        .writeList(task.hits, Hit.CODEC::write)
-                        .writeBoolean(task.speculates);
+                out.writeNumber(task.now).writeString(task.cluster);
+                STATISTICS.write(out, task.statistics);
+                out.writeList(task.hits, Hit.CODEC::write).writeBoolean(task.speculates);
                 Lookups.CODEC.write(out, task.lookups);
             },
             in -> new PartTask(
                     SearchRequest.CODEC.read(in),
                     in.readNumber(),
                     in.readString(),
-                    in.readOptional(Statistics.CODEC::read),
+                    STATISTICS.read(in),
                     in.readList(Hit.CODEC::read),
                     in.readBoolean(),
                     Lookups.CODEC.read(in)));
 
     static PartTask first(SearchRequest request, Lookups lookups) {
-        return new PartTask(request, System.currentTimeMillis(), "", null, List.of(), true, lookups);
+        return new PartTask(request, System.currentTimeMillis(), "", Map.of(), List.of(), true, lookups);
     }
 
     /** For building its queries on one collection. */
@@ -68,7 +78,22 @@ public record PartTask(
         return new PartTask(other, now, cluster, statistics, hits, speculates, lookups);
     }
 
-    public PartTask scoringWith(Statistics shared) {
+    /** The terms whose statistics the search needs on one collection. */
+    public ScoredTerms scoredTerms(QueryContext context) {
+        ScoredTerms scored = new ScoredTerms();
+        context.build(request.query()).visit(scored);
+        request.extras()
+                .rescoring()
+                .stages()
+                .forEach(stage -> context.build(stage.query()).visit(scored));
+        return scored;
+    }
+
+    public @Nullable Statistics statisticsOf(String collectionId) {
+        return statistics.getOrDefault(collectionId, statistics.get(EVERY_COLLECTION));
+    }
+
+    public PartTask scoringWith(Map<String, Statistics> shared) {
         return new PartTask(request, now, cluster, shared, hits, speculates, lookups);
     }
 

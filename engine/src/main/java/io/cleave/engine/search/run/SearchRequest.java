@@ -1,5 +1,7 @@
 package io.cleave.engine.search.run;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.search.aggregation.tree.Aggregations;
 import io.cleave.engine.search.hit.HitContent;
@@ -273,6 +275,23 @@ public record SearchRequest(
                         || object.values().stream().anyMatch(SearchRequest::explainsWithin);
             case null, default -> false;
         };
+    }
+
+    /** Whether its answer may depend on scores. A needless yes costs only time. */
+    public boolean usesScores() {
+        return (window() > 0 && (order.usesScores() || trackScores || content.explain()))
+                || !Double.isNaN(minScore)
+                || mentions("_score", "top_hits", "inner_hits", "sampler");
+    }
+
+    /** Whether fetching its hits may compute scores again. */
+    public boolean scoresWhileFetching() {
+        return trackScores || content.explain() || mentions("inner_hits", "named_queries_score");
+    }
+
+    private boolean mentions(String... words) {
+        String text = new String(body.bytes, body.offset, body.length, ISO_8859_1);
+        return Stream.of(words).anyMatch(text::contains);
     }
 
     /** Every query that may refer to something that must be looked up. */

@@ -1,26 +1,41 @@
 package io.cleave.engine.search.segment;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cleave.engine.schema.mapping.Similarities;
 import io.cleave.engine.support.memory.Heap;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
-import org.apache.lucene.index.DirectoryReader;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.apache.lucene.index.IndexReader;
 import org.apache.lucene.index.Term;
+import org.apache.lucene.queries.spans.SpanQuery;
 import org.apache.lucene.search.BooleanClause;
 import org.apache.lucene.search.BooleanQuery;
 import org.apache.lucene.search.BoostQuery;
 import org.apache.lucene.search.CollectionStatistics;
+import org.apache.lucene.search.CombinedFieldQuery;
 import org.apache.lucene.search.DisjunctionMaxQuery;
 import org.apache.lucene.search.IndexSearcher;
 import org.apache.lucene.search.LRUQueryCache;
+import org.apache.lucene.search.MultiPhraseQuery;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.search.QueryCache;
 import org.apache.lucene.search.QueryCachingPolicy;
+import org.apache.lucene.search.QueryVisitor;
+import org.apache.lucene.search.ScoreMode;
+import org.apache.lucene.search.SynonymQuery;
 import org.apache.lucene.search.TermQuery;
 import org.apache.lucene.search.TermStatistics;
 import org.apache.lucene.search.UsageTrackingQueryCachingPolicy;
+import org.apache.lucene.search.Weight;
+import org.apache.lucene.search.similarities.Similarity;
 import org.jspecify.annotations.Nullable;
 
 /** Builds weights on one core, and notes the statistics that they use. */
@@ -40,40 +55,85 @@ final class CoreSearcher extends IndexSearcher {
         }
     };
 
-    private final Statistics own = Statistics.empty();
-    private final @Nullable Statistics shared;
+    private final TermFacts facts;
 
-    CoreSearcher(DirectoryReader core, boolean first, @Nullable Statistics shared) {
+    /** How many of this core's documents have each term that has been looked up. */
+    private final Map<Term, Integer> frequencies = new HashMap<>();
+
+    /** What the weight that is being made scores with, in place of the statistics of the terms that this core has. */
+    private TermStatistics @Nullable [] standIns;
+
+    CoreSearcher(IndexReader core, boolean first, TermFacts facts) {
         super(core);
-        this.shared = shared;
+        this.facts = facts;
         setSimilarity(Similarities.DEFAULT);
         setQueryCache(FILTERS);
         setQueryCachingPolicy(first ? POLICY : UNCOUNTED);
     }
 
-    Statistics own() {
-        return own;
+    TermFacts facts() {
+        return facts;
+    }
+
+    @Override
+    public Similarity getSimilarity() {
+        Similarity similarity = super.getSimilarity();
+        TermStatistics[] given = standIns;
+        return given == null
+                ? similarity
+                : new Similarity() {
+                    @Override
+                    public SimScorer scorer(float boost, CollectionStatistics field, TermStatistics... ownTerms) {
+                        return similarity.scorer(
+                                boost,
+                                field,
+                                Stream.of(given)
+                                        .map(term -> within(field, term))
+                                        .toArray(TermStatistics[]::new));
+                    }
+                };
+    }
+
+    /** Lucene leaves out of these queries' statistics the terms that the core lacks, and other cores may have. */
+    @Override
+    public Weight createWeight(Query query, ScoreMode mode, float boost) throws IOException {
+        boolean asOneTerm = query instanceof SynonymQuery || query instanceof CombinedFieldQuery;
+        if (!mode.needsScores() || !(asOneTerm || query instanceof MultiPhraseQuery || query instanceof SpanQuery)) {
+            return super.createWeight(query, mode, boost);
+        }
+        Set<Term> terms = new TreeSet<>();
+        query.visit(QueryVisitor.termCollector(terms));
+        List<TermStatistics> known = facts.ofEach(terms);
+        return weigh(asOneTerm && !known.isEmpty() ? List.of(TermFacts.asOne(known)) : known, query, mode, boost);
+    }
+
+    Weight weigh(List<TermStatistics> terms, Query query, ScoreMode mode, float boost) throws IOException {
+        standIns = terms.isEmpty() ? null : terms.toArray(TermStatistics[]::new);
+        try {
+            return super.createWeight(query, mode, boost);
+        } finally {
+            standIns = null;
+        }
     }
 
     @Override
     public TermStatistics termStatistics(Term term, int docFreq, long totalTermFreq) throws IOException {
-        TermStatistics local = super.termStatistics(term, docFreq, totalTermFreq);
-        // A fuzzy or blended clause may claim more documents for a term than it has, which must not inflate a total.
-        own.terms().merge(term, local, (seen, _) -> seen.docFreq() <= docFreq ? seen : local);
-        return shared == null ? local : shared.terms().getOrDefault(term, local);
+        frequencies.put(term, docFreq);
+        TermStatistics whole = facts.of(term, getIndexReader(), super.termStatistics(term, docFreq, totalTermFreq));
+        return within(requireNonNull(collectionStatistics(term.field())), whole);
+    }
+
+    /** The two may be estimates, or of different moments, and a term in more documents than its field would score below zero. */
+    private static TermStatistics within(CollectionStatistics field, TermStatistics term) {
+        return term.docFreq() <= field.docCount()
+                ? term
+                : new TermStatistics(term.term(), field.docCount(), term.totalTermFreq());
     }
 
     @Override
     public @Nullable CollectionStatistics collectionStatistics(String field) throws IOException {
-        CollectionStatistics local = own.fields().get(field);
-        if (local == null) {
-            local = super.collectionStatistics(field);
-            if (local == null) {
-                return null;
-            }
-            own.fields().put(field, local);
-        }
-        return shared == null ? local : shared.fields().getOrDefault(field, local);
+        CollectionStatistics whole = facts.ofField(field);
+        return whole != null ? whole : super.collectionStatistics(field);
     }
 
     /** What the terms that were already looked up show of a query's matches. */
@@ -82,8 +142,7 @@ final class CoreSearcher extends IndexSearcher {
         boolean termsAlone = addSufficientTerms(rewritten, terms);
         long commonest = 0;
         for (Term term : terms) {
-            TermStatistics seen = own.terms().get(term);
-            commonest = Math.max(commonest, seen == null ? 0 : seen.docFreq());
+            commonest = Math.max(commonest, frequencies.getOrDefault(term, 0));
         }
         return new MatchEstimate(Math.max(0, commonest - getIndexReader().numDeletedDocs()), commonest, termsAlone);
     }

@@ -27,7 +27,7 @@ import org.apache.lucene.util.FixedBitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One search of a view, on one thread. Each core scores with its own statistics, but a collector sees them all as one
+ * One search of a view, on one thread. Each core has its own weights, but a collector sees them all as one
  * index, so they share its top hits, its thresholds and its buckets.
  */
 public final class Searcher {
@@ -49,9 +49,9 @@ public final class Searcher {
      * Starts a search.
      *
      * @param ranks of the view's cores, ascending
-     * @param statistics to score with instead of each core's own
+     * @param facts that every core scores with
      */
-    public Searcher(View view, int[] ranks, @Nullable Statistics statistics, TimeLimit timeLimit) {
+    public Searcher(View view, int[] ranks, TermFacts facts, TimeLimit timeLimit) {
         this.view = view;
         this.ranks = ranks;
         this.timeLimit = timeLimit;
@@ -59,7 +59,7 @@ public final class Searcher {
         for (DirectoryReader core : view.cores()) {
             Arrays.fill(coreOfLeaf, ownLeaves.size(), coreOfLeaf.length, cores.size());
             ownLeaves.addAll(core.leaves());
-            cores.add(new CoreSearcher(core, cores.isEmpty(), statistics));
+            cores.add(new CoreSearcher(core, cores.isEmpty(), facts));
         }
     }
 
@@ -85,13 +85,6 @@ public final class Searcher {
             return view.startOf(-1 - core) - 1;
         }
         return (int) Math.min(view.startOf(core) + (place & 0xFFFF_FFFFL), view.startOf(core + 1) - 1L);
-    }
-
-    /** The statistics that this search has used, summed over its cores. */
-    public Statistics statistics() {
-        Statistics sum = Statistics.empty();
-        cores.forEach(core -> sum.add(core.own()));
-        return sum;
     }
 
     /** The query as the core that holds a document runs it. */

@@ -38,6 +38,10 @@ public final class Heap {
     public static final long RECENT_TOPOLOGIES = BYTES / 64;
     public static final long COMPILED_SCRIPTS = BYTES / 32;
     public static final long CACHED_FILTERS = BYTES / 20;
+
+    /** The statistics of whole collections that a coordinator keeps, by term. */
+    public static final long TERM_STATISTICS = BYTES / 64;
+
     public static final long DECODED_VALUES = BYTES / 16;
 
     /** The terms of text fields that are sorted or aggregated on. */

@@ -7,6 +7,7 @@ import io.cleave.engine.TestCollection;
 import io.cleave.engine.search.query.Lookups;
 import io.cleave.engine.search.query.QueryContext;
 import io.cleave.engine.search.segment.Searcher;
+import io.cleave.engine.search.segment.TermFacts;
 import io.cleave.engine.search.segment.TimeLimit;
 import io.cleave.engine.search.segment.Views;
 import io.cleave.engine.support.concurrent.Deadline;
@@ -41,8 +42,11 @@ class IndexSortTest {
         assertThat(sorted.find("{nested: {path: 'parts', query: {term: {'parts.of': 9}}}}"))
                 .containsExactly(9);
         // Lucene ends a segment early only if the two sorts are equal.
-        Searcher searcher =
-                new Searcher(new Views().of(List.of()), new int[0], null, new TimeLimit(Deadline.NEVER, () -> {}));
+        Searcher searcher = new Searcher(
+                new Views().of(List.of()),
+                new int[0],
+                new TermFacts(List.of(), null),
+                new TimeLimit(Deadline.NEVER, () -> {}));
         assertThat(SortKey.of(
                                 Order.parse(List.of(TestCollection.object(sort)))
                                         .criteria()

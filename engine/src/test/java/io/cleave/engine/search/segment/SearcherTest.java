@@ -31,7 +31,8 @@ class SearcherTest {
                         throw new IllegalStateException("cancelled");
                     }
                 });
-                Searcher.Prepared all = new Searcher(new View(List.of(reader)), new int[1], null, timeLimit)
+                Searcher.Prepared all = new Searcher(
+                                new View(List.of(reader)), new int[1], new TermFacts(List.of(reader), null), timeLimit)
                         .prepare(MatchAllDocsQuery.INSTANCE, ScoreMode.COMPLETE_NO_SCORES);
                 assertThatThrownBy(() -> all.collect(new SimpleCollector() {
                             @Override
