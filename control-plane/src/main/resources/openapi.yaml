@@ -144,6 +144,7 @@ components:
       properties:
         collection: {type: string}
         state: {$ref: "#/components/schemas/State"}
+        asked: {type: string, description: "What was asked of the collection, in a few words."}
         step: {type: string}
         moves: {type: object, properties: {total: {type: integer}, waiting: {type: integer}, active: {$ref: "#/components/schemas/Moves"}}}
         percent: {type: integer}

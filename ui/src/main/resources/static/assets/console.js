@@ -54,6 +54,11 @@ document.addEventListener('submit', event => {
 addEventListener('pageshow', () => submitting = false);
 globalThis.navigation?.addEventListener('navigateerror', () => submitting = false);
 
+for (const input of document.querySelectorAll('[data-most-bytes]')) {
+  input.addEventListener('change', () => input.setCustomValidity(
+    input.files[0]?.size > input.dataset.mostBytes ? 'This file is too large. Compress it with gzip, or use ./cleave load.' : ''));
+}
+
 // A preview runs the values that it was made from, so it goes as soon as the form says something else.
 for (const preview of document.querySelectorAll('[data-describes]')) {
   document.getElementById(preview.dataset.describes).addEventListener('input', () => preview.hidden = true);

@@ -20,6 +20,7 @@ public record OperationRow(
         List<Part> tasks) {
     public record Part(
             String collection,
+            @Nullable String asked,
             String state,
             @Nullable String step,
             @Nullable Moves moves,
@@ -43,6 +44,13 @@ public record OperationRow(
                 kind.charAt(0) + kind.substring(1).toLowerCase(Locale.ROOT).replace('_', ' ');
         };
         return verb + " " + (tasks.size() == 1 ? tasks.getFirst().collection : tasks.size() + " collections");
+    }
+
+    /** What was asked of its collections, if that was the same for all. */
+    public @Nullable String asked() {
+        return tasks.stream().map(task -> String.valueOf(task.asked)).distinct().count() == 1
+                ? tasks.getFirst().asked
+                : null;
     }
 
     /** The tasks that need attention come first. */

@@ -65,11 +65,16 @@ public final class ClusterOptions {
     }
 
     private @Nullable String authorization(URI url, Optional<LocalAccess> local) {
-        return Connections.authorization(
-                "CLEAVE_API_KEY",
-                user,
-                () -> Connections.variable("CLEAVE_PASSWORD")
-                        .or(() -> local.filter(_ -> user.equals("admin")).flatMap(access -> access.passwordFor(url))));
+        // The console gives this, to act for its user.
+        Optional<String> delegated = Connections.variable("CLEAVE_AUTHORIZATION");
+        return delegated.isPresent()
+                ? delegated.get()
+                : Connections.authorization(
+                        "CLEAVE_API_KEY",
+                        user,
+                        () -> Connections.variable("CLEAVE_PASSWORD")
+                                .or(() -> local.filter(_ -> user.equals("admin"))
+                                        .flatMap(access -> access.passwordFor(url))));
     }
 
     /** Whether the cluster is the one in a folder, whose nodes and control planes are both known. */

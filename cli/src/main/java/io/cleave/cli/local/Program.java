@@ -104,6 +104,7 @@ record Program(
                 Files.isExecutable(Path.of("/usr/bin/setsid")) ? "/usr/bin/setsid" : "nohup",
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 folder.mark(),
+                "-Dcleave.home=" + home,
                 "-Dserver.address=" + HOST,
                 "-Dserver.port=" + ports.getFirst(),
                 "-Dlogging.file.name=" + folder.log(),

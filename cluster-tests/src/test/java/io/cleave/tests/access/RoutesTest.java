@@ -176,7 +176,7 @@ class RoutesTest {
             assertStatus(401, visitor.as("admin", "wrong").call(request, "", csrf));
             assertStatus(
                     forNodes ? 401 : 403, visitor.with(roleless.authorization()).call(request, "", csrf));
-            if (!request.equals("GET /") && !request.matches(".* /(search|account)")) {
+            if (!request.equals("GET /") && !request.matches(".* /(search|account|upload)")) {
                 Client reader = visitor.with(lacking.get(request.startsWith("GET") ? "monitor" : "manage")
                         .authorization());
                 if (!request.matches("(POST|PUT|DELETE) (/solr)?/admin/collections")) {
@@ -213,6 +213,6 @@ class RoutesTest {
         assertThat(known.group(1).split(", ", -1))
                 .filteredOn(action ->
                         monitor.call("GET /admin/collections?action=" + action).status() != 403)
-                .containsExactlyInAnyOrder("REQUESTSTATUS", "OPERATIONS", "CLUSTERSTATUS", "LIST");
+                .containsExactlyInAnyOrder("REQUESTSTATUS", "OPERATIONS", "CLUSTERSTATUS", "LOADSTATUS", "LIST");
     }
 }

@@ -14,6 +14,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.openqa.selenium.By;
+import org.openqa.selenium.Dimension;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.OutputType;
 import org.openqa.selenium.WebDriverException;
@@ -151,6 +152,10 @@ final class Browser implements AutoCloseable {
                         .as(driver.getPageSource())
                         .contains(text));
         return this;
+    }
+
+    void resize(int width) {
+        driver.manage().window().setSize(new Dimension(width, 1000));
     }
 
     Object run(String script) {

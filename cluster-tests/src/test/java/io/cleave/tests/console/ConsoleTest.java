@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.cleave.tests.access.Client;
 import io.cleave.tests.harness.Api;
 import io.cleave.tests.harness.LocalCluster;
+import java.io.IOException;
 import java.math.BigInteger;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Collections;
@@ -43,7 +45,8 @@ class ConsoleTest {
             "remotes",
             "users",
             "definitions",
-            "request");
+            "request",
+            "upload");
 
     @TempDir
     static Path backups;
@@ -238,7 +241,10 @@ class ConsoleTest {
         assertThat(shardsOf("logs")).isEqualTo(4);
         assertThat(api.count("logs")).isEqualTo(12_001);
         assertThat(browser.open("/operations").texts("tbody tr"))
-                .anyMatch(row -> row.contains("cancelled") && row.contains("admin") && row.contains("a <i>trial</i>"));
+                .anyMatch(row -> row.contains("cancelled")
+                        && row.contains("to 5 shards")
+                        && row.contains("admin")
+                        && row.contains("a <i>trial</i>"));
         browser.open("/collections/show?name=logs").shoot("busy-collection");
     }
 
@@ -347,6 +353,33 @@ class ConsoleTest {
         assertThat(api.get("/_cat/shards").text()).doesNotContain("node-3");
         browser.open("/nodes").awaitText("#node-node-3", "drained");
         tour("busy");
+        browser.resize(420);
+        tour("narrow");
+        browser.resize(1280);
+    }
+
+    @Test
+    @Order(9)
+    void previewsAndLoadsAFile(@TempDir Path folder) throws IOException {
+        Path file = Files.writeString(
+                folder.resolve("my shops.csv"), "Name,Opened\nCafé <b>Blue,01/02/2024\nRed,03/04/2024\n");
+        browser.open("/upload")
+                .type("file", file.toString())
+                .type("collection", "shops")
+                .press("Preview")
+                .awaitText("#report", "“Date format”");
+        browser.type("date-format", "d/M/yyyy")
+                .press("Preview")
+                .awaitText("#report", "opened (date)")
+                .awaitText("#report pre", "Café <b>Blue")
+                .shoot("busy-upload");
+        assertThat(api.get("/shops").status()).isEqualTo(404);
+
+        browser.press("Load")
+                .awaitText("[role=status]", "Loaded 2 records")
+                .press("Search it")
+                .awaitText("article", "2024-02-01");
+        api.delete("/shops").ok();
     }
 
     @Test

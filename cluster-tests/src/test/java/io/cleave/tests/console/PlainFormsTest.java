@@ -3,6 +3,7 @@ package io.cleave.tests.console;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cleave.tests.access.Client;
 import io.cleave.tests.harness.Api;
 import io.cleave.tests.harness.LocalCluster;
 import java.io.IOException;
@@ -167,5 +168,13 @@ class PlainFormsTest {
                         .body())
                 .contains("changed since the preview");
         API.delete("/plain-plan,plain-plan-too").ok();
+    }
+
+    @Test
+    void nobodyUploadsWithoutASession() {
+        assertThat(Client.anonymous(CLUSTER.admin())
+                        .call("POST /upload", "--x--", "Content-Type", "multipart/form-data; boundary=x")
+                        .status())
+                .isEqualTo(401);
     }
 }

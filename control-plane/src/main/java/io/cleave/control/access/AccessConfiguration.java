@@ -122,6 +122,8 @@ class AccessConfiguration {
                         .access(having(Privilege.ANY))
                         .requestMatchers("/account")
                         .access(having(Privilege.ANY))
+                        .requestMatchers("/upload")
+                        .access(having(Privilege.WRITE))
                         .requestMatchers("/search")
                         .access(having(Privilege.READ))
                         .requestMatchers(HttpMethod.POST, "/collections/*")

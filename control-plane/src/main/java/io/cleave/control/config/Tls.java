@@ -4,7 +4,12 @@ import io.cleave.model.access.Exposure;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.net.http.HttpClient;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
 import java.time.Duration;
+import java.util.Base64;
+import java.util.Collections;
+import java.util.Optional;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +22,7 @@ import org.springframework.util.function.SingletonSupplier;
 @Component
 public final class Tls {
     private final boolean enabled;
+    private final Supplier<Optional<KeyStore>> trusted;
     private volatile Supplier<HttpClient> client;
 
     Tls(Environment environment, SslBundles bundles) throws UnknownHostException {
@@ -30,6 +36,9 @@ public final class Tls {
                 enabled,
                 environment.getProperty(Exposure.TRUSTED, Boolean.class, false));
         client = clientOf(enabled ? bundles.getBundle(name).createSslContext() : null);
+        trusted = () -> enabled
+                ? Optional.ofNullable(bundles.getBundle(name).getStores().getTrustStore())
+                : Optional.empty();
         if (enabled) {
             bundles.addBundleUpdateHandler(name, renewed -> client = clientOf(renewed.createSslContext()));
         }
@@ -37,6 +46,23 @@ public final class Tls {
 
     public String scheme() {
         return enabled ? "https" : "http";
+    }
+
+    /** The certificates that its calls trust, for another program; empty if those are the JVM's own. */
+    public Optional<String> trustedAsPem() {
+        return trusted.get().map(store -> {
+            try {
+                StringBuilder pem = new StringBuilder();
+                for (String alias : Collections.list(store.aliases())) {
+                    pem.append("-----BEGIN CERTIFICATE-----\n%s\n-----END CERTIFICATE-----\n"
+                            .formatted(Base64.getMimeEncoder()
+                                    .encodeToString(store.getCertificate(alias).getEncoded())));
+                }
+                return pem.toString();
+            } catch (GeneralSecurityException failure) {
+                throw new IllegalStateException(failure);
+            }
+        });
     }
 
     public HttpClient client() {

@@ -114,10 +114,7 @@ final class DataApi {
 
     /** Another node is tried only if no connection was made, and so nothing was sent. */
     private <T> HttpResponse<T> send(String method, String path, byte[] body, HttpResponse.BodyHandler<T> reader) {
-        List<Node> live = new ArrayList<>(
-                leader.activeLeader().published().topology().nodes().values());
-        live.removeIf(node -> !node.live());
-        Collections.shuffle(live);
+        List<Node> live = liveNodes();
         String reason = "no data node is live";
         for (Node node : live.subList(0, Math.min(ATTEMPTS, live.size()))) {
             try {
@@ -135,9 +132,26 @@ final class DataApi {
         throw new CleaveException(ErrorCode.NODE_NOT_CONNECTED, reason);
     }
 
+    /** In a random order. */
+    List<Node> liveNodes() {
+        List<Node> live = new ArrayList<>(
+                leader.activeLeader().published().topology().nodes().values());
+        live.removeIf(node -> !node.live());
+        Collections.shuffle(live);
+        return live;
+    }
+
+    String urlOf(Node node) {
+        return "%s://%s:%d"
+                .formatted(
+                        tls.scheme(),
+                        node.host().contains(":") ? "[" + node.host() + "]" : node.host(),
+                        node.httpPort());
+    }
+
     private HttpRequest request(Node node, String method, String path, byte[] body) {
-        String host = node.host().contains(":") ? "[" + node.host() + "]" : node.host();
-        return HttpRequest.newBuilder(URI.create("%s://%s:%d%s".formatted(tls.scheme(), host, node.httpPort(), path)))
+
+        return HttpRequest.newBuilder(URI.create(urlOf(node) + path))
                 .method(method, HttpRequest.BodyPublishers.ofByteArray(body))
                 .header("Authorization", authenticator.delegate(Callers.current()))
                 .header("Content-Type", "application/json")

@@ -14,6 +14,7 @@ final class ErrorPages implements ErrorViewResolver {
     public ModelAndView resolveErrorView(HttpServletRequest request, HttpStatus status, Map<String, Object> model) {
         String reason = switch (status) {
             case FORBIDDEN -> "your roles do not allow this, or the form has expired: load its page again";
+            case CONTENT_TOO_LARGE -> "the file is above 100 MB; compress it with gzip, or use ./cleave load";
             case NOT_FOUND -> "there is no such page";
             case BAD_REQUEST -> "a value in the address or the form is missing or malformed";
             default -> "the request failed with %s; the control plane's log may say more".formatted(status);

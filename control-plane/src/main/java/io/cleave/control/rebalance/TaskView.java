@@ -11,6 +11,7 @@ import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Shard;
 import io.cleave.model.topology.Topology;
+import io.cleave.model.units.ByteSize;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -21,12 +22,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * An operation's work on one collection, as the API shows it.
  *
+ * @param asked in a few words; null where the operation's kind says it all
  * @param settling of the collection as it is now; shown once a reshard has completed
  * @param previous the body of the remap that undoes this one, while its collection remembers that
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 record TaskView(
         String collection,
+        @Nullable String asked,
         String state,
         @Nullable String step,
         @Nullable Moves moves,
@@ -68,6 +71,7 @@ record TaskView(
                 };
         return new TaskView(
                 task.collection(),
+                asked(task.goal()),
                 progress.state().label(),
                 step(progress),
                 progress instanceof Progress.Moving moving
@@ -92,6 +96,24 @@ record TaskView(
         return withContent || failed.code() != ErrorCode.DOCUMENT_PARSING
                 ? failed.reason()
                 : "some documents do not fit the remap; an administrator can see which";
+    }
+
+    private static @Nullable String asked(Goal goal) {
+        return switch (goal) {
+            case Goal.Shards(int count, var sizeCap, var _) ->
+                sizeCap == null ? shards(count) : "to shards of at most " + ByteSize.format(sizeCap);
+            case Goal.Merge merge -> shards(merge.count());
+            case Goal.Copy copy ->
+                "into %s, %s".formatted(copy.copy().name(), shards(copy.copy().shards()));
+            case Goal.Replicas(int count) -> "to %d replica%s".formatted(count, count == 1 ? "" : "s");
+            case Goal.Evacuate(String source, var destination, var _) ->
+                "from " + source + (destination == null ? "" : " to " + destination);
+            default -> null;
+        };
+    }
+
+    private static String shards(int count) {
+        return "to %d shard%s".formatted(count, count == 1 ? "" : "s");
     }
 
     private static @Nullable String step(Progress progress) {

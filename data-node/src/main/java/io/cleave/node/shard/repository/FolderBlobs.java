@@ -41,6 +41,12 @@ record FolderBlobs(Path root) implements Blobs {
 
     @Override
     public List<Listed> list(String folder) throws IOException {
+        if (!Files.isDirectory(root)) {
+            throw new NoSuchFileException(
+                    root.toString(),
+                    null,
+                    "the repository's folder is missing; mount it, or add the repository again to start afresh");
+        }
         List<Listed> listed = new ArrayList<>();
         Files.walkFileTree(path(folder), new SimpleFileVisitor<>() {
             @Override
