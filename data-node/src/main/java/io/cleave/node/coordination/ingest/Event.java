@@ -118,6 +118,7 @@ public final class Event {
     /** The document as a script's {@code ctx}: its source, with the metadata beside its fields. */
     Map<String, Object> context() {
         Map<String, Object> context = new LinkedHashMap<>(source);
+        context.keySet().removeAll(FieldPath.METADATA);
         context.putAll(metadata);
         return context;
     }
@@ -128,7 +129,8 @@ public final class Event {
         for (String key : List.of("_index", "_id", "_routing")) {
             metadata.compute(key, (_, _) -> context.remove(key));
         }
-        source.clear();
+        // A field of the source that has such a name is never taken for metadata.
+        source.keySet().retainAll(FieldPath.METADATA);
         source.putAll(context);
     }
 

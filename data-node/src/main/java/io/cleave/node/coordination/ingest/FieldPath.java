@@ -6,7 +6,7 @@ import java.util.Set;
 
 /** Where a value lies in an event: in its source, among {@code _index}, {@code _id} and {@code _routing}, or under {@code _ingest}. */
 record FieldPath(String text, boolean inSource, List<String> names) {
-    private static final Set<String> METADATA = Set.of("_index", "_id", "_routing", "_ingest");
+    static final Set<String> METADATA = Set.of("_index", "_id", "_routing", "_ingest");
     private static final String SOURCE = "_source.";
     private static final int MAX_DEPTH = 100;
 

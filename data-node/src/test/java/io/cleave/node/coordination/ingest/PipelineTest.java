@@ -86,6 +86,7 @@ class PipelineTest {
             {grok: {field: 'a', patterns: ['^x', '%{IP:c.ip} %{N:n:int} (?<the_rest>.*)'], pattern_definitions: {N: '%{INT}'}}} | {a: '10.0.0.1 42 "q"'} | {a: '10.0.0.1 42 "q"', c: {ip: '10.0.0.1'}, n: 42, the_rest: '"q"'}
             {grok: {field: 'a', patterns: ['%{SYSLOGBASE} %{GREEDYDATA:a}']}} | {a: 'Sep  3 04:05:06 box sshd[7]: hi'} | {a: 'hi', timestamp: 'Sep  3 04:05:06', logsource: 'box', program: 'sshd', pid: '7'}
             {script: {source: 'ctx.b = ctx.remove("a") * params.n', params: {n: 2}}}, {script: {id: 's'}} | {a: 2} | {b: 4, stored: 's'}
+            {script: {source: 'ctx.b = ctx._id'}} | {_id: 'x'} | {_id: 'x', b: null}
             {script: {source: 'ctx.a = 2; ctx.b.c = 1', ignore_failure: true}} | {a: 1} | {a: 1}
             {set: {field: 'x', value: 1, if: 'ctx.a?.b == 1'}}, {set: {field: 'y', value: 1, if: 'ctx._index == "logs"'}} | {} | {y: 1}
             {set: {field: 'x', value: 1, if: 'ctx.a.add(2)', ignore_failure: true}} | {a: [1]} | {a: [1]}

@@ -327,7 +327,7 @@ public final class Analysis {
         if (!type.equals("synonym") && !type.equals("synonym_graph")) {
             return TokenFilters.filter(type, options);
         }
-        Synonyms made = new Synonyms(options, before, type.equals("synonym"), sets);
+        Synonyms made = new Synonyms(options, before, type.equals("synonym"), sets, complete ? new Object() : defined);
         if (complete) {
             made.checkSets();
         } else {

@@ -81,6 +81,10 @@ public final class Chain extends Analyzer {
         };
     }
 
+    List<String> names() {
+        return steps().map(Step::name).toList();
+    }
+
     double termsPerCharacter() {
         return termsPerCharacter;
     }

@@ -2,6 +2,8 @@ package io.cleave.engine.schema.analysis;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.json.Options;
 import io.cleave.engine.support.memory.MemoryAccount;
@@ -38,6 +40,11 @@ public final class Synonyms {
 
     private static final int MAX_PAIRS = 4_000_000;
 
+    /** Collections with the same analysis, such as those of one template, share what is built of a set. */
+    private static final Cache<Object, SynonymMap> SHARED =
+            Caffeine.newBuilder().weakValues().executor(Runnable::run).build();
+
+    private final Object definitions;
     private final Chain before;
     private final boolean flattens;
     private final boolean expands;
@@ -51,7 +58,9 @@ public final class Synonyms {
 
     private record Built(List<List<String>> sets, SynonymMap map) {}
 
-    Synonyms(Options options, Chain before, boolean flattens, SynonymSets sets) {
+    /** Under equal {@code definitions}, parts of the same name do the same. */
+    Synonyms(Options options, Chain before, boolean flattens, SynonymSets sets, Object definitions) {
+        this.definitions = definitions;
         this.before = before;
         this.flattens = flattens;
         this.sets = sets;
@@ -130,8 +139,10 @@ public final class Synonyms {
         if (known == null || !isOf(known, now)) {
             known = new Built(
                     now,
-                    MemoryAccount.temporarily(
-                            () -> parse(now.stream().flatMap(List::stream).toList(), true)));
+                    SHARED.get(
+                            List.of(now, definitions, before.names(), expands, ignoresCase),
+                            _ -> MemoryAccount.temporarily(() ->
+                                    parse(now.stream().flatMap(List::stream).toList(), true))));
             built = known;
         }
         return known.map;

@@ -119,6 +119,9 @@ public final class AutoDateHistogram implements Aggregation {
                         leaf,
                         (matches, into) -> {
                             cursor.read(matches, into);
+                            if (roundAtOnce(into)) {
+                                return;
+                            }
                             for (int row = 0; row < into.size; row++) {
                                 Span span = spans.get(into.buckets[row]);
                                 one.values[0] = into.values[row];
@@ -129,6 +132,25 @@ public final class AutoDateHistogram implements Aggregation {
                         },
                         rows,
                         inner.open(leaf));
+            }
+
+            // The usual case, in which the rows have one parent.
+            private boolean roundAtOnce(Rows dates) {
+                long least = Long.MAX_VALUE;
+                long greatest = Long.MIN_VALUE;
+                int otherParents = 0;
+                for (int row = 0; row < dates.size; row++) {
+                    least = Math.min(least, dates.values[row]);
+                    greatest = Math.max(greatest, dates.values[row]);
+                    otherParents |= dates.buckets[row] ^ dates.buckets[0];
+                }
+                if (dates.size > 0 && otherParents == 0) {
+                    Span span = spans.get(dates.buckets[0]);
+                    span.include(least);
+                    span.include(greatest);
+                    rounders.get(span.unit).accept(dates);
+                }
+                return otherParents == 0;
             }
 
             @Override

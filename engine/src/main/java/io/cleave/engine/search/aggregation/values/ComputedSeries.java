@@ -72,10 +72,12 @@ public final class ComputedSeries implements Series {
             for (int row = 0; row < rows.size; row++) {
                 keys = row > 0 && rows.docs[row] == rows.docs[row - 1] ? keys : documents.keysOf(rows.docs[row]);
                 int first = into.size;
-                for (Object key : keys) {
-                    into.add(rows.docs[row], rows.buckets[row], valueOf(key));
+                for (int i = 0; i < keys.size(); i++) {
+                    into.add(rows.docs[row], rows.buckets[row], valueOf(keys.get(i)));
                 }
-                Arrays.sort(into.values, first, into.size);
+                if (keys.size() > 1) {
+                    Arrays.sort(into.values, first, into.size);
+                }
             }
         };
     }

@@ -33,23 +33,24 @@ final class ValueScript extends ScoredScript {
     }
 
     private List<?> keys(Values values) {
-        List<Object> keys = new ArrayList<>(1);
         if (values.field() == null) {
-            addKeys(keys, values.format());
-        } else {
-            for (Object stored : valuesOfField(values.field().name())) {
-                value = stored instanceof ZonedDateTime time
-                        ? (Object) time.toInstant().toEpochMilli()
-                        : stored;
-                addKeys(keys, values.format());
+            Object result = run();
+            if (result instanceof Number || result instanceof String) {
+                return List.of(keyOf(result, values.format()));
             }
+            return values.orMissing(keysOf(result, values.format()));
+        }
+        List<Object> keys = new ArrayList<>(1);
+        for (Object stored : valuesOfField(values.field().name())) {
+            value = stored instanceof ZonedDateTime time
+                    ? (Object) time.toInstant().toEpochMilli()
+                    : stored;
+            keys.addAll(keysOf(run(), values.format()));
         }
         return values.orMissing(keys);
     }
 
-    private void addKeys(List<Object> keys, ValueFormat format) {
-        for (Object result : valuesOf(run())) {
-            keys.add(keyOf(result, format));
-        }
+    private List<Object> keysOf(@Nullable Object result, ValueFormat format) {
+        return valuesOf(result).stream().map(each -> keyOf(each, format)).toList();
     }
 }
