@@ -6,7 +6,6 @@ import static java.util.function.Predicate.not;
 import io.cleave.engine.schema.format.Key;
 import io.cleave.engine.schema.format.Stamp;
 import io.cleave.engine.schema.format.StoredDocument;
-import io.cleave.engine.script.ContextScript;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.model.error.CleaveException;
@@ -15,7 +14,6 @@ import io.cleave.model.topology.DocumentCollection;
 import io.cleave.node.cluster.topology.Topologies;
 import io.cleave.node.coordination.documents.ItemResult.Result;
 import io.cleave.node.coordination.routing.Documents;
-import io.cleave.node.coordination.scripts.StoredScripts;
 import io.cleave.node.storage.document.Condition;
 import io.cleave.node.storage.document.Found;
 import io.cleave.node.storage.document.GetResult;
@@ -32,7 +30,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
@@ -54,6 +51,7 @@ final class CollectionBatch {
     private final Topologies topologies;
     private final Documents documents;
     private final ItemPipelines itemPipelines;
+    private final UpdateWrites updateWrites;
     private final ShownSources shown;
     private final WriteOptions options;
     private final ItemResult[] outcomes;
@@ -97,6 +95,7 @@ final class CollectionBatch {
         this.collection = collection;
         this.documents = documents;
         this.itemPipelines = itemPipelines;
+        updateWrites = new UpdateWrites(collection.name(), topologies);
         this.shown = shown;
         this.options = options;
         this.outcomes = outcomes;
@@ -219,7 +218,8 @@ final class CollectionBatch {
                 if (update.upsert() == null) {
                     throw new CleaveException(ErrorCode.DOCUMENT_MISSING, "[%s]: document missing".formatted(id));
                 }
-                Write creation = creation(update, new StoredDocument(id, asked.routing(), update.upsert()));
+                Write creation =
+                        updateWrites.creation(update, new StoredDocument(id, asked.routing(), update.upsert()));
                 outcomes[entry.position] = ItemResult.Done.nothing(collection.name(), id, false);
                 return Optional.ofNullable(creation).map(write -> new Attempt(entry, write));
             }
@@ -236,7 +236,7 @@ final class CollectionBatch {
                         "[%s]: version conflict, required seqNo [%d], primary term [%d]. current document has seqNo [%d] and primary term [%d]"
                                 .formatted(id, seqNo, term, stamp.seqNo(), stamp.term()));
             }
-            Write change = change(update, found, new Condition.AsRead(unchanged, generation));
+            Write change = updateWrites.change(update, found, new Condition.AsRead(unchanged, generation));
             if (change != null) {
                 return Optional.of(new Attempt(entry, change));
             }
@@ -253,44 +253,6 @@ final class CollectionBatch {
             outcomes[entry.position] = new ItemResult.Failed(collection.name(), id, Errors.classify(failure));
         }
         return Optional.empty();
-    }
-
-    private @Nullable Write creation(Update update, StoredDocument upsert) {
-        if (!update.scriptsUpsert()) {
-            return new Write(upsert.id(), upsert.routing(), upsert.source(), Condition.ABSENT);
-        }
-        Write write = keeping(() -> scripted(update, "create", upsert, -1, Condition.ABSENT));
-        return write == null || write.source() == null ? null : write;
-    }
-
-    private @Nullable Write change(Update update, Found found, Condition unchanged) {
-        StoredDocument document = found.document();
-        return keeping(() -> {
-            if (update.script() != null) {
-                return scripted(update, "index", document, found.stamp().version(), unchanged);
-            }
-            BytesRef merged = update.applyTo(document.source());
-            return merged == null ? null : new Write(document.id(), document.routing(), merged, unchanged);
-        });
-    }
-
-    private @Nullable Write scripted(
-            Update update, String operation, StoredDocument document, long version, Condition condition) {
-        ContextScript script = new ContextScript(
-                requireNonNull(update.script()).resolved(id -> StoredScripts.painless(topologies.current(), id)), true);
-        ScriptedChange change = new ScriptedChange(script, operation, collection.name(), document, version).inPlace();
-        return switch (change.operation()) {
-            case WRITE -> new Write(document.id(), document.routing(), change.source(), condition);
-            case DELETE -> new Write(document.id(), document.routing(), null, condition);
-            case NOTHING -> null;
-        };
-    }
-
-    /** Of all that it takes to make a write, only its source stays charged. */
-    private static @Nullable Write keeping(Supplier<@Nullable Write> maker) {
-        Write write = MemoryAccount.<@Nullable Write, RuntimeException>temporarily(maker::get);
-        MemoryAccount.current().charge(write == null || write.source() == null ? 0 : write.source().bytes.length);
-        return write;
     }
 
     /** The attempts as the pipelines leave them. One that a pipeline fails is left out, and gets its outcome. */
