@@ -134,6 +134,7 @@ components:
         state: {$ref: "#/components/schemas/State"}
         reason: {type: string}
         requester: {type: string, description: Absent if the cluster started it}
+        request: {type: string, description: What the requester sent}
         submitted: {type: string, format: date-time}
         ended: {type: string, format: date-time}
         percent: {type: integer}
@@ -150,6 +151,7 @@ components:
         percent: {type: integer}
         bytes_to_send: {type: integer, format: int64}
         settling: {type: object, properties: {cores: {type: integer}, settled_cores: {type: integer}, percent: {type: integer}}}
+        work: {type: object, description: What its new cores take in all and have so far, additionalProperties: {type: integer, format: int64}}
         previous: {type: object, description: The body of the remap that undoes this one. Only administrators see it.}
         error: {type: string}
     Moves:

@@ -13,6 +13,7 @@ public record OperationRow(
         String state,
         @Nullable String reason,
         @Nullable String requester,
+        @Nullable String request,
         Instant submitted,
         @Nullable Instant ended,
         int percent,

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cleave.tests.harness.Api;
 import io.cleave.tests.harness.LocalCluster;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
@@ -185,7 +187,7 @@ class RolesTest {
     }
 
     @Test
-    void aWriteByQueryWorksThroughAnAliasUnlessItIsFiltered() {
+    void aWriteByQueryWorksThroughAnAlias() {
         admin.put("/roles-behind", "{\"aliases\":{\"roles-own-alias\":{}}}").ok();
         writer.call("PUT /roles-own-alias/_doc/1?refresh=true", "{}").ok();
         String everything = "{'query':{'match_all':{}}}";
@@ -195,9 +197,73 @@ class RolesTest {
                         .get("deleted")
                         .asInt())
                 .isEqualTo(1);
-        assertThat(tenant.call("POST /roles-acme/_delete_by_query", everything).text())
-                .contains(FORBIDDEN);
-        assertThat(admin.count("roles-secret")).isEqualTo(2);
+    }
+
+    @Test
+    void aWriteThroughAFilteredAliasStaysWithinIt() {
+        admin.create("roles-shared", 2, 0, Map.of("tenant", "keyword"));
+        admin.put("/roles-shared/_alias/roles-part", "{\"filter\":{\"term\":{\"tenant\":\"acme\"}}}")
+                .ok();
+        admin.put("/roles-shared/_doc/theirs", Map.of("tenant", "bolt")).ok();
+        Client user = Client.create(admin, "roles-confined", Client.granting("all", "roles-part"));
+
+        JsonNode items = user.call("POST /roles-part/_bulk?refresh", """
+                {'index':{'_id':'own'}}
+                {'tenant':'acme'}
+                {'update':{'_id':'own'}}
+                {'doc':{'paid':true}}
+                {'index':{}}
+                {'tenant':'acme'}
+                {'index':{}}
+                {'tenant':'bolt'}
+                {'update':{'_id':'own'}}
+                {'doc':{'tenant':'bolt'}}
+                {'update':{'_id':'own'}}
+                {'script':'ctx._source.tenant = 7'}
+                {'index':{'_id':'theirs'}}
+                {'tenant':'acme'}
+                {'update':{'_id':'theirs'}}
+                {'doc':{'tenant':'bolt'}}
+                {'delete':{'_id':'theirs'}}
+                {'delete':{'_index':'roles-shared','_id':'theirs'}}
+                {'update':{'_id':'new'}}
+                {'doc':{},'upsert':{'tenant':'bolt'}}
+                """).ok().required("items");
+
+        assertThat(items.findValues("status"))
+                .as("%s", items)
+                .extracting(JsonNode::asInt)
+                .containsExactly(201, 200, 201, 403, 403, 403, 403, 403, 403, 403, 403);
+        assertThat(user.call("POST /roles-part/_delete_by_query?refresh", "{'query':{'match_all':{}}}")
+                        .ok()
+                        .required("deleted")
+                        .asInt())
+                .isEqualTo(2);
+        assertThat(hits(admin.get("/roles-shared/_search").ok())).containsExactly("roles-shared/theirs");
+        admin.delete("/roles-shared").ok();
+    }
+
+    @Test
+    void aRolesWriteRateIsKept() throws Exception {
+        Client user = Client.create(
+                admin,
+                "roles-slow",
+                "{\"indices\":[{\"names\":[\"roles-slow\"],\"privileges\":[\"all\"]}],\"limits\":{\"writes_per_second\":1}}");
+        user.call("POST /roles-slow/_bulk", "{'index':{}}\n{}\n".repeat(500)).ok();
+
+        HttpResponse<String> refused = user.http()
+                .send(
+                        HttpRequest.newBuilder(user.address().resolve("/roles-slow/_doc/1"))
+                                .header("Authorization", user.authorization())
+                                .DELETE()
+                                .build(),
+                        HttpResponse.BodyHandlers.ofString());
+        assertThat(refused.statusCode()).isEqualTo(429);
+        assertThat(refused.body()).contains("[writes_per_second]");
+        assertThat(refused.headers().firstValueAsLong("Retry-After").orElseThrow())
+                .isBetween(200L, 500L);
+        user.call("GET /roles-slow/_count").ok();
+        admin.delete("/roles-slow").ok();
     }
 
     @Test

@@ -143,6 +143,15 @@ class RemapTest {
         api.delete("/rm-shop/_doc/0").ok();
         assertThat(mapping().at("/price/type").asString()).isEqualTo("keyword");
 
+        JsonNode running = await().atMost(Layouts.PATIENCE)
+                .until(
+                        () -> cluster.rebalance("action=REQUESTSTATUS&requestid=" + id)
+                                .ok()
+                                .required("operation"),
+                        operation -> operation.at("/tasks/0/work/documents").asLong(0) > 0);
+        assertThat(running.required("request").asString()).isEqualTo("mappings, pipeline=rm-mark");
+        assertThat(running.at("/tasks/0/work/bytes_done").asLong())
+                .isLessThan(running.at("/tasks/0/work/bytes").asLong());
         assertThat(finish(id).required("state").asString()).isEqualTo("completed");
         api.post("/rm-shop/_refresh", null).ok();
         assertThat(find("{'bool': {'filter': [{'term': {'marked': true}}, {'range': {'price': {'lt': 10}}}]}}"))

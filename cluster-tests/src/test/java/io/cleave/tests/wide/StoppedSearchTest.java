@@ -9,6 +9,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.cleave.tests.access.Client;
+import io.cleave.tests.harness.Answer;
 import io.cleave.tests.harness.Api;
 import io.cleave.tests.harness.Cluster;
 import io.cleave.tests.harness.LocalCluster;
@@ -17,6 +19,7 @@ import java.net.Socket;
 import java.util.Base64;
 import java.util.Collections;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
@@ -73,6 +76,33 @@ class StoppedSearchTest {
     void aSearchThatMayNotBePartialFailsInstead(String parameter) {
         node.post("/endless/_search?timeout=200ms&" + parameter, ENDLESS).refused(429, "search_timeout_exception");
         awaitRunningOnEachNode(0);
+    }
+
+    @Test
+    void itIsListedAsATaskAndCountsAgainstItsRolesLimitUntilItIsCancelled() {
+        Client user = Client.create(
+                node,
+                "one-at-a-time",
+                "{\"indices\":[{\"names\":[\"endless\"],\"privileges\":[\"read\"]}],\"limits\":{\"concurrent_searches\":1}}");
+        CompletableFuture<Answer> search = CompletableFuture.supplyAsync(
+                () -> user.call("POST /endless/_search", ENDLESS), Thread::startVirtualThread);
+        awaitRunningOnEachNode(1);
+        assertThat(user.call("GET /endless/_count").refused(429, "es_rejected_execution_exception"))
+                .contains("[concurrent_searches]");
+        node.get("/endless/_count").ok();
+
+        JsonNode task = cluster.node(2)
+                .get("/_tasks?actions=*search&group_by=none")
+                .ok()
+                .at("/tasks/0");
+        assertThat(task.required("description").asString()).contains("composite");
+        cluster.node(2)
+                .post("/_tasks/%s:%s/_cancel".formatted(task.required("node").asString(), task.required("id")), null)
+                .ok();
+
+        search.join().refused(400, "task_cancelled_exception");
+        awaitRunningOnEachNode(0);
+        user.call("GET /endless/_count").ok();
     }
 
     @ParameterizedTest

@@ -140,9 +140,9 @@ public final class Operations {
                 rest.isEmpty() ? queues.minus(task.collectionId()) : queues.plus(task.collectionId(), rest));
     }
 
-    public Operations withRequester(String id, String user) {
+    public Operations withRequester(String id, String user, String request) {
         Entry old = entry(id);
-        return with(new Entry(old.operation().requestedBy(user), old.tasks(), old.open()), queues);
+        return with(new Entry(old.operation().requestedBy(user, request), old.tasks(), old.open()), queues);
     }
 
     /** The oldest operation that has ended, if more than this many have. */

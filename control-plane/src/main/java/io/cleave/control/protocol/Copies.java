@@ -40,7 +40,10 @@ final class Copies {
             Planning planning = new Planning(draft, leader.membership());
             planning.add(draft.topology().collection(request.sourceId()), new Goal.Copy(copy, false, null));
             planning.submit(request.id(), request.kind(), null);
-            draft.attribute(request.id(), request.requester());
+            draft.attribute(
+                    request.id(),
+                    request.requester(),
+                    "dest_collection=%s&num_shards=%d".formatted(request.name(), request.shards()));
         }
         return request.id();
     }

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** A request's parameters. Each is taken once, and any that nothing takes is refused by name. */
 final class Parameters {
@@ -19,7 +20,7 @@ final class Parameters {
             }
             remaining.put(name, values[0]);
         });
-        sentText = remaining.toString();
+        sentText = remaining.entrySet().stream().map(Object::toString).collect(Collectors.joining("&"));
     }
 
     /** Whether it only asks for a plan. This takes nothing. */

@@ -56,7 +56,10 @@ public final class Remaps {
         if (draft.operations().find(request.id()) == null) {
             draft.operations().requireRoom();
             plan(draft, leader, request).submit(request.id(), "REMAP", null);
-            draft.attribute(request.id(), request.requester());
+            draft.attribute(
+                    request.id(),
+                    request.requester(),
+                    request.parts().getFirst().summary());
         }
         return request.id();
     }

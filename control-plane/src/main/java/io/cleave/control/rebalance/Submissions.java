@@ -53,7 +53,7 @@ final class Submissions {
             return preview(request);
         }
         ActiveLeader activeLeader = leader.activeLeader();
-        return run(activeLeader, async, requester, (draft, id) -> {
+        return run(activeLeader, parameters, async, requester, (draft, id) -> {
             draft.operations().requireRoom();
             Planning planning = new Planning(draft, activeLeader.membership());
             request.tasks().accept(planning);
@@ -68,6 +68,7 @@ final class Submissions {
         parameters.requireNoMore();
         return run(
                 leader.activeLeader(),
+                parameters,
                 async,
                 requester,
                 (draft, id) -> Replacements.rollBack(draft, Names.collection(draft.topology(), name), id, reason));
@@ -83,7 +84,11 @@ final class Submissions {
 
     /** Has the operation stored under its id, unless one with that id is. */
     private Answer run(
-            ActiveLeader activeLeader, Optional<String> async, String requester, BiConsumer<Draft, String> store) {
+            ActiveLeader activeLeader,
+            Parameters parameters,
+            Optional<String> async,
+            String requester,
+            BiConsumer<Draft, String> store) {
         String id = async.orElseGet(() -> UUID.randomUUID().toString());
         if (!ID.matcher(id).matches()) {
             throw Refusal.of("[async] must be 1 to 128 letters, digits or any of _ . : @ -");
@@ -91,7 +96,7 @@ final class Submissions {
         activeLeader.decide(draft -> {
             if (draft.operations().find(id) == null) {
                 store.accept(draft, id);
-                draft.attribute(id, requester);
+                draft.attribute(id, requester, parameters.toString());
             }
             return id;
         });

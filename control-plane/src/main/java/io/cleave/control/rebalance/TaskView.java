@@ -15,8 +15,6 @@ import io.cleave.model.units.ByteSize;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.ToLongFunction;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +33,7 @@ record TaskView(
         @Nullable Moves moves,
         int percent,
         long bytesToSend,
+        @Nullable Work work,
         @Nullable Settling settling,
         @Nullable Map<String, Object> previous,
         @Nullable String error) {
@@ -69,6 +68,7 @@ record TaskView(
                     case Goal.Shards _, Goal.ShardsByLoad _, Goal.ShardsWithin _, Goal.Isolate _, Goal.Merge _ -> true;
                     default -> false;
                 };
+        Work work = Work.of(task, topology, membership);
         return new TaskView(
                 task.collection(),
                 asked(task.goal()),
@@ -80,8 +80,9 @@ record TaskView(
                                 moving.waiting().size(),
                                 PlanView.MoveView.of(topology.collection(task.collectionId()), moving.active()))
                         : null,
-                percent(task, topology, membership),
+                percent(task, work == null ? 0 : work.share(), topology, membership),
                 task.bytesToSend(),
+                work,
                 settles && collection != null ? Settling.of(collection, membership) : null,
                 withContent
                                 && collection != null
@@ -126,7 +127,7 @@ record TaskView(
         };
     }
 
-    private static int percent(Task task, Topology topology, Membership membership) {
+    private static int percent(Task task, double built, Topology topology, Membership membership) {
         return switch (task.progress()) {
             case Progress.Queued _, Progress.Delegated _, Progress.Failed _, Progress.Cancelled _ -> 0;
             case Progress.Completed _ -> 100;
@@ -142,37 +143,10 @@ record TaskView(
                 100 * (total - waiting.size() - active.size()) / total;
             case Progress.Resharding(ReshardStep step) ->
                 switch (step) {
-                    case BUILD ->
-                        task.goal() instanceof Goal.Redefine
-                                ? remapped(topology.collection(task.collectionId()), membership)
-                                : built(topology.collection(task.collectionId()));
+                    case BUILD -> (int) (89 * built);
                     case CUT_OVER -> 90;
                     case REPLICATE, DONE -> 95;
                 };
         };
-    }
-
-    /** A remap's time goes into indexing, of which its new primaries report. */
-    private static int remapped(DocumentCollection collection, Membership membership) {
-        ToLongFunction<List<Shard>> documents = shards -> shards.stream()
-                .flatMap(shard -> Stream.ofNullable(membership.report(shard.primary(), collection.coreOf(shard))))
-                .mapToLong(report -> report.size().documents())
-                .sum();
-        return (int) Math.min(
-                89,
-                90
-                        * documents.applyAsLong(collection.others())
-                        / Math.max(1, documents.applyAsLong(collection.owners())));
-    }
-
-    /** Building is nearly all of a reshard. A target's primary is in sync from the start, so its replicas tell more. */
-    private static int built(DocumentCollection collection) {
-        int copies = collection.others().stream()
-                .mapToInt(target -> target.copies().size())
-                .sum();
-        int filled = collection.others().stream()
-                .mapToInt(target -> target.inSync().size() > 1 ? target.inSync().size() : 0)
-                .sum();
-        return 90 * filled / Math.max(1, copies);
     }
 }

@@ -145,7 +145,7 @@ public final class Draft {
     }
 
     public void submit(String id, String kind, @Nullable String reason, List<Task> tasks) {
-        Operation operation = new Operation(id, operations.nextNumber(), kind, reason, null, now, null);
+        Operation operation = new Operation(id, operations.nextNumber(), kind, reason, null, null, now, null);
         operations.oldestBeyond(ENDED_OPERATIONS_KEPT).ifPresent(oldest -> {
             operationIds.add(oldest);
             operations = operations.minus(oldest);
@@ -155,9 +155,9 @@ public final class Draft {
         tasks.forEach(task -> taskKeys.add(new TaskKey(id, task.collectionId())));
     }
 
-    /** Records who asked for an operation. */
-    public void attribute(String id, String requester) {
-        operations = operations.withRequester(id, requester);
+    /** Records who asked for an operation, and how. */
+    public void attribute(String id, String requester, String request) {
+        operations = operations.withRequester(id, requester, request);
         operationIds.add(id);
     }
 

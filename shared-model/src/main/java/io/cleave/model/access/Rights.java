@@ -31,4 +31,15 @@ public record Rights(List<Role> roles, List<Role> limits) {
         }
         return false;
     }
+
+    /** The strictest that any of the roles sets. */
+    public Limits rates() {
+        Limits strictest = Limits.NONE;
+        for (List<Role> some : List.of(roles, limits)) {
+            for (Role role : some) {
+                strictest = role.limits().equals(Limits.NONE) ? strictest : strictest.and(role.limits());
+            }
+        }
+        return strictest;
+    }
 }

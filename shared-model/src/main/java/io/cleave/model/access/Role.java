@@ -6,6 +6,7 @@ import io.cleave.model.text.Glob;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param cluster any of {@link #CLUSTER}
  */
-public record Role(List<String> cluster, List<Grant> indices) {
+public record Role(List<String> cluster, List<Grant> indices, Limits limits) {
     private static final Map<String, Set<Privilege>> CLUSTER = Map.of(
             "all", Set.of(Privilege.values()),
             "monitor", Set.of(Privilege.ANY, Privilege.VIEW, Privilege.MONITOR));
@@ -70,6 +71,10 @@ public record Role(List<String> cluster, List<Grant> indices) {
     }
 
     /** On this name or, without one, on anything. */
+    public Role(List<String> cluster, List<Grant> indices) {
+        this(cluster, indices, Limits.NONE);
+    }
+
     boolean grants(Privilege privilege, @Nullable String name) {
         if (includes(cluster, CLUSTER, privilege)) {
             return true;
@@ -106,13 +111,17 @@ public record Role(List<String> cluster, List<Grant> indices) {
 
     /** As it is stored, which is also Elasticsearch's form. */
     public Map<String, Object> json() {
-        return Map.of(
+        Map<String, Object> json = new TreeMap<>(Map.of(
                 "cluster",
                 cluster,
                 "indices",
                 indices.stream()
                         .map(grant -> Map.of("names", grant.names, "privileges", grant.privileges))
-                        .toList());
+                        .toList()));
+        if (!limits.equals(Limits.NONE)) {
+            json.put("limits", limits.json());
+        }
+        return json;
     }
 
     static Role of(Stored stored) {
@@ -120,6 +129,7 @@ public record Role(List<String> cluster, List<Grant> indices) {
                 stored.strings("cluster"),
                 stored.objects("indices").stream()
                         .map(grant -> new Grant(grant.strings("names"), grant.strings("privileges")))
-                        .toList());
+                        .toList(),
+                stored.fields().containsKey("limits") ? Limits.of(stored.map("limits")) : Limits.NONE);
     }
 }

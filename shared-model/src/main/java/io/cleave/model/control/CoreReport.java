@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param proposal the in-sync set that a primary asks for
  * @param failure the reason, in the phases REFUSING and FAILED
  * @param hashQuantiles a primary's, as {@link io.cleave.model.hash.HashSpread.Part} takes them
+ * @param fetchedBytes of the files that it has linked or copied so far, while it is being made
  */
 public record CoreReport(
         CoreId core,
@@ -20,11 +21,16 @@ public record CoreReport(
         Size size,
         @Nullable Proposal proposal,
         @Nullable String failure,
-        List<Integer> hashQuantiles) {
+        List<Integer> hashQuantiles,
+        long fetchedBytes) {
 
     public CoreReport(
             CoreId core, Phase phase, long term, Size size, @Nullable Proposal proposal, @Nullable String failure) {
-        this(core, phase, term, size, proposal, failure, List.of());
+        this(core, phase, term, size, proposal, failure, List.of(), 0);
+    }
+
+    public CoreReport withFetched(long bytes) {
+        return new CoreReport(core, phase, term, size, proposal, failure, hashQuantiles, bytes);
     }
 
     /** How far a core has come. */

@@ -1,5 +1,6 @@
 package io.cleave.model.error;
 
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** A failure with a code and a message for the user. Both survive the trip between processes. */
@@ -8,6 +9,7 @@ public final class CleaveException extends RuntimeException {
     private static final int LONGEST_REASON = 2000;
 
     private final ErrorCode code;
+    private long retryAfterSeconds = 1;
 
     public CleaveException(ErrorCode code, String message) {
         this(code, message, null);
@@ -27,6 +29,18 @@ public final class CleaveException extends RuntimeException {
             }
         }
         return new CleaveException(ErrorCode.INTERNAL, failure.toString(), failure);
+    }
+
+    /** A refusal of a request that came too soon. */
+    public static CleaveException tooSoon(String message, Duration wait) {
+        CleaveException refusal = new CleaveException(ErrorCode.ES_REJECTED_EXECUTION, message);
+        refusal.retryAfterSeconds = Math.max(1, Math.ceilDiv(wait.toMillis(), 1000));
+        return refusal;
+    }
+
+    /** When a request that was refused with a 429 is worth sending again. It stays within this process. */
+    public long retryAfterSeconds() {
+        return retryAfterSeconds;
     }
 
     public ErrorCode code() {

@@ -19,6 +19,7 @@ import org.springframework.stereotype.Component;
 @Component
 public final class Gate {
     private final Authenticator authenticator;
+    private final UserRates rates = new UserRates();
     private final Audit audit = new Audit(LoggerFactory.getLogger(Audit.LOGGER)::info, System::currentTimeMillis);
 
     public Gate(NodeProperties properties, Topologies topologies) {
@@ -28,6 +29,10 @@ public final class Gate {
 
     public Audit audit() {
         return audit;
+    }
+
+    public UserRates rates() {
+        return rates;
     }
 
     public Authenticator authenticator() {

@@ -2,6 +2,7 @@ package io.cleave.node.coordination.documents;
 
 import io.cleave.engine.support.json.Errors;
 import io.cleave.model.access.Privilege;
+import io.cleave.model.definition.AliasOptions;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.DocumentCollection;
@@ -66,7 +67,10 @@ public final class Addresses {
         Caller caller = Caller.current();
         Topology topology = topologies.current();
         DocumentCollection collection = topology.named(name);
-        if (!caller.may(Privilege.WRITE, name) && (collection == null || !isWritableByAlias(collection, caller))) {
+        List<AliasOptions> ways = collection == null || caller.may(Privilege.WRITE, name)
+                ? List.of()
+                : writableAliases(collection, caller);
+        if (!caller.may(Privilege.WRITE, name) && ways.isEmpty()) {
             throw caller.identity().lacks(Privilege.WRITE, name);
         }
         Alias alias = collection == null ? resolver.writeAlias(topology, name) : null;
@@ -81,11 +85,15 @@ public final class Addresses {
                             .formatted(name));
         }
         if (alias != null) {
-            if (alias.options().isFiltered()) {
-                // An id may be that of a document outside the filter.
-                caller.require(Privilege.WRITE, alias.collection().name());
-            }
-            return writable(address(alias.collection(), alias, List.of()), expected, options);
+            boolean confined = alias.options().isFiltered()
+                    && !caller.may(Privilege.WRITE, alias.collection().name());
+            return writable(
+                    address(
+                            alias.collection(),
+                            alias,
+                            confined ? List.of(alias.options().filter()) : List.of()),
+                    expected,
+                    options);
         }
         if (expected.alias()) {
             throw new CleaveException(
@@ -94,7 +102,10 @@ public final class Addresses {
                             .formatted(name, name));
         }
         if (collection != null) {
-            return writable(address(collection, null, List.of()), expected, options);
+            List<Map<String, Object>> filters = ways.stream().allMatch(AliasOptions::isFiltered)
+                    ? ways.stream().map(AliasOptions::filter).toList()
+                    : List.of();
+            return writable(address(collection, null, filters), expected, options);
         }
         if (!mayCreate || !ClusterSettings.mayCreateOnWrite(topology, name)) {
             throw IndexResolver.notFound(name);
@@ -115,9 +126,11 @@ public final class Addresses {
     }
 
     /** A write by query names each match's own collection, although the request named an alias or a data stream. */
-    private static boolean isWritableByAlias(DocumentCollection collection, Caller caller) {
+    private static List<AliasOptions> writableAliases(DocumentCollection collection, Caller caller) {
         return collection.definition().aliases().entrySet().stream()
-                .anyMatch(alias -> !alias.getValue().isFiltered() && caller.may(Privilege.WRITE, alias.getKey()));
+                .filter(alias -> caller.may(Privilege.WRITE, alias.getKey()))
+                .map(Map.Entry::getValue)
+                .toList();
     }
 
     private Address writable(Address address, Expectations expected, WriteOptions options) {

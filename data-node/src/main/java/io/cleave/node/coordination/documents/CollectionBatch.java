@@ -25,6 +25,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -62,7 +63,13 @@ final class CollectionBatch {
             int position,
             Write write,
             @Nullable Update update,
-            @Nullable String pipeline) {}
+            @Nullable String pipeline,
+            @Nullable Confinement confinement) {
+        /** Whether the document must be read before it is written. */
+        boolean reads() {
+            return update != null || (confinement != null && write.id() != null);
+        }
+    }
 
     /** The write that an entry came to. */
     private record Attempt(
@@ -101,9 +108,16 @@ final class CollectionBatch {
         this.outcomes = outcomes;
     }
 
-    void add(int position, Write write, @Nullable Update update, @Nullable String pipeline) {
-        entries.add(new Entry(position, write, update, pipeline));
-        hasUpdates |= update != null;
+    void add(
+            int position,
+            Write write,
+            @Nullable Update update,
+            @Nullable String pipeline,
+            List<Map<String, Object>> filters) {
+        Confinement confinement =
+                filters.isEmpty() ? null : new Confinement(mappings.of(collection), collection.name(), filters);
+        entries.add(new Entry(position, write, update, pipeline, confinement));
+        hasUpdates |= entries.getLast().reads();
     }
 
     CollectionBatch run() {
@@ -111,8 +125,8 @@ final class CollectionBatch {
             List<Entry> updates = new ArrayList<>();
             List<Attempt> others = new ArrayList<>(wave.size());
             for (Entry entry : wave) {
-                if (entry.update == null) {
-                    others.add(new Attempt(entry, entry.write));
+                if (!entry.reads()) {
+                    admitted(new Attempt(entry, entry.write), null).ifPresent(others::add);
                 } else {
                     updates.add(entry);
                 }
@@ -142,9 +156,9 @@ final class CollectionBatch {
         for (Entry entry : entries) {
             String id = entry.write.id();
             Last last = id == null ? null : lastById.get(id);
-            int wave = last == null ? 0 : last.wave + (last.update || entry.update != null ? 1 : 0);
+            int wave = last == null ? 0 : last.wave + (last.update || entry.reads() ? 1 : 0);
             if (id != null) {
-                lastById.put(id, new Last(wave, entry.update != null));
+                lastById.put(id, new Last(wave, entry.reads()));
             }
             if (wave == waves.size()) {
                 waves.add(new ArrayList<>());
@@ -186,16 +200,24 @@ final class CollectionBatch {
             Iterator<GetResult> current =
                     documents.get(collection.id(), keys, options.deadline()).iterator();
             List<Attempt> attempts = new ArrayList<>();
-            left.forEach(entry -> prepare(entry, current.next(), generation).ifPresent(attempts::add));
-            send(showing(piped(attempts)));
+            IdentityHashMap<Entry, Found> read = new IdentityHashMap<>();
+            for (Entry entry : left) {
+                GetResult result = current.next();
+                prepare(entry, result, generation).ifPresent(attempt -> {
+                    attempts.add(attempt);
+                    Optional.ofNullable(result.found()).ifPresent(found -> read.put(entry, found));
+                });
+            }
+            send(showing(piped(attempts).stream()
+                    .flatMap(attempt -> admitted(attempt, read.get(attempt.entry)).stream())
+                    .toList()));
             left = new ArrayList<>();
             for (Attempt attempt : attempts) {
                 if (outcomes[attempt.entry.position] instanceof ItemResult.Failed failed
                         && (failed.failure().code() == ErrorCode.CONCURRENT_EDIT
                                 || (failed.failure().code() == ErrorCode.VERSION_CONFLICT_ENGINE
-                                        && retries
-                                                < requireNonNull(attempt.entry.update)
-                                                        .retries()))
+                                        && attempt.entry.update != null
+                                        && retries < attempt.entry.update.retries()))
                         && !options.deadline().hasPassed()) {
                     left.add(attempt.entry);
                 }
@@ -209,11 +231,17 @@ final class CollectionBatch {
 
     /** The write that an update comes to; or none, and then its outcome is set. */
     private Optional<Attempt> prepare(Entry entry, GetResult current, int generation) {
-        Update update = requireNonNull(entry.update);
+        Update update = entry.update;
         Write asked = entry.write;
         String id = requireNonNull(asked.id());
         try {
             Found found = current.orThrow();
+            if (entry.confinement != null) {
+                entry.confinement.requireCovered(found);
+            }
+            if (update == null) {
+                return Optional.of(new Attempt(entry, asked));
+            }
             if (found == null) {
                 if (update.upsert() == null) {
                     throw new CleaveException(ErrorCode.DOCUMENT_MISSING, "[%s]: document missing".formatted(id));
@@ -299,6 +327,20 @@ final class CollectionBatch {
             }
         }
         return ready;
+    }
+
+    /** Holds a confined caller's write, as its pipelines have left it, to the filters. */
+    private Optional<Attempt> admitted(Attempt attempt, @Nullable Found existing) {
+        Confinement confinement = attempt.entry.confinement;
+        try {
+            return Optional.of(
+                    confinement == null
+                            ? attempt
+                            : new Attempt(attempt.entry, confinement.admit(attempt.write, existing)));
+        } catch (CleaveException refusal) {
+            outcomes[attempt.entry.position] = new ItemResult.Failed(collection.name(), attempt.write.id(), refusal);
+            return Optional.empty();
+        }
     }
 
     private void send(List<Attempt> attempts) {

@@ -9,6 +9,8 @@ import io.cleave.model.access.Privilege;
 import io.cleave.model.error.CleaveException;
 import io.cleave.node.cluster.topology.Topologies;
 import io.cleave.node.coordination.access.Caller;
+import io.cleave.node.coordination.access.Gate;
+import io.cleave.node.coordination.access.UserRates;
 import io.cleave.node.coordination.names.DatedNames;
 import io.cleave.node.coordination.routing.Documents;
 import io.cleave.node.storage.document.Write;
@@ -38,6 +40,7 @@ public final class ItemWriter {
     private final Mappings mappings;
     private final Topologies topologies;
     private final ItemMeters meters;
+    private final UserRates rates;
 
     /** The items that share one are resolved once. */
     private record Name(String index, Expectations expectations) {}
@@ -51,7 +54,9 @@ public final class ItemWriter {
             Mappings mappings,
             ItemPipelines itemPipelines,
             ItemMeters meters,
-            Topologies topologies) {
+            Topologies topologies,
+            Gate gate) {
+        this.rates = gate.rates();
         this.topologies = topologies;
         this.meters = meters;
         this.itemPipelines = itemPipelines;
@@ -62,11 +67,13 @@ public final class ItemWriter {
 
     /** An outcome for each item, in order. Items for one document take effect in order. */
     public List<ItemResult> write(List<Item> items, WriteOptions options) {
+        rates.admitWrites(Caller.current(), items.size());
         return inParts(items, options, null);
     }
 
     /** The same for one batch of a task, whose items fail if a collection that it has reached is deleted. */
     public List<ItemResult> write(List<Item> items, WriteOptions options, Bindings bindings) {
+        rates.awaitWrites(Caller.current(), items.size());
         return inParts(items, options, bindings);
     }
 
@@ -158,7 +165,11 @@ public final class ItemWriter {
                 if (item.update() != null
                         && (item.update().shown().enabled() || item.update().script() != null)) {
                     Caller.current()
-                            .require(Privilege.READ, address.collection().name());
+                            .require(
+                                    Privilege.READ,
+                                    address.confinement().isEmpty()
+                                            ? address.collection().name()
+                                            : item.index());
                 }
                 if (write.source() != null) {
                     IndexingCost.requireSmallEnough(write.source());
@@ -179,7 +190,7 @@ public final class ItemWriter {
                                         call.shown,
                                         call.options,
                                         outcomes))
-                        .add(position, routed, item.update(), item.pipeline());
+                        .add(position, routed, item.update(), item.pipeline(), address.confinement());
             } catch (CleaveException failure) {
                 outcomes[position] = new ItemResult.Failed(item.index(), write.id(), failure);
             }

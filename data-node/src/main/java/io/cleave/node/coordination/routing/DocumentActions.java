@@ -118,6 +118,8 @@ final class DocumentActions {
         switch (condition) {
             case Condition.AsRead(Condition.Unchanged unchanged, int generation) ->
                 writeCondition(out.writeByte('R').writeNumber(generation), unchanged);
+            case Condition.AsChecked(long seqNo, Condition then) ->
+                writeCondition(out.writeByte('K').writeLong(seqNo), then);
             case Condition.Always() -> out.writeByte('A');
             case Condition.Absent() -> out.writeByte('C');
             case Condition.Unchanged(long seqNo, long term) ->
@@ -147,6 +149,7 @@ final class DocumentActions {
                 int generation = in.readIntNumber();
                 yield new Condition.AsRead((Condition.Unchanged) readCondition(in), generation);
             }
+            case 'K' -> new Condition.AsChecked(in.readLong(), readCondition(in));
             case 'V' -> new Condition.ExternalVersion(in.readNumber(), in.readBoolean());
             default -> throw new IllegalArgumentException("unknown kind of condition: " + kind);
         };

@@ -41,7 +41,7 @@ public record SearchRun(
     }
 
     public static CleaveException cancelled() {
-        return new CleaveException(ErrorCode.TASK_CANCELLED, "the search was cancelled: its client has gone");
+        return new CleaveException(ErrorCode.TASK_CANCELLED, "the search was cancelled");
     }
 
     public void requireWanted() {

@@ -1,5 +1,6 @@
 package io.cleave.node.coordination.search;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.cleave.engine.schema.mapping.Mapping;
@@ -22,6 +23,7 @@ import io.cleave.node.cluster.topology.Topologies;
 import io.cleave.node.cluster.transport.Transport;
 import io.cleave.node.coordination.names.Target;
 import io.cleave.node.coordination.scripts.StoredScripts;
+import io.cleave.node.coordination.tasks.Tasks;
 import io.cleave.node.storage.index.Mappings;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -31,6 +33,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.apache.lucene.util.BytesRef;
@@ -50,6 +53,8 @@ public final class Searches {
     /** How long to wait for the topology in which another node has seen a collection deleted. */
     private static final Duration CATCH_UP = Duration.ofSeconds(5);
 
+    private static final int DESCRIBED_BYTES = 1000;
+
     private static final Codec<List<PlacedPart>> HELD = PlacedPart.CODEC.list();
 
     private final Topologies topologies;
@@ -58,6 +63,7 @@ public final class Searches {
     private final Scatter scatter;
     private final Gather gather;
     private final WholeScores scores;
+    private final Tasks tasks;
     private final DocumentSource documents;
 
     Searches(
@@ -67,6 +73,7 @@ public final class Searches {
             Scatter scatter,
             Gather gather,
             WholeScores scores,
+            Tasks tasks,
             ObjectProvider<DocumentSource> documents) {
         // Found when it is first needed, since a get through a filtered alias is a search in its turn.
         this.documents = new DocumentSource() {
@@ -86,6 +93,7 @@ public final class Searches {
         this.scatter = scatter;
         this.gather = gather;
         this.scores = scores;
+        this.tasks = tasks;
     }
 
     /**
@@ -126,6 +134,17 @@ public final class Searches {
     /** Refuses a keep-alive that is out of range, and gives the others in milliseconds. */
     public static long holdMillis(@Nullable Duration keepAlive) {
         return keepAlive == null ? 0 : HeldViews.checkKeepAlive(keepAlive);
+    }
+
+    /** Shows the search in {@code _tasks}, where it can be cancelled. */
+    private SearchResult listed(PartTask task, SearchRun run, Supplier<SearchResult> search) {
+        BytesRef body = task.request().body();
+        return tasks.list(
+                "indices:data/read/search",
+                () -> "source[%s]"
+                        .formatted(new String(body.bytes, body.offset, Math.min(body.length, DESCRIBED_BYTES), UTF_8)),
+                run.cancellation()::cancel,
+                search);
     }
 
     /** Gives the number of holds that were still there. */
@@ -192,6 +211,10 @@ public final class Searches {
 
         @Override
         public SearchResult search(PartTask task, SearchRun run) {
+            return listed(task, run, () -> searchNewest(task, run));
+        }
+
+        private SearchResult searchNewest(PartTask task, SearchRun run) {
             long start = System.nanoTime();
             return attempt(run, task::nameOf, (resolved, layout) -> {
                 List<Mapping> covered = new ArrayList<>(resolved.size());
@@ -264,6 +287,10 @@ public final class Searches {
 
         @Override
         public SearchResult search(PartTask task, SearchRun run) {
+            return listed(task, run, () -> searchHeld(task, run));
+        }
+
+        private SearchResult searchHeld(PartTask task, SearchRun run) {
             try {
                 return onRemaining((topology, left) -> {
                     List<Mapping> covered = left.stream()

@@ -17,7 +17,7 @@ public final class Task {
     private final String node;
     private final long number;
     private final String action;
-    private final String description;
+    private final Supplier<String> description;
     /** Its last status takes its place at the end, so that nothing else of it is kept. */
     private volatile Supplier<Map<String, Object>> status;
 
@@ -41,12 +41,22 @@ public final class Task {
     }
 
     Task(String node, long number, String action, String description, Job job) {
+        this(node, number, action, () -> description, job::status, job::rethrottle);
+    }
+
+    Task(
+            String node,
+            long number,
+            String action,
+            Supplier<String> description,
+            Supplier<Map<String, Object>> status,
+            DoubleConsumer throttle) {
         this.node = node;
         this.number = number;
         this.action = action;
         this.description = description;
-        status = job::status;
-        throttle = job::rethrottle;
+        this.status = status;
+        this.throttle = throttle;
     }
 
     public boolean isCancelled() {
@@ -82,6 +92,15 @@ public final class Task {
         throttle.accept(perSecond);
     }
 
+    void onCancel(Runnable action) {
+        var _ = cancellation.thenRun(action);
+    }
+
+    /** For a task whose answer goes to its caller alone. */
+    void end() {
+        ending.complete(Map.of("completed", true));
+    }
+
     boolean hasEnded() {
         return ending.isDone();
     }
@@ -108,7 +127,7 @@ public final class Task {
         Map<String, Object> ended = ending.copy()
                 .completeOnTimeout(Map.of(), wait.toNanos(), TimeUnit.NANOSECONDS)
                 .join();
-        return ended.isEmpty() ? Map.of("completed", false, "task", info()) : ended;
+        return ended.containsKey("task") ? ended : Map.of("completed", !ended.isEmpty(), "task", info());
     }
 
     Map<String, Object> info() {
@@ -117,7 +136,7 @@ public final class Task {
                 Map.entry("id", number),
                 Map.entry("type", "transport"),
                 Map.entry("action", action),
-                Map.entry("description", description),
+                Map.entry("description", description.get()),
                 Map.entry("status", status.get()),
                 Map.entry("start_time_in_millis", startMillis),
                 Map.entry("running_time_in_nanos", System.nanoTime() - startNanos),

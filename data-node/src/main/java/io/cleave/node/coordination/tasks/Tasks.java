@@ -13,6 +13,7 @@ import java.util.Deque;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -49,6 +50,22 @@ public final class Tasks {
         } finally {
             byId.remove(task.id());
             running.giveBack(MemoryAccount.current().user(), 1);
+        }
+    }
+
+    /** Lists a request's own work while it runs. It counts against no limit, and is described only if somebody looks. */
+    public <T> T list(String action, Supplier<String> description, Runnable onCancel, Supplier<T> work) {
+        Task task = new Task(node, numbers.incrementAndGet(), action, description, Map::of, _ -> {
+            throw new CleaveException(ErrorCode.ILLEGAL_ARGUMENT, "[%s] cannot be throttled".formatted(action));
+        });
+        task.onCancel(onCancel);
+        String id = task.id();
+        byId.put(id, task);
+        try {
+            return work.get();
+        } finally {
+            byId.remove(id);
+            task.end();
         }
     }
 

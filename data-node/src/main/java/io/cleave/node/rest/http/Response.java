@@ -12,9 +12,18 @@ import org.apache.lucene.util.BytesRef;
 import tools.jackson.core.JsonGenerator;
 
 /** An answer. The server applies {@code pretty}, {@code filter_path} and compression to it. */
-public record Response(int status, String mediaType, BytesRef body) {
+public record Response(int status, String mediaType, BytesRef body, long retryAfterSeconds) {
     public static final String JSON = "application/json";
     public static final String TEXT = "text/plain; charset=UTF-8";
+
+    public Response(int status, String mediaType, BytesRef body) {
+        this(status, mediaType, body, 1);
+    }
+
+    /** The time is sent only with a 429. */
+    public Response retryAfter(long seconds) {
+        return new Response(status, mediaType, body, seconds);
+    }
 
     public static Response json(Consumer<JsonGenerator> writer) {
         return json(200, writer);

@@ -4,6 +4,7 @@ import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.json.Json;
 import io.cleave.engine.support.json.Options;
 import io.cleave.model.access.Directory;
+import io.cleave.model.access.Limits;
 import io.cleave.model.access.Role;
 import io.cleave.model.access.User;
 import io.cleave.model.control.Edit;
@@ -46,7 +47,14 @@ final class RoleEndpoints implements Endpoints {
             grants.add(new Role.Grant(grant.strings("names"), grant.strings("privileges")));
             grant.done();
         }
-        Role role = new Role(body.strings("cluster"), grants);
+        Options limits = body.object("limits");
+        Role role = new Role(
+                body.strings("cluster"),
+                grants,
+                new Limits(
+                        limits.integer(Limits.SEARCHES, 0, 1, Integer.MAX_VALUE),
+                        limits.integer(Limits.WRITES, 0, 1, Integer.MAX_VALUE)));
+        limits.done();
         body.done();
         return role;
     }

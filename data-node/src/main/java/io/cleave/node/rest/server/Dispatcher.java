@@ -90,7 +90,7 @@ final class Dispatcher {
             response = presentation.apply(caller.run(() -> {
                 Handler.Work work = route.handler().prepare(request);
                 request.requireFullyRead();
-                return work.run();
+                return route.need() == Need.READ ? gate.rates().reading(caller, work::run) : work.run();
             }));
         } catch (Throwable thrown) {
             CleaveException failure = Errors.classify(thrown);
@@ -98,7 +98,9 @@ final class Dispatcher {
             if (failure.code() == ErrorCode.INTERNAL) {
                 LOG.error("{} {} failed", head.method(), pattern, thrown);
             }
-            response = MemoryAccount.UNMETERED.run(() -> unfiltered.apply(Response.failure(failure)));
+            response = MemoryAccount.UNMETERED
+                    .run(() -> unfiltered.apply(Response.failure(failure)))
+                    .retryAfter(failure.retryAfterSeconds());
         }
         if (identity != null && response.status() == ErrorCode.FORBIDDEN.status()) {
             gate.audit().refused(identity.label(), client, Admission.describe(head), response.status());

@@ -59,6 +59,9 @@ final class Replies {
         if (response.status() == ErrorCode.SECURITY.status()) {
             headers.add(HttpHeaderNames.WWW_AUTHENTICATE, "Basic realm=\"Cleave\", charset=\"UTF-8\"");
         }
+        if (response.status() == HttpResponseStatus.TOO_MANY_REQUESTS.code()) {
+            headers.add(HttpHeaderNames.RETRY_AFTER, response.retryAfterSeconds());
+        }
         if (asked.contains(OPAQUE_ID)) {
             headers.add(OPAQUE_ID, asked.get(OPAQUE_ID));
         }

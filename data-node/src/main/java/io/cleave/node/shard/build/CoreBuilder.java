@@ -122,7 +122,11 @@ public final class CoreBuilder {
             roleContext.node().budget().segments().requireRoom();
         }
         List<Part> parts = new ArrayList<>();
-        try (FileFetcher.Fetch fetch = roleContext.node().fetcher().start(true, roleContext::shard)) {
+        try (FileFetcher.Fetch fetch = roleContext
+                .node()
+                .fetcher()
+                .start(true, roleContext::shard)
+                .telling(roleContext.owner()::reportFetched)) {
             for (Source source : sources) {
                 parts.add(source.fetch(fetch));
             }

@@ -63,6 +63,7 @@ final class Core implements RoleHost {
     private volatile @Nullable RoleContext roleContext;
     private volatile @Nullable Failure failure;
     private volatile long built;
+    private volatile long fetched;
     private boolean wasInSync;
     private @Nullable CoreReport reported;
 
@@ -297,10 +298,17 @@ final class Core implements RoleHost {
                         new CoreReport.Size(built, 0, 0, 0, false),
                         null,
                         failed == null ? null : failed.reason);
+        report = report.withFetched(fetched);
         if (!report.equals(reported)) {
             reported = report;
             controlPlane.report(report);
         }
+    }
+
+    @Override
+    public void reportFetched(long bytes) {
+        fetched = bytes;
+        reportChanged();
     }
 
     @Override

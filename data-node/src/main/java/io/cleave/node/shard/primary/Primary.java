@@ -336,7 +336,8 @@ public final class Primary implements Role {
         CoreReport.Size size = latest == null
                 ? CoreReport.Size.EMPTY
                 : latest.size(log.bytes(), SettlingPolicy.needsSettling(latest.segments()));
-        return new CoreReport(roleContext.core(), phase, term(), size, replicas.proposal(), null, spread.quantiles());
+        return new CoreReport(
+                roleContext.core(), phase, term(), size, replicas.proposal(), null, spread.quantiles(), 0);
     }
 
     @Override

@@ -43,6 +43,13 @@ final class Versions {
                 }
                 yield next(id, unchanged, last, exists, generation);
             }
+            case Condition.AsChecked(long seqNo, Condition then) -> {
+                if (seqNo != (exists && last != null ? last.seqNo() : Condition.AsChecked.NO_DOCUMENT)) {
+                    throw new CleaveException(
+                            ErrorCode.CONCURRENT_EDIT, "[%s] has changed since it was checked".formatted(id));
+                }
+                yield next(id, then, last, exists, generation);
+            }
             case Condition.ExternalVersion(long version, boolean mayEqual) -> {
                 if (last != null && (version < last.version() || (version == last.version() && !mayEqual))) {
                     throw conflict(

@@ -61,8 +61,11 @@ final class Installer implements Closeable {
         long epoch = install.from().epoch();
         log.checkPrimary(epoch);
         ShippedIndex current = index;
-        try (FileFetcher.Fetch fetch =
-                roleContext.node().fetcher().start(install.restart() != null, () -> log.checkPrimary(epoch))) {
+        try (FileFetcher.Fetch fetch = roleContext
+                .node()
+                .fetcher()
+                .start(install.restart() != null, () -> log.checkPrimary(epoch))
+                .telling(install.restart() == null ? _ -> {} : roleContext.owner()::reportFetched)) {
             FileFetcher.Origin origin = roleContext.node().fetcher().pinnedOn(primary, install.pin());
             if (current == null || current.epoch() != epoch || install.restart() != null) {
                 installAfresh(install, fetch, origin);

@@ -33,4 +33,7 @@ public interface RoleHost {
 
     /** Reports how many of its sources' Lucene documents the core has indexed while it is being built. */
     void reportBuilt(long documents);
+
+    /** Reports how many bytes of files the core has fetched while it is being made. */
+    void reportFetched(long bytes);
 }

@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongConsumer;
 import java.util.zip.CRC32;
 import org.apache.lucene.util.BytesRef;
 import org.springframework.stereotype.Component;
@@ -30,6 +31,8 @@ import org.springframework.stereotype.Component;
 /** Fills folders with pinned files. Bytes cross the network to a node once, however many of its cores need them. */
 @Component
 public final class FileFetcher {
+    private static final long TOLD_STEP_BYTES = 256 << 10;
+
     private static final int CHUNK_BYTES = 512 << 10;
     private static final Duration CHUNK_TIMEOUT = Duration.ofSeconds(30);
 
@@ -106,9 +109,27 @@ public final class FileFetcher {
         private final Runnable checkWanted;
         private final Map<Content, CompletableFuture<Path>> claimed = new HashMap<>();
 
+        private LongConsumer listener = _ -> {};
+        private long arrived;
+        private long told;
+
         private Fetch(boolean throttled, Runnable checkWanted) {
             this.throttled = throttled;
             this.checkWanted = checkWanted;
+        }
+
+        /** Now and then the listener hears how many bytes have arrived. */
+        public Fetch telling(LongConsumer listener) {
+            this.listener = listener;
+            return this;
+        }
+
+        private void count(long bytes) {
+            arrived += bytes;
+            if (arrived - told >= Math.max(TOLD_STEP_BYTES, told / 50)) {
+                told = arrived;
+                listener.accept(arrived);
+            }
         }
 
         /** Holds other work that makes a core to the same rate as copying. Any thread may call it. */
@@ -134,6 +155,7 @@ public final class FileFetcher {
             try {
                 if (file.content().isShareable() && link(file.content(), draft, mine)) {
                     linkedBytes.increment((double) file.content().length());
+                    count(file.content().length());
                 } else {
                     copy(origin, file, draft);
                 }
@@ -175,6 +197,7 @@ public final class FileFetcher {
                     checksum.update(chunk.bytes, chunk.offset, Math.clamp(checked - offset, 0, chunk.length));
                     out.write(chunk.bytes, chunk.offset, chunk.length);
                     copiedBytes.increment(chunk.length);
+                    count(chunk.length);
                 }
             }
             if (checksum.getValue() != file.content().checksum()) {

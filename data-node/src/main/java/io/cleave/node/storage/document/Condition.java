@@ -21,4 +21,13 @@ public sealed interface Condition {
 
     /** {@code version_type=external}, or {@code external_gte}: the write sets the version, which must not fall. */
     record ExternalVersion(long version, boolean mayEqual) implements Condition {}
+
+    /**
+     * For a write that was allowed for what the document held. It fails as a concurrent edit if that has changed.
+     *
+     * @param seqNo of the document as it was checked, or {@link #NO_DOCUMENT}
+     */
+    record AsChecked(long seqNo, Condition then) implements Condition {
+        public static final long NO_DOCUMENT = -1;
+    }
 }

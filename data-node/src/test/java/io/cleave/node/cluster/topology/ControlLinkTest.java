@@ -106,7 +106,7 @@ class ControlLinkTest {
     }
 
     private static CoreReport report(int shard, CoreReport.Phase phase) {
-        return new CoreReport(new CoreId("books", shard), phase, 1, CoreReport.Size.EMPTY, null, null, List.of());
+        return new CoreReport(new CoreId("books", shard), phase, 1, CoreReport.Size.EMPTY, null, null);
     }
 
     @Test

@@ -46,6 +46,7 @@ import io.cleave.node.cluster.transport.Transport;
 import io.cleave.node.coordination.access.Gate;
 import io.cleave.node.coordination.names.IndexResolver;
 import io.cleave.node.coordination.status.WorkCounters;
+import io.cleave.node.coordination.tasks.Tasks;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Method;
 import io.cleave.node.rest.http.Request;
@@ -121,7 +122,8 @@ final class SearchCluster implements ControlPlane {
             context.registerBean("member", Member.class, () -> new Member(node));
             context.registerBean(ControlPlane.class, () -> this);
             context.registerBean(MeterRegistry.class, () -> new SimpleMeterRegistry());
-            context.register(LoadMeter.class, WorkCounters.class, Gate.class, IndexResolver.class, Mappings.class);
+            context.register(
+                    Tasks.class, LoadMeter.class, WorkCounters.class, Gate.class, IndexResolver.class, Mappings.class);
             context.registerBean(Tls.class, () -> Tls.NONE);
             context.registerBean(
                     NodeProperties.class,

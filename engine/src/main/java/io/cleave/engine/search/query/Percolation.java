@@ -2,41 +2,26 @@ package io.cleave.engine.search.query;
 
 import static java.util.Objects.requireNonNull;
 
-import io.cleave.engine.schema.format.Key;
-import io.cleave.engine.schema.format.MetaFields;
-import io.cleave.engine.schema.format.Stamp;
 import io.cleave.engine.schema.format.StoredDocument;
-import io.cleave.engine.schema.mapping.DocumentParser;
-import io.cleave.engine.schema.mapping.ParsedDocument;
+import io.cleave.engine.schema.mapping.MemoryDocuments;
 import io.cleave.engine.schema.mapping.Percolating;
-import io.cleave.engine.schema.mapping.WriterSetup;
 import io.cleave.engine.support.memory.MemoryAccount;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.SortedMap;
-import java.util.TreeMap;
-import org.apache.lucene.index.DirectoryReader;
+import java.util.stream.IntStream;
 import org.apache.lucene.index.FieldInfo;
-import org.apache.lucene.index.IndexWriter;
-import org.apache.lucene.index.IndexWriterConfig;
 import org.apache.lucene.index.LeafReader;
 import org.apache.lucene.index.LeafReaderContext;
-import org.apache.lucene.index.NoMergePolicy;
-import org.apache.lucene.index.NoMergeScheduler;
 import org.apache.lucene.index.Term;
 import org.apache.lucene.index.Terms;
 import org.apache.lucene.index.TermsEnum;
 import org.apache.lucene.queries.function.FunctionScoreQuery;
-import org.apache.lucene.search.IndexSearcher;
 import org.apache.lucene.search.Query;
-import org.apache.lucene.search.ScoreDoc;
-import org.apache.lucene.store.ByteBuffersDirectory;
-import org.apache.lucene.store.Directory;
 import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 
@@ -47,10 +32,7 @@ public final class Percolation {
     private final String fieldName;
     private final List<BytesRef> sources;
     private final QueryContext context;
-    private final IndexSearcher documents;
-
-    /** The number of each slot's root document. */
-    private final int[] roots;
+    private final MemoryDocuments documents;
 
     Percolation(
             Percolating field, @Nullable String name, String fieldName, List<BytesRef> sources, QueryContext context)
@@ -60,33 +42,17 @@ public final class Percolation {
         this.fieldName = fieldName;
         this.sources = sources;
         this.context = context;
-        roots = new int[sources.size()];
-        Directory directory = new ByteBuffersDirectory();
-        IndexWriterConfig config = new IndexWriterConfig(WriterSetup.analyzer(context::mapping))
-                .setCodec(WriterSetup.codec(context::mapping))
-                .setMergePolicy(NoMergePolicy.INSTANCE)
-                .setMergeScheduler(NoMergeScheduler.INSTANCE)
-                .setUseCompoundFile(false);
-        try (IndexWriter writer = new IndexWriter(directory, config)) {
-            for (int slot = 0; slot < roots.length; slot++) {
-                ParsedDocument parsed = DocumentParser.parse(context.mapping(), sources.get(slot), false)
-                        .document();
-                MemoryAccount.current().charge(parsed.indexingBytes());
-                StoredDocument stored = new StoredDocument(Integer.toString(slot), null, sources.get(slot));
-                MetaFields.addTo(parsed.block(), Key.of(stored.id(), null), new Stamp(1, slot, 1), stored.toBytes());
-                writer.addDocuments(parsed.block());
-                roots[slot] = writer.getDocStats().maxDoc - 1;
-            }
-        }
-        // It holds nothing but memory, so it is left to the collector.
-        documents = new IndexSearcher(DirectoryReader.open(directory));
-        documents.setQueryCache(null);
-        documents.setSimilarity(context.mapping().similarity());
+        documents = new MemoryDocuments(
+                context.mapping(),
+                IntStream.range(0, sources.size())
+                        .mapToObj(slot -> new StoredDocument(Integer.toString(slot), null, sources.get(slot)))
+                        .toList(),
+                false);
     }
 
     Query query() throws IOException {
         Set<Term> terms = new HashSet<>();
-        for (LeafReaderContext leaf : documents.getLeafContexts()) {
+        for (LeafReaderContext leaf : documents.searcher().getLeafContexts()) {
             for (FieldInfo info : leaf.reader().getFieldInfos()) {
                 TermsEnum each = Terms.getTerms(leaf.reader(), info.name).iterator();
                 for (BytesRef term; (term = each.next()) != null; ) {
@@ -116,11 +82,7 @@ public final class Percolation {
     /** The score of each slot that a stored query matches. */
     public SortedMap<Integer, Float> scores(Query stored) {
         try {
-            SortedMap<Integer, Float> bySlot = new TreeMap<>();
-            for (ScoreDoc match : documents.search(stored, Math.max(1, roots.length)).scoreDocs) {
-                bySlot.put(Arrays.binarySearch(roots, match.doc), match.score);
-            }
-            return bySlot;
+            return documents.scores(stored);
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }

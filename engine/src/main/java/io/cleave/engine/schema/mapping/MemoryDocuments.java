@@ -1,0 +1,70 @@
+package io.cleave.engine.schema.mapping;
+
+import io.cleave.engine.schema.format.Key;
+import io.cleave.engine.schema.format.MetaFields;
+import io.cleave.engine.schema.format.Stamp;
+import io.cleave.engine.schema.format.StoredDocument;
+import io.cleave.engine.support.memory.MemoryAccount;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.apache.lucene.index.DirectoryReader;
+import org.apache.lucene.index.IndexWriter;
+import org.apache.lucene.index.IndexWriterConfig;
+import org.apache.lucene.index.NoMergePolicy;
+import org.apache.lucene.index.NoMergeScheduler;
+import org.apache.lucene.search.IndexSearcher;
+import org.apache.lucene.search.Query;
+import org.apache.lucene.search.ScoreDoc;
+import org.apache.lucene.store.ByteBuffersDirectory;
+import org.apache.lucene.store.Directory;
+
+/** Some documents indexed in memory, so that queries can be tried on them. A document's <em>slot</em> is its position. */
+public final class MemoryDocuments {
+    private final IndexSearcher searcher;
+
+    /** The number of each slot's root document. */
+    private final int[] roots;
+
+    /** A lenient one skips what the mapping would refuse. It charges the current account. */
+    public MemoryDocuments(Mapping mapping, List<StoredDocument> documents, boolean lenient) throws IOException {
+        roots = new int[documents.size()];
+        Directory directory = new ByteBuffersDirectory();
+        IndexWriterConfig config = new IndexWriterConfig(WriterSetup.analyzer(() -> mapping))
+                .setCodec(WriterSetup.codec(() -> mapping))
+                .setMergePolicy(NoMergePolicy.INSTANCE)
+                .setMergeScheduler(NoMergeScheduler.INSTANCE)
+                .setUseCompoundFile(false);
+        try (IndexWriter writer = new IndexWriter(directory, config)) {
+            for (int slot = 0; slot < roots.length; slot++) {
+                StoredDocument stored = documents.get(slot);
+                ParsedDocument parsed =
+                        DocumentParser.parse(mapping, stored.source(), lenient).document();
+                MemoryAccount.current().charge(parsed.indexingBytes());
+                MetaFields.addTo(
+                        parsed.block(), Key.of(stored.id(), stored.routing()), new Stamp(1, slot, 1), stored.toBytes());
+                writer.addDocuments(parsed.block());
+                roots[slot] = writer.getDocStats().maxDoc - 1;
+            }
+        }
+        // It holds nothing but memory, so it is left to the collector.
+        searcher = new IndexSearcher(DirectoryReader.open(directory));
+        searcher.setQueryCache(null);
+        searcher.setSimilarity(mapping.similarity());
+    }
+
+    public IndexSearcher searcher() {
+        return searcher;
+    }
+
+    /** The score of each slot that a query of root documents matches. */
+    public SortedMap<Integer, Float> scores(Query query) throws IOException {
+        SortedMap<Integer, Float> bySlot = new TreeMap<>();
+        for (ScoreDoc match : searcher.search(query, Math.max(1, roots.length)).scoreDocs) {
+            bySlot.put(Arrays.binarySearch(roots, match.doc), match.score);
+        }
+        return bySlot;
+    }
+}
