@@ -4,6 +4,7 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** An operation, as the Rebalance API answers. */
@@ -47,11 +48,14 @@ public record OperationRow(
         return verb + " " + (tasks.size() == 1 ? tasks.getFirst().collection : tasks.size() + " collections");
     }
 
-    /** What was asked of its collections, if that was the same for all. */
+    /** What was asked of its collections, if that was the same for all that it changes. */
     public @Nullable String asked() {
-        return tasks.stream().map(task -> String.valueOf(task.asked)).distinct().count() == 1
-                ? tasks.getFirst().asked
-                : null;
+        List<String> asked = tasks.stream()
+                .map(task -> Objects.toString(task.asked, ""))
+                .filter(words -> !words.isEmpty())
+                .distinct()
+                .toList();
+        return asked.size() == 1 ? asked.getFirst() : null;
     }
 
     /** The tasks that need attention come first. */

@@ -4,6 +4,7 @@ import io.cleave.control.access.Callers;
 import io.cleave.control.leader.Leader;
 import io.cleave.control.observing.Trends;
 import io.cleave.model.access.Privilege;
+import io.cleave.model.access.Rights;
 import io.cleave.model.control.Activity;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Health;
@@ -45,8 +46,10 @@ final class OverviewPage {
             @RequestParam(defaultValue = "") String node,
             @RequestParam(defaultValue = "0") int from,
             Model model) {
-        if (!Callers.current().rights().has(Privilege.MONITOR)) {
-            return "redirect:/search";
+        Rights rights = Callers.current().rights();
+        if (!rights.has(Privilege.MONITOR)) {
+            return "redirect:"
+                    + (rights.has(Privilege.READ) ? "/search" : rights.has(Privilege.WRITE) ? "/upload" : "/account");
         }
         ClusterSnapshot scene = ClusterSnapshot.of(leader);
         Topology topology = scene.topology();

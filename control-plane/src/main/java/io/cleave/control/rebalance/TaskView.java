@@ -5,6 +5,7 @@ import io.cleave.control.membership.Membership;
 import io.cleave.control.operation.Goal;
 import io.cleave.control.operation.Progress;
 import io.cleave.control.operation.Task;
+import io.cleave.control.placement.Move;
 import io.cleave.control.reconcile.ReshardStep;
 import io.cleave.model.control.CoreReport;
 import io.cleave.model.error.ErrorCode;
@@ -15,6 +16,7 @@ import io.cleave.model.units.ByteSize;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -106,6 +108,13 @@ record TaskView(
             case Goal.Merge merge -> shards(merge.count());
             case Goal.Copy copy ->
                 "into %s, %s".formatted(copy.copy().name(), shards(copy.copy().shards()));
+            case Goal.Moves moves
+            when !moves.moves().isEmpty() ->
+                moves.moves().stream()
+                        .map(Move::from)
+                        .distinct()
+                        .sorted()
+                        .collect(Collectors.joining(", ", "from ", ""));
             case Goal.Replicas(int count) -> "to %d replica%s".formatted(count, count == 1 ? "" : "s");
             case Goal.Evacuate(String source, var destination, var _) ->
                 "from " + source + (destination == null ? "" : " to " + destination);
