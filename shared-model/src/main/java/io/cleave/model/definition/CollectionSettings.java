@@ -20,5 +20,8 @@ public final class CollectionSettings {
     public static final SettingKey<Optional<ReplicaRange>> AUTO_EXPAND =
             new SettingKey<>(ReplicaRange.SETTING, "false", ReplicaRange::parse);
 
+    public static final SettingKey<Boolean> LENIENT_QUERY_STRINGS =
+            SettingKey.flag("index.query_string.lenient", false);
+
     private CollectionSettings() {}
 }

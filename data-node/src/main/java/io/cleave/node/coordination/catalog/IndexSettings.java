@@ -71,6 +71,7 @@ public final class IndexSettings {
             Setting.any("index.similarity.*").fixed(),
             Setting.flag("index.mapping.exclude_source_vectors"),
             Setting.any("index.query.default_field"),
+            Setting.of(CollectionSettings.LENIENT_QUERY_STRINGS),
             Setting.number("index.max_rescore_window", 1, Integer.MAX_VALUE),
             Setting.number("index.max_slices_per_scroll", 1, Integer.MAX_VALUE),
             Setting.number("index.highlight.max_analyzed_offset", 1, Integer.MAX_VALUE),

@@ -7,6 +7,7 @@ import io.cleave.engine.schema.analysis.Analysis;
 import io.cleave.engine.schema.analysis.SynonymSets;
 import io.cleave.engine.schema.format.MetaFields;
 import io.cleave.engine.support.json.Options;
+import io.cleave.model.definition.CollectionSettings;
 import io.cleave.model.definition.Definition;
 import io.cleave.model.definition.MappingLimit;
 import io.cleave.model.error.CleaveException;
@@ -244,6 +245,10 @@ public final class Mapping {
         return Options.asList(settings.getOrDefault("index.query.default_field", "*")).stream()
                 .map(Object::toString)
                 .toList();
+    }
+
+    public boolean hasLenientQueryStrings() {
+        return CollectionSettings.LENIENT_QUERY_STRINGS.in(settings);
     }
 
     public Similarity similarity() {

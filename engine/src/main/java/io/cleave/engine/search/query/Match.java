@@ -199,6 +199,10 @@ record Match(
 
     /** The same on these fields. Where {@code *} chose them, those that cannot hold the text are passed over. */
     Match over(WeightedFields fields) {
+        return lenientUnlessSaid(fields.everything());
+    }
+
+    Match lenientUnlessSaid(boolean byDefault) {
         return lenient != null
                 ? this
                 : new Match(
@@ -209,7 +213,7 @@ record Match(
                         maxExpansions,
                         fuzziness,
                         analyzer,
-                        fields.everything(),
+                        byDefault,
                         synonymPhrases,
                         zone);
     }

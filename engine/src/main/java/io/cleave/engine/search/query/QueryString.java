@@ -41,7 +41,7 @@ final class QueryString extends QueryParser {
         super(UNNAMED, Analysis.KEYWORD);
         this.context = context;
         zone = clause.given().words().zone();
-        typed = new TypedText(clause.given(), context);
+        typed = new TypedText(clause.given(), context.mapping().hasLenientQueryStrings(), context);
         workLimit = clause.workLimit();
         allowsLeadingWildcard = clause.allowsLeadingWildcard();
         setSplitOnWhitespace(false);

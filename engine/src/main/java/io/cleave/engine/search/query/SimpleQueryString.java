@@ -41,7 +41,7 @@ final class SimpleQueryString extends SimpleQueryParser {
     record Read(TypedText.Given given, int flags) implements Clause {
         @Override
         public Query build(QueryContext context) {
-            TypedText typed = new TypedText(given, context);
+            TypedText typed = new TypedText(given, false, context);
             Query parsed = new SimpleQueryString(typed, flags).parse(given.text());
             checkDepth(parsed, 0);
             return typed.finish(parsed);

@@ -83,12 +83,12 @@ final class TypedText {
         }
     }
 
-    TypedText(Given given, QueryContext context) {
+    TypedText(Given given, boolean lenientByDefault, QueryContext context) {
         this.given = given;
         this.context = context;
         defaults = WeightedFields.of(given.fields, context);
-        words = given.words.over(defaults);
-        phrases = given.phrases.over(defaults);
+        words = given.words.lenientUnlessSaid(lenientByDefault || defaults.everything());
+        phrases = given.phrases.lenientUnlessSaid(lenientByDefault || defaults.everything());
     }
 
     /** Both of Lucene's parsers recurse without a bound. */

@@ -208,4 +208,15 @@ class QueriesTest {
         assertThat(answer.at("/hits/total/value").asInt()).isOne();
         assertThat(answer.at("/aggregations/legs/value").asDouble()).isEqualTo(11);
     }
+
+    @Test
+    void aCollectionCanMakeQueryStringsLenient() {
+        TestCollection numbers = TestCollection.of(
+                "{'index.query_string.lenient': 'true'}", "{properties: {n: {type: 'long'}}}", List.of("{\"n\": 1}"));
+
+        assertThat(numbers.find("{query_string: {query: 'one OR 1', default_field: 'n'}}"))
+                .containsExactly(0);
+        assertThatThrownBy(() -> numbers.find("{query_string: {query: 'one', default_field: 'n', lenient: false}}"))
+                .hasMessageContaining("one");
+    }
 }
