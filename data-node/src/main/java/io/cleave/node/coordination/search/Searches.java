@@ -111,8 +111,8 @@ public final class Searches {
     }
 
     /** The shards that a search of a target asks. */
-    public static List<Shard> shardsOf(Target target) {
-        return Layout.shardsOf(target, Preference.ANY);
+    public static List<Shard> shardsOf(Target target, Preference preference) {
+        return preference.narrow(target.collection(), Layout.shardsOf(target, preference));
     }
 
     /** The readers that {@link Coverage.Held#id} named. */

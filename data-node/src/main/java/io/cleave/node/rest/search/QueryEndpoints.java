@@ -228,16 +228,14 @@ final class QueryEndpoints implements Endpoints {
 
     private Handler.Work shards(Request request) {
         IndexOptions options = CommonParameters.indexOptions(request);
-        List<String> routing = request.list("routing");
-        var _ = Preference.parse(null, request.string("preference"));
+        Preference preference = Preference.parse(request.string("routing"), request.string("preference"));
         var _ = request.flag("local", false);
         return () -> {
             Topology topology = topologies.current();
             Map<String, Object> nodes = new TreeMap<>();
             Map<String, Object> indices = new TreeMap<>();
             List<Object> shards = new ArrayList<>();
-            resolver.resolve(topology, request.optionalVariable("index"), options).stream()
-                    .flatMap(target -> target.routedBy(routing).stream())
+            resolver.resolve(topology, request.optionalVariable("index"), options)
                     .forEach(target -> {
                         String name = target.collection().name();
                         indices.put(
@@ -249,7 +247,7 @@ final class QueryEndpoints implements Endpoints {
                                                 target.filters().size() == 1
                                                         ? target.filters().getFirst()
                                                         : Map.of("bool", Map.of("should", target.filters()))));
-                        for (Shard shard : Searches.shardsOf(target)) {
+                        for (Shard shard : Searches.shardsOf(target, preference)) {
                             List<String> live = shard.inSync().stream()
                                     .filter(topology::isLive)
                                     .sorted()

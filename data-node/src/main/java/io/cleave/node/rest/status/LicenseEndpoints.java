@@ -8,6 +8,7 @@ import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
+import java.time.Instant;
 import java.util.Map;
 import java.util.TreeMap;
 import org.springframework.stereotype.Component;
@@ -30,8 +31,23 @@ final class LicenseEndpoints implements Endpoints {
 
     /** Shippers go on only for an active licence of a type that they know, and "basic" is the one that costs nothing. */
     private Map<String, Object> terms() {
-        return new TreeMap<>(
+        Map<String, Object> terms = new TreeMap<>(
                 Map.of("uid", topologies.current().clusterId(), "type", "basic", "mode", "basic", "status", "active"));
+        // The Java client requires these. Nothing is issued, and nothing is limited.
+        terms.putAll(Map.of(
+                "issue_date",
+                Instant.EPOCH.toString(),
+                "issue_date_in_millis",
+                0,
+                "start_date_in_millis",
+                -1,
+                "issued_to",
+                "anyone",
+                "issuer",
+                "cleave",
+                "max_nodes",
+                Integer.MAX_VALUE));
+        return terms;
     }
 
     private Handler.Work license(Request request) {

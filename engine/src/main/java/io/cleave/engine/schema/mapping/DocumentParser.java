@@ -9,7 +9,6 @@ import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.lucene.document.NumericDocValuesField;
@@ -56,7 +55,7 @@ public final class DocumentParser {
     private final BytesRef source;
     private final boolean lenient;
     private final List<List<IndexableField>> block = new ArrayList<>(1);
-    private Map<String, Object> unmapped = Map.of();
+    private final NewFields newFields;
     private int values;
     private boolean needsRouting;
     private final IndexingCost cost;
@@ -65,6 +64,7 @@ public final class DocumentParser {
         this.cost = new IndexingCost(source);
         this.source = source;
         this.mapping = mapping;
+        this.newFields = new NewFields(mapping);
         this.parser = parser;
         this.lenient = lenient;
     }
@@ -119,7 +119,7 @@ public final class DocumentParser {
         block.add(root.fields);
         ParsedDocument document = cost.of(block, needsRouting);
         requireAffordable();
-        return new Parsed(document, unmapped);
+        return new Parsed(document, newFields.definitions());
     }
 
     private void requireAffordable() {
@@ -266,7 +266,7 @@ public final class DocumentParser {
         try {
             if (token != JsonToken.VALUE_NULL) {
                 field.add(parser, document);
-                settle(field, lenient ? null : field.settledBy(parser));
+                newFields.settle(field, lenient ? null : field.settledBy(parser));
             } else if (field.nullValue() != null) {
                 field.add(field.nullValue(), document);
             }
@@ -283,20 +283,11 @@ public final class DocumentParser {
         int added = document.size();
         try {
             int dimensions = parser.hasToken(JsonToken.VALUE_NULL) ? 0 : field.read(parser, document);
-            settle(field, lenient || dimensions == 0 ? null : Map.of("dims", dimensions));
+            newFields.settle(field, lenient || dimensions == 0 ? null : Map.of("dims", dimensions));
         } catch (CleaveException malformed) {
             malformed(field, malformed, document);
         }
         count(document, added);
-    }
-
-    private void settle(MappedField field, @Nullable Map<String, Object> options) {
-        if (options != null) {
-            Map<String, Object> definition = new HashMap<>(mapping.definitionOf(field));
-            definition.putAll(options);
-            unmapped = new HashMap<>(unmapped);
-            unmapped.putIfAbsent(field.name(), definition);
-        }
     }
 
     private void countNode() {
@@ -381,44 +372,11 @@ public final class DocumentParser {
             refuse(
                     ErrorCode.DOCUMENT_PARSING,
                     "a field name cannot be blank, or have a blank part: [%s]".formatted(path));
+        } else if (impliedObject) {
+            newFields.defineObject(path, parser);
         } else {
-            define(path, impliedObject, parent.dynamic() == MappedObject.Dynamic.RUNTIME);
+            newFields.define(path, parser, parent.dynamic() == MappedObject.Dynamic.RUNTIME);
         }
-    }
-
-    /** The first value that is not null decides. */
-    private void define(String path, boolean impliedObject, boolean atRuntime) {
-        if (!impliedObject && parser.currentToken() == JsonToken.START_ARRAY) {
-            boolean isNew = !unmapped.containsKey(path);
-            int elements = 0;
-            boolean numbers = true;
-            boolean fractions = false;
-            for (JsonToken token; (token = parser.nextToken()) != JsonToken.END_ARRAY; elements++) {
-                numbers &= token.isNumeric();
-                fractions |= token == JsonToken.VALUE_NUMBER_FLOAT;
-                define(path, false, atRuntime);
-            }
-            if (isNew
-                    && !atRuntime
-                    && numbers
-                    && fractions
-                    && mapping.dynamicFields().takesForVector(path, elements)) {
-                unmapped.put(path, Map.of("type", "dense_vector", "dims", elements));
-            }
-            return;
-        }
-        if (!unmapped.containsKey(path) && (impliedObject || parser.currentToken() != JsonToken.VALUE_NULL)) {
-            if (unmapped.size() >= mapping.maxFields()) {
-                throw mapping.tooManyFields();
-            }
-            unmapped = unmapped.isEmpty() ? new HashMap<>() : unmapped;
-            unmapped.put(
-                    path,
-                    impliedObject
-                            ? mapping.dynamicFields().defineObject(path)
-                            : mapping.dynamicFields().define(path, parser, atRuntime));
-        }
-        parser.skipChildren();
     }
 
     private void refuse(ErrorCode code, String reason) {

@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +45,7 @@ public final class Fetcher {
     private final Searcher.@Nullable Prepared explained;
     private final Map<String, Searcher.Prepared> named = new LinkedHashMap<>();
     private final Map<String, InnerHits> innerHits = new LinkedHashMap<>();
+    private final Map<String, Boolean> readsVector = new HashMap<>();
     private Explainer explainer = (_, ofQuery) -> ofQuery;
 
     /** The query is what hits are explained by, and the context has built it. */
@@ -186,7 +188,8 @@ public final class Fetcher {
 
     /** Writing a vector out takes longer than finding it, so that is done only for those that something reads. */
     private boolean showsVector(String field) {
-        return source.mayShow(field) || content.readsFromSource(field);
+        return source.mayShow(field)
+                || readsVector.computeIfAbsent(field, _ -> content.readsFromSource(field, context.mapping()));
     }
 
     private Map<String, Object> extras(int doc, LeafReaderContext leaf, int root, StoredDocument document, BytesRef own)

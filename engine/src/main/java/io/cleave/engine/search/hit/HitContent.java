@@ -5,10 +5,10 @@ import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.schema.source.SourceFilter;
 import io.cleave.engine.script.Script;
 import io.cleave.engine.support.json.Options;
-import io.cleave.model.text.Glob;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -99,8 +99,9 @@ public record HitContent(
     }
 
     /** Whether anything but {@code _source} needs a field's values in the source. */
-    boolean readsFromSource(String field) {
-        return Glob.matchesAny(storedFields, field)
-                || fields.stream().anyMatch(wanted -> Glob.matches(wanted.pattern, field));
+    boolean readsFromSource(String field, Mapping mapping) {
+        return Stream.concat(storedFields.stream(), fields.stream().map(Field::pattern))
+                .flatMap(pattern -> mapping.fieldsMatching(pattern).stream())
+                .anyMatch(wanted -> wanted.name().equals(field));
     }
 }

@@ -27,6 +27,9 @@ public final class SearchFlow implements SideSearches {
     private final Function<PartTask, SearchResult> parts;
     private final Lookups lookups = new Lookups(this);
 
+    /** Those of the search itself, which the filters of its side searches may read. */
+    private Map<String, Object> runtimeFields = Map.of();
+
     /** {@code parts} runs a task on every part, and fetches its page. */
     public SearchFlow(DocumentSource documents, Function<PartTask, SearchResult> parts) {
         this.documents = documents;
@@ -36,6 +39,7 @@ public final class SearchFlow implements SideSearches {
     /** The first task of a search, with what its queries refer to. */
     public PartTask task(SearchRequest given) {
         SearchRequest request = given.withScripts(documents::scriptOf);
+        runtimeFields = runtimeFields.isEmpty() ? request.runtimeFields() : runtimeFields;
         return PartTask.first(request, lookups.answering(request.queries()));
     }
 
@@ -66,7 +70,13 @@ public final class SearchFlow implements SideSearches {
 
     @Override
     public List<Pick> picks(BytesRef body) {
-        return run(SearchRequest.parse(body, Json.readObject(body))).page().stream()
+        Map<String, Object> search = Json.readObject(body);
+        if (!runtimeFields.isEmpty()) {
+            search.put("runtime_mappings", runtimeFields);
+        }
+        return run(runtimeFields.isEmpty() ? SearchRequest.parse(body, search) : SearchRequest.of(search))
+                .page()
+                .stream()
                 .map(hit -> {
                     Options json = Options.of("hit", Json.readObject(requireNonNull(hit.json())));
                     return new Pick(

@@ -165,8 +165,12 @@ class VectorSearchTest {
     @Test
     void takesALongArrayOfDecimalsForAVector() {
         TestCollection dynamic = TestCollection.of(
-                "{}", "{short: %s, long: %s}".formatted(Collections.nCopies(127, 0.5), Collections.nCopies(1536, 0.5)));
-        assertThat(dynamic.mapping().fields()).extracting(MappedField::type).containsExactly("dense_vector", "float");
+                "{}",
+                "{short: %s, long: %s, matrix: [%2$s]}"
+                        .formatted(Collections.nCopies(127, 0.5), Collections.nCopies(1536, 0.5)));
+        assertThat(dynamic.mapping().fields())
+                .extracting(MappedField::type)
+                .containsExactly("dense_vector", "float", "float");
         assertThat(dynamic.find("{knn: {field: 'long', query_vector: %s}}".formatted(Collections.nCopies(1536, 1))))
                 .containsExactly(0);
     }
@@ -228,5 +232,12 @@ class VectorSearchTest {
                         "{query: {script_score: {query: {match_all: {}}, script: {source: \"doc['v'].size() == 0 ? 0 : %s\", params: {q: [2, 0]}}}}}"
                                 .formatted(source));
         assertThat(answer.at("/hits/max_score").asDouble()).isCloseTo(score, within(1e-6));
+    }
+
+    @Test
+    void aSideSearchSeesTheRuntimeFieldsOfItsSearch() {
+        assertThat(ids(PLACES.search("""
+   {runtime_mappings: {loud: {type: 'keyword', script: "emit(doc['kind'].value.toUpperCase())"}}, sort: '_seq_no', knn: %s}""".formatted(near("k: 1, filter: {term: {loud: 'B'}}")))))
+                .containsExactly(1);
     }
 }
