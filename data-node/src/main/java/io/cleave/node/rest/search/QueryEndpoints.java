@@ -1,5 +1,7 @@
 package io.cleave.node.rest.search;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.ImmutableMap;
 import io.cleave.engine.schema.source.SourceFilter;
 import io.cleave.engine.search.run.PartTask;
@@ -9,9 +11,11 @@ import io.cleave.engine.support.json.Json;
 import io.cleave.engine.support.json.Options;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.Node;
 import io.cleave.model.topology.Shard;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.cluster.topology.Topologies;
+import io.cleave.node.coordination.catalog.ApiVersion;
 import io.cleave.node.coordination.crosscluster.Coverages;
 import io.cleave.node.coordination.documents.Address;
 import io.cleave.node.coordination.documents.Addresses;
@@ -31,6 +35,7 @@ import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
 import io.cleave.node.rest.http.UrlQuery;
 import io.cleave.node.storage.index.Mappings;
+import io.netty.util.NetUtil;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -254,7 +259,7 @@ final class QueryEndpoints implements Endpoints {
                                     .toList();
                             live.forEach(node -> nodes.put(
                                     node,
-                                    ImmutableMap.of("name", node, "attributes", Map.of(), "roles", List.of("data"))));
+                                    describe(requireNonNull(topology.nodes().get(node)))));
                             shards.add(live.stream()
                                     .map(node -> ImmutableMap.of(
                                             "state",
@@ -272,5 +277,28 @@ final class QueryEndpoints implements Endpoints {
                     });
             return Response.of(ImmutableMap.of("nodes", nodes, "indices", indices, "shards", shards));
         };
+    }
+
+    /** The Java client requires each of these. */
+    private static Map<String, Object> describe(Node node) {
+        return new TreeMap<>(Map.of(
+                "name",
+                node.name(),
+                "ephemeral_id",
+                node.folderId(),
+                "external_id",
+                node.name(),
+                "transport_address",
+                NetUtil.toSocketAddressString(node.host(), node.transportPort()),
+                "attributes",
+                node.attributes(),
+                "roles",
+                node.roleNames(),
+                "version",
+                ApiVersion.NUMBER,
+                "min_index_version",
+                1,
+                "max_index_version",
+                1));
     }
 }

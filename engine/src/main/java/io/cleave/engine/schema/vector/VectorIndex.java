@@ -23,8 +23,8 @@ public record VectorIndex(
     static final int DEFAULT_LINKS = 16;
     static final int DEFAULT_BEAM = 100;
 
-    /** Below this, floats are compared as quickly as bytes, and need neither a second copy nor a second pass. */
-    private static final int FEWEST_QUANTIZED = 192;
+    /** Shorter vectors are searched sooner as floats. From here on bytes are about as quick, and a quarter as much must be in memory. */
+    private static final int FEWEST_QUANTIZED = 768;
 
     /**
      * Lucene builds no graph for a segment of fewer than about ten times this many vectors. Such a segment is scanned in well under a
