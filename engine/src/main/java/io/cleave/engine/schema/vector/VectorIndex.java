@@ -27,12 +27,16 @@ public record VectorIndex(
     private static final int FEWEST_QUANTIZED = 768;
 
     /**
-     * Lucene builds no graph for a segment of fewer than about ten times this many vectors. Such a segment is scanned in well under a
-     * millisecond, and is soon merged, which would throw its graph away.
+     * A segment that has just been flushed is soon merged, which would throw its graph away. So it has none unless it is larger than
+     * what a checkpoint holds, and is scanned instead, in a few milliseconds at most.
      */
-    private static final int GRAPH_THRESHOLD = 1500;
+    private static final int SCANNED_BYTES_OF_A_FLUSH = 24 << 20;
 
-    private static final int GRAPH_THRESHOLD_OF_LONG_VECTORS = 700;
+    /** A smaller segment is scanned about as soon as its graph would be walked. */
+    private static final int SCANNED_BYTES_OF_A_MERGE = 6 << 20;
+
+    /** Scanning a vector takes at least as long as reading this many bytes. */
+    private static final int LEAST_BYTES_OF_A_VECTOR = 400;
 
     public static VectorIndex read(Options options, VectorSpace space) {
         boolean floats = space.element() == VectorSpace.Element.FLOAT;
@@ -89,34 +93,40 @@ public record VectorIndex(
     }
 
     public KnnVectorsFormat format(VectorSpace space) {
-        int threshold =
-                !graph ? Integer.MAX_VALUE : space.length() > 256 ? GRAPH_THRESHOLD_OF_LONG_VECTORS : GRAPH_THRESHOLD;
+        return new ByOrigin(format(space, SCANNED_BYTES_OF_A_FLUSH), format(space, SCANNED_BYTES_OF_A_MERGE));
+    }
+
+    private KnnVectorsFormat format(VectorSpace space, int scannedBytes) {
+        int scanned = scannedBytes / Math.max(LEAST_BYTES_OF_A_VECTOR, Float.BYTES * space.length());
+        // Lucene builds a graph of n vectors once n exceeds this times its logarithm.
+        int threshold = graph ? (int) (scanned / Math.log(scanned)) : Integer.MAX_VALUE;
         if (space.element() == VectorSpace.Element.BIT) {
             return new BitVectorsFormat(links, beam, threshold);
         }
-        return new Lengthened(
-                quantization == null
-                        ? new Lucene99HnswVectorsFormat(links, beam, threshold)
-                        : new Lucene104HnswScalarQuantizedVectorsFormat(quantization, links, beam, 1, null, threshold));
+        return quantization == null
+                ? new Lucene99HnswVectorsFormat(links, beam, threshold)
+                : new Lucene104HnswScalarQuantizedVectorsFormat(quantization, links, beam, 1, null, threshold);
     }
 
-    /** One of Lucene's formats, under its own name, without its limit of 1,024 dimensions. */
-    private static final class Lengthened extends KnnVectorsFormat {
-        private final KnnVectorsFormat format;
+    /** One format under its own name, set up in one way for flushes and in another for merges, and without Lucene's limit of 1,024 dimensions. */
+    private static final class ByOrigin extends KnnVectorsFormat {
+        private final KnnVectorsFormat flushed;
+        private final KnnVectorsFormat merged;
 
-        Lengthened(KnnVectorsFormat format) {
-            super(format.getName());
-            this.format = format;
+        ByOrigin(KnnVectorsFormat flushed, KnnVectorsFormat merged) {
+            super(merged.getName());
+            this.flushed = flushed;
+            this.merged = merged;
         }
 
         @Override
         public KnnVectorsWriter fieldsWriter(SegmentWriteState state) throws IOException {
-            return format.fieldsWriter(state);
+            return (state.context.mergeInfo() == null ? flushed : merged).fieldsWriter(state);
         }
 
         @Override
         public KnnVectorsReader fieldsReader(SegmentReadState state) throws IOException {
-            return format.fieldsReader(state);
+            return merged.fieldsReader(state);
         }
 
         @Override

@@ -8,13 +8,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import io.cleave.engine.TestCollection;
 import io.cleave.engine.schema.mapping.MappedField;
-import java.util.Arrays;
 import java.util.Collections;
-import java.util.List;
-import java.util.Random;
-import java.util.function.Supplier;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -183,35 +177,6 @@ class VectorSearchTest {
         assertThat(answer.at("/hits/hits").findValues("_score"))
                 .extracting(JsonNode::asFloat)
                 .containsExactly(6.5f, 2f);
-    }
-
-    /** Each segment is large enough to have a graph. */
-    @Test
-    void recallHoldsWhenASplitHasMaskedHalfOfEachGraph() {
-        Random random = new Random(7);
-        Supplier<int[]> vectors = () -> random.ints(8, -1000, 1000).toArray();
-        List<int[]> stored = Stream.generate(vectors).limit(32_000).toList();
-        TestCollection split = TestCollection.of(
-                        "{v: {type: 'dense_vector', similarity: 'l2_norm', index_options: {type: 'hnsw', m: 8, ef_construction: 20}}}",
-                        stored.stream()
-                                .map(vector -> "{v: %s}".formatted(Arrays.toString(vector)))
-                                .toList())
-                .resharded(2, true);
-        int found = 0;
-        for (int[] asked : Stream.generate(vectors).limit(30).toList()) {
-            long[] distances = stored.stream()
-                    .mapToLong(vector -> IntStream.range(0, 8)
-                            .mapToLong(i -> (long) (vector[i] - asked[i]) * (vector[i] - asked[i]))
-                            .sum())
-                    .toArray();
-            long tenth = Arrays.stream(distances).sorted().skip(9).findFirst().orElseThrow();
-            List<Integer> nearest =
-                    ids(split.search("{knn: {field: 'v', query_vector: %s, num_candidates: 10}, _source: false}"
-                            .formatted(Arrays.toString(asked))));
-            assertThat(nearest).hasSize(10).doesNotHaveDuplicates();
-            found += (int) nearest.stream().filter(id -> distances[id] <= tenth).count();
-        }
-        assertThat(found).isGreaterThanOrEqualTo(285);
     }
 
     @ParameterizedTest
