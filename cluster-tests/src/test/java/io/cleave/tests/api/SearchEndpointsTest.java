@@ -117,6 +117,10 @@ class SearchEndpointsTest {
                   'ratings': [{'_index': 'embedded', '_id': '39', 'rating': 1}]}]}""".formatted(NEAREST));
         assertThat(rated.get("metric_score").asDouble()).isEqualTo(0.5);
         assertThat(rated.at("/details/near/unrated_docs/0/_id").asString()).isEqualTo("40");
+        assertThat(call(2, "POST", "/*/_rank_eval", """
+ {'metric': {'recall': {}}, 'templates': [{'id': 't', 'template': {'source': {'query': {'term': {'n': '{{n}}'}}}}}],
+  'requests': [{'id': 'a', 'template_id': 't', 'params': {'n': 7}, 'ratings': [{'_index': 'embedded', '_id': '7', 'rating': 1}]}]}""").get("metric_score").asDouble())
+                .isEqualTo(1);
         assertThat(call(2, "GET", "/*/_search_shards?routing=a", "").get("shards"))
                 .hasSize(1);
     }

@@ -1,6 +1,7 @@
 package io.cleave.node.rest.search;
 
 import com.google.common.collect.ImmutableMap;
+import io.cleave.engine.script.SearchTemplate;
 import io.cleave.engine.search.run.RankMetric;
 import io.cleave.engine.search.run.SearchRequest;
 import io.cleave.engine.search.run.SearchResult;
@@ -37,7 +38,7 @@ final class RankEvalEndpoint implements Endpoints {
 
     /** Ratings are by a document's index and id. */
     private record Rated(String id, SearchRequest search, Map<Map<String, String>, Integer> ratings) {
-        static Rated read(Object json, RankMetric metric) {
+        static Rated read(Object json, RankMetric metric, Map<String, String> templates) {
             Options options = Options.body("requests", json);
             Map<Map<String, String>, Integer> ratings = new HashMap<>();
             for (Object each : options.list("ratings")) {
@@ -47,8 +48,10 @@ final class RankEvalEndpoint implements Endpoints {
                 }
                 rating.done();
             }
-            Map<String, Object> search =
-                    Options.body("request", options.take("request")).entries();
+            Map<String, Object> search = Options.body(
+                            "request",
+                            options.has("template_id") ? render(options, templates) : options.take("request"))
+                    .entries();
             List<String> summary = options.strings("summary_fields");
             search.putAll(Map.of(
                     "size", metric.depth(), "_source", summary.isEmpty() ? false : summary, "track_total_hits", false));
@@ -60,6 +63,29 @@ final class RankEvalEndpoint implements Endpoints {
 
     RankEvalEndpoint(Coverages coverages) {
         this.coverages = coverages;
+    }
+
+    /** The source of each template, by its id. */
+    private static Map<String, String> templates(List<Object> json) {
+        Map<String, String> sources = new HashMap<>();
+        for (Object each : json) {
+            Options named = Options.body("templates", each);
+            Options template = named.object("template");
+            template.oneOf("lang", "mustache");
+            sources.put(named.requiredString("id"), SearchTemplate.sourceOf(template.required("source")));
+            template.done();
+            named.done();
+        }
+        return sources;
+    }
+
+    private static Object render(Options request, Map<String, String> templates) {
+        String id = request.requiredString("template_id");
+        String source = templates.get(id);
+        if (source == null) {
+            throw request.refusal("names the template [%s], which is not among [templates]".formatted(id));
+        }
+        return Json.readObject(new BytesRef(SearchTemplate.render(source, request.map("params"))));
     }
 
     private static Map<String, String> nameIn(Options document) {
@@ -76,9 +102,10 @@ final class RankEvalEndpoint implements Endpoints {
         SearchOptions how = SearchParameters.options(request);
         Options body = Options.body("rank_eval", request.bodyObject());
         RankMetric metric = RankMetric.read(body.object("metric"));
+        Map<String, String> templates = templates(body.list("templates"));
         List<Rated> all = body.list("requests").stream()
                 .limit(MAX_REQUESTS + 1)
-                .map(json -> Rated.read(json, metric))
+                .map(json -> Rated.read(json, metric, templates))
                 .toList();
         body.acceptHints("max_concurrent_searches");
         body.done();
