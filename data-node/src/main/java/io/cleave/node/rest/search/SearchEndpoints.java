@@ -126,13 +126,13 @@ final class SearchEndpoints implements Endpoints {
     private Handler.Work search(Request request, BytesRef body) {
         SearchResult.Style style = SearchParameters.style(request);
         Reach reach = Reach.of(request);
-        if (request.has("scroll") && request.flag("request_cache", false)) {
-            throw Errors.invalid("[request_cache] cannot be used in a scroll context");
-        }
         SearchParameters.acceptHints(request);
         Duration keepAlive = request.has("scroll") ? request.time("scroll", Duration.ZERO) : null;
         SearchRequest search = SearchParameters.combine(
                 body, SearchParameters.read(request), keepAlive != null, style.totalAsNumber());
+        if (keepAlive != null && search.size() > 0 && request.flag("request_cache", false)) {
+            throw Errors.invalid("[request_cache] cannot be used in a scroll context");
+        }
         return () -> Response.json(
                 200,
                 keepAlive == null

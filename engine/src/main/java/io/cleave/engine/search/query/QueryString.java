@@ -143,14 +143,15 @@ final class QueryString extends QueryParser {
                 "wildcard",
                 field -> TermPatterns.wildcard(
                         field,
-                        LITERALS.matcher(TermPatterns.boundedRegexp(pattern, context))
+                        LITERALS.matcher(TermPatterns.bounded(pattern, context))
                                 .replaceAll(run -> Matcher.quoteReplacement(
                                         typed.normalized(field, run.group()).text())),
                         false));
     }
 
     @Override
-    protected @Nullable Query getRegexpQuery(String name, String pattern) {
+    protected @Nullable Query getRegexpQuery(String name, String given) {
+        String pattern = TermPatterns.boundedRegexp(given, context);
         return typed.onTerms(
                 fields(name),
                 "regexp",
