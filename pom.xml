@@ -148,24 +148,6 @@
       </plugins>
     </pluginManagement>
     <plugins>
-      <!-- For a build that only generates sources. The engine's own run needs shared-model to have been compiled. -->
-      <plugin>
-        <groupId>org.antlr</groupId>
-        <artifactId>antlr4-maven-plugin</artifactId>
-        <inherited>false</inherited>
-        <executions>
-          <execution>
-            <goals>
-              <goal>antlr4</goal>
-            </goals>
-            <inherited>false</inherited>
-            <configuration>
-              <sourceDirectory>${project.basedir}/engine/src/main/antlr4</sourceDirectory>
-              <outputDirectory>${project.basedir}/engine/target/generated-sources/antlr4</outputDirectory>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
       <plugin>
         <artifactId>maven-enforcer-plugin</artifactId>
         <executions>

@@ -1,4 +1,5 @@
 package io.cleave.node.coordination.catalog;
+import io.cleave.engine.schema.mapping.IndexMode;
 
 import io.cleave.engine.schema.mapping.IndexSort;
 import io.cleave.engine.support.json.Errors;
@@ -67,6 +68,7 @@ public final class IndexSettings {
 
     /** What mappings and searches read. Compiling the mapping checks the analysers. */
     private static final List<Setting> SEARCH = List.of(
+            Setting.choice(IndexMode.SETTING, "standard", "logsdb").fixed(),
             Setting.any("index.analysis.*"),
             Setting.any("index.similarity.*").fixed(),
             Setting.flag("index.mapping.exclude_source_vectors"),

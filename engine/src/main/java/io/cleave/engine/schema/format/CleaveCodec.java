@@ -17,14 +17,13 @@ import org.apache.lucene.util.Version;
  * Lucene's default formats, with stored fields in small blocks: a search fetches scattered documents, and pays for the
  * whole block of each. Segments name their codec, so another choice for anything but a single field needs another class and name.
  */
-public final class CleaveCodec extends FilterCodec {
+public sealed class CleaveCodec extends FilterCodec permits LogsCodec {
     public static final String LUCENE_VERSION = Version.LATEST.toString();
     private static final int BLOCK_BYTES = 6 * 1024;
     private static final int BLOCK_DOCUMENTS = 128;
     private static final int INDEX_BLOCK_SHIFT = 10;
 
-    private final StoredFieldsFormat storedFields = new Lucene90CompressingStoredFieldsFormat(
-            "Cleave1StoredFields", CompressionMode.FAST, BLOCK_BYTES, BLOCK_DOCUMENTS, INDEX_BLOCK_SHIFT);
+    private final StoredFieldsFormat storedFields;
 
     /** For reading, where each segment says which formats its fields have. */
     public CleaveCodec() {
@@ -33,7 +32,11 @@ public final class CleaveCodec extends FilterCodec {
 
     /** For writing, with the formats of each field by its name. */
     public CleaveCodec(Function<String, FieldFormats> formats) {
-        super("Cleave1", new Lucene104Codec() {
+        this("Cleave1", formats, CompressionMode.FAST, BLOCK_BYTES, BLOCK_DOCUMENTS);
+    }
+
+    CleaveCodec(String name, Function<String, FieldFormats> formats, CompressionMode compression, int blockBytes, int blockDocuments) {
+        super(name, new Lucene104Codec() {
             @Override
             public PostingsFormat getPostingsFormatForField(String field) {
                 return requireNonNullElse(formats.apply(field).postings(), super.getPostingsFormatForField(field));
@@ -49,6 +52,8 @@ public final class CleaveCodec extends FilterCodec {
                 return requireNonNullElse(formats.apply(field).vectors(), super.getKnnVectorsFormatForField(field));
             }
         });
+        storedFields = new Lucene90CompressingStoredFieldsFormat(
+                name + "StoredFields", compression, blockBytes, blockDocuments, INDEX_BLOCK_SHIFT);
     }
 
     @Override

@@ -38,6 +38,6 @@ public final class MetaFields {
         root.add(new NumericDocValuesField(SEQ_NO, stamp.seqNo()));
         root.add(new NumericDocValuesField(VERSION, stamp.version()));
         root.add(new NumericDocValuesField(TERM, stamp.term()));
-        root.add(new StoredField(STORED, SourceVectors.cutFrom(stored, block)));
+        root.add(new StoredField(STORED, SourceGaps.cutFrom(stored, block)));
     }
 }

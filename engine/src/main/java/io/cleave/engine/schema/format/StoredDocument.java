@@ -14,7 +14,7 @@ import org.apache.lucene.index.StoredFields;
 import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 
-/** A document as its user sent it. The source stays the bytes that arrived, but for its {@linkplain SourceVectors vectors}. */
+/** A document as its user sent it. The source stays the bytes that arrived, but for its {@linkplain SourceGaps gaps}. */
 public record StoredDocument(String id, @Nullable String routing, BytesRef source) {
     public static final Codec<StoredDocument> CODEC = new Codec<>(
             (out, document) -> out.writeString(document.id)
@@ -52,7 +52,7 @@ public record StoredDocument(String id, @Nullable String routing, BytesRef sourc
                 : new StoredDocument(
                         document.id,
                         document.routing,
-                        SourceVectors.fill(document.source, new WireReader(in.readBytes()), segment, rootDoc, vectors));
+                        SourceGaps.fill(document.source, new WireReader(in.readBytes()), segment, rootDoc, vectors));
     }
 
     public BytesRef toBytes() {

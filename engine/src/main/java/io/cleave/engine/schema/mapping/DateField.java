@@ -28,9 +28,7 @@ public final class DateField extends NumericField implements Measurable {
 
     @Override
     public Query nearnessTo(Object origin, String pivot, long now) {
-        return LongField.newDistanceFeatureQuery(
-                require(Ability.SORT).name(),
-                1,
+        return nearness(
                 dates(null, ZoneOffset.UTC, now).parse(origin, true),
                 TimeValue.parse(pivot, "pivot").toMillis());
     }

@@ -1,4 +1,6 @@
 package io.cleave.engine.schema.mapping;
+import io.cleave.engine.schema.format.SourceGaps;
+import io.cleave.engine.schema.format.ValueForm;
 
 import io.cleave.engine.schema.format.FieldFormats;
 import io.cleave.engine.schema.format.SourceVectors;
@@ -54,8 +56,7 @@ final class DenseVectorField extends StructuredField implements Embedded {
                 throw Options.illegal("a document can have one vector in it; use [nested] for more");
             }
         }
-        SourceVectors.Place place =
-                new SourceVectors.Place(start, (int) parser.currentLocation().getByteOffset(), notation);
+        SourceGaps.Place place = new SourceGaps.Place(start, (int) parser.currentLocation().getByteOffset(), ValueForm.of(notation));
         document.add(SourceVectors.field(name(), vector, space.metric().function(), keptOnce ? place : null));
         return 0;
     }

@@ -203,7 +203,13 @@ public final class DocumentParser {
         }
         switch (property) {
             case MappedField field -> {
+                int added = level.fields.size();
                 index(field, level.fields);
+                if (mapping.mode() == IndexMode.LOGSDB && level.outer == null && token.isScalarValue()) {
+                    int quote = token == JsonToken.VALUE_STRING ? 1 : 0;
+                    int start = (int) parser.currentTokenLocation().getByteOffset() + quote;
+                    Value.Kept.among(level.fields.subList(added, level.fields.size()), source, start);
+                }
                 for (int i = 0; i < field.copyTo().size() && token.isScalarValue(); i++) {
                     copy(field.copyTo().get(i), level);
                 }

@@ -49,6 +49,7 @@ public final class Mapping {
             MetadataFields.DOC_COUNT);
 
     private final Map<String, Object> settings;
+    private final IndexMode mode;
     private final Analysis analysis;
     private final Map<String, Object> json;
     private final NavigableMap<String, Property> properties;
@@ -70,6 +71,7 @@ public final class Mapping {
     /** Compiles JSON that is in normal form. */
     Mapping(Map<String, Object> settings, Analysis analysis, Map<String, Object> json) {
         this.settings = settings;
+        mode = IndexMode.of(settings);
         this.analysis = analysis;
         this.json = json;
         properties = new TreeMap<>();
@@ -100,6 +102,7 @@ public final class Mapping {
     /** Shares everything with a mapping, but for its runtime fields. */
     private Mapping(Mapping base, Map<String, Object> runtimeJson) {
         settings = base.settings;
+        mode = base.mode;
         analysis = base.analysis;
         json = base.json;
         properties = base.properties;
@@ -258,6 +261,10 @@ public final class Mapping {
     /** The order of the documents in each segment, if the settings ask for one. It refuses settings that do not fit. */
     public @Nullable Sort sort() {
         return IndexSort.of(settings, this);
+    }
+
+    IndexMode mode() {
+        return mode;
     }
 
     public Analysis analysis() {

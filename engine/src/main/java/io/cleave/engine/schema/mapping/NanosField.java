@@ -93,9 +93,7 @@ final class NanosField extends NumericField implements Measurable {
 
     @Override
     public Query nearnessTo(Object origin, String pivot, long now) {
-        return LongField.newDistanceFeatureQuery(
-                require(Ability.SORT).name(),
-                1,
+        return nearness(
                 nanos(dates(null, ZoneOffset.UTC, now), origin, true),
                 TimeValue.parse(pivot, "pivot").toNanos());
     }

@@ -1,4 +1,6 @@
 package io.cleave.engine.schema.mapping;
+import org.apache.lucene.queries.function.FunctionScoreQuery;
+import org.apache.lucene.document.LongField;
 
 import java.util.List;
 import org.apache.lucene.document.FieldType;
@@ -16,18 +18,20 @@ import org.apache.lucene.util.NumericUtils;
 abstract class NumericField extends MappedField {
     private final FieldType schema = new FieldType();
     private final boolean ignoresMalformed;
+    private final boolean hasPoints;
 
     /** In a clustered field, neighbouring documents tend to have near values, so that a skip index pays. */
     NumericField(FieldSpec spec, boolean clustered) {
         super(spec, true);
         ignoresMalformed = spec.inherited("ignore_malformed", false);
-        if (isIndexed()) {
+        hasPoints = isIndexed() && !(hasDocValues() && IndexMode.of(spec.settings()) == IndexMode.LOGSDB);
+        if (hasPoints) {
             schema.setDimensions(1, Long.BYTES);
         }
         if (hasDocValues()) {
             schema.setDocValuesType(DocValuesType.SORTED_NUMERIC);
             schema.setDocValuesSkipIndexType(
-                    clustered || !isIndexed() ? DocValuesSkipIndexType.RANGE : DocValuesSkipIndexType.NONE);
+                    clustered || !hasPoints ? DocValuesSkipIndexType.RANGE : DocValuesSkipIndexType.NONE);
         }
         schema.freeze();
     }
@@ -62,7 +66,7 @@ abstract class NumericField extends MappedField {
         Span span = span(bounds);
         return span.min > span.max
                 ? MatchNoDocsQuery.INSTANCE
-                : cheaperOf(
+                : fitting(
                         LongPoint.newRangeQuery(name(), span.min, span.max),
                         SortedNumericDocValuesField.newSlowRangeQuery(name(), span.min, span.max));
     }
@@ -77,7 +81,18 @@ abstract class NumericField extends MappedField {
             return super.termsQuery(values, now);
         }
         long[] points = spans.stream().mapToLong(Span::min).toArray();
-        return cheaperOf(
+        return fitting(
                 LongPoint.newSetQuery(name(), points), SortedNumericDocValuesField.newSlowSetQuery(name(), points));
+    }
+
+    private Query fitting(Query byPoints, Query byDocValues) {
+        return hasPoints || !hasDocValues() ? cheaperOf(byPoints, byDocValues) : byDocValues;
+    }
+
+    /** Scores 1 at the origin, and a half at the pivot's distance from it. */
+    final Query nearness(long origin, long pivot) {
+        // Lucene's own checks the pivot, and skips far documents by their points.
+        Query byPoints = LongField.newDistanceFeatureQuery(require(Ability.SORT).name(), 1, origin, pivot);
+        return hasPoints ? byPoints : new FunctionScoreQuery(existsQuery(), new Nearness(name(), origin, pivot));
     }
 }

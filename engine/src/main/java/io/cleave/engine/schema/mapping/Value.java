@@ -1,4 +1,7 @@
 package io.cleave.engine.schema.mapping;
+import io.cleave.engine.schema.format.SourceGaps;
+import java.util.List;
+import io.cleave.engine.schema.format.ValueForm;
 
 import io.cleave.engine.schema.analysis.Analysis;
 import io.cleave.engine.schema.analysis.Indexable;
@@ -15,7 +18,7 @@ import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 
 /** One value as Lucene takes it: less to allocate and check than Lucene's own field classes. */
-sealed interface Value extends IndexableField permits Value.Exact, Value.Text, WildcardField.LongValues {
+sealed interface Value extends IndexableField permits Value.Exact, Value.Kept, Value.Text, WildcardField.LongValues {
     @Override
     default @Nullable TokenStream tokenStream(Analyzer analyzer, TokenStream reuse) {
         return null;
@@ -67,6 +70,20 @@ sealed interface Value extends IndexableField permits Value.Exact, Value.Text, W
             IndexableFieldType fieldType,
             BytesRef binaryValue,
             @Nullable Long numericValue) implements Value {}
+
+    /** An exact value that the stored source leaves out. */
+    record Kept(String name, IndexableFieldType fieldType, BytesRef binaryValue, @Nullable Long numericValue, SourceGaps.Place place)
+            implements Value, SourceGaps.Placed {
+        /** Finds, among the fields that one scalar has just added to a document, one that can stand in for it. */
+        static void among(List<IndexableField> added, BytesRef source, int start) {
+            for (int i = 0; i < added.size(); i++) {
+                if (added.get(i) instanceof Exact value && ValueForm.find(value, source, start) instanceof SourceGaps.Place place) {
+                    added.set(i, new Kept(value.name, value.fieldType, value.binaryValue, value.numericValue, place));
+                    return;
+                }
+            }
+        }
+    }
 
     /** It brings its analyser, which is thus the one of the mapping that parsed it. */
     record Text(String name, IndexableFieldType fieldType, String stringValue, Analyzer analyzer) implements Value {

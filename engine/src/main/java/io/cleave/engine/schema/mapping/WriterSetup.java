@@ -1,4 +1,6 @@
 package io.cleave.engine.schema.mapping;
+import io.cleave.engine.schema.format.LogsCodec;
+import java.util.function.Function;
 
 import io.cleave.engine.schema.analysis.Analysis;
 import io.cleave.engine.schema.format.CleaveCodec;
@@ -51,10 +53,11 @@ public final class WriterSetup {
     }
 
     public static CleaveCodec codec(Supplier<Mapping> current) {
-        return new CleaveCodec(name -> {
+        Function<String, FieldFormats> formats = name -> {
             MappedField field = current.get().indexedField(name);
             return field == null ? FieldFormats.DEFAULT : field.formats();
-        });
+        };
+        return current.get().mode() == IndexMode.LOGSDB ? new LogsCodec(formats) : new CleaveCodec(formats);
     }
 
     private static @Nullable TermField indexed(Mapping mapping, String name) {

@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 import java.util.Base64;
 import java.util.HexFormat;
 
-/** How a vector is written in JSON. Stored documents hold these names. */
+/** How a vector is written in JSON.  */
 public enum Notation {
     ARRAY,
     /** Floats are big-endian. */

@@ -1,4 +1,6 @@
 package io.cleave.engine.search.run;
+import org.apache.lucene.search.Query;
+import org.apache.lucene.search.NumericDocValuesRangeQuery;
 
 import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.Mapping;
@@ -73,11 +75,14 @@ public final class TimeRanges {
     private Span spanOf(Required range, MappedField field, Mapping mapping) {
         return range.byFormat.computeIfAbsent(
                 field.type() + mapping.definitionOf(field).get("format"),
-                _ -> new QueryContext(mapping, "", now).build(range.query) instanceof IndexOrDocValuesQuery either
-                                && either.getIndexQuery() instanceof PointRangeQuery points
-                        ? new Span(
-                                LongPoint.decodeDimension(points.getLowerPoint(), 0),
-                                LongPoint.decodeDimension(points.getUpperPoint(), 0))
-                        : Span.ALL);
+                _ -> spanOf(new QueryContext(mapping, "", now).build(range.query)));
+    }
+
+    private static Span spanOf(Query query) {
+        return switch (query) {
+            case IndexOrDocValuesQuery either -> spanOf(either.getRandomAccessQuery());
+            case NumericDocValuesRangeQuery range -> new Span(range.lowerValue(), range.upperValue());
+            default -> Span.ALL;
+        };
     }
 }

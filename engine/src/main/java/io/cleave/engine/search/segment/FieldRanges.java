@@ -1,4 +1,5 @@
 package io.cleave.engine.search.segment;
+import org.apache.lucene.index.DocValuesSkipper;
 
 import java.io.IOException;
 import java.util.Map;
@@ -10,7 +11,7 @@ import org.apache.lucene.index.PointValues;
 
 /** The least and greatest value of a field in each reader, kept until the reader closes. A wide search asks them all. */
 public final class FieldRanges {
-    /** The values of a one-dimensional point field. It is empty if the least is above the greatest. */
+    /** The values of a numeric field. It is empty if the least is above the greatest. */
     public record Extent(String field, long least, long greatest) {}
 
     /** For each reader only the field that was asked for last, since a collection is nearly always searched by one time. */
@@ -36,6 +37,9 @@ public final class FieldRanges {
             if (values != null) {
                 least = Math.min(least, LongPoint.decodeDimension(values.getMinPackedValue(), 0));
                 greatest = Math.max(greatest, LongPoint.decodeDimension(values.getMaxPackedValue(), 0));
+            } else if (leaf.reader().getDocValuesSkipper(field) instanceof DocValuesSkipper sparse) {
+                least = Math.min(least, sparse.minValue());
+                greatest = Math.max(greatest, sparse.maxValue());
             } else if (leaf.reader().getFieldInfos().fieldInfo(field) != null) {
                 // It has values that are not indexed, which could be any.
                 return new Extent(field, Long.MIN_VALUE, Long.MAX_VALUE);
