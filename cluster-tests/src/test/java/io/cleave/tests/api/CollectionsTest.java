@@ -94,7 +94,7 @@ class CollectionsTest {
                 .contains("index.number_of_shards");
         assertThat(one.put("/collections-bad", "{\"settings\":{\"sort.field\":\"a\"}}")
                         .refused(400, ILLEGAL))
-                .contains("index.sort.field");
+                .contains("index sort field");
         assertThat(one.put("/collections-bad", "{\"mapping\":{}}").refused(400, "x_content_parse_exception"))
                 .contains("[mapping]");
         one.put("/collections-bad", "{\"settings\":").refused(400, "x_content_parse_exception");

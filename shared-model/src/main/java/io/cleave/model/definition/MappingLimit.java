@@ -23,7 +23,7 @@ public enum MappingLimit {
         return byDefault;
     }
 
-    int in(Definition definition) {
+    public int in(Definition definition) {
         return Integer.parseInt(
                 definition.settings().getOrDefault(setting, byDefault).toString());
     }

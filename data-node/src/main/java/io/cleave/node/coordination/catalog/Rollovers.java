@@ -1,4 +1,5 @@
 package io.cleave.node.coordination.catalog;
+import io.cleave.node.shard.following.Follower;
 
 import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.json.Errors;
@@ -77,6 +78,9 @@ public final class Rollovers {
 
     public List<Edit> plan(Topology topology, Alias alias, String name, Blueprint blueprint) {
         String old = alias.collection().name();
+        if (Follower.ENTRIES.exists(topology, alias.collection().id())) {
+            throw Errors.illegalArgument("[%s] is a follower, and rolls over when its leader does".formatted(old));
+        }
         AliasChanges changes;
         if (DataStream.isOne(alias)) {
             changes = catalog.planGeneration(topology, alias.name(), name);

@@ -24,12 +24,6 @@ final class DocumentActions {
     private static final Codec<ShardItems<Batch.Item>> SHARD_WRITES =
             ShardItems.codec(new Codec<>(DocumentActions::writeItem, DocumentActions::readItem));
     private static final Codec<ShardItems<Key>> SHARD_KEYS = ShardItems.codec(Key.CODEC);
-    private static final Codec<Found> FOUND = new Codec<>(
-            (out, found) -> {
-                StoredDocument.CODEC.write(out, found.document());
-                Stamp.CODEC.write(out, found.stamp());
-            },
-            in -> new Found(StoredDocument.CODEC.read(in), Stamp.CODEC.read(in)));
 
     /** Gives a result for each item, shard after shard. A shard that cannot take its items fails each of them. */
     static final Action<Writes, List<WriteResult>> WRITE = new Action<>(
@@ -45,9 +39,9 @@ final class DocumentActions {
                     (out, gets) -> out.writeNumber(gets.patience.toMillis()).writeList(gets.shards, SHARD_KEYS::write),
                     in -> new Gets(Duration.ofMillis(in.readNumber()), in.readList(SHARD_KEYS::read))),
             new Codec<GetResult>(
-                            (out, result) -> out.writeOptional(result.found(), FOUND::write)
+                            (out, result) -> out.writeOptional(result.found(), Found.CODEC::write)
                                     .writeOptional(result.failure(), Codec.FAILURE::write),
-                            in -> new GetResult(in.readOptional(FOUND::read), in.readOptional(Codec.FAILURE::read)))
+                            in -> new GetResult(in.readOptional(Found.CODEC::read), in.readOptional(Codec.FAILURE::read)))
                     .list());
 
     static final Action<Refresh, Boolean> REFRESH = new Action<>(
@@ -120,6 +114,10 @@ final class DocumentActions {
                 writeCondition(out.writeByte('R').writeNumber(generation), unchanged);
             case Condition.AsChecked(long seqNo, Condition then) ->
                 writeCondition(out.writeByte('K').writeLong(seqNo), then);
+            case Condition.Followed(long run, Stamp stamp, boolean replacesAny) -> {
+                Stamp.CODEC.write(out.writeByte('F').writeNumber(run), stamp);
+                out.writeBoolean(replacesAny);
+            }
             case Condition.Always() -> out.writeByte('A');
             case Condition.Absent() -> out.writeByte('C');
             case Condition.Unchanged(long seqNo, long term) ->
@@ -143,6 +141,7 @@ final class DocumentActions {
         byte kind = in.readByte();
         return switch (kind) {
             case 'A' -> Condition.ALWAYS;
+            case 'F' -> new Condition.Followed(in.readNumber(), Stamp.CODEC.read(in), in.readBoolean());
             case 'C' -> Condition.ABSENT;
             case 'U' -> new Condition.Unchanged(in.readNumber(), in.readNumber());
             case 'R' -> {

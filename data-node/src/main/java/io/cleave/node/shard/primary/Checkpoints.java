@@ -163,7 +163,7 @@ final class Checkpoints {
             if (latest != null && latest.sequence() != committedSequence) {
                 commit(latest);
             }
-            replicationSource.journal().free(() -> roleContext.isSource() ? Long.MIN_VALUE : replicas.neededAfter());
+            replicationSource.journal().free(() -> Math.min(roleContext.logNeededAfter(log), replicas.neededAfter()));
         }
         roleContext.owner().reportChanged();
     }

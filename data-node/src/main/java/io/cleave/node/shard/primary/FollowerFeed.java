@@ -88,10 +88,25 @@ final class FollowerFeed {
                     leases.outlast(link -> link.synced() >= logged.position());
                     entries.add(new Entry.SourceSealed(source, ledger.highestSeqNo()));
                 }
-                case Entry.Opening _, Entry.SourceSealed _ -> {}
+                case Entry.Opening _, Entry.Begun _, Entry.SourceSealed _ -> {}
             }
         }
         return new ToPrimary.Followed(entries, follow.after() + read.size(), caughtUp);
+    }
+
+    /** For a follower in another cluster, which slows nobody. */
+    ToPrimary.Changes changes(ToPrimary.ReadChanges read) throws IOException {
+        long committed = replicas.committed();
+        if (read.after() < log.shape().base()) {
+            return new ToPrimary.Changes(List.of(), committed, 0, true);
+        }
+        List<LogEntry> logged = log.read(read.after(), committed, read.maxBytes());
+        long through = read.after() + logged.size();
+        return new ToPrimary.Changes(
+                logged.stream().map(entry -> Entry.fromBytes(entry.body())).toList(),
+                through,
+                through < committed ? log.bytesAfter(through) : 0,
+                false);
     }
 
     private void note(ToPrimary.Follow follow) {

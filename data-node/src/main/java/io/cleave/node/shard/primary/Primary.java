@@ -92,13 +92,16 @@ public final class Primary implements Role {
         this.followerFeed = new FollowerFeed(roleContext, core.replicationSource(), ledger, replicas, leases);
         this.settling = new BackgroundMerges(roleContext, core, checkpoints);
         this.advancing = roleContext.job("stage", this::advance);
-        this.tails = roleContext.shard().sources().stream()
+        List<Entry.Cursor> unsealed = roleContext.shard().sources().stream()
                 .filter(source -> !ledger.holdsSealsOf(List.of(source)))
-                .map(source -> new Entry.Cursor(source, ledger.cursor(source)))
+                .map(source -> new Entry.Cursor(source, ledger.cursor(source))).toList();
+        this.tails = unsealed.stream()
                 .map(from ->
                         new SourceTail(roleContext, from, writer, () -> commitLog(Deadline.NEVER), advancing::wake))
                 .toList();
-        writer.append(new Entry.Opening());
+        if (writer.append(new Entry.Opening()) == 1 && !unsealed.isEmpty()) {
+            writer.append(new Entry.Begun(unsealed));
+        }
         core.merges().start(core.replicationSource(), replicas, checkpoints);
     }
 
@@ -301,6 +304,13 @@ public final class Primary implements Role {
             throw roleContext.unavailable("is not open yet");
         }
         return roleContext.guard(() -> followerFeed.read(follow));
+    }
+
+    public ToPrimary.Changes changes(ToPrimary.ReadChanges read) {
+        return roleContext.guard(() -> {
+            awaitServing();
+            return followerFeed.changes(read);
+        });
     }
 
     @Override

@@ -1,4 +1,5 @@
 package io.cleave.node.shard.primary;
+import io.cleave.node.shard.following.Follower;
 
 import io.cleave.engine.schema.format.Stamp;
 import io.cleave.model.error.CleaveException;
@@ -50,6 +51,12 @@ final class Versions {
                 }
                 yield next(id, then, last, exists, generation);
             }
+            case Condition.Followed(_, Stamp stamp, boolean replacesAny) -> {
+                if (!replacesAny && last != null && last.seqNo() >= stamp.seqNo()) {
+                    throw conflict(id, "the follower has this write already");
+                }
+                yield stamp.version();
+            }
             case Condition.ExternalVersion(long version, boolean mayEqual) -> {
                 if (last != null && (version < last.version() || (version == last.version() && !mayEqual))) {
                     throw conflict(
@@ -60,6 +67,20 @@ final class Versions {
                 yield version;
             }
         };
+    }
+
+    /** A follower takes only the writes of its present run, and any other collection takes none of those. */
+    static void requireRightWriter(Condition condition, @Nullable Follower follower) {
+        if (condition instanceof Condition.Followed followed) {
+            if (follower == null || follower.run() != followed.run()) {
+                throw new CleaveException(ErrorCode.TASK_CANCELLED, "this run of the follower has ended");
+            }
+        } else if (follower != null) {
+            throw new CleaveException(
+                    ErrorCode.CLUSTER_BLOCK,
+                    "this index follows [%s:%s], and takes no other writes until [_ccr/unfollow]"
+                            .formatted(follower.remote(), follower.leaderName()));
+        }
     }
 
     static CleaveException conflict(String id, String why) {

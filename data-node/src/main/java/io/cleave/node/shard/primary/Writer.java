@@ -1,4 +1,6 @@
 package io.cleave.node.shard.primary;
+import io.cleave.node.shard.following.Follower;
+import io.cleave.node.storage.document.Condition;
 
 import io.cleave.engine.schema.format.Key;
 import io.cleave.engine.schema.format.Stamp;
@@ -107,9 +109,10 @@ final class Writer {
             Remapper remapper = remapper();
             List<Parsed> parsed = new ArrayList<>(batch.items().size());
             Set<Key> keys = HashSet.newHashSet(batch.items().size());
+            Follower follower = roleContext.follower();
             long held = 0;
             for (Batch.Item item : batch.items()) {
-                Parsed next = parse(item, batch, remapper, mayWait);
+                Parsed next = parse(item, batch, remapper, follower, mayWait);
                 held += next.document == null ? 0 : next.document.heldBytes();
                 // Parsed documents can take a hundred times the memory of their sources.
                 parsed.add(held <= 2 * Heap.ORDINARY_DOCUMENT ? next : new Parsed(item, null, next.refusal));
@@ -140,10 +143,11 @@ final class Writer {
         }
     }
 
-    private Parsed parse(Batch.Item item, Batch batch, @Nullable Remapper remapper, boolean mayWait)
+    private Parsed parse(Batch.Item item, Batch batch, @Nullable Remapper remapper, @Nullable Follower follower, boolean mayWait)
             throws IOException {
         BytesRef source = item.source();
         try {
+            Versions.requireRightWriter(item.condition(), follower);
             ParsedDocument document = source == null
                     ? ParsedDocument.NOTHING
                     : index.parse(source).routedBy(item.routing());
@@ -254,6 +258,8 @@ final class Writer {
         private final int copies;
         private final long nowMillis = Clock.MACHINE.millis();
         private final long mappingVersion = roleContext.definition().version();
+        /** Read again under the claim, so that no write of the leader can come after one that followed a promotion. */
+        private final @Nullable Follower follower = roleContext.follower();
         private final List<Change> changes = new ArrayList<>();
         /** Set once a document has failed the core, which ends the batch with nothing logged. */
         private @Nullable CleaveException lethal;
@@ -318,11 +324,12 @@ final class Writer {
                 throw parsed.refusal;
             }
             Batch.Item item = parsed.item;
+            Versions.requireRightWriter(item.condition(), follower);
             Key key = item.key();
             Stamp live = item.madeId() && !batch.retry() ? null : lookup.stamp(key);
             Stamp last = live != null ? live : lastDeletion(key, repeatsKeys);
             long version = Versions.next(key.id(), item.condition(), last, live != null, generation);
-            Stamp stamp = new Stamp(version, lastSeqNo.incrementAndGet(), Epochs.term(replicationSource.epoch()));
+            Stamp stamp = stampFor(item.condition(), version);
             Change change =
                     new Change(key, item.routing(), item.source(), new AppliedWrite(item.index(), stamp, live != null));
             try {
@@ -345,6 +352,14 @@ final class Writer {
                 lookup.add(change);
             }
             return change.outcome();
+        }
+
+        private Stamp stampFor(Condition condition, long version) {
+            if (condition instanceof Condition.Followed(_, Stamp given, _)) {
+                lastSeqNo.accumulateAndGet(given.seqNo(), Math::max);
+                return given;
+            }
+            return new Stamp(version, lastSeqNo.incrementAndGet(), Epochs.term(replicationSource.epoch()));
         }
 
         private @Nullable Stamp lastDeletion(Key key, boolean repeatsKeys) {

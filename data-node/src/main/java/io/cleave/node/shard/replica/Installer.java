@@ -192,8 +192,7 @@ final class Installer implements Closeable {
     }
 
     private void freeLog() throws IOException {
-        // Any copy may be the primary that a new shard has to follow, so each keeps its log meanwhile.
-        log.journal().free(() -> roleContext.isSource() ? Long.MIN_VALUE : Long.MAX_VALUE);
+        log.journal().free(() -> roleContext.logNeededAfter(log.journal().log()));
         roleContext.owner().reportChanged();
     }
 

@@ -63,6 +63,16 @@ public final class ToPrimary {
                             .writeBoolean(followed.caughtUp),
                     in -> new Followed(in.readList(Entry.CODEC::read), in.readNumber(), in.readBoolean())));
 
+    public static final Action<ReadChanges, Changes> CHANGES = new Action<>(
+            "primary/changes",
+            new Codec<>(
+                    (out, read) -> TopologyCodecs.CORE.write(out.writeLong(read.after).writeNumber(read.maxBytes), read.core),
+                    in -> new ReadChanges(in.readLong(), in.readIntNumber(), TopologyCodecs.CORE.read(in))),
+            new Codec<>(
+                    (out, changes) -> out.writeList(changes.entries, Entry.CODEC::write)
+                            .writeNumber(changes.through).writeNumber(changes.bytesLeft).writeBoolean(changes.skipped),
+                    in -> new Changes(in.readList(Entry.CODEC::read), in.readNumber(), in.readNumber(), in.readBoolean())));
+
     public static final Duration FOLLOW_WAIT = Duration.ofSeconds(5);
 
     private ToPrimary() {}
@@ -83,4 +93,13 @@ public final class ToPrimary {
      * @param caughtUp whether the target was near enough to the end of the source's log to cut over
      */
     public record Followed(List<Entry> entries, long through, boolean caughtUp) {}
+
+    /** Asks for the committed log after a position, for a follower in another cluster. */
+    public record ReadChanges(long after, int maxBytes, CoreId core) {
+        /** Before every log, so the answer only tells where this one ends. */
+        public static final long SKIP_ALL = -1;
+    }
+
+    /** The log up to {@code through}. If that part is gone, it is {@code skipped}, and the answer has no entries. */
+    public record Changes(List<Entry> entries, long through, long bytesLeft, boolean skipped) {}
 }

@@ -1,4 +1,7 @@
 package io.cleave.node.shard.role;
+import io.cleave.node.shard.following.Follower;
+import io.cleave.node.shard.following.LogLease;
+import io.cleave.node.storage.log.Log;
 
 import io.cleave.engine.schema.mapping.Indexing;
 import io.cleave.engine.support.concurrent.Deadline;
@@ -101,6 +104,18 @@ public final class RoleContext {
     /** Whether a new shard is being made from this one, and may still need its log. */
     public boolean isSource() {
         return collection().shards().anyMatch(shard -> shard.sources().contains(core().shard()));
+    }
+
+    /** The position after which every copy keeps its log, since any may be the primary that a new shard or a follower reads. */
+    public long logNeededAfter(Log log) {
+        return isSource()
+                ? Long.MIN_VALUE
+                : LogLease.neededAfter(node().topologies().current(), core(), log.bytes(), node().disk().spareBytes());
+    }
+
+    /** Null unless the collection follows one in another cluster. */
+    public @Nullable Follower follower() {
+        return Follower.ENTRIES.named(node().topologies().current(), core().collectionId());
     }
 
     public boolean hasRefreshInterval() {

@@ -1,4 +1,5 @@
 package io.cleave.node.storage.document;
+import io.cleave.engine.schema.format.Stamp;
 
 /** What must be true of a document for a write to it to go ahead. */
 public sealed interface Condition {
@@ -30,4 +31,12 @@ public sealed interface Condition {
     record AsChecked(long seqNo, Condition then) implements Condition {
         public static final long NO_DOCUMENT = -1;
     }
+
+    /**
+     * A leader's write, which a follower takes with its numbers unless it has a later one.
+     *
+     * @param run of the follower that sends it
+     * @param replacesAny for what the leader holds now, which is right whatever the follower has
+     */
+    record Followed(long run, Stamp stamp, boolean replacesAny) implements Condition {}
 }

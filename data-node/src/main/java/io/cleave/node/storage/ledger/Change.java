@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Change(
         Key key, @Nullable String routing, @Nullable BytesRef source, AppliedWrite outcome) {
-    static final Codec<Change> CODEC = new Codec<>(
+    public static final Codec<Change> CODEC = new Codec<>(
             (out, change) -> {
                 Key.CODEC.write(out, change.key);
                 out.writeOptional(change.routing, WireWriter::writeString)

@@ -35,6 +35,9 @@ public sealed interface Entry {
         }
     }
 
+    /** Near the start of a log: the places in its sources' logs from which this one holds all writes to its range. */
+    record Begun(List<Cursor> from) implements Entry {}
+
     /** A retired shard's last word: no write follows. */
     record Seal() implements Entry {}
 
@@ -42,7 +45,11 @@ public sealed interface Entry {
     record SourceSealed(int source, long highestSeqNo) implements Entry {}
 
     /** A position in the log of a source shard. */
-    record Cursor(int source, long position) {}
+    record Cursor(int source, long position) {
+        public static final Codec<Cursor> CODEC = new Codec<>(
+                (out, cursor) -> out.writeNumber(cursor.source).writeNumber(cursor.position),
+                in -> new Cursor(in.readIntNumber(), in.readNumber()));
+    }
 
     static Entry fromBytes(BytesRef body) {
         return read(new WireReader(body));
@@ -57,6 +64,7 @@ public sealed interface Entry {
     private static void write(WireWriter out, Entry entry) {
         switch (entry) {
             case Opening() -> out.writeByte('O');
+            case Begun(List<Cursor> from) -> out.writeByte('B').writeList(from, Cursor.CODEC::write);
             case Seal() -> out.writeByte('S');
             case SourceSealed(int source, long highestSeqNo) ->
                 out.writeByte('F').writeNumber(source).writeNumber(highestSeqNo);
@@ -66,10 +74,7 @@ public sealed interface Entry {
                 out.writeNumber(writes.timeMillis)
                         .writeNumber(writes.mappingVersion)
                         .writeList(writes.changes, Change.CODEC::write)
-                        .writeOptional(
-                                writes.origin,
-                                (each, origin) ->
-                                        each.writeNumber(origin.source).writeNumber(origin.position));
+                        .writeOptional(writes.origin, Cursor.CODEC::write);
             }
         }
     }
@@ -78,6 +83,7 @@ public sealed interface Entry {
         byte kind = in.readByte();
         return switch (kind) {
             case 'O' -> new Opening();
+            case 'B' -> new Begun(in.readList(Cursor.CODEC::read));
             case 'S' -> new Seal();
             case 'F' -> new SourceSealed(in.readIntNumber(), in.readNumber());
             case 'W' ->
@@ -86,7 +92,7 @@ public sealed interface Entry {
                         in.readNumber(),
                         in.readNumber(),
                         in.readList(Change.CODEC::read),
-                        in.readOptional(each -> new Cursor(each.readIntNumber(), each.readNumber())));
+                        in.readOptional(Cursor.CODEC::read));
             default -> throw new IllegalArgumentException("unknown kind of log entry: " + kind);
         };
     }

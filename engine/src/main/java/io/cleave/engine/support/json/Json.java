@@ -155,4 +155,9 @@ public final class Json {
         json.writeRawValue("").flush();
         ((GrowingBytes) json.streamWriteOutputTarget()).write(value.bytes, value.offset, value.length);
     }
+
+    /** A record as maps and lists, just as they come back from being stored. */
+    public static Map<String, Object> objectOf(Record value) {
+        return readObject(write(json -> json.writePOJO(value)));
+    }
 }

@@ -64,6 +64,6 @@ public record PolicyHistory(
     }
 
     Map<String, Object> toEntry() {
-        return Json.readObject(Json.write(json -> json.writePOJO(this)));
+        return Json.objectOf(this);
     }
 }

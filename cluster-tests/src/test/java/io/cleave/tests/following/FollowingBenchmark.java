@@ -1,0 +1,84 @@
+package io.cleave.tests.following;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executors;
+import java.util.Map;
+import java.util.List;
+import java.util.Collection;
+import java.util.UUID;
+import io.cleave.tests.traffic.Traffic;
+import java.util.Queue;
+import java.util.LinkedHashMap;
+import io.cleave.tests.harness.LocalCluster;
+import java.util.concurrent.CompletableFuture;
+import java.time.Instant;
+import java.util.concurrent.ExecutorService;
+import org.junit.jupiter.api.Test;
+import io.cleave.tests.harness.Cluster;
+
+/** How far a follower lags behind a busy leader, while both reshard and each loses a node. */
+class FollowingBenchmark {
+    private static final Duration PHASE = Duration.ofSeconds(20);
+    private static final Duration SAMPLE_PAUSE = Duration.ofMillis(50);
+
+    @Test
+    void lag() throws InterruptedException {
+        try (LocalCluster home = LocalCluster.start(3);
+                LocalCluster site = LocalCluster.start(3)) {
+            Standby standby = new Standby(home.node(1), site.node(1));
+            standby.connect("admin", Cluster.PASSWORD);
+            Queue<Long> lags = new ConcurrentLinkedQueue<>();
+            try (Traffic _ = new Traffic(home, "shop", 2, 1, 19)) {
+                standby.follow("shop", "shop", Map.of("number_of_shards", 3)).ok();
+                standby.awaitCaughtUp("shop");
+                Thread.sleep(PHASE);
+                Map<String, Runnable> phases = new LinkedHashMap<>();
+                phases.put("steady", () -> {});
+                phases.put("the leader reshards", () -> home.reshard("shop", 4));
+                phases.put("the follower reshards", () -> site.reshard("shop", 2));
+                phases.put("the leader loses a node", () -> home.kill("node-3"));
+                phases.put("the follower loses a node", () -> site.kill("node-3"));
+                phases.forEach((name, event) -> {
+                    List<Long> sampled = sample(standby, CompletableFuture.runAsync(event));
+                    report(name, sampled);
+                    lags.addAll(sampled);
+                });
+            }
+            report("all", lags);
+            standby.awaitCaughtUp("shop");
+            home.killAll();
+            site.node(1).post("/shop/_ccr/unfollow", null).ok();
+            home.up();
+            standby.assertEqual("shop", "shop");
+        }
+    }
+
+    /** Times writes from their acknowledgement until a get finds them in the follower. They overlap, so a stall counts for each. */
+    private static List<Long> sample(Standby standby, CompletableFuture<Void> event) {
+        Queue<Long> lags = new ConcurrentLinkedQueue<>();
+        try (ExecutorService probes = Executors.newVirtualThreadPerTaskExecutor()) {
+            for (Instant end = Instant.now().plus(PHASE); Instant.now().isBefore(end); ) {
+                probes.execute(() -> {
+                    String path = "/shop/_doc/probe-" + UUID.randomUUID();
+                    standby.leader().put(path, "{}").ok();
+                    long acknowledged = System.nanoTime();
+                    while (standby.follower().get(path).status() != 200) {
+                        LockSupport.parkNanos(SAMPLE_PAUSE.toNanos());
+                    }
+                    lags.add((System.nanoTime() - acknowledged) / 1_000_000);
+                    standby.leader().delete(path).ok();
+                });
+                LockSupport.parkNanos(SAMPLE_PAUSE.multipliedBy(4).toNanos());
+            }
+        }
+        event.join();
+        return List.copyOf(lags);
+    }
+
+    private static void report(String phase, Collection<Long> lags) {
+        List<Long> sorted = lags.stream().sorted().toList();
+        System.out.printf("%-28s %4d writes, lag: median %d ms, p99 %d ms, longest %d ms%n",
+                phase, sorted.size(), sorted.get(sorted.size() / 2), sorted.get(sorted.size() * 99 / 100), sorted.getLast());
+    }
+}

@@ -1,0 +1,146 @@
+package io.cleave.node.coordination.following;
+import io.cleave.node.cluster.transport.Action;
+import io.cleave.engine.support.wire.Codec;
+import io.cleave.node.cluster.topology.AssignedJobs;
+import io.cleave.model.control.Edit;
+import java.util.Map;
+import io.cleave.node.coordination.remote.Remotes;
+import java.util.List;
+import io.cleave.node.cluster.topology.Topologies;
+import java.time.Duration;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.LoggerFactory;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.Comparator;
+import io.cleave.engine.support.concurrent.Deadline;
+import java.util.concurrent.atomic.AtomicReference;
+import io.cleave.node.cluster.transport.JsonCodec;
+import io.cleave.model.error.CleaveException;
+import io.cleave.node.shard.following.Follower;
+import java.util.concurrent.TimeUnit;
+import org.springframework.stereotype.Component;
+import org.slf4j.Logger;
+import io.cleave.model.topology.Topology;
+import java.util.concurrent.Semaphore;
+import io.cleave.model.hash.HashRange;
+import io.cleave.node.cluster.transport.Transport;
+import io.cleave.node.cluster.concurrent.Job;
+import io.cleave.node.coordination.catalog.Catalog;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import io.cleave.node.coordination.routing.Documents;
+import io.micrometer.core.instrument.TimeGauge;
+import io.cleave.model.topology.Node;
+
+/** Runs the followers that fall to this node, by the ids of their collections. */
+@Component
+public final class FollowJobs extends AssignedJobs<String> {
+    private static final Logger LOG = LoggerFactory.getLogger(FollowJobs.class);
+    private static final Duration RETRY_PAUSE = Duration.ofMillis(500);
+    private static final Duration TIMEOUT = Duration.ofSeconds(5);
+    /** Each step holds one answer of a leader. */
+    private static final int STEPS_AT_ONCE = 8;
+    private static final Action<String, Optional<FollowStatus>> STATUS =
+            new Action<>("following/status", Codec.STRING, JsonCodec.of(FollowStatus.class).optional());
+
+    private final Transport transport;
+    private final FollowRun.Services services;
+    private final Map<String, FollowStatus.Tracker> trackers = new ConcurrentHashMap<>();
+    /** By remote, so that one which hangs holds up no other. */
+    private final Map<String, Semaphore> turns = new ConcurrentHashMap<>();
+
+    FollowJobs(Topologies topologies, Transport transport, Remotes remotes, Catalog catalog, Mirror mirror, Documents documents,
+            KeyScan keys, MeterRegistry meters) {
+        super(topologies);
+        this.transport = transport;
+        services = new FollowRun.Services(remotes, catalog, mirror, documents, keys);
+        transport.serve(STATUS, (id, _) -> Optional.ofNullable(trackers.get(id)).map(FollowStatus.Tracker::now));
+        TimeGauge.builder("cleave.following.lag", this::longestLag, TimeUnit.MILLISECONDS).strongReference(true).register(meters);
+    }
+
+    private long longestLag() {
+        return trackers.values().stream().mapToLong(tracker -> tracker.now().lagMillis()).max().orElse(0);
+    }
+
+    /** Spreads work over the live data nodes, and moves none but that of a node which comes or goes. */
+    static Optional<String> workerOf(String work, Topology topology) {
+        return topology.nodes().values().stream()
+                .filter(node -> node.live() && node.holdsData())
+                .map(Node::name)
+                .min(Comparator.comparingInt(node -> HashRange.hash(node + work)));
+    }
+
+    /** Empty while no node that can be reached runs it. */
+    public Optional<FollowStatus> status(String id) {
+        try {
+            return workerOf(id, topologies.current()).flatMap(node -> transport.call(node, STATUS, id, TIMEOUT));
+        } catch (CleaveException _) {
+            return Optional.empty();
+        }
+    }
+
+    private boolean isOwn(String id, Topology topology) {
+        return Follower.ENTRIES.named(topology, id) instanceof Follower follower
+                && !(follower.paused() && topology.collections().containsKey(id))
+                && workerOf(id, topology).equals(Optional.of(topologies.localNode()));
+    }
+
+    @Override
+    protected List<String> assignedIn(Topology topology) {
+        List<String> own = Follower.ENTRIES.all(topology).keySet().stream().filter(id -> isOwn(id, topology)).toList();
+        trackers.keySet().retainAll(own);
+        return own;
+    }
+
+    @Override
+    protected Job jobFor(String id) {
+        FollowStatus.Tracker status = new FollowStatus.Tracker();
+        trackers.put(id, status);
+        AtomicReference<@Nullable FollowRun> run = new AtomicReference<>();
+        return new Job("follower " + id, () -> wakeAfter(id, advance(id, run, status)), (again, failure) -> {
+            String reason = CleaveException.of(failure).reason();
+            if (status.failed(reason)) {
+                LOG.warn("The follower {} must wait: {}", id, reason);
+            }
+            again.wakeAfter(RETRY_PAUSE);
+        });
+    }
+
+    private Duration advance(String id, AtomicReference<@Nullable FollowRun> run, FollowStatus.Tracker status) {
+        Topology topology = topologies.current();
+        Follower follower = Follower.ENTRIES.named(topology, id);
+        if (follower == null) {
+            return RETRY_PAUSE;
+        }
+        if (!topology.collections().containsKey(id)) {
+            new LeaderLink(services.remotes(), follower.remote()).lease(id, follower.leaderId(), Map.of());
+            services.catalog().commit(_ -> List.of(new Edit.RemoveEntry(Follower.ENTRIES.key(id))), Deadline.after(TIMEOUT));
+            return RETRY_PAUSE;
+        }
+        FollowRun own = run.get();
+        if (own == null || own.number() != follower.run()) {
+            Follower begun = begin(id);
+            run.set(begun == null ? null : new FollowRun(services, id, begun, status));
+            return begun == null ? RETRY_PAUSE : Duration.ZERO;
+        }
+        Semaphore turn = turns.computeIfAbsent(follower.remote(), _ -> new Semaphore(STEPS_AT_ONCE, true));
+        turn.acquireUninterruptibly();
+        try {
+            return own.step();
+        } finally {
+            turn.release();
+        }
+    }
+
+    /** Commits a run that is this node's alone, or returns null if the work has passed to another. */
+    private @Nullable Follower begin(String id) {
+        AtomicReference<@Nullable Follower> begun = new AtomicReference<>();
+        services.catalog().commit(topology -> {
+            Follower stored = Follower.ENTRIES.named(topology, id);
+            Follower next = stored != null && !stored.paused() && isOwn(id, topology) ? stored.paused(false) : null;
+            begun.set(next);
+            return next == null ? List.of() : List.of(next.storedFor(id));
+        }, Deadline.after(TIMEOUT));
+        return begun.get();
+    }
+}

@@ -1,0 +1,31 @@
+package io.cleave.node.coordination.following;
+import io.cleave.node.coordination.remote.RemoteAction;
+import java.time.Duration;
+import io.cleave.model.error.CleaveException;
+import org.slf4j.LoggerFactory;
+import org.slf4j.Logger;
+import java.util.Map;
+import io.cleave.node.coordination.remote.Remotes;
+import io.cleave.engine.support.concurrent.Deadline;
+import io.cleave.engine.support.concurrent.Cancellation;
+
+/** The calls to one remote cluster. */
+record LeaderLink(Remotes remotes, String remote) {
+    private static final Duration TIMEOUT = Duration.ofSeconds(30);
+    private static final Duration LEASE_TIMEOUT = Duration.ofSeconds(2);
+    private static final Logger LOG = LoggerFactory.getLogger(LeaderLink.class);
+
+    <Q, A> A ask(RemoteAction<Q, A> action, Q request) {
+        return remotes.call(remote, action, () -> request, Deadline.after(TIMEOUT), new Cancellation());
+    }
+
+    /** Nothing depends on it but how much is copied later, so a failure is only logged. No positions end the lease. */
+    void lease(String followerId, String leaderId, Map<Integer, Long> positions) {
+        try {
+            var lease = new ToLeader.Lease(followerId, new ToLeader.Place(leaderId, positions));
+            remotes.call(remote, ToLeader.LEASE, () -> lease, Deadline.after(LEASE_TIMEOUT), new Cancellation());
+        } catch (CleaveException failure) {
+            LOG.info("The lease of the follower {} stays as it was: {}", followerId, failure.reason());
+        }
+    }
+}
