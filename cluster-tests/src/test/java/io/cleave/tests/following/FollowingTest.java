@@ -111,7 +111,7 @@ class FollowingTest {
         await().untilAsserted(() -> API.post("/fo-events-copy/_ccr/unfollow", null).ok());
 
         assertThat(API.post("/fo-events-copy/_doc", event).ok().path("_index").asString()).endsWith("000002");
-        API.delete("/_data_stream/fo-events*").ok();
+        API.delete("/_data_stream/fo-events,fo-events-copy").ok();
         API.delete("/_index_template/fo-events").ok();
     }
 

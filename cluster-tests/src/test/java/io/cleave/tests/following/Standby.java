@@ -44,7 +44,7 @@ record Standby(Api leader, Api follower) {
                             asked.set(System.currentTimeMillis());
                             return stats(name);
                         },
-                        stats -> stats.path("failure").isNull() && !stats.path("copying").asBoolean()
+                        stats -> !stats.has("failure") && !stats.path("copying").asBoolean()
                                 && stats.path("lag_millis").asLong() < asked.get() - start);
     }
 

@@ -210,7 +210,7 @@ class RemapTest {
                 .contains("[rm-acme]");
         assertThat(remap("", "{'settings': {'sort.field': 'absent'}}").text()).contains("unknown index sort field");
         assertThat(remap("", "{'pipeline': 'absent'}").text()).contains("does not exist");
-        assertThat(remap("", "{'pipeline': 'rm-id'}").text()).contains("may not change");
+        assertThat(remap("", "{'pipeline': 'rm-id'}").text()).contains("may not drop a document, or change");
         assertThat(remap("", "{}").status()).isEqualTo(400);
         api.delete("/_ingest/pipeline/rm-id").ok();
     }

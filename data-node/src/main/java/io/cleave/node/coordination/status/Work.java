@@ -1,4 +1,6 @@
 package io.cleave.node.coordination.status;
+import java.util.LinkedHashMap;
+import io.cleave.engine.support.json.Options;
 
 import static io.cleave.engine.support.json.Json.object;
 
@@ -12,6 +14,17 @@ import java.util.function.ToLongFunction;
 /** How often some cores did each kind of work, and for how long. */
 public record Work(Map<Work.Kind, Work.Tally> byKind) {
     public static final Work NONE = new Work(Map.of());
+
+    /** Typed clients refuse a section that lacks these. As in Elasticsearch, -1 stands for a figure that is not known. */
+    private static final Map<String, List<String>> UNMEASURED = Map.of(
+            "indexing", List.of("index_current", "index_failed", "delete_current", "delete_total", "delete_time_in_millis",
+                    "noop_update_total", "is_throttled", "throttle_time_in_millis"),
+            "get", List.of("current", "exists_total", "exists_time_in_millis", "missing_total", "missing_time_in_millis"),
+            "search", List.of("query_current", "fetch_current", "fetch_total", "fetch_time_in_millis", "scroll_current", "scroll_total",
+                    "scroll_time_in_millis", "suggest_current", "suggest_total", "suggest_time_in_millis"),
+            "refresh", List.of("external_total", "external_total_time_in_millis", "listeners"),
+            "flush", List.of("periodic"),
+            "translog", List.of("operations", "earliest_last_modified_age", "uncommitted_operations", "uncommitted_size_in_bytes"));
 
     /** A primary does all of these, and a replica only searches. Only the refreshes and flushes that a request asks for count. */
     public enum Kind {
@@ -47,7 +60,7 @@ public record Work(Map<Work.Kind, Work.Tally> byKind) {
         ToLongFunction<ToLongFunction<CoreReport.Size>> sum =
                 measure -> sizes.stream().mapToLong(measure).sum();
         long bytes = sum.applyAsLong(CoreReport.Size::bytes);
-        return object(
+        Map<String, Object> shown = object(
                 "docs",
                         object(
                                 "count",
@@ -64,5 +77,11 @@ public record Work(Map<Work.Kind, Work.Tally> byKind) {
                 "refresh", object("total", count(Kind.REFRESH), "total_time_in_millis", millis(Kind.REFRESH)),
                 "flush", object("total", count(Kind.FLUSH), "total_time_in_millis", millis(Kind.FLUSH)),
                 "translog", object("size_in_bytes", sum.applyAsLong(CoreReport.Size::logBytes)));
+        UNMEASURED.forEach((section, names) -> {
+            Map<String, Object> figures = new LinkedHashMap<>(Options.of(section, shown.get(section)).entries());
+            names.forEach(name -> figures.put(name, name.startsWith("is_") ? (Object) false : (Object) (-1)));
+            shown.put(section, figures);
+        });
+        return shown;
     }
 }

@@ -43,7 +43,7 @@ public final class Ledger {
 
     public synchronized void apply(Entry entry) {
         switch (entry) {
-            case Entry.Opening() -> {}
+            case Entry.Opening _, Entry.Begun _ -> {}
             case Entry.Seal() -> sealed = true;
             case Entry.SourceSealed(int source, long sourceSeqNo) -> {
                 sealedSources.add(source);
