@@ -125,6 +125,7 @@ class FailoverTest extends OnLocalCluster {
     }
 
     @Test
+    @Tag("long")
     void aRollingRestartFailsNoRequestAndNoStoppedNodeStillLeads() {
         try (Traffic traffic = new Traffic(cluster, NAME, 3, 1, 1)) {
             for (String node : cluster.nodeNames()) {

@@ -1,21 +1,22 @@
 package io.cleave.tests.following;
-import java.time.Duration;
-import java.util.concurrent.locks.LockSupport;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.Executors;
-import java.util.Map;
-import java.util.List;
-import java.util.Collection;
-import java.util.UUID;
-import io.cleave.tests.traffic.Traffic;
-import java.util.Queue;
-import java.util.LinkedHashMap;
-import io.cleave.tests.harness.LocalCluster;
-import java.util.concurrent.CompletableFuture;
-import java.time.Instant;
-import java.util.concurrent.ExecutorService;
-import org.junit.jupiter.api.Test;
+
 import io.cleave.tests.harness.Cluster;
+import io.cleave.tests.harness.LocalCluster;
+import io.cleave.tests.traffic.Traffic;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Test;
 
 /** How far a follower lags behind a busy leader, while both reshard and each loses a node. */
 class FollowingBenchmark {
@@ -78,7 +79,12 @@ class FollowingBenchmark {
 
     private static void report(String phase, Collection<Long> lags) {
         List<Long> sorted = lags.stream().sorted().toList();
-        System.out.printf("%-28s %4d writes, lag: median %d ms, p99 %d ms, longest %d ms%n",
-                phase, sorted.size(), sorted.get(sorted.size() / 2), sorted.get(sorted.size() * 99 / 100), sorted.getLast());
+        System.out.printf(
+                "%-28s %4d writes, lag: median %d ms, p99 %d ms, longest %d ms%n",
+                phase,
+                sorted.size(),
+                sorted.get(sorted.size() / 2),
+                sorted.get(sorted.size() * 99 / 100),
+                sorted.getLast());
     }
 }

@@ -1,17 +1,19 @@
 package io.cleave.tests.following;
+
 import static org.assertj.core.api.Assertions.assertThat;
-import tools.jackson.databind.JsonNode;
-import org.junit.jupiter.api.Test;
-import io.cleave.tests.harness.LocalCluster;
-import org.junit.jupiter.api.AfterEach;
-import io.cleave.tests.harness.Layouts;
-import java.util.Map;
 import static org.awaitility.Awaitility.await;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.AfterAll;
-import io.cleave.tests.traffic.Traffic;
-import io.cleave.tests.harness.Api;
+
 import io.cleave.tests.access.Client;
+import io.cleave.tests.harness.Api;
+import io.cleave.tests.harness.Layouts;
+import io.cleave.tests.harness.LocalCluster;
+import io.cleave.tests.traffic.Traffic;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 
 class FollowingTest {
     private static final LocalCluster CLUSTER = LocalCluster.shared();
@@ -52,15 +54,20 @@ class FollowingTest {
         API.put("/fo-lead/_alias/fo-shown", null).ok();
         STANDBY.awaitCaughtUp("fo-copy");
 
-        assertThat(API.put("/fo-copy/_doc/own", "{}").refused(403, "cluster_block_exception")).contains("site:fo-lead");
+        assertThat(API.put("/fo-copy/_doc/own", "{}").refused(403, "cluster_block_exception"))
+                .contains("site:fo-lead");
         assertThat(API.get("/fo-copy/_mapping").text()).contains("novel");
         assertThat(API.get("/fo-copy/_alias").text()).contains("fo-shown");
         API.post("/fo-copy/_ccr/unfollow", null).ok();
         STANDBY.assertEqual("fo-lead", "fo-copy");
         JsonNode read = API.get("/fo-lead/_doc/last?routing=acme").ok();
-        JsonNode written = API.put("/fo-copy/_doc/last?routing=acme&if_seq_no=%s&if_primary_term=%s"
-                .formatted(read.path("_seq_no"), read.path("_primary_term")), "{}").ok();
-        assertThat(written.path("_seq_no").asLong()).isGreaterThan(read.path("_seq_no").asLong());
+        JsonNode written = API.put(
+                        "/fo-copy/_doc/last?routing=acme&if_seq_no=%s&if_primary_term=%s"
+                                .formatted(read.path("_seq_no"), read.path("_primary_term")),
+                        "{}")
+                .ok();
+        assertThat(written.path("_seq_no").asLong())
+                .isGreaterThan(read.path("_seq_no").asLong());
     }
 
     @Test
@@ -72,10 +79,15 @@ class FollowingTest {
         STANDBY.awaitCaughtUp("fo-copy");
         CLUSTER.reshard("fo-lead", 3);
         API.put("/fo-lead/_doc/after", json("{'price': '2'}")).ok();
-        assertThat(STANDBY.awaitCaughtUp("fo-copy").path("copies_started").asInt()).isEqualTo(1);
+        assertThat(STANDBY.awaitCaughtUp("fo-copy").path("copies_started").asInt())
+                .isEqualTo(1);
 
         API.post("/fo-copy/_ccr/pause_follow", null).ok();
-        assertThat(API.get("/_all/_ccr/info").ok().at("/follower_indices/0/status").asString()).isEqualTo("paused");
+        assertThat(API.get("/_all/_ccr/info")
+                        .ok()
+                        .at("/follower_indices/0/status")
+                        .asString())
+                .isEqualTo("paused");
         API.delete("/fo-lead/_doc/doomed?routing=acme").ok();
         API.post("/fo-lead/_remap", json("""
                 {'mappings': {'properties': {'price': {'type': 'long'}}}, 'settings': {'mode': 'logsdb'}}""")).ok();
@@ -85,17 +97,23 @@ class FollowingTest {
         STANDBY.awaitCaughtUp("fo-copy");
 
         STANDBY.assertEqual("fo-lead", "fo-copy");
-        assertThat(API.get("/fo-copy/_mapping").ok().at("/fo-copy/mappings/properties/price/type").asString()).isEqualTo("keyword");
+        assertThat(API.get("/fo-copy/_mapping")
+                        .ok()
+                        .at("/fo-copy/mappings/properties/price/type")
+                        .asString())
+                .isEqualTo("keyword");
 
         API.delete("/fo-lead").ok();
         API.create("fo-lead", 1, 0, Map.of());
-        await().untilAsserted(() -> assertThat(STANDBY.stats("fo-copy").path("failure").toString()).contains("no such index"));
+        await().untilAsserted(() ->
+                assertThat(STANDBY.stats("fo-copy").path("failure").toString()).contains("no such index"));
         assertThat(API.count("fo-copy")).isEqualTo(302);
     }
 
     @Test
     void aPatternFollowsAStreamThroughItsRollovers() {
-        API.put("/_index_template/fo-events", json("{'index_patterns': ['fo-events*'], 'data_stream': {}}")).ok();
+        API.put("/_index_template/fo-events", json("{'index_patterns': ['fo-events*'], 'data_stream': {}}"))
+                .ok();
         API.put("/_ccr/auto_follow/events", json("""
                 {'remote_cluster': 'site', 'leader_index_patterns': ['fo-events'], 'follow_index_pattern': '{{leader_index}}-copy'}""")).ok();
         String event = json("{'@timestamp': '2026-03-01T10:00:00Z'}");
@@ -108,9 +126,11 @@ class FollowingTest {
             API.post("/fo-events-copy/_rollover", null).refused(400, "illegal_argument_exception");
         });
         API.delete("/_ccr/auto_follow/events").ok();
-        await().untilAsserted(() -> API.post("/fo-events-copy/_ccr/unfollow", null).ok());
+        await().untilAsserted(
+                        () -> API.post("/fo-events-copy/_ccr/unfollow", null).ok());
 
-        assertThat(API.post("/fo-events-copy/_doc", event).ok().path("_index").asString()).endsWith("000002");
+        assertThat(API.post("/fo-events-copy/_doc", event).ok().path("_index").asString())
+                .endsWith("000002");
         API.delete("/_data_stream/fo-events,fo-events-copy").ok();
         API.delete("/_index_template/fo-events").ok();
     }
@@ -118,7 +138,8 @@ class FollowingTest {
     @Test
     void theRemotesUserMustBeAllowedToSeeEverything() {
         API.create("private-fo", 1, 0, Map.of());
-        API.put("/fo-lead", json("{'mappings': {'_source': {'excludes': ['secret']}}}")).ok();
+        API.put("/fo-lead", json("{'mappings': {'_source': {'excludes': ['secret']}}}"))
+                .ok();
 
         STANDBY.follow("fo-copy", "private-fo", Map.of()).refused(404, "index_not_found_exception");
         STANDBY.follow("fo-copy", "fo-lead", Map.of()).refused(404, "index_not_found_exception");

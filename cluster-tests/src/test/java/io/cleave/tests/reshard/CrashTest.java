@@ -15,6 +15,7 @@ class CrashTest {
     private static final String NAME = "events";
 
     @Test
+    @Tag("long")
     void onTheEmbeddedDatabase() {
         try (LocalCluster cluster = LocalCluster.start(3)) {
             crashTwice(cluster);

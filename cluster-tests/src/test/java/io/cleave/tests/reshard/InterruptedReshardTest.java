@@ -110,6 +110,7 @@ class InterruptedReshardTest extends OnLocalCluster {
     /** The cut-over commits, since the control plane cannot know of the death yet. */
     @ParameterizedTest
     @EnumSource(names = {"SOURCE_PRIMARY", "TARGET_PRIMARY"})
+    @Tag("long")
     void aNodeDiesAsTheReshardCutsOver(Victim victim) throws SQLException {
         interrupt(StepGate.Before.CUT_OVER, victim, false);
     }

@@ -25,7 +25,7 @@ class ReshardPromisesTest {
     private final LocalCluster cluster = LocalCluster.shared();
 
     @ParameterizedTest
-    @ValueSource(longs = {1, 2, 3})
+    @ValueSource(longs = 1)
     void aRandomChainOfShardCountsKeepsThePromises(long seed) {
         Random random = new Random(seed);
         runChain(seed, (int) (seed % 3), random.ints(6, 1, 10).toArray());

@@ -62,7 +62,7 @@ class UnavailableRemoteTest {
                 String body = fault == Fault.IS_SOMETHING_ELSE
                         ? "<html>"
                         : "{\"protocol\":%d,\"gateways\":[\"%s\"]}"
-                                .formatted(fault == Fault.IS_NEWER ? 99 : 1, address);
+                                .formatted(fault == Fault.IS_NEWER ? 99 : 2, address);
                 exchange.sendResponseHeaders(200, body.length());
                 exchange.getResponseBody().write(body.getBytes(UTF_8));
                 exchange.close();
@@ -108,7 +108,7 @@ class UnavailableRemoteTest {
                         .ok()
                         .get("protocol")
                         .asInt())
-                .isEqualTo(1);
+                .isEqualTo(2);
         assertThat(node.get("/_remote/_handshake?oldest=98&newest=99").refused(503, "connect_transport_exception"))
                 .contains("incompatible protocol", "98 to 99");
         node.post("/_remote/_call/search?protocol=2", Map.of("message", "AAAA"))

@@ -11,7 +11,8 @@ import org.apache.lucene.index.MergeTrigger;
 /** Runs each merge on the thread that asks for it, since no seed decides when threads of Lucene's own would run. */
 final class SimulatedMergeThreads implements MergeThreads {
     @Override
-    public MergeScheduler schedulerFor(MergeSetup.Listener listener) {
+    public MergeScheduler schedulerFor(MergeSetup setup) {
+        MergeSetup.Listener listener = setup.listener();
         return new MergeScheduler() {
             @Override
             public void merge(MergeSource source, MergeTrigger trigger) {

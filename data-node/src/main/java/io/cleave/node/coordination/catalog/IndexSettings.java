@@ -1,6 +1,6 @@
 package io.cleave.node.coordination.catalog;
-import io.cleave.engine.schema.mapping.IndexMode;
 
+import io.cleave.engine.schema.mapping.IndexMode;
 import io.cleave.engine.schema.mapping.IndexSort;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.json.Json;

@@ -1,5 +1,4 @@
 package io.cleave.node.coordination.catalog;
-import io.cleave.node.shard.following.Follower;
 
 import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.json.Errors;
@@ -9,6 +8,7 @@ import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.coordination.names.Alias;
 import io.cleave.node.coordination.names.IndexResolver;
+import io.cleave.node.shard.following.Follower;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;

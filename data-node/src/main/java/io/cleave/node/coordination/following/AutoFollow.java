@@ -1,15 +1,16 @@
 package io.cleave.node.coordination.following;
-import java.util.Set;
-import io.cleave.model.text.Glob;
+
 import io.cleave.engine.support.json.Json;
-import java.util.Objects;
-import java.util.TreeSet;
-import java.util.Collection;
 import io.cleave.model.control.Edit;
-import java.util.Map;
-import io.cleave.node.coordination.remote.Remotes;
-import java.util.List;
+import io.cleave.model.text.Glob;
 import io.cleave.model.topology.EntryType;
+import io.cleave.node.coordination.remote.Remotes;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
 
 /**
  * A rule that follows each new collection of a remote whose name, or whose stream's name, matches. It is an entry of the topology.
@@ -23,11 +24,18 @@ public record AutoFollow(int format, Rule rule, boolean active, Set<String> seen
             new EntryType<>("auto-follow/", (_, json) -> Json.MAPPER.convertValue(json, AutoFollow.class));
 
     /** In {@code naming}, {@link #LEADER_NAME} stands for the name of the leader or of its stream. */
-    public record Rule(String remote, List<String> patterns, List<String> exclusions, String naming, Map<String, Object> settings) {
+    public record Rule(
+            String remote,
+            List<String> patterns,
+            List<String> exclusions,
+            String naming,
+            Map<String, Object> settings) {
         List<ToLeader.Leader> leaders(Remotes remotes) {
-            return new LeaderLink(remotes, remote).ask(ToLeader.LIST, patterns).leaders().stream()
-                    .filter(leader -> !Glob.matchesAny(exclusions, Objects.requireNonNullElse(leader.stream(), leader.name())))
-                    .toList();
+            return new LeaderLink(remotes, remote)
+                    .ask(ToLeader.LIST, patterns).leaders().stream()
+                            .filter(leader -> !Glob.matchesAny(
+                                    exclusions, Objects.requireNonNullElse(leader.stream(), leader.name())))
+                            .toList();
         }
 
         String nameFor(String leaders) {

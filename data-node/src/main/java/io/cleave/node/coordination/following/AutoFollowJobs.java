@@ -1,26 +1,27 @@
 package io.cleave.node.coordination.following;
-import io.cleave.node.cluster.topology.AssignedJobs;
-import io.cleave.model.control.Edit;
-import java.util.Map;
-import java.util.stream.Collectors;
-import java.util.ArrayList;
-import io.cleave.node.coordination.remote.Remotes;
-import java.util.List;
-import io.cleave.node.cluster.topology.Topologies;
-import java.time.Duration;
-import org.slf4j.LoggerFactory;
+
 import io.cleave.engine.support.concurrent.Deadline;
-import java.util.function.Function;
+import io.cleave.model.control.Edit;
 import io.cleave.model.error.CleaveException;
-import java.util.stream.Stream;
-import org.springframework.stereotype.Component;
-import org.slf4j.Logger;
 import io.cleave.model.topology.Topology;
-import java.util.Set;
 import io.cleave.node.cluster.concurrent.Job;
+import io.cleave.node.cluster.topology.AssignedJobs;
+import io.cleave.node.cluster.topology.Topologies;
 import io.cleave.node.coordination.catalog.Catalog;
-import java.util.Optional;
 import io.cleave.node.coordination.catalog.DataStream;
+import io.cleave.node.coordination.remote.Remotes;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.stereotype.Component;
 
 /** Looks for new leaders on behalf of the active rules that fall to this node, by their names. */
 @Component
@@ -68,7 +69,11 @@ final class AutoFollowJobs extends AssignedJobs<String> {
                         follow(name, auto.rule(), leader, present);
                     }
                 } catch (CleaveException failure) {
-                    LOG.warn("The auto-follow pattern [{}] cannot follow [{}]: {}", name, leader.name(), failure.reason());
+                    LOG.warn(
+                            "The auto-follow pattern [{}] cannot follow [{}]: {}",
+                            name,
+                            leader.name(),
+                            failure.reason());
                     pause = RETRY_PAUSE;
                 }
             }
@@ -83,15 +88,21 @@ final class AutoFollowJobs extends AssignedJobs<String> {
         String follower = leaders == null || stream == null
                 ? rule.nameFor(leader.name())
                 : DataStream.collectionNameIn(stream, leaders, leader.name());
-        Function<Topology, List<Edit>> creation = followers.plan(follower, rule.remote(), leader, stream, rule.settings());
-        catalog.commit(topology -> {
-            AutoFollow auto = AutoFollow.ENTRIES.named(topology, name);
-            if (auto == null || !auto.rule().equals(rule) || auto.seen().contains(leader.id())) {
-                return List.of();
-            }
-            List<Edit> edits = new ArrayList<>(creation.apply(topology));
-            edits.add(auto.having(Stream.concat(auto.seen().stream().filter(present::contains), Stream.of(leader.id())).toList()).storedAs(name));
-            return edits;
-        }, Deadline.after(RETRY_PAUSE));
+        Function<Topology, List<Edit>> creation =
+                followers.plan(follower, rule.remote(), leader, stream, rule.settings());
+        catalog.commit(
+                topology -> {
+                    AutoFollow auto = AutoFollow.ENTRIES.named(topology, name);
+                    if (auto == null || !auto.rule().equals(rule) || auto.seen().contains(leader.id())) {
+                        return List.of();
+                    }
+                    List<Edit> edits = new ArrayList<>(creation.apply(topology));
+                    edits.add(auto.having(Stream.concat(
+                                            auto.seen().stream().filter(present::contains), Stream.of(leader.id()))
+                                    .toList())
+                            .storedAs(name));
+                    return edits;
+                },
+                Deadline.after(RETRY_PAUSE));
     }
 }

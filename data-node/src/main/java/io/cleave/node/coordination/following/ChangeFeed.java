@@ -1,22 +1,24 @@
 package io.cleave.node.coordination.following;
-import java.util.TreeMap;
-import java.time.Duration;
+
+import static java.util.Objects.requireNonNull;
+
+import io.cleave.engine.support.concurrent.Futures;
 import io.cleave.model.error.CleaveException;
+import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Shard;
 import io.cleave.node.cluster.transport.Transport;
-import io.cleave.engine.support.concurrent.Futures;
-import io.cleave.model.topology.DocumentCollection;
-import java.util.ArrayList;
 import io.cleave.node.shard.replication.ToPrimary;
-import org.springframework.stereotype.Component;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import java.util.stream.Collectors;
-import static java.util.Objects.requireNonNull;
 import io.cleave.node.storage.ledger.Change;
 import io.cleave.node.storage.ledger.Entry;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.LongFunction;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
 
 /** Reads the logs of a collection's owners for a follower, and carries it over from shards that were replaced to their successors. */
 @Component
@@ -26,7 +28,10 @@ final class ChangeFeed {
     /** A shard that is failing over must not hold the others up for long. */
     private static final Duration TIMEOUT = Duration.ofSeconds(3);
 
-    private record Part(int shard, ToPrimary.@Nullable Changes changes, @Nullable CleaveException failure) {}
+    private record Part(
+            int shard,
+            ToPrimary.@Nullable Changes changes,
+            @Nullable CleaveException failure) {}
 
     private final Transport transport;
 
@@ -69,12 +74,17 @@ final class ChangeFeed {
             positions.keySet().retainAll(parts.stream().map(Part::shard).collect(Collectors.toSet()));
         }
         return new ToLeader.Answer(
-                changes, new ToLeader.State(positions, skipped, collection.generations().current(), version, bytesLeft, failure));
+                changes,
+                new ToLeader.State(
+                        positions, skipped, collection.generations().current(), version, bytesLeft, failure));
     }
 
     private ToPrimary.Changes read(DocumentCollection collection, Shard shard, Map<Integer, Long> known, int maxBytes) {
         LongFunction<ToPrimary.Changes> after = position -> transport.call(
-                shard.primary(), ToPrimary.CHANGES, new ToPrimary.ReadChanges(position, maxBytes, collection.coreOf(shard)), TIMEOUT);
+                shard.primary(),
+                ToPrimary.CHANGES,
+                new ToPrimary.ReadChanges(position, maxBytes, collection.coreOf(shard)),
+                TIMEOUT);
         Long position = known.get(shard.id());
         if (position != null) {
             return after.apply(position);
@@ -85,7 +95,9 @@ final class ChangeFeed {
 
     /** Whether the follower had come, in each source's log, to where the log that starts with these entries takes over. */
     private static boolean continues(List<Entry> first, Map<Integer, Long> known) {
-        return first.stream().anyMatch(entry -> entry instanceof Entry.Begun(List<Entry.Cursor> from)
-                && from.stream().allMatch(cursor -> known.getOrDefault(cursor.source(), -1L) >= cursor.position()));
+        return first.stream()
+                .anyMatch(entry -> entry instanceof Entry.Begun(List<Entry.Cursor> from)
+                        && from.stream()
+                                .allMatch(cursor -> known.getOrDefault(cursor.source(), -1L) >= cursor.position()));
     }
 }

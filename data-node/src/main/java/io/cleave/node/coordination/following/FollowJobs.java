@@ -1,36 +1,37 @@
 package io.cleave.node.coordination.following;
-import io.cleave.node.cluster.transport.Action;
-import io.cleave.engine.support.wire.Codec;
-import io.cleave.node.cluster.topology.AssignedJobs;
-import io.cleave.model.control.Edit;
-import java.util.Map;
-import io.cleave.node.coordination.remote.Remotes;
-import java.util.List;
-import io.cleave.node.cluster.topology.Topologies;
-import java.time.Duration;
-import java.util.concurrent.ConcurrentHashMap;
-import org.slf4j.LoggerFactory;
-import io.micrometer.core.instrument.MeterRegistry;
-import java.util.Comparator;
+
 import io.cleave.engine.support.concurrent.Deadline;
-import java.util.concurrent.atomic.AtomicReference;
-import io.cleave.node.cluster.transport.JsonCodec;
+import io.cleave.engine.support.wire.Codec;
+import io.cleave.model.control.Edit;
 import io.cleave.model.error.CleaveException;
-import io.cleave.node.shard.following.Follower;
-import java.util.concurrent.TimeUnit;
-import org.springframework.stereotype.Component;
-import org.slf4j.Logger;
-import io.cleave.model.topology.Topology;
-import java.util.concurrent.Semaphore;
 import io.cleave.model.hash.HashRange;
-import io.cleave.node.cluster.transport.Transport;
-import io.cleave.node.cluster.concurrent.Job;
-import io.cleave.node.coordination.catalog.Catalog;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import io.cleave.node.coordination.routing.Documents;
-import io.micrometer.core.instrument.TimeGauge;
 import io.cleave.model.topology.Node;
+import io.cleave.model.topology.Topology;
+import io.cleave.node.cluster.concurrent.Job;
+import io.cleave.node.cluster.topology.AssignedJobs;
+import io.cleave.node.cluster.topology.Topologies;
+import io.cleave.node.cluster.transport.Action;
+import io.cleave.node.cluster.transport.JsonCodec;
+import io.cleave.node.cluster.transport.Transport;
+import io.cleave.node.coordination.catalog.Catalog;
+import io.cleave.node.coordination.remote.Remotes;
+import io.cleave.node.coordination.routing.Documents;
+import io.cleave.node.shard.following.Follower;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.TimeGauge;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.stereotype.Component;
 
 /** Runs the followers that fall to this node, by the ids of their collections. */
 @Component
@@ -40,8 +41,9 @@ public final class FollowJobs extends AssignedJobs<String> {
     private static final Duration TIMEOUT = Duration.ofSeconds(5);
     /** Each step holds one answer of a leader. */
     private static final int STEPS_AT_ONCE = 8;
-    private static final Action<String, Optional<FollowStatus>> STATUS =
-            new Action<>("following/status", Codec.STRING, JsonCodec.of(FollowStatus.class).optional());
+
+    private static final Action<String, Optional<FollowStatus>> STATUS = new Action<>(
+            "following/status", Codec.STRING, JsonCodec.of(FollowStatus.class).optional());
 
     private final Transport transport;
     private final FollowRun.Services services;
@@ -49,17 +51,29 @@ public final class FollowJobs extends AssignedJobs<String> {
     /** By remote, so that one which hangs holds up no other. */
     private final Map<String, Semaphore> turns = new ConcurrentHashMap<>();
 
-    FollowJobs(Topologies topologies, Transport transport, Remotes remotes, Catalog catalog, Mirror mirror, Documents documents,
-            KeyScan keys, MeterRegistry meters) {
+    FollowJobs(
+            Topologies topologies,
+            Transport transport,
+            Remotes remotes,
+            Catalog catalog,
+            Mirror mirror,
+            Documents documents,
+            KeyScan keys,
+            MeterRegistry meters) {
         super(topologies);
         this.transport = transport;
         services = new FollowRun.Services(remotes, catalog, mirror, documents, keys);
         transport.serve(STATUS, (id, _) -> Optional.ofNullable(trackers.get(id)).map(FollowStatus.Tracker::now));
-        TimeGauge.builder("cleave.following.lag", this::longestLag, TimeUnit.MILLISECONDS).strongReference(true).register(meters);
+        TimeGauge.builder("cleave.following.lag", this::longestLag, TimeUnit.MILLISECONDS)
+                .strongReference(true)
+                .register(meters);
     }
 
     private long longestLag() {
-        return trackers.values().stream().mapToLong(tracker -> tracker.now().lagMillis()).max().orElse(0);
+        return trackers.values().stream()
+                .mapToLong(tracker -> tracker.now().lagMillis())
+                .max()
+                .orElse(0);
     }
 
     /** Spreads work over the live data nodes, and moves none but that of a node which comes or goes. */
@@ -87,7 +101,9 @@ public final class FollowJobs extends AssignedJobs<String> {
 
     @Override
     protected List<String> assignedIn(Topology topology) {
-        List<String> own = Follower.ENTRIES.all(topology).keySet().stream().filter(id -> isOwn(id, topology)).toList();
+        List<String> own = Follower.ENTRIES.all(topology).keySet().stream()
+                .filter(id -> isOwn(id, topology))
+                .toList();
         trackers.keySet().retainAll(own);
         return own;
     }
@@ -114,7 +130,8 @@ public final class FollowJobs extends AssignedJobs<String> {
         }
         if (!topology.collections().containsKey(id)) {
             new LeaderLink(services.remotes(), follower.remote()).lease(id, follower.leaderId(), Map.of());
-            services.catalog().commit(_ -> List.of(new Edit.RemoveEntry(Follower.ENTRIES.key(id))), Deadline.after(TIMEOUT));
+            services.catalog()
+                    .commit(_ -> List.of(new Edit.RemoveEntry(Follower.ENTRIES.key(id))), Deadline.after(TIMEOUT));
             return RETRY_PAUSE;
         }
         FollowRun own = run.get();
@@ -135,12 +152,17 @@ public final class FollowJobs extends AssignedJobs<String> {
     /** Commits a run that is this node's alone, or returns null if the work has passed to another. */
     private @Nullable Follower begin(String id) {
         AtomicReference<@Nullable Follower> begun = new AtomicReference<>();
-        services.catalog().commit(topology -> {
-            Follower stored = Follower.ENTRIES.named(topology, id);
-            Follower next = stored != null && !stored.paused() && isOwn(id, topology) ? stored.paused(false) : null;
-            begun.set(next);
-            return next == null ? List.of() : List.of(next.storedFor(id));
-        }, Deadline.after(TIMEOUT));
+        services.catalog()
+                .commit(
+                        topology -> {
+                            Follower stored = Follower.ENTRIES.named(topology, id);
+                            Follower next = stored != null && !stored.paused() && isOwn(id, topology)
+                                    ? stored.paused(false)
+                                    : null;
+                            begun.set(next);
+                            return next == null ? List.of() : List.of(next.storedFor(id));
+                        },
+                        Deadline.after(TIMEOUT));
         return begun.get();
     }
 }

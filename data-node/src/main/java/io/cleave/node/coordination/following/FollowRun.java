@@ -1,31 +1,32 @@
 package io.cleave.node.coordination.following;
-import io.cleave.node.storage.document.WriteResult;
-import io.cleave.node.cluster.topology.Rerouting;
-import io.cleave.node.storage.document.Visibility;
-import org.jspecify.annotations.Nullable;
-import io.cleave.model.error.ErrorCode;
-import io.cleave.node.coordination.remote.Remotes;
-import java.util.ArrayList;
-import java.util.List;
-import java.time.Duration;
+
+import io.cleave.engine.schema.format.Key;
 import io.cleave.engine.schema.format.Stamp;
-import org.slf4j.LoggerFactory;
 import io.cleave.engine.support.concurrent.Deadline;
+import io.cleave.model.definition.Definition;
 import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
+import io.cleave.node.cluster.topology.Rerouting;
+import io.cleave.node.coordination.catalog.Catalog;
+import io.cleave.node.coordination.remote.Remotes;
+import io.cleave.node.coordination.routing.Documents;
 import io.cleave.node.shard.following.Follower;
-import org.apache.lucene.util.BytesRef;
-import org.slf4j.Logger;
+import io.cleave.node.storage.document.Condition;
+import io.cleave.node.storage.document.Found;
+import io.cleave.node.storage.document.GetResult;
+import io.cleave.node.storage.document.Visibility;
+import io.cleave.node.storage.document.Write;
+import io.cleave.node.storage.document.WriteResult;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collections;
-import io.cleave.node.storage.document.GetResult;
-import io.cleave.node.coordination.catalog.Catalog;
+import java.util.List;
 import java.util.Optional;
-import io.cleave.model.definition.Definition;
-import io.cleave.node.storage.document.Found;
-import io.cleave.node.coordination.routing.Documents;
-import io.cleave.engine.schema.format.Key;
-import io.cleave.node.storage.document.Condition;
-import io.cleave.node.storage.document.Write;
+import org.apache.lucene.util.BytesRef;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One node's spell at the work of one follower. Each step reads the leader's logs, and then copies a page of documents if a copy is
@@ -73,17 +74,21 @@ final class FollowRun {
     /** Says how long to wait before the next. */
     Duration step() {
         long startMillis = System.currentTimeMillis();
-        ToLeader.Answer answer = leader.ask(ToLeader.READ, new ToLeader.Place(follower.leaderId(), progress.positions()));
+        ToLeader.Answer answer =
+                leader.ask(ToLeader.READ, new ToLeader.Place(follower.leaderId(), progress.positions()));
         ToLeader.State state = answer.state();
         if (state.definitionVersion() > definitionVersion) {
             takeDefinition(state.definitionVersion());
         }
         write(answer.changes().stream()
-                .map(change -> new Write(change.key().id(), change.routing(), change.source(), followed(change.stamp(), false)))
+                .map(change -> new Write(
+                        change.key().id(), change.routing(), change.source(), followed(change.stamp(), false)))
                 .toList());
         boolean startsCopy = state.skipped() || state.generation() > progress.generation();
         progress = new Follower.Progress(
-                state.positions(), Math.max(state.generation(), progress.generation()), startsCopy ? "" : progress.copiedThrough());
+                state.positions(),
+                Math.max(state.generation(), progress.generation()),
+                startsCopy ? "" : progress.copiedThrough());
         if (startsCopy) {
             status.copyStarted();
         }
@@ -101,14 +106,18 @@ final class FollowRun {
     }
 
     private void takeDefinition(long needed) {
-        Definition definition = leader.ask(ToLeader.DESCRIBE, follower.leaderId()).definition();
+        Definition definition =
+                leader.ask(ToLeader.DESCRIBE, follower.leaderId()).definition();
         if (definition.version() < needed) {
-            throw new CleaveException(ErrorCode.UNAVAILABLE_SHARDS, "the leader's new mapping has yet to reach all of its nodes");
+            throw new CleaveException(
+                    ErrorCode.UNAVAILABLE_SHARDS, "the leader's new mapping has yet to reach all of its nodes");
         }
         services.mirror.takeMapping(id, definition, Deadline.after(EDIT_TIME));
         definitionVersion = definition.version();
         // No document waits for an alias.
-        tolerating("take its leader's aliases", () -> services.mirror.takeAliases(id, definition, Deadline.after(EDIT_TIME)));
+        tolerating(
+                "take its leader's aliases",
+                () -> services.mirror.takeAliases(id, definition, Deadline.after(EDIT_TIME)));
     }
 
     /** Makes the next keys of either side equal, and returns the last of them, or null at the end. */
@@ -142,7 +151,10 @@ final class FollowRun {
         }
         write(writes);
         pageSize = Math.clamp(PAGE_BYTES * keys.size() / bytes, 1, Math.min(4 * count, ToLeader.MAX_KEYS));
-        return page.isLast() ? null : Base64.getEncoder().encodeToString(BytesRef.deepCopyOf(page.keys().getLast()).bytes);
+        return page.isLast()
+                ? null
+                : Base64.getEncoder()
+                        .encodeToString(BytesRef.deepCopyOf(page.keys().getLast()).bytes);
     }
 
     private Write replacing(Found found, @Nullable BytesRef source) {
@@ -157,10 +169,12 @@ final class FollowRun {
         if (writes.isEmpty()) {
             return;
         }
-        for (WriteResult result : services.documents.write(id, writes, Visibility.LATER, Deadline.after(Rerouting.PATIENCE))) {
+        for (WriteResult result :
+                services.documents.write(id, writes, Visibility.LATER, Deadline.after(Rerouting.PATIENCE))) {
             if (result instanceof WriteResult.Failed(String document, CleaveException failure)
                     && failure.code() != ErrorCode.VERSION_CONFLICT_ENGINE) {
-                throw new CleaveException(failure.code(), "cannot take the document [%s]: %s".formatted(document, failure.reason()));
+                throw new CleaveException(
+                        failure.code(), "cannot take the document [%s]: %s".formatted(document, failure.reason()));
             }
         }
         status.wrote(writes.size());
@@ -173,7 +187,8 @@ final class FollowRun {
             boolean moved = !progress.equals(saved);
             if (moved) {
                 services.catalog.commit(
-                        topology -> Follower.ENTRIES.named(topology, id) instanceof Follower stored && stored.run() == follower.run()
+                        topology -> Follower.ENTRIES.named(topology, id) instanceof Follower stored
+                                        && stored.run() == follower.run()
                                 ? List.of(stored.at(progress).storedFor(id))
                                 : List.of(),
                         Deadline.after(EDIT_TIME));
@@ -192,7 +207,12 @@ final class FollowRun {
         try {
             work.run();
         } catch (CleaveException failure) {
-            LOG.info("The follower of [{}:{}] could not {}: {}", follower.remote(), follower.leaderName(), what, failure.reason());
+            LOG.info(
+                    "The follower of [{}:{}] could not {}: {}",
+                    follower.remote(),
+                    follower.leaderName(),
+                    what,
+                    failure.reason());
         }
     }
 }

@@ -1,4 +1,5 @@
 package io.cleave.node.coordination.following;
+
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -7,7 +8,13 @@ import org.jspecify.annotations.Nullable;
  * @param lagMillis the follower holds every write that its leader had acknowledged this long ago
  * @param copies how often it has begun to copy the whole collection
  */
-public record FollowStatus(boolean copying, long lagMillis, long bytesBehind, long writes, long copies, @Nullable String failure) {
+public record FollowStatus(
+        boolean copying,
+        long lagMillis,
+        long bytesBehind,
+        long writes,
+        long copies,
+        @Nullable String failure) {
     /** One thread writes, and any may read. */
     static final class Tracker {
         private boolean copying = true;
@@ -42,7 +49,8 @@ public record FollowStatus(boolean copying, long lagMillis, long bytesBehind, lo
         }
 
         synchronized FollowStatus now() {
-            return new FollowStatus(copying, System.currentTimeMillis() - completeAtMillis, bytesBehind, writes, copies, failure);
+            return new FollowStatus(
+                    copying, System.currentTimeMillis() - completeAtMillis, bytesBehind, writes, copies, failure);
         }
     }
 }

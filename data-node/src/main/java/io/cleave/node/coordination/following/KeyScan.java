@@ -1,33 +1,34 @@
 package io.cleave.node.coordination.following;
-import io.cleave.node.cluster.topology.Rerouting;
-import java.util.NavigableSet;
-import java.util.TreeSet;
-import io.cleave.node.cluster.transport.Action;
-import io.cleave.model.topology.DocumentCollection;
-import io.cleave.engine.support.wire.Codec;
-import java.io.UncheckedIOException;
-import java.util.ArrayList;
-import java.util.List;
-import io.cleave.node.cluster.topology.Topologies;
-import io.cleave.model.topology.CoreId;
-import java.time.Duration;
-import org.apache.lucene.index.DirectoryReader;
-import io.cleave.engine.support.concurrent.Deadline;
-import java.io.IOException;
-import org.apache.lucene.util.BytesRef;
-import org.springframework.stereotype.Component;
-import io.cleave.engine.support.wire.WireWriter;
+
 import io.cleave.engine.schema.format.MetaFields;
+import io.cleave.engine.support.concurrent.Deadline;
+import io.cleave.engine.support.concurrent.Futures;
+import io.cleave.engine.support.wire.Codec;
+import io.cleave.engine.support.wire.WireReader;
+import io.cleave.engine.support.wire.WireWriter;
+import io.cleave.model.topology.CoreId;
+import io.cleave.model.topology.DocumentCollection;
+import io.cleave.node.cluster.topology.Rerouting;
+import io.cleave.node.cluster.topology.Topologies;
+import io.cleave.node.cluster.transport.Action;
 import io.cleave.node.cluster.transport.TopologyCodecs;
 import io.cleave.node.cluster.transport.Transport;
-import io.cleave.engine.support.concurrent.Futures;
+import io.cleave.node.coordination.routing.Documents;
+import io.cleave.node.shard.core.Cores;
 import java.io.Closeable;
-import org.apache.lucene.index.TermsEnum;
-import io.cleave.engine.support.wire.WireReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.index.MultiTerms;
 import org.apache.lucene.index.Terms;
-import io.cleave.node.shard.core.Cores;
-import io.cleave.node.coordination.routing.Documents;
+import org.apache.lucene.index.TermsEnum;
+import org.apache.lucene.util.BytesRef;
+import org.springframework.stereotype.Component;
 
 /** Lists a collection's keys in the order of their bytes. It holds nothing between pages, so it outlives any change of layout. */
 @Component
@@ -38,7 +39,8 @@ final class KeyScan {
     private static final Action<Ask, Page> SCAN = new Action<>(
             "following/keys",
             new Codec<>(
-                    (out, ask) -> TopologyCodecs.CORE.write(out.writeBytes(ask.after).writeNumber(ask.count), ask.core),
+                    (out, ask) ->
+                            TopologyCodecs.CORE.write(out.writeBytes(ask.after).writeNumber(ask.count), ask.core),
                     in -> new Ask(in.readBytes(), in.readIntNumber(), TopologyCodecs.CORE.read(in))),
             Page.CODEC);
 
@@ -54,8 +56,12 @@ final class KeyScan {
         static Page union(List<Page> pages, int count) {
             NavigableSet<BytesRef> all = new TreeSet<>();
             pages.forEach(page -> all.addAll(page.keys));
-            pages.stream().filter(page -> !page.isLast).forEach(page -> all.tailSet(page.keys.getLast(), false).clear());
-            return new Page(all.stream().limit(count).toList(), all.size() <= count && pages.stream().allMatch(Page::isLast));
+            pages.stream()
+                    .filter(page -> !page.isLast)
+                    .forEach(page -> all.tailSet(page.keys.getLast(), false).clear());
+            return new Page(
+                    all.stream().limit(count).toList(),
+                    all.size() <= count && pages.stream().allMatch(Page::isLast));
         }
     }
 
@@ -80,8 +86,10 @@ final class KeyScan {
             DocumentCollection collection = topology.collection(collectionId);
             int each = Math.max(LEAST_PER_SHARD, count / collection.owners().size());
             return Page.union(
-                    Futures.inParallel(collection.owners(), shard ->
-                            transport.call(shard.primary(), SCAN, new Ask(after, each, collection.coreOf(shard)), TIMEOUT)),
+                    Futures.inParallel(
+                            collection.owners(),
+                            shard -> transport.call(
+                                    shard.primary(), SCAN, new Ask(after, each, collection.coreOf(shard)), TIMEOUT)),
                     count);
         });
     }

@@ -1,13 +1,14 @@
 package io.cleave.node.coordination.following;
-import io.cleave.node.coordination.remote.RemoteAction;
-import java.time.Duration;
-import io.cleave.model.error.CleaveException;
-import org.slf4j.LoggerFactory;
-import org.slf4j.Logger;
-import java.util.Map;
-import io.cleave.node.coordination.remote.Remotes;
-import io.cleave.engine.support.concurrent.Deadline;
+
 import io.cleave.engine.support.concurrent.Cancellation;
+import io.cleave.engine.support.concurrent.Deadline;
+import io.cleave.model.error.CleaveException;
+import io.cleave.node.coordination.remote.RemoteAction;
+import io.cleave.node.coordination.remote.Remotes;
+import java.time.Duration;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The calls to one remote cluster. */
 record LeaderLink(Remotes remotes, String remote) {

@@ -1,28 +1,29 @@
 package io.cleave.node.coordination.following;
-import io.cleave.model.text.Glob;
-import io.cleave.engine.support.json.Json;
-import io.cleave.model.topology.DocumentCollection;
-import io.cleave.model.control.Edit;
-import java.util.Map;
-import java.util.ArrayList;
-import java.util.List;
-import io.cleave.node.cluster.topology.Topologies;
-import io.cleave.model.access.Privilege;
-import java.time.Duration;
+
 import io.cleave.engine.support.concurrent.Deadline;
-import org.apache.lucene.util.BytesRef;
-import java.util.stream.Stream;
-import io.cleave.node.coordination.names.IndexResolver;
-import org.springframework.stereotype.Component;
-import java.util.Base64;
-import io.cleave.node.shard.following.LogLease;
-import io.cleave.node.coordination.access.Caller;
 import io.cleave.engine.support.json.Errors;
-import io.cleave.node.coordination.catalog.Catalog;
-import java.util.Optional;
+import io.cleave.engine.support.json.Json;
+import io.cleave.model.access.Privilege;
+import io.cleave.model.control.Edit;
 import io.cleave.model.lifecycle.Ageing;
-import io.cleave.node.coordination.routing.Documents;
+import io.cleave.model.text.Glob;
+import io.cleave.model.topology.DocumentCollection;
+import io.cleave.node.cluster.topology.Topologies;
+import io.cleave.node.coordination.access.Caller;
+import io.cleave.node.coordination.catalog.Catalog;
+import io.cleave.node.coordination.names.IndexResolver;
 import io.cleave.node.coordination.remote.Gateway;
+import io.cleave.node.coordination.routing.Documents;
+import io.cleave.node.shard.following.LogLease;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.lucene.util.BytesRef;
+import org.springframework.stereotype.Component;
 
 /** Answers followers, within the rights of the user that each calls as. */
 @Component
@@ -34,7 +35,13 @@ final class LeaderService {
     private final Topologies topologies;
     private final Catalog catalog;
 
-    LeaderService(Gateway gateway, Topologies topologies, Catalog catalog, ChangeFeed feed, KeyScan keys, Documents documents) {
+    LeaderService(
+            Gateway gateway,
+            Topologies topologies,
+            Catalog catalog,
+            ChangeFeed feed,
+            KeyScan keys,
+            Documents documents) {
         this.topologies = topologies;
         this.catalog = catalog;
         gateway.serve(ToLeader.LIST, this::list);
@@ -44,20 +51,27 @@ final class LeaderService {
         });
         gateway.serve(ToLeader.READ, place -> feed.read(leader(place.collectionId()), place.positions()));
         gateway.serve(ToLeader.LEASE, this::lease);
-        gateway.serve(ToLeader.KEYS, scan -> keys.after(
-                leader(scan.collectionId()).id(),
-                new BytesRef(Base64.getDecoder().decode(scan.afterBase64())),
-                Math.clamp(scan.count(), 1, ToLeader.MAX_KEYS)));
-        gateway.serve(ToLeader.GET, gets -> documents.get(leader(gets.collectionId()).id(), gets.keys(), Deadline.after(GET_TIME)).stream()
-                .map(result -> Optional.ofNullable(result.orThrow()))
-                .toList());
+        gateway.serve(
+                ToLeader.KEYS,
+                scan -> keys.after(
+                        leader(scan.collectionId()).id(),
+                        new BytesRef(Base64.getDecoder().decode(scan.afterBase64())),
+                        Math.clamp(scan.count(), 1, ToLeader.MAX_KEYS)));
+        gateway.serve(
+                ToLeader.GET,
+                gets -> documents.get(leader(gets.collectionId()).id(), gets.keys(), Deadline.after(GET_TIME)).stream()
+                        .map(result -> Optional.ofNullable(result.orThrow()))
+                        .toList());
     }
 
     private ToLeader.Listing list(List<String> patterns) {
         return new ToLeader.Listing(topologies.current().published().stream()
                 .filter(collection -> namesOf(collection).anyMatch(name -> Glob.matchesAny(patterns, name)))
                 .filter(collection -> mayFollow(collection) && !collection.isBeingMade())
-                .map(collection -> new ToLeader.Leader(collection.id(), collection.name(), Ageing.stream(collection).orElse(null)))
+                .map(collection -> new ToLeader.Leader(
+                        collection.id(),
+                        collection.name(),
+                        Ageing.stream(collection).orElse(null)))
                 .toList());
     }
 
@@ -66,8 +80,9 @@ final class LeaderService {
     }
 
     private static boolean mayFollow(DocumentCollection collection) {
-        return namesOf(collection).anyMatch(name -> Caller.current().may(privilegeFor(collection), name)
-                && Caller.current().may(Privilege.READ, name));
+        return namesOf(collection)
+                .anyMatch(name -> Caller.current().may(privilegeFor(collection), name)
+                        && Caller.current().may(Privilege.READ, name));
     }
 
     /** A follower gets whole sources, even where the mapping hides them from readers. */
@@ -91,23 +106,33 @@ final class LeaderService {
             throw Errors.illegalArgument("that is not the lease of a follower");
         }
         String name = id + "/" + lease.followerId();
-        LogLease next = new LogLease(LogLease.FORMAT, id, System.currentTimeMillis() + LogLease.LIFE.toMillis(), positions);
-        catalog.commit(topology -> {
-            Map<String, LogLease> others = LogLease.ENTRIES.all(topology);
-            others.remove(name);
-            if (others.values().stream().filter(other -> other.collectionId().equals(id) && !other.hasExpired()).count() >= MAX_FOLLOWERS) {
-                throw Errors.illegalArgument("an index keeps its logs for at most %d followers".formatted(MAX_FOLLOWERS));
-            }
-            List<Edit> edits = new ArrayList<>();
-            others.forEach((other, old) -> {
-                if (old.hasExpired() || !topology.collections().containsKey(old.collectionId())) {
-                    edits.add(new Edit.RemoveEntry(LogLease.ENTRIES.key(other)));
-                }
-            });
-            String key = LogLease.ENTRIES.key(name);
-            edits.add(positions.isEmpty() ? new Edit.RemoveEntry(key) : new Edit.PutEntry(key, Json.objectOf(next)));
-            return edits;
-        }, Deadline.after(Duration.ofSeconds(1)));
+        LogLease next =
+                new LogLease(LogLease.FORMAT, id, System.currentTimeMillis() + LogLease.LIFE.toMillis(), positions);
+        catalog.commit(
+                topology -> {
+                    Map<String, LogLease> others = LogLease.ENTRIES.all(topology);
+                    others.remove(name);
+                    if (others.values().stream()
+                                    .filter(other -> other.collectionId().equals(id) && !other.hasExpired())
+                                    .count()
+                            >= MAX_FOLLOWERS) {
+                        throw Errors.illegalArgument(
+                                "an index keeps its logs for at most %d followers".formatted(MAX_FOLLOWERS));
+                    }
+                    List<Edit> edits = new ArrayList<>();
+                    others.forEach((other, old) -> {
+                        if (old.hasExpired() || !topology.collections().containsKey(old.collectionId())) {
+                            edits.add(new Edit.RemoveEntry(LogLease.ENTRIES.key(other)));
+                        }
+                    });
+                    String key = LogLease.ENTRIES.key(name);
+                    edits.add(
+                            positions.isEmpty()
+                                    ? new Edit.RemoveEntry(key)
+                                    : new Edit.PutEntry(key, Json.objectOf(next)));
+                    return edits;
+                },
+                Deadline.after(Duration.ofSeconds(1)));
         return true;
     }
 }

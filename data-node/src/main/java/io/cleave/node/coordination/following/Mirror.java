@@ -1,40 +1,45 @@
 package io.cleave.node.coordination.following;
-import java.util.function.BiFunction;
-import java.util.TreeMap;
-import io.cleave.model.text.Glob;
-import io.cleave.node.storage.index.StoredSynonyms;
-import io.cleave.model.topology.DocumentCollection;
-import io.cleave.model.control.Edit;
-import java.util.Map;
-import java.util.List;
-import io.cleave.model.definition.AliasOptions;
-import io.cleave.engine.schema.mapping.MappingChanges;
-import io.cleave.node.coordination.catalog.IndexSettings;
-import io.cleave.engine.support.concurrent.Deadline;
-import io.cleave.node.coordination.catalog.AliasChanges;
-import io.cleave.model.error.CleaveException;
-import io.cleave.node.shard.following.Follower;
-import io.cleave.node.coordination.catalog.Blocks;
-import io.cleave.node.coordination.names.IndexResolver;
-import org.springframework.stereotype.Component;
-import io.cleave.model.definition.MappingLimit;
-import io.cleave.model.topology.Topology;
-import io.cleave.engine.schema.mapping.MappingJson;
-import io.cleave.model.definition.CollectionSettings;
-import io.cleave.node.coordination.catalog.Catalog;
-import io.cleave.model.definition.Definition;
-import io.cleave.model.lifecycle.Ageing;
-import io.cleave.node.coordination.names.Alias;
-import io.cleave.node.coordination.catalog.Settings;
-import io.cleave.node.coordination.catalog.DataStream;
+
 import io.cleave.engine.schema.mapping.Mapping;
+import io.cleave.engine.schema.mapping.MappingChanges;
+import io.cleave.engine.schema.mapping.MappingJson;
+import io.cleave.engine.support.concurrent.Deadline;
+import io.cleave.model.control.Edit;
+import io.cleave.model.definition.AliasOptions;
+import io.cleave.model.definition.CollectionSettings;
+import io.cleave.model.definition.Definition;
+import io.cleave.model.definition.MappingLimit;
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.lifecycle.Ageing;
+import io.cleave.model.text.Glob;
+import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.Topology;
+import io.cleave.node.coordination.catalog.AliasChanges;
+import io.cleave.node.coordination.catalog.Blocks;
+import io.cleave.node.coordination.catalog.Catalog;
+import io.cleave.node.coordination.catalog.DataStream;
+import io.cleave.node.coordination.catalog.IndexSettings;
+import io.cleave.node.coordination.catalog.Settings;
+import io.cleave.node.coordination.names.Alias;
+import io.cleave.node.coordination.names.IndexResolver;
+import io.cleave.node.shard.following.Follower;
+import io.cleave.node.storage.index.StoredSynonyms;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
+import org.springframework.stereotype.Component;
 
 /** Gives a follower its leader's mapping and aliases, as far as they fit what it has made its own. */
 @Component
 final class Mirror {
     /** What is about the leader's own nodes or state. */
     private static final List<String> LEFT_BEHIND = List.of(
-            "index.routing.allocation.*", Blocks.PREFIX + "*", CollectionSettings.CLOSED.name(), Definition.PROVIDED_NAME, Ageing.EXPIRATION_DATE);
+            "index.routing.allocation.*",
+            Blocks.PREFIX + "*",
+            CollectionSettings.CLOSED.name(),
+            Definition.PROVIDED_NAME,
+            Ageing.EXPIRATION_DATE);
     /** What new fields may depend on, and what a policy of the follower waits for. */
     private static final List<String> GAINED = List.of("index.analysis.*", Ageing.ROLLOVER_DATE);
 
@@ -47,19 +52,25 @@ final class Mirror {
     }
 
     /** A new follower, with its own settings laid over the leader's. Its aliases come with its first run. */
-    Edit.CreateCollection creation(Topology topology, String name, ToLeader.Description leader, Map<String, Object> own) {
+    Edit.CreateCollection creation(
+            Topology topology, String name, ToLeader.Description leader, Map<String, Object> own) {
         catalog.requireFree(topology, name);
-        Map<String, Object> settings = Ageing.withoutLifecycle(leader.definition().settings());
+        Map<String, Object> settings =
+                Ageing.withoutLifecycle(leader.definition().settings());
         settings.keySet().removeIf(setting -> Glob.matchesAny(LEFT_BEHIND, setting));
         settings.put(IndexSettings.SHARDS, Integer.toString(leader.shards()));
-        settings.put(IndexSettings.REPLICAS, Integer.toString(leader.definition().replicas()));
+        settings.put(
+                IndexSettings.REPLICAS, Integer.toString(leader.definition().replicas()));
         settings = new TreeMap<>(Settings.changed(settings, IndexSettings.parseRemap(own)));
         int shards = IndexSettings.removeCount(settings, IndexSettings.SHARDS);
         int replicas = IndexSettings.removeCount(settings, IndexSettings.REPLICAS);
         StoredSynonyms.check(settings, StoredSynonyms.in(() -> topology));
         var _ = Mapping.of(settings, leader.definition().mapping()).sort();
         return new Edit.CreateCollection(
-                DocumentCollection.newId(), name, shards, new Definition(1, replicas, settings, leader.definition().mapping(), Map.of()));
+                DocumentCollection.newId(),
+                name,
+                shards,
+                new Definition(1, replicas, settings, leader.definition().mapping(), Map.of()));
     }
 
     void takeMapping(String id, Definition leader, Deadline deadline) {
@@ -79,12 +90,14 @@ final class Mirror {
             Map<String, Object> mapping = merged(settings, old.mapping(), leader.mapping());
             return mapping.equals(old.mapping()) && settings.equals(old.settings())
                     ? List.of()
-                    : List.of(new Edit.Redefine(id, new Definition(old.version() + 1, old.replicas(), settings, mapping, old.aliases())));
+                    : List.of(new Edit.Redefine(
+                            id, new Definition(old.version() + 1, old.replicas(), settings, mapping, old.aliases())));
         });
     }
 
     /** Once a remap on either side has made the two disagree on a field, the follower gains only the fields that it lacks. */
-    private static Map<String, Object> merged(Map<String, Object> settings, Map<String, Object> own, Map<String, Object> leaders) {
+    private static Map<String, Object> merged(
+            Map<String, Object> settings, Map<String, Object> own, Map<String, Object> leaders) {
         try {
             return MappingJson.merge(settings, own, leaders);
         } catch (CleaveException _) {
@@ -99,7 +112,8 @@ final class Mirror {
             Map<String, AliasOptions> wanted = DataStream.otherAliases(leader);
             String stream = follower.stream();
             if (stream != null) {
-                // It takes the stream's writes until its successor is here, so that a promoted stream always has a head.
+                // It takes the stream's writes until its successor is here, so that a promoted stream always has a
+                // head.
                 boolean heads = Ageing.streamWrittenTo(collection).isPresent()
                         || leader.aliases().values().stream().anyMatch(alias -> alias.stream() && alias.isWriteIndex());
                 wanted.put(stream, AliasOptions.ofStream(heads));
@@ -108,7 +122,10 @@ final class Mirror {
             changes.remove(collection.name(), alias -> !wanted.containsKey(alias));
             wanted.forEach((alias, options) -> {
                 if (!options.equals(own.get(alias))) {
-                    changes.add(collection.name(), alias, options.isWriteIndex() ? takeWrites(topology, alias, options, changes) : options);
+                    changes.add(
+                            collection.name(),
+                            alias,
+                            options.isWriteIndex() ? takeWrites(topology, alias, options, changes) : options);
                 }
             });
             return changes.edits();
@@ -129,9 +146,11 @@ final class Mirror {
     }
 
     private void whileFollowing(String id, Deadline deadline, BiFunction<Topology, Follower, List<Edit>> plan) {
-        catalog.commit(topology -> {
-            Follower follower = Follower.ENTRIES.named(topology, id);
-            return follower == null ? List.of() : plan.apply(topology, follower);
-        }, deadline);
+        catalog.commit(
+                topology -> {
+                    Follower follower = Follower.ENTRIES.named(topology, id);
+                    return follower == null ? List.of() : plan.apply(topology, follower);
+                },
+                deadline);
     }
 }

@@ -1,15 +1,16 @@
 package io.cleave.node.coordination.following;
-import io.cleave.node.coordination.remote.RemoteAction;
-import io.cleave.node.cluster.transport.JsonCodec;
+
+import io.cleave.engine.schema.format.Key;
 import io.cleave.engine.support.wire.Codec;
+import io.cleave.model.definition.Definition;
+import io.cleave.node.cluster.transport.JsonCodec;
+import io.cleave.node.coordination.remote.RemoteAction;
 import io.cleave.node.storage.document.Found;
+import io.cleave.node.storage.ledger.Change;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.cleave.model.definition.Definition;
 import org.jspecify.annotations.Nullable;
-import java.util.List;
-import io.cleave.node.storage.ledger.Change;
-import io.cleave.engine.schema.format.Key;
 
 /** What a follower asks of the cluster that it follows. */
 final class ToLeader {
@@ -72,7 +73,12 @@ final class ToLeader {
      * @param definitionVersion of a definition that knows every field of the changes
      * @param failure why some shard did not answer
      */
-    record State(Map<Integer, Long> positions, boolean skipped, int generation, long definitionVersion, long bytesLeft,
+    record State(
+            Map<Integer, Long> positions,
+            boolean skipped,
+            int generation,
+            long definitionVersion,
+            long bytesLeft,
             @Nullable String failure) {
         static final Codec<State> CODEC = JsonCodec.of(State.class);
     }

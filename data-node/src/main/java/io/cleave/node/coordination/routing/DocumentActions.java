@@ -2,7 +2,6 @@ package io.cleave.node.coordination.routing;
 
 import io.cleave.engine.schema.format.Key;
 import io.cleave.engine.schema.format.Stamp;
-import io.cleave.engine.schema.format.StoredDocument;
 import io.cleave.engine.support.wire.Codec;
 import io.cleave.engine.support.wire.WireReader;
 import io.cleave.engine.support.wire.WireWriter;
@@ -41,7 +40,8 @@ final class DocumentActions {
             new Codec<GetResult>(
                             (out, result) -> out.writeOptional(result.found(), Found.CODEC::write)
                                     .writeOptional(result.failure(), Codec.FAILURE::write),
-                            in -> new GetResult(in.readOptional(Found.CODEC::read), in.readOptional(Codec.FAILURE::read)))
+                            in -> new GetResult(
+                                    in.readOptional(Found.CODEC::read), in.readOptional(Codec.FAILURE::read)))
                     .list());
 
     static final Action<Refresh, Boolean> REFRESH = new Action<>(

@@ -1,11 +1,11 @@
 package io.cleave.node.coordination.status;
-import java.util.LinkedHashMap;
-import io.cleave.engine.support.json.Options;
 
 import static io.cleave.engine.support.json.Json.object;
 
+import io.cleave.engine.support.json.Options;
 import io.cleave.model.control.CoreReport;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -17,14 +17,46 @@ public record Work(Map<Work.Kind, Work.Tally> byKind) {
 
     /** Typed clients refuse a section that lacks these. As in Elasticsearch, -1 stands for a figure that is not known. */
     private static final Map<String, List<String>> UNMEASURED = Map.of(
-            "indexing", List.of("index_current", "index_failed", "delete_current", "delete_total", "delete_time_in_millis",
-                    "noop_update_total", "is_throttled", "throttle_time_in_millis"),
-            "get", List.of("current", "exists_total", "exists_time_in_millis", "missing_total", "missing_time_in_millis"),
-            "search", List.of("query_current", "fetch_current", "fetch_total", "fetch_time_in_millis", "scroll_current", "scroll_total",
-                    "scroll_time_in_millis", "suggest_current", "suggest_total", "suggest_time_in_millis"),
+            "indexing",
+                    List.of(
+                            "index_current",
+                            "index_failed",
+                            "index_failed_due_to_version_conflict",
+                            "delete_current",
+                            "delete_total",
+                            "delete_time_in_millis",
+                            "noop_update_total",
+                            "is_throttled",
+                            "throttle_time_in_millis"),
+            "get",
+                    List.of(
+                            "current",
+                            "exists_total",
+                            "exists_time_in_millis",
+                            "missing_total",
+                            "missing_time_in_millis"),
+            "search",
+                    List.of(
+                            "query_current",
+                            "query_failure",
+                            "fetch_failure",
+                            "fetch_current",
+                            "fetch_total",
+                            "fetch_time_in_millis",
+                            "scroll_current",
+                            "scroll_total",
+                            "scroll_time_in_millis",
+                            "suggest_current",
+                            "suggest_total",
+                            "suggest_time_in_millis"),
             "refresh", List.of("external_total", "external_total_time_in_millis", "listeners"),
-            "flush", List.of("periodic"),
-            "translog", List.of("operations", "earliest_last_modified_age", "uncommitted_operations", "uncommitted_size_in_bytes"));
+            "flush", List.of("periodic", "total_time_excluding_waiting_on_lock_in_millis"),
+            "translog",
+                    List.of(
+                            "operations",
+                            "earliest_last_modified_age",
+                            "uncommitted_operations",
+                            "uncommitted_size_in_bytes"));
 
     /** A primary does all of these, and a replica only searches. Only the refreshes and flushes that a request asks for count. */
     public enum Kind {
@@ -78,7 +110,8 @@ public record Work(Map<Work.Kind, Work.Tally> byKind) {
                 "flush", object("total", count(Kind.FLUSH), "total_time_in_millis", millis(Kind.FLUSH)),
                 "translog", object("size_in_bytes", sum.applyAsLong(CoreReport.Size::logBytes)));
         UNMEASURED.forEach((section, names) -> {
-            Map<String, Object> figures = new LinkedHashMap<>(Options.of(section, shown.get(section)).entries());
+            Map<String, Object> figures =
+                    new LinkedHashMap<>(Options.of(section, shown.get(section)).entries());
             names.forEach(name -> figures.put(name, name.startsWith("is_") ? (Object) false : (Object) (-1)));
             shown.put(section, figures);
         });

@@ -1,45 +1,54 @@
 package io.cleave.node.rest.remote;
-import io.cleave.model.topology.DocumentCollection;
-import java.util.Map;
-import java.util.List;
-import io.cleave.node.rest.http.Response;
-import io.cleave.node.cluster.topology.Topologies;
-import io.cleave.node.rest.common.CommonParameters;
-import io.cleave.node.coordination.catalog.ActiveCopies;
-import io.cleave.node.coordination.names.IndexOptions;
-import io.cleave.node.rest.http.Endpoints;
-import io.cleave.node.rest.http.Request;
+
+import static io.cleave.engine.support.json.Json.object;
+
 import io.cleave.engine.support.concurrent.Deadline;
-import java.util.function.BiPredicate;
-import io.cleave.node.rest.http.Need;
-import io.cleave.node.coordination.following.Followers;
-import java.util.function.UnaryOperator;
-import io.cleave.node.shard.following.Follower;
-import io.cleave.engine.support.json.Options;
-import io.cleave.node.rest.http.Routes;
-import io.cleave.node.coordination.names.IndexResolver;
-import java.util.stream.Stream;
-import org.springframework.stereotype.Component;
-import io.cleave.node.rest.http.Handler;
-import io.cleave.node.rest.common.Acknowledged;
-import io.cleave.model.topology.Topology;
 import io.cleave.engine.support.concurrent.Futures;
-import java.util.Collection;
 import io.cleave.engine.support.json.Errors;
+import io.cleave.engine.support.json.Options;
+import io.cleave.model.topology.DocumentCollection;
+import io.cleave.model.topology.Topology;
+import io.cleave.node.cluster.topology.Topologies;
+import io.cleave.node.coordination.catalog.ActiveCopies;
 import io.cleave.node.coordination.catalog.Catalog;
 import io.cleave.node.coordination.following.FollowJobs;
-import org.jspecify.annotations.Nullable;
+import io.cleave.node.coordination.following.Followers;
+import io.cleave.node.coordination.names.IndexOptions;
+import io.cleave.node.coordination.names.IndexResolver;
+import io.cleave.node.rest.common.Acknowledged;
+import io.cleave.node.rest.common.CommonParameters;
+import io.cleave.node.rest.http.Endpoints;
+import io.cleave.node.rest.http.Handler;
+import io.cleave.node.rest.http.Need;
+import io.cleave.node.rest.http.Request;
+import io.cleave.node.rest.http.Response;
+import io.cleave.node.rest.http.Routes;
+import io.cleave.node.shard.following.Follower;
+import java.util.Collection;
 import java.util.LinkedHashMap;
-import static io.cleave.engine.support.json.Json.object;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiPredicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
 
 /** {@code _ccr}: collections that follow those of another cluster. */
 @Component
 final class FollowEndpoints implements Endpoints {
     /** Elasticsearch's sizes of reads and writes, which Cleave chooses by itself. */
     static final String[] TUNING = {
-        "max_read_request_operation_count", "max_read_request_size", "max_outstanding_read_requests",
-        "max_write_request_operation_count", "max_write_request_size", "max_outstanding_write_requests",
-        "max_write_buffer_count", "max_write_buffer_size", "max_retry_delay", "read_poll_timeout"
+        "max_read_request_operation_count",
+        "max_read_request_size",
+        "max_outstanding_read_requests",
+        "max_write_request_operation_count",
+        "max_write_request_size",
+        "max_outstanding_write_requests",
+        "max_write_buffer_count",
+        "max_write_buffer_size",
+        "max_retry_delay",
+        "read_poll_timeout"
     };
 
     private final Topologies topologies;
@@ -48,7 +57,8 @@ final class FollowEndpoints implements Endpoints {
     private final Followers followers;
     private final FollowJobs jobs;
 
-    FollowEndpoints(Topologies topologies, IndexResolver resolver, Catalog catalog, Followers followers, FollowJobs jobs) {
+    FollowEndpoints(
+            Topologies topologies, IndexResolver resolver, Catalog catalog, Followers followers, FollowJobs jobs) {
         this.topologies = topologies;
         this.resolver = resolver;
         this.catalog = catalog;
@@ -81,7 +91,13 @@ final class FollowEndpoints implements Endpoints {
         return () -> {
             followers.follow(name, remote, leader, stream, settings, deadline);
             boolean ready = catalog.awaitCreated(name, copies, deadline);
-            return Response.of(object("follow_index_created", true, "follow_index_shards_acked", ready, "index_following_started", ready));
+            return Response.of(object(
+                    "follow_index_created",
+                    true,
+                    "follow_index_shards_acked",
+                    ready,
+                    "index_following_started",
+                    ready));
         };
     }
 
@@ -106,7 +122,8 @@ final class FollowEndpoints implements Endpoints {
             if (chosen.isEmpty()) {
                 throw Errors.illegalArgument("[%s] names no follower index".formatted(expression));
             }
-            return Acknowledged.of(!Futures.inParallel(chosen, each -> change.test(each.collection, deadline)).contains(false));
+            return Acknowledged.of(!Futures.inParallel(chosen, each -> change.test(each.collection, deadline))
+                    .contains(false));
         };
     }
 
@@ -123,22 +140,33 @@ final class FollowEndpoints implements Endpoints {
     private Handler.Work info(Request request) {
         String expression = request.variable("index");
         CommonParameters.changeDeadline(request);
-        return () -> Response.of(Map.of("follower_indices", followersIn(expression).stream().map(each -> {
-            Map<String, Object> shown = names(each);
-            shown.put("status", each.follower.paused() ? "paused" : "active");
-            return shown;
-        }).toList()));
+        return () -> Response.of(Map.of(
+                "follower_indices",
+                followersIn(expression).stream()
+                        .map(each -> {
+                            Map<String, Object> shown = names(each);
+                            shown.put("status", each.follower.paused() ? "paused" : "active");
+                            return shown;
+                        })
+                        .toList()));
     }
 
     private static Map<String, Object> names(Followed each) {
         return new LinkedHashMap<>(object(
-                "follower_index", each.collection.name(), "remote_cluster", each.follower.remote(), "leader_index", each.follower.leaderName()));
+                "follower_index",
+                each.collection.name(),
+                "remote_cluster",
+                each.follower.remote(),
+                "leader_index",
+                each.follower.leaderName()));
     }
 
     private Handler.Work stats(Request request, UnaryOperator<Map<String, Object>> wrapper) {
         String expression = request.optionalVariable("index");
         return () -> {
-            List<Followed> active = followersIn(expression).stream().filter(each -> !each.follower.paused()).toList();
+            List<Followed> active = followersIn(expression).stream()
+                    .filter(each -> !each.follower.paused())
+                    .toList();
             return Response.of(wrapper.apply(Map.of("indices", Futures.inParallel(active, this::statsOf))));
         };
     }
@@ -149,8 +177,18 @@ final class FollowEndpoints implements Endpoints {
         shown.putAll(object("index", each.collection.name(), "shards", List.of()));
         shown.putAll(jobs.status(each.collection.id())
                 .map(status -> object(
-                        "copying", status.copying(), "lag_millis", status.lagMillis(), "bytes_behind", status.bytesBehind(),
-                        "operations_written", status.writes(), "copies_started", status.copies(), "failure", status.failure()))
+                        "copying",
+                        status.copying(),
+                        "lag_millis",
+                        status.lagMillis(),
+                        "bytes_behind",
+                        status.bytesBehind(),
+                        "operations_written",
+                        status.writes(),
+                        "copies_started",
+                        status.copies(),
+                        "failure",
+                        status.failure()))
                 .orElse(Map.of("failure", "no node has taken it up yet")));
         return shown;
     }

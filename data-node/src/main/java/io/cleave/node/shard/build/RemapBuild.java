@@ -64,7 +64,7 @@ final class RemapBuild {
     void fill(Directory directory, List<Path> parts) throws IOException {
         NodeServices node = roleContext.node();
         SettlingPolicy policy =
-                new SettlingPolicy(Map.of(), node.disk(), node.budget().segments());
+                new SettlingPolicy(Map.of(), node.disk(), node.budget().segments(), roleContext.indexing()::mostMerged);
         policy.setResting(true);
         try (RemappedIndex index = new RemappedIndex(
                 directory, remapper, node.budget(), new MergeSetup(policy, node.mergeThreads(), UNWATCHED))) {

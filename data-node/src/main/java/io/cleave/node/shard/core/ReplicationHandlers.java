@@ -25,7 +25,8 @@ final class ReplicationHandlers {
         transport.serve(ToPrimary.GREET, (core, replica) -> cores.primary(core).greet(replica));
         transport.serve(ToPrimary.LEASE, (core, replica) -> cores.primary(core).grantLease(replica));
         transport.serve(ToPrimary.VERIFY, (core, _) -> cores.primary(core).verify());
-        transport.serve(ToPrimary.CHANGES, (read, _) -> cores.primary(read.core()).changes(read));
+        transport.serve(
+                ToPrimary.CHANGES, (read, _) -> cores.primary(read.core()).changes(read));
         transport.serve(ToPrimary.PIN, (core, _) -> cores.primary(core).pin());
         transport.serve(
                 ToPrimary.FOLLOW, (follow, _) -> cores.primary(follow.source()).follow(follow));

@@ -1,9 +1,10 @@
 package io.cleave.node.shard.following;
+
 import io.cleave.engine.support.json.Json;
 import io.cleave.model.control.Edit;
+import io.cleave.model.topology.EntryType;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import io.cleave.model.topology.EntryType;
 
 /**
  * A collection that follows a leader, as an entry of the topology under the collection's id.
@@ -11,8 +12,15 @@ import io.cleave.model.topology.EntryType;
  * @param stream the data stream of this cluster that stands for the leader's, if it has one
  * @param run rises whenever a node takes the work up, so that primaries can refuse the writes of the one before
  */
-public record Follower(int format, String remote, String leaderName, String leaderId, @Nullable String stream,
-        boolean paused, long run, Progress progress) {
+public record Follower(
+        int format,
+        String remote,
+        String leaderName,
+        String leaderId,
+        @Nullable String stream,
+        boolean paused,
+        long run,
+        Progress progress) {
     public static final int FORMAT = 1;
     public static final EntryType<Follower> ENTRIES =
             new EntryType<>("follower/", (_, json) -> Json.MAPPER.convertValue(json, Follower.class));
@@ -24,7 +32,10 @@ public record Follower(int format, String remote, String leaderName, String lead
      * @param generation of the leader's shards, whose remap may have changed any document
      * @param copiedThrough the last key that has been copied, in base 64, or null if no copy is under way
      */
-    public record Progress(Map<Integer, Long> positions, int generation, @Nullable String copiedThrough) {
+    public record Progress(
+            Map<Integer, Long> positions,
+            int generation,
+            @Nullable String copiedThrough) {
         public static final Progress NONE = new Progress(Map.of(), 0, "");
 
         public Progress copiedThrough(@Nullable String key) {

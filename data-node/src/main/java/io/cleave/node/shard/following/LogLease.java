@@ -1,11 +1,12 @@
 package io.cleave.node.shard.following;
-import io.cleave.model.topology.CoreId;
-import java.time.Duration;
+
 import io.cleave.engine.support.concurrent.Clock;
 import io.cleave.engine.support.json.Json;
-import java.util.Map;
-import io.cleave.model.topology.Topology;
+import io.cleave.model.topology.CoreId;
 import io.cleave.model.topology.EntryType;
+import io.cleave.model.topology.Topology;
+import java.time.Duration;
+import java.util.Map;
 
 /**
  * A follower's wish that a leader keep its logs, as an entry of the leader's topology. Every copy heeds it, since any may come to lead.

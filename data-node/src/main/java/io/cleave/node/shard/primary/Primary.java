@@ -2,6 +2,7 @@ package io.cleave.node.shard.primary;
 
 import io.cleave.engine.schema.format.Key;
 import io.cleave.engine.support.concurrent.Deadline;
+import io.cleave.engine.support.json.Errors;
 import io.cleave.model.control.CoreReport;
 import io.cleave.model.control.CoreReport.Phase;
 import io.cleave.model.error.CleaveException;
@@ -94,7 +95,8 @@ public final class Primary implements Role {
         this.advancing = roleContext.job("stage", this::advance);
         List<Entry.Cursor> unsealed = roleContext.shard().sources().stream()
                 .filter(source -> !ledger.holdsSealsOf(List.of(source)))
-                .map(source -> new Entry.Cursor(source, ledger.cursor(source))).toList();
+                .map(source -> new Entry.Cursor(source, ledger.cursor(source)))
+                .toList();
         this.tails = unsealed.stream()
                 .map(from ->
                         new SourceTail(roleContext, from, writer, () -> commitLog(Deadline.NEVER), advancing::wake))
@@ -227,6 +229,12 @@ public final class Primary implements Role {
     }
 
     private void requireRoomToMerge() {
+        long most = roleContext.indexing().mostMerged();
+        if (core.index().writer().getDocStats().numDocs > most) {
+            throw Errors.illegalArgument(
+                    "the heap of %s can merge the vectors of %d documents, and this shard has more; reshard it, or leave merging to the cluster"
+                            .formatted(roleContext.localNode(), most));
+        }
         long bytes = report().size().liveBytes();
         if (bytes > roleContext.node().disk().spareBytes()) {
             throw new CleaveException(

@@ -52,7 +52,7 @@ record RecoveredCore(
             CommitMark mark = CommitMark.from(commit.getUserData());
             journal = new Journal(Log.open(folder.log()), mark);
             SettlingPolicy policy = new SettlingPolicy(
-                    commit.getUserData(), node.disk(), node.budget().segments());
+                    commit.getUserData(), node.disk(), node.budget().segments(), indexing::mostMerged);
             MergeShipper merges = new MergeShipper(roleContext);
             ShardIndex index = new ShardIndex(
                     directory, indexing, node.budget(), new MergeSetup(policy, node.mergeThreads(), merges));

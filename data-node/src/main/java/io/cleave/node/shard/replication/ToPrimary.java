@@ -66,12 +66,16 @@ public final class ToPrimary {
     public static final Action<ReadChanges, Changes> CHANGES = new Action<>(
             "primary/changes",
             new Codec<>(
-                    (out, read) -> TopologyCodecs.CORE.write(out.writeLong(read.after).writeNumber(read.maxBytes), read.core),
+                    (out, read) ->
+                            TopologyCodecs.CORE.write(out.writeLong(read.after).writeNumber(read.maxBytes), read.core),
                     in -> new ReadChanges(in.readLong(), in.readIntNumber(), TopologyCodecs.CORE.read(in))),
             new Codec<>(
                     (out, changes) -> out.writeList(changes.entries, Entry.CODEC::write)
-                            .writeNumber(changes.through).writeNumber(changes.bytesLeft).writeBoolean(changes.skipped),
-                    in -> new Changes(in.readList(Entry.CODEC::read), in.readNumber(), in.readNumber(), in.readBoolean())));
+                            .writeNumber(changes.through)
+                            .writeNumber(changes.bytesLeft)
+                            .writeBoolean(changes.skipped),
+                    in -> new Changes(
+                            in.readList(Entry.CODEC::read), in.readNumber(), in.readNumber(), in.readBoolean())));
 
     public static final Duration FOLLOW_WAIT = Duration.ofSeconds(5);
 

@@ -1,7 +1,4 @@
 package io.cleave.node.shard.role;
-import io.cleave.node.shard.following.Follower;
-import io.cleave.node.shard.following.LogLease;
-import io.cleave.node.storage.log.Log;
 
 import io.cleave.engine.schema.mapping.Indexing;
 import io.cleave.engine.support.concurrent.Deadline;
@@ -15,7 +12,10 @@ import io.cleave.model.topology.Shard;
 import io.cleave.node.cluster.concurrent.Job;
 import io.cleave.node.cluster.files.Volume;
 import io.cleave.node.cluster.transport.Action;
+import io.cleave.node.shard.following.Follower;
+import io.cleave.node.shard.following.LogLease;
 import io.cleave.node.storage.index.Remapper;
+import io.cleave.node.storage.log.Log;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -110,7 +110,11 @@ public final class RoleContext {
     public long logNeededAfter(Log log) {
         return isSource()
                 ? Long.MIN_VALUE
-                : LogLease.neededAfter(node().topologies().current(), core(), log.bytes(), node().disk().spareBytes());
+                : LogLease.neededAfter(
+                        node().topologies().current(),
+                        core(),
+                        log.bytes(),
+                        node().disk().spareBytes());
     }
 
     /** Null unless the collection follows one in another cluster. */

@@ -1,4 +1,5 @@
 package io.cleave.node.storage.document;
+
 import io.cleave.engine.schema.format.Stamp;
 
 /** What must be true of a document for a write to it to go ahead. */

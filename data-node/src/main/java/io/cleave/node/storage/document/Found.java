@@ -1,8 +1,8 @@
 package io.cleave.node.storage.document;
-import io.cleave.engine.support.wire.Codec;
 
 import io.cleave.engine.schema.format.Stamp;
 import io.cleave.engine.schema.format.StoredDocument;
+import io.cleave.engine.support.wire.Codec;
 
 /** A document as the last acknowledged write left it. */
 public record Found(StoredDocument document, Stamp stamp) {

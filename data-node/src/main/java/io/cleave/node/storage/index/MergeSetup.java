@@ -20,7 +20,7 @@ public record MergeSetup(SettlingPolicy policy, MergeThreads threads, Listener l
 
     IndexWriterConfig configure(IndexWriterConfig config) {
         config.setOpenMode(IndexWriterConfig.OpenMode.APPEND);
-        config.setMergePolicy(policy).setMergeScheduler(threads.schedulerFor(listener));
+        config.setMergePolicy(policy).setMergeScheduler(threads.schedulerFor(this));
         config.setMergedSegmentWarmer(merged -> listener.beforeUse(((SegmentReader) merged).getSegmentInfo()));
         // By default a refresh waits for small merges.
         return config.setMaxFullFlushMergeWaitMillis(0);

@@ -4,5 +4,5 @@ import org.apache.lucene.index.MergeScheduler;
 
 /** Gives each index writer the threads that its merges run on. */
 public interface MergeThreads {
-    MergeScheduler schedulerFor(MergeSetup.Listener listener);
+    MergeScheduler schedulerFor(MergeSetup setup);
 }

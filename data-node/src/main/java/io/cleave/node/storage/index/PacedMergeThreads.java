@@ -5,6 +5,7 @@ import io.cleave.node.cluster.topology.Throttle;
 import io.cleave.node.cluster.topology.Topologies;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.concurrent.Semaphore;
 import org.apache.lucene.index.ConcurrentMergeScheduler;
 import org.apache.lucene.index.MergePolicy;
 import org.apache.lucene.index.MergeScheduler;
@@ -19,30 +20,42 @@ import org.springframework.stereotype.Component;
 /** Lucene's own merge threads, of which those that settle keep to their pace. */
 @Component
 final class PacedMergeThreads implements MergeThreads {
+    private static final int GRAPH_PARTS = 1000;
+
     private final Throttle settlingRate;
+    /** Merges that build graphs of vectors take turns, so that the node's hold no more than two of the largest. */
+    private final Semaphore graphRoom = new Semaphore(2 * GRAPH_PARTS, true);
 
     PacedMergeThreads(Topologies topologies) {
         settlingRate = new Throttle(topologies, RateLimit.SETTLING);
     }
 
     @Override
-    public MergeScheduler schedulerFor(MergeSetup.Listener listener) {
-        return new Scheduler(listener, settlingRate);
+    public MergeScheduler schedulerFor(MergeSetup setup) {
+        return new Scheduler(setup);
     }
 
-    private static final class Scheduler extends ConcurrentMergeScheduler {
+    private final class Scheduler extends ConcurrentMergeScheduler {
         private final MergeSetup.Listener listener;
-        private final Throttle settlingRate;
+        private final SettlingPolicy policy;
 
-        Scheduler(MergeSetup.Listener listener, Throttle settlingRate) {
-            this.settlingRate = settlingRate;
-            this.listener = listener;
+        Scheduler(MergeSetup setup) {
+            listener = setup.listener();
+            policy = setup.policy();
         }
 
         @Override
         protected void doMerge(MergeSource source, MergePolicy.OneMerge merge) throws IOException {
+            int share = (int) (GRAPH_PARTS * policy.graphShare(merge));
+            if (share > 0) {
+                graphRoom.acquireUninterruptibly(share);
+            }
             long start = System.nanoTime();
-            super.doMerge(source, merge);
+            try {
+                super.doMerge(source, merge);
+            } finally {
+                graphRoom.release(share);
+            }
             listener.merged(merge.totalBytesSize(), Duration.ofNanos(System.nanoTime() - start));
         }
 

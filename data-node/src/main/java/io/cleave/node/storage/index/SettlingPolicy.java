@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongSupplier;
 import org.apache.lucene.index.FilterMergePolicy;
 import org.apache.lucene.index.MergePolicy;
 import org.apache.lucene.index.MergeTrigger;
@@ -37,6 +38,7 @@ public final class SettlingPolicy extends FilterMergePolicy {
 
     private final Disk disk;
     private final OpenSegments open;
+    private final LongSupplier mostMerged;
     private final double toleratedDeletes;
     private volatile long inheritedBelow;
     private volatile boolean lacksRoom;
@@ -48,10 +50,11 @@ public final class SettlingPolicy extends FilterMergePolicy {
         }
     }
 
-    public SettlingPolicy(Map<String, String> commitData, Disk disk, OpenSegments open) {
+    public SettlingPolicy(Map<String, String> commitData, Disk disk, OpenSegments open, LongSupplier mostMerged) {
         super(new TieredMergePolicy());
         this.disk = disk;
         this.open = open;
+        this.mostMerged = mostMerged;
         inheritedBelow = inheritedBelow(commitData);
         toleratedDeletes = toleratedDeletes(commitData);
     }
@@ -118,8 +121,9 @@ public final class SettlingPolicy extends FilterMergePolicy {
     public @Nullable MergeSpecification findMerges(MergeTrigger trigger, SegmentInfos segments, MergeContext context)
             throws IOException {
         SegmentInfos own = new SegmentInfos(segments.getIndexCreatedVersionMajor());
+        long most = mostMerged.getAsLong();
         segments.asList().stream()
-                .filter(segment -> !isInherited(segment, inheritedBelow))
+                .filter(segment -> !isInherited(segment, inheritedBelow) && live(segment) <= most / 2)
                 .forEach(own::add);
         MergeSpecification wanted = (open.areCrowded() ? CROWDED_TIERS : resting ? RESTING_TIERS : SEARCHED_TIERS)
                 .findMerges(trigger, own, context);
@@ -129,7 +133,8 @@ public final class SettlingPolicy extends FilterMergePolicy {
         // A merge that met a full disk would fail the core.
         MergeSpecification fitting = new MergeSpecification();
         long spare = disk.spareBytes();
-        for (OneMerge merge : wanted.merges) {
+        for (OneMerge whole : wanted.merges) {
+            OneMerge merge = new OneMerge(within(most, whole.segments));
             for (SegmentCommitInfo segment : merge.segments) {
                 spare -= size(segment, context);
             }
@@ -145,7 +150,12 @@ public final class SettlingPolicy extends FilterMergePolicy {
             throws IOException {
         List<SegmentCommitInfo> idle = new ArrayList<>(segments.asList());
         idle.removeAll(context.getMergingSegments());
-        List<SegmentCommitInfo> group = holdsInherited() ? toSettle(idle, context) : toCompact(idle, context);
+        long most = mostMerged.getAsLong();
+        if (!holdsInherited()) {
+            idle.removeIf(segment -> live(segment) > most / 2);
+        }
+        List<SegmentCommitInfo> group =
+                within(most, holdsInherited() ? toSettle(idle, context) : toCompact(idle, context));
         long bytes = 0;
         for (SegmentCommitInfo segment : group) {
             bytes += size(segment, context);
@@ -157,6 +167,28 @@ public final class SettlingPolicy extends FilterMergePolicy {
         MergeSpecification specification = new MergeSpecification();
         specification.add(new SettlingMerge(group));
         return specification;
+    }
+
+    private static long live(SegmentCommitInfo segment) {
+        return segment.info.maxDoc() - segment.getDelCount();
+    }
+
+    /** The first segments that together have at most this many documents, and one in any case. */
+    static List<SegmentCommitInfo> within(long most, List<SegmentCommitInfo> segments) {
+        int count = 0;
+        for (long documents = 0; count < segments.size(); count++) {
+            documents += live(segments.get(count));
+            if (documents > most && count > 0) {
+                break;
+            }
+        }
+        return segments.subList(0, count);
+    }
+
+    /** What part of the heap's room for a graph a merge takes, from 0 to 1. */
+    double graphShare(OneMerge merge) {
+        return Math.min(
+                1, merge.segments.stream().mapToLong(SettlingPolicy::live).sum() / (double) mostMerged.getAsLong());
     }
 
     /** Cores that share files take turns, a group each, so settling needs little disk beyond what it frees. */

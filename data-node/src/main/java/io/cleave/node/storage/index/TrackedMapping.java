@@ -81,6 +81,11 @@ final class TrackedMapping implements Indexing {
     }
 
     @Override
+    public long mostMerged() {
+        return WriterSetup.mostMerged(compiled.mapping);
+    }
+
+    @Override
     public int fieldCount() {
         return compiled.mapping.properties().size();
     }

@@ -35,7 +35,12 @@ public sealed class CleaveCodec extends FilterCodec permits LogsCodec {
         this("Cleave1", formats, CompressionMode.FAST, BLOCK_BYTES, BLOCK_DOCUMENTS);
     }
 
-    CleaveCodec(String name, Function<String, FieldFormats> formats, CompressionMode compression, int blockBytes, int blockDocuments) {
+    CleaveCodec(
+            String name,
+            Function<String, FieldFormats> formats,
+            CompressionMode compression,
+            int blockBytes,
+            int blockDocuments) {
         super(name, new Lucene104Codec() {
             @Override
             public PostingsFormat getPostingsFormatForField(String field) {

@@ -1,4 +1,5 @@
 package io.cleave.engine.schema.format;
+
 import java.util.function.Function;
 import org.apache.lucene.codecs.compressing.CompressionMode;
 

@@ -1,19 +1,20 @@
 package io.cleave.engine.schema.format;
-import java.util.ArrayList;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.HashSet;
-import java.io.IOException;
-import org.apache.lucene.index.LeafReader;
-import org.apache.lucene.index.IndexableField;
-import java.util.Comparator;
-import java.util.Set;
-import io.cleave.engine.support.wire.WireReader;
+
 import io.cleave.engine.support.memory.MemoryAccount;
-import org.apache.lucene.util.BytesRef;
-import java.util.function.Predicate;
-import org.apache.lucene.util.BytesRefBuilder;
+import io.cleave.engine.support.wire.WireReader;
 import io.cleave.engine.support.wire.WireWriter;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.apache.lucene.index.IndexableField;
+import org.apache.lucene.index.LeafReader;
+import org.apache.lucene.util.BytesRef;
+import org.apache.lucene.util.BytesRefBuilder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a value once. Where the index holds a value exactly, the stored source has a <em>gap</em> in its place: a zero byte, which
@@ -47,7 +48,10 @@ public final class SourceGaps {
         StoredDocument whole = StoredDocument.CODEC.read(new WireReader(stored));
         BytesRef source = whole.source();
         BytesRefBuilder rest = new BytesRefBuilder();
-        rest.grow(source.length - cuts.stream().mapToInt(cut -> cut.place.end - cut.place.start - 1).sum());
+        rest.grow(source.length
+                - cuts.stream()
+                        .mapToInt(cut -> cut.place.end - cut.place.start - 1)
+                        .sum());
         WireWriter gaps = new WireWriter().writeByte(FORMAT);
         int copied = 0;
         for (Cut cut : cuts) {

@@ -1,23 +1,10 @@
 package io.cleave.engine.schema.format;
-import static java.util.Objects.requireNonNull;
-import io.cleave.engine.schema.vector.Notation;
+
 import io.cleave.engine.schema.vector.Vector;
-import io.cleave.engine.support.memory.MemoryAccount;
-import io.cleave.engine.support.wire.WireReader;
-import io.cleave.engine.support.wire.WireWriter;
-import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.List;
-import java.util.function.Predicate;
 import org.apache.lucene.document.KnnByteVectorField;
 import org.apache.lucene.document.KnnFloatVectorField;
 import org.apache.lucene.index.IndexableField;
-import org.apache.lucene.index.LeafReader;
 import org.apache.lucene.index.VectorSimilarityFunction;
-import org.apache.lucene.util.BytesRef;
-import org.apache.lucene.util.BytesRefBuilder;
 import org.jspecify.annotations.Nullable;
 
 /** The Lucene fields of vectors, which say where their source has them, so that it need not keep them too. */

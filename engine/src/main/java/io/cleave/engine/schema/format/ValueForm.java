@@ -1,20 +1,22 @@
 package io.cleave.engine.schema.format;
+
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
-import org.apache.lucene.index.CorruptIndexException;
-import org.jspecify.annotations.Nullable;
-import org.apache.lucene.index.LeafReader;
-import java.time.LocalDate;
-import org.apache.lucene.util.BytesRef;
+
 import io.cleave.engine.schema.vector.Notation;
-import java.util.List;
 import io.cleave.engine.schema.vector.Vector;
-import org.apache.lucene.index.DocValuesType;
-import org.apache.lucene.index.SortedSetDocValues;
 import java.io.IOException;
-import org.apache.lucene.index.IndexableField;
-import org.apache.lucene.index.SortedNumericDocValues;
+import java.time.LocalDate;
+import java.util.List;
+import org.apache.lucene.index.CorruptIndexException;
 import org.apache.lucene.index.DocValues;
+import org.apache.lucene.index.DocValuesType;
+import org.apache.lucene.index.IndexableField;
+import org.apache.lucene.index.LeafReader;
+import org.apache.lucene.index.SortedNumericDocValues;
+import org.apache.lucene.index.SortedSetDocValues;
+import org.apache.lucene.util.BytesRef;
+import org.jspecify.annotations.Nullable;
 
 /** How a source writes a value that the index holds. Stored documents hold each one's position here, so new ones go last. */
 public enum ValueForm {

@@ -6,7 +6,6 @@ import io.cleave.model.units.TimeValue;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
-import org.apache.lucene.document.LongField;
 import org.apache.lucene.index.IndexableField;
 import org.apache.lucene.search.Query;
 import org.jspecify.annotations.Nullable;

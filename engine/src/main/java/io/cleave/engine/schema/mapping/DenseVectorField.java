@@ -1,9 +1,9 @@
 package io.cleave.engine.schema.mapping;
-import io.cleave.engine.schema.format.SourceGaps;
-import io.cleave.engine.schema.format.ValueForm;
 
 import io.cleave.engine.schema.format.FieldFormats;
+import io.cleave.engine.schema.format.SourceGaps;
 import io.cleave.engine.schema.format.SourceVectors;
+import io.cleave.engine.schema.format.ValueForm;
 import io.cleave.engine.schema.vector.Notation;
 import io.cleave.engine.schema.vector.Vector;
 import io.cleave.engine.schema.vector.VectorIndex;
@@ -56,7 +56,8 @@ final class DenseVectorField extends StructuredField implements Embedded {
                 throw Options.illegal("a document can have one vector in it; use [nested] for more");
             }
         }
-        SourceGaps.Place place = new SourceGaps.Place(start, (int) parser.currentLocation().getByteOffset(), ValueForm.of(notation));
+        SourceGaps.Place place =
+                new SourceGaps.Place(start, (int) parser.currentLocation().getByteOffset(), ValueForm.of(notation));
         document.add(SourceVectors.field(name(), vector, space.metric().function(), keptOnce ? place : null));
         return 0;
     }

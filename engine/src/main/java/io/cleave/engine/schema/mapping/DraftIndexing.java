@@ -22,6 +22,11 @@ public final class DraftIndexing implements Indexing {
     }
 
     @Override
+    public long mostMerged() {
+        return WriterSetup.mostMerged(mapping);
+    }
+
+    @Override
     public int fieldCount() {
         return mapping.properties().size();
     }

@@ -1,6 +1,7 @@
 package io.cleave.engine.schema.mapping;
-import java.util.Map;
+
 import io.cleave.engine.support.json.Options;
+import java.util.Map;
 
 /** How a collection lays its documents out on disk. No answer depends on it. */
 public enum IndexMode {

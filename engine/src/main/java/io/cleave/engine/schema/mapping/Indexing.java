@@ -11,6 +11,9 @@ public interface Indexing {
     /** The fields and objects of the mapping. */
     int fieldCount();
 
+    /** The most documents that one merge may join, since it builds their graph of vectors on the heap. */
+    long mostMerged();
+
     /**
      * Parses a new document. If it needs fields that the mapping lacks, it first has them committed, and so may block.
      *

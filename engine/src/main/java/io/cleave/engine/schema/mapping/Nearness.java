@@ -1,14 +1,15 @@
 package io.cleave.engine.schema.mapping;
-import org.apache.lucene.index.LeafReaderContext;
-import org.apache.lucene.index.DocValues;
-import org.apache.lucene.search.IndexSearcher;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.io.IOException;
-import org.apache.lucene.index.SortedNumericDocValues;
+
 import com.google.common.math.LongMath;
+import java.io.IOException;
+import java.util.Objects;
+import org.apache.lucene.index.DocValues;
+import org.apache.lucene.index.LeafReaderContext;
+import org.apache.lucene.index.SortedNumericDocValues;
 import org.apache.lucene.search.DoubleValues;
 import org.apache.lucene.search.DoubleValuesSource;
+import org.apache.lucene.search.IndexSearcher;
+import org.jspecify.annotations.Nullable;
 
 /** How near a document's nearest value lies to an origin, from doc values alone. */
 final class Nearness extends DoubleValuesSource {
@@ -36,7 +37,8 @@ final class Nearness extends DoubleValuesSource {
                 distance = Long.MAX_VALUE;
                 for (int left = values.docValueCount(); left > 0; left--) {
                     long value = values.nextValue();
-                    distance = Math.min(distance, LongMath.saturatedSubtract(Math.max(value, origin), Math.min(value, origin)));
+                    distance = Math.min(
+                            distance, LongMath.saturatedSubtract(Math.max(value, origin), Math.min(value, origin)));
                 }
                 return true;
             }
@@ -65,7 +67,10 @@ final class Nearness extends DoubleValuesSource {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Nearness that && field.equals(that.field) && origin == that.origin && pivot == that.pivot;
+        return other instanceof Nearness that
+                && field.equals(that.field)
+                && origin == that.origin
+                && pivot == that.pivot;
     }
 
     @Override

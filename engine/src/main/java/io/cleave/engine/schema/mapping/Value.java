@@ -1,12 +1,12 @@
 package io.cleave.engine.schema.mapping;
-import io.cleave.engine.schema.format.SourceGaps;
-import java.util.List;
-import io.cleave.engine.schema.format.ValueForm;
 
 import io.cleave.engine.schema.analysis.Analysis;
 import io.cleave.engine.schema.analysis.Indexable;
 import io.cleave.engine.schema.analysis.StandardTerms;
+import io.cleave.engine.schema.format.SourceGaps;
+import io.cleave.engine.schema.format.ValueForm;
 import java.io.Reader;
+import java.util.List;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.analysis.TokenStream;
 import org.apache.lucene.document.InvertableType;
@@ -72,12 +72,18 @@ sealed interface Value extends IndexableField permits Value.Exact, Value.Kept, V
             @Nullable Long numericValue) implements Value {}
 
     /** An exact value that the stored source leaves out. */
-    record Kept(String name, IndexableFieldType fieldType, BytesRef binaryValue, @Nullable Long numericValue, SourceGaps.Place place)
+    record Kept(
+            String name,
+            IndexableFieldType fieldType,
+            BytesRef binaryValue,
+            @Nullable Long numericValue,
+            SourceGaps.Place place)
             implements Value, SourceGaps.Placed {
         /** Finds, among the fields that one scalar has just added to a document, one that can stand in for it. */
         static void among(List<IndexableField> added, BytesRef source, int start) {
             for (int i = 0; i < added.size(); i++) {
-                if (added.get(i) instanceof Exact value && ValueForm.find(value, source, start) instanceof SourceGaps.Place place) {
+                if (added.get(i) instanceof Exact value
+                        && ValueForm.find(value, source, start) instanceof SourceGaps.Place place) {
                     added.set(i, new Kept(value.name, value.fieldType, value.binaryValue, value.numericValue, place));
                     return;
                 }

@@ -1,11 +1,12 @@
 package io.cleave.engine.schema.mapping;
-import io.cleave.engine.schema.format.LogsCodec;
-import java.util.function.Function;
 
 import io.cleave.engine.schema.analysis.Analysis;
 import io.cleave.engine.schema.format.CleaveCodec;
 import io.cleave.engine.schema.format.FieldFormats;
+import io.cleave.engine.schema.format.LogsCodec;
 import io.cleave.engine.schema.format.MetaFields;
+import io.cleave.engine.support.memory.Heap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.analysis.DelegatingAnalyzerWrapper;
@@ -58,6 +59,17 @@ public final class WriterSetup {
             return field == null ? FieldFormats.DEFAULT : field.formats();
         };
         return current.get().mode() == IndexMode.LOGSDB ? new LogsCodec(formats) : new CleaveCodec(formats);
+    }
+
+    /** See {@link Indexing#mostMerged}. The fields' graphs are built one after another. */
+    public static long mostMerged(Mapping mapping) {
+        long most = Long.MAX_VALUE;
+        for (Property property : mapping.properties()) {
+            if (property instanceof DenseVectorField vectors && vectors.index().graph()) {
+                most = Math.min(most, Heap.MERGED_GRAPH / vectors.index().graphBytesPerVector());
+            }
+        }
+        return most;
     }
 
     private static @Nullable TermField indexed(Mapping mapping, String name) {

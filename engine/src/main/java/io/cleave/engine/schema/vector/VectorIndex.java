@@ -88,6 +88,11 @@ public record VectorIndex(
         return Math.max(1, given);
     }
 
+    /** While a graph is built, each vector has two lists of twice its links, of neighbours and of scores. */
+    public int graphBytesPerVector() {
+        return 128 + 2 * links * (Integer.BYTES + Float.BYTES);
+    }
+
     public VectorIndex withoutGraph() {
         return new VectorIndex(false, null, links, beam, 1);
     }

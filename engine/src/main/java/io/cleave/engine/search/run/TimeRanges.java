@@ -1,6 +1,4 @@
 package io.cleave.engine.search.run;
-import org.apache.lucene.search.Query;
-import org.apache.lucene.search.NumericDocValuesRangeQuery;
 
 import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.Mapping;
@@ -14,10 +12,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.lucene.document.LongPoint;
 import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.search.IndexOrDocValuesQuery;
-import org.apache.lucene.search.PointRangeQuery;
+import org.apache.lucene.search.NumericDocValuesRangeQuery;
+import org.apache.lucene.search.Query;
 
 /** The ranges of dates that every match of a search must lie in. A core with no date in one of them is skipped. */
 public final class TimeRanges {

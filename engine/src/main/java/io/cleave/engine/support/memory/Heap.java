@@ -22,6 +22,8 @@ public final class Heap {
 
     /** The same for the cores that a remap builds. */
     public static final long REMAP_BUFFERS = BYTES / 20;
+    /** The graph of vectors that one merge builds. Those of all merges may take twice as much. */
+    public static final long MERGED_GRAPH = BYTES / 8;
     /** The sources that wait for a refresh. */
     public static final long UNREFRESHED = BYTES / 16;
     /** Open scrolls and points in time. */

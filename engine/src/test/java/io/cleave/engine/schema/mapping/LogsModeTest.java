@@ -1,35 +1,37 @@
 package io.cleave.engine.schema.mapping;
-import io.cleave.engine.schema.format.Stamp;
-import java.util.Map;
-import io.cleave.engine.schema.format.Key;
-import java.util.stream.Collectors;
-import org.apache.lucene.index.StoredFields;
-import java.time.Instant;
-import io.cleave.engine.schema.format.StoredDocument;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.apache.lucene.index.DirectoryReader;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.apache.lucene.index.IndexWriter;
-import org.apache.lucene.store.ByteBuffersDirectory;
-import org.junit.jupiter.api.Test;
-import java.util.stream.IntStream;
-import io.cleave.engine.schema.format.MetaFields;
-import java.util.stream.Stream;
-import org.apache.lucene.index.NumericDocValues;
-import org.apache.lucene.store.Directory;
-import java.util.TreeMap;
-import tools.jackson.databind.node.ObjectNode;
-import org.apache.lucene.util.BytesRef;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.util.Random;
-import java.io.IOException;
-import org.apache.lucene.index.LeafReader;
+
 import static java.util.Map.entry;
-import net.jqwik.api.Property;
-import net.jqwik.api.ForAll;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.cleave.engine.TestCollection;
+import io.cleave.engine.schema.format.Key;
+import io.cleave.engine.schema.format.MetaFields;
+import io.cleave.engine.schema.format.Stamp;
+import io.cleave.engine.schema.format.StoredDocument;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.apache.lucene.index.DirectoryReader;
+import org.apache.lucene.index.IndexWriter;
+import org.apache.lucene.index.LeafReader;
+import org.apache.lucene.index.NumericDocValues;
 import org.apache.lucene.index.SegmentReader;
+import org.apache.lucene.index.StoredFields;
+import org.apache.lucene.store.ByteBuffersDirectory;
+import org.apache.lucene.store.Directory;
+import org.apache.lucene.util.BytesRef;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.node.ObjectNode;
 
 class LogsModeTest {
     private static final String LOGS = "{'index.mode': 'logsdb'}";
@@ -40,14 +42,47 @@ class LogsModeTest {
              v: {type: 'dense_vector', dims: 2, similarity: 'l2_norm'}, o: {properties: {n: {type: 'long'}}},
              parts: {type: 'nested', properties: {of: {type: 'long', copy_to: 'n'}}}}}""";
     private static final Map<String, List<String>> SPELLINGS = Map.ofEntries(
-            entry("t", List.of("'2026-01-01T00:00:00.275Z'", "'2026-03-04T05:06:07Z'", "'2026-03-04T05:06:07.000Z'",
-                    "'2026-03-04T05:06:07.123456Z'", "'2026-03-04T05:06:07+02:00'", "'1969-12-31T23:59:59Z'", "1767225600275",
-                    "'2026-03-04'", "['2026-03-04T05:06:07Z', '2025-03-04T05:06:07Z']")),
-            entry("n", List.of("0", "-0", "-12", "'12'", "1.50", "1e3", "[3, 1, 3]", "[5]", "null", "-9223372036854775808")),
+            entry(
+                    "t",
+                    List.of(
+                            "'2026-01-01T00:00:00.275Z'",
+                            "'2026-03-04T05:06:07Z'",
+                            "'2026-03-04T05:06:07.000Z'",
+                            "'2026-03-04T05:06:07.123456Z'",
+                            "'2026-03-04T05:06:07+02:00'",
+                            "'1969-12-31T23:59:59Z'",
+                            "1767225600275",
+                            "'2026-03-04'",
+                            "['2026-03-04T05:06:07Z', '2025-03-04T05:06:07Z']")),
+            entry(
+                    "n",
+                    List.of(
+                            "0",
+                            "-0",
+                            "-12",
+                            "'12'",
+                            "1.50",
+                            "1e3",
+                            "[3, 1, 3]",
+                            "[5]",
+                            "null",
+                            "-9223372036854775808")),
             entry("d", List.of("0", "0.0", "1.10", "'2'")),
             entry("ip", List.of("'10.0.0.1'", "'::1'", "'::ffff:10.0.0.1'", "['10.0.0.2', '10.0.0.1']")),
             entry("flag", List.of("true", "'false'")),
-            entry("k", List.of("'a'", "''", "'é日本'", "'a\\\\'", "'\\\\\\\\'", "'\\u0000'", "'\\u0061'", "12", "true", "['b', 'a']")),
+            entry(
+                    "k",
+                    List.of(
+                            "'a'",
+                            "''",
+                            "'é日本'",
+                            "'a\\\\'",
+                            "'\\\\\\\\'",
+                            "'\\u0000'",
+                            "'\\u0061'",
+                            "12",
+                            "true",
+                            "['b', 'a']")),
             entry("all", List.of("'z'")),
             entry("low", List.of("'abc'", "'ABC'")),
             entry("m", List.of("'short'", "'much too long to keep'")),
@@ -58,25 +93,37 @@ class LogsModeTest {
             entry("parts", List.of("[{'of': 1}, {'of': 2}]")));
 
     private static String anyDocument(Random random) {
-        return new TreeMap<>(SPELLINGS).entrySet().stream()
-                .filter(_ -> random.nextInt(3) > 0)
-                .map(field -> "'%s'%s%s".formatted(field.getKey(), random.nextBoolean() ? ":" : " :  ",
-                        field.getValue().get(random.nextInt(field.getValue().size()))))
-                .collect(Collectors.joining(",", "{", "}"))
-                .replace('\'', '"');
+        return new TreeMap<>(SPELLINGS)
+                .entrySet().stream()
+                        .filter(_ -> random.nextInt(3) > 0)
+                        .map(field -> "'%s'%s%s"
+                                .formatted(
+                                        field.getKey(),
+                                        random.nextBoolean() ? ":" : " :  ",
+                                        field.getValue()
+                                                .get(random.nextInt(
+                                                        field.getValue().size()))))
+                        .collect(Collectors.joining(",", "{", "}"))
+                        .replace('\'', '"');
     }
 
     /** Indexes the sources, merges them, and gives the size of the index. Each must come back byte for byte. */
     private static long bytesOf(String settings, List<String> sources) throws IOException {
         Mapping mapping = Mapping.of(TestCollection.object(settings), TestCollection.object(MAPPING));
         Directory directory = new ByteBuffersDirectory();
-        try (IndexWriter writer = new IndexWriter(directory, WriterSetup.config(() -> mapping, () -> mapping).setMaxBufferedDocs(700))) {
+        try (IndexWriter writer = new IndexWriter(
+                directory, WriterSetup.config(() -> mapping, () -> mapping).setMaxBufferedDocs(700))) {
             for (int i = 0; i < sources.size(); i++) {
                 BytesRef source = new BytesRef("padding" + sources.get(i));
                 source.offset += 7;
                 source.length -= 7;
-                var block = DocumentParser.parse(mapping, source, false).document().block();
-                MetaFields.addTo(block, Key.of("" + i, null), new Stamp(1, i, 1), new StoredDocument("" + i, null, source).toBytes());
+                var block =
+                        DocumentParser.parse(mapping, source, false).document().block();
+                MetaFields.addTo(
+                        block,
+                        Key.of("" + i, null),
+                        new Stamp(1, i, 1),
+                        new StoredDocument("" + i, null, source).toBytes());
                 writer.addDocuments(block);
             }
             writer.forceMerge(1);
@@ -97,7 +144,10 @@ class LogsModeTest {
     @Property(tries = 3, seed = "20")
     void everySourceComesBackByteForByte(@ForAll long seed) throws IOException {
         Random random = new Random(seed);
-        assertThat(bytesOf(LOGS, Stream.generate(() -> anyDocument(random)).limit(800).toList())).isPositive();
+        assertThat(bytesOf(
+                        LOGS,
+                        Stream.generate(() -> anyDocument(random)).limit(800).toList()))
+                .isPositive();
     }
 
     @Test
@@ -105,26 +155,37 @@ class LogsModeTest {
         Random random = new Random(1);
         List<String> lines = IntStream.range(0, 5000)
                 .mapToObj(i -> "{'t':'%s','ip':'10.0.%d.%d','n':%d,'low':'web-%d'}"
-                        .formatted(Instant.ofEpochMilli(1767225600001L + 200L * i), random.nextInt(4), random.nextInt(256), random.nextInt(60_000), random.nextInt(40))
+                        .formatted(
+                                Instant.ofEpochMilli(1767225600001L + 200L * i),
+                                random.nextInt(4),
+                                random.nextInt(256),
+                                random.nextInt(60_000),
+                                random.nextInt(40))
                         .replace('\'', '"'))
                 .toList();
         assertThat(bytesOf(LOGS, lines)).isLessThan(bytesOf("{}", lines) / 2);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "query: {range: {t: {gte: '2026-01-01', lt: '2026-03-04T05:06:07.100Z'}}}",
-        "query: {terms: {n: [12, 1, 5]}}",
-        "query: {range: {d: {gt: 1}}}, aggs: {a: {terms: {field: 'n'}}}",
-        "query: {distance_feature: {field: 't', origin: '2026-02-01', pivot: '30d'}}, track_scores: true",
-        "aggs: {a: {date_histogram: {field: 't', calendar_interval: 'year'}}, b: {max: {field: 'n'}}}, fields: ['t', 'ip']"})
+    @ValueSource(
+            strings = {
+                "query: {range: {t: {gte: '2026-01-01', lt: '2026-03-04T05:06:07.100Z'}}}",
+                "query: {terms: {n: [12, 1, 5]}}",
+                "query: {range: {d: {gt: 1}}}, aggs: {a: {terms: {field: 'n'}}}",
+                "query: {distance_feature: {field: 't', origin: '2026-02-01', pivot: '30d'}}, track_scores: true",
+                "aggs: {a: {date_histogram: {field: 't', calendar_interval: 'year'}}, b: {max: {field: 'n'}}}, fields: ['t', 'ip']"
+            })
     void answersAreThoseOfAStandardCollection(String search) {
         Random random = new Random(2);
-        List<String> documents = Stream.generate(() -> anyDocument(random)).limit(60).toList();
+        List<String> documents =
+                Stream.generate(() -> anyDocument(random)).limit(60).toList();
         String body = "{%s, size: 60, sort: [{t: 'desc'}, '_seq_no']}".formatted(search);
-        ObjectNode compact = (ObjectNode) TestCollection.of(LOGS, MAPPING, documents).resharded(3, true).search(body);
-        ObjectNode standard = (ObjectNode) TestCollection.of("{}", MAPPING, documents).resharded(3, true).search(body);
+        ObjectNode compact = (ObjectNode)
+                TestCollection.of(LOGS, MAPPING, documents).resharded(3, true).search(body);
+        ObjectNode standard = (ObjectNode)
+                TestCollection.of("{}", MAPPING, documents).resharded(3, true).search(body);
         assertThat(TestCollection.ids(compact)).isNotEmpty();
-        assertThat(compact.without("took").toString()).isEqualTo(standard.without("took").toString());
+        assertThat(compact.without("took").toString())
+                .isEqualTo(standard.without("took").toString());
     }
 }
