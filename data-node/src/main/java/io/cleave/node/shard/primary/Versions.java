@@ -1,9 +1,9 @@
 package io.cleave.node.shard.primary;
-import io.cleave.node.shard.following.Follower;
 
 import io.cleave.engine.schema.format.Stamp;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.node.shard.following.Follower;
 import io.cleave.node.storage.document.Condition;
 import org.jspecify.annotations.Nullable;
 
@@ -51,7 +51,7 @@ final class Versions {
                 }
                 yield next(id, then, last, exists, generation);
             }
-            case Condition.Followed(_, Stamp stamp, boolean replacesAny) -> {
+            case Condition.Followed(long _, Stamp stamp, boolean replacesAny) -> {
                 if (!replacesAny && last != null && last.seqNo() >= stamp.seqNo()) {
                     throw conflict(id, "the follower has this write already");
                 }

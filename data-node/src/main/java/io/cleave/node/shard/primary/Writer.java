@@ -1,6 +1,4 @@
 package io.cleave.node.shard.primary;
-import io.cleave.node.shard.following.Follower;
-import io.cleave.node.storage.document.Condition;
 
 import io.cleave.engine.schema.format.Key;
 import io.cleave.engine.schema.format.Stamp;
@@ -13,7 +11,9 @@ import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.model.load.Effort;
+import io.cleave.node.shard.following.Follower;
 import io.cleave.node.shard.role.RoleContext;
+import io.cleave.node.storage.document.Condition;
 import io.cleave.node.storage.document.Found;
 import io.cleave.node.storage.document.GetResult;
 import io.cleave.node.storage.document.WriteResult;
@@ -143,7 +143,8 @@ final class Writer {
         }
     }
 
-    private Parsed parse(Batch.Item item, Batch batch, @Nullable Remapper remapper, @Nullable Follower follower, boolean mayWait)
+    private Parsed parse(
+            Batch.Item item, Batch batch, @Nullable Remapper remapper, @Nullable Follower follower, boolean mayWait)
             throws IOException {
         BytesRef source = item.source();
         try {
@@ -260,6 +261,7 @@ final class Writer {
         private final long mappingVersion = roleContext.definition().version();
         /** Read again under the claim, so that no write of the leader can come after one that followed a promotion. */
         private final @Nullable Follower follower = roleContext.follower();
+
         private final List<Change> changes = new ArrayList<>();
         /** Set once a document has failed the core, which ends the batch with nothing logged. */
         private @Nullable CleaveException lethal;
@@ -355,7 +357,7 @@ final class Writer {
         }
 
         private Stamp stampFor(Condition condition, long version) {
-            if (condition instanceof Condition.Followed(_, Stamp given, _)) {
+            if (condition instanceof Condition.Followed(long _, Stamp given, boolean _)) {
                 lastSeqNo.accumulateAndGet(given.seqNo(), Math::max);
                 return given;
             }
