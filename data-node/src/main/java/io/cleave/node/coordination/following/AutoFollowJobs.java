@@ -60,7 +60,8 @@ final class AutoFollowJobs extends AssignedJobs<String> {
 
     private Duration look(String name) {
         Duration pause = INTERVAL;
-        if (AutoFollow.ENTRIES.named(topologies.current(), name) instanceof AutoFollow auto) {
+        AutoFollow auto = AutoFollow.ENTRIES.named(topologies.current(), name);
+        if (auto != null) {
             List<ToLeader.Leader> leaders = auto.rule().leaders(remotes);
             Set<String> present = leaders.stream().map(ToLeader.Leader::id).collect(Collectors.toSet());
             for (ToLeader.Leader leader : leaders) {

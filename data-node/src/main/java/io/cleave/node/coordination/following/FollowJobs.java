@@ -94,7 +94,8 @@ public final class FollowJobs extends AssignedJobs<String> {
     }
 
     private boolean isOwn(String id, Topology topology) {
-        return Follower.ENTRIES.named(topology, id) instanceof Follower follower
+        Follower follower = Follower.ENTRIES.named(topology, id);
+        return follower != null
                 && !(follower.paused() && topology.collections().containsKey(id))
                 && workerOf(id, topology).equals(Optional.of(topologies.localNode()));
     }

@@ -3,9 +3,11 @@ package io.cleave.node.coordination.following;
 import io.cleave.engine.schema.format.Key;
 import io.cleave.engine.schema.format.Stamp;
 import io.cleave.engine.support.concurrent.Deadline;
+import io.cleave.model.control.Edit;
 import io.cleave.model.definition.Definition;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.model.topology.Topology;
 import io.cleave.node.cluster.topology.Rerouting;
 import io.cleave.node.coordination.catalog.Catalog;
 import io.cleave.node.coordination.remote.Remotes;
@@ -136,7 +138,8 @@ final class FollowRun {
         List<Key> absent = new ArrayList<>();
         long bytes = 1;
         for (int i = 0; i < keys.size(); i++) {
-            if (held.get(i).orElse(null) instanceof Found found) {
+            Found found = held.get(i).orElse(null);
+            if (found != null) {
                 writes.add(replacing(found, found.document().source()));
                 bytes += found.document().source().length;
             } else {
@@ -144,7 +147,8 @@ final class FollowRun {
             }
         }
         for (GetResult own : services.documents.get(id, absent, Deadline.after(Rerouting.PATIENCE))) {
-            if (own.orThrow() instanceof Found surplus) {
+            Found surplus = own.orThrow();
+            if (surplus != null) {
                 writes.add(replacing(surplus, null));
                 bytes += surplus.document().source().length;
             }
@@ -186,12 +190,7 @@ final class FollowRun {
         tolerating("save its progress", () -> {
             boolean moved = !progress.equals(saved);
             if (moved) {
-                services.catalog.commit(
-                        topology -> Follower.ENTRIES.named(topology, id) instanceof Follower stored
-                                        && stored.run() == follower.run()
-                                ? List.of(stored.at(progress).storedFor(id))
-                                : List.of(),
-                        Deadline.after(EDIT_TIME));
+                services.catalog.commit(this::saving, Deadline.after(EDIT_TIME));
                 saved = progress;
             }
             if (moved || nextRenewal.hasPassed()) {
@@ -201,6 +200,13 @@ final class FollowRun {
             // The aliases of several followers can cross, as in a rollover, and this sets them right.
             takeDefinition(0);
         });
+    }
+
+    private List<Edit> saving(Topology topology) {
+        Follower stored = Follower.ENTRIES.named(topology, id);
+        return stored != null && stored.run() == follower.run()
+                ? List.of(stored.at(progress).storedFor(id))
+                : List.of();
     }
 
     private void tolerating(String what, Runnable work) {

@@ -82,10 +82,13 @@ sealed interface Value extends IndexableField permits Value.Exact, Value.Kept, V
         /** Finds, among the fields that one scalar has just added to a document, one that can stand in for it. */
         static void among(List<IndexableField> added, BytesRef source, int start) {
             for (int i = 0; i < added.size(); i++) {
-                if (added.get(i) instanceof Exact value
-                        && ValueForm.find(value, source, start) instanceof SourceGaps.Place place) {
-                    added.set(i, new Kept(value.name, value.fieldType, value.binaryValue, value.numericValue, place));
-                    return;
+                if (added.get(i) instanceof Exact value) {
+                    SourceGaps.Place place = ValueForm.find(value, source, start);
+                    if (place != null) {
+                        added.set(
+                                i, new Kept(value.name, value.fieldType, value.binaryValue, value.numericValue, place));
+                        return;
+                    }
                 }
             }
         }

@@ -34,10 +34,11 @@ public final class FieldRanges {
         long greatest = Long.MIN_VALUE;
         for (LeafReaderContext leaf : core.leaves()) {
             PointValues values = leaf.reader().getPointValues(field);
+            DocValuesSkipper sparse = values == null ? leaf.reader().getDocValuesSkipper(field) : null;
             if (values != null) {
                 least = Math.min(least, LongPoint.decodeDimension(values.getMinPackedValue(), 0));
                 greatest = Math.max(greatest, LongPoint.decodeDimension(values.getMaxPackedValue(), 0));
-            } else if (leaf.reader().getDocValuesSkipper(field) instanceof DocValuesSkipper sparse) {
+            } else if (sparse != null) {
                 least = Math.min(least, sparse.minValue());
                 greatest = Math.max(greatest, sparse.maxValue());
             } else if (leaf.reader().getFieldInfos().fieldInfo(field) != null) {
