@@ -112,7 +112,7 @@ public record Work(Map<Work.Kind, Work.Tally> byKind) {
         UNMEASURED.forEach((section, names) -> {
             Map<String, Object> figures =
                     new LinkedHashMap<>(Options.of(section, shown.get(section)).entries());
-            names.forEach(name -> figures.put(name, name.startsWith("is_") ? (Object) false : (Object) (-1)));
+            names.forEach(name -> figures.put(name, name.startsWith("is_") ? false : -1));
             shown.put(section, figures);
         });
         return shown;

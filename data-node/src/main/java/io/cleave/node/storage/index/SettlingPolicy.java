@@ -170,7 +170,7 @@ public final class SettlingPolicy extends FilterMergePolicy {
     }
 
     private static long live(SegmentCommitInfo segment) {
-        return segment.info.maxDoc() - segment.getDelCount();
+        return (long) segment.info.maxDoc() - segment.getDelCount();
     }
 
     /** The first segments that together have at most this many documents, and one in any case. */
