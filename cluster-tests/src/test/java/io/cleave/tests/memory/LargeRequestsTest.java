@@ -70,7 +70,7 @@ class LargeRequestsTest {
                 "clients that do not read"
             })
     void aNodeOutlives(String kind) throws IOException {
-        LargeRequests.KINDS.get(kind).send(sender("alone", SEED));
+        LargeRequests.KINDS.get(kind).send(sender("alone", SEED).atLargest());
     }
 
     static Set<String> kinds() {

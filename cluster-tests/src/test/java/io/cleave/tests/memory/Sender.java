@@ -43,6 +43,7 @@ final class Sender {
     private final String user;
     private final Client client;
     private final Counts counts;
+    private boolean alwaysLargest;
 
     Sender(Cluster cluster, String user, long seed, Counts counts) {
         this.cluster = cluster;
@@ -53,6 +54,12 @@ final class Sender {
 {"cluster": ["all"], "indices": [{"names": ["*"], "privileges": ["all"]}]}""");
     }
 
+    /** From now on, each request is of the largest size. */
+    Sender atLargest() {
+        alwaysLargest = true;
+        return this;
+    }
+
     /** A name that no other sender uses. */
     String own(String name) {
         return PREFIX + user + "-" + name;
@@ -60,7 +67,7 @@ final class Sender {
 
     /** Mostly the largest, for that is where memory runs out; otherwise anything from a tenth of it. */
     int upTo(int largest) {
-        return random.nextBoolean() ? largest : random.nextInt(Math.max(1, largest / 10), largest + 1);
+        return alwaysLargest || random.nextBoolean() ? largest : random.nextInt(Math.max(1, largest / 10), largest + 1);
     }
 
     Answer send(String request) {
