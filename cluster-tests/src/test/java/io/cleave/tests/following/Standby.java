@@ -75,7 +75,7 @@ record Standby(Api leader, Api follower) {
             for (JsonNode hit : page.at("/hits/hits")) {
                 all.put(
                         hit.path("_id") + "/" + hit.path("_routing"),
-                        ((ObjectNode) hit).remove(List.of("_index", "_score", "sort")));
+                        ((ObjectNode) hit).remove(List.of("_index", "_score", "_ignored", "sort")));
             }
             page = api.post(
                             "/_search/scroll",

@@ -1,4 +1,5 @@
 package io.cleave.tests.wide;
+import static org.awaitility.Awaitility.await;
 
 import static io.cleave.tests.wide.Requests.hits;
 import static io.cleave.tests.wide.Requests.json;
@@ -291,7 +292,8 @@ class CrossClusterTest {
 
     /** The one gateway of the first local node, which must be a marked one. */
     private static String gateway() {
-        JsonNode gateways = node.get("/_remote/info").ok().at("/eu/gateways");
+        // The first call to a remote checks a password, which on a busy machine can outlast the 2 s that this waits.
+        JsonNode gateways = await().until(() -> node.get("/_remote/info").ok().at("/eu/gateways"), known -> !known.isEmpty());
         assertThat(gateways).hasSize(1);
         return Stream.of("node-3", "node-4")
                 .filter(name -> eu.api(name)
