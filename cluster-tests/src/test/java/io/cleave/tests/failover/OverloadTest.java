@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
@@ -17,6 +18,7 @@ class OverloadTest {
 
     /** Together the bulks are larger than a node's heap, and all go to one primary. */
     @Test
+    @Tag("long")
     void aFloodIsAnswered429AndWhatWasTakenIsThere() {
         cluster.node(1).create("overloaded", 1, 1, Map.of());
         cluster.node(1).addNoise("overloaded", 1);

@@ -72,6 +72,7 @@ class RepairTest extends OnLocalCluster {
     }
 
     @Test
+    @Tag("long")
     void aShardWithoutAnInSyncCopyStaysRedUntilItsLossIsAccepted() {
         cluster.node(1).create(NAME, 1, 1, Map.of());
         String primary = primary();

@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Test;
 /** A control plane is lost, or the database that both need. */
 class StandbyTest extends OnIsolatedCluster {
     @Test
+    @Tag("long")
     void theStandbyTakesOverFromAFrozenLeaderWhichThenChangesNothing() throws SQLException {
         loseTheLeader(true);
     }

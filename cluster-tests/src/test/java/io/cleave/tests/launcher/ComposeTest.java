@@ -18,6 +18,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Pattern;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.yaml.snakeyaml.Yaml;
@@ -75,6 +76,7 @@ class ComposeTest {
     }
 
     @Test
+    @Tag("long")
     void theServicesFormAClusterThatReshards() throws IOException {
         String archive =
                 Shell.run(Map.of(), "../cleave", "package", dir.toString()).ok().strip();

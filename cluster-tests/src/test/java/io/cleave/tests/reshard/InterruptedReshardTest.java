@@ -154,6 +154,7 @@ class InterruptedReshardTest extends OnLocalCluster {
     }
 
     @Test
+    @Tag("long")
     void aCutOverThatOnlySomeNodesHaveHeardOfFinishesWithoutTheControlPlane() throws SQLException {
         try (Traffic traffic = new Traffic(cluster, NAME, 2, 1, 1);
                 StepGate gate = new StepGate(database, StepGate.Before.CUT_OVER)) {

@@ -10,6 +10,7 @@ import io.cleave.tests.traffic.BulkLoad;
 import java.util.Collections;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** At the lowest limit, the work here would take several times the tests' patience. */
@@ -27,6 +28,7 @@ class RateLimitsTest {
     }
 
     @Test
+    @Tag("long")
     void limitsHoldAReshardBackAndCanBeLiftedWhileItRuns() {
         BulkLoad load = new BulkLoad(cluster, NAME, 1);
         load.start();

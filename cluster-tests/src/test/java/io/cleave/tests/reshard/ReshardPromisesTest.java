@@ -123,6 +123,7 @@ class ReshardPromisesTest {
     }
 
     @Test
+    @Tag("long")
     void completesUnderABulkLoadAtFullSpeed() {
         BulkLoad load = new BulkLoad(cluster, "flooded", 2);
         load.start();

@@ -14,6 +14,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class SettlingTest {
@@ -22,6 +23,7 @@ class SettlingTest {
     private final LocalCluster cluster = LocalCluster.shared();
 
     @Test
+    @Tag("long")
     void anIdleCollectionReturnsTheDiskThatItsReshardsTook() {
         BulkLoad load = new BulkLoad(cluster, NAME, 2);
         load.start();

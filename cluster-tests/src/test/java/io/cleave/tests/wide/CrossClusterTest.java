@@ -1,5 +1,4 @@
 package io.cleave.tests.wide;
-import static org.awaitility.Awaitility.await;
 
 import static io.cleave.tests.wide.Requests.hits;
 import static io.cleave.tests.wide.Requests.json;
@@ -8,6 +7,7 @@ import static io.cleave.tests.wide.Requests.metric;
 import static io.cleave.tests.wide.Requests.settings;
 import static io.cleave.tests.wide.Requests.texts;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.cleave.tests.access.Client;
 import io.cleave.tests.harness.Api;
@@ -293,7 +293,8 @@ class CrossClusterTest {
     /** The one gateway of the first local node, which must be a marked one. */
     private static String gateway() {
         // The first call to a remote checks a password, which on a busy machine can outlast the 2 s that this waits.
-        JsonNode gateways = await().until(() -> node.get("/_remote/info").ok().at("/eu/gateways"), known -> !known.isEmpty());
+        JsonNode gateways =
+                await().until(() -> node.get("/_remote/info").ok().at("/eu/gateways"), known -> !known.isEmpty());
         assertThat(gateways).hasSize(1);
         return Stream.of("node-3", "node-4")
                 .filter(name -> eu.api(name)

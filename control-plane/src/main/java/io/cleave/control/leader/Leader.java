@@ -27,6 +27,8 @@ public final class Leader implements SmartLifecycle, HealthIndicator {
     private static final Duration RETRY = Duration.ofMillis(500);
     private static final Logger log = LoggerFactory.getLogger(Leader.class);
 
+    private static final String CUT_OFF = "cannot use its database";
+
     private final Store store;
     private final OwnAddress address;
     private final Reshard.Limits limits;
@@ -62,6 +64,11 @@ public final class Leader implements SmartLifecycle, HealthIndicator {
         return Optional.ofNullable(rival);
     }
 
+    /** Whether it will soon lead or know who does, as when it has just started or is loading the state. */
+    public boolean expectsLeader() {
+        return stopped.getCount() > 0 && !whyNotLeading.equals(CUT_OFF);
+    }
+
     private void run() {
         try {
             do {
@@ -75,7 +82,7 @@ public final class Leader implements SmartLifecycle, HealthIndicator {
                     }
                 } catch (RuntimeException failure) {
                     rival = null;
-                    if (becomes("cannot use its database")) {
+                    if (becomes(CUT_OFF)) {
                         log.warn(
                                 "the control plane {}: {}",
                                 whyNotLeading,

@@ -47,10 +47,10 @@ final class StandbyFilter extends OncePerRequestFilter {
         boolean stoodBy = false;
         while (leader.current().isEmpty() && System.nanoTime() - start < TAKEOVER_WAIT.toNanos()) {
             Optional<Store.Holder> rival = leader.rival();
-            if (rival.isEmpty() && !stoodBy) {
+            if (rival.isEmpty() && !stoodBy && !leader.expectsLeader()) {
                 break;
             }
-            stoodBy = true;
+            stoodBy |= rival.isPresent();
             if (rival.isPresent()
                     && relay.pass(request, response, rival.get().address(), () -> isReplaced(rival.get()))) {
                 return;
