@@ -118,7 +118,7 @@
         <plugin>
           <groupId>org.codehaus.mojo</groupId>
           <artifactId>exec-maven-plugin</artifactId>
-          <version>3.8.0</version>
+          <version>3.8.1</version>
           <executions>
             <execution>
               <id>share-classes</id>
