@@ -106,7 +106,7 @@ class FollowingTest {
         API.delete("/fo-lead").ok();
         API.create("fo-lead", 1, 0, Map.of());
         await().untilAsserted(() ->
-                assertThat(STANDBY.stats("fo-copy").path("failure").toString()).contains("no such index"));
+                assertThat(STANDBY.stats("fo-copy").path("failure").toString()).contains("was deleted"));
         assertThat(API.count("fo-copy")).isEqualTo(302);
     }
 

@@ -192,7 +192,9 @@ class TenantsBenchmark {
         Runnable stop = repeat(
                 32,
                 Duration.ZERO,
-                _ -> assertThat(api.post("/flood/_search?request_cache=false", heavy).status()).isIn(200, 429));
+                _ -> assertThat(api.post("/flood/_search?request_cache=false", heavy)
+                                .status())
+                        .isIn(200, 429));
         var _ = p99(light);
         double flooded = p99(light);
         stop.run();
