@@ -6,6 +6,7 @@ import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.ValueFormat;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.function.Consumer;
 import java.util.function.LongUnaryOperator;
 import java.util.function.UnaryOperator;
 import org.apache.lucene.index.DocValues;
@@ -25,6 +26,14 @@ public final class Column {
     public interface Cursor {
         /** Gives {@code into} a row for each value of each row. */
         void read(Rows rows, Rows into) throws IOException;
+
+        /** Changes the rows of each batch once they have been read. */
+        default Cursor then(Consumer<Rows> change) {
+            return (rows, into) -> {
+                read(rows, into);
+                change.accept(into);
+            };
+        }
     }
 
     private static final int FEW_TERMS = 1024;

@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
 import org.apache.lucene.search.ScoreMode;
 import org.apache.lucene.util.Bits;
 
@@ -115,11 +114,7 @@ public final class Filters extends FixedBuckets {
         if (!typeName().equals("filters")) {
             return super.reduce(buckets, reducing);
         }
-        return new Reduced.Several(
-                IntStream.range(0, buckets.size())
-                        .mapToObj(i -> reducing.bucket(buckets.get(i), label(i)))
-                        .toList(),
-                keyed);
+        return all(buckets, this::label, keyed, reducing);
     }
 
     private ReducedBucket.Label label(int position) {

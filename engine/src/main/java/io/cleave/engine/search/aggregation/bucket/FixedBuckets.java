@@ -5,6 +5,7 @@ import io.cleave.engine.search.aggregation.tree.Aggregations;
 import io.cleave.engine.search.aggregation.tree.Bucket;
 import io.cleave.engine.search.aggregation.tree.BucketTable;
 import io.cleave.engine.search.aggregation.tree.Reduced;
+import io.cleave.engine.search.aggregation.tree.ReducedBucket;
 import io.cleave.engine.search.aggregation.tree.Reducing;
 import io.cleave.engine.search.aggregation.tree.Scope;
 import io.cleave.engine.search.aggregation.tree.Spec;
@@ -15,6 +16,7 @@ import io.cleave.engine.support.wire.WireReader;
 import io.cleave.engine.support.wire.WireWriter;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.apache.lucene.index.LeafReaderContext;
 
@@ -51,6 +53,16 @@ abstract class FixedBuckets implements Aggregation {
 
     Reduced reduce(List<Bucket> buckets, Reducing reducing) {
         return reducing.single(buckets.getFirst());
+    }
+
+    /** Every bucket, in the order of their positions. */
+    static Reduced all(
+            List<Bucket> buckets, IntFunction<ReducedBucket.Label> labels, boolean keyed, Reducing reducing) {
+        return new Reduced.Several(
+                IntStream.range(0, buckets.size())
+                        .mapToObj(position -> reducing.bucket(buckets.get(position), labels.apply(position)))
+                        .toList(),
+                keyed);
     }
 
     double value(List<Bucket> buckets, List<String> path) {

@@ -19,7 +19,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 
@@ -134,11 +133,7 @@ public final class IpRanges extends FixedBuckets {
 
     @Override
     Reduced reduce(List<Bucket> buckets, Reducing reducing) {
-        return new Reduced.Several(
-                IntStream.range(0, buckets.size())
-                        .mapToObj(i -> reducing.bucket(buckets.get(i), label(ranges.get(i))))
-                        .toList(),
-                keyed);
+        return all(buckets, position -> label(ranges.get(position)), keyed, reducing);
     }
 
     private ReducedBucket.Label label(Range range) {

@@ -18,7 +18,6 @@ import java.io.IOException;
 import java.time.ZoneOffset;
 import java.util.Comparator;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.apache.lucene.util.IOFunction;
 import org.apache.lucene.util.NumericUtils;
 import org.jspecify.annotations.Nullable;
@@ -155,11 +154,7 @@ public final class Ranges extends FixedBuckets {
 
     @Override
     Reduced reduce(List<Bucket> buckets, Reducing reducing) {
-        return new Reduced.Several(
-                IntStream.range(0, buckets.size())
-                        .mapToObj(i -> reducing.bucket(buckets.get(i), label(ranges.get(i))))
-                        .toList(),
-                keyed);
+        return all(buckets, position -> label(ranges.get(position)), keyed, reducing);
     }
 
     private ReducedBucket.Label label(Range range) {

@@ -12,7 +12,6 @@ import io.cleave.engine.search.aggregation.tree.Scope;
 import io.cleave.engine.search.aggregation.tree.Spec;
 import io.cleave.engine.search.aggregation.values.Series;
 import io.cleave.engine.search.aggregation.values.Values;
-import io.cleave.engine.search.segment.Column;
 import io.cleave.engine.search.segment.Rows;
 import io.cleave.engine.support.json.Options;
 import io.cleave.engine.support.time.Rounding;
@@ -114,24 +113,20 @@ public final class AutoDateHistogram implements Aggregation {
         return new Aggregator() {
             @Override
             public Sink open(LeafReaderContext leaf) throws IOException {
-                Column.Cursor cursor = series.open(leaf);
-                return table.weighing(
-                        leaf,
-                        (matches, into) -> {
-                            cursor.read(matches, into);
-                            if (roundAtOnce(into)) {
-                                return;
-                            }
-                            for (int row = 0; row < into.size; row++) {
-                                Span span = spans.get(into.buckets[row]);
-                                one.values[0] = into.values[row];
-                                rounders.get(span.unit).accept(one);
-                                span.include(one.values[0]);
-                                into.values[row] = one.values[0];
-                            }
-                        },
-                        rows,
-                        inner.open(leaf));
+                return table.weighing(leaf, series.open(leaf).then(this::round), rows, inner.open(leaf));
+            }
+
+            private void round(Rows into) {
+                if (roundAtOnce(into)) {
+                    return;
+                }
+                for (int row = 0; row < into.size; row++) {
+                    Span span = spans.get(into.buckets[row]);
+                    one.values[0] = into.values[row];
+                    rounders.get(span.unit).accept(one);
+                    span.include(one.values[0]);
+                    into.values[row] = one.values[0];
+                }
             }
 
             // The usual case, in which the rows have one parent.

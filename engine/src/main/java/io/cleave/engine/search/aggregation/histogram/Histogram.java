@@ -16,7 +16,6 @@ import io.cleave.engine.search.aggregation.tree.Spec;
 import io.cleave.engine.search.aggregation.values.Series;
 import io.cleave.engine.search.aggregation.values.SourceSeries;
 import io.cleave.engine.search.aggregation.values.Values;
-import io.cleave.engine.search.segment.Column;
 import io.cleave.engine.search.segment.Keys;
 import io.cleave.engine.search.segment.Rows;
 import io.cleave.engine.support.json.Options;
@@ -135,15 +134,7 @@ public final class Histogram implements Aggregation {
         return new Aggregator() {
             @Override
             public Sink open(LeafReaderContext leaf) throws IOException {
-                Column.Cursor cursor = column.open(leaf);
-                return table.weighing(
-                        leaf,
-                        (matches, into) -> {
-                            cursor.read(matches, into);
-                            rounder.accept(into);
-                        },
-                        rows,
-                        inner.open(leaf));
+                return table.weighing(leaf, column.open(leaf).then(rounder), rows, inner.open(leaf));
             }
 
             @Override

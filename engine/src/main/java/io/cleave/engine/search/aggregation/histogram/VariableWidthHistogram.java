@@ -14,7 +14,6 @@ import io.cleave.engine.search.aggregation.tree.Scope;
 import io.cleave.engine.search.aggregation.tree.Spec;
 import io.cleave.engine.search.aggregation.values.Series;
 import io.cleave.engine.search.aggregation.values.Values;
-import io.cleave.engine.search.segment.Column;
 import io.cleave.engine.search.segment.Rows;
 import io.cleave.engine.support.wire.WireReader;
 import io.cleave.engine.support.wire.WireWriter;
@@ -92,22 +91,17 @@ public final class VariableWidthHistogram implements Aggregation {
         return new Aggregator() {
             @Override
             public Sink open(LeafReaderContext leaf) throws IOException {
-                Column.Cursor cursor = series.open(leaf);
-                return table.weighing(
-                        leaf,
-                        (matches, into) -> {
-                            cursor.read(matches, into);
-                            for (int row = 0; row < into.size; row++) {
-                                double number = values.format().toDouble(into.values[row]);
-                                into.values[row] = resolutions
-                                        .get(into.buckets[row])
-                                        .include(NumericUtils.doubleToSortableLong(number));
-                                numbers.get(table.bucket(into.buckets[row], into.values[row]))
-                                        .add(number);
-                            }
-                        },
-                        rows,
-                        inner.open(leaf));
+                return table.weighing(leaf, series.open(leaf).then(this::putInCells), rows, inner.open(leaf));
+            }
+
+            private void putInCells(Rows into) {
+                for (int row = 0; row < into.size; row++) {
+                    double number = values.format().toDouble(into.values[row]);
+                    into.values[row] =
+                            resolutions.get(into.buckets[row]).include(NumericUtils.doubleToSortableLong(number));
+                    numbers.get(table.bucket(into.buckets[row], into.values[row]))
+                            .add(number);
+                }
             }
 
             @Override
