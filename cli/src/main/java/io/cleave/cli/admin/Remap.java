@@ -50,14 +50,8 @@ public final class Remap implements Callable<Integer> {
     @Parameters(paramLabel = "FILE", description = "A JSON object with any of mappings, settings and pipeline.")
     Path file = Path.of("");
 
-    @Option(names = "--dry-run", description = "Shows the changes, tries a sample, and changes nothing.")
-    boolean dryRun;
-
-    @Option(names = "--no-wait", description = "Returns once the operation is stored.")
-    boolean noWait;
-
-    @Option(names = "--json", description = "Prints the preview or the operation as the cluster gives it.")
-    boolean json;
+    @Mixin
+    OperationOptions options = new OperationOptions();
 
     @Mixin
     ClusterOptions cluster = new ClusterOptions();
@@ -66,15 +60,15 @@ public final class Remap implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         CommandLine command = requireNonNull(spec).commandLine();
         // The progress comes from the control plane, of which --url says nothing.
-        boolean follows = !noWait && cluster.isLocal();
+        boolean follows = !options.noWait && cluster.isLocal();
         JsonNode answer;
         try (Client nodes = cluster.nodes()) {
             String path = "/%s/_remap?dry_run=%s&wait_for_completion=%s"
-                    .formatted(Client.encode(collections), dryRun, !noWait && !follows);
+                    .formatted(Client.encode(collections), options.dryRun, !options.noWait && !follows);
             answer = nodes.send("POST", path, "application/json", Files.readAllBytes(file))
                     .ok();
         }
-        if (dryRun) {
+        if (options.dryRun) {
             return preview(answer, command.getOut());
         }
         JsonNode operation = answer.path("operation");
@@ -83,11 +77,11 @@ public final class Remap implements Callable<Integer> {
                 operation = Following.toEnd(new RebalanceApi(controlPlanes), operation, command.getErr());
             }
         }
-        return Following.report(operation, "Remapped " + collections, json, command.getOut());
+        return Following.report(operation, "Remapped " + collections, options.json, command.getOut());
     }
 
     private int preview(JsonNode answer, PrintWriter out) {
-        if (json) {
+        if (options.json) {
             out.println(answer);
         } else {
             answer.path("previews").forEach(preview -> print(preview, out));

@@ -70,14 +70,8 @@ public final class Reshard implements Callable<Integer> {
     @Nullable
     String reason;
 
-    @Option(names = "--dry-run", description = "Shows the plan, and changes nothing.")
-    boolean dryRun;
-
-    @Option(names = "--no-wait", description = "Returns once the operation is stored.")
-    boolean noWait;
-
-    @Option(names = "--json", description = "Prints the plan or the operation as the control plane gives it.")
-    boolean json;
+    @Mixin
+    OperationOptions options = new OperationOptions();
 
     @Mixin
     ClusterOptions cluster = new ClusterOptions();
@@ -95,24 +89,24 @@ public final class Reshard implements Callable<Integer> {
         request.compute("allocation_strategy", (_, _) -> allocation);
         request.compute("reason", (_, _) -> reason);
         request.put(
-                dryRun ? "dry_run" : "async",
-                dryRun ? "true" : UUID.randomUUID().toString());
+                options.dryRun ? "dry_run" : "async",
+                options.dryRun ? "true" : UUID.randomUUID().toString());
         try (Client client = cluster.controlPlanes()) {
             RebalanceApi api = new RebalanceApi(client);
             JsonNode answer = api.call("REBALANCE", request);
-            if (dryRun) {
+            if (options.dryRun) {
                 printPlan(answer.path("plan"), command.getOut());
                 return 0;
             }
-            JsonNode operation = noWait
+            JsonNode operation = options.noWait
                     ? answer.path("operation")
                     : Following.toEnd(api, answer.path("operation"), command.getErr());
-            return Following.report(operation, "Resharded " + collections, json, command.getOut());
+            return Following.report(operation, "Resharded " + collections, options.json, command.getOut());
         }
     }
 
     private void printPlan(JsonNode plan, PrintWriter out) {
-        if (json) {
+        if (options.json) {
             out.println(plan);
             return;
         }
