@@ -2,11 +2,9 @@ package io.cleave.model.control;
 
 import io.cleave.model.definition.AliasOptions;
 import io.cleave.model.definition.Definition;
-import io.cleave.model.text.Glob;
+import io.cleave.model.definition.SettingsChange;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,19 +27,17 @@ public record CopyRequest(
     public static final String PATH = "/internal/copy";
     public static final Duration WAIT = Duration.ofSeconds(2);
 
-    /**
-     * How the copy differs from its source.
-     *
-     * @param resets the names or patterns of the settings that go back to their defaults
-     */
-    public record Adjustments(Map<String, Object> settings, List<String> resets, Map<String, AliasOptions> aliases) {
-        public static final Adjustments NONE = new Adjustments(Map.of(), List.of(), Map.of());
+    /** How the copy differs from its source. */
+    public record Adjustments(SettingsChange settings, Map<String, AliasOptions> aliases) {
+        public static final Adjustments NONE = new Adjustments(SettingsChange.NONE, Map.of());
 
         public Definition appliedTo(Definition inherited) {
-            Map<String, Object> changed = new TreeMap<>(inherited.settings());
-            changed.keySet().removeIf(name -> Glob.matchesAny(resets, name));
-            changed.putAll(settings);
-            return new Definition(inherited.version(), inherited.replicas(), changed, inherited.mapping(), aliases);
+            return new Definition(
+                    inherited.version(),
+                    inherited.replicas(),
+                    settings.appliedTo(inherited.settings()),
+                    inherited.mapping(),
+                    aliases);
         }
     }
 }

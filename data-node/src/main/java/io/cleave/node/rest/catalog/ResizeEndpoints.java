@@ -9,6 +9,7 @@ import io.cleave.model.control.CopyRequest;
 import io.cleave.model.control.CoreReport;
 import io.cleave.model.definition.AliasOptions;
 import io.cleave.model.definition.Definition;
+import io.cleave.model.definition.SettingsChange;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Topology;
 import io.cleave.model.units.ByteSize;
@@ -135,10 +136,11 @@ final class ResizeEndpoints implements Endpoints {
         // The documents were indexed under the fixed settings, so those cannot change.
         IndexSettings.checkChange(given, false);
         return new CopyRequest.Adjustments(
-                settings,
-                given.keySet().stream()
-                        .filter(name -> !settings.containsKey(name))
-                        .toList(),
+                new SettingsChange(
+                        settings,
+                        given.keySet().stream()
+                                .filter(name -> !settings.containsKey(name))
+                                .toList()),
                 aliases);
     }
 
