@@ -3,6 +3,7 @@ package io.cleave.tests.backup;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.cleave.model.hash.HashRange;
 import io.cleave.model.topology.RateLimit;
 import io.cleave.tests.harness.Api;
 import io.cleave.tests.harness.Cluster;
@@ -10,11 +11,14 @@ import io.cleave.tests.harness.Layouts;
 import io.cleave.tests.harness.OnLocalCluster;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Snapshots while processes die. */
 @Tag("long")
@@ -77,8 +81,17 @@ class SnapshotCrashTest extends OnLocalCluster {
         cluster.node(1).delete("/_slm/policy/" + backups.repository()).ok();
     }
 
+    /** The control plane, and the node that the policies fall to. */
+    static List<String> schedulingProcesses() {
+        return List.of(
+                Cluster.CONTROL_PLANE,
+                Collections.min(
+                        List.of("node-1", "node-2", "node-3"),
+                        Comparator.comparingInt(node -> HashRange.hash(node + "snapshot policies"))));
+    }
+
     @ParameterizedTest
-    @ValueSource(strings = {Cluster.CONTROL_PLANE, "node-1"})
+    @MethodSource("schedulingProcesses")
     void aScheduledRunSucceedsOnceWhoeverDies(String process) {
         Backups backups = scheduleSlowRun("scheduled-" + process);
         cluster.kill(process);

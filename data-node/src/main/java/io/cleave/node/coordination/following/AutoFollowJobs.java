@@ -14,7 +14,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -46,16 +45,13 @@ final class AutoFollowJobs extends AssignedJobs<String> {
         return AutoFollow.ENTRIES.all(topology).entrySet().stream()
                 .filter(rule -> rule.getValue().active())
                 .map(Map.Entry::getKey)
-                .filter(name -> FollowJobs.workerOf(name, topology).equals(Optional.of(topologies.localNode())))
+                .filter(name -> isLocal(workerOf(name, topology)))
                 .toList();
     }
 
     @Override
     protected Job jobFor(String name) {
-        return new Job("auto-follow " + name, () -> wakeAfter(name, look(name)), (again, failure) -> {
-            LOG.warn("The auto-follow pattern [{}] must wait: {}", name, failure.getMessage());
-            again.wakeAfter(RETRY_PAUSE);
-        });
+        return retrying("auto-follow pattern [%s]".formatted(name), RETRY_PAUSE, () -> wakeAfter(name, look(name)));
     }
 
     private Duration look(String name) {

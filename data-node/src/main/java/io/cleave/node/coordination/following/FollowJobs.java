@@ -4,8 +4,6 @@ import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.wire.Codec;
 import io.cleave.model.control.Edit;
 import io.cleave.model.error.CleaveException;
-import io.cleave.model.hash.HashRange;
-import io.cleave.model.topology.Node;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.cluster.concurrent.Job;
 import io.cleave.node.cluster.topology.AssignedJobs;
@@ -20,7 +18,6 @@ import io.cleave.node.shard.following.Follower;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.TimeGauge;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,14 +26,11 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 
 /** Runs the followers that fall to this node, by the ids of their collections. */
 @Component
 public final class FollowJobs extends AssignedJobs<String> {
-    private static final Logger LOG = LoggerFactory.getLogger(FollowJobs.class);
     private static final Duration RETRY_PAUSE = Duration.ofMillis(500);
     private static final Duration TIMEOUT = Duration.ofSeconds(5);
     /** Each step holds one answer of a leader. */
@@ -76,14 +70,6 @@ public final class FollowJobs extends AssignedJobs<String> {
                 .orElse(0);
     }
 
-    /** Spreads work over the live data nodes, and moves none but that of a node which comes or goes. */
-    static Optional<String> workerOf(String work, Topology topology) {
-        return topology.nodes().values().stream()
-                .filter(node -> node.live() && node.holdsData())
-                .map(Node::name)
-                .min(Comparator.comparingInt(node -> HashRange.hash(node + work)));
-    }
-
     /** Empty while no node that can be reached runs it. */
     public Optional<FollowStatus> status(String id) {
         try {
@@ -97,7 +83,7 @@ public final class FollowJobs extends AssignedJobs<String> {
         Follower follower = Follower.ENTRIES.named(topology, id);
         return follower != null
                 && !(follower.paused() && topology.collections().containsKey(id))
-                && workerOf(id, topology).equals(Optional.of(topologies.localNode()));
+                && isLocal(workerOf(id, topology));
     }
 
     @Override
@@ -111,59 +97,70 @@ public final class FollowJobs extends AssignedJobs<String> {
 
     @Override
     protected Job jobFor(String id) {
-        FollowStatus.Tracker status = new FollowStatus.Tracker();
-        trackers.put(id, status);
-        AtomicReference<@Nullable FollowRun> run = new AtomicReference<>();
-        return new Job("follower " + id, () -> wakeAfter(id, advance(id, run, status)), (again, failure) -> {
-            String reason = CleaveException.of(failure).reason();
-            if (status.failed(reason)) {
-                LOG.warn("The follower {} must wait: {}", id, reason);
-            }
-            again.wakeAfter(RETRY_PAUSE);
-        });
+        Assignment assignment = new Assignment(id);
+        trackers.put(id, assignment.status);
+        return retrying(
+                "follower " + id, RETRY_PAUSE, () -> wakeAfter(id, assignment.advance()), assignment.status::failed);
     }
 
-    private Duration advance(String id, AtomicReference<@Nullable FollowRun> run, FollowStatus.Tracker status) {
-        Topology topology = topologies.current();
-        Follower follower = Follower.ENTRIES.named(topology, id);
-        if (follower == null) {
-            return RETRY_PAUSE;
+    /** One follower, for as long as it falls to this node. Only its job's thread works on it. */
+    private final class Assignment {
+        private final String id;
+        private final FollowStatus.Tracker status = new FollowStatus.Tracker();
+        private @Nullable FollowRun run;
+
+        Assignment(String id) {
+            this.id = id;
         }
-        if (!topology.collections().containsKey(id)) {
+
+        /** Does what is due, and says when to look again. */
+        Duration advance() {
+            Topology topology = topologies.current();
+            Follower follower = Follower.ENTRIES.named(topology, id);
+            if (follower == null) {
+                return RETRY_PAUSE;
+            }
+            if (!topology.collections().containsKey(id)) {
+                forget(follower);
+                return RETRY_PAUSE;
+            }
+            if (run == null || run.number() != follower.run()) {
+                run = begin();
+                return run == null ? RETRY_PAUSE : Duration.ZERO;
+            }
+            Semaphore turn = turns.computeIfAbsent(follower.remote(), _ -> new Semaphore(STEPS_AT_ONCE, true));
+            turn.acquireUninterruptibly();
+            try {
+                return run.step();
+            } finally {
+                turn.release();
+            }
+        }
+
+        /** Lets the leader free its logs, once the follower's collection has been deleted. */
+        private void forget(Follower follower) {
             new LeaderLink(services.remotes(), follower.remote()).lease(id, follower.leaderId(), Map.of());
             services.catalog()
                     .commit(_ -> List.of(new Edit.RemoveEntry(Follower.ENTRIES.key(id))), Deadline.after(TIMEOUT));
-            return RETRY_PAUSE;
         }
-        FollowRun own = run.get();
-        if (own == null || own.number() != follower.run()) {
-            Follower begun = begin(id);
-            run.set(begun == null ? null : new FollowRun(services, id, begun, status));
-            return begun == null ? RETRY_PAUSE : Duration.ZERO;
-        }
-        Semaphore turn = turns.computeIfAbsent(follower.remote(), _ -> new Semaphore(STEPS_AT_ONCE, true));
-        turn.acquireUninterruptibly();
-        try {
-            return own.step();
-        } finally {
-            turn.release();
-        }
-    }
 
-    /** Commits a run that is this node's alone, or returns null if the work has passed to another. */
-    private @Nullable Follower begin(String id) {
-        AtomicReference<@Nullable Follower> begun = new AtomicReference<>();
-        services.catalog()
-                .commit(
-                        topology -> {
-                            Follower stored = Follower.ENTRIES.named(topology, id);
-                            Follower next = stored != null && !stored.paused() && isOwn(id, topology)
-                                    ? stored.paused(false)
-                                    : null;
-                            begun.set(next);
-                            return next == null ? List.of() : List.of(next.storedFor(id));
-                        },
-                        Deadline.after(TIMEOUT));
-        return begun.get();
+        /** Commits a run that is this node's alone, or returns null if the work has passed to another. */
+        private @Nullable FollowRun begin() {
+            // A commit plans again after a conflict, and only its last plan counts.
+            AtomicReference<@Nullable Follower> planned = new AtomicReference<>();
+            services.catalog()
+                    .commit(
+                            topology -> {
+                                Follower stored = Follower.ENTRIES.named(topology, id);
+                                Follower next = stored != null && !stored.paused() && isOwn(id, topology)
+                                        ? stored.inNewRun()
+                                        : null;
+                                planned.set(next);
+                                return next == null ? List.of() : List.of(next.storedFor(id));
+                            },
+                            Deadline.after(TIMEOUT));
+            Follower begun = planned.get();
+            return begun == null ? null : new FollowRun(services, id, begun, status);
+        }
     }
 }

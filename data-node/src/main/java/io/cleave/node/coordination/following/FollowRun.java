@@ -108,15 +108,22 @@ final class FollowRun {
     }
 
     private void takeDefinition(long needed) {
-        Definition definition =
-                leader.ask(ToLeader.DESCRIBE, follower.leaderId()).definition();
+        Definition definition = leadersDefinition();
         if (definition.version() < needed) {
             throw new CleaveException(
                     ErrorCode.UNAVAILABLE_SHARDS, "the leader's new mapping has yet to reach all of its nodes");
         }
         services.mirror.takeMapping(id, definition, Deadline.after(EDIT_TIME));
         definitionVersion = definition.version();
-        // No document waits for an alias.
+        takeAliases(definition);
+    }
+
+    private Definition leadersDefinition() {
+        return leader.ask(ToLeader.DESCRIBE, follower.leaderId()).definition();
+    }
+
+    /** No document waits for an alias. */
+    private void takeAliases(Definition definition) {
         tolerating(
                 "take its leader's aliases",
                 () -> services.mirror.takeAliases(id, definition, Deadline.after(EDIT_TIME)));
@@ -198,7 +205,7 @@ final class FollowRun {
                 nextRenewal = Deadline.after(LEASE_RENEWAL);
             }
             // The aliases of several followers can cross, as in a rollover, and this sets them right.
-            takeDefinition(0);
+            takeAliases(leadersDefinition());
         });
     }
 

@@ -14,16 +14,12 @@ import io.cleave.node.coordination.catalog.Rollovers;
 import io.cleave.node.coordination.routing.Documents;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 
 /** Does the chores that the topology gives to this node, and records each outcome. After a restart it does them again. */
 @Component
 final class Chores extends AssignedJobs<Chore> {
-    private static final Logger LOG = LoggerFactory.getLogger(Chores.class);
     private static final Duration RETRY_PAUSE = Duration.ofSeconds(2);
 
     private final ControlPlane controlPlane;
@@ -40,19 +36,16 @@ final class Chores extends AssignedJobs<Chore> {
     @Override
     protected List<Chore> assignedIn(Topology topology) {
         return Chore.open(topology).stream()
-                .filter(chore -> chore.worker(topology).equals(Optional.of(topologies.localNode())))
+                .filter(chore -> isLocal(chore.worker(topology)))
                 .toList();
     }
 
     @Override
     protected Job jobFor(Chore chore) {
-        return new Job(
-                "chore " + chore.operationId(),
-                () -> controlPlane.edit(List.of(chore.outcome(attempt(chore))), Deadline.after(Rerouting.PATIENCE)),
-                (again, failure) -> {
-                    LOG.info("Operation {} must wait: {}", chore.operationId(), failure.getMessage());
-                    again.wakeAfter(RETRY_PAUSE);
-                });
+        return retrying(
+                "chore of operation " + chore.operationId(),
+                RETRY_PAUSE,
+                () -> controlPlane.edit(List.of(chore.outcome(attempt(chore))), Deadline.after(Rerouting.PATIENCE)));
     }
 
     /** Returns why the chore cannot be done, or nothing once it is. It throws what may pass by itself. */

@@ -48,6 +48,11 @@ public record Follower(
         return new Follower(format, remote, leaderName, leaderId, stream, paused, run + 1, progress);
     }
 
+    /** From here on, primaries refuse the writes of the run before. */
+    public Follower inNewRun() {
+        return paused(paused);
+    }
+
     public Follower at(Progress progress) {
         return new Follower(format, remote, leaderName, leaderId, stream, paused, run, progress);
     }

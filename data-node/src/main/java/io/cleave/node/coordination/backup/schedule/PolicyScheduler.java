@@ -3,7 +3,6 @@ package io.cleave.node.coordination.backup.schedule;
 import io.cleave.engine.support.concurrent.Futures;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
-import io.cleave.model.topology.Node;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.cluster.concurrent.Job;
 import io.cleave.node.cluster.topology.AssignedJobs;
@@ -12,21 +11,17 @@ import io.cleave.node.shard.repository.Snapshot;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 
 /**
- * Runs the policies when they are due, on the first live data node. The repository, and not this node, knows whether a run has
+ * Runs the policies when they are due, on one live data node. The repository, and not this node, knows whether a run has
  * happened: its snapshot's name follows from the time that it was due. So a run happens once whichever process dies, and needs no
  * control plane.
  */
 @Component
 final class PolicyScheduler extends AssignedJobs<SnapshotPolicy> {
-    private static final Logger LOG = LoggerFactory.getLogger(PolicyScheduler.class);
     private static final int ATTEMPTS = 3;
     private static final Duration RETRY_PAUSE = Duration.ofSeconds(15);
 
@@ -47,21 +42,16 @@ final class PolicyScheduler extends AssignedJobs<SnapshotPolicy> {
         return !all.isEmpty() && isWorker(topology) ? all : List.of();
     }
 
+    /** One node runs all policies, since they may share a repository. */
     private boolean isWorker(Topology topology) {
         return !topology.entries().containsKey(SnapshotPolicy.STOPPED_ENTRY)
-                && topology.nodes().values().stream()
-                        .filter(node -> node.live() && node.holdsData())
-                        .map(Node::name)
-                        .min(Comparator.naturalOrder())
-                        .equals(Optional.of(topologies.localNode()));
+                && isLocal(workerOf("snapshot policies", topology));
     }
 
     @Override
     protected Job jobFor(SnapshotPolicy policy) {
-        return new Job("snapshot policy " + policy.id(), () -> wakeAfter(policy, advance(policy)), (again, failure) -> {
-            LOG.warn("The snapshot policy [{}] must wait: {}", policy.id(), failure.getMessage());
-            again.wakeAfter(RETRY_PAUSE);
-        });
+        return retrying(
+                "snapshot policy [%s]".formatted(policy.id()), RETRY_PAUSE, () -> wakeAfter(policy, advance(policy)));
     }
 
     /** Does what is due, and says when to look again. Of several times that have passed, only the latest counts. */
