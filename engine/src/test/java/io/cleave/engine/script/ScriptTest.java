@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ScriptTest {
     static final class Plain extends Execution {
@@ -60,6 +61,9 @@ class ScriptTest {
         int twice(def x) { x * 2 } [1, 2].stream().map(this::twice).map(String::valueOf).collect(Collectors.joining('+')) ==> 2+4
         def l = []; params.tags.forEach(l::add); l.stream().mapToInt(String::length).sum() ==> 2
         def m = [:]; for (def t : ['a', 'a']) m.merge(t, 1, (x, y) -> x + y); for (Map.Entry e : m.entrySet()) return e.key + e.value ==> a2
+        def l = ['b', 'c', 'a']; l.sort(null); l.sort(Comparator.reverseOrder()); [l, l.stream().sorted().toList()] ==> [[c, b, a], [a, b, c]]
+        [1, 2, 3].stream().collect(Collectors.partitioningBy(x -> x > 1, Collectors.counting())) ==> {false=1, true=2}
+        Normalizer.normalize('\ufb01', Normalizer.Form.NFKC) ==> fi
         def l = [5, 6]; l.remove(l.indexOf(5)); l ==> [6]
         ['ab' =~ /B/i, 'ab' ==~ /a/, /,/.split('a,b')[1], 6 / 2 / 3] ==> [true, false, b, 1]
         def m = /(?<d>\\d+)/.matcher('a12'); m.find() ? m.namedGroup('d') + m.replaceAll('<$1>') : null ==> 12a<12>
@@ -108,6 +112,13 @@ class ScriptTest {
         def s = 'x'; for (int i = 0; i < 16; i++) s += s; s.replace('x', s) ==> may allocate at most
         String.format('%999999999d', new def[] {1}) ==> at most three digits
         BigInteger.TEN.pow(999999999) ==> at most 10000 digits
+        def o = 1; for (int i = 0; i < 600000; i++) o = Optional.of(Collections.singletonList(o)) ==> may allocate at most
+        def f = 1; for (int i = 0; i < 600000; i++) { def g = f; f = Comparator.comparing(x -> g) } ==> may allocate at most
+        def l = []; for (int i = 0; i < 20000; i++) l.add(new Exception()) ==> may allocate at most
+        def l = []; for (int i = 0; i < 20000; i++) { try { l.get(-1) } catch (Exception e) { l.add(e) } } ==> may allocate at most
+        def l = []; for (int i = 0; i < 70000; i++) l.add(Calendar.getInstance()) ==> may allocate at most
+        def c = Collectors.counting(); for (int i = 0; i < 20; i++) c = Collectors.partitioningBy(x -> true, c); [].stream().collect(c).size() ==> may allocate at most
+        def s = 'x'; for (int i = 0; i < 20; i++) s += s; Normalizer.normalize(s, Normalizer.Form.NFKD) ==> may allocate at most
         'aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa!' ==~ /(.*a){20}/ ==> backtracks too much
         """)
     void refuses(String source, String reason) {
@@ -135,6 +146,17 @@ class ScriptTest {
             assertThat(new Plain(source, false).run()).isNotNull();
             assertThatThrownBy(new Plain(source, true)::run).hasMessageContaining("must always give the same answer");
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "def c = Comparator.naturalOrder(); for (int i = 0; i < 24; i++) c = c.thenComparing(c); c.compare(1, 1)",
+                "def s = 'x'; for (int i = 0; i < 16; i++) s += s; def l = []; for (int i = 0; i < 99; i++) l.add(s); l.sort(null)",
+                "def s = 'x'; for (int i = 0; i < 16; i++) s += s; def l = []; for (int i = 0; i < 99; i++) l.add(s); l.stream().sorted().forEach(x -> x)"
+            })
+    void countsEachComparisonAsWork(String source) {
+        assertThatThrownBy(new Plain(source, true)::run).hasMessageContaining("steps");
     }
 
     @Test

@@ -206,7 +206,7 @@ final class Statements {
                 throw Code.mistake(trap, "[%s] is not an exception", Code.nameOf(type));
             }
             Label next = out.newLabel();
-            code.unless(trap, code.operator(trap, "catches", code.constant(Class.class, type), failure))
+            code.unless(trap, code.operator(trap, "catches", code.meter, code.constant(Class.class, type), failure))
                     .accept(next);
             code.scoped(() -> {
                 code.declare(trap.ID().getSymbol(), code.store(code.newLocal(type), failure));

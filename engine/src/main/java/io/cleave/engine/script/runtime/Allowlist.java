@@ -173,7 +173,7 @@ public final class Allowlist {
                 if (isStatic || !entry.group(1).matches("toString|hashCode")) {
                     members.put(
                             (isStatic ? "." : "") + entry.group(1) + "/" + member.getParameterCount(),
-                            Suppliers.memoize(() -> Member.of(member, entry.group(4))));
+                            Suppliers.memoize(() -> Products.metering(Member.of(member, entry.group(4)))));
                 }
             }
         }

@@ -3,6 +3,7 @@ package io.cleave.engine.script.runtime;
 import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -44,6 +45,11 @@ final class CollectionMethods {
     @Scriptable
     static void replaceAll(Meter meter, List<Object> list, UnaryOperator<Object> change) {
         list.replaceAll(value -> meter.stored(change.apply(value)));
+    }
+
+    @Scriptable
+    static void sort(Meter meter, List<Object> list, @Nullable Comparator<Object> order) {
+        list.sort(Products.counting(meter, order));
     }
 
     @Scriptable

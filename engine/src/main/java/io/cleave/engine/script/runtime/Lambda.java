@@ -85,7 +85,7 @@ public final class Lambda {
 
     /** The body takes the meter, the captured values and the arguments. */
     public static Object of(Meter meter, MethodHandle body, Object captured, int parameters) {
-        meter.allocate(Meter.shallowBytes(captured));
+        meter.allocate(Meter.ENTRY_BYTES + Meter.shallowBytes(captured));
         return new Lambda(meter, body, (Object[]) captured, parameters);
     }
 

@@ -170,9 +170,13 @@ public final class Operators {
     }
 
     /** Whether a {@code catch} takes the failure. A limit, or a refusal from outside the script, passes them all. */
-    public static boolean catches(Class<?> type, Object failure) {
-        return type.isInstance(failure)
+    public static boolean catches(Meter meter, Class<?> type, Object failure) {
+        boolean caught = type.isInstance(failure)
                 && !(failure instanceof CleaveException || failure instanceof CollectionTerminatedException);
+        if (caught) {
+            var _ = Products.made(failure, meter);
+        }
+        return caught;
     }
 
     public static Throwable failure(Object reason) {

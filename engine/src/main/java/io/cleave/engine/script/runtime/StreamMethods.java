@@ -49,6 +49,12 @@ final class StreamMethods {
         return values.map(meter::visited).distinct();
     }
 
+    @Scriptable
+    static Stream<Object> sorted(Meter meter, Stream<Object> values) {
+        meter.allocate(Meter.ENTRY_BYTES);
+        return values.sorted(Products.counting(meter, null));
+    }
+
     @Scriptable(staticOf = Collectors.class)
     static Collector<Object, ?, ?> toSet(Meter meter) {
         return Collectors.mapping(meter::visited, Collectors.toSet());

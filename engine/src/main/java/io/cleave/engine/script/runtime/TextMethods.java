@@ -6,6 +6,7 @@ import com.google.common.hash.HashFunction;
 import com.google.common.hash.Hashing;
 import io.cleave.engine.support.json.MeteredText;
 import java.nio.charset.Charset;
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
@@ -198,6 +199,14 @@ final class TextMethods {
         meter.allocate(2L * pattern.length()
                 + pattern.chars().filter(letter -> letter == '%').count() * (2000 + meter.weigh(values)));
         return String.format(locale, pattern, values);
+    }
+
+    @Scriptable(staticOf = Normalizer.class)
+    static String normalize(Meter meter, CharSequence text, Normalizer.Form form) {
+        // The most characters that Unicode makes of one.
+        int growth = form == Normalizer.Form.NFKC || form == Normalizer.Form.NFKD ? 18 : 4;
+        meter.allocate(4L * growth * text.length());
+        return Normalizer.normalize(text, form);
     }
 
     @Scriptable

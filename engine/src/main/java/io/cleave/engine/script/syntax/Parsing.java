@@ -109,9 +109,24 @@ public final class Parsing {
                 ((CommonToken) token).setType(PainlessParser.TYPE);
             }
             tokens.add(token);
+            joinNestedType(tokens, isType);
         }
         tokens.add(semicolon("end of script", length));
         return tokens;
+    }
+
+    /** Makes one token of the last three, if they name a class within another, as {@code Normalizer.Form} does. */
+    private static void joinNestedType(List<Token> tokens, Predicate<String> isType) {
+        List<Token> last = tokens.subList(Math.max(0, tokens.size() - 3), tokens.size());
+        if (last.size() == 3
+                && last.getFirst().getType() == PainlessParser.TYPE
+                && last.get(1).getText().equals(".")) {
+            String name = last.getFirst().getText() + "." + last.getLast().getText();
+            if (isType.test(name)) {
+                ((CommonToken) last.getFirst()).setText(name);
+                last.subList(1, 3).clear();
+            }
+        }
     }
 
     private static Token semicolon(String shownAs, int offset) {
