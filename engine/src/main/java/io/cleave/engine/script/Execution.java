@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 public abstract class Execution extends Meter {
     private final Script script;
     private final Program program;
+    private final @Nullable ScriptDeadline searchDeadline = ScriptDeadline.current();
 
     protected Execution(Script script) {
         this(script, false);
@@ -47,6 +48,13 @@ public abstract class Execution extends Meter {
     @Scriptable(variable = "params")
     protected Map<String, Object> params() {
         return script.params();
+    }
+
+    @Override
+    protected final void checkpoint() {
+        if (searchDeadline != null) {
+            searchDeadline.check();
+        }
     }
 
     /** Whether the script reads that variable, or calls that function. */

@@ -150,7 +150,8 @@ public final class Coverages {
             List<ClusterResult<ClusterFindings>> outcomes =
                     new ArrayList<>(clusterRequests.run(search, reach, run, share -> task.shareOf(share.cluster())));
             outcomes.addAll(skipped);
-            SearchResult result = ClusterFindings.combine(task, ClusterResult.answers(outcomes));
+            SearchResult result = ClusterFindings.combine(task, ClusterResult.answers(outcomes))
+                    .finishingWhile(run::hasTime);
             result.describeClusters(new ClusterReport(outcomes)::write);
             return result;
         }

@@ -106,7 +106,7 @@ final class Gather {
             // No shard has read the query, and a faulty one must be refused all the same.
             var _ = task.contextFor(covered.getFirst(), "").build(request.query());
         }
-        SearchResult result = new SearchResult(request, reduction, failures);
+        SearchResult result = new SearchResult(request, reduction, failures).finishingWhile(run::hasTime);
         fetchRest(task, run, new PageFetch(result), held);
         long took = System.nanoTime() - start;
         searches.record(took, TimeUnit.NANOSECONDS);

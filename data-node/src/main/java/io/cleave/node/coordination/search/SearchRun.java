@@ -49,4 +49,10 @@ public record SearchRun(
             throw cancelled();
         }
     }
+
+    /** Throws if it was cancelled. */
+    public boolean hasTime() {
+        requireWanted();
+        return !deadline.hasPassed();
+    }
 }

@@ -8,14 +8,10 @@ import io.cleave.engine.script.Execution;
 import io.cleave.engine.script.Script;
 import io.cleave.engine.script.runtime.Operators;
 import io.cleave.engine.script.runtime.Scriptable;
-import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.json.Json;
 import io.cleave.engine.support.memory.MemoryAccount;
-import io.cleave.model.error.CleaveException;
-import io.cleave.model.error.ErrorCode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.ZonedDateTime;
 import java.util.AbstractMap;
@@ -27,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.lucene.index.LeafReader;
@@ -41,18 +36,10 @@ public class DocumentScript extends Execution {
     /** Each script of a runtime field may read another one. */
     private static final int MAX_NESTING = 5;
 
-    /** Bound while a search runs: whether it has time left. It throws if the search was cancelled. */
-    public static final ScopedValue<BooleanSupplier> WANTED = ScopedValue.newInstance();
-
-    /** A search that is out of time stops by itself between documents, and keeps what it has found. */
-    private static final Duration TIME_TO_STOP = Duration.ofSeconds(2);
-
     private static final ScopedValue<Integer> NESTING = ScopedValue.newInstance();
 
     private final Mapping mapping;
     private final Map<String, DocumentValues> fields = new HashMap<>();
-    private final BooleanSupplier wanted = WANTED.orElse(() -> true);
-    private @Nullable Deadline grace;
     private final Map<String, DocumentValues> doc = new Fields();
     private final Map<String, Object> params = new Parameters();
     private @Nullable LeafReader segment;
@@ -77,15 +64,6 @@ public class DocumentScript extends Execution {
         }
         source = null;
         current = document;
-    }
-
-    @Override
-    protected final void checkpoint() {
-        if (grace == null && !wanted.getAsBoolean()) {
-            grace = Deadline.after(TIME_TO_STOP);
-        } else if (grace != null && grace.hasPassed()) {
-            throw new CleaveException(ErrorCode.SEARCH_TIMEOUT, "Time exceeded: a script of the search did not finish");
-        }
     }
 
     @Scriptable(variable = "doc")

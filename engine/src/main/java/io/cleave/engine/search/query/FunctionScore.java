@@ -6,9 +6,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.DoubleBinaryOperator;
 import org.apache.lucene.index.LeafReaderContext;
+import org.apache.lucene.search.ConstantScoreQuery;
 import org.apache.lucene.search.DoubleValues;
 import org.apache.lucene.search.DoubleValuesSource;
 import org.apache.lucene.search.IndexSearcher;
+import org.apache.lucene.search.Query;
+import org.apache.lucene.util.Bits;
 import org.jspecify.annotations.Nullable;
 
 /** A query's scores, combined with functions of each document. */
@@ -50,8 +53,25 @@ final class FunctionScore extends DoubleValuesSource {
 
     /** The values of one function alone. */
     static FunctionScore of(ScoreFunction function) {
+        return of(constant(1), function);
+    }
+
+    private static FunctionScore of(DoubleValuesSource filter, ScoreFunction function) {
         return new FunctionScore(
-                List.of(new Weighted(constant(1), function, 1)), Mode.FIRST, Mode.REPLACE, Double.POSITIVE_INFINITY);
+                List.of(new Weighted(filter, function, 1)), Mode.FIRST, Mode.REPLACE, Double.POSITIVE_INFINITY);
+    }
+
+    /**
+     * The same, for a function that decides what matches, which Lucene may ask about any document. It can fail on one, so it is
+     * kept from those that are deleted or that the search may not see. They get 1.
+     */
+    static FunctionScore ofVisible(ScoreFunction function, QueryContext context) {
+        Query visible = context.visibility();
+        return of(visible == null ? constant(1) : fromQuery(new ConstantScoreQuery(visible)), segment -> {
+            Bits live = segment.getLiveDocs();
+            ScoreFunction.Reader values = function.open(segment);
+            return live == null ? values : doc -> live.get(doc) ? values.valueOf(doc) : 1;
+        });
     }
 
     @Override

@@ -79,7 +79,7 @@ interface IntervalRule {
         String type = filter.soleKey("filter");
         if (type.equals("script")) {
             Script script = Script.parse(filter.required(type));
-            return (field, context) -> IntervalScript.filter(rule.build(field, context), script);
+            return (field, context) -> IntervalScript.filter(rule.build(field, context), script, context.visible());
         }
         BinaryOperator<IntervalsSource> keep = switch (type) {
             case "containing" -> Intervals::containing;

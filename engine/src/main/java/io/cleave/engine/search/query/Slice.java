@@ -49,14 +49,16 @@ public record Slice(int id, int max, String field) implements Clause {
                     "the [field] of a slice must be [_id], a number or a date, and [%s] is not".formatted(field));
         }
         return new FunctionMatchQuery(
-                FunctionScore.of(segment -> {
-                    SortedNumericDocValues values = mapped == null
-                            ? DocValues.getSortedNumeric(segment, MetaFields.HASH)
-                            : DocValues.getSortedNumeric(mapped.valuesIn(segment), mapped.name());
-                    return doc -> values.advanceExact(doc)
-                            ? Math.floorMod(Hashing.komihash5_0().hashLongToLong(values.nextValue()), max)
-                            : 0;
-                }),
+                FunctionScore.ofVisible(
+                        segment -> {
+                            SortedNumericDocValues values = mapped == null
+                                    ? DocValues.getSortedNumeric(segment, MetaFields.HASH)
+                                    : DocValues.getSortedNumeric(mapped.valuesIn(segment), mapped.name());
+                            return doc -> values.advanceExact(doc)
+                                    ? Math.floorMod(Hashing.komihash5_0().hashLongToLong(values.nextValue()), max)
+                                    : 0;
+                        },
+                        context),
                 slice -> slice == id);
     }
 }

@@ -51,6 +51,7 @@ record TermsSetClause(String field, List<Object> terms, BiFunction<Integer, Quer
                 terms.stream()
                         .map(term -> mapped.require(Ability.TERM).termQuery(term, context.now()))
                         .toList(),
-                FunctionScore.of(least.apply(terms.size(), context)).toLongValuesSource());
+                FunctionScore.ofVisible(least.apply(terms.size(), context), context)
+                        .toLongValuesSource());
     }
 }

@@ -6,6 +6,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.index.PostingsEnum;
+import org.apache.lucene.index.ReaderUtil;
 import org.apache.lucene.index.Term;
 import org.apache.lucene.search.DocIdSetIterator;
 import org.apache.lucene.search.IndexSearcher;
@@ -59,6 +60,13 @@ final class VisibleDocuments {
             }
         }
         return false;
+    }
+
+    /** Those of one segment, deleted ones too. */
+    Bits in(LeafReaderContext leaf) throws IOException {
+        IndexSearcher core = new IndexSearcher(ReaderUtil.getTopLevelContext(leaf));
+        core.setQueryCache(null);
+        return in(leaf, core);
     }
 
     private Bits in(LeafReaderContext leaf, IndexSearcher searcher) throws IOException {

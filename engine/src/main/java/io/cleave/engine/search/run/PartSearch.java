@@ -1,6 +1,6 @@
 package io.cleave.engine.search.run;
 
-import io.cleave.engine.schema.mapping.DocumentScript;
+import io.cleave.engine.script.ScriptDeadline;
 import io.cleave.engine.search.aggregation.AggregationTypes;
 import io.cleave.engine.search.aggregation.tree.Scope;
 import io.cleave.engine.search.hit.Collapser;
@@ -98,8 +98,9 @@ public final class PartSearch {
             IOFunction<PartSearch, A> step)
             throws IOException {
         try {
-            return ScopedValue.where(DocumentScript.WANTED, timeLimit::permitsMore)
-                    .call(() -> step.apply(new PartSearch(task, part, view, facts, context, timeLimit)));
+            return ScriptDeadline.watching(
+                    timeLimit::permitsMore,
+                    () -> step.apply(new PartSearch(task, part, view, facts, context, timeLimit)));
         } catch (IndexSearcher.TooManyClauses _) {
             throw QueryContext.tooManyClauses();
         } catch (FuzzyTermsEnum.FuzzyTermsException | TooComplexToDeterminizeException failure) {

@@ -2,6 +2,7 @@ package io.cleave.engine.search.run;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cleave.engine.script.ScriptDeadline;
 import io.cleave.engine.search.aggregation.tree.Rendering;
 import io.cleave.engine.search.hit.Hit;
 import io.cleave.engine.search.hit.Rescoring;
@@ -9,6 +10,7 @@ import io.cleave.engine.search.suggest.Suggestions;
 import io.cleave.engine.search.term.TermCounts;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.apache.lucene.util.BytesRef;
 import tools.jackson.core.JsonGenerator;
@@ -21,6 +23,7 @@ public final class SearchResult {
     private long matches;
     private List<Suggestions.Answer> suggestions = List.of();
     private Consumer<JsonGenerator> clusters = _ -> {};
+    private BooleanSupplier hasTime = () -> true;
 
     public SearchResult(SearchRequest request, Reduction found, List<ShardFailure> failures) {
         this.request = request;
@@ -100,6 +103,12 @@ public final class SearchResult {
         this.matches = matches;
     }
 
+    /** Bounds the scripts that run while the answer is written. {@code hasTime} throws if the search was cancelled. */
+    public SearchResult finishingWhile(BooleanSupplier hasTime) {
+        this.hasTime = hasTime;
+        return this;
+    }
+
     /** Sets what writes {@code _clusters}. */
     public void describeClusters(Consumer<JsonGenerator> writer) {
         clusters = writer;
@@ -157,8 +166,7 @@ public final class SearchResult {
         }
         if (!found.aggregations().isEmpty() && tally.shards() > 0) {
             json.writeObjectPropertyStart("aggregations");
-            found.buckets()
-                    .reduce(tally.parts() <= 1)
+            ScriptDeadline.watching(hasTime, () -> found.buckets().reduce(tally.parts() <= 1))
                     .render(new Rendering(json, style.typedKeys(), style.totalAsNumber()));
             json.writeEndObject();
         }

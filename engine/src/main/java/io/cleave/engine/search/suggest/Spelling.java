@@ -82,7 +82,8 @@ record Spelling(
         if (mapped == null
                 || (site.counter().count(new Term(mapped.name(), asked)) && mode == Mode.MISSING)
                 || length < shortest
-                || length > LONGEST_WORD) {
+                || length > LONGEST_WORD
+                || !site.searcher().hasTime()) {
             return List.of();
         }
         List<Lead> variants = new ArrayList<>();

@@ -7,6 +7,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cleave.engine.TestCollection;
+import io.cleave.engine.search.run.SearchRequest;
+import io.cleave.engine.search.run.SearchResult;
+import io.cleave.engine.support.json.Json;
+import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -145,6 +150,46 @@ params._source.parts.size() + $('absent', 4) | 5
         assertThat(ids(FRUIT.filteredBy("{range: {price: {lt: 15}}}").search(body)))
                 .containsExactly(1);
         assertThatThrownBy(() -> FRUIT.search(body)).hasMessageContaining("seen");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "query: {terms_set: {t: {terms: ['word'], minimum_should_match_script: \"%s return 1\"}}}",
+                "runtime_mappings: {x: {type: 'long', script: \"%s emit(1)\"}}, query: {terms_set: {t: {terms: ['word'], minimum_should_match_field: 'x'}}}",
+                "runtime_mappings: {x: {type: 'long', script: \"%s emit(1)\"}}, slice: {id: 0, max: 2, field: 'x'}",
+                "query: {intervals: {t: {match: {query: 'word', filter: {script: \"if (interval.start == 1) { throw new IllegalStateException('seen') } return true\"}}}}}"
+            })
+    void noScriptThatLuceneAsksEarlyRunsOutsideAnAlias(String search) {
+        TestCollection texts = TestCollection.of(
+                "{t: {type: 'text'}, n: {type: 'long'}}", "{t: 'secret word', n: 0}", "{t: 'word', n: 1}");
+        String body = "{%s}"
+                .formatted(
+                        search.replace("%s", "if (doc['n'].value == 0) { throw new IllegalStateException('seen') }"));
+        // Lucene tests this filter last, so a hidden document gets as far as any can.
+        assertThat(ids(texts.filteredBy("{script: {script: \"doc['n'].value == 1\"}}")
+                        .search(body)))
+                .doesNotContain(0);
+        assertThatThrownBy(() -> texts.search(body)).hasMessageContaining("seen");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "bucket_script: {buckets_path: '_count', script: '%s'}",
+                "moving_fn: {buckets_path: '_count', window: 1, script: '%s'}",
+                "scripted_metric: {map_script: 'state.n = 1', combine_script: 'state.n', reduce_script: '%s'}"
+            })
+    void aCancelledSearchEndsTheScriptsOfItsAnswer(String aggregation) {
+        SearchResult result = FRUIT.flow()
+                .run(SearchRequest.of(object("{aggs: {h: {histogram: {field: 'price', interval: 10}, aggs: {s: {%s}}}}}"
+                        .formatted(aggregation.formatted("for (int i = 0; i < 9999; i++) {} return 1")))))
+                .finishingWhile(() -> {
+                    throw new CleaveException(ErrorCode.TASK_CANCELLED, "cancelled");
+                });
+        assertThatThrownBy(() -> Json.write(
+                        json -> result.write(json.writeStartObject(), new SearchResult.Style(false, false, 0))))
+                .hasMessage("cancelled");
     }
 
     @Test
