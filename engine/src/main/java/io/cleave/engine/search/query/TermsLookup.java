@@ -1,12 +1,10 @@
 package io.cleave.engine.search.query;
 
 import io.cleave.engine.support.json.Json;
+import io.cleave.engine.support.json.JsonPaths;
 import io.cleave.engine.support.json.Options;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Stream;
 import org.apache.lucene.util.BytesRef;
-import org.jspecify.annotations.Nullable;
 
 /** A {@code terms} query whose values are in a document. */
 record TermsLookup(String field, DocumentAddress document) implements Unresolved {
@@ -25,17 +23,11 @@ record TermsLookup(String field, DocumentAddress document) implements Unresolved
     @Override
     public Clause resolved(Lookups lookups) {
         BytesRef source = lookups.source(document);
+        // The source has been cut down to the path.
         return new TermsClause(
-                field, source == null ? List.of() : scalarsIn(Json.read(source)).toList());
-    }
-
-    /** The source has been cut down to the path. */
-    static Stream<Object> scalarsIn(@Nullable Object json) {
-        return switch (json) {
-            case null -> Stream.empty();
-            case List<?> list -> list.stream().flatMap(TermsLookup::scalarsIn);
-            case Map<?, ?> object -> object.values().stream().flatMap(TermsLookup::scalarsIn);
-            default -> Stream.of(json);
-        };
+                field,
+                source == null
+                        ? List.of()
+                        : JsonPaths.scalarsIn(Json.read(source)).toList());
     }
 }

@@ -3,6 +3,7 @@ package io.cleave.engine.support.json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds values in a tree by a dotted path. */
@@ -24,5 +25,15 @@ public final class JsonPaths {
             });
         }
         return values;
+    }
+
+    /** Every value of a tree that is no array, object or null. */
+    public static Stream<Object> scalarsIn(@Nullable Object json) {
+        return switch (json) {
+            case null -> Stream.empty();
+            case List<?> list -> list.stream().flatMap(JsonPaths::scalarsIn);
+            case Map<?, ?> object -> object.values().stream().flatMap(JsonPaths::scalarsIn);
+            default -> Stream.of(json);
+        };
     }
 }

@@ -5,11 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import io.cleave.engine.TestCollection;
+import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 /** Each expected value was worked out from the documents below. Every search is also run on three shards. */
@@ -178,5 +182,46 @@ geo_bounds: {field: 'area'} ; bounds/top_left/lat ; 22.5
                         .at("/aggregations/t/value")
                         .asDouble())
                 .isCloseTo(expected, within(1e-4));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "significant_terms: {field: 'tags'",
+                "significant_text: {field: 'tags'",
+                "significant_text: {field: 'other'"
+            })
+    void aSampleHasItsBackgroundAmongManyTerms(String aggregation) {
+        String many =
+                IntStream.rangeClosed(0, 50_000).mapToObj("'%d'"::formatted).collect(Collectors.joining(","));
+        TestCollection tagged = TestCollection.of(
+                "{tags: {type: 'keyword'}, other: {type: 'alias', path: 'tags'}}",
+                "{tags: ['a', 'b']}",
+                "{tags: 'b'}",
+                "{tags: [%s]}".formatted(many));
+        JsonNode answer = tagged.search(
+                "{size: 0, query: {term: {tags: 'a'}}, aggs: {sample: {sampler: {}, aggs: {s: {%s, min_doc_count: 1}}}}}}"
+                        .formatted(aggregation));
+        assertThat(valuesOf(answer.at("/aggregations/sample/s"), "key bg_count"))
+                .isEqualTo("a:1 b:2");
+    }
+
+    @Test
+    void momentsKeepTheirPrecisionFarFromZero() {
+        List<JsonNode> fields = LongStream.of(0, 1_000_000_000)
+                .mapToObj(base -> TestCollection.of(
+                                "{}",
+                                LongStream.of(5, 3, 9, 1, 2, 2)
+                                        .mapToObj(n -> "{x: %d, y: %d}".formatted(base + n, base - n * n))
+                                        .toList())
+                        .searchOnAnyLayout("{size: 0, aggs: {m: {matrix_stats: {fields: ['x', 'y']}}}}")
+                        .at("/aggregations/m/fields/0"))
+                .toList();
+        for (JsonNode field : fields) {
+            assertThat(field.get("variance").asDouble()).isCloseTo(8.6667, within(0.001));
+            assertThat(field.get("skewness").asDouble()).isCloseTo(1.0781, within(0.001));
+            assertThat(field.get("kurtosis").asDouble()).isCloseTo(2.8069, within(0.001));
+            assertThat(field.at("/covariance/y").asDouble()).isCloseTo(-88.6667, within(0.001));
+        }
     }
 }

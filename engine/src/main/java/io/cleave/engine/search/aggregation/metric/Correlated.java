@@ -40,6 +40,11 @@ abstract class Correlated implements Aggregation {
     /** Adds a document that has a value of each input. */
     abstract void add(DoubleSummaryStatistics[] document, double[] sums);
 
+    /** Adds the sums of other documents, which it may change. */
+    void combine(double[] more, double[] sums) {
+        Arrays.setAll(sums, i -> sums[i] + more[i]);
+    }
+
     abstract Figures figures(double[] sums);
 
     @Override
@@ -107,7 +112,9 @@ abstract class Correlated implements Aggregation {
         return new Figured() {
             @Override
             public void merge(WireReader in) {
-                Arrays.setAll(sums, i -> sums[i] + in.readDouble());
+                double[] more = new double[sums.length];
+                Arrays.setAll(more, _ -> in.readDouble());
+                combine(more, sums);
             }
 
             @Override

@@ -15,7 +15,10 @@ import java.util.stream.IntStream;
 public final class MatrixStats extends Correlated {
     private static final int MAX_FIELDS = 64;
 
-    /** After the count, each field has the sums of its first four powers, and of its product with each field. */
+    /**
+     * After the count, each field has the sums of its first four powers, and of its product with each field. Last come the
+     * <em>origins</em>: each field's least value, from which its others are measured. Sums from zero would lose a small spread.
+     */
     private static final int POWERS = 4;
 
     private final List<String> names;
@@ -45,7 +48,44 @@ public final class MatrixStats extends Correlated {
 
     @Override
     int width() {
-        return offset(names.size());
+        return origin(names.size());
+    }
+
+    private int origin(int field) {
+        return offset(names.size()) + field;
+    }
+
+    /** Makes the value the field's origin, if it is the first or the least so far. */
+    private void reach(int field, double value, double[] sums) {
+        if (sums[0] > 0 && value >= sums[origin(field)]) {
+            return;
+        }
+        double by = sums[0] == 0 ? 0 : sums[origin(field)] - value;
+        sums[origin(field)] = value;
+        int at = offset(field);
+        for (int other = 0; other < names.size(); other++) {
+            double gain = by * sums[offset(other)];
+            sums[at + POWERS + other] += gain;
+            sums[offset(other) + POWERS + field] += gain;
+        }
+        sums[at + POWERS + field] += sums[0] * by * by;
+        sums[at + 3] += by * (4 * sums[at + 2] + by * (6 * sums[at + 1] + by * (4 * sums[at] + by * sums[0])));
+        sums[at + 2] += by * (3 * sums[at + 1] + by * (3 * sums[at] + by * sums[0]));
+        sums[at + 1] += by * (2 * sums[at] + by * sums[0]);
+        sums[at] += by * sums[0];
+    }
+
+    @Override
+    void combine(double[] more, double[] sums) {
+        if (more[0] > 0) {
+            for (int field = 0; field < names.size(); field++) {
+                reach(field, more[origin(field)], sums);
+                reach(field, sums[origin(field)], more);
+            }
+            for (int at = 0; at < origin(0); at++) {
+                sums[at] += more[at];
+            }
+        }
     }
 
     @Override
@@ -58,6 +98,10 @@ public final class MatrixStats extends Correlated {
                     default -> all.getAverage();
                 })
                 .toArray();
+        for (int field = 0; field < values.length; field++) {
+            reach(field, values[field], sums);
+            values[field] -= sums[origin(field)];
+        }
         sums[0]++;
         for (int field = 0; field < values.length; field++) {
             for (int power = 0; power < POWERS; power++) {
@@ -111,7 +155,7 @@ public final class MatrixStats extends Correlated {
                         "count",
                         (long) sums[0],
                         "mean",
-                        mean,
+                        sums[origin(field)] + mean,
                         "variance",
                         covariance(field, field, sums),
                         "skewness",

@@ -4,6 +4,7 @@ import io.cleave.engine.schema.format.StoredDocument;
 import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.schema.mapping.ValueFormat;
+import io.cleave.engine.schema.source.SourceFilter;
 import io.cleave.engine.search.aggregation.tree.Batches;
 import io.cleave.engine.search.aggregation.tree.ReducedBucket;
 import io.cleave.engine.search.aggregation.tree.Scope;
@@ -73,14 +74,15 @@ final class AnalysedText implements TermKeys {
         }
         mapping.requireSource("significant_text", scope.context().index());
         List<String> paths = sourceFields.isEmpty() ? mapping.sourcePathsOf(field) : sourceFields;
+        SourceFilter shown = SourceFilter.ALL.within(mapping);
         Set<Long> runs = new HashSet<>();
         return new ComputedSeries(scope, ValueFormat.TEXT, leaf -> {
             StoredFields stored = leaf.reader().storedFields();
             return doc -> {
                 List<BytesRef> terms = MemoryAccount.temporarily(() -> terms(
                         field,
-                        StoredDocument.read(leaf.reader(), stored, doc, _ -> false)
-                                .source(),
+                        shown.apply(StoredDocument.read(leaf.reader(), stored, doc, _ -> false)
+                                .source()),
                         paths));
                 return dropsCopies ? withoutCopies(terms, runs, scope) : terms;
             };
@@ -92,8 +94,9 @@ final class AnalysedText implements TermKeys {
         Map<String, Object> document = Json.readObject(source);
         for (Object text : paths.stream()
                 .flatMap(path -> JsonPaths.valuesAt(document, path).stream())
+                .flatMap(JsonPaths::scalarsIn)
                 .toList()) {
-            try (TokenStream tokens = field.terms().indexAnalyzer().tokenStream(name, text.toString())) {
+            try (TokenStream tokens = field.terms().indexAnalyzer().tokenStream(field.name(), text.toString())) {
                 TermToBytesRefAttribute term = tokens.addAttribute(TermToBytesRefAttribute.class);
                 for (tokens.reset(); tokens.incrementToken(); ) {
                     MemoryAccount.current().charge(64 + term.getBytesRef().length);
@@ -124,6 +127,8 @@ final class AnalysedText implements TermKeys {
 
     /** Counts the documents of a query that have each term, or each of those that matched if there are too many. Returns their number. */
     long count(Scope scope, Query all, Set<Object> matched, Background.Counter counter) throws IOException {
+        MappedField field = scope.context().mapping().field(name);
+        String indexed = field == null ? name : field.name();
         List<LeafReaderContext> leaves = scope.searcher().view().leaves();
         scope.searchMemory().charge(scope.searcher().view().maxDoc() / Byte.SIZE);
         List<FixedBitSet> seen = leaves.stream()
@@ -136,10 +141,10 @@ final class AnalysedText implements TermKeys {
                 _ -> null);
         long known = 0;
         for (LeafReaderContext leaf : leaves) {
-            known = Math.max(known, Terms.getTerms(leaf.reader(), name).size());
+            known = Math.max(known, Terms.getTerms(leaf.reader(), indexed).size());
         }
         for (LeafReaderContext leaf : leaves) {
-            TermsEnum terms = Terms.getTerms(leaf.reader(), name).iterator();
+            TermsEnum terms = Terms.getTerms(leaf.reader(), indexed).iterator();
             Iterator<Object> wanted = matched.iterator();
             boolean whole = seen.get(leaf.ord).cardinality() == leaf.reader().maxDoc();
             while (known > Background.MAX_TERMS ? wanted.hasNext() : terms.next() != null) {

@@ -2,11 +2,9 @@ package io.cleave.engine.search.aggregation.terms;
 
 import static java.util.Objects.requireNonNull;
 
-import io.cleave.engine.schema.mapping.ValueFormat;
 import io.cleave.engine.search.aggregation.tree.Aggregation;
 import io.cleave.engine.search.aggregation.tree.Batches;
 import io.cleave.engine.search.aggregation.tree.BucketTable;
-import io.cleave.engine.search.aggregation.tree.Figures;
 import io.cleave.engine.search.aggregation.tree.Reduced;
 import io.cleave.engine.search.aggregation.tree.Reducing;
 import io.cleave.engine.search.aggregation.tree.Scope;
@@ -150,8 +148,7 @@ final class Background implements Aggregation {
 
         @Override
         public Reduced reduce(Reducing reducing) {
-            reducing.backgrounds.put(Background.this, this);
-            return Figures.of(ValueFormat.WHOLE);
+            throw new IllegalStateException("no answer shows a background");
         }
     }
 }

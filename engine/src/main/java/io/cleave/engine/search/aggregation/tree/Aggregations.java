@@ -49,8 +49,9 @@ public final class Aggregations {
     public static Aggregations parse(@Nullable Object json, List<Mapping> mappings, long now, Types types) {
         Fields fields = new Fields(mappings, now);
         Aggregations all = parse(json, null, fields, types, now, 0);
+        // They are written last, since a sampler counts its matches only when it is written.
         fields.backgrounds()
-                .forEach(background -> all.members.addFirst(new Named("", background, null, new Aggregations(fields))));
+                .forEach(background -> all.members.add(new Named("", background, null, new Aggregations(fields))));
         return all;
     }
 
@@ -210,15 +211,19 @@ public final class Aggregations {
 
         /** The answer's tree. With a {@code singleSource}, one aggregator saw every document. */
         public ReducedAggregations reduce(boolean singleSource) {
-            return reduce(new Reducing(singleSource));
+            Reducing reducing = new Reducing(singleSource);
+            for (int i = members.size() - fields.backgrounds().size(); i < members.size(); i++) {
+                reducing.backgrounds.put(members.get(i).aggregation, results.get(i));
+            }
+            return reduce(reducing);
         }
 
         ReducedAggregations reduce(Reducing reducing) {
             ReducedAggregations reduced = new ReducedAggregations(members.size());
             for (int i = 0; i < members.size(); i++) {
                 Named member = members.get(i);
-                Reduced own = results.get(i).reduce(reducing);
-                if (!fields.backgrounds().contains(member.aggregation)) {
+                if (!reducing.backgrounds.containsKey(member.aggregation)) {
+                    Reduced own = results.get(i).reduce(reducing);
                     reduced.add(new ReducedAggregations.Entry(
                             member.name,
                             member.aggregation.typeName(),

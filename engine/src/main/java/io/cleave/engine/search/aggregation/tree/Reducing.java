@@ -16,7 +16,7 @@ public final class Reducing {
     /** Whether one aggregator saw every document, so that no count can be too low. */
     public final boolean singleSource;
 
-    /** They are reduced before all else. */
+    /** The results that others need, and that no answer shows. */
     public final Map<Aggregation, Aggregation.Result> backgrounds = new HashMap<>();
 
     private final SearchMemory memory = new SearchMemory();
