@@ -28,9 +28,20 @@ public final class SourceValues {
 
     private final Map<String, List<Wanted>> byPath = new HashMap<>();
 
+    /** For values that a hit shows. Only a stored field has any from what the mapping excludes. */
     public SourceValues(Mapping mapping, Collection<Wanted> fields) {
+        this(mapping, fields, SourceFilter.ALL.within(mapping));
+    }
+
+    /** For values that are only analysed, or a source that has been filtered already. */
+    public static SourceValues unfiltered(Mapping mapping, Collection<Wanted> fields) {
+        return new SourceValues(mapping, fields, SourceFilter.ALL);
+    }
+
+    private SourceValues(Mapping mapping, Collection<Wanted> fields, SourceFilter shown) {
         for (Wanted wanted : fields) {
-            mapping.sourcePathsOf(wanted.field)
+            mapping.sourcePathsOf(wanted.field).stream()
+                    .filter(path -> wanted.field.isStored() || shown.mayShow(path))
                     .forEach(path ->
                             byPath.computeIfAbsent(path, _ -> new ArrayList<>()).add(wanted));
         }

@@ -11,6 +11,7 @@ import io.cleave.engine.schema.mapping.MappedObject;
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.schema.mapping.MetadataFields;
 import io.cleave.engine.schema.mapping.ValueFormat;
+import io.cleave.engine.schema.source.SourceFilter;
 import io.cleave.engine.schema.source.SourceValues;
 import io.cleave.engine.search.query.QueryContext;
 import io.cleave.engine.search.segment.View;
@@ -43,6 +44,7 @@ final class HitFields {
     private final Mapping mapping;
     private final SourceValues stored;
     private final ScriptedFields scripted;
+    private final SourceFilter shown;
     private final SourceFields fromSource;
     private final List<String> unmapped;
     private final List<SourceValues.Wanted> fromDocValues;
@@ -74,6 +76,7 @@ final class HitFields {
         Map<String, SourceValues.Wanted> wanted = new LinkedHashMap<>();
         scripted.take(resolve(content.fields(), context, (field, _) -> field.can(Ability.FETCH)))
                 .forEach(field -> wanted.put(field.name(), field));
+        shown = content.fields().isEmpty() ? SourceFilter.ALL : SourceFilter.ALL.within(mapping);
         fromSource = new SourceFields(mapping, mapping.levelOf(level.name()), wanted.values());
         unmapped = content.fields().stream()
                 .filter(HitContent.Field::unmapped)
@@ -110,10 +113,11 @@ final class HitFields {
     /** The root is the document of the segment that holds a nested hit, or else the hit itself. */
     Map<String, List<Object>> read(int doc, int root, StoredDocument document, BytesRef source) throws IOException {
         Map<String, List<Object>> fields = stored.read(source);
-        fields.putAll(fromSource.read(source));
+        BytesRef filtered = shown.apply(source);
+        fields.putAll(fromSource.read(filtered));
         scripted.read(view.leafOf(doc).reader(), doc - view.leafOf(doc).docBase, fields);
         if (!unmapped.isEmpty()) {
-            SourceFields.addUnmapped(Json.read(source), "", unmapped, mapping, fields);
+            SourceFields.addUnmapped(Json.read(filtered), "", unmapped, mapping, fields);
         }
         for (String name : metadata) {
             Stamp stamp = Stamp.read(view.leafOf(doc).reader(), root);

@@ -32,7 +32,7 @@ final class SourceFields {
         Map<String, List<SourceValues.Wanted>> byLevel = fields.stream()
                 .collect(Collectors.groupingBy(
                         wanted -> nextLevel(mapping, wanted.name()), TreeMap::new, Collectors.toList()));
-        own = new SourceValues(mapping, requireNonNullElse(byLevel.remove(level.name()), List.of()));
+        own = SourceValues.unfiltered(mapping, requireNonNullElse(byLevel.remove(level.name()), List.of()));
         inner = byLevel.entrySet().stream()
                 .map(group -> new SourceFields(
                         mapping, (MappedObject) requireNonNull(mapping.property(group.getKey())), group.getValue()))

@@ -22,7 +22,7 @@ final class DeferredQuery extends Query {
         this(description, MatchNoDocsQuery.INSTANCE, builder);
     }
 
-    /** {@code scoring} is a query that the builder runs for its scores. */
+    /** {@code scoring} has the terms whose statistics the builder uses. */
     DeferredQuery(String description, Query scoring, IOFunction<IndexSearcher, Query> builder) {
         this.scoring = scoring;
         this.description = description;

@@ -11,6 +11,7 @@ import org.apache.lucene.index.TermStates;
 import org.apache.lucene.search.IndexSearcher;
 import org.apache.lucene.search.MatchNoDocsQuery;
 import org.apache.lucene.search.Query;
+import org.apache.lucene.search.TermQuery;
 import org.apache.lucene.search.TermStatistics;
 
 /** The {@code rank_feature} query. The meaning of its two numbers depends on the function. */
@@ -52,7 +53,9 @@ record RankFeatureClause(String field, String function, float first, float expon
             default ->
                 Float.isNaN(pivot)
                         ? new DeferredQuery(
-                                "rank_feature(%s)".formatted(field), searcher -> saturatingAtTheMean(feature, searcher))
+                                "rank_feature(%s)".formatted(field),
+                                new TermQuery(feature),
+                                searcher -> saturatingAtTheMean(feature, searcher))
                         : FeatureField.newSaturationQuery(feature.field(), feature.text(), 1, pivot);
         };
     }

@@ -57,7 +57,7 @@ public record Passage(BytesRef content, boolean isSource, List<String> fields, S
                         .distinct()
                         .toList();
         Map<String, List<Object>> values = isSource
-                ? new SourceValues(
+                ? SourceValues.unfiltered(
                                 mapping,
                                 wanted.stream()
                                         .map(field -> new SourceValues.Wanted(field.name(), field, ValueFormat.TEXT))

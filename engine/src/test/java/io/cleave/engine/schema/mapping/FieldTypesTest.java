@@ -1,11 +1,13 @@
 package io.cleave.engine.schema.mapping;
 
+import static io.cleave.engine.TestCollection.ids;
 import static io.cleave.engine.TestCollection.json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cleave.engine.TestCollection;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -101,6 +103,11 @@ class FieldTypesTest {
                         .at("/hits/max_score")
                         .asDouble())
                 .isBetween(0.666, 0.667);
+        TestCollection ranked = TestCollection.of(
+                "{rank: {type: 'rank_feature'}}",
+                IntStream.rangeClosed(1, 12).mapToObj("{rank: %d}"::formatted).toList());
+        assertThat(ids(ranked.searchOnAnyLayout("{query: {rank_feature: {field: 'rank'}}, size: 3}")))
+                .containsExactly(11, 10, 9);
     }
 
     @Test
@@ -109,6 +116,20 @@ class FieldTypesTest {
                 "{}", "{_source: {includes: ['a.*'], excludes: ['a.c']}}", List.of("{a: {b: 1, c: 2, d: 3}, e: 4}"));
         assertThat(hiding.search("{_source: {excludes: 'a.d'}}").at("/hits/hits/0/_source"))
                 .isEqualTo(json("{a: {b: 1}}"));
+    }
+
+    @Test
+    void whatTheMappingHidesIsShownOnlyIfItIsStored() {
+        JsonNode answer = TestCollection.of(
+                        "{}",
+                        "{dynamic: false, _source: {excludes: ['hidden', 'kept', 'loose', 'labels.b']}, properties: {open: {type: 'text'}, hidden: {type: 'text'}, kept: {type: 'text', store: true}, labels: {type: 'flattened'}}}",
+                        List.of("{open: 'x', hidden: 'x', kept: 'x', loose: 'x', labels: {a: 'y', b: 'z'}}"))
+                .search("""
+        {query: {multi_match: {query: 'x'}}, fields: [{field: '*', include_unmapped: true}], stored_fields: ['kept'], highlight: {fields: {'*': {}}},
+         aggs: {s: {significant_text: {field: 'open', source_fields: ['loose'], min_doc_count: 1, script_heuristic: {script: '1'}}}}}""");
+        assertThat(answer.at("/hits/hits/0/fields")).isEqualTo(json("{open: ['x'], kept: ['x'], labels: [{a: 'y'}]}"));
+        assertThat(answer.at("/hits/hits/0/highlight").propertyNames()).containsExactlyInAnyOrder("open", "kept");
+        assertThat(answer.at("/aggregations/s/buckets")).isEmpty();
     }
 
     @ParameterizedTest
