@@ -209,7 +209,9 @@ public final class Event {
 
     /** Sets a copy of the value, and makes the objects that lead to it. */
     void set(FieldPath path, @Nullable Object value) {
-        Object copy = copy(value);
+        Object copy = value instanceof List<?> list && find(path) instanceof List<?> old
+                ? copyChanged(list, old)
+                : copy(value);
         Object parent = root(path);
         for (String name : path.names().subList(0, path.names().size() - 1)) {
             Object next = child(parent, name);
@@ -232,6 +234,16 @@ public final class Event {
                 throw Options.illegal(
                         "cannot set [%s] of the path [%s]: its parent is not an object".formatted(name, path));
         }
+    }
+
+    /** Elements that stay in their places are not written again, or appending in a loop would use up the document's allowance. */
+    @SuppressWarnings("ReferenceEquality") // An equal element may belong to another field.
+    private List<@Nullable Object> copyChanged(List<?> list, List<?> old) {
+        List<@Nullable Object> copy = new ArrayList<>(list.size());
+        for (Object element : list) {
+            copy.add(copy.size() < old.size() && old.get(copy.size()) == element ? element : copy(element));
+        }
+        return copy;
     }
 
     private @Nullable Object copy(@Nullable Object value) {

@@ -151,6 +151,16 @@ class PipelineTest {
     }
 
     @Test
+    void aListThatALoopAppendsToIsWrittenOnce() {
+        String names =
+                IntStream.range(0, 1000).mapToObj("'name %d'"::formatted).collect(Collectors.joining(",", "[", "]"));
+        Incoming piped = run(
+                "{foreach: {field: 'a', processor: {append: {field: 'b', value: '{{_ingest._value}}'}}}}",
+                "{a: %s}".formatted(names));
+        assertThat(RELAXED.readTree(piped.source().utf8ToString()).get("b")).isEqualTo(RELAXED.readTree(names));
+    }
+
+    @Test
     void aMessageCannotChooseItsCollection() {
         assertThat(run("{json: {field: 'a', add_to_root: true}}", "{a: '{\"_index\": \"other\"}'}")
                         .index())
