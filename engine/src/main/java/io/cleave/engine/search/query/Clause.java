@@ -3,6 +3,7 @@ package io.cleave.engine.search.query;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.apache.lucene.search.Query;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A query as a typed tree. It is read without a mapping, may be rewritten, and is then built for each collection. A clause is
@@ -30,6 +31,11 @@ public interface Clause {
     /** The clauses directly in it that every match must satisfy. */
     default List<Clause> required() {
         return List.of();
+    }
+
+    /** The options of the {@code inner_hits} that it asks for, if any. */
+    default @Nullable Object innerHits() {
+        return null;
     }
 
     /** Applies a rule to every clause of the tree, from the leaves up. */

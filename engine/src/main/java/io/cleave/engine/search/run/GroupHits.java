@@ -1,6 +1,7 @@
 package io.cleave.engine.search.run;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.search.hit.Hit;
@@ -30,8 +31,8 @@ public record GroupHits(String name, Map<String, Object> options) {
     private static final int MAX_SEARCHES = 10_000;
 
     /** What decides which documents match, and how they score. */
-    private static final List<String> INHERITED =
-            List.of("query", "knn", "retriever", "post_filter", "min_score", "indices_boost", "runtime_mappings");
+    private static final List<String> INHERITED = List.of(
+            "query", "knn", "rank", "retriever", "post_filter", "min_score", "indices_boost", "runtime_mappings");
 
     static GroupHits read(Object json) {
         Options options = Options.of("inner_hits", json);
@@ -64,6 +65,9 @@ public record GroupHits(String name, Map<String, Object> options) {
             throw Options.illegal("[collapse] may find inner hits for at most %d groups".formatted(MAX_SEARCHES));
         }
         Map<String, Object> outer = Json.readObject(request.body());
+        if (outer.get("retriever") instanceof Map<?, ?> retriever && retriever.get("standard") != null) {
+            unfold(Options.of("standard", retriever.get("standard")), outer);
+        }
         outer.keySet().retainAll(INHERITED);
         for (int i = 0; i < page.size(); i++) {
             Hit hit = page.get(i);
@@ -80,6 +84,15 @@ public record GroupHits(String name, Map<String, Object> options) {
             MemoryAccount.current().charge(expanded.bytes.length);
             page.set(i, hit.withJson(expanded));
         }
+    }
+
+    /** Puts a {@code standard} retriever's matches and scores in its place, since its order and its groups are not the inner hits'. */
+    private static void unfold(Options standard, Map<String, Object> search) {
+        Map<String, Object> bool = standard.split("filter", "boost", "_name").entries();
+        bool.put("must", requireNonNullElse(standard.take("query"), Map.of("match_all", Map.of())));
+        search.put("query", Map.of("bool", bool));
+        search.putAll(standard.split("min_score").entries());
+        search.remove("retriever");
     }
 
     /** An expanded hit as {@code rest_total_hits_as_int} shows it. */

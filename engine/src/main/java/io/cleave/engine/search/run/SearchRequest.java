@@ -19,6 +19,7 @@ import io.cleave.engine.support.wire.Codec;
 import io.cleave.model.units.TimeValue;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -262,7 +263,14 @@ public record SearchRequest(
 
     /** Whether it asks to explain any hit: its own, or one in {@code top_hits} or {@code inner_hits}. */
     public boolean explains() {
-        return content.explain() || explainsWithin(Json.readObject(body));
+        // The body does not show what a wrapper holds.
+        List<Object> json = new ArrayList<>(List.of(Json.readObject(body)));
+        queries()
+                .forEach(query -> query.rewrite(clause -> {
+                    json.add(Collections.singletonMap("inner_hits", clause.innerHits()));
+                    return clause;
+                }));
+        return content.explain() || explainsWithin(json);
     }
 
     private static boolean explainsWithin(@Nullable Object json) {
@@ -281,12 +289,12 @@ public record SearchRequest(
     public boolean usesScores() {
         return (window() > 0 && (order.usesScores() || trackScores || content.explain()))
                 || !Double.isNaN(minScore)
-                || mentions("_score", "top_hits", "inner_hits", "sampler");
+                || mentions("_score", "top_hits", "inner_hits", "wrapper", "sampler");
     }
 
     /** Whether fetching its hits may compute scores again. */
     public boolean scoresWhileFetching() {
-        return trackScores || content.explain() || mentions("inner_hits", "named_queries_score");
+        return trackScores || content.explain() || mentions("inner_hits", "wrapper", "named_queries_score");
     }
 
     private boolean mentions(String... words) {

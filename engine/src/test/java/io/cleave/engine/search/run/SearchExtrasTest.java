@@ -2,6 +2,8 @@ package io.cleave.engine.search.run;
 
 import static io.cleave.engine.TestCollection.ids;
 import static io.cleave.engine.TestCollection.json;
+import static io.cleave.engine.TestCollection.object;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -11,6 +13,7 @@ import io.cleave.engine.search.term.TermVectors;
 import io.cleave.engine.support.json.Json;
 import io.cleave.engine.support.json.Options;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -77,6 +80,27 @@ class SearchExtrasTest {
                 .at("/hits/hits/1/inner_hits/low");
         assertThat(ids(inner)).containsExactly(0, 2);
         assertThat(inner.at("/hits/total/value").asInt()).isEqualTo(10);
+    }
+
+    @Test
+    void aRetrieverMayCollapseWithInnerHits() {
+        String collapse = "collapse: {field: 'parity', inner_hits: {name: 'low', sort: 'n', size: 2}}";
+        String retrieved = "query: %s, filter: {range: {n: {gte: 4}}}, min_score: 5".formatted(BY_NUMBER);
+        for (String search : List.of("{retriever: {standard: {%s, %s}}}", "{retriever: {standard: {%s}}, %s}")) {
+            assertThat(ids(NUMBERS.searchOnAnyLayout(search.formatted(retrieved, collapse))
+                            .at("/hits/hits/1/inner_hits/low")))
+                    .containsExactly(6, 8);
+        }
+    }
+
+    @Test
+    void aWrapperHidesNoRequestToExplain() {
+        String query = json("{nested: {path: 'a', query: {match_all: {}}, inner_hits: {explain: true}}}")
+                .toString();
+        SearchRequest request = SearchRequest.of(object("{sort: 'n', query: {wrapper: {query: '%s'}}}"
+                .formatted(Base64.getEncoder().encodeToString(query.getBytes(UTF_8)))));
+        assertThat(request.explains()).isTrue();
+        assertThat(request.usesScores()).isTrue();
     }
 
     @Test
