@@ -113,11 +113,12 @@ record Copier(Client source, Client cleave, Journal journal, Pace pace, Problems
         if (slices > 1) {
             search.put("slice", Map.of("id", slice, "max", slices));
         }
-        ScrollPage page = ScrollPage.read(
-                source.send(
+        ScrollPage page = ScrollPage.first(
+                body -> source.send(
                         "POST",
                         index.path() + "/_search?allow_partial_search_results=false&scroll=" + KEEP_ALIVE,
-                        search),
+                        body),
+                search,
                 index.name());
         long sent = 0;
         try (BulkSender sender = new BulkSender(

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -15,6 +16,17 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** One answer of a scroll. Each source is kept as the text that it was, so that no number or escape changes. */
 record ScrollPage(String scrollId, List<Document> documents) {
+    /** Elasticsearch 9.2 and later leave vectors out of a source unless they are asked for. Others may refuse the question. */
+    static ScrollPage first(
+            Function<Map<String, Object>, Reply> source, Map<String, Object> search, String collection) {
+        Map<String, Object> withVectors = new HashMap<>(search);
+        withVectors.put("_source", Map.of("exclude_vectors", false));
+        Reply reply = source.apply(withVectors);
+        return read(
+                reply.status() == 400 && reply.text().contains("exclude_vectors") ? source.apply(search) : reply,
+                collection);
+    }
+
     static ScrollPage read(Reply reply, String collection) {
         if (reply.status() != 200) {
             throw reply.failure();

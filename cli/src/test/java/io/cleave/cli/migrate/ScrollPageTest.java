@@ -7,7 +7,10 @@ import io.cleave.cli.bulk.Document;
 import io.cleave.cli.bulk.Place;
 import io.cleave.cli.client.Reply;
 import java.net.URI;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ScrollPageTest {
     private static ScrollPage read(String answer) {
@@ -36,5 +39,23 @@ class ScrollPageTest {
     void aPartialAnswerIsNotTakenForTheEnd() {
         assertThatThrownBy(() -> read("{'_shards': {'failed': 1}, 'hits': {'hits': []}}"))
                 .hasMessageContaining("only a part of books");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aScrollHasVectorsWhetherOrNotItsSourceHidesThem(boolean hides) {
+        URI server = URI.create("http://127.0.0.1");
+        ScrollPage page = ScrollPage.first(
+                search -> {
+                    boolean asks = Map.of("exclude_vectors", false).equals(search.get("_source"));
+                    String answer = "{\"hits\": {\"hits\": [{\"_id\": \"a\", \"_source\": %s}]}}"
+                            .formatted(hides && !asks ? "{}" : "{\"v\": [1]}");
+                    return asks && !hides
+                            ? new Reply(server, 400, "Unknown key for a VALUE_BOOLEAN in [exclude_vectors].")
+                            : new Reply(server, 200, answer);
+                },
+                Map.of("size", 1),
+                "books");
+        assertThat(page.documents()).containsExactly(new Document(new Place("books/a", 0), "a", null, "{\"v\": [1]}"));
     }
 }

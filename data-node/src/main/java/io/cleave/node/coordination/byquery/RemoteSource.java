@@ -17,6 +17,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -49,9 +50,7 @@ public record RemoteSource(
     public Batches open(int batchSize) {
         Scroll scroll = new Scroll();
         try {
-            scroll.fetch(
-                    "/%s/_search?scroll=%s".formatted(URLEncoder.encode(expression, UTF_8), KEEP_ALIVE),
-                    object("query", query, "size", batchSize, "sort", List.of("_doc"), "version", true));
+            scroll.begin(object("query", query, "size", batchSize, "sort", List.of("_doc"), "version", true));
             return scroll;
         } catch (RuntimeException failure) {
             scroll.close();
@@ -70,6 +69,22 @@ public record RemoteSource(
         private String id = "";
         private long total;
         private long fetched;
+
+        /** Elasticsearch 9.2 and later leave vectors out of a source unless they are asked for. Others may refuse the question. */
+        private void begin(Map<String, Object> search) {
+            String path = "/%s/_search?scroll=%s".formatted(URLEncoder.encode(expression, UTF_8), KEEP_ALIVE);
+            Map<String, Object> withVectors = new HashMap<>(search);
+            withVectors.put("_source", Map.of("exclude_vectors", false));
+            try {
+                fetch(path, withVectors);
+            } catch (CleaveException failure) {
+                if (failure.code() != ErrorCode.ILLEGAL_ARGUMENT
+                        || !failure.reason().contains("exclude_vectors")) {
+                    throw failure;
+                }
+                fetch(path, search);
+            }
+        }
 
         private void fetch(String path, Object body) {
             pageMemory.close();

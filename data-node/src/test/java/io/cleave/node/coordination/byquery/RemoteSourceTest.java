@@ -29,6 +29,7 @@ class RemoteSourceTest {
 
     private final Queue<String> answers = new ConcurrentLinkedQueue<>();
     private final List<String> requests = new CopyOnWriteArrayList<>();
+    private final List<String> bodies = new CopyOnWriteArrayList<>();
     private HttpServer server;
 
     @BeforeEach
@@ -36,10 +37,12 @@ class RemoteSourceTest {
         server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0, "/", exchange -> {
             requests.add(
                     exchange.getRequestMethod() + " " + exchange.getRequestURI().getPath());
+            bodies.add(new String(exchange.getRequestBody().readAllBytes(), UTF_8));
             String answer = Objects.requireNonNullElse(answers.poll(), "{}");
             byte[] body = answer.replace('\'', '"').getBytes(UTF_8);
             exchange.getResponseHeaders().add("Location", "/elsewhere");
-            exchange.sendResponseHeaders(answer.equals("moved") ? 307 : 200, body.length);
+            exchange.sendResponseHeaders(
+                    answer.equals("moved") ? 307 : answer.startsWith("Unknown key") ? 400 : 200, body.length);
             exchange.getResponseBody().write(body);
             exchange.close();
         });
@@ -87,5 +90,15 @@ class RemoteSourceTest {
             assertThatThrownBy(batches::next).hasMessageContaining("the remote host");
         }
         assertThat(requests).containsExactly("POST /a/_search", "POST /_search/scroll", "DELETE /_search/scroll");
+    }
+
+    @Test
+    void asksForVectorsUnlessTheHostDoesNotKnowTheQuestion() {
+        answers.addAll(List.of("Unknown key for a VALUE_BOOLEAN in [exclude_vectors].", FIRST_PAGE));
+        try (Source.Batches batches = open()) {
+            assertThat(batches.next()).hasSize(1);
+        }
+        assertThat(bodies.getFirst()).contains("\"_source\":{\"exclude_vectors\":false}");
+        assertThat(bodies.get(1)).doesNotContain("_source");
     }
 }
