@@ -10,6 +10,7 @@ import io.cleave.tests.traffic.Traffic;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
@@ -28,6 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class LargeRequestsTest {
     private static final long SEED = Long.getLong("memory.seed", 1);
     private static final Duration SOAK = Duration.ofMinutes(Long.getLong("memory.minutes", 10));
+    private static final int SLOWEST_SHOWN = 30;
     private static final String FAILOVERS = "cleave_failovers_total";
 
     private static final LocalCluster cluster = LocalCluster.shared();
@@ -115,15 +117,18 @@ class LargeRequestsTest {
             senders.join();
         }
         cluster.node(1).delete("/beside-large").ok();
-        List<Duration> refusals = counts.refusals.stream().sorted().toList();
+        List<Sender.Refusal> refusals = counts.refusals.stream()
+                .sorted(Comparator.comparing(Sender.Refusal::took))
+                .toList();
         System.out.printf(
                 "seed %d: %d reshards, %d requests answered, %d refused: median %d ms, slowest %d ms%n",
                 SEED,
                 reshards,
                 counts.served.get(),
                 refusals.size(),
-                refusals.get(refusals.size() / 2).toMillis(),
-                refusals.getLast().toMillis());
+                refusals.get(refusals.size() / 2).took().toMillis(),
+                refusals.getLast().took().toMillis());
+        refusals.reversed().stream().limit(SLOWEST_SHOWN).forEach(System.out::println);
     }
 
     private static void sendUntil(Instant end, Sender sender) {

@@ -32,10 +32,12 @@ final class Sender {
     private static final Pattern SERVER_FAULT = Pattern.compile("\"status\":5\\d\\d");
     private static final Pattern NAMES_A_LIMIT = Pattern.compile("\\d|quarter|limit");
 
+    record Refusal(Duration took, String request, String reason) {}
+
     /** What all senders have met. */
     static final class Counts {
         final AtomicLong served = new AtomicLong();
-        final Queue<Duration> refusals = new ConcurrentLinkedQueue<>();
+        final Queue<Refusal> refusals = new ConcurrentLinkedQueue<>();
     }
 
     final Random random;
@@ -91,8 +93,10 @@ final class Sender {
                 .as("an item of %.200s", request)
                 .isNull();
         if (answer.status() == 413 || answer.status() == 429) {
-            assertThat(answer.json().at("/error/reason").asString()).as(told).containsPattern(NAMES_A_LIMIT);
-            counts.refusals.add(Duration.ofNanos(System.nanoTime() - start));
+            String reason = answer.json().at("/error/reason").asString();
+            assertThat(reason).as(told).containsPattern(NAMES_A_LIMIT);
+            counts.refusals.add(new Refusal(
+                    Duration.ofNanos(System.nanoTime() - start), "%.60s %.80s".formatted(request, body), reason));
         } else {
             counts.served.incrementAndGet();
         }

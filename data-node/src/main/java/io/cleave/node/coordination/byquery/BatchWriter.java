@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Writes the batches of a task. What a node has no memory for is sent again, half as much at a time. */
 public final class BatchWriter {
     private final Function<List<Item>, List<ItemResult>> writer;
+    private final Backoff backoff = new Backoff();
     private final AtomicLong retries = new AtomicLong();
 
     public BatchWriter(Function<List<Item>, List<ItemResult>> writer) {
@@ -32,7 +33,6 @@ public final class BatchWriter {
         ItemResult[] outcomes = new ItemResult[items.size()];
         Deque<Integer> left =
                 new ArrayDeque<>(IntStream.range(0, items.size()).boxed().toList());
-        Backoff backoff = new Backoff();
         for (int size = items.size(); !left.isEmpty(); ) {
             List<Integer> sent = Stream.generate(left::removeFirst)
                     .limit(Math.min(size, left.size()))
@@ -44,7 +44,7 @@ public final class BatchWriter {
                     .filter(position -> refusal(outcomes[position]) != null)
                     .toList();
             if (refused.isEmpty()) {
-                backoff = new Backoff();
+                backoff.succeeded();
             } else if (sent.size() > 1 || backoff.pauseAfter(requireNonNull(refusal(outcomes[sent.getFirst()])))) {
                 retries.incrementAndGet();
                 size = Math.ceilDiv(sent.size(), 2);

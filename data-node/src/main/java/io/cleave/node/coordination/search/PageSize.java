@@ -15,6 +15,7 @@ final class PageSize {
     private static final int GROWTH = 8;
 
     private final int most;
+    private final Backoff backoff = new Backoff();
     private int size;
     private boolean refused;
     private final AtomicInteger retries = new AtomicInteger();
@@ -26,10 +27,11 @@ final class PageSize {
 
     /** Reads a page of the present size, or a smaller one if there is no memory for that. The caller charges what it keeps. */
     <T> T read(IntFunction<T> reader) {
-        Backoff backoff = new Backoff();
         while (true) {
             try {
-                return MemoryAccount.temporarily(() -> reader.apply(size));
+                T page = MemoryAccount.temporarily(() -> reader.apply(size));
+                backoff.succeeded();
+                return page;
             } catch (CleaveException failure) {
                 if (!Backoff.isForLackOfMemory(failure) || (size == 1 && !backoff.pauseAfter(failure))) {
                     throw failure;

@@ -1,6 +1,7 @@
 package io.cleave.node.coordination.search;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
@@ -35,5 +36,18 @@ class PageSizeTest {
 
         assertThat(read).isEqualTo(8);
         assertThat(size.retries()).isEqualTo(2);
+    }
+
+    @Test
+    void givesUpWithTheRefusalWhenOneDocumentKeepsNotFitting() {
+        CleaveException refusal = new CleaveException(ErrorCode.CIRCUIT_BREAKING, "no memory");
+        PageSize size = new PageSize(1000);
+
+        assertThatThrownBy(() -> size.read(_ -> {
+                    throw refusal;
+                }))
+                .isSameAs(refusal);
+        // Two halvings, and the few pauses of a task that has done nothing yet.
+        assertThat(size.retries()).isBetween(3, 8);
     }
 }
