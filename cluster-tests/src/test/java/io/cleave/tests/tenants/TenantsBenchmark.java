@@ -152,8 +152,8 @@ class TenantsBenchmark {
         }
         int operations = reasons().size();
         await().during(Duration.ofMinutes(1))
-                .atMost(Duration.ofMinutes(2))
-                .until(() -> reasons().size() == operations);
+                .atMost(Duration.ofSeconds(65))
+                .untilAsserted(() -> assertThat(reasons()).hasSize(operations));
         System.out.printf(
                 "still for a further minute, with a peak of %.2f, after %s%n",
                 peak(), reasons().reversed());

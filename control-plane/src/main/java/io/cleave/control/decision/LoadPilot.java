@@ -37,6 +37,9 @@ final class LoadPilot {
     /** A node above this multiple of the mean is overloaded. */
     private static final double UNEVEN = 1.25;
 
+    /** What a remedy leaves above this is levelled at once, or noise would carry it over {@link #UNEVEN} some time later. */
+    private static final double NEARLY_EVEN = 1.15;
+
     /** Moves are enough if they leave no node above this multiple. */
     private static final double LEVELLED = 1.2;
 
@@ -58,6 +61,21 @@ final class LoadPilot {
 
     private record Split(HashRange range, Optional<String> tenant) {}
 
+    /** The busiest node, and its load as a multiple of the mean. */
+    private record Peak(String node, double processors, double ratio) {
+        static Peak of(MeasuredLoad load, List<String> nodes) {
+            String busiest =
+                    nodes.stream().max(Comparator.comparingLong(load::microsOf)).orElse("");
+            double micros = (double) load.microsOf(busiest);
+            double mean = nodes.stream().mapToLong(load::microsOf).average().orElse(0);
+            return new Peak(busiest, load.processors(micros), micros / Math.max(1, mean));
+        }
+
+        String describe() {
+            return "%s has %.1f times the mean load".formatted(node, ratio);
+        }
+    }
+
     private final Membership membership;
     private final Starter starter;
     private final Map<String, Split> lastSplits = new HashMap<>();
@@ -67,6 +85,10 @@ final class LoadPilot {
 
     private @Nullable Instant unevenSince;
     private @Nullable String running;
+    /** When to look at what the last split or replica has left. */
+    private @Nullable Instant reviewAt;
+
+    private boolean relieving;
     private String verdict = "";
 
     LoadPilot(Membership membership, Starter starter) {
@@ -88,6 +110,10 @@ final class LoadPilot {
         if (operation != null && operation.ended() == null) {
             return "waiting for the operation [%s]".formatted(operation.id());
         }
+        if (relieving) {
+            relieving = false;
+            reviewAt = draft.now().plus(PERSISTENCE);
+        }
         List<DocumentCollection> idle = followers.stream()
                 .filter(new Planning(draft, membership)::isIdle)
                 .toList();
@@ -97,23 +123,20 @@ final class LoadPilot {
     }
 
     private String watch(Draft draft, List<DocumentCollection> idle, ClusterSettings settings) {
-        MeasuredLoad recent = membership.loads().ofLast(RECENT);
         List<String> nodes = DrainedNodes.open(draft.topology());
-        String busiest =
-                nodes.stream().max(Comparator.comparingLong(recent::microsOf)).orElse("");
-        double peak = (double) recent.microsOf(busiest);
-        double ratio = peak
-                / Math.max(
-                        1, nodes.stream().mapToLong(recent::microsOf).average().orElse(0));
-        boolean busy = recent.processors(peak) >= settings.minBusy();
-        if (!busy || ratio <= UNEVEN) {
+        Peak peak = Peak.of(membership.loads().ofLast(RECENT), nodes);
+        boolean busy = peak.processors >= settings.minBusy();
+        if (!busy || peak.ratio <= UNEVEN) {
+            if (busy) {
+                review(draft, idle, nodes);
+            }
             unevenSince = null;
             verdict = "";
             return busy
-                    ? "the load is level: the busiest node has %.2f times the mean".formatted(ratio)
+                    ? "the load is level: the busiest node has %.2f times the mean".formatted(peak.ratio)
                     : "no node keeps %.2f processors busy".formatted(settings.minBusy());
         }
-        String reason = "%s has %.1f times the mean load".formatted(busiest, ratio);
+        String reason = peak.describe();
         if (unevenSince == null) {
             unevenSince = draft.now();
         } else if (!draft.now().isBefore(unevenSince.plus(PERSISTENCE))) {
@@ -123,10 +146,32 @@ final class LoadPilot {
         return reason + (verdict.isEmpty() ? "; waiting to see whether that lasts" : ", but " + verdict);
     }
 
+    private void review(Draft draft, List<DocumentCollection> idle, List<String> nodes) {
+        if (reviewAt != null && !draft.now().isBefore(reviewAt)) {
+            reviewAt = null;
+            Peak peak = Peak.of(membership.loads().ofLast(PERSISTENCE), nodes);
+            if (peak.ratio > NEARLY_EVEN) {
+                level(
+                        draft,
+                        plan(draft.survey(membership), idle, nodes.size()),
+                        "after the last change, " + peak.describe());
+            }
+        }
+    }
+
+    private static LoadLevelling.Result plan(PlanInput survey, List<DocumentCollection> idle, int nodes) {
+        return LoadLevelling.plan(survey, idle, Math.max(8, nodes / 4));
+    }
+
+    private void level(Draft draft, LoadLevelling.Result plan, String reason) {
+        reviewAt = null;
+        running = starter.start(draft, "REDISTRIBUTE", reason, planning -> planning.add(plan.moves()));
+    }
+
     /** Returns why it could not; empty if it has started something. */
     private String relieve(Draft draft, List<DocumentCollection> idle, int nodes, String reason) {
         PlanInput survey = draft.survey(membership);
-        LoadLevelling.Result levelled = LoadLevelling.plan(survey, idle, Math.max(8, nodes / 4));
+        LoadLevelling.Result levelled = plan(survey, idle, nodes);
         double mean = (double) survey.usage().load().totalMicros() / nodes;
         List<HotShard> hottestFirst = levelled.peak() <= LEVELLED
                 ? List.of()
@@ -146,7 +191,7 @@ final class LoadPilot {
                     .formatted(
                             ShardNumbers.describe(hot.collection(), hot.shard().id()), obstacle));
         }
-        running = starter.start(draft, "REDISTRIBUTE", reason, planning -> planning.add(levelled.moves()));
+        level(draft, levelled, reason);
         return running != null
                 ? ""
                 : obstacles.stream().findFirst().orElse("no move of a core that follows its load would help");
@@ -247,6 +292,7 @@ final class LoadPilot {
                             .targets()
                             .size());
         });
+        relieving = running != null;
         unevenSince = null;
     }
 }
