@@ -32,7 +32,7 @@ public sealed class CleaveCodec extends FilterCodec permits LogsCodec {
 
     /** For writing, with the formats of each field by its name. */
     public CleaveCodec(Function<String, FieldFormats> formats) {
-        this("Cleave1", formats, CompressionMode.FAST, BLOCK_BYTES, BLOCK_DOCUMENTS);
+        this("Cleave1", formats, QuickLz4.MODE, BLOCK_BYTES, BLOCK_DOCUMENTS);
     }
 
     CleaveCodec(
