@@ -5,6 +5,7 @@ import static tools.jackson.core.json.JsonReadFeature.ALLOW_SINGLE_QUOTES;
 import static tools.jackson.core.json.JsonReadFeature.ALLOW_UNQUOTED_PROPERTY_NAMES;
 
 import io.cleave.engine.schema.format.Key;
+import io.cleave.engine.schema.format.KeysOutside;
 import io.cleave.engine.schema.format.MetaFields;
 import io.cleave.engine.schema.format.Stamp;
 import io.cleave.engine.schema.format.StoredDocument;
@@ -37,10 +38,11 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Gatherers;
 import java.util.stream.IntStream;
 import org.apache.lucene.index.DirectoryReader;
+import org.apache.lucene.index.IndexReader;
 import org.apache.lucene.index.IndexWriter;
-import org.apache.lucene.index.IndexWriterConfig;
 import org.apache.lucene.index.IndexableField;
 import org.apache.lucene.index.NoMergePolicy;
 import org.apache.lucene.store.ByteBuffersDirectory;
@@ -52,7 +54,7 @@ import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * A collection in memory, which answers a search as a cluster does: each shard is searched apart, and every message passes through
+ * A collection in memory, which answers a search as a cluster does: its shards are searched apart, and every message passes through
  * its codec. JSON may leave out the quotes of names, and use single ones for strings.
  *
  * <pre>{@code
@@ -110,11 +112,12 @@ public final class TestCollection {
 
     /** The same documents in other shards. Unsettled shards also hold all other documents, deleted, as they do after a split. */
     public TestCollection resharded(int count, boolean unsettled) {
+        DirectoryReader source = unsettled ? index(HashRange.ALL) : null;
         return new TestCollection(
                 documents,
                 mapping,
                 HashRange.ALL.split(count).stream()
-                        .map(range -> index(range, unsettled))
+                        .map(range -> unsettled ? inherit(source, range) : index(range))
                         .toList(),
                 filters);
     }
@@ -128,23 +131,36 @@ public final class TestCollection {
         return mapping;
     }
 
-    private DirectoryReader index(HashRange range, boolean unsettled) {
-        IndexWriterConfig config = WriterSetup.config(() -> mapping, () -> mapping)
-                .setMergePolicy(NoMergePolicy.INSTANCE)
-                .setMaxBufferedDocs(2 + documents.size() / 2);
-        try (IndexWriter writer = new IndexWriter(new ByteBuffersDirectory(), config)) {
+    private IndexWriter writer() throws IOException {
+        return new IndexWriter(
+                new ByteBuffersDirectory(),
+                WriterSetup.config(() -> mapping, () -> mapping)
+                        .setMergePolicy(NoMergePolicy.INSTANCE)
+                        .setMaxBufferedDocs(2 + documents.size() / 2));
+    }
+
+    private DirectoryReader inherit(DirectoryReader source, HashRange range) {
+        try (IndexWriter writer = writer()) {
+            writer.addIndexes(source.directory());
+            writer.deleteDocuments(KeysOutside.of(range));
+            writer.commit();
+            return DirectoryReader.open(writer.getDirectory());
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    private DirectoryReader index(HashRange range) {
+        try (IndexWriter writer = writer()) {
             for (StoredDocument document : documents) {
                 Key key = Key.of(document.id(), document.routing());
-                if (unsettled || key.isIn(range)) {
+                if (key.isIn(range)) {
                     List<List<IndexableField>> block = DocumentParser.parse(mapping, document.source(), false)
                             .document()
                             .routedBy(document.routing())
                             .block();
                     MetaFields.addTo(block, key, new Stamp(1, Long.parseLong(document.id()), 1), document.toBytes());
                     writer.addDocuments(block);
-                }
-                if (!key.isIn(range)) {
-                    writer.deleteDocuments(key.term());
                 }
             }
             writer.commit();
@@ -199,10 +215,12 @@ public final class TestCollection {
         });
     }
 
+    /** Unsettled shards are searched in pairs, as siblings on one node are. */
     private List<Part> parts() {
         return IntStream.range(0, shards.size())
-                .mapToObj(rank ->
-                        new Part(NAME, filters, List.of(new Part.Slot(rank, rank, 1.0 / shards.size())), null))
+                .mapToObj(rank -> new Part.Slot(rank, rank, 1.0 / shards.size()))
+                .gather(Gatherers.windowFixed(shards.stream().anyMatch(IndexReader::hasDeletions) ? 2 : 1))
+                .map(slots -> new Part(NAME, filters, slots, null))
                 .toList();
     }
 
@@ -220,8 +238,10 @@ public final class TestCollection {
     private <A> A on(Part part, PartTask task, IOFunction<PartSearch, A> step) {
         PartTask sent = carry(PartTask.CODEC, task);
         try {
-            View view =
-                    new Views().of(List.of(shards.get(part.slots().getFirst().rank())));
+            View view = new Views()
+                    .of(part.slots().stream()
+                            .map(slot -> shards.get(slot.rank()))
+                            .toList());
             return PartSearch.run(
                     sent,
                     part,

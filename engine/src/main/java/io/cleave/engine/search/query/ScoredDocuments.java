@@ -53,7 +53,7 @@ final class ScoredDocuments extends Query {
 
         /** For documents that are numbered through a view: those of one core, which may be none of the view's. */
         Query build(View view, IndexReader core) {
-            int position = view.cores().indexOf(core);
+            int position = view.searched().indexOf(core);
             return position < 0 ? MatchNoDocsQuery.INSTANCE : build(view.startOf(position), view.startOf(position + 1));
         }
 

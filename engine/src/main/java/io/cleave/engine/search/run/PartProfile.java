@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.apache.lucene.index.DirectoryReader;
+import org.apache.lucene.index.IndexReader;
 import org.apache.lucene.sandbox.search.QueryProfilerIndexSearcher;
 import org.apache.lucene.sandbox.search.QueryProfilerResult;
 import org.apache.lucene.search.Query;
@@ -37,7 +37,7 @@ public record PartProfile(String node, String index, int shard, BytesRef searche
     static List<PartProfile> of(Query query, int hits, long partNanos, Part part, QueryContext context, Searcher whole)
             throws IOException {
         List<PartProfile> profiles = new ArrayList<>();
-        for (DirectoryReader core : whole.view().cores()) {
+        for (IndexReader core : whole.view().searched()) {
             QueryProfilerIndexSearcher searcher = new QueryProfilerIndexSearcher(core);
             searcher.setQueryCache(null);
             searcher.setSimilarity(context.mapping().similarity());

@@ -6,7 +6,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.apache.lucene.index.DirectoryReader;
+import org.apache.lucene.index.IndexReader;
 import org.apache.lucene.index.LeafReader;
 import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.search.BulkScorer;
@@ -56,7 +56,7 @@ public final class Searcher {
         this.ranks = ranks;
         this.timeLimit = timeLimit;
         coreOfLeaf = new int[view.leaves().size()];
-        for (DirectoryReader core : view.cores()) {
+        for (IndexReader core : view.searched()) {
             Arrays.fill(coreOfLeaf, ownLeaves.size(), coreOfLeaf.length, cores.size());
             ownLeaves.addAll(core.leaves());
             cores.add(new CoreSearcher(core, cores.isEmpty(), facts));

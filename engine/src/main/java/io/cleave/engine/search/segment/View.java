@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class View {
     private final String id = UUID.randomUUID().toString();
     private final List<DirectoryReader> cores;
+    private final List<IndexReader> searched;
     private final int[] starts;
     private final List<LeafReaderContext> leaves;
     /** They can be built again, so the collector may take them when the heap is short. */
@@ -35,11 +36,12 @@ public final class View {
 
     View(List<DirectoryReader> cores) throws IOException {
         this.cores = List.copyOf(cores);
+        searched = SharedSegments.readOnce(cores);
         // This form takes no references, so it is never closed.
-        leaves = new MultiReader(cores.toArray(IndexReader[]::new), true).leaves();
+        leaves = new MultiReader(searched.toArray(IndexReader[]::new), true).leaves();
         starts = new int[cores.size() + 1];
         for (int core = 0; core < cores.size(); core++) {
-            starts[core + 1] = starts[core] + cores.get(core).maxDoc();
+            starts[core + 1] = starts[core] + searched.get(core).maxDoc();
         }
     }
 
@@ -49,6 +51,11 @@ public final class View {
 
     public List<DirectoryReader> cores() {
         return cores;
+    }
+
+    /** What is searched of each core. A segment that several share counts for the first of them. */
+    public List<IndexReader> searched() {
+        return searched;
     }
 
     public int maxDoc() {
