@@ -10,10 +10,8 @@ import io.cleave.model.topology.CoreId;
 import io.cleave.node.shard.serving.Readers;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.lucene.index.DirectoryReader;
 import org.jspecify.annotations.Nullable;
@@ -89,7 +87,13 @@ final class AcquiredReaders implements AutoCloseable {
 
     @Override
     public void close() {
-        View.release(Arrays.stream(readers).filter(Objects::nonNull).toList());
+        List<DirectoryReader> acquired = new ArrayList<>(readers.length);
+        for (DirectoryReader reader : readers) {
+            if (reader != null) {
+                acquired.add(reader);
+            }
+        }
+        View.release(acquired);
     }
 
     /** All must have been acquired. */

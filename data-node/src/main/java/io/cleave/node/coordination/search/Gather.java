@@ -144,9 +144,8 @@ final class Gather {
                     if (!node.equals(localNode)) {
                         secondTrips.increment();
                     }
-                    List<Hit> wanted = its.stream()
-                            .flatMap(part -> fetch.wantedFrom(part).stream())
-                            .toList();
+                    List<Hit> wanted = new ArrayList<>();
+                    its.forEach(part -> wanted.addAll(fetch.wantedFrom(part)));
                     return Phase.Ask.of(run, 0, its, task.with(wanted, false));
                 },
                 (_, fetched) -> fetch.accept(fetched));

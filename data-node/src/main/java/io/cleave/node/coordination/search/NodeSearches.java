@@ -127,6 +127,7 @@ final class NodeSearches {
     }
 
     private <Q, A> void serve(Transport transport, Phase<Q, A> phase, Function<Q, TimeRanges> ranges, Step<Q, A> step) {
+        boolean isQuery = phase.equals(QUERY);
         transport.serve(phase.action(), (ask, _) -> {
             Deadline deadline = Deadline.after(Duration.ofNanos(ask.nanosLeft()));
             List<Open> parts = new ArrayList<>();
@@ -137,12 +138,7 @@ final class NodeSearches {
                     return new Phase.Reply<>(null, refused, List.of(), 0);
                 }
                 open(ask, newest, ranges.apply(ask.request()), parts);
-                return inTurn(
-                        ask,
-                        deadline,
-                        phase.equals(QUERY),
-                        newest.versions(),
-                        timeLimit -> step.run(ask, parts, timeLimit));
+                return inTurn(ask, deadline, isQuery, newest.versions(), timeLimit -> step.run(ask, parts, timeLimit));
             } catch (IOException | RuntimeException failure) {
                 if (!(failure instanceof CleaveException known) || known.code() == ErrorCode.INTERNAL) {
                     ask.parts()
@@ -153,7 +149,11 @@ final class NodeSearches {
             } finally {
                 running.decrementAndGet();
                 slicing.ended();
-                parts.stream().filter(open -> open.part.hold() != null).forEach(open -> open.view.release());
+                for (Open open : parts) {
+                    if (open.part.hold() != null) {
+                        open.view.release();
+                    }
+                }
             }
         });
     }

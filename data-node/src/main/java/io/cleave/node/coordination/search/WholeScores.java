@@ -132,9 +132,8 @@ final class WholeScores {
 
     private void gatherMissing(
             PartTask task, SearchRun run, List<Divided> divided, Layout searched, Map<String, Statistics> statistics) {
-        List<Divided> missing = divided.stream()
-                .filter(each -> !statistics.containsKey(each.id()))
-                .toList();
+        List<Divided> missing = new ArrayList<>(divided);
+        missing.removeIf(each -> statistics.containsKey(each.id()));
         if (missing.isEmpty()) {
             return;
         }

@@ -9,6 +9,7 @@ import io.cleave.model.error.ErrorCode;
 import io.cleave.model.units.TimeValue;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -43,7 +44,7 @@ public final class Request {
         this.path = path;
         this.variables = variables;
         this.parameters = parameters;
-        this.unread = new TreeSet<>(parameters.keySet());
+        this.unread = new HashSet<>(parameters.keySet());
         this.body = body;
         this.accept = accept;
     }
@@ -76,9 +77,17 @@ public final class Request {
         return parameters.containsKey(name);
     }
 
+    /** Asking does not count as reading them. */
+    public Set<String> parameterNames() {
+        return parameters.keySet();
+    }
+
     public @Nullable String string(String name) {
-        unread.remove(name);
-        return parameters.get(name);
+        String value = parameters.get(name);
+        if (value != null) {
+            unread.remove(name);
+        }
+        return value;
     }
 
     public String string(String name, String fallback) {
@@ -170,7 +179,8 @@ public final class Request {
             throw new CleaveException(
                     ErrorCode.ILLEGAL_ARGUMENT,
                     "request [%s] contains unrecognized parameter%s: [%s]"
-                            .formatted(path(), unread.size() == 1 ? "" : "s", String.join("], [", unread)));
+                            .formatted(
+                                    path(), unread.size() == 1 ? "" : "s", String.join("], [", new TreeSet<>(unread))));
         }
         if (body.length > 0 && !bodyRead) {
             throw new CleaveException(

@@ -13,14 +13,14 @@ import io.cleave.node.rest.http.UrlQuery;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Set;
 import org.apache.lucene.util.BytesRef;
 
 /** Moves the parameters of a URL into the body of its search, where they take precedence. */
 final class SearchParameters {
     static final String ALLOW_PARTIAL = "allow_partial_search_results";
 
-    private static final List<String> SCALARS = List.of(
+    private static final Set<String> SCALARS = Set.of(
             "from",
             "size",
             "timeout",
@@ -38,10 +38,13 @@ final class SearchParameters {
     /** What the URL says, in the form of a body. */
     static Map<String, Object> read(Request request) {
         Map<String, Object> body = new HashMap<>();
-        SCALARS.stream().filter(request::has).forEach(name -> body.put(name, valueOf(request, name)));
-        Stream.of("stored_fields", "docvalue_fields")
-                .filter(request::has)
-                .forEach(name -> body.put(name, request.list(name)));
+        for (String name : request.parameterNames()) {
+            if (SCALARS.contains(name)) {
+                body.put(name, valueOf(request, name));
+            } else if (name.equals("stored_fields") || name.equals("docvalue_fields")) {
+                body.put(name, request.list(name));
+            }
+        }
         if (request.has("sort")) {
             body.put(
                     "sort",
@@ -86,9 +89,9 @@ final class SearchParameters {
 
     /** Accepts what tunes Elasticsearch's caches and fan-out. No answer is cached here. */
     static void acceptHints(Request request) {
-        Stream.of("request_cache", "ccs_minimize_roundtrips", "ignore_throttled")
+        List.of("request_cache", "ccs_minimize_roundtrips", "ignore_throttled")
                 .forEach(name -> request.flag(name, false));
-        Stream.of("max_concurrent_shard_requests", "pre_filter_shard_size", "max_concurrent_searches")
+        List.of("max_concurrent_shard_requests", "pre_filter_shard_size", "max_concurrent_searches")
                 .forEach(name -> request.integer(name, 0));
         var _ = request.string("stats");
     }

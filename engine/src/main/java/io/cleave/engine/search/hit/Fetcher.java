@@ -195,9 +195,10 @@ public final class Fetcher {
     private Map<String, Object> extras(int doc, LeafReaderContext leaf, int root, StoredDocument document, BytesRef own)
             throws IOException {
         Map<String, Object> extras = new LinkedHashMap<>();
-        if (content.identified() && !ranking.level().nested()) {
-            extras.put(MappedField.IGNORED, HitFields.ignored(leaf.reader(), root));
-            extras.remove(MappedField.IGNORED, List.of());
+        List<Object> ignored =
+                content.identified() && !ranking.level().nested() ? HitFields.ignored(leaf.reader(), root) : List.of();
+        if (!ignored.isEmpty()) {
+            extras.put(MappedField.IGNORED, ignored);
         }
         Map<String, List<Object>> values =
                 fields == null ? new LinkedHashMap<>() : fields.read(doc, root, document, own);
@@ -208,9 +209,12 @@ public final class Fetcher {
             values.putAll(percolated.fields);
             highlights.putAll(percolated.highlights);
         }
-        extras.put("fields", values);
-        extras.put("highlight", highlights);
-        extras.values().removeIf(Map.of()::equals);
+        if (!values.isEmpty()) {
+            extras.put("fields", values);
+        }
+        if (!highlights.isEmpty()) {
+            extras.put("highlight", highlights);
+        }
         Map<String, Float> matched = new LinkedHashMap<>();
         for (Map.Entry<String, Searcher.Prepared> query : named.entrySet()) {
             float score = query.getValue().scoreOf(doc);

@@ -51,12 +51,12 @@ public record Rescoring(List<Stage> stages) {
         }
     }
 
-    public static Rescoring read(List<Object> json, int wantedHits) {
-        if (json.size() > 16) {
+    public static Rescoring read(Options search, int wantedHits) {
+        List<Stage> stages = search.list("rescore", stage -> Stage.read(stage, wantedHits));
+        if (stages.size() > 16) {
             throw Options.illegal("a search may have at most 16 rescorers");
         }
-        return new Rescoring(
-                json.stream().map(stage -> Stage.read(stage, wantedHits)).toList());
+        return new Rescoring(stages);
     }
 
     public boolean isEmpty() {

@@ -41,30 +41,43 @@ public record Fuzziness(
 
     /** The names of the options differ between queries, by a prefix and in one key. */
     public static Fuzziness parse(Options options, String prefix, String transpositionsKey) {
-        int maxExpansions = options.integer(prefix + "max_expansions", 50, 1, QueryContext.MAX_CLAUSES);
-        String rewrite = options.string(
-                transpositionsKey.replace("transpositions", "rewrite"), "top_terms_blended_freqs_" + maxExpansions);
-        Matcher top = TOP_TERMS.matcher(rewrite);
         Fuzziness auto = new Fuzziness(
                 3,
                 6,
                 options.integer(prefix + "prefix_length", 0, 0, Integer.MAX_VALUE),
-                top.matches()
+                options.integer(prefix + "max_expansions", 50, 1, QueryContext.MAX_CLAUSES),
+                options.flag(transpositionsKey, true),
+                Scoring.BLENDED);
+        String rewrite = options.string(transpositionsKey.replace("transpositions", "rewrite"));
+        Fuzziness ranked = rewrite == null ? auto : auto.rewrittenBy(rewrite);
+        return options.has("fuzziness") ? ranked.allowing(options.requiredString("fuzziness"), options) : ranked;
+    }
+
+    private Fuzziness rewrittenBy(String rewrite) {
+        Matcher top = TOP_TERMS.matcher(rewrite);
+        boolean takesTop = top.matches();
+        return new Fuzziness(
+                oneEditFrom,
+                twoEditsFrom,
+                prefixLength,
+                takesTop
                         ? Math.clamp(Integer.parseInt(top.group(2)), 1, QueryContext.MAX_CLAUSES)
                         : QueryContext.MAX_CLAUSES,
-                options.flag(transpositionsKey, true),
-                scoring(top.matches() ? "top_terms_" + top.group(1) : rewrite));
-        String given = options.string("fuzziness", "auto");
+                transpositions,
+                scoring(takesTop ? "top_terms_" + top.group(1) : rewrite));
+    }
+
+    private Fuzziness allowing(String given, Options options) {
         Matcher lengths = AUTO.matcher(given);
         if (!lengths.matches()) {
             if (!given.matches("[012](\\.0)?")) {
                 throw options.refusal("needs 0, 1, 2 or AUTO for [fuzziness], not [%s]".formatted(given));
             }
-            return auto.withEdits(given.charAt(0) - '0');
+            return withEdits(given.charAt(0) - '0');
         }
         return lengths.group(1) == null
-                ? auto
-                : auto.from(Integer.parseInt(lengths.group(1)), Integer.parseInt(lengths.group(2)));
+                ? this
+                : from(Integer.parseInt(lengths.group(1)), Integer.parseInt(lengths.group(2)));
     }
 
     private static Scoring scoring(String rewrite) {

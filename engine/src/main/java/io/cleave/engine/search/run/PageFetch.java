@@ -30,9 +30,11 @@ public final class PageFetch {
     }
 
     public List<Hit> wantedFrom(Part part) {
-        return part.slots().stream()
-                .flatMap(slot -> byRank.getOrDefault(slot.rank(), List.of()).stream())
-                .toList();
+        List<Hit> wanted = new ArrayList<>();
+        for (Part.Slot slot : part.slots()) {
+            wanted.addAll(byRank.getOrDefault(slot.rank(), List.of()));
+        }
+        return wanted;
     }
 
     /** Puts fetched hits in their places. */

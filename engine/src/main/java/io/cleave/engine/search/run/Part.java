@@ -4,6 +4,7 @@ import io.cleave.engine.support.json.Json;
 import io.cleave.engine.support.wire.Codec;
 import io.cleave.engine.support.wire.WireReader;
 import io.cleave.engine.support.wire.WireWriter;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -55,5 +56,12 @@ public record Part(
             sum += slot.share;
         }
         return sum;
+    }
+
+    /** Those of its slots, which ascend. */
+    int[] ranks() {
+        int[] ranks = new int[slots.size()];
+        Arrays.setAll(ranks, slot -> slots.get(slot).rank());
+        return ranks;
     }
 }

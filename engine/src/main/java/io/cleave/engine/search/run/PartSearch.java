@@ -28,12 +28,11 @@ import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.engine.support.wire.WireWriter;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.apache.lucene.search.FuzzyTermsEnum;
 import org.apache.lucene.search.IndexSearcher;
 import org.apache.lucene.search.Query;
@@ -55,7 +54,7 @@ public final class PartSearch {
     private final Searcher searcher;
     private final TermFacts facts;
     private final Query given;
-    private final List<Query> rescorers;
+    private final List<Query> rescorers = new ArrayList<>();
     private Query query;
     private Query hitQuery;
     private final Ranking ranking;
@@ -68,15 +67,15 @@ public final class PartSearch {
 
         this.context = context;
         this.facts = facts;
-        searcher = new Searcher(
-                view, part.slots().stream().mapToInt(Part.Slot::rank).toArray(), facts, timeLimit);
+        searcher = new Searcher(view, part.ranks(), facts, timeLimit);
         searcher.scoringBy(context.mapping().similarity());
         context.runOn(searcher);
         context.restrictTo(part.filters());
         given = request.extras().boosted(context.build(request.query()), context.index());
-        rescorers = request.extras().rescoring().stages().stream()
-                .map(stage -> context.visibleOf(context.build(stage.query())))
-                .toList();
+        request.extras()
+                .rescoring()
+                .stages()
+                .forEach(stage -> rescorers.add(context.visibleOf(context.build(stage.query()))));
         query = context.confine(
                 Double.isNaN(request.minScore())
                         ? given
@@ -250,9 +249,10 @@ public final class PartSearch {
 
     /** Those of the task's hits that are in this part, with their JSON. */
     public List<Hit> fetch() throws IOException {
-        Set<Integer> ranks = part.slots().stream().map(Part.Slot::rank).collect(Collectors.toSet());
-        return fetch(
-                task.hits().stream().filter(hit -> ranks.contains(hit.rank())).toList());
+        int[] ranks = part.ranks();
+        List<Hit> own = new ArrayList<>(task.hits());
+        own.removeIf(hit -> Arrays.binarySearch(ranks, hit.rank()) < 0);
+        return fetch(own);
     }
 
     private List<Hit> fetch(List<Hit> hits) throws IOException {

@@ -1,5 +1,6 @@
 package io.cleave.engine.search.run;
 
+import com.google.common.collect.ImmutableMap;
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.search.aggregation.AggregationTypes;
 import io.cleave.engine.search.aggregation.tree.Aggregations;
@@ -11,7 +12,6 @@ import io.cleave.engine.search.segment.Statistics;
 import io.cleave.engine.support.wire.Codec;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,8 +36,7 @@ public record PartTask(
             (out, all) -> out.writeList(
                     all.entrySet(),
                     (_, each) -> Statistics.CODEC.write(out.writeString(each.getKey()), each.getValue())),
-            in -> in.readList(_ -> Map.entry(in.readString(), Statistics.CODEC.read(in))).stream()
-                    .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
+            in -> ImmutableMap.copyOf(in.readList(_ -> Map.entry(in.readString(), Statistics.CODEC.read(in)))));
 
     public static final Codec<PartTask> CODEC = new Codec<>(
             (out, task) -> {

@@ -1,5 +1,6 @@
 package io.cleave.engine.search.run;
 
+import com.google.common.collect.Iterables;
 import io.cleave.engine.search.hit.Rescoring;
 import io.cleave.engine.search.suggest.Suggestions;
 import io.cleave.engine.search.term.TermProbe;
@@ -40,7 +41,7 @@ public record SearchExtras(
             Options options = Options.of("indices_boost", entry);
             options.keys().forEach(name -> boosts.add(Map.entry(name, (float) options.requiredNumber(name))));
         }
-        if (boosts.stream().anyMatch(boost -> boost.getValue() < 0)) {
+        if (Iterables.any(boosts, boost -> boost.getValue() < 0)) {
             throw Options.illegal("[indices_boost] cannot be negative");
         }
         return boosts;

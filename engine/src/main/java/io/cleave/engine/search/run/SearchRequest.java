@@ -23,6 +23,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -55,7 +56,7 @@ public record SearchRequest(
 
     public static final int DEFAULT_COUNT = 10_000;
 
-    private static final List<String> NEED_ALL_MATCHES = List.of(
+    private static final Set<String> NEED_ALL_MATCHES = Set.of(
             "aggs",
             "aggregations",
             "sort",
@@ -113,7 +114,7 @@ public record SearchRequest(
                 : Options.of("search", merged(given.entries(), retriever.options()));
         int countUpTo = countUpTo(options);
         // A scroll counts all its matches, and must not take that many of them from each part.
-        if (countUpTo < Integer.MAX_VALUE && NEED_ALL_MATCHES.stream().noneMatch(options::has)) {
+        if (countUpTo < Integer.MAX_VALUE && Collections.disjoint(NEED_ALL_MATCHES, options.keys())) {
             retriever = retriever.forBestHitsOnly();
         }
         Slice slice = options.has("slice") ? Slice.read(options.object("slice")) : null;
@@ -124,15 +125,11 @@ public record SearchRequest(
                 terminateAfter > 0 ? terminateAfter : retriever.mostMatches(),
                 terminateAfter,
                 slice != null,
-                Rescoring.read(options.list("rescore"), wanted),
+                Rescoring.read(options, wanted),
                 SearchExtras.boosts(options.take("indices_boost")),
                 options.flag("profile", false),
                 new Suggestions(options.object("suggest")),
-                collapse == null
-                        ? List.of()
-                        : collapse.list("inner_hits").stream()
-                                .map(GroupHits::read)
-                                .toList(),
+                collapse == null ? List.of() : collapse.list("inner_hits", GroupHits::read),
                 probe);
         PointInTime pit = options.has("pit") ? PointInTime.parse(options.object("pit")) : null;
         List<Object> sort = options.list("sort");

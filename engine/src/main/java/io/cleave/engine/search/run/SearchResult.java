@@ -123,13 +123,11 @@ public final class SearchResult {
     }
 
     public int expectedBytes() {
-        return Math.clamp(
-                (found.aggregations().isEmpty() ? 512 : 4096)
-                        + page().stream()
-                                .mapToLong(hit -> requireNonNull(hit.json()).length + 1)
-                                .sum(),
-                0,
-                Integer.MAX_VALUE);
+        long bytes = found.aggregations().isEmpty() ? 512 : 4096;
+        for (Hit hit : page()) {
+            bytes += requireNonNull(hit.json()).length + 1;
+        }
+        return Math.clamp(bytes, 0, Integer.MAX_VALUE);
     }
 
     /** Writes {@code _shards}, and {@code _clusters} if there were several. */

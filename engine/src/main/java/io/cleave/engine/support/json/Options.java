@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.lucene.util.automaton.LevenshteinAutomata;
 import org.apache.lucene.util.automaton.Operations;
 import org.jspecify.annotations.Nullable;
@@ -202,12 +203,17 @@ public final class Options {
         return asList(take(key));
     }
 
+    /** What the reader makes of each element. Every search asks for many lists that it lacks, so those cost nothing. */
+    public <T> List<T> list(String key, Function<Object, T> reader) {
+        return has(key) ? list(key).stream().map(reader).toList() : List.of();
+    }
+
     public List<Object> scalars(String key) {
-        return list(key).stream().map(value -> checkScalar(key, value)).toList();
+        return list(key, value -> checkScalar(key, value));
     }
 
     public List<String> strings(String key) {
-        return scalars(key).stream().map(Object::toString).toList();
+        return list(key, value -> checkScalar(key, value).toString());
     }
 
     /** Takes everything that is left, for an object whose keys the user chooses. */
