@@ -86,7 +86,8 @@ public final class ApiBench implements Callable<Integer> {
 
     @Option(
             names = "--only",
-            description = "A regular expression for the names of the workloads to run; reshard is one.")
+            description =
+                    "A regular expression for the names of the workloads to run; reshard is one. \"^geo:\" picks a family, and \":\" all families.")
     Pattern only = Pattern.compile(".*");
 
     @Option(
@@ -152,11 +153,9 @@ public final class ApiBench implements Callable<Integer> {
                 report("load, documents", new Timing(corpus.size() / loading, 0, 0, 0, 0, 0, null));
             }
             Workloads workloads = new Workloads(
-                    () -> nodes.get(Math.floorMod(turn.getAndIncrement(), nodes.size())),
-                    corpus,
-                    fixture.main,
-                    fixture.side,
-                    fixture.vectors);
+                    () -> nodes.get(Math.floorMod(turn.getAndIncrement(), nodes.size())), corpus, fixture);
+            fixture.provide(Extra.SIDE);
+            workloads.neededBy(only.asPredicate()).forEach(fixture::provide);
             timeEach("reads", WarmUp.SHARE_FOR_READS, workloads.reads());
             timeEach("writes", WarmUp.SHARE_FOR_WRITES, workloads.writes());
             if (only.matcher("search while indexing").find()) {

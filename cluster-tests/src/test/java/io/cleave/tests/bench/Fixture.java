@@ -6,30 +6,21 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
 import java.util.Random;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import java.util.stream.Gatherers;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The collections of one run. Their names are new, so closing it deletes nothing that was there before. */
 final class Fixture implements AutoCloseable {
 
-    private static final int DOCUMENTS_FOR_EACH_NESTED = 20;
-    private static final int DOCUMENTS_FOR_EACH_VECTOR = 2;
-    private static final String VECTOR_MAPPING = """
-        {"properties": {"text": {"type": "text"}, "rank": {"type": "integer"},
-                        "embedding": {"type": "dense_vector", "dims": %d}}}""".formatted(Embeddings.DIMENSIONS);
-    private static final String SIDE_MAPPING = """
-            {"properties": {"title": {"type": "text"}, "start": {"type": "completion"}, "place": {"type": "geo_point"},
-                            "senses": {"type": "nested",
-                            "properties": {"text": {"type": "text"}, "rank": {"type": "integer"}}}}}""";
-
     /** Requests that must outlive a reshard use this name, since Elasticsearch reshards into another index. */
     final String alias;
 
     final String main;
-    final String side;
-    final String vectors;
 
     private final boolean kept;
 
@@ -44,8 +35,6 @@ final class Fixture implements AutoCloseable {
         kept = name != null;
         alias = "bench-" + (kept ? name : UUID.randomUUID().toString().substring(0, 8));
         main = alias + "-main";
-        side = alias + "-side";
-        vectors = alias + "-vectors";
         this.node = node;
         this.corpus = corpus;
         replicas = node.json("GET", "/_cluster/health", "")
@@ -89,41 +78,31 @@ final class Fixture implements AutoCloseable {
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
-        double seconds = (System.nanoTime() - start) / 1e9;
-        loadNested();
-        loadVectors();
-        return seconds;
+        return (System.nanoTime() - start) / 1e9;
     }
 
-    private void loadNested() {
-        create(side, SIDE_MAPPING);
-
-        String sense = "{'text': 'WORD WORD WORD WORD', 'rank': NUMBER}";
-        String document =
-                "{'index': {}}\n{'title': 'WORD', 'start': 'PHRASE', 'place': PLACE, 'senses': [%s, %s, %s]}\n"
-                        .formatted(sense, sense, sense);
-        fill(side, document, DOCUMENTS_FOR_EACH_NESTED);
+    String name(Extra extra) {
+        return alias + "-" + extra.name().toLowerCase(Locale.ROOT);
     }
 
-    private void loadVectors() {
-        try {
-            create(vectors, VECTOR_MAPPING);
-        } catch (Endpoint.Failure refusal) {
-            System.err.println("The vector workloads will fail: " + refusal.getMessage());
+    /** Loads it, unless an earlier run has kept it. */
+    void provide(Extra extra) {
+        String name = name(extra);
+        if (collections().contains(name)) {
             return;
         }
-        fill(vectors, Workloads.EMBEDDED_DOCUMENT, DOCUMENTS_FOR_EACH_VECTOR);
-    }
-
-    /** Adds one document for so many of the corpus. */
-    private void fill(String name, String document, int ratio) {
-        Random random = new Random(1);
-        for (int left = Math.ceilDiv(corpus.size(), ratio); left > 0; left -= 1000) {
-            node.call(
-                    "POST",
-                    "/" + name + "/_bulk",
-                    Searches.fill(document.repeat(Math.min(left, 1000)), corpus, random));
+        try {
+            create(name, "{'properties': {%s}}".formatted(extra.properties).replace('\'', '"'));
+        } catch (Endpoint.Failure refusal) {
+            System.err.printf("cleave: the workloads on %s will fail: %s%n", name, refusal.getMessage());
+            return;
         }
+        Random random = new Random(1);
+        IntStream.range(0, Math.ceilDiv(corpus.size(), extra.ratio))
+                .mapToObj(
+                        serial -> Searches.fill(extra.item.replace("SERIAL", Integer.toString(serial)), corpus, random))
+                .gather(Gatherers.windowFixed(1000))
+                .forEach(items -> node.call("POST", "/" + name + "/_bulk", String.join("", items)));
         node.call("POST", "/" + name + "/_refresh", "");
     }
 

@@ -9,12 +9,13 @@ import java.util.regex.Pattern;
 
 /**
  * The kinds of search, as bodies with single quotes. In each request WORD becomes a word, PHRASE two neighbours, STEM
- * the first three letters of a word, NUMBER one below 500, MONTH one of 2026, VECTOR an embedding, PLACE a point, and ID a document's.
+ * the first three letters of a word, NUMBER one below 500, MONTH one of 2026, VECTOR an embedding, PLACE a point, BOX the corners of a small area,
+ * and ID a document's.
  */
 final class Searches {
-    private static final Pattern HOLE = Pattern.compile("WORD|PHRASE|STEM|NUMBER|MONTH|VECTOR|PLACE|ID");
-    private static final String MATCH = "'query': {'match': {'body': 'WORD'}}";
-    private static final String RANGE = "'query': {'range': {'length': {'gte': NUMBER, 'lt': 600}}}";
+    private static final Pattern HOLE = Pattern.compile("WORD|PHRASE|STEM|NUMBER|MONTH|VECTOR|PLACE|BOX|ID");
+    static final String MATCH = "'query': {'match': {'body': 'WORD'}}";
+    static final String RANGE = "'query': {'range': {'length': {'gte': NUMBER, 'lt': 600}}}";
 
     private final Map<String, String> bodies = new LinkedHashMap<>();
 
@@ -23,8 +24,6 @@ final class Searches {
         searches.addQueries();
         searches.addResults();
         searches.addAggregations();
-        searches.addRarerAggregations();
-        searches.addScripts();
         return searches.bodies;
     }
 
@@ -41,8 +40,13 @@ final class Searches {
                             case "PLACE" ->
                                 List.of(random.nextDouble(-10, 30), random.nextDouble(35, 60))
                                         .toString();
+                            case "BOX" -> box(random.nextInt(-10, 30), random.nextInt(35, 60));
                             default -> corpus.id(random);
                         }));
+    }
+
+    private static String box(int west, int south) {
+        return List.of(List.of(west, south + 1), List.of(west + 1, south)).toString();
     }
 
     private void query(String name, String query) {
@@ -73,13 +77,6 @@ final class Searches {
                 "{'queries': [{'match': {'title': 'WORD'}}, {'match': {'body': 'WORD'}}], 'tie_breaker': 0.3}");
         query("function_score", "{" + MATCH + ", 'field_value_factor': {'field': 'views', 'modifier': 'log1p'}}");
         query("query_string", "{'query': 'WORD AND (WORD OR title:WORD)', 'default_field': 'body'}");
-        query("combined_fields", "{'query': 'WORD WORD', 'fields': ['title^3', 'body']}");
-        query("intervals", "{'body': {'match': {'query': 'PHRASE', 'max_gaps': 3, 'ordered': true}}}");
-        query(
-                "span_near",
-                "{'clauses': [{'span_term': {'body': 'WORD'}}, {'span_term': {'body': 'WORD'}}], 'slop': 5}");
-        query("more_like_this", "{'fields': ['body'], 'like': 'PHRASE PHRASE PHRASE PHRASE', 'min_term_freq': 1}");
-        query("distance_feature", "{'field': 'updated', 'origin': 'MONTH-01', 'pivot': '7d'}");
         query("simple_query_string", "{'query': 'WORD + WORD | STEM*', 'fields': ['body']}");
     }
 
@@ -92,15 +89,6 @@ final class Searches {
         bodies.put("fields, filtered source", "{" + MATCH + ", '_source': ['title'], 'fields': ['updated', 'views']}");
         bodies.put("collapse", "{" + MATCH + ", 'collapse': {'field': 'length'}}");
         bodies.put("highlight", "{'query': {'match': {'body': 'WORD WORD'}}, 'highlight': {'fields': {'body': {}}}}");
-        bodies.put(
-                "rescore",
-                "{" + MATCH
-                        + ", 'rescore': {'window_size': 100, 'query': {'rescore_query': {'match_phrase': {'body': 'PHRASE'}}}}}");
-        bodies.put(
-                "collapse with inner_hits",
-                "{" + MATCH + ", 'collapse': {'field': 'pos', 'inner_hits': {'name': 'best'}}}");
-        bodies.put("term suggester", "{'suggest': {'a': {'text': 'WORDx', 'term': {'field': 'body'}}}}");
-        bodies.put("phrase suggester", "{'suggest': {'a': {'text': 'PHRASEx', 'phrase': {'field': 'body'}}}}");
         bodies.put("explain", "{" + MATCH + ", 'explain': true}");
     }
 
@@ -141,34 +129,9 @@ final class Searches {
         aggregation("stats", RANGE, "{'stats': {'field': 'views'}}");
         aggregation("cardinality", RANGE, "{'cardinality': {'field': 'id'}}");
         aggregation("percentiles", RANGE, "{'percentiles': {'field': 'views'}}");
-    }
-
-    private void addRarerAggregations() {
         aggregation(
                 "cardinality under terms",
                 RANGE,
                 "{'terms': {'field': 'pos'}, 'aggs': {'b': {'cardinality': {'field': 'subjects'}}}}");
-        aggregation("multi_terms", RANGE, "{'multi_terms': {'terms': [{'field': 'pos'}, {'field': 'subjects'}]}}");
-        aggregation("rare_terms", MATCH, "{'rare_terms': {'field': 'subjects'}}");
-        aggregation("significant_terms", MATCH, "{'significant_terms': {'field': 'subjects'}}");
-        aggregation("sampler", MATCH, "{'sampler': {}, 'aggs': {'b': {'terms': {'field': 'subjects'}}}}");
-        aggregation("auto_date_histogram", RANGE, "{'auto_date_histogram': {'field': 'updated', 'buckets': 20}}");
-        aggregation("extended_stats", RANGE, "{'extended_stats': {'field': 'views'}}");
-        aggregation(
-                "derivative",
-                RANGE,
-                "{'date_histogram': {'field': 'updated', 'calendar_interval': 'week'}, 'aggs': {'b': {'derivative': {'buckets_path': '_count'}}}}");
-    }
-
-    private void addScripts() {
-        query("script_score", "{" + MATCH + ", 'script': {'source': '_score * Math.log(2 + doc.views.value)'}}");
-        bodies.put(
-                "script filter",
-                "{'query': {'bool': {'must': {'match': {'body': 'WORD'}}, 'filter': {'script': {'script': {'source': 'doc.views.value > params.n', 'params': {'n': NUMBER}}}}}}}");
-        bodies.put(
-                "sort by script",
-                "{" + MATCH + ", 'sort': {'_script': {'type': 'number', 'script': 'doc.views.value % 97'}}}");
-        bodies.put("script_fields", "{" + MATCH + ", 'script_fields': {'twice': {'script': 'doc.views.value * 2'}}}");
-        aggregation("scripted sum", RANGE, "{'sum': {'script': 'doc.views.value * 2'}}");
     }
 }

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -13,34 +14,50 @@ import tools.jackson.databind.JsonNode;
 
 /** What is timed, by name. Each runs one request, or the few that make one job. */
 final class Workloads {
-    static final String EMBEDDED_DOCUMENT =
-            "{'index': {}}\n{'text': 'PHRASE PHRASE PHRASE', 'rank': NUMBER, 'embedding': VECTOR}\n";
-
     private static final int BULK = 100;
     private static final int SCROLL_PAGES = 5;
 
     private final Supplier<Endpoint> nodes;
     private final Corpus corpus;
+    private final Fixture fixture;
+    private final Map<String, Extra> needs = new LinkedHashMap<>();
     private final String main;
     private final String side;
     private final Map<String, String> searches = Searches.all();
     private final Map<String, Consumer<Random>> all = new LinkedHashMap<>();
     private final Map<String, Consumer<Random>> reads;
 
-    /** The side collection has nested documents, and takes the writes that would change the main one's size. */
-    Workloads(Supplier<Endpoint> nodes, Corpus corpus, String main, String side, String vectors) {
+    Workloads(Supplier<Endpoint> nodes, Corpus corpus, Fixture fixture) {
         this.nodes = nodes;
         this.corpus = corpus;
-        this.main = "/" + main;
-        this.side = "/" + side;
-        searches.forEach((name, body) -> post(name, this.main + "/_search?request_cache=false", body));
+        this.fixture = fixture;
+        main = "/" + fixture.main;
+        side = "/" + fixture.name(Extra.SIDE);
+        searches.forEach((name, body) -> post(name, main + "/_search?request_cache=false", body));
         addOtherSearches();
-        addVectorSearches("/" + vectors + "/_search");
+        Features.all().forEach((name, read) -> {
+            if (read.collection() != null) {
+                post(name, read.collection(), read.path(), read.body());
+            } else {
+                post(name, main + read.path(), read.body());
+            }
+        });
+        addVectorSearches();
         addLookUps();
         reads = new LinkedHashMap<>(all);
         all.clear();
         addWrites();
-        post("_bulk of 100 vectors", "/" + vectors + "/_bulk", EMBEDDED_DOCUMENT.repeat(BULK));
+        post("_bulk of 100 vectors", Extra.VECTORS, "/_bulk", Extra.VECTORS.item.repeat(BULK));
+    }
+
+    /** The collections that these workloads search. */
+    List<Extra> neededBy(Predicate<String> chosen) {
+        return needs.keySet().stream().filter(chosen).map(needs::get).distinct().toList();
+    }
+
+    private void post(String name, Extra collection, String path, String body) {
+        needs.put(name, collection);
+        post(name, "/" + fixture.name(collection) + path, body);
     }
 
     Map<String, Consumer<Random>> reads() {
@@ -67,31 +84,15 @@ final class Workloads {
         String match = "{'query': {'match': {'body': 'WORD WORD'}}}";
         post(
                 "nested",
-                side + "/_search?request_cache=false",
+                Extra.SIDE,
+                "/_search?request_cache=false",
                 "{'query': {'nested': {'path': 'senses', 'query': {'match': {'senses.text': 'WORD WORD'}}}}}");
         post(
                 "nested aggregation",
-                side + "/_search?request_cache=false",
+                Extra.SIDE,
+                "/_search?request_cache=false",
                 "{'size': 0, 'aggs': {'a': {'nested': {'path': 'senses'}, 'aggs': {'b': {'terms': {'field': 'senses.rank'}}}}}}");
-        post(
-                "completion suggester",
-                side + "/_search",
-                "{'suggest': {'a': {'prefix': 'STEM', 'completion': {'field': 'start'}}}}");
-        post(
-                "geo_distance",
-                side + "/_search?request_cache=false",
-                "{'query': {'geo_distance': {'distance': '300km', 'place': PLACE}}}");
-        post(
-                "sort by distance",
-                side + "/_search?request_cache=false",
-                "{'sort': {'_geo_distance': {'place': PLACE}}}");
-        post("_terms_enum", main + "/_terms_enum", "{'field': 'subjects', 'string': 'STEM'}");
-        post("_termvectors", main + "/_termvectors/ID", "{'fields': ['body'], 'term_statistics': true}");
         post("dfs_query_then_fetch", main + "/_search?request_cache=false&search_type=dfs_query_then_fetch", match);
-        post(
-                "search template",
-                main + "/_search/template",
-                "{'source': {'query': {'match': {'body': '{{text}}'}}}, 'params': {'text': 'WORD WORD'}}");
         post("_count", main + "/_count", match);
         post("_msearch of 5", main + "/_msearch", ("{'request_cache': false}\n" + match + "\n").repeat(5));
         all.put("scroll, 5 pages of 500", this::scroll);
@@ -105,16 +106,21 @@ final class Workloads {
         });
     }
 
-    private void addVectorSearches(String path) {
+    private void addVectorSearches() {
         String search = "{'_source': ['text'], %s}";
         String knn = "'knn': {'field': 'embedding', 'query_vector': VECTOR, 'k': 10, 'num_candidates': 100%s}";
         String text = "'query': {'match': {'text': 'WORD WORD'}}";
-        post("knn", path, search.formatted(knn.formatted("")));
-        post("knn, filtered", path, search.formatted(knn.formatted(", 'filter': {'range': {'rank': {'lt': 50}}}")));
-        post("knn and match", path, search.formatted(text + ", " + knn.formatted("")));
+        post("knn", Extra.VECTORS, "/_search", search.formatted(knn.formatted("")));
+        post(
+                "knn, filtered",
+                Extra.VECTORS,
+                "/_search",
+                search.formatted(knn.formatted(", 'filter': {'range': {'rank': {'lt': 50}}}")));
+        post("knn and match", Extra.VECTORS, "/_search", search.formatted(text + ", " + knn.formatted("")));
         post(
                 "knn and match, rrf",
-                path,
+                Extra.VECTORS,
+                "/_search",
                 search.formatted("'retriever': {'rrf': {'retrievers': [{'standard': {%s}}, {%s}]}}"
                         .formatted(text, knn.formatted(""))));
     }
@@ -157,7 +163,7 @@ final class Workloads {
     private void addWrites() {
         all.put("put", random -> put(main, random));
         post("_update", main + "/_update/ID?retry_on_conflict=9", "{'doc': {'views': 1NUMBER}}");
-        post("scripted _update", main + "/_update/ID?retry_on_conflict=9", "{'script': 'ctx._source.views++'}");
+        post("scripts: _update", main + "/_update/ID?retry_on_conflict=9", "{'script': 'ctx._source.views++'}");
         all.put("_bulk of 100", this::bulk);
         all.put("create and delete", random -> {
             String path = side + "/_doc/" + UUID.randomUUID();
