@@ -107,12 +107,12 @@ record JoinClause(
                         new DeferredQuery(
                                 "has_child(%s)".formatted(relation),
                                 matches,
-                                searcher -> relatives.parents(matches, this::score, searcher)),
+                                searcher -> relatives.of(matches, false, this::score, searcher)),
                         join.documentsOf(parent))
                 : new DeferredQuery(
                         "has_parent(%s)".formatted(relation),
                         matches,
-                        searcher -> relatives.children(matches, searcher));
+                        searcher -> relatives.of(matches, true, DoubleSummaryStatistics::getMax, searcher));
         return scoring == ScoreMode.None ? new ConstantScoreQuery(joined) : joined;
     }
 

@@ -45,7 +45,16 @@ final class DecodedValues<T extends Accountable> {
      * @param decoder gives null if the form would be larger than {@link #LARGEST_BYTES}
      */
     DecodedValues(LeafReader segment, String field, Class<T> form, long price, IOSupplier<@Nullable T> decoder) {
-        IndexReader.CacheHelper life = segment.getCoreCacheHelper();
+        this(segment.getCoreCacheHelper(), field, form, price, decoder);
+    }
+
+    /** For a form that lasts as long as any other part of an index does. */
+    DecodedValues(
+            IndexReader.@Nullable CacheHelper life,
+            String field,
+            Class<T> form,
+            long price,
+            IOSupplier<@Nullable T> decoder) {
         this.key = new Key(life == null ? null : life.getKey(), field, form);
         this.price = life == null ? Long.MAX_VALUE : price;
         this.decoder = decoder;

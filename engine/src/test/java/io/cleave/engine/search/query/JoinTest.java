@@ -5,9 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cleave.engine.TestCollection;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 class JoinTest {
@@ -63,5 +70,40 @@ class JoinTest {
     void aChildNeedsRouting() {
         assertThatThrownBy(() -> TestCollection.of(FIELDS, "{j: {name: 'answer', parent: 1}}"))
                 .hasMessageContaining("[routing] is missing");
+    }
+
+    /** A core looks relatives up by their keys at first, and later in arrays. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void repeatedJoinsKeepTheirAnswers(boolean unsettled) {
+        Random random = new Random(7);
+        List<String> documents = new ArrayList<>(Collections.nCopies(20, "{j: 'question', notes: [{a: 1}]}"));
+        SortedSet<Integer> answered = new TreeSet<>();
+        List<Integer> answers = new ArrayList<>();
+        while (documents.size() < 80) {
+            int parent = random.nextInt(25);
+            boolean astray = random.nextInt(5) == 0;
+            if (parent < 20 && !astray) {
+                answered.add(parent);
+                answers.add(documents.size());
+            }
+            documents.add("{_routing: '%d', j: {name: 'answer', parent: %d}}".formatted(astray ? 99 : parent, parent));
+        }
+        TestCollection forum = TestCollection.of(
+                        "{j: {type: 'join', relations: {question: 'answer'}}, notes: {type: 'nested'}}", documents)
+                .resharded(2, unsettled);
+
+        for (int round = 0; round < 4; round++) {
+            String search = "{size: 99, query: {%s, query: {match_all: {}}}}}";
+            JsonNode counts =
+                    forum.search("{aggs: {down: {children: {type: 'answer'}}, up: {parent: {type: 'answer'}}}}");
+
+            assertThat(ids(forum.search(search.formatted("has_child: {type: 'answer'"))))
+                    .containsExactlyInAnyOrderElementsOf(answered);
+            assertThat(ids(forum.search(search.formatted("has_parent: {parent_type: 'question'"))))
+                    .containsExactlyInAnyOrderElementsOf(answers);
+            assertThat(counts.at("/aggregations/down/doc_count").asInt()).isEqualTo(answers.size());
+            assertThat(counts.at("/aggregations/up/doc_count").asInt()).isEqualTo(answered.size());
+        }
     }
 }
