@@ -20,11 +20,13 @@ import org.apache.lucene.index.DocValues;
 import org.apache.lucene.index.IndexableField;
 import org.apache.lucene.index.LeafReader;
 import org.apache.lucene.index.Term;
+import org.apache.lucene.internal.hppc.IntHashSet;
 import org.apache.lucene.search.BooleanClause;
 import org.apache.lucene.search.BooleanQuery;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.search.TermInSetQuery;
 import org.apache.lucene.util.BytesRef;
+import org.apache.lucene.util.StringHelper;
 import org.jspecify.annotations.Nullable;
 
 /** A query, kept as a binary doc value, and indexed under terms of which a document must have one to match it. */
@@ -43,6 +45,9 @@ final class PercolatorField extends StructuredField implements Percolating {
     /** No field of a user's has an empty part in its name. */
     private final String termsField = name() + "..terms";
 
+    /** The hashes of all sets of required terms, by which most queries are ruled out without being built. */
+    private final String hashesField = name() + "..hashes";
+
     PercolatorField(FieldSpec spec) {
         super(spec, false);
     }
@@ -56,7 +61,7 @@ final class PercolatorField extends StructuredField implements Percolating {
                 || document.stream().anyMatch(other -> other.name().equals(name()))) {
             throw Options.illegal("a document can hold one query in it, as an object");
         }
-        Set<Term> terms = QUERIES.requiredTerms(json, around.mapping());
+        List<Set<Term>> required = QUERIES.requiredTerms(json, around.mapping());
         emit(
                 new BinaryDocValuesField(
                         name(),
@@ -65,7 +70,17 @@ final class PercolatorField extends StructuredField implements Percolating {
                                 .writeBytes(Json.write(out -> out.writePOJO(json)))
                                 .toBytes()),
                 document);
-        (terms == null ? Stream.of(ALWAYS) : terms.stream().map(PercolatorField::encode))
+        if (required.size() > 1) {
+            WireWriter hashes = new WireWriter().writeByte(FORMAT).writeNumber(required.size());
+            required.forEach(set -> {
+                hashes.writeNumber(set.size());
+                set.forEach(term -> hashes.writeInt(hash(term)));
+            });
+            document.add(new BinaryDocValuesField(hashesField, hashes.toBytes()));
+        }
+        (required.isEmpty()
+                        ? Stream.of(ALWAYS)
+                        : StoredQueries.rarest(required).stream().map(PercolatorField::encode))
                 .forEach(term -> document.add(new Value.Exact(termsField, StringField.TYPE_NOT_STORED, term, null)));
     }
 
@@ -78,16 +93,39 @@ final class PercolatorField extends StructuredField implements Percolating {
         return new BytesRef(joined.bytes, 0, Math.min(joined.length, LONGEST_TERM));
     }
 
-    private static Object decode(BytesRef stored) {
+    /** Lucene's own hash codes differ from one process to the next. */
+    private static int hash(Term term) {
+        return StringHelper.murmurhash3_x86_32(term.bytes(), term.field().hashCode());
+    }
+
+    private static WireReader open(BytesRef stored) {
         WireReader in = new WireReader(stored);
         if (in.readByte() != FORMAT) {
             throw new IllegalStateException("a later version wrote this stored query");
         }
-        return Json.readObject(in.readBytes());
+        return in;
+    }
+
+    private static Object decode(BytesRef stored) {
+        return Json.readObject(open(stored).readBytes());
+    }
+
+    private static boolean hasOneOfEach(BytesRef stored, IntHashSet present) {
+        WireReader in = open(stored);
+        boolean found = true;
+        for (int sets = in.readIntNumber(); sets > 0 && found; sets--) {
+            found = false;
+            for (int terms = in.readIntNumber(); terms > 0; terms--) {
+                found |= present.contains(in.readInt());
+            }
+        }
+        return found;
     }
 
     @Override
     public Query whoseQuery(Collection<Term> terms, Predicate<Object> passes) {
+        IntHashSet present = new IntHashSet();
+        terms.forEach(term -> present.add(hash(term)));
         return new BooleanQuery.Builder()
                 .add(
                         new TermInSetQuery(
@@ -98,9 +136,13 @@ final class PercolatorField extends StructuredField implements Percolating {
                 .add(
                         new ScanQuery("percolate(%s)".formatted(name()), segment -> {
                             BinaryDocValues queries = DocValues.getBinary(segment, name());
+                            BinaryDocValues hashes = DocValues.getBinary(segment, hashesField);
                             return new ScanQuery.Scan(
                                     queries,
-                                    () -> MemoryAccount.temporarily(() -> passes.test(decode(queries.binaryValue()))));
+                                    () -> (!hashes.advanceExact(queries.docID())
+                                                    || hasOneOfEach(hashes.binaryValue(), present))
+                                            && MemoryAccount.temporarily(
+                                                    () -> passes.test(decode(queries.binaryValue()))));
                         }),
                         BooleanClause.Occur.FILTER)
                 .build();

@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.apache.lucene.index.FieldInfo;
 import org.apache.lucene.index.LeafReader;
@@ -33,6 +34,9 @@ public final class Percolation {
     private final List<BytesRef> sources;
     private final QueryContext context;
     private final MemoryDocuments documents;
+    private Trial last = new Trial(null, new TreeMap<>());
+
+    private record Trial(@Nullable Object query, SortedMap<Integer, Float> scores) {}
 
     Percolation(
             Percolating field, @Nullable String name, String fieldName, List<BytesRef> sources, QueryContext context)
@@ -60,12 +64,20 @@ public final class Percolation {
                 }
             }
         }
-        Query matching = context.visibleOf(
-                field.whoseQuery(terms, json -> !scores(build(json)).isEmpty()));
+        Query matching =
+                context.visibleOf(field.whoseQuery(terms, json -> !tried(json).isEmpty()));
         return new FunctionScoreQuery(
                 matching,
                 FunctionScore.of(segment -> doc -> MemoryAccount.temporarily(() -> Collections.max(
-                        scores(requireNonNull(queryOf(segment, doc))).values()))));
+                        tried(requireNonNull(field.queryOf(segment, doc))).values()))));
+    }
+
+    /** A query is scored right after it has been found to match, so the last outcome is kept. */
+    private SortedMap<Integer, Float> tried(Object json) {
+        Trial known = last;
+        Trial trial = json.equals(known.query) ? known : new Trial(json, scores(build(json)));
+        last = trial;
+        return trial.scores;
     }
 
     private Query build(Object json) {

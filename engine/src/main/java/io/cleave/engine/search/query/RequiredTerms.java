@@ -4,13 +4,11 @@ import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.schema.mapping.StoredQueries;
 import io.cleave.engine.support.json.Options;
 import java.util.Collection;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.apache.lucene.index.Term;
 import org.apache.lucene.search.BooleanClause;
 import org.apache.lucene.search.BooleanQuery;
@@ -22,12 +20,11 @@ import org.apache.lucene.search.Query;
 import org.apache.lucene.search.SynonymQuery;
 import org.apache.lucene.search.TermQuery;
 import org.apache.lucene.search.join.ToParentBlockJoinQuery;
-import org.jspecify.annotations.Nullable;
 
 /** Finds terms of which a document must have one to match a stored query. When in doubt it finds none. */
 public final class RequiredTerms implements StoredQueries {
     @Override
-    public @Nullable Set<Term> requiredTerms(Object json, Mapping mapping) {
+    public List<Set<Term>> requiredTerms(Object json, Mapping mapping) {
         AtomicBoolean open = new AtomicBoolean();
         Clause clause = Clause.parse(json).rewrite(part -> {
             if (part instanceof JoinClause || part instanceof PercolateClause) {
@@ -42,17 +39,14 @@ public final class RequiredTerms implements StoredQueries {
             return part;
         });
         Query query = new QueryContext(mapping, "", System.currentTimeMillis()).build(clause);
-        return open.get() ? null : of(query);
+        return open.get() ? List.of() : of(query);
     }
 
-    private static @Nullable Set<Term> of(Query query) {
+    private static List<Set<Term>> of(Query query) {
         return switch (query) {
-            case TermQuery term -> Set.of(term.getTerm());
-            case SynonymQuery synonyms -> Set.copyOf(synonyms.getTerms());
-            case PhraseQuery phrase
-            when phrase.getTerms().length > 0 ->
-                Set.of(Collections.max(
-                        List.of(phrase.getTerms()), Comparator.comparingInt(term -> term.bytes().length)));
+            case TermQuery term -> List.of(Set.of(term.getTerm()));
+            case SynonymQuery synonyms -> List.of(Set.copyOf(synonyms.getTerms()));
+            case PhraseQuery phrase -> Stream.of(phrase.getTerms()).map(Set::of).toList();
             case BoostQuery boosted -> of(boosted.getQuery());
             case ConstantScoreQuery constant -> of(constant.getQuery());
             case ToParentBlockJoinQuery nested -> of(nested.getChildQuery());
@@ -61,24 +55,22 @@ public final class RequiredTerms implements StoredQueries {
             when bool.clauses().stream().anyMatch(BooleanClause::isRequired) ->
                 bool.clauses().stream()
                         .filter(BooleanClause::isRequired)
-                        .map(clause -> of(clause.query()))
-                        .filter(Objects::nonNull)
-                        .min(Comparator.comparingInt(Set::size))
-                        .orElse(null);
+                        .flatMap(clause -> of(clause.query()).stream())
+                        .toList();
             case BooleanQuery bool -> ofAny(bool.getClauses(BooleanClause.Occur.SHOULD));
-            default -> null;
+            default -> List.of();
         };
     }
 
-    private static @Nullable Set<Term> ofAny(Collection<Query> alternatives) {
+    private static List<Set<Term>> ofAny(Collection<Query> alternatives) {
         Set<Term> all = new HashSet<>();
         for (Query alternative : alternatives) {
-            Set<Term> terms = of(alternative);
-            if (terms == null) {
-                return null;
+            List<Set<Term>> required = of(alternative);
+            if (required.isEmpty()) {
+                return List.of();
             }
-            all.addAll(terms);
+            all.addAll(StoredQueries.rarest(required));
         }
-        return all.isEmpty() ? null : all;
+        return all.isEmpty() ? List.of() : List.of(all);
     }
 }

@@ -26,6 +26,8 @@ class PercolateTest {
     @CsvSource(delimiter = ';', quoteCharacter = '"', textBlock = """
         document: {t: 'a fox and a lazy dog'}; [0, 2]
         document: {t: 'lazy dog', n: 1, unknown: 1}; []
+        document: {t: 'a lazy hen'}; []
+        documents: [{t: 'lazy'}, {t: 'dog'}]; []
         documents: [{n: 6}, {parts: [{k: 'b'}, {k: 'a'}]}]; [1, 3]
         index: 'test', id: 5; [1, 4]
         """)
