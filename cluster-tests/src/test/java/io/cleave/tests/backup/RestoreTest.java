@@ -226,4 +226,24 @@ class RestoreTest {
         assertThat(node.count("rs-mended")).isEqualTo(100);
         node.delete("/rs-mended").ok();
     }
+
+    @Test
+    void snapshotsAreListedByThePageAndHaveAStatus() {
+        Api node = LocalCluster.shared().node(1);
+        var _ = backups.write("listed");
+        for (String name : List.of("listed-b", "listed-c", "listed-a")) {
+            backups.take(name, "listed").ok();
+        }
+
+        JsonNode page = node.get(backups.path("listed-*") + "?sort=name&order=desc&offset=1&size=1")
+                .ok();
+        JsonNode status = node.get(backups.path("listed-a") + "/_status").ok().at("/snapshots/0");
+
+        assertThat(page.findValuesAsString("snapshot")).containsExactly("listed-b");
+        assertThat(page.get("remaining").asInt()).isOne();
+        assertThat(status.get("state").asString()).isEqualTo("SUCCESS");
+        assertThat(status.at("/shards_stats/done").asInt()).isOne();
+        assertThat(status.at("/stats/total/size_in_bytes").asLong()).isPositive();
+        assertThat(node.get(backups.path("_status")).ok().get("snapshots")).isEmpty();
+    }
 }

@@ -30,6 +30,9 @@ import java.util.stream.Stream;
  */
 public record SnapshotScope(List<String> indices, boolean lenient, boolean globalState) {
     public static SnapshotScope read(Options body, boolean globalStateByDefault) {
+        if (!Set.of("none").containsAll(body.strings("feature_states"))) {
+            throw body.refusal("supports only [none] for [feature_states]");
+        }
         return new SnapshotScope(
                 body.strings("indices").stream()
                         .flatMap(list -> Patterns.of(list).parts().stream())

@@ -108,6 +108,12 @@ public final class IndexSettings {
                     "index.queries.cache.enabled",
                     "index.requests.cache.enable",
                     "index.search.idle.after",
+                    "index.load_fixed_bitset_filters_eagerly",
+                    "index.max_refresh_listeners",
+                    "index.warmer.enabled",
+                    "index.compound_format",
+                    "index.shard.check_on_startup",
+                    "index.fielddata.cache",
                     "index.search.slowlog.*",
                     "index.indexing.slowlog.*")
             .map(Setting::any)

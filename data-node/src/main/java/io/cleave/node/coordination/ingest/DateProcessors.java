@@ -10,7 +10,6 @@ import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
-import java.util.IllformedLocaleException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -30,7 +29,7 @@ final class DateProcessors {
     /** The options that the processors share. */
     private record Dates(FieldPath field, List<String> formats, List<Reader> readers, Snippet zone) {
         static Dates of(Options options, List<String> formats) {
-            Locale locale = locale(options.string("locale", "en"));
+            Locale locale = DatePattern.locale(options.string("locale", "en"));
             Snippet zone = Snippet.of(options.string("timezone", "UTC"));
             if (zone.fields().isEmpty()) {
                 var _ = zoneNamed(zone.literals().getFirst());
@@ -108,15 +107,5 @@ final class DateProcessors {
 
     private static ZoneId zoneNamed(String name) {
         return DateMath.zone(Options.of("date", Map.of("time_zone", name)));
-    }
-
-    private static Locale locale(String tag) {
-        try {
-            return new Locale.Builder()
-                    .setLanguageTag(tag.equalsIgnoreCase("english") ? "en" : tag.replace('_', '-'))
-                    .build();
-        } catch (IllformedLocaleException _) {
-            throw Options.illegal("[%s] is not a locale".formatted(tag));
-        }
     }
 }

@@ -43,15 +43,19 @@ final class FieldProcessors {
         Function<Event, @Nullable Object> values =
                 from == null ? Snippet.value(options.required("value")) : event -> event.get(from);
         boolean allowDuplicates = options.flag("allow_duplicates", true);
+        boolean ignoreEmpty = options.flag("ignore_empty_values", false);
         return event -> {
             FieldPath path = field.apply(event);
             List<@Nullable Object> all = new ArrayList<>(event.has(path) ? elements(event.get(path)) : List.of());
             for (Object value : elements(values.apply(event))) {
-                if (allowDuplicates || !all.contains(value)) {
+                boolean unwanted = ignoreEmpty && (value == null || value.equals(""));
+                if (!unwanted && (allowDuplicates || !all.contains(value))) {
                     all.add(value);
                 }
             }
-            event.set(path, all);
+            if (!ignoreEmpty || !all.isEmpty()) {
+                event.set(path, all);
+            }
         };
     }
 

@@ -9,7 +9,7 @@ import java.util.Set;
  *
  * @param ignoreUnavailable whether a name that does not exist, or whose documents are closed, is passed over
  * @param allowNoIndices whether a pattern, or the whole expression, may match nothing
- * @param expandClosed has no effect on a request for documents, whose patterns always pass over what is closed
+ * @param expandClosed whether patterns reach what is closed, which fails a request for documents unless it ignores the unavailable
  */
 public record IndexOptions(
         boolean ignoreUnavailable,

@@ -78,9 +78,8 @@ public final class IndexResolver {
                 .forEach((name, spelledOut) -> Stream.concat(
                                 Stream.ofNullable(topology.named(name)).map(Target::whole),
                                 alias(topology, name).stream().map(Alias::target))
-                        .filter(target -> spelledOut
-                                ? isAvailable(target.collection(), options, caller)
-                                : isExpandedTo(target.collection(), options, caller))
+                        .filter(target -> (spelledOut || isExpandedTo(target.collection(), options))
+                                && isAvailable(target.collection(), options, caller))
                         .forEach(target -> targets.merge(target.collection().name(), target, Target::union)));
         if (targets.isEmpty() && !options.allowNoIndices()) {
             throw notFound(whole);
@@ -100,8 +99,8 @@ public final class IndexResolver {
         return !usesDocuments(caller) || !collection.isClosed();
     }
 
-    private static boolean isExpandedTo(DocumentCollection collection, IndexOptions options, Caller caller) {
-        return collection.isClosed() ? options.expandClosed() && !usesDocuments(caller) : options.expandOpen();
+    private static boolean isExpandedTo(DocumentCollection collection, IndexOptions options) {
+        return collection.isClosed() ? options.expandClosed() : options.expandOpen();
     }
 
     public static void requireOpen(DocumentCollection collection) {
@@ -210,7 +209,7 @@ public final class IndexResolver {
         for (DocumentCollection collection : topology.published()) {
             boolean hidden = CollectionSettings.HIDDEN.in(collection.definition());
             if ((hiddenToo || !hidden)
-                    && isExpandedTo(collection, options, caller)
+                    && isExpandedTo(collection, options)
                     && (everything || Glob.matches(pattern, collection.name()))) {
                 matches.add(collection.name());
             }

@@ -1,5 +1,7 @@
 package io.cleave.node.rest.backup;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.cleave.engine.support.concurrent.Futures;
 import io.cleave.engine.support.json.Options;
 import io.cleave.node.cluster.topology.Topologies;
@@ -22,12 +24,15 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.springframework.stereotype.Component;
 
 /** Takes, shows, aborts and deletes snapshots. */
 @Component
 final class SnapshotEndpoints implements Endpoints {
+    private static final String CURRENT = "_current";
+
     private final Topologies topologies;
     private final IndexResolver resolver;
     private final Repositories repositories;
@@ -44,6 +49,12 @@ final class SnapshotEndpoints implements Endpoints {
     public void addTo(Routes routes) {
         routes.add(Need.ADMINISTER, this::take, "PUT,POST /_snapshot/{repository}/{snapshot}")
                 .add(Need.ADMINISTER, this::show, "GET /_snapshot/{repository}/{snapshot}")
+                .add(
+                        Need.ADMINISTER,
+                        this::status,
+                        "GET /_snapshot/_status",
+                        "GET /_snapshot/{repository}/_status",
+                        "GET /_snapshot/{repository}/{snapshot}/_status")
                 .add(Need.ADMINISTER, this::delete, "DELETE /_snapshot/{repository}/{snapshot}");
     }
 
@@ -66,22 +77,44 @@ final class SnapshotEndpoints implements Endpoints {
         String repositoryName = request.variable("repository");
         String expression = request.variable("snapshot");
         boolean lenient = request.flag("ignore_unavailable", false);
+        SnapshotListing listing = SnapshotListing.read(request);
+        // Each summary is read whole, so a short one would be no quicker.
+        request.flag("verbose", true);
         CommonParameters.readLocally(request);
         return () -> {
             Repository repository = repositories.open(repositoryName);
-            List<Snapshot> found = expression.equals("_current")
-                    ? repository.snapshots().stream()
-                            .filter(Snapshot::isRunning)
-                            .toList()
-                    : select(repository, expression, lenient);
+            List<Snapshot> found = shownBy(repository, expression, lenient);
+            List<Snapshot> page = listing.page(found);
             return Response.of(Map.of(
                     "snapshots",
-                    found.stream().map(snapshot -> shown(repository, snapshot)).toList(),
+                    page.stream().map(snapshot -> shown(repository, snapshot)).toList(),
                     "total",
                     found.size(),
                     "remaining",
-                    0));
+                    Math.max(0, found.size() - listing.offset() - page.size())));
         };
+    }
+
+    /** Without names, it shows the snapshots that are being taken. */
+    private Handler.Work status(Request request) {
+        String named = request.optionalVariable("repository");
+        String expression = requireNonNullElse(request.optionalVariable("snapshot"), CURRENT);
+        boolean lenient = request.flag("ignore_unavailable", false);
+        CommonParameters.readLocally(request);
+        return () -> Response.of(Map.of(
+                "snapshots",
+                (named == null ? Repositories.definitions(topologies.current()).keySet() : Set.of(named))
+                        .stream()
+                                .map(repositories::open)
+                                .flatMap(repository -> shownBy(repository, expression, lenient).stream()
+                                        .map(snapshot -> SnapshotStatus.of(repository, snapshot)))
+                                .toList()));
+    }
+
+    private static List<Snapshot> shownBy(Repository repository, String expression, boolean lenient) {
+        return expression.equals(CURRENT)
+                ? repository.snapshots().stream().filter(Snapshot::isRunning).toList()
+                : select(repository, expression, lenient);
     }
 
     private Handler.Work delete(Request request) {

@@ -1,5 +1,7 @@
 package io.cleave.node.rest.catalog;
 
+import static java.util.Objects.requireNonNull;
+
 import io.cleave.engine.schema.analysis.Analysis;
 import io.cleave.engine.schema.mapping.AnalysisChanges;
 import io.cleave.engine.schema.mapping.Mapping;
@@ -13,6 +15,7 @@ import io.cleave.model.definition.Definition;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.cluster.topology.Topologies;
+import io.cleave.node.coordination.access.Caller;
 import io.cleave.node.coordination.catalog.Blocks;
 import io.cleave.node.coordination.catalog.Catalog;
 import io.cleave.node.coordination.catalog.IndexSettings;
@@ -31,7 +34,12 @@ import io.cleave.node.rest.http.Routes;
 import io.cleave.node.storage.index.StoredSynonyms;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /** Changes the mapping and the settings of collections that exist. */
@@ -58,7 +66,8 @@ final class DefinitionEndpoints implements Endpoints {
 
     private Handler.Work putMapping(Request request) {
         Map<String, Object> update = Json.readObject(request.requiredBody());
-        return Acknowledged.change(catalog, request, redefining(request, collection -> {
+        boolean onlyWritten = request.flag("write_index_only", false);
+        return Acknowledged.change(catalog, request, redefining(request, onlyWritten, collection -> {
             Blocks.requireChangeable(collection);
             Definition old = collection.definition();
             Map<String, Object> merged = MappingJson.merge(old.settings(), old.mapping(), update);
@@ -82,7 +91,7 @@ final class DefinitionEndpoints implements Endpoints {
         request.flag("reopen", false);
         // The answer holds no settings, flat or nested.
         request.flag("flat_settings", false);
-        return Acknowledged.change(catalog, request, redefining(request, collection -> {
+        return Acknowledged.change(catalog, request, redefining(request, false, collection -> {
             Map<String, Object> own = IndexSettings.parseChange(given, collection.isClosed());
             if (preserve) {
                 own.keySet().removeAll(IndexSettings.of(collection).keySet());
@@ -94,7 +103,8 @@ final class DefinitionEndpoints implements Endpoints {
     private Handler.Work addBlock(Request request) {
         Map<String, Object> change = IndexSettings.parseChange(Map.of(Blocks.PREFIX + request.variable("block"), true));
         IndexOptions options = CommonParameters.indexOptions(request, MUST_MATCH);
-        Function<Topology, List<Edit>> plan = redefining(request, collection -> withSettings(collection, change));
+        Function<Topology, List<Edit>> plan =
+                redefining(request, false, collection -> withSettings(collection, change));
         Deadline deadline = CommonParameters.changeDeadline(request);
         return () -> {
             catalog.commit(plan, deadline);
@@ -132,11 +142,24 @@ final class DefinitionEndpoints implements Endpoints {
     }
 
     private Function<Topology, List<Edit>> redefining(
-            Request request, Function<DocumentCollection, Definition> change) {
+            Request request, boolean onlyWritten, Function<DocumentCollection, Definition> change) {
         String expression = request.optionalVariable("index");
         IndexOptions options = CommonParameters.indexOptions(request, MUST_MATCH);
         return topology -> resolver.collections(topology, expression, options).stream()
+                .filter(onlyWritten ? writtenTo(topology, expression, options) : _ -> true)
                 .flatMap(collection -> Remaps.redefining(collection, change.apply(collection)).stream())
                 .toList();
+    }
+
+    /** Holds for the collections that an expression names, and for those that take the writes of its aliases and streams. */
+    private Predicate<DocumentCollection> writtenTo(
+            Topology topology, @Nullable String expression, IndexOptions options) {
+        Set<String> names =
+                resolver.names(topology, requireNonNull(expression), options, Caller.current()).keySet().stream()
+                        .map(name -> Optional.ofNullable(resolver.writeAlias(topology, name))
+                                .map(alias -> alias.collection().name())
+                                .orElse(name))
+                        .collect(Collectors.toSet());
+        return collection -> names.contains(collection.name());
     }
 }

@@ -61,6 +61,7 @@ final class TemplateEndpoints implements Endpoints {
         }
         Template template = Template.read(kind, name, body);
         boolean create = request.flag("create", false);
+        var _ = request.string("cause");
         return Acknowledged.change(catalog, request, topology -> {
             if (create && kind.named(topology, name) != null) {
                 throw Errors.illegalArgument("%s [%s] already exists".formatted(kind.label(), name));

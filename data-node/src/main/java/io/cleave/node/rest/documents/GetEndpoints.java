@@ -161,7 +161,7 @@ final class GetEndpoints implements Endpoints {
             lookups.add(new Lookup(
                     ownIndex,
                     id,
-                    doc.has("routing") ? doc.string("routing") : routing,
+                    doc.has("routing") ? doc.joined("routing") : routing,
                     Lookup.readVersion(doc::string),
                     ownSource == null ? source : SourceFilter.parse(ownSource),
                     doc.has("stored_fields") ? doc.strings("stored_fields") : storedFields));

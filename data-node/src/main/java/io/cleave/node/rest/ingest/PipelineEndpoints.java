@@ -72,8 +72,27 @@ final class PipelineEndpoints implements Endpoints {
         }
         Map<String, Object> definition = request.bodyObject();
         var _ = Pipeline.parse(id, definition);
-        return Acknowledged.change(
-                catalog, request, _ -> List.of(new Edit.PutEntry(Pipelines.ENTRY_PREFIX + id, definition)));
+        if (!request.has("if_version")) {
+            return Acknowledged.change(
+                    catalog, request, _ -> List.of(new Edit.PutEntry(Pipelines.ENTRY_PREFIX + id, definition)));
+        }
+        long expected = request.number("if_version", 0);
+        Map<String, Object> next = new LinkedHashMap<>(definition);
+        if (next.putIfAbsent("version", expected + 1) instanceof Number version && version.longValue() == expected) {
+            throw Errors.illegalArgument(
+                    "cannot update pipeline [%s] with the same version [%d]".formatted(id, expected));
+        }
+        return Acknowledged.change(catalog, request, topology -> {
+            Object current = Entries.under(topology, Pipelines.ENTRY_PREFIX)
+                    .getOrDefault(id, Map.of())
+                    .get("version");
+            if (!(current instanceof Number version && version.longValue() == expected)) {
+                throw Errors.illegalArgument(
+                        "version conflict, required version [%d] for pipeline [%s] but current version is [%s]"
+                                .formatted(expected, id, current));
+            }
+            return List.of(new Edit.PutEntry(Pipelines.ENTRY_PREFIX + id, next));
+        });
     }
 
     private Map<String, Map<String, Object>> selected(Topology topology, @Nullable String ids) {

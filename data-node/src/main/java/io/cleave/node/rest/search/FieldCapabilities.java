@@ -137,9 +137,10 @@ final class FieldCapabilities implements Endpoints {
             throw Errors.invalid("no fields specified");
         }
         boolean withUnmapped = request.flag("include_unmapped", false);
+        Predicate<Capability> wanted = wanted(request);
         return () -> {
             if (expression == null || !ClusterScope.crossesClusters(expression)) {
-                return Response.of(merge(list("", expression, options, patterns), withUnmapped));
+                return Response.of(merge(list("", expression, options, patterns), wanted, withUnmapped));
             }
             List<ClusterResult<List<Listing>>> outcomes = clusterRequests.run(
                     listing,
@@ -150,6 +151,7 @@ final class FieldCapabilities implements Endpoints {
                     ClusterResult.answers(outcomes).stream()
                             .flatMap(List::stream)
                             .toList(),
+                    wanted,
                     withUnmapped);
             List<Map<String, Object>> failures = outcomes.stream()
                     .flatMap(outcome -> Stream.ofNullable(outcome.failure())
@@ -166,10 +168,26 @@ final class FieldCapabilities implements Endpoints {
         };
     }
 
-    private static Map<String, Object> merge(List<Listing> listings, boolean withUnmapped) {
+    /** Reads {@code types} and {@code filters}. No metadata field is ever listed. */
+    private static Predicate<Capability> wanted(Request request) {
+        List<String> types = request.list("types");
+        List<String> filters = request.list("filters");
+        if (!Set.of("-metadata", "-parent").containsAll(filters) || !request.flag("include_empty_fields", true)) {
+            throw Errors.illegalArgument(
+                    "[filters] supports only -metadata and -parent, and [include_empty_fields] only true");
+        }
+        return field -> (field.type.equals("object") || field.type.equals("nested"))
+                ? !filters.contains("-parent")
+                : types.isEmpty() || types.contains(field.type);
+    }
+
+    private static Map<String, Object> merge(
+            List<Listing> listings, Predicate<Capability> wanted, boolean withUnmapped) {
         Map<String, Map<String, Capability>> byField = new TreeMap<>();
-        listings.forEach(one -> one.fields.forEach(field ->
-                byField.computeIfAbsent(field.field, _ -> new TreeMap<>()).put(one.index, field)));
+        listings.forEach(one -> one.fields.stream()
+                .filter(wanted)
+                .forEach(field -> byField.computeIfAbsent(field.field, _ -> new TreeMap<>())
+                        .put(one.index, field)));
         Map<String, Object> fields = new TreeMap<>();
         byField.forEach((name, byIndex) -> {
             if (withUnmapped) {

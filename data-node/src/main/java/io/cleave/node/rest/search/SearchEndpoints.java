@@ -239,6 +239,7 @@ final class SearchEndpoints implements Endpoints {
 
     private Handler.Work count(Request request) {
         Reach reach = Reach.of(request);
+        request.flag("ignore_throttled", false);
         Map<String, Object> json = request.bodyObject();
         json.putAll(SearchParameters.read(request));
         Options others = Options.of("count", json);

@@ -77,7 +77,7 @@ final class TermEndpoints implements Endpoints {
                     new Lookup(
                             options.requiredString("_index"),
                             options.string("_id", ""),
-                            options.string("routing"),
+                            options.joined("routing"),
                             Lookup.readVersion(options::string),
                             null,
                             List.of()),

@@ -157,6 +157,8 @@ final class CollectionTables implements Endpoints {
 
     private Handler.Work indices(Request request) {
         IndexOptions options = CommonParameters.indexOptions(request, IndexOptions.OPEN_AND_CLOSED);
+        // The sizes of the primaries are always shown.
+        request.flag("pri", false);
         Health.Colour only = request.has("health") ? request.choice("health", Health.Colour.GREEN) : null;
         return INDICES.serve(request, () -> {
             Topology topology = topologies.current();

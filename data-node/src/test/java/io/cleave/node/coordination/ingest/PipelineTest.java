@@ -69,6 +69,7 @@ class PipelineTest {
             {set: {field: 'x', value: 2, override: false}}, {set: {field: 'y', copy_from: 'x'}} | {x: 1} | {x: 1, y: 1}
             {set: {field: 'y', copy_from: 'x'}}, {remove: {field: 'y.a'}} | {x: {a: 1}} | {x: {a: 1}, y: {}}
             {append: {field: 'x', value: [1, 2], allow_duplicates: false}} | {x: 1} | {x: [1, 2]}
+            {append: {field: 'x', value: ['', 'a'], ignore_empty_values: true}}, {append: {field: 'y', value: '{{z}}', ignore_empty_values: true}} | {} | {x: ['a']}
             {remove: {field: ['a', 'b.0', 'c'], ignore_missing: true}} | {a: null, b: [1, 2]} | {b: [2]}
             {rename: {field: 'a', target_field: 'a.b'}} | {a: 1} | {a: {b: 1}}
             {rename: {field: 'a', target_field: 'b.c', ignore_failure: true}} | {a: 1, b: 2} | {a: 1, b: 2}

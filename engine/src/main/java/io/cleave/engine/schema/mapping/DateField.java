@@ -16,8 +16,7 @@ public final class DateField extends NumericField implements Measurable {
 
     DateField(FieldSpec spec) {
         super(spec, true);
-        String pattern = spec.options().string("format");
-        format = pattern == null ? DateFormat.DEFAULT : DateFormat.of(pattern);
+        format = DateFormat.read(spec.options(), DateFormat.DEFAULT);
     }
 
     @Override

@@ -4,11 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.cleave.engine.schema.analysis.Analysis;
 import io.cleave.engine.schema.analysis.Indexable;
+import io.cleave.engine.schema.analysis.SplittingAnalyzer;
 import io.cleave.engine.support.json.Options;
 import java.util.List;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.document.FieldType;
 import org.apache.lucene.index.DocValuesType;
+import org.apache.lucene.index.IndexOptions;
 import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.index.IndexableField;
 import org.apache.lucene.util.BytesRef;
@@ -16,10 +18,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A string that is one term. */
 class KeywordField extends TermField {
-    private final FieldType schema = exactSchema(DocValuesType.SORTED_SET);
+    private final FieldType schema = new FieldType(exactSchema(DocValuesType.SORTED_SET));
     private final int ignoreAbove;
     private final boolean normalizes;
     private final Analyzer analyzer;
+    private final Analyzer searchAnalyzer;
 
     KeywordField(FieldSpec spec) {
         super(spec, true);
@@ -28,9 +31,15 @@ class KeywordField extends TermField {
         String normalizer = options.string("normalizer");
         normalizes = normalizer != null;
         analyzer = normalizer == null ? Analysis.KEYWORD : spec.analysis().normalizer(normalizer);
-        options.oneOf("norms", "false");
-        options.oneOf("index_options", "docs");
-        options.oneOf("split_queries_on_whitespace", "false");
+        searchAnalyzer =
+                options.flag("split_queries_on_whitespace", false) ? new SplittingAnalyzer(analyzer) : analyzer;
+        boolean norms = options.flag("norms", false);
+        boolean counts = options.oneOf("index_options", "docs", "freqs").equals("freqs");
+        if (isIndexed()) {
+            schema.setOmitNorms(!norms);
+            schema.setIndexOptions(counts ? IndexOptions.DOCS_AND_FREQS : IndexOptions.DOCS);
+        }
+        schema.freeze();
     }
 
     @Override
@@ -70,5 +79,10 @@ class KeywordField extends TermField {
     @Override
     public Analyzer indexAnalyzer() {
         return analyzer;
+    }
+
+    @Override
+    public Analyzer searchAnalyzer(boolean quoted) {
+        return quoted ? analyzer : searchAnalyzer;
     }
 }

@@ -59,6 +59,8 @@ public abstract non-sealed class MappedField implements Property {
         nullValue = mayHaveDocValues && !takesWholeValues() ? options.string("null_value") : null;
         copyTo = options.strings("copy_to");
         options.acceptHints("meta", "synthetic_source_keep", "eager_global_ordinals");
+        // These speak only to the mode time_series, which is refused.
+        options.acceptHints("time_series_dimension", "time_series_dimensions", "time_series_metric");
     }
 
     @Override

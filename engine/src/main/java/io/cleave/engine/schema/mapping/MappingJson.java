@@ -33,6 +33,7 @@ public final class MappingJson {
             "orientation",
             "relations",
             "synthetic_source_keep",
+            "split_queries_on_whitespace",
             "eager_global_ordinals");
 
     /** The options that may be added, and then never change. */
@@ -144,10 +145,8 @@ public final class MappingJson {
         String[] parts = dotted.split("\\.", 2);
         String path = parent.isEmpty() ? parts[0] : parent + "." + parts[0];
         if (parts[0].isBlank() || depth > MAX_DEPTH) {
-            throw new CleaveException(
-                    ErrorCode.MAPPER_PARSING,
-                    "the field name [%.200s] has an empty part, or too many parts"
-                            .formatted(parent.isEmpty() ? dotted : parent + "." + dotted));
+            throw Options.illegal("the field name [%.200s] has an empty part, or too many parts"
+                    .formatted(parent.isEmpty() ? dotted : parent + "." + dotted));
         }
         Map<String, Object> update =
                 parts.length == 1 ? entries(path, json) : Map.of("properties", Map.of(parts[1], json));

@@ -26,8 +26,8 @@ final class NanosField extends NumericField implements Measurable {
 
     NanosField(FieldSpec spec) {
         super(spec, true);
-        String pattern = spec.options().string("format");
-        format = pattern == null ? DEFAULT : DateFormat.of(pattern);
+        format = DateFormat.read(spec.options(), DEFAULT);
+
         exact = new ExactView(this) {
             @Override
             public ValueFormat format(@Nullable String shown, ZoneId zone, long now) {

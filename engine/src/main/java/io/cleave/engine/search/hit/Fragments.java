@@ -1,6 +1,7 @@
 package io.cleave.engine.search.hit;
 
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.apache.lucene.search.highlight.SimpleHTMLEncoder;
@@ -14,14 +15,39 @@ final class Fragments extends PassageFormatter {
     private final String open;
     private final String close;
     private final int size;
+    private final Edges edges;
     private final UnaryOperator<String> encoder;
 
     /** A size of 0 keeps passages whole. */
-    Fragments(String open, String close, int size, boolean html) {
+    Fragments(String open, String close, int size, Edges edges, boolean html) {
+        this.edges = edges;
         this.open = open;
         this.close = close;
         this.size = size;
         this.encoder = html ? SimpleHTMLEncoder::htmlEncode : text -> text;
+    }
+
+    /** Where a fragment may begin and end. */
+    interface Edges {
+        Edges WORDS = Fragments::wordEdge;
+
+        /** The nearest such place from this one, in a direction and up to a limit. */
+        int find(String content, int from, int limit, int direction);
+
+        /** Beside one of these characters if it is near enough, and otherwise between words. */
+        static Edges near(String marks, int reach) {
+            BitSet isMark = new BitSet();
+            marks.chars().filter(mark -> !Character.isSurrogate((char) mark)).forEach(isMark::set);
+            return (content, from, limit, direction) -> {
+                int start = direction > 0 ? Math.min(from, limit) : Math.max(from, limit);
+                for (int at = start; Math.abs(at - start) <= reach; at += direction) {
+                    if (at == limit || isMark.get(content.charAt(direction > 0 ? at : at - 1))) {
+                        return at;
+                    }
+                }
+                return wordEdge(content, from, limit, direction);
+            };
+        }
     }
 
     record Fragment(String text, float score) {}
@@ -39,11 +65,11 @@ final class Fragments extends PassageFormatter {
             for (int match = 0; match < passage.getNumMatches(); ) {
                 at = whole
                         ? at
-                        : wordEdge(
+                        : edges.find(
                                 content, starts[match] - Math.max(0, size - (ends[match] - starts[match])) / 2, at, -1);
                 int end = whole
                         ? passage.getEndOffset()
-                        : wordEdge(content, Math.max(at + size, ends[match]), passage.getEndOffset(), 1);
+                        : edges.find(content, Math.max(at + size, ends[match]), passage.getEndOffset(), 1);
                 StringBuilder text = new StringBuilder();
                 do {
                     int start = Math.max(at, starts[match]);
@@ -67,7 +93,7 @@ final class Fragments extends PassageFormatter {
 
     /** The first words of a text, for a field without a match. */
     String beginning(String content, int length) {
-        return encoder.apply(content.substring(0, wordEdge(content, length, content.length(), 1)))
+        return encoder.apply(content.substring(0, edges.find(content, length, content.length(), 1)))
                 .trim();
     }
 

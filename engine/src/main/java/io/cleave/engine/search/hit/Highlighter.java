@@ -78,10 +78,22 @@ final class Highlighter {
         int count = options.integer("number_of_fragments", 5, 0, Integer.MAX_VALUE);
         int given = options.integer("fragment_size", 100);
         int size = count == 0 || !field.isTokenized() ? 0 : Math.max(0, given);
-        boolean words = options.oneOf("boundary_scanner", "sentence", "word").equals("word");
+        String scanner = options.oneOf("boundary_scanner", "sentence", "word", "chars");
+        boolean words = scanner.equals("word");
+        Fragments.Edges marks = Fragments.Edges.near(
+                options.string("boundary_chars", ".,!? \t\n"),
+                options.integer("boundary_max_scan", 20, 0, Integer.MAX_VALUE));
+        boolean byMarks = scanner.equals("chars")
+                || (type.equals("fvh") && !options.has("boundary_scanner") && options.has("boundary_chars"));
+        // Both ways of the plain highlighter ask for fragments of about the given size.
+        options.oneOf("fragmenter", "span", "simple");
         Locale locale = Locale.forLanguageTag(options.string("boundary_scanner_locale", ""));
         Fragments fragments = new Fragments(
-                open, close, size, options.oneOf("encoder", "default", "html").equals("html"));
+                open,
+                close,
+                size,
+                byMarks ? marks : Fragments.Edges.WORDS,
+                options.oneOf("encoder", "default", "html").equals("html"));
         boolean anyField = !options.flag("require_field_match", true);
         UnifiedHighlighter.Builder builder = UnifiedHighlighter.builderWithoutSearcher(
                         matched.isEmpty() ? field.indexAnalyzer() : WriterSetup.analyzer(context::mapping))

@@ -25,16 +25,7 @@ public record Fuzziness(
         int prefixLength,
         int maxExpansions,
         boolean transpositions,
-        Scoring scoring) {
-    /** As if each were as common as the commonest, by its own statistics, by its nearness alone, or all alike. */
-    public enum Scoring {
-        BLENDED,
-        OWN,
-        NEARNESS,
-        CONSTANT
-    }
-
-    private static final Pattern TOP_TERMS = Pattern.compile("top_terms_(|boost_|blended_freqs_|blended_)(\\d{1,9})");
+        TermRewrite.Scoring scoring) {
     private static final Pattern AUTO = Pattern.compile("(?i)auto(?::(\\d{1,4}),(\\d{1,4}))?");
 
     private static final int AUTOMATON_BYTES_PER_LETTER = 32 << 10;
@@ -47,24 +38,20 @@ public record Fuzziness(
                 options.integer(prefix + "prefix_length", 0, 0, Integer.MAX_VALUE),
                 options.integer(prefix + "max_expansions", 50, 1, QueryContext.MAX_CLAUSES),
                 options.flag(transpositionsKey, true),
-                Scoring.BLENDED);
+                TermRewrite.Scoring.BLENDED);
         String rewrite = options.string(transpositionsKey.replace("transpositions", "rewrite"));
-        Fuzziness ranked = rewrite == null ? auto : auto.rewrittenBy(rewrite);
+        Fuzziness ranked = rewrite == null ? auto : auto.rewrittenBy(TermRewrite.parse(rewrite));
         return options.has("fuzziness") ? ranked.allowing(options.requiredString("fuzziness"), options) : ranked;
     }
 
-    private Fuzziness rewrittenBy(String rewrite) {
-        Matcher top = TOP_TERMS.matcher(rewrite);
-        boolean takesTop = top.matches();
+    private Fuzziness rewrittenBy(TermRewrite rewrite) {
         return new Fuzziness(
                 oneEditFrom,
                 twoEditsFrom,
                 prefixLength,
-                takesTop
-                        ? Math.clamp(Integer.parseInt(top.group(2)), 1, QueryContext.MAX_CLAUSES)
-                        : QueryContext.MAX_CLAUSES,
+                rewrite.top() == 0 ? QueryContext.MAX_CLAUSES : rewrite.top(),
                 transpositions,
-                scoring(takesTop ? "top_terms_" + top.group(1) : rewrite));
+                rewrite.scoring());
     }
 
     private Fuzziness allowing(String given, Options options) {
@@ -78,16 +65,6 @@ public record Fuzziness(
         return lengths.group(1) == null
                 ? this
                 : from(Integer.parseInt(lengths.group(1)), Integer.parseInt(lengths.group(2)));
-    }
-
-    private static Scoring scoring(String rewrite) {
-        return switch (rewrite) {
-            case "top_terms_blended_freqs_", "top_terms_blended_" -> Scoring.BLENDED;
-            case "top_terms_", "scoring_boolean" -> Scoring.OWN;
-            case "top_terms_boost_" -> Scoring.NEARNESS;
-            case "constant_score", "constant_score_blended", "constant_score_boolean" -> Scoring.CONSTANT;
-            default -> throw Options.illegal("Failed to parse rewrite_method [%s]".formatted(rewrite));
-        };
     }
 
     Fuzziness withEdits(int edits) {

@@ -9,7 +9,7 @@ import org.apache.lucene.search.Query;
 record FuzzyClause(String field, String value, Fuzziness fuzziness) implements FieldClause {
     static Clause read(String field, Options options) {
         Fuzziness fuzziness = Fuzziness.parse(options, "", "transpositions");
-        return new FuzzyClause(field, TermPatterns.read(options, "value"), fuzziness);
+        return new FuzzyClause(field, options.requiredString("value"), fuzziness);
     }
 
     @Override

@@ -49,7 +49,7 @@ record MoreLikeThisClause(
             Options options = Options.of("like", json);
             Object given = options.take("doc");
             String index = options.string("_index", "");
-            String routing = options.string("routing");
+            String routing = options.joined("routing");
             Example example = new Example(
                     new Passage(
                             Json.write(out -> out.writePOJO(given)),

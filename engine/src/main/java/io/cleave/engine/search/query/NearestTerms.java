@@ -1,8 +1,6 @@
 package io.cleave.engine.search.query;
 
-import io.cleave.engine.search.segment.BorrowingTerm;
 import io.cleave.engine.search.segment.Expansions;
-import io.cleave.engine.search.segment.TermFacts;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,14 +10,11 @@ import org.apache.lucene.index.Term;
 import org.apache.lucene.index.TermStates;
 import org.apache.lucene.index.Terms;
 import org.apache.lucene.index.TermsEnum;
-import org.apache.lucene.search.ConstantScoreQuery;
 import org.apache.lucene.search.FuzzyQuery;
 import org.apache.lucene.search.IndexSearcher;
 import org.apache.lucene.search.MatchNoDocsQuery;
 import org.apache.lucene.search.MultiTermQuery;
 import org.apache.lucene.search.Query;
-import org.apache.lucene.search.TermQuery;
-import org.apache.lucene.search.TermStatistics;
 import org.apache.lucene.search.TopTermsRewrite;
 import org.apache.lucene.util.AttributeSource;
 import org.apache.lucene.util.BytesRef;
@@ -49,7 +44,7 @@ final class NearestTerms extends MultiTermQuery.RewriteMethod implements Expansi
                 fuzziness.maxExpansions(),
                 fuzziness.transpositions(),
                 // A constant score tells of no term.
-                fuzziness.scoring() == Fuzziness.Scoring.CONSTANT
+                fuzziness.scoring() == TermRewrite.Scoring.CONSTANT
                         ? MultiTermQuery.CONSTANT_SCORE_BLENDED_REWRITE
                         : new NearestTerms(term, edits, fuzziness, visible));
     }
@@ -131,22 +126,7 @@ final class NearestTerms extends MultiTermQuery.RewriteMethod implements Expansi
 
     @Override
     public Query rewrite(IndexSearcher searcher, MultiTermQuery query) throws IOException {
-        TermFacts facts = TermFacts.of(searcher);
-        Expansions nearest = facts.expand(this);
-        List<TermStatistics> known = facts.ofEach(nearest.terms());
-        if (known.isEmpty()) {
-            return MatchNoDocsQuery.INSTANCE;
-        }
-        TermStatistics blended = TermFacts.asOne(known);
-        return QueryContext.anyOf(nearest.best().stream()
-                .map(each -> QueryContext.boosted(
-                        switch (fuzziness.scoring()) {
-                            case BLENDED -> new BorrowingTerm(each.term(), blended);
-                            case OWN -> new TermQuery(each.term());
-                            case NEARNESS, CONSTANT -> new ConstantScoreQuery(new TermQuery(each.term()));
-                        },
-                        each.boost()))
-                .toList());
+        return TermRewrite.expand(this, fuzziness.scoring(), searcher);
     }
 
     @Override

@@ -8,8 +8,8 @@ import org.apache.lucene.util.BytesRef;
 
 /** The {@code prefix} query. */
 record PrefixClause(String field, String value, boolean ignoreCase) implements FieldClause {
-    static Clause read(String field, Options options) {
-        return new PrefixClause(field, TermPatterns.read(options, "value"), options.flag("case_insensitive", false));
+    static FieldClause read(String field, Options options) {
+        return new PrefixClause(field, options.requiredString("value"), options.flag("case_insensitive", false));
     }
 
     @Override

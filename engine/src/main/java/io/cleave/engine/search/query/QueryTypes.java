@@ -23,9 +23,9 @@ final class QueryTypes {
             case "range" -> QueryType.onField("range", RangeClause::read);
             case "exists" -> QueryType.leaf(ExistsClause::read);
             case "ids" -> QueryType.leaf(TermsClause::readIds);
-            case "prefix" -> QueryType.onField("value", PrefixClause::read);
-            case "wildcard" -> QueryType.onField("value", WildcardClause::read);
-            case "regexp" -> QueryType.onField("value", RegexpClause::read);
+            case "prefix" -> QueryType.onField("value", ScoredPattern.around(PrefixClause::read));
+            case "wildcard" -> QueryType.onField("value", ScoredPattern.around(WildcardClause::read));
+            case "regexp" -> QueryType.onField("value", ScoredPattern.around(RegexpClause::read));
             case "fuzzy" -> QueryType.onField("value", FuzzyClause::read);
             case "geo_bounding_box" -> QueryType.leaf(GeoClause::readBox);
             case "geo_distance" -> QueryType.leaf(GeoClause::readDistance);

@@ -31,10 +31,10 @@ record RegexpClause(String field, String pattern, int syntax, boolean ignoreCase
             "",
             RegExp.NONE);
 
-    static Clause read(String field, Options options) {
+    static FieldClause read(String field, Options options) {
         return new RegexpClause(
                 field,
-                TermPatterns.read(options, "value"),
+                options.requiredString("value"),
                 TermPatterns.flags(options, options.string("flags", "ALL"), REGEXP_FLAGS),
                 options.flag("case_insensitive", false),
                 TermPatterns.workLimit(options));

@@ -51,8 +51,8 @@ final class SimpleQueryString extends SimpleQueryParser {
     static Clause read(Options options) {
         // The official clients send the flags back as the number that stands for all.
         int flags = TermPatterns.flags(options, options.string("flags", "ALL").replace("-1", "ALL"), FLAGS);
-        TypedText.Given given =
-                TypedText.Given.read(options, new MultiMatch(MultiMatch.Type.MOST_FIELDS, 1), ZoneOffset.UTC);
+        TypedText.Given given = TypedText.Given.read(
+                options, text -> text, new MultiMatch(MultiMatch.Type.MOST_FIELDS, 1), ZoneOffset.UTC);
         char other = given.operator() == BooleanClause.Occur.MUST ? '|' : '+';
         if (given.text().chars().filter(letter -> letter == other).count() > MAX_OTHER_OPERATORS) {
             throw Options.illegal("a simple query string may hold [%c], which nests the query, at most %d times"

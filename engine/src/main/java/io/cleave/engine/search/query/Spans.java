@@ -2,9 +2,11 @@ package io.cleave.engine.search.query;
 
 import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.TermField;
+import io.cleave.engine.search.segment.TermFacts;
 import io.cleave.engine.support.json.Options;
 import io.cleave.model.error.CleaveException;
 import java.io.IOException;
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -180,6 +182,12 @@ final class Spans {
 
         @Override
         public SpanQuery rewrite(IndexSearcher searcher, MultiTermQuery query) throws IOException {
+            return query.getRewriteMethod() instanceof ScoredPattern.FirstTerms first
+                    ? anyOf(TermFacts.of(searcher).expand(first).terms(), query)
+                    : anyOf(all(searcher, query), query);
+        }
+
+        private Set<Term> all(IndexSearcher searcher, MultiTermQuery query) throws IOException {
             Set<Term> found = new TreeSet<>();
             for (LeafReaderContext leaf : searcher.getLeafContexts()) {
                 Terms terms = leaf.reader().terms(query.getField());
@@ -193,6 +201,10 @@ final class Spans {
                     }
                 }
             }
+            return found;
+        }
+
+        private static SpanQuery anyOf(Collection<Term> found, MultiTermQuery query) {
             // Without a clause, it would have no field to compare with its neighbours'.
             return found.isEmpty()
                     ? new SpanTermQuery(new Term(query.getField(), new BytesRef(new byte[] {-1})))

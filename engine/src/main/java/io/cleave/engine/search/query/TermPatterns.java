@@ -62,12 +62,6 @@ final class TermPatterns {
                 field.multiTermRewrite()));
     }
 
-    /** Reads a pattern, and how it is to be scored. */
-    static String read(Options options, String key) {
-        options.oneOf("rewrite", "constant_score_blended", "constant_score");
-        return options.requiredString(key);
-    }
-
     static String bounded(String pattern, QueryContext context) {
         return bounded(pattern, "the pattern", "", context);
     }

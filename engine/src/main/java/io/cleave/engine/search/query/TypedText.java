@@ -8,6 +8,7 @@ import io.cleave.engine.support.json.Options;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.apache.lucene.index.Term;
 import org.apache.lucene.search.BooleanClause;
 import org.apache.lucene.search.MatchNoDocsQuery;
@@ -36,8 +37,8 @@ final class TypedText {
             @Nullable String minimum,
             String quoteSuffix,
             boolean analyzesPrefixes) {
-        static Given read(Options options, MultiMatch multi, ZoneId zone) {
-            String text = options.requiredString("query");
+        static Given read(Options options, UnaryOperator<String> escaping, MultiMatch multi, ZoneId zone) {
+            String text = escaping.apply(options.requiredString("query"));
             checkNesting(text);
             BooleanClause.Occur operator = Match.operator(options, "default_operator");
             Fuzziness fuzziness = Fuzziness.parse(options, "fuzzy_", "fuzzy_transpositions");

@@ -7,10 +7,10 @@ import org.apache.lucene.search.Query;
 
 /** The {@code wildcard} query. */
 record WildcardClause(String field, String pattern, boolean ignoreCase) implements FieldClause {
-    static Clause read(String field, Options options) {
+    static FieldClause read(String field, Options options) {
         return new WildcardClause(
                 field,
-                TermPatterns.read(options, options.has("wildcard") ? "wildcard" : "value"),
+                options.requiredString(options.has("wildcard") ? "wildcard" : "value"),
                 options.flag("case_insensitive", false));
     }
 

@@ -33,13 +33,19 @@ public final class ScoredTerms extends QueryVisitor {
 
     @Override
     public void consumeTerms(Query query, Term... found) {
-        if (!(query instanceof MultiTermQuery)) {
+        if (query instanceof MultiTermQuery) {
+            addPatternOf(query);
+        } else {
             terms.addAll(Arrays.asList(found));
         }
     }
 
     @Override
     public void consumeTermsMatching(Query query, String field, Supplier<ByteRunAutomaton> automaton) {
+        addPatternOf(query);
+    }
+
+    private void addPatternOf(Query query) {
         if (query instanceof MultiTermQuery many && many.getRewriteMethod() instanceof Expansions.Pattern pattern) {
             add(pattern);
         }

@@ -274,4 +274,9 @@ public final class Options {
     public List<String> keys() {
         return List.copyOf(rest.keySet());
     }
+
+    /** A string, or a list of strings with commas between them, as a URL would have it. Typed clients send a routing value so. */
+    public @Nullable String joined(String key) {
+        return has(key) ? String.join(",", strings(key)) : null;
+    }
 }

@@ -11,6 +11,7 @@ import java.time.temporal.ChronoField;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -31,10 +32,24 @@ public final class DateFormat {
     }
 
     public static DateFormat of(String format) {
+        return of(format, DatePattern.ISO_ENGLISH);
+    }
+
+    /** The format that the {@code format} and the {@code locale} of a field ask for. */
+    public static DateFormat read(Options options, DateFormat usual) {
+        String format = options.string("format");
+        String locale = options.string("locale", "root");
+        Locale names = locale.isEmpty() || locale.equalsIgnoreCase("root")
+                ? DatePattern.ISO_ENGLISH
+                : DatePattern.locale(locale);
+        return format == null ? usual : of(format, names);
+    }
+
+    private static DateFormat of(String format, Locale locale) {
         return new DateFormat(
                 format,
                 Arrays.stream(format.split("\\|\\|", -1))
-                        .map(DateFormat::syntax)
+                        .map(name -> syntax(name, locale))
                         .toList());
     }
 
@@ -94,21 +109,21 @@ public final class DateFormat {
         return Map.copyOf(patterns);
     }
 
-    private static DateSyntax syntax(String name) {
+    private static DateSyntax syntax(String name, Locale locale) {
         return switch (name) {
             case "strict_date_optional_time", "iso8601" -> new DateSyntax.Iso(true, false);
             case "strict_date_optional_time_nanos" -> new DateSyntax.Iso(true, true);
             case "date_optional_time" -> new DateSyntax.Iso(false, false);
             case "epoch_millis" -> new DateSyntax.Epoch(0);
             case "epoch_second" -> new DateSyntax.Epoch(3);
-            default -> patterned(name);
+            default -> patterned(name, locale);
         };
     }
 
-    private static DateSyntax patterned(String name) {
+    private static DateSyntax patterned(String name, Locale locale) {
         String named = NAMED.get(name.replaceFirst("^strict_", ""));
         if (named == null) {
-            DatePattern custom = DatePattern.of(name, DatePattern.ISO_ENGLISH, false);
+            DatePattern custom = DatePattern.of(name, locale, false);
             return new DateSyntax.Patterned(custom, custom);
         }
         boolean padded = name.startsWith("strict_") || name.startsWith("basic_");

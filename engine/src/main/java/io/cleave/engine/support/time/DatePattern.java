@@ -17,6 +17,7 @@ import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalField;
 import java.time.temporal.TemporalQueries;
 import java.time.temporal.WeekFields;
+import java.util.IllformedLocaleException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -185,5 +186,16 @@ public final class DatePattern {
 
     String print(Instant time, ZoneId zone) {
         return formatter.format(time.atZone(zone));
+    }
+
+    /** Reads {@code de-CH}, or {@code de_CH}. */
+    public static Locale locale(String tag) {
+        try {
+            return new Locale.Builder()
+                    .setLanguageTag(tag.equalsIgnoreCase("english") ? "en" : tag.replace('_', '-'))
+                    .build();
+        } catch (IllformedLocaleException _) {
+            throw Options.illegal("[%s] is not a locale".formatted(tag));
+        }
     }
 }
