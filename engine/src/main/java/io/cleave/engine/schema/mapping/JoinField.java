@@ -74,6 +74,6 @@ final class JoinField extends KeywordField implements Joining {
 
     @Override
     public String parentIds(String parentRelation) {
-        return name() + "#" + parentRelation;
+        return name() + BEFORE_RELATION + parentRelation;
     }
 }

@@ -1,5 +1,6 @@
 package io.cleave.engine.search.segment;
 
+import io.cleave.engine.schema.mapping.Joining;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -39,6 +40,10 @@ final class SharedSegments {
         holders.values().stream()
                 .filter(all -> all.size() > 1)
                 .forEach(all -> all.forEach(each -> twins.put(each, all)));
+        // A join looks for relatives within one reader, so each must keep all of its own documents.
+        if (twins.isEmpty() || cores.stream().anyMatch(Joining::mayHaveChildren)) {
+            return List.copyOf(cores);
+        }
         List<IndexReader> readers = new ArrayList<>(cores.size());
         for (DirectoryReader core : cores) {
             List<LeafReader> own =

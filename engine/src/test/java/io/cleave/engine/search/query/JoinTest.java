@@ -106,4 +106,20 @@ class JoinTest {
             assertThat(counts.at("/aggregations/up/doc_count").asInt()).isEqualTo(answered.size());
         }
     }
+
+    /** The child is alone in its segment, so only its own shard keeps that, while the parent's is shared. */
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 2, 3, 4})
+    void aFamilyStaysTogetherAfterASplit(int parent) {
+        List<String> documents = new ArrayList<>(Collections.nCopies(5, "{j: 'question'}"));
+        documents.add("{_routing: '%d', j: {name: 'answer', parent: %d}}".formatted(parent, parent));
+
+        JsonNode answer = TestCollection.of(FIELDS, documents)
+                .resharded(2, true)
+                .search(
+                        "{query: {has_child: {type: 'answer', query: {match_all: {}}}}, aggs: {down: {children: {type: 'answer'}}}}");
+
+        assertThat(ids(answer)).containsExactly(parent);
+        assertThat(answer.at("/aggregations/down/doc_count").asInt()).isOne();
+    }
 }

@@ -89,14 +89,14 @@ public final class Related extends FixedBuckets {
         Placed found = new Placed(scope.searchMemory());
         View view = scope.searcher().view();
         int[] docs = scope.searchMemory().grow(new int[0], origins.size);
-        for (int core = 0, next = 0; core < view.cores().size(); core++) {
+        for (int core = 0, next = 0; core < view.searched().size(); core++) {
             int first = next;
             int base = view.startOf(core);
             for (; next < origins.size && origins.doc(next) < view.startOf(core + 1); next++) {
                 docs[next - first] = origins.doc(next) - base;
             }
             relatives.follow(
-                    view.cores().get(core),
+                    view.searched().get(core),
                     new IntsRef(docs, 0, next - first),
                     toChildren,
                     (origin, relative) -> found.add(base + relative, origins.bucket(first + origin)));
