@@ -21,12 +21,21 @@ public final class Chain extends Analyzer {
      *
      * @param normalizes whether it works letter by letter, and so also applies to prefixes and wildcards
      * @param updateable whether its user has declared that nothing indexed may depend on it
+     * @param addsText whether its options make terms much longer than its type does
      */
-    record Filter(UnaryOperator<TokenStream> wrap, boolean normalizes, boolean updateable, boolean hasPattern) {
+    record Filter(
+            UnaryOperator<TokenStream> wrap,
+            boolean normalizes,
+            boolean updateable,
+            boolean hasPattern,
+            boolean addsText) {
         Filter(UnaryOperator<TokenStream> wrap, boolean normalizes, boolean updateable) {
-            this(wrap, normalizes, updateable, false);
+            this(wrap, normalizes, updateable, false, false);
         }
     }
+
+    /** Up to this many terms for each character, the length of a text bounds the work. */
+    private static final int UNMETERED_GROWTH = 1024;
 
     private static final Set<String> REFUSING =
             Set.of("mapping", "delimited_payload", "predicate_token_filter", "condition", "multiplexer");
@@ -43,7 +52,9 @@ public final class Chain extends Analyzer {
         this.charFilters = charFilters;
         this.tokenizer = tokenizer;
         this.filters = filters;
-        termsPerCharacter = steps().mapToDouble(step -> growth(step.type)).reduce(1, (left, right) -> left * right);
+        termsPerCharacter = filters.stream().anyMatch(step -> step.make.addsText)
+                ? Double.POSITIVE_INFINITY
+                : steps().mapToDouble(step -> growth(step.type)).reduce(1, (left, right) -> left * right);
     }
 
     private Stream<Step<?>> steps() {
@@ -138,8 +149,13 @@ public final class Chain extends Analyzer {
     protected TokenStreamComponents createComponents(String field) {
         Tokenizer source = tokenizer.make.get();
         TokenStream stream = source;
+        double grown = growth(tokenizer.type);
         for (Step<Filter> filter : filters) {
             stream = filter.make.wrap.apply(stream);
+            grown *= growth(filter.type);
+            if (grown > UNMETERED_GROWTH && growth(filter.type) > 1) {
+                stream = new BoundedTokens(stream);
+            }
         }
         return new TokenStreamComponents(source, stream);
     }

@@ -35,7 +35,7 @@ final class NestingFilters {
             return input -> {
                 TokenStream stream = input;
                 for (Chain.Filter filter : filters) {
-                    stream = filter.wrap().apply(stream);
+                    stream = new BoundedTokens(filter.wrap().apply(stream));
                 }
                 return stream;
             };

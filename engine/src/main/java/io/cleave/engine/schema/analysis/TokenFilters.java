@@ -66,13 +66,22 @@ import org.jspecify.annotations.Nullable;
 
 /** The token filters, by type. */
 final class TokenFilters {
+    private static final int LONGEST_ORDINARY_JOINT = 16;
+
     private TokenFilters() {}
 
     static Chain.Filter filter(String type, Options options) {
+        if (type.equals("shingle")) {
+            return shingles(options);
+        }
         boolean hasPattern = options.has("keywords_pattern");
         UnaryOperator<TokenStream> normalizing = normalizing(type, options);
         return new Chain.Filter(
-                normalizing == null ? other(type, options) : normalizing, normalizing != null, false, hasPattern);
+                normalizing == null ? other(type, options) : normalizing,
+                normalizing != null,
+                false,
+                hasPattern,
+                false);
     }
 
     private static @Nullable UnaryOperator<TokenStream> normalizing(String type, Options options) {
@@ -158,7 +167,6 @@ final class TokenFilters {
                         ? input -> new NGramTokenFilter(input, min, max, original)
                         : input -> new EdgeNGramTokenFilter(input, min, max, original);
             }
-            case "shingle" -> shingles(options);
             case "word_delimiter", "word_delimiter_graph" -> WordParts.delimiter(options);
             case "dictionary_decompounder" -> WordParts.decompounder(options);
             case "delimited_payload" -> WordParts.payloads(options);
@@ -221,21 +229,25 @@ final class TokenFilters {
         };
     }
 
-    private static UnaryOperator<TokenStream> shingles(Options options) {
+    private static Chain.Filter shingles(Options options) {
         int min = options.integer("min_shingle_size", 2, 2, 8);
         int max = options.integer("max_shingle_size", 2, 2, 8);
         boolean unigrams = options.flag("output_unigrams", true);
         boolean unigramsIfNone = options.flag("output_unigrams_if_no_shingles", false);
         String separator = options.string("token_separator", " ");
         String filler = options.string("filler_token", "_");
-        return input -> {
-            ShingleFilter filter = new ShingleFilter(input, min, max);
+        int joint = separator.length() + filler.length();
+        UnaryOperator<TokenStream> wrap = input -> {
+            // Shingles of shingles double in length with each filter.
+            ShingleFilter filter =
+                    new ShingleFilter(new BoundedTokens(input, IndexWriter.MAX_TERM_LENGTH - joint), min, max);
             filter.setOutputUnigrams(unigrams);
             filter.setOutputUnigramsIfNoShingles(unigramsIfNone);
             filter.setTokenSeparator(separator);
             filter.setFillerToken(filler);
             return filter;
         };
+        return new Chain.Filter(wrap, false, false, false, joint > LONGEST_ORDINARY_JOINT);
     }
 
     static UnaryOperator<TokenStream> stop(Options options, CharArraySet usual) {

@@ -42,6 +42,7 @@ filter: [{type: 'icu_transform', id: 'Any-Latin'}] ; мир ; mir
 filter: [{type: 'phonetic', encoder: 'soundex', replace: false}] ; Robert ; R163,Robert
 filter: [{type: 'lowercase', language: 'turkish'}] ; ISI ; ısı
 filter: [{type: 'common_grams', common_words: ['the']}] ; the cat ; the,the_cat,cat
+filter: [{type: 'shingle', token_separator: '+'}] ; a b ; a,a+b,b
 filter: [{type: 'keep', keep_words: ['cat']}] ; the cat ; cat
 filter: [{type: 'dictionary_decompounder', word_list: ['dampf']}] ; dampfer ; dampfer,dampf
 filter: [{type: 'pattern_capture', patterns: ['([a-z]+)'], preserve_original: false}] ; ab1cd ; ab,cd
@@ -115,5 +116,30 @@ filter: ['stop', {type: 'synonym', lenient: true, synonyms: ['cat, the, puss']}]
         } else {
             assertThat(refusal).hasMessageContainingAll(refusedFor, "_remap");
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = ';', quoteCharacter = '`', textBlock = """
+{type: 'shingle', output_unigrams: false} ; 10 ; %s ; a term of more than
+{type: 'ngram', min_gram: 200, max_gram: 255} ; 4 ; %s ; too many tokens
+{type: 'ngram', min_gram: 200, max_gram: 255} ; 4 ; {type: 'condition', script: 'true', filter: [%s]} ; too many tokens
+""")
+    void filtersThatMultiplyEachOtherAreStopped(String filter, int times, String around, String refusal) {
+        String filters = around.formatted((filter + ",").repeat(times) + "{type: 'length', max: 1}");
+        String request = "{tokenizer: 'whitespace', filter: [%s], text: '%s'}"
+                .formatted(filters, ("x".repeat(255) + " ").repeat(21));
+
+        assertThatThrownBy(() -> tokens(Mapping.of(Map.of(), Map.of()), request))
+                .hasMessageContaining(refusal);
+    }
+
+    @Test
+    void shinglesWithALongSeparatorAreMeasured() {
+        Analysis analysis = Analysis.of(Map.of(
+                "index.analysis.filter.joined.type", "shingle",
+                "index.analysis.filter.joined.token_separator", "-".repeat(1000),
+                "index.analysis.analyzer.pairs.filter", "joined"));
+
+        assertThat(Analysis.termsPerCharacter(analysis.analyzer("pairs"))).isInfinite();
     }
 }
