@@ -1,4 +1,6 @@
 package io.cleave.engine.schema.mapping;
+import org.apache.lucene.geo.Circle;
+import org.apache.lucene.geo.Polygon;
 
 import io.cleave.engine.schema.geo.DistanceUnit;
 import io.cleave.engine.schema.geo.GeoPoint;
@@ -63,9 +65,10 @@ final class GeoPointField extends GeoField implements Measurable {
     @Override
     public Query relatedTo(ShapeField.QueryRelation relation, List<LatLonGeometry> geometries) {
         LatLonGeometry[] all = geometries.toArray(LatLonGeometry[]::new);
-        return cheaperOf(
-                LatLonPoint.newGeometryQuery(name(), relation, all),
-                LatLonDocValuesField.newSlowGeometryQuery(name(), relation, all));
+        Query byIndex = LatLonPoint.newGeometryQuery(name(), relation, all);
+Query byDocValues = LatLonDocValuesField.newSlowGeometryQuery(name(), relation, all);
+boolean isArea = relation == ShapeField.QueryRelation.INTERSECTS && all.length == 1 && (all[0] instanceof Circle || all[0] instanceof Polygon);
+return (isArea && isIndexed() && hasDocValues()) ? new AreaQuery(byIndex, byDocValues) : cheaperOf(byIndex, byDocValues);
     }
 
     @Override
