@@ -68,4 +68,14 @@ class RarerParametersTest {
                 .isTrue();
         node.delete("/rarer-routed").ok();
     }
+
+    @Test
+    void statisticsThatAreNotKeptAreLeftOut() {
+        assertThat(node.get("/rarer-none*/_stats/docs,fielddata,merge,request_cache?forbid_closed_indices=false")
+                        .ok()
+                        .at("/_all/total")
+                        .propertyNames())
+                .containsExactly("docs");
+        node.get("/_stats/dogs").refused(400, "illegal_argument_exception");
+    }
 }

@@ -78,6 +78,7 @@ public final class IndexSettings {
             Setting.number("index.max_slices_per_scroll", 1, Integer.MAX_VALUE),
             Setting.number("index.highlight.max_analyzed_offset", 1, Integer.MAX_VALUE),
             Setting.flag("index.mapping.coerce").fixed(),
+            Setting.number("index.mapping.ignore_above", 0, Integer.MAX_VALUE).fixed(),
             Setting.flag("index.mapping.ignore_malformed").fixed(),
             Setting.number("index.mapping.total_fields.limit", 0, Integer.MAX_VALUE),
             Setting.number("index.mapping.depth.limit", 1, Json.MAX_DEPTH / 4),

@@ -14,6 +14,7 @@ import io.cleave.node.coordination.catalog.AliasChanges;
 import io.cleave.node.coordination.catalog.Catalog;
 import io.cleave.node.coordination.catalog.DataStream;
 import io.cleave.node.coordination.catalog.Template;
+import io.cleave.node.coordination.names.IndexOptions;
 import io.cleave.node.coordination.names.IndexResolver;
 import io.cleave.node.coordination.names.Patterns;
 import io.cleave.node.coordination.status.NodeSurvey;
@@ -78,12 +79,16 @@ final class DataStreamEndpoints implements Endpoints {
 
     private Handler.Work get(Request request) {
         Patterns names = Patterns.of(request.optionalVariable("name"));
+        // No stream is hidden or closed.
+        boolean expands =
+                IndexOptions.DEFAULT.expanding(request.list("expand_wildcards")).expandOpen();
         CommonParameters.readLocally(request);
         return () -> {
             Topology topology = topologies.current();
             return Response.of(Map.of(
                     "data_streams",
                     selected(topology, names, Privilege.VIEW).stream()
+                            .filter(stream -> expands || names.plainNames().contains(stream.name()))
                             .map(stream -> describe(topology, stream))
                             .toList()));
         };

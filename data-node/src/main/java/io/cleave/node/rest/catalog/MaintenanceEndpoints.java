@@ -65,6 +65,10 @@ final class MaintenanceEndpoints implements Endpoints {
 
     private Handler.Work forceMerge(Request request) {
         request.flag("flush", true);
+        if (request.flag("only_expunge_deletes", false) || !request.flag("wait_for_completion", true)) {
+            throw Errors.illegalArgument(
+                    "a force merge supports only false for [only_expunge_deletes], and true for [wait_for_completion]");
+        }
         if (!request.has("max_num_segments")) {
             // This asks only for the merges that are due, and those start by themselves.
             return onEach(request, Rerouting.PATIENCE, documents::flush);

@@ -77,6 +77,8 @@ final class PagingEndpoints implements Endpoints {
         IndexOptions options = CommonParameters.indexOptions(request);
         Preference preference = Preference.parse(request.string("routing"), request.string("preference"));
         SearchParameters.acceptHints(request);
+        // It always holds every shard, which either value allows.
+        request.flag(SearchParameters.ALLOW_PARTIAL, false);
         Options.of("pit", request.bodyObject()).done();
         if (!request.has("keep_alive")) {
             throw Errors.invalid("[keep_alive] is not specified");

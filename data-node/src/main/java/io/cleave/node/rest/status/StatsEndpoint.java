@@ -25,6 +25,7 @@ import io.cleave.node.rest.http.Routes;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
@@ -34,6 +35,10 @@ import org.springframework.stereotype.Component;
 final class StatsEndpoint implements Endpoints {
     /** Listing a core's segments ends its rest, so a monitor that asks for everything does not get them. */
     private static final String SEGMENTS = "segments";
+
+    /** Monitors ask for these beside the others. Cleave has no such figures for a collection, so its answer goes without them. */
+    private static final Set<String> LEFT_OUT =
+            Set.of("bulk", "completion", "fielddata", "merge", "query_cache", "recovery", "request_cache", "warmer");
 
     private final Topologies topologies;
     private final IndexResolver resolver;
@@ -69,7 +74,11 @@ final class StatsEndpoint implements Endpoints {
     }
 
     static void keep(Map<String, Object> sections, Patterns metrics) {
-        requireKnown(metrics, sections.keySet());
+        requireKnown(
+                new Patterns(metrics.parts().stream()
+                        .filter(name -> !LEFT_OUT.contains(name))
+                        .toList()),
+                sections.keySet());
         sections.keySet().removeIf(metric -> !metrics.select(metric));
     }
 
@@ -77,6 +86,9 @@ final class StatsEndpoint implements Endpoints {
         Patterns metrics = Patterns.of(request.optionalVariable("metrics"));
         var _ = sum(List.of(), metrics);
         IndexOptions options = CommonParameters.indexOptions(request);
+        if (request.flag("forbid_closed_indices", false)) {
+            throw Errors.illegalArgument("[forbid_closed_indices] supports only false");
+        }
         Level level = request.choice("level", Level.INDICES);
         return () -> {
             Topology topology = topologies.current();

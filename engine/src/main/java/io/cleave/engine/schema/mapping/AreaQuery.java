@@ -1,21 +1,22 @@
 package io.cleave.engine.schema.mapping;
-import org.apache.lucene.search.QueryVisitor;
-import org.apache.lucene.index.LeafReaderContext;
-import org.apache.lucene.search.Query;
-import java.io.IOException;
-import org.apache.lucene.search.ConstantScoreWeight;
-import org.apache.lucene.search.Scorer;
-import org.apache.lucene.search.IndexSearcher;
-import org.apache.lucene.search.BooleanClause;
-import org.apache.lucene.search.ScorerSupplier;
-import java.util.function.Supplier;
-import java.io.UncheckedIOException;
+
 import com.google.common.base.Suppliers;
-import org.jspecify.annotations.Nullable;
-import org.apache.lucene.search.ScoreMode;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.function.Supplier;
+import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.index.MultiReader;
-import org.apache.lucene.search.Weight;
+import org.apache.lucene.search.BooleanClause;
 import org.apache.lucene.search.ConstantScoreScorer;
+import org.apache.lucene.search.ConstantScoreWeight;
+import org.apache.lucene.search.IndexSearcher;
+import org.apache.lucene.search.Query;
+import org.apache.lucene.search.QueryVisitor;
+import org.apache.lucene.search.ScoreMode;
+import org.apache.lucene.search.Scorer;
+import org.apache.lucene.search.ScorerSupplier;
+import org.apache.lucene.search.Weight;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The points within a circle or a polygon, by the index or by doc values, whichever is cheaper in a segment. Lucene prepares each
@@ -61,21 +62,25 @@ final class AreaQuery extends Query {
             @Override
             public @Nullable ScorerSupplier scorerSupplier(LeafReaderContext leaf) throws IOException {
                 ScorerSupplier points = indexWeight.get().scorerSupplier(leaf);
-                return points == null ? null : new ScorerSupplier() {
-                    @Override
-                    public Scorer get(long leadCost) throws IOException {
-                        Scorer checking = cost() / COST_OF_CHECK > leadCost ? valuesWeight.get().scorer(leaf) : null;
-                        Scorer chosen = checking == null ? points.get(leadCost) : checking;
-                        return chosen.twoPhaseIterator() == null
-                                ? new ConstantScoreScorer(score(), mode, chosen.iterator())
-                                : new ConstantScoreScorer(score(), mode, chosen.twoPhaseIterator());
-                    }
+                return points == null
+                        ? null
+                        : new ScorerSupplier() {
+                            @Override
+                            public Scorer get(long leadCost) throws IOException {
+                                Scorer checking = cost() / COST_OF_CHECK > leadCost
+                                        ? valuesWeight.get().scorer(leaf)
+                                        : null;
+                                Scorer chosen = checking == null ? points.get(leadCost) : checking;
+                                return chosen.twoPhaseIterator() == null
+                                        ? new ConstantScoreScorer(score(), mode, chosen.iterator())
+                                        : new ConstantScoreScorer(score(), mode, chosen.twoPhaseIterator());
+                            }
 
-                    @Override
-                    public long cost() {
-                        return points.cost();
-                    }
-                };
+                            @Override
+                            public long cost() {
+                                return points.cost();
+                            }
+                        };
             }
 
             @Override

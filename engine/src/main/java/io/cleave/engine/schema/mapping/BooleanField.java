@@ -18,12 +18,19 @@ import org.jspecify.annotations.Nullable;
 final class BooleanField extends MappedField {
     private final Value yes;
     private final Value no;
+    private final boolean ignoresMalformed;
 
     BooleanField(FieldSpec spec) {
         super(spec, true);
+        ignoresMalformed = spec.inherited("ignore_malformed", false);
         FieldType schema = exactSchema(DocValuesType.SORTED_NUMERIC);
         yes = new Value.Exact(name(), schema, new BytesRef("T"), 1L);
         no = new Value.Exact(name(), schema, new BytesRef("F"), 0L);
+    }
+
+    @Override
+    boolean ignoresMalformed() {
+        return ignoresMalformed;
     }
 
     static boolean parse(String value) {

@@ -85,7 +85,9 @@ final class DocumentValues extends AbstractList<Object> implements RandomAccess 
         if (format.kind() != ValueFormat.Kind.BYTES) {
             return numbers(
                     DocValues.getSortedNumeric(field.valuesIn(segment), field.name()),
-                    (field.isDate() || format.equals(ValueFormat.BOOLEAN)) ? stored -> shown(field, format, format.decode(stored)) : format::decode);
+                    (field.isDate() || format.equals(ValueFormat.BOOLEAN))
+                            ? stored -> shown(field, format, format.decode(stored))
+                            : format::decode);
         }
         SortedSetDocValues terms = DocValues.getSortedSet(field.valuesIn(segment), field.name());
         String[] known = new String[terms.getValueCount() <= 256 ? (int) terms.getValueCount() : 0];

@@ -1,6 +1,4 @@
 package io.cleave.engine.schema.mapping;
-import org.apache.lucene.geo.Circle;
-import org.apache.lucene.geo.Polygon;
 
 import io.cleave.engine.schema.geo.DistanceUnit;
 import io.cleave.engine.schema.geo.GeoPoint;
@@ -10,7 +8,9 @@ import java.util.Map;
 import org.apache.lucene.document.LatLonDocValuesField;
 import org.apache.lucene.document.LatLonPoint;
 import org.apache.lucene.document.ShapeField;
+import org.apache.lucene.geo.Circle;
 import org.apache.lucene.geo.LatLonGeometry;
+import org.apache.lucene.geo.Polygon;
 import org.apache.lucene.index.IndexableField;
 import org.apache.lucene.search.Query;
 import org.jspecify.annotations.Nullable;
@@ -66,9 +66,13 @@ final class GeoPointField extends GeoField implements Measurable {
     public Query relatedTo(ShapeField.QueryRelation relation, List<LatLonGeometry> geometries) {
         LatLonGeometry[] all = geometries.toArray(LatLonGeometry[]::new);
         Query byIndex = LatLonPoint.newGeometryQuery(name(), relation, all);
-Query byDocValues = LatLonDocValuesField.newSlowGeometryQuery(name(), relation, all);
-boolean isArea = relation == ShapeField.QueryRelation.INTERSECTS && all.length == 1 && (all[0] instanceof Circle || all[0] instanceof Polygon);
-return (isArea && isIndexed() && hasDocValues()) ? new AreaQuery(byIndex, byDocValues) : cheaperOf(byIndex, byDocValues);
+        Query byDocValues = LatLonDocValuesField.newSlowGeometryQuery(name(), relation, all);
+        boolean isArea = relation == ShapeField.QueryRelation.INTERSECTS
+                && all.length == 1
+                && (all[0] instanceof Circle || all[0] instanceof Polygon);
+        return (isArea && isIndexed() && hasDocValues())
+                ? new AreaQuery(byIndex, byDocValues)
+                : cheaperOf(byIndex, byDocValues);
     }
 
     @Override

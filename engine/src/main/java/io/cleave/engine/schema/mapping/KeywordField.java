@@ -7,6 +7,7 @@ import io.cleave.engine.schema.analysis.Indexable;
 import io.cleave.engine.schema.analysis.SplittingAnalyzer;
 import io.cleave.engine.support.json.Options;
 import java.util.List;
+import java.util.Set;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.document.FieldType;
 import org.apache.lucene.index.DocValuesType;
@@ -27,7 +28,14 @@ class KeywordField extends TermField {
     KeywordField(FieldSpec spec) {
         super(spec, true);
         Options options = spec.options();
-        ignoreAbove = options.integer("ignore_above", Integer.MAX_VALUE, 0, Integer.MAX_VALUE);
+        Object inherited = Set.of("keyword", "wildcard", "flattened").contains(type())
+                ? spec.settings().get("index.mapping.ignore_above")
+                : null;
+        ignoreAbove = options.integer(
+                "ignore_above",
+                inherited == null ? Integer.MAX_VALUE : Integer.parseInt(inherited.toString()),
+                0,
+                Integer.MAX_VALUE);
         String normalizer = options.string("normalizer");
         normalizes = normalizer != null;
         analyzer = normalizer == null ? Analysis.KEYWORD : spec.analysis().normalizer(normalizer);

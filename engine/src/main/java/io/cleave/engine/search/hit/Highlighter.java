@@ -113,9 +113,13 @@ final class Highlighter {
         Map<String, Object> definition = context.mapping().definitionOf(field);
         boolean offsets = !type.equals("plain")
                 && (definition.get("index_options") + " " + definition.get("term_vector")).contains("offsets");
-        int longest = offsets || options.has("max_analyzed_offset")
-                ? Integer.MAX_VALUE
-                : context.mapping().limit("index.highlight.max_analyzed_offset", Integer.MAX_VALUE);
+        int limit = context.mapping().limit("index.highlight.max_analyzed_offset", Integer.MAX_VALUE);
+        int longest = (offsets || options.has("max_analyzed_offset")) ? Integer.MAX_VALUE : limit;
+        // -1 asks to stop at the collection's limit.
+        int analysed = options.integer("max_analyzed_offset", MAX_ANALYSED, -1, Integer.MAX_VALUE);
+        if (analysed == 0) {
+            throw options.refusal("needs a positive number or -1 for [max_analyzed_offset]");
+        }
         Field parsed = new Field(
                 field,
                 HighlightedParts.of(
@@ -125,7 +129,7 @@ final class Highlighter {
                 count == 0 ? Integer.MAX_VALUE : count,
                 options.integer("no_match_size", 0, 0, Integer.MAX_VALUE),
                 options.oneOf("order", "none", "score").equals("score"),
-                Math.min(MAX_ANALYSED, options.integer("max_analyzed_offset", MAX_ANALYSED, 1, Integer.MAX_VALUE)),
+                Math.min(MAX_ANALYSED, analysed < 0 ? limit : analysed),
                 longest);
         options.done();
         return parsed;

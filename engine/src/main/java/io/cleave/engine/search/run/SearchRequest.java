@@ -169,6 +169,9 @@ public record SearchRequest(
                 pit,
                 extras);
         options.acceptHints("stats");
+        if (options.has("ext")) {
+            options.object("ext").done();
+        }
         options.done();
         if (!extras.rescoring().isEmpty() && (!order.isByScoreAlone() || after != null)) {
             throw Options.illegal("Cannot use [sort] option in conjunction with [rescore].");

@@ -1,5 +1,4 @@
 package io.cleave.engine.schema.mapping;
-import java.util.stream.IntStream;
 
 import static io.cleave.engine.TestCollection.ids;
 import static io.cleave.engine.TestCollection.json;
@@ -10,6 +9,7 @@ import static org.assertj.core.api.Assertions.within;
 import io.cleave.engine.TestCollection;
 import io.cleave.engine.schema.geo.GeoPoint;
 import io.cleave.engine.schema.geo.Geohash;
+import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.DoubleRange;
@@ -105,13 +105,22 @@ class GeographyTest {
         assertThat(lon).isBetween(cell.minLon, cell.maxLon);
     }
 
-@ParameterizedTest
-@ValueSource(strings = {"geo_distance: {distance: '1200km', p: [0, 0]}", "geo_polygon: {p: {points: [[-9, -9], [10.5, -9], [10.5, 9], [-9, 9]]}}"})
-void anAreaHoldsTheSamePointsBehindARareTerm(String area) {
-TestCollection line = TestCollection.of("{p: {type: 'geo_point'}, k: {type: 'keyword'}}",
-IntStream.range(0, 200).mapToObj(number -> "{p: [%d.%d, 0], k: '%d'}".formatted(number / 10, number % 10 == 5 ? 4 : number % 10, number % 100)).toList());
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "geo_distance: {distance: '1200km', p: [0, 0]}",
+                "geo_polygon: {p: {points: [[-9, -9], [10.5, -9], [10.5, 9], [-9, 9]]}}"
+            })
+    void anAreaHoldsTheSamePointsBehindARareTerm(String area) {
+        TestCollection line = TestCollection.of(
+                "{p: {type: 'geo_point'}, k: {type: 'keyword'}}",
+                IntStream.range(0, 200)
+                        .mapToObj(number -> "{p: [%d.%d, 0], k: '%d'}"
+                                .formatted(number / 10, number % 10 == 5 ? 4 : number % 10, number % 100))
+                        .toList());
 
-assertThat(line.find("{bool: {filter: [{term: {k: '50'}}, {%s}]}}".formatted(area))).containsExactly(50);
-assertThat(line.find("{%s}".formatted(area))).contains(0, 50, 104).doesNotContain(110, 150);
-}
+        assertThat(line.find("{bool: {filter: [{term: {k: '50'}}, {%s}]}}".formatted(area)))
+                .containsExactly(50);
+        assertThat(line.find("{%s}".formatted(area))).contains(0, 50, 104).doesNotContain(110, 150);
+    }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cleave.engine.TestCollection;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -124,5 +125,29 @@ class RarerOptionsTest {
                         .at("/hits/hits/0/highlight/text/0")
                         .asString())
                 .isEqualTo(fragment);
+    }
+
+    @Test
+    void theCollectionSaysWhichValuesAreIgnored() {
+        TestCollection loose = TestCollection.of(
+                "{'index.mapping.ignore_above': '3', 'index.mapping.ignore_malformed': 'true'}",
+                "{properties: {tag: {type: 'keyword'}, own: {type: 'keyword', ignore_above: 9}, done: {type: 'boolean'}}}",
+                List.of("{tag: 'long', own: 'long'}", "{tag: 'ok', done: 'maybe'}"));
+
+        assertThat(loose.find("{terms: {_ignored: ['tag', 'own']}}")).containsExactly(0);
+        assertThat(loose.find("{term: {own: 'long'}}")).containsExactly(0);
+        assertThat(loose.find("{term: {_ignored: 'done'}}")).containsExactly(1);
+    }
+
+    @Test
+    void aHighlightMayStopAtTheLimitOfItsCollection() {
+        TestCollection story = TestCollection.of(
+                "{'index.highlight.max_analyzed_offset': '7'}", "{}", List.of("{text: 'oak and oak'}"));
+
+        assertThat(story.search(
+                                "{query: {match: {text: 'oak'}}, ext: {}, highlight: {max_analyzed_offset: -1, fields: {text: {}}}}")
+                        .at("/hits/hits/0/highlight/text/0")
+                        .asString())
+                .isEqualTo("<em>oak</em> and");
     }
 }

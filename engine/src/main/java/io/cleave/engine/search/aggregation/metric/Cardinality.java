@@ -30,7 +30,7 @@ public final class Cardinality extends Sketched {
     public Cardinality(Spec spec) {
         super(Values.parse(spec, "string"));
         threshold = Math.min(MAX_THRESHOLD, spec.options().integer("precision_threshold", 3000, 0, Integer.MAX_VALUE));
-        spec.options().acceptHints("execution_hint");
+        spec.options().acceptHints("execution_hint", "rehash");
     }
 
     @Override
