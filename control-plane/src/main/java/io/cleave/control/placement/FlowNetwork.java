@@ -49,9 +49,11 @@ final class FlowNetwork {
 
     final Vertex sink = new Vertex();
 
-    // Among equally cheap visits the sink comes first, which ends most searches after a few steps.
+    private final List<Edge> intoSink = new ArrayList<>();
+
+    // Of equally cheap visits, those with the fewest ways on come first. So most searches meet the sink after a few steps.
     private final Comparator<Visit> cheapestFirst = Comparator.comparingLong(Visit::distance)
-            .thenComparing(visit -> visit.vertex() != sink)
+            .thenComparingInt(visit -> visit.vertex().out.size())
             .thenComparingInt(Visit::order);
     private int search;
     private int visits;
@@ -59,12 +61,16 @@ final class FlowNetwork {
     Edge connect(Vertex from, Vertex to, int capacity, Price price) {
         Edge edge = new Edge(from, to, capacity, price);
         from.out.add(edge);
+        if (to == sink) {
+            intoSink.add(edge);
+        }
         return edge;
     }
 
     /** Sends one unit to the sink, unless there is no way. */
     boolean send(Vertex source) {
         search++;
+        discountLastStep();
         PriorityQueue<Visit> frontier = new PriorityQueue<>(cheapestFirst);
         List<Vertex> settled = new ArrayList<>();
         reach(source, 0, null, frontier);
@@ -81,6 +87,15 @@ final class FlowNetwork {
             }
         }
         return false;
+    }
+
+    /** Every path pays at least the cheapest last step. Were that left in, a search would visit all the network before paying it. */
+    private void discountLastStep() {
+        intoSink.stream()
+                .filter(edge -> edge.carried < edge.capacity)
+                .mapToLong(edge -> edge.from.potential + edge.price.of(edge.carried))
+                .min()
+                .ifPresent(cheapest -> sink.potential = cheapest);
     }
 
     private void expand(Vertex vertex, PriorityQueue<Visit> frontier) {
