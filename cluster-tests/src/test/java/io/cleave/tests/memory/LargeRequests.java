@@ -121,6 +121,12 @@ final class LargeRequests {
                         "{'size': %d, 'query': {'prefix': {'text': 'a'}}, 'highlight': {'fields': {'text': {'number_of_fragments': 1000, 'fragment_size': 20}}}}"
                                 .formatted(sender.upTo(HEAVY_DOCUMENTS)));
         searches(
+                "highlights with long tags",
+                HEAVY,
+                sender ->
+                        "{'size': 1, 'query': {'match': {'text': 'thing'}}, 'highlight': {'pre_tags': ['%s'], 'post_tags': [''], 'fields': {'text': {'number_of_fragments': 0}}}}"
+                                .formatted("x".repeat(sender.upTo(200_000))));
+        searches(
                 "many automata",
                 MANY,
                 sender -> "{'query': {'bool': {'should': [%s]}}}"

@@ -1,4 +1,6 @@
 package io.cleave.node.coordination.ingest;
+import java.util.Set;
+import java.util.HashSet;
 
 import io.cleave.engine.support.json.Json;
 import io.cleave.engine.support.json.Options;
@@ -47,9 +49,10 @@ final class FieldProcessors {
         return event -> {
             FieldPath path = field.apply(event);
             List<@Nullable Object> all = new ArrayList<>(event.has(path) ? elements(event.get(path)) : List.of());
+            Set<@Nullable Object> held = allowDuplicates ? new HashSet<>() : new HashSet<>(all);
             for (Object value : elements(values.apply(event))) {
                 boolean unwanted = ignoreEmpty && (value == null || value.equals(""));
-                if (!unwanted && (allowDuplicates || !all.contains(value))) {
+                if (!unwanted && (allowDuplicates || held.add(value))) {
                     all.add(value);
                 }
             }

@@ -1,4 +1,5 @@
 package io.cleave.engine.search.hit;
+import io.cleave.engine.support.memory.MemoryAccount;
 
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -77,6 +78,8 @@ final class Fragments extends PassageFormatter {
                     while (match < passage.getNumMatches() && starts[match] < stop) {
                         stop = Math.max(stop, ends[match++]);
                     }
+                    // Tags can be of any length, and the text holds them twice while it grows.
+                    MemoryAccount.current().charge(4L * (open.length() + close.length()));
                     text.append(encoder.apply(content.substring(at, start)))
                             .append(open)
                             .append(encoder.apply(content.substring(start, stop)))
