@@ -1,4 +1,6 @@
 package io.cleave.tests.following;
+import io.cleave.tests.harness.Layouts;
+import com.google.common.util.concurrent.Uninterruptibles;
 
 import io.cleave.tests.harness.Cluster;
 import io.cleave.tests.harness.LocalCluster;
@@ -30,7 +32,7 @@ class FollowingBenchmark {
             Standby standby = new Standby(home.node(1), site.node(1));
             standby.connect("admin", Cluster.PASSWORD);
             Queue<Long> lags = new ConcurrentLinkedQueue<>();
-            try (Traffic _ = new Traffic(home, "shop", 2, 1, 19)) {
+            try (Traffic traffic = new Traffic(home, "shop", 2, 1, 19)) {
                 standby.follow("shop", "shop", Map.of("number_of_shards", 3)).ok();
                 standby.awaitCaughtUp("shop");
                 Thread.sleep(PHASE);
@@ -38,10 +40,13 @@ class FollowingBenchmark {
                 phases.put("steady", () -> {});
                 phases.put("the leader reshards", () -> home.reshard("shop", 4));
                 phases.put("the follower reshards", () -> site.reshard("shop", 2));
-                phases.put("the leader loses a node", () -> home.kill("node-3"));
-                phases.put("the follower loses a node", () -> site.kill("node-3"));
+                phases.put("the leader loses a node", () -> {
+                    String lost = leadingNode(home);
+                    traffic.clients().avoiding(lost, () -> lose(home, lost));
+                });
+                phases.put("the follower loses a node", () -> lose(site, leadingNode(site)));
                 phases.forEach((name, event) -> {
-                    List<Long> sampled = sample(standby, CompletableFuture.runAsync(event));
+                    List<Long> sampled = sample(standby, CompletableFuture.runAsync(event, Thread::startVirtualThread));
                     report(name, sampled);
                     lags.addAll(sampled);
                 });
@@ -53,6 +58,21 @@ class FollowingBenchmark {
             home.up();
             standby.assertEqual("shop", "shop");
         }
+    }
+
+    /** One with a primary, but not the one that the probes talk to. */
+    private static String leadingNode(Cluster cluster) {
+        return Layouts.shards(cluster, "shop").stream()
+                .map(Layouts::primaryOf)
+                .filter(node -> !node.equals("node-1"))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private static void lose(LocalCluster cluster, String node) {
+        cluster.kill(node);
+        Uninterruptibles.sleepUninterruptibly(PHASE);
+        cluster.up();
     }
 
     /** Times writes from their acknowledgement until a get finds them in the follower. They overlap, so a stall counts for each. */
