@@ -1,8 +1,8 @@
 package io.cleave.tests.following;
-import io.cleave.tests.harness.Layouts;
-import com.google.common.util.concurrent.Uninterruptibles;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.cleave.tests.harness.Cluster;
+import io.cleave.tests.harness.Layouts;
 import io.cleave.tests.harness.LocalCluster;
 import io.cleave.tests.traffic.Traffic;
 import java.time.Duration;

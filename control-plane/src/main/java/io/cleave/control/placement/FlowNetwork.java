@@ -51,7 +51,8 @@ final class FlowNetwork {
 
     private final List<Edge> intoSink = new ArrayList<>();
 
-    // Of equally cheap visits, those with the fewest ways on come first. So most searches meet the sink after a few steps.
+    // Of equally cheap visits, those with the fewest ways on come first. So most searches meet the sink after a few
+    // steps.
     private final Comparator<Visit> cheapestFirst = Comparator.comparingLong(Visit::distance)
             .thenComparingInt(visit -> visit.vertex().out.size())
             .thenComparingInt(Visit::order);

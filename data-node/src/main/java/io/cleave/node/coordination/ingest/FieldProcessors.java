@@ -1,14 +1,14 @@
 package io.cleave.node.coordination.ingest;
-import java.util.Set;
-import java.util.HashSet;
 
 import io.cleave.engine.support.json.Json;
 import io.cleave.engine.support.json.Options;
 import io.cleave.model.error.CleaveException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

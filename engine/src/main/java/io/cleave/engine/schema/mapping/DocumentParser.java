@@ -1,6 +1,7 @@
 package io.cleave.engine.schema.mapping;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.cleave.model.error.CleaveException;
@@ -44,11 +45,20 @@ public final class DocumentParser {
      */
     public record Parsed(ParsedDocument document, Map<String, Object> unmapped) {}
 
-    /** The Lucene document being filled, within those that are still open. */
+    /**
+     * The Lucene document being filled, within those that are still open.
+     *
+     * @param reachesRoot whether the root will have its fields
+     */
     private record Level(
             String name,
             List<IndexableField> fields,
-            @Nullable Level outer) {}
+            @Nullable Level outer,
+            boolean reachesRoot) {
+        Level root() {
+            return outer == null ? this : outer.root();
+        }
+    }
 
     private final Mapping mapping;
     private final JsonParser parser;
@@ -107,7 +117,7 @@ public final class DocumentParser {
         if (parser.nextToken() != JsonToken.START_OBJECT) {
             throw refusal("failed to parse: a document must be a JSON object");
         }
-        Level root = new Level("", new ArrayList<>(16), null);
+        Level root = new Level("", new ArrayList<>(16), null, true);
         content(mapping.root(), root);
         if (parser.nextToken() != null) {
             throw refusal("failed to parse: there is more after the end of the document");
@@ -140,6 +150,10 @@ public final class DocumentParser {
     }
 
     private void property(MappedObject parent, String name, Level level) {
+        if (parent.flat()) {
+            flatProperty(parent, name, level);
+            return;
+        }
         Property property = parent.properties().get(name);
         if (property != null) {
             value(property, level);
@@ -172,6 +186,29 @@ public final class DocumentParser {
                         ErrorCode.DOCUMENT_PARSING,
                         "[%s] is a field of type [%s], so it cannot hold [%s]"
                                 .formatted(field.name(), field.type(), name));
+        }
+    }
+
+    /** An object within a flat one only lengthens the names of its fields. */
+    private void flatProperty(MappedObject parent, String name, Level level) {
+        Property property = parent.properties().get(name);
+        JsonToken token = parser.currentToken();
+        if (property instanceof MappedField field
+                && (token.isScalarValue() || field.takesWholeValues() || field.holdsVectors())) {
+            value(field, level);
+        } else if (token == JsonToken.START_OBJECT) {
+            for (String inner; (inner = parser.nextName()) != null; ) {
+                parser.nextToken();
+                flatProperty(parent, name + "." + inner, level);
+            }
+        } else if (token == JsonToken.START_ARRAY) {
+            while (parser.nextToken() != JsonToken.END_ARRAY) {
+                flatProperty(parent, name, level);
+            }
+        } else if (parent.pathOf(name).equals(MetadataFields.DOC_COUNT)) {
+            documentCount(level);
+        } else {
+            unmapped(parent, name, false);
         }
     }
 
@@ -240,15 +277,40 @@ public final class DocumentParser {
                     "The number of nested documents has exceeded the allowed limit of [%d]. This limit can be set by changing the [index.mapping.nested_objects.limit] index level setting."
                             .formatted(mapping.maxNestedDocuments()));
         }
-        Level inner = new Level(object.name(), new ArrayList<>(), level);
+        Level inner = new Level(
+                object.name(), new ArrayList<>(), level, object.inRoot() || (object.inParent() && level.reachesRoot));
         inner.fields.add(Value.marker(MappedObject.NESTED_PATH, object.name()));
         return inner;
     }
 
     private void leave(MappedObject object, Level inner) {
-        if (object.nested()) {
-            block.add(inner.fields);
+        if (!object.nested()) {
+            return;
         }
+        block.add(inner.fields);
+        Level outer = requireNonNull(inner.outer);
+        if (object.inParent()) {
+            include(inner, outer);
+        }
+        if (object.inRoot() && !(object.inParent() && outer.reachesRoot)) {
+            include(inner, outer.root());
+        }
+    }
+
+    private void include(Level nested, Level into) {
+        int added = into.fields.size();
+        for (IndexableField field : nested.fields) {
+            if (Value.isOnlyOne(field)) {
+                if (!lenient) {
+                    throw refusal("a document can have only one value of [%s], so it cannot be included in another"
+                            .formatted(field.name()));
+                }
+            } else if (!field.name().equals(MappedObject.NESTED_PATH)
+                    && !field.name().equals(MappedField.IGNORED)) {
+                into.fields.add(field);
+            }
+        }
+        count(into.fields, added);
     }
 
     private void index(MappedField field, List<IndexableField> document) {
@@ -345,6 +407,10 @@ public final class DocumentParser {
         if (field == null) {
             MappedObject parent = mapping.root();
             for (String part : target.split("\\.", -1)) {
+                if (parent.flat()) {
+                    unmapped(parent, target.substring(parent.pathOf("").length()), false);
+                    return;
+                }
                 if (!(parent.properties().get(part) instanceof MappedObject object)) {
                     unmapped(parent, part, parent.pathOf(part).length() < target.length());
                     return;

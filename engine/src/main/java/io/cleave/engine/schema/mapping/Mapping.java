@@ -209,7 +209,10 @@ public final class Mapping {
     /** The field that this name lies below, if any. */
     private @Nullable MappedField outermostField(String name) {
         for (int dot = name.indexOf('.'); dot > 0; dot = name.indexOf('.', dot + 1)) {
-            if (compiled.properties().get(name.substring(0, dot)) instanceof MappedField field) {
+            if (compiled.properties().get(name.substring(0, dot)) instanceof MappedField field
+                    && (field.below(name.substring(dot + 1)) != null
+                            || field.multiFields().stream()
+                                    .anyMatch(inner -> inner.name().equals(name)))) {
                 return field;
             }
         }

@@ -72,8 +72,7 @@ final class MappingCompiler {
     private MappedObject object(
             String name, boolean nested, Options options, MappedObject.Dynamic inherited, int depth) {
         enforce("mapping depth", depth, MappingLimit.DEPTH);
-        MappedObject object = new MappedObject(
-                name, nested, options.flag("enabled", true), options.choice("dynamic", inherited), new HashMap<>());
+        MappedObject object = MappedObject.read(name, nested, options, inherited);
         if (nested || name.isEmpty()) {
             levels.put(name, new QueryBitSetProducer(object.documents()));
         }
@@ -114,7 +113,9 @@ final class MappingCompiler {
     }
 
     private <P extends Property> P register(P property, Map<String, Object> definition) {
-        properties.put(property.name(), property);
+        if (properties.put(property.name(), property) != null) {
+            throw Options.illegal("Field [%s] is defined more than once".formatted(property.name()));
+        }
         definitions.put(property.name(), definition);
         if (properties.size() > maxFields) {
             throw tooManyFields(maxFields);

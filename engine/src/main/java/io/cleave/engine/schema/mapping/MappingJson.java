@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,8 +40,26 @@ public final class MappingJson {
     /** The options that may be added, and then never change. */
     private static final Set<String> SET_ONCE = Set.of("value", "dims");
 
-    private static final Map<String, String> DEFAULTS =
-            Map.of("index", "true", "doc_values", "true", "store", "false", "enabled", "true");
+    private static final Map<String, String> DEFAULTS = Map.of(
+            "index",
+            "true",
+            "doc_values",
+            "true",
+            "store",
+            "false",
+            "enabled",
+            "true",
+            "subobjects",
+            "true",
+            "include_in_parent",
+            "false",
+            "include_in_root",
+            "false");
+
+    /** The options of an object that never change. */
+    private static final Set<String> OF_LAYOUT =
+            Set.of("enabled", "subobjects", "include_in_parent", "include_in_root");
+
     private static final String USE_REMAP = "; POST /{index}/_remap makes such a change while the index serves";
 
     private static final int MAX_DEPTH = 100;
@@ -56,6 +75,9 @@ public final class MappingJson {
      */
     public static Map<String, Object> merge(
             Map<String, Object> settings, Map<String, Object> current, Map<String, Object> update) {
+        if (!current.isEmpty()) {
+            checkCompatible("_doc", current, update);
+        }
         Map<String, Object> merged = merge(current, update);
         Analysis analysis = Analysis.of(settings);
         boolean showsSource = new Mapping(settings, analysis, merged).showsSource();
@@ -90,6 +112,7 @@ public final class MappingJson {
                 }));
         Map<String, Object> rest = new TreeMap<>(base);
         rest.put("properties", properties);
+        OF_LAYOUT.stream().filter(top::containsKey).forEach(option -> rest.put(option, top.get(option)));
         return rest;
     }
 
@@ -108,11 +131,17 @@ public final class MappingJson {
     private static Map<String, Object> mergeObject(
             String path, Map<String, Object> current, Map<String, Object> update, int depth) {
         Map<String, Object> merged = new TreeMap<>(current);
-        Map<String, Object> properties = entries(path, current.get("properties"));
+        Map<String, Object> properties = new TreeMap<>();
+        boolean flat = String.valueOf(update.getOrDefault("subobjects", current.get("subobjects")))
+                .equals("false");
+        BiConsumer<String, Object> add = flat
+                ? (name, json) -> addFlat(path, properties, name, json, depth)
+                : (name, json) -> addProperty(path, properties, name, json, depth);
+        // Under a template that makes it flat, the objects that it had are dissolved.
+        entries(path, current.get("properties")).forEach(flat ? add : properties::put);
         entries(path, update).forEach((key, value) -> {
             switch (key) {
-                case "properties" ->
-                    entries(key, value).forEach((name, json) -> addProperty(path, properties, name, json, depth));
+                case "properties" -> entries(key, value).forEach(add);
                 case "dynamic" -> merged.put(key, value.toString().toLowerCase(Locale.ROOT));
                 case RuntimeFields.KEY -> merged.put(key, RuntimeFields.merge(current.get(key), value));
                 case "dynamic_templates" -> merged.put(key, mergeTemplates(current.get(key), value));
@@ -144,18 +173,47 @@ public final class MappingJson {
             String parent, Map<String, Object> siblings, String dotted, Object json, int depth) {
         String[] parts = dotted.split("\\.", 2);
         String path = parent.isEmpty() ? parts[0] : parent + "." + parts[0];
-        if (parts[0].isBlank() || depth > MAX_DEPTH) {
+        requireSound(parent, dotted, depth);
+        Map<String, Object> update =
+                parts.length == 1 ? entries(path, json) : Map.of("properties", Map.of(parts[1], json));
+        put(path, siblings, parts[0], update, depth);
+    }
+
+    /** In an object without subobjects, a name keeps its dots, and an object stands for its fields. */
+    private static void addFlat(String parent, Map<String, Object> siblings, String name, Object json, int depth) {
+        String path = parent.isEmpty() ? name : parent + "." + name;
+        requireSound(parent, name, depth);
+        Map<String, Object> update = entries(path, json);
+        if (!isObject(update)) {
+            put(path, siblings, name, update, depth);
+            return;
+        }
+        update.remove("type", "object");
+        if (!update.keySet().equals(Set.of("properties"))) {
+            throw Options.illegal(
+                    "[%s] lies where [subobjects] is false, so it can only be a field, or an object with [properties] alone"
+                            .formatted(path));
+        }
+        entries(path, update.get("properties"))
+                .forEach((inner, definition) -> addFlat(parent, siblings, name + "." + inner, definition, depth + 1));
+    }
+
+    private static void requireSound(String parent, String dotted, int depth) {
+        String[] parts = dotted.split("\\.", MAX_DEPTH + 2);
+        if (depth + parts.length > MAX_DEPTH + 1 || Stream.of(parts).anyMatch(String::isBlank)) {
             throw Options.illegal("the field name [%.200s] has an empty part, or too many parts"
                     .formatted(parent.isEmpty() ? dotted : parent + "." + dotted));
         }
-        Map<String, Object> update =
-                parts.length == 1 ? entries(path, json) : Map.of("properties", Map.of(parts[1], json));
-        Map<String, Object> current = entries(path, siblings.get(parts[0]));
+    }
+
+    private static void put(
+            String path, Map<String, Object> siblings, String name, Map<String, Object> update, int depth) {
+        Map<String, Object> current = entries(path, siblings.get(name));
         if (!current.isEmpty()) {
             checkCompatible(path, current, update);
         }
         siblings.put(
-                parts[0],
+                name,
                 isObject(update)
                         ? mergeObject(path, current, update, depth + 1)
                         : mergeField(path, current, update, depth));
@@ -188,7 +246,7 @@ public final class MappingJson {
         }
         Set<String> fixed = new TreeSet<>(update.keySet());
         if (isObject(current)) {
-            fixed.retainAll(Set.of("enabled"));
+            fixed.retainAll(OF_LAYOUT);
         } else {
             fixed.addAll(current.keySet());
             fixed.removeAll(UPDATABLE);

@@ -9,6 +9,7 @@ import java.io.Reader;
 import java.util.List;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.analysis.TokenStream;
+import org.apache.lucene.document.FeatureField;
 import org.apache.lucene.document.InvertableType;
 import org.apache.lucene.document.StoredValue;
 import org.apache.lucene.document.StringField;
@@ -107,5 +108,15 @@ sealed interface Value extends IndexableField permits Value.Exact, Value.Kept, V
                     ? StandardTerms.of(stringValue, reuse)
                     : new Indexable(analyzer.tokenStream(name, stringValue));
         }
+    }
+
+    /** Whether Lucene takes no second value of this field in a document. */
+    static boolean isOnlyOne(IndexableField field) {
+        return field instanceof FeatureField
+                || field.fieldType().vectorDimension() > 0
+                || switch (field.fieldType().docValuesType()) {
+                    case BINARY, NUMERIC, SORTED -> true;
+                    case NONE, SORTED_NUMERIC, SORTED_SET -> false;
+                };
     }
 }

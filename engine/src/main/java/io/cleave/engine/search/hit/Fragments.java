@@ -1,6 +1,6 @@
 package io.cleave.engine.search.hit;
-import io.cleave.engine.support.memory.MemoryAccount;
 
+import io.cleave.engine.support.memory.MemoryAccount;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
