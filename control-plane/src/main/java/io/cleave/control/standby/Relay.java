@@ -2,7 +2,10 @@ package io.cleave.control.standby;
 
 import io.cleave.control.access.JsonAnswer;
 import io.cleave.control.config.Tls;
+import io.cleave.model.access.Authenticator;
+import io.cleave.model.access.Hashes;
 import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletRequestWrapper;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.InputStream;
@@ -28,7 +31,9 @@ import org.springframework.stereotype.Component;
 /** Passes one request to another control plane, and its answer back, as if that one stood at this one's address. */
 @Component
 final class Relay {
+    /** Holds the client's address, after a signature of it. */
     private static final String MARK = "Cleave-Relayed";
+
     private static final Duration POLL = Duration.ofMillis(250);
     /** These describe one connection, or its framing. */
     private static final Set<String> NOT_PASSED =
@@ -37,13 +42,34 @@ final class Relay {
     private static final Set<String> HOLD_ADDRESSES = Set.of("origin", "referer", "location");
 
     private final Tls tls;
+    private final Authenticator signer;
 
-    Relay(Tls tls) {
+    Relay(Tls tls, Authenticator signer) {
+        this.signer = signer;
         this.tls = tls;
     }
 
     static boolean hasRelayed(HttpServletRequest request) {
         return request.getHeader(MARK) != null;
+    }
+
+    /** With the address of the standby's client, so that the audit log and the pause after wrong passwords go by that. */
+    HttpServletRequest asReceived(HttpServletRequest relayed) {
+        String mark = relayed.getHeader(MARK);
+        String client = mark.substring(mark.indexOf(' ') + 1);
+        if (!Hashes.same(mark, markFor(client))) {
+            return relayed;
+        }
+        return new HttpServletRequestWrapper(relayed) {
+            @Override
+            public String getRemoteAddr() {
+                return client;
+            }
+        };
+    }
+
+    private String markFor(String client) {
+        return signer.sign("relay", client) + " " + client;
     }
 
     /** Returns false if no connection could be made, and so nothing was sent. */
@@ -75,7 +101,7 @@ final class Relay {
         return true;
     }
 
-    private static HttpRequest copy(HttpServletRequest request, String own, String address) {
+    private HttpRequest copy(HttpServletRequest request, String own, String address) {
         String query = request.getQueryString();
         boolean hasBody =
                 request.getContentLengthLong() > 0 || request.getHeader(HttpHeaders.TRANSFER_ENCODING) != null;
@@ -86,7 +112,7 @@ final class Relay {
                         hasBody
                                 ? HttpRequest.BodyPublishers.ofInputStream(() -> bodyOf(request))
                                 : HttpRequest.BodyPublishers.noBody())
-                .header(MARK, "true");
+                .header(MARK, markFor(request.getRemoteAddr()));
         for (String name : Collections.list(request.getHeaderNames())) {
             copyHeader(name, Collections.list(request.getHeaders(name)), own, address, copy::header);
         }

@@ -36,13 +36,16 @@ final class StandbyFilter extends OncePerRequestFilter {
     @Override
     protected boolean shouldNotFilter(HttpServletRequest request) {
         return request.getRequestURI().startsWith("/internal/")
-                || request.getRequestURI().startsWith("/actuator/")
-                || Relay.hasRelayed(request);
+                || request.getRequestURI().startsWith("/actuator/");
     }
 
     @Override
     protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws ServletException, IOException {
+        if (Relay.hasRelayed(request)) {
+            chain.doFilter(relay.asReceived(request), response);
+            return;
+        }
         long start = System.nanoTime();
         boolean stoodBy = false;
         while (leader.current().isEmpty() && System.nanoTime() - start < TAKEOVER_WAIT.toNanos()) {

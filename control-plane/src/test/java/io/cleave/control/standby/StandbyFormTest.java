@@ -6,8 +6,14 @@ import static org.awaitility.Awaitility.await;
 import io.cleave.control.ControlPlane;
 import io.cleave.control.leader.Leader;
 import io.cleave.control.testing.Postgres;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.Base64;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -24,8 +30,29 @@ class StandbyFormTest {
         assertThat(reply.text()).contains("notfound", "café");
     }
 
+    /** The leader sees the standby's address on every connection, and must go by the client's. */
+    private static void assertOnlyTheGuesserIsPaused(ControlPlane standby) throws IOException, InterruptedException {
+        try (HttpClient guesser = HttpClient.newBuilder()
+                .localAddress(InetAddress.ofLiteral("127.0.0.2"))
+                .build()) {
+            int status = 0;
+            for (int guess = 0; guess < 30 && status != 429; guess++) {
+                String credentials =
+                        Base64.getEncoder().encodeToString(("admin:guess" + guess).getBytes(StandardCharsets.UTF_8));
+                status = guesser.send(
+                                standby.request("/admin/collections")
+                                        .header("Authorization", "Basic " + credentials)
+                                        .build(),
+                                HttpResponse.BodyHandlers.discarding())
+                        .statusCode();
+            }
+            assertThat(status).isEqualTo(429);
+        }
+        assertThat(standby.admin("action=LIST").status()).isEqualTo(200);
+    }
+
     @Test
-    void aFormKeepsItsBodyWhetherTheStandbyPassesItOnOrTakesOver() {
+    void aRequestKeepsItsBodyAndItsAddressThroughAStandby() throws IOException, InterruptedException {
         String database = Postgres.newDatabase();
         ControlPlane leader = new ControlPlane(folder.resolve("leader"), database).awaitReady();
         try (ControlPlane standby = new ControlPlane(folder.resolve("standby"), database)) {
@@ -33,6 +60,7 @@ class StandbyFormTest {
             try (leader) {
                 await().until(() -> standby.bean(Leader.class).rival().isPresent());
                 assertFormIsRead(standby);
+                assertOnlyTheGuesserIsPaused(standby);
                 // As a leader that is killed leaves the lease: held, at an address where nothing listens.
                 sql.update("update lease set holder = 'dead', epoch = epoch + 1, renewed_at = now() + interval '1h'");
             }
