@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.springframework.beans.factory.annotation.Value;
@@ -31,6 +32,9 @@ final class Loader {
     /** As long as the user's delegated credentials last. */
     private static final Duration LIMIT = Duration.ofMinutes(5);
 
+    /** One loader runs at a time, so that a container's limit of memory can allow for it. The others wait in line. */
+    private static final Duration TURN_WAIT = Duration.ofMinutes(1);
+
     private static final int DOCUMENTS_SHOWN = 5;
     private static final int NOTES_SHOWN = 20;
     private static final int LONGEST_LINE = 2000;
@@ -39,11 +43,15 @@ final class Loader {
     /** The exit codes of a load that went through, with or without rejected records. */
     private static final Set<Integer> FINISHED = Set.of(0, 3);
 
+    private static final String TOO_LONG =
+            "It was stopped after %d minutes, and what it had loaded stays. Use ./cleave load, which has no limit."
+                    .formatted(LIMIT.toMinutes());
+
     private final String home;
     private final DataApi data;
     private final Authenticator authenticator;
     private final Tls tls;
-    private final Semaphore turn = new Semaphore(1);
+    private final Semaphore turn = new Semaphore(1, true);
 
     Loader(@Value("${cleave.home:}") String home, DataApi data, Authenticator authenticator, Tls tls) {
         this.home = home;
@@ -58,25 +66,31 @@ final class Loader {
             throw Refusal.of(
                     "this control plane was not started by the launcher, so it cannot find the loader; set cleave.home");
         }
-        if (!turn.tryAcquire()) {
-            throw Refusal.of("another file is being read. Try again in a moment.");
+        if (!turn.tryAcquire(TURN_WAIT.toMillis(), TimeUnit.MILLISECONDS)) {
+            throw Refusal.of("the console is busy with other files. Yours is kept: try again in a few minutes.");
         }
         try {
+            if (Files.notExists(upload.folder())) {
+                throw Refusal.of("the file has been loaded or replaced meanwhile");
+            }
             Path notes = upload.folder().resolve(".notes");
             Process process = command(upload, options, preview)
                     .redirectError(notes.toFile())
                     .start();
-            try (InputStream out = process.getInputStream()) {
-                var _ = process.onExit()
-                        .orTimeout(LIMIT.toMillis(), TimeUnit.MILLISECONDS)
-                        .whenComplete((_, _) -> process.destroyForcibly());
+            try (InputStream out = process.getInputStream();
+                    InputStream said = Files.newInputStream(notes)) {
+                CompletableFuture<Process> ended = process.onExit().orTimeout(LIMIT.toMillis(), TimeUnit.MILLISECONDS);
+                // By its handle, since the process's own method would close the output that is being read.
+                var _ = ended.whenComplete((_, _) -> process.toHandle().destroyForcibly());
                 byte[] result = out.readNBytes(BYTES_READ);
                 // A preview prints every document, and only the first are wanted.
                 boolean failed = result.length < BYTES_READ && !FINISHED.contains(process.waitFor());
-                try (InputStream said = Files.newInputStream(notes)) {
-                    return new UploadReport(
-                            failed, lines(result, DOCUMENTS_SHOWN), lines(said.readNBytes(BYTES_READ), NOTES_SHOWN));
-                }
+                return new UploadReport(
+                        failed,
+                        lines(result, DOCUMENTS_SHOWN),
+                        ended.isCompletedExceptionally()
+                                ? List.of(TOO_LONG)
+                                : lines(said.readNBytes(BYTES_READ), NOTES_SHOWN));
             } finally {
                 process.destroyForcibly();
             }
@@ -106,6 +120,9 @@ final class Loader {
                         System.getProperty("java.home"),
                         "JDK_JAVA_OPTIONS",
                         "-Xmx192m -Dstderr.encoding=UTF-8",
+                        // Without it, the loader would garble each letter of its options that is not ASCII.
+                        "LC_ALL",
+                        "C.UTF-8",
                         "CLEAVE_NO_BUILD",
                         "1",
                         "CLEAVE_AUTHORIZATION",

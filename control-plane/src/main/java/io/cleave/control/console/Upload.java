@@ -2,28 +2,51 @@ package io.cleave.control.console;
 
 import jakarta.servlet.http.HttpSessionBindingEvent;
 import jakarta.servlet.http.HttpSessionBindingListener;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.springframework.util.FileSystemUtils;
-import org.springframework.web.multipart.MultipartFile;
 
 /** A file that waits in a folder of its own between its preview and its load. It goes when it leaves its session. */
-record Upload(Path folder, String name) implements HttpSessionBindingListener {
-    static Upload of(MultipartFile sent) throws IOException {
-        // The name shows in messages, and its ending tells the format.
-        String safe = String.valueOf(sent.getOriginalFilename())
-                .replaceAll("[^\\w.-]", "_")
-                .replaceFirst("^[.-]*", "");
-        Upload upload = new Upload(
-                Files.createTempDirectory("cleave-upload-"),
-                safe.isEmpty() ? "file" : safe.substring(Math.max(0, safe.length() - 100)));
-        sent.transferTo(upload.folder.resolve(upload.name));
-        return upload;
+final class Upload implements HttpSessionBindingListener {
+    private final Path file;
+    private final Runnable freeRoom;
+    private final AtomicBoolean inUse = new AtomicBoolean();
+
+    Upload(Path file, Runnable freeRoom) {
+        this.file = file;
+        this.freeRoom = freeRoom;
+    }
+
+    Path folder() {
+        return Objects.requireNonNull(file.getParent());
+    }
+
+    String name() {
+        return file.getFileName().toString();
+    }
+
+    /** Differs for each upload, also of one file. */
+    String id() {
+        return folder().getFileName().toString();
+    }
+
+    /** False while another request has it, as one from a second tab may. */
+    boolean claim() {
+        return inUse.compareAndSet(false, true);
+    }
+
+    void release() {
+        inUse.set(false);
     }
 
     @Override
     public void valueUnbound(HttpSessionBindingEvent event) {
-        FileSystemUtils.deleteRecursively(folder.toFile());
+        discard();
+    }
+
+    void discard() {
+        FileSystemUtils.deleteRecursively(folder().toFile());
+        freeRoom.run();
     }
 }

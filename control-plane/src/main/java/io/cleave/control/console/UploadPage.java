@@ -42,15 +42,19 @@ final class UploadPage {
             "Key of the records");
 
     private final Loader loader;
+    private final Uploads uploads;
 
-    UploadPage(Loader loader) {
+    UploadPage(Loader loader, Uploads uploads) {
+        this.uploads = uploads;
         this.loader = loader;
     }
 
     @GetMapping(PAGE)
     String show(HttpSession session, Model model) {
-        model.addAttribute("labels", OPTIONS)
-                .addAttribute("file", session.getAttribute(UPLOAD) instanceof Upload upload ? upload.name() : null);
+        model.addAttribute("labels", OPTIONS);
+        if (session.getAttribute(UPLOAD) instanceof Upload upload) {
+            model.addAttribute("file", upload.name()).addAttribute("upload", upload.id());
+        }
         return "upload";
     }
 
@@ -63,21 +67,21 @@ final class UploadPage {
             throws IOException, InterruptedException {
         boolean isNew = file != null && !file.isEmpty();
         if (isNew) {
-            session.setAttribute(UPLOAD, Upload.of(requireNonNull(file)));
+            session.setAttribute(UPLOAD, uploads.keep(requireNonNull(file)));
         }
         if (!(session.getAttribute(UPLOAD) instanceof Upload upload)) {
             throw Refusal.of("choose a file that is not empty");
+        }
+        if (!isNew && !upload.id().equals(given.get(UPLOAD))) {
+            throw Refusal.of("another tab has chosen %s since. Preview that, or choose your file again."
+                    .formatted(upload.name()));
         }
         List<String> options = OPTIONS.keySet().stream()
                 .filter(option -> !given.getOrDefault(option, "").isEmpty())
                 .map(option -> "--%s=%s".formatted(option, given.get(option)))
                 .toList();
         boolean preview = isNew || !given.containsKey("load");
-        UploadReport report = loader.run(upload, options, preview);
-        if (!preview && !report.failed()) {
-            // Loading it again would double the documents that have no id.
-            session.removeAttribute(UPLOAD);
-        }
+        UploadReport report = run(upload, options, preview, session);
         model.addAttribute(
                         "report",
                         new UploadReport(
@@ -89,6 +93,23 @@ final class UploadPage {
                 .addAttribute("preview", preview)
                 .addAttribute("typed", given);
         return show(session, model);
+    }
+
+    private UploadReport run(Upload upload, List<String> options, boolean preview, HttpSession session)
+            throws IOException, InterruptedException {
+        if (!upload.claim()) {
+            throw Refusal.of("this file is being read already");
+        }
+        try {
+            UploadReport report = loader.run(upload, options, preview);
+            if (!preview && !report.failed() && upload.equals(session.getAttribute(UPLOAD))) {
+                // Loading it again would double the documents that have no id.
+                session.removeAttribute(UPLOAD);
+            }
+            return report;
+        } finally {
+            upload.release();
+        }
     }
 
     private static String inOwnWords(String note) {
