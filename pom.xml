@@ -43,6 +43,7 @@
     <error-prone.version>2.53.0</error-prone.version>
     <!-- Held: later releases write unrelated text into the output of the tests. -->
     <jqwik.version>1.9.3</jqwik.version>
+    <nimbus-jose-jwt.version>10.10</nimbus-jose-jwt.version>
     <nullaway.version>0.14.4</nullaway.version>
     <palantir-java-format.version>2.103.0</palantir-java-format.version>
     <pcollections.version>5.0.0</pcollections.version>

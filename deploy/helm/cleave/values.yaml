@@ -14,6 +14,20 @@ tlsSecretName: ""
 # Lets passwords and documents cross the pods' network in the clear.
 trustedNetwork: false
 
+# Single sign-on and bearer tokens, from an OpenID Connect provider.
+oidc:
+  # Such as https://login.example/realms/staff
+  issuer: ""
+  # What a token for the API must be meant for. Empty takes no tokens.
+  audience: ""
+  userClaim: sub
+  groupsClaim: groups
+  # The console's client. Its secret is the key oidc-client-secret of the Secret above. Empty offers no single sign-on.
+  clientId: ""
+  # Where browsers reach the console, such as https://cleave.example
+  consoleUrl: ""
+  scopes: [profile, email]
+
 nodes:
   count: 3
   port: 9200
@@ -31,7 +45,8 @@ nodes:
 controlPlanes:
   count: 2
   port: 8983
+  # Half is heap. The rest has room for the process that loads the console's uploads.
   resources:
-    requests: {cpu: 250m, memory: 1Gi}
-    limits: {memory: 1Gi}
+    requests: {cpu: 250m, memory: 1536Mi}
+    limits: {memory: 1536Mi}
   env: []

@@ -55,6 +55,12 @@ volumeMounts:
 - {name: CLEAVE_PASSWORD, valueFrom: {secretKeyRef: {name: {{ .Values.secretName | quote }}, key: password}}}
 - {name: CLEAVE_CLUSTER_SECRET, valueFrom: {secretKeyRef: {name: {{ .Values.secretName | quote }}, key: cluster-secret}}}
 - {name: SERVER_ADDRESS, value: 0.0.0.0}
+{{- with .Values.oidc }}{{ if or .issuer .audience .clientId }}
+- {name: CLEAVE_OIDC_ISSUER, value: {{ required "set oidc.issuer to the provider's URL" .issuer | quote }}}
+- {name: CLEAVE_OIDC_AUDIENCE, value: {{ .audience | quote }}}
+- {name: CLEAVE_OIDC_USERCLAIM, value: {{ .userClaim | quote }}}
+- {name: CLEAVE_OIDC_GROUPSCLAIM, value: {{ .groupsClaim | quote }}}
+{{- end }}{{ end }}
 {{- if .Values.tlsSecretName }}
 - {name: SERVER_SSL_BUNDLE, value: cleave}
 - {name: SPRING_SSL_BUNDLE_PEM_CLEAVE_KEYSTORE_CERTIFICATE, value: /etc/cleave/tls.crt}

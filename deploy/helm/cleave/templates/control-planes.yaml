@@ -29,7 +29,13 @@ spec:
             - {name: SPRING_DATASOURCE_URL, value: {{ required "set database.url to a PostgreSQL database" .Values.database.url | quote }}}
             - {name: SPRING_DATASOURCE_USERNAME, value: {{ .Values.database.user | quote }}}
             - {name: SPRING_DATASOURCE_PASSWORD, valueFrom: {secretKeyRef: {name: {{ .Values.secretName | quote }}, key: database-password}}}
-            - {name: JDK_JAVA_OPTIONS, value: -XX:MaxRAMPercentage=60 -Dsun.net.inetaddr.ttl=2 -Dsun.net.inetaddr.negative.ttl=1}
+            {{- with .Values.oidc }}{{ if .clientId }}
+            - {name: CLEAVE_OIDC_CLIENTID, value: {{ .clientId | quote }}}
+            - {name: CLEAVE_OIDC_CLIENTSECRET, valueFrom: {secretKeyRef: {name: {{ $.Values.secretName | quote }}, key: oidc-client-secret, optional: true}}}
+            - {name: CLEAVE_OIDC_CONSOLEURL, value: {{ required "set oidc.consoleUrl to where browsers reach the console" .consoleUrl | quote }}}
+            - {name: CLEAVE_OIDC_SCOPES, value: {{ join "," .scopes | quote }}}
+            {{- end }}{{ end }}
+            - {name: JDK_JAVA_OPTIONS, value: -XX:MaxRAMPercentage=50 -Dsun.net.inetaddr.ttl=2 -Dsun.net.inetaddr.negative.ttl=1}
             {{- with .Values.controlPlanes.env }}{{ toYaml . | nindent 12 }}{{ end }}
           resources: {{- toYaml .Values.controlPlanes.resources | nindent 12 }}
           # Only the leader passes the readiness check, but a standby relays to it, and must not hold a rollout up.

@@ -1,20 +1,26 @@
 package io.cleave.control.access;
 
+import com.nimbusds.jose.util.DefaultResourceRetriever;
 import io.cleave.control.config.ControlSettings;
 import io.cleave.model.access.Audit;
 import io.cleave.model.access.Authenticator;
 import io.cleave.model.access.Hashes;
 import io.cleave.model.access.Identity;
+import io.cleave.model.access.OpenIdProvider;
+import io.cleave.model.access.OpenIdProvider.Fetcher;
+import io.cleave.model.access.OpenIdSettings;
 import io.cleave.model.access.Privilege;
 import io.cleave.model.control.ControlProtocol;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import jakarta.servlet.DispatcherType;
+import java.net.URI;
 import java.util.Set;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.annotation.Order;
+import org.springframework.core.env.Environment;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpMethod;
 import org.springframework.http.HttpStatus;
@@ -22,6 +28,8 @@ import org.springframework.security.authentication.AuthenticationManager;
 import org.springframework.security.authentication.AuthenticationServiceException;
 import org.springframework.security.authentication.BadCredentialsException;
 import org.springframework.security.authentication.LockedException;
+import org.springframework.security.authentication.ProviderNotFoundException;
+import org.springframework.security.authentication.UsernamePasswordAuthenticationToken;
 import org.springframework.security.authorization.AuthorizationDecision;
 import org.springframework.security.authorization.AuthorizationManager;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
@@ -50,8 +58,19 @@ class AccessConfiguration {
             JsonAnswer.refuse(request, response, new CleaveException(ErrorCode.SECURITY, "credentials are missing"));
 
     @Bean
-    Authenticator authenticator(ControlSettings settings, KnownTopology topology) {
-        return new Authenticator(settings.password(), settings.clusterSecret(), topology, System::currentTimeMillis);
+    OpenIdProvider openIdProvider(Environment environment) {
+        return new OpenIdProvider(
+                OpenIdSettings.read(environment::getProperty),
+                url -> new DefaultResourceRetriever(Fetcher.TIMEOUT_MILLIS, Fetcher.TIMEOUT_MILLIS, Fetcher.MAX_BYTES)
+                        .retrieveResource(URI.create(url).toURL())
+                        .getContent(),
+                LoggerFactory.getLogger(OpenIdProvider.class)::warn);
+    }
+
+    @Bean
+    Authenticator authenticator(ControlSettings settings, OpenIdProvider provider, KnownTopology topology) {
+        return new Authenticator(
+                settings.password(), settings.clusterSecret(), provider, topology, System::currentTimeMillis);
     }
 
     @Bean
@@ -110,7 +129,9 @@ class AccessConfiguration {
 
     @Bean
     @Order(3)
-    SecurityFilterChain people(HttpSecurity http, Authenticator authenticator, KnownTopology topology, Audit audit) {
+    SecurityFilterChain people(
+            HttpSecurity http, Authenticator authenticator, KnownTopology topology, Audit audit, SingleSignOn signOn) {
+        signOn.addTo(http, LOGIN, pagesOnly());
         return http.addFilterBefore(
                         new IdentityFilter(authenticator, topology, audit), AnonymousAuthenticationFilter.class)
                 .authorizeHttpRequests(requests -> requests.dispatcherTypeMatchers(DispatcherType.ERROR)
@@ -168,12 +189,15 @@ class AccessConfiguration {
     @Bean
     AuthenticationManager logIn(Authenticator authenticator, KnownTopology topology, Audit audit) {
         return offered -> {
+            if (!(offered instanceof UsernamePasswordAuthenticationToken)) {
+                throw new ProviderNotFoundException("only a password is checked here");
+            }
             String address =
                     offered.getDetails() instanceof WebAuthenticationDetails details ? details.getRemoteAddress() : "";
             try {
                 Identity identity =
                         authenticator.logIn(offered.getName(), String.valueOf(offered.getCredentials()), address);
-                audit.loggedIn(identity.label(), address);
+                audit.loggedIn(identity.label(), address, "POST " + LOGIN);
                 return Callers.token(identity.ticket());
             } catch (CleaveException refusal) {
                 audit.refused(

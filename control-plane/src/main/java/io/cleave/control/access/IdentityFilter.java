@@ -58,6 +58,8 @@ final class IdentityFilter extends OncePerRequestFilter {
             }
         } else if (session != null && session.getPrincipal() instanceof String ticket) {
             identity = authenticator.resume(ticket);
+        } else if (session != null && session.getPrincipal() instanceof SingleSignOn.Person person) {
+            identity = authenticator.resume(person.user.ticket());
         }
         // A new context, for the old one may be the session's own.
         SecurityContextHolder.setContext(

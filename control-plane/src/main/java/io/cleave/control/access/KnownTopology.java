@@ -25,7 +25,7 @@ final class KnownTopology implements Supplier<Topology> {
 
     /** A process that has never led knows no user but {@code admin}, so it must not call a password wrong. */
     CleaveException explain(CleaveException refusal) {
-        return refusal.code() == ErrorCode.SECURITY && get().version() == 0
+        return (refusal.code() == ErrorCode.SECURITY || refusal.code() == ErrorCode.FORBIDDEN) && get().version() == 0
                 ? new CleaveException(
                         ErrorCode.CONTROL_PLANE_UNAVAILABLE,
                         "this control plane does not lead, so it can check only the password of [admin], which this is not")

@@ -56,6 +56,8 @@ final class EveryPage {
                 new Links(request.getRequestURI(), request.getParameterMap()),
                 "user",
                 identity == null ? "" : identity.label(),
+                "external",
+                identity != null && identity.external() != null,
                 "may",
                 Stream.of(Privilege.values())
                         .collect(Collectors.toMap(

@@ -1,6 +1,7 @@
 package io.cleave.control.console;
 
 import io.cleave.control.access.Callers;
+import io.cleave.control.config.SignOnSettings;
 import io.cleave.control.leader.Leader;
 import io.cleave.control.observing.Trends;
 import io.cleave.model.access.Privilege;
@@ -28,15 +29,18 @@ final class OverviewPage {
     private final Leader leader;
     private final Calls calls;
     private final Trends trends;
+    private final SignOnSettings signOn;
 
-    OverviewPage(Leader leader, Calls calls, Trends trends) {
+    OverviewPage(Leader leader, Calls calls, Trends trends, SignOnSettings signOn) {
         this.leader = leader;
         this.calls = calls;
         this.trends = trends;
+        this.signOn = signOn;
     }
 
     @GetMapping("/login")
-    String logIn() {
+    String logIn(Model model) {
+        model.addAttribute("signOn", signOn.isOffered());
         return "login";
     }
 

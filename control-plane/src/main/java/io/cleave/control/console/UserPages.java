@@ -1,6 +1,10 @@
 package io.cleave.control.console;
 
+import io.cleave.control.config.SignOnSettings;
+import io.cleave.control.placement.Refusal;
+import io.cleave.model.access.Authenticator;
 import io.cleave.model.access.Role;
+import io.cleave.model.access.RoleMapping;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import java.util.HashMap;
@@ -15,25 +19,33 @@ import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.servlet.mvc.support.RedirectAttributes;
 import tools.jackson.databind.JsonNode;
 
-/** Users, roles and API keys, through {@code _security}. */
+/** Users, roles, role mappings and API keys, through {@code _security}. */
 @Controller
 final class UserPages {
     private static final String PAGE = "/users";
     private static final String USER = "/_security/user/";
     private static final String ROLE = "/_security/role/";
+    private static final String MAPPING = "/_security/role_mapping/";
     private static final String KEYS = "/_security/api_key";
 
     private final DataApi data;
     private final Confirmation confirmation;
+    private final Authenticator authenticator;
+    private final SignOnSettings signOn;
 
-    UserPages(DataApi data, Confirmation confirmation) {
+    UserPages(DataApi data, Confirmation confirmation, Authenticator authenticator, SignOnSettings signOn) {
+        this.authenticator = authenticator;
+        this.signOn = signOn;
         this.confirmation = confirmation;
         this.data = data;
     }
 
     @GetMapping(PAGE)
     String list(
-            @RequestParam(defaultValue = "") String user, @RequestParam(defaultValue = "") String role, Model model) {
+            @RequestParam(defaultValue = "") String user,
+            @RequestParam(defaultValue = "") String role,
+            @RequestParam(defaultValue = "") String mapping,
+            Model model) {
         if (!user.isEmpty()) {
             model.addAttribute(
                     "userForm",
@@ -59,7 +71,22 @@ final class UserPages {
                             "privileges",
                             joined(stored.at("/indices/0/privileges"))));
         }
+        Map<String, RoleMapping> mappings = authenticator.directory().mappings();
+        RoleMapping edited = mappings.get(mapping);
+        if (edited != null) {
+            model.addAttribute(
+                    "mappingForm",
+                    Map.of(
+                            "mapping",
+                            mapping,
+                            "groups",
+                            String.join("\n", edited.groups()),
+                            "granted",
+                            String.join(",", edited.roles())));
+        }
         model.addAttribute("users", data.read(USER))
+                .addAttribute("mappings", mappings)
+                .addAttribute("hasProvider", !signOn.issuer().isEmpty())
                 .addAttribute("roles", data.read(ROLE))
                 .addAttribute("builtIn", Role.BUILT_IN.keySet())
                 .addAttribute("keys", data.read(KEYS));
@@ -115,17 +142,23 @@ final class UserPages {
             @RequestParam String cluster,
             @RequestParam String names,
             @RequestParam(defaultValue = "") List<String> privileges,
+            @RequestParam(defaultValue = "false") boolean change,
             RedirectAttributes next) {
         List<?> grants = names.isBlank() && privileges.isEmpty()
                 ? List.of()
                 : List.of(Map.of("names", DataApi.list(names), "privileges", privileges));
-        if (data.call("GET", ROLE, null).has(role)) {
+        JsonNode old = data.call("GET", ROLE, null).path(role);
+        EveryPage.requireNew(change || old.isMissingNode(), role);
+        if (!old.isMissingNode()) {
             confirmation.require(
                     "Replace the role %s?".formatted(role),
                     "Its users lose all that it grants now, and get only what this form says.",
                     "Replace");
         }
-        data.call("PUT", ROLE + DataApi.name(role), Map.of("cluster", DataApi.list(cluster), "indices", grants));
+        Map<String, Object> body = new HashMap<>(Map.of("cluster", DataApi.list(cluster), "indices", grants));
+        // The form does not show them.
+        old.optional("limits").ifPresent(limits -> body.put("limits", limits));
+        data.call("PUT", ROLE + DataApi.name(role), body);
         return EveryPage.done(next, "Saved the role " + role, PAGE);
     }
 
@@ -134,6 +167,39 @@ final class UserPages {
         confirmation.require("Delete the role %s?".formatted(name), "Its users lose what it grants at once.", "Delete");
         data.call("DELETE", ROLE + DataApi.name(name), null);
         return EveryPage.done(next, "Deleted the role " + name, PAGE);
+    }
+
+    @PostMapping(PAGE + "/mappings/save")
+    String saveMapping(
+            @RequestParam String mapping,
+            @RequestParam String groups,
+            @RequestParam(defaultValue = "") List<String> granted,
+            @RequestParam(defaultValue = "false") boolean change,
+            RedirectAttributes next) {
+        RoleMapping old = authenticator.directory().mappings().get(mapping);
+        EveryPage.requireNew(change || old == null, mapping);
+        // A group's name may hold a comma, as a distinguished name does.
+        List<String> names = groups.lines()
+                .map(String::strip)
+                .filter(line -> !line.isEmpty())
+                .toList();
+        if (names.isEmpty() || granted.isEmpty()) {
+            throw Refusal.of("give at least one group, and tick at least one role");
+        }
+        Map<String, Object> body =
+                new HashMap<>(Map.of("roles", granted, "rules", Map.of("field", Map.of("groups", names))));
+        if (old != null) {
+            body.putAll(Map.of("enabled", old.enabled(), "metadata", old.metadata()));
+        }
+        data.call("PUT", MAPPING + DataApi.name(mapping), body);
+        return EveryPage.done(next, "Saved the rule " + mapping, PAGE);
+    }
+
+    @PostMapping(PAGE + "/mappings/delete")
+    String deleteMapping(@RequestParam String name, RedirectAttributes next) {
+        confirmation.require("Delete the rule %s?".formatted(name), "Its groups lose its roles at once.", "Delete");
+        data.call("DELETE", MAPPING + DataApi.name(name), null);
+        return EveryPage.done(next, "Deleted the rule " + name, PAGE);
     }
 
     @PostMapping(PAGE + "/keys/create")

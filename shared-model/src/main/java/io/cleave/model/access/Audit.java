@@ -25,8 +25,8 @@ public final class Audit {
         this.clock = clock;
     }
 
-    public void loggedIn(String user, String address) {
-        log.accept(line("login", user, address, "POST /login", ""));
+    public void loggedIn(String user, String address, String request) {
+        log.accept(line("login", user, address, request, ""));
     }
 
     public void changed(String user, String address, String request, int status) {

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Finds who sent an {@code Authorization} header, by the newest topology that this process has. Any thread may ask. */
 public final class Authenticator {
     private static final long DELEGATION_MILLIS = Duration.ofMinutes(5).toMillis();
+    private static final String BEARER = "Bearer ";
 
     private final String adminDigest;
     private final String clusterSecret;
@@ -26,18 +27,30 @@ public final class Authenticator {
     private final LongSupplier clock;
     private final Passwords passwords = new Passwords();
     private final Guesses guesses;
+    private final Tokens tokens;
     private volatile Read read = new Read(Topology.NONE.entries(), Directory.of(Topology.NONE));
 
     private record Read(Map<String, Map<String, Object>> entries, Directory directory) {}
 
-    /** The clock gives epoch milliseconds. */
+    /** One that takes no provider's tokens. */
     public Authenticator(
             String adminPassword, String clusterSecret, Supplier<Topology> topologies, LongSupplier clock) {
+        this(adminPassword, clusterSecret, OpenIdProvider.NONE, topologies, clock);
+    }
+
+    /** The clock gives epoch milliseconds. */
+    public Authenticator(
+            String adminPassword,
+            String clusterSecret,
+            OpenIdProvider provider,
+            Supplier<Topology> topologies,
+            LongSupplier clock) {
         this.adminDigest = Hashes.digest(adminPassword);
         this.clusterSecret = clusterSecret;
         this.topologies = topologies;
         this.clock = clock;
         guesses = new Guesses(clock);
+        tokens = new Tokens(provider, clock);
     }
 
     @SuppressWarnings("ReferenceEquality") // Versions share the map until an entry changes.
@@ -51,7 +64,7 @@ public final class Authenticator {
         return last.directory;
     }
 
-    /** Returns or refuses at once; or gives null if the answer takes a slow hash, which {@link #authenticate} runs.
+    /** Returns or refuses at once; or gives null if the answer takes a slow hash or a signature, which {@link #authenticate} runs.
      *
      * @param address the client's, by which guessing is slowed; null for a client that has shown these credentials before
      */
@@ -71,6 +84,9 @@ public final class Authenticator {
         if (authorization == null) {
             throw new CleaveException(ErrorCode.SECURITY, "missing authentication credentials for REST request");
         }
+        if (isToken(authorization)) {
+            return byToken(tokenIn(authorization), mayBlock);
+        }
         int space = authorization.indexOf(' ');
         String pair = decode(authorization.substring(space + 1).strip());
         int colon = pair.indexOf(':');
@@ -87,6 +103,36 @@ public final class Authenticator {
         };
     }
 
+    /** A delegation is a bearer too, but it has no dots. */
+    private static boolean isToken(String authorization) {
+        return authorization.regionMatches(true, 0, BEARER, 0, BEARER.length()) && authorization.indexOf('.') > 0;
+    }
+
+    private static String tokenIn(String authorization) {
+        return authorization.substring(BEARER.length()).strip();
+    }
+
+    private @Nullable Identity byToken(String token, boolean mayBlock) {
+        ExternalUser known = tokens.known(token);
+        if (known != null) {
+            return admit(known);
+        }
+        return mayBlock ? admit(tokens.verify(token)) : null;
+    }
+
+    /** With the roles that the user's groups have now. */
+    public Identity admit(ExternalUser external) {
+        if (clock.getAsLong() >= external.expiration()) {
+            throw OpenIdProvider.refusal("it has expired");
+        }
+        Identity identity = directory().identity(external);
+        if (identity == null) {
+            throw new CleaveException(
+                    ErrorCode.FORBIDDEN, "[%s] is in no group that has a role here".formatted(external.name()));
+        }
+        return identity;
+    }
+
     private static String decode(String base64) {
         try {
             return new String(Base64.getDecoder().decode(base64), UTF_8);
@@ -97,6 +143,10 @@ public final class Authenticator {
 
     /** The user that a refused header claims to be, for the audit log. It is empty unless there is one of that name, since it may be a mistyped secret. */
     public String claimedBy(String authorization) {
+        if (isToken(authorization)) {
+            ExternalUser known = tokens.known(tokenIn(authorization));
+            return known == null ? "" : known.name();
+        }
         try {
             return knownName(decode(authorization
                             .substring(authorization.indexOf(' ') + 1)
@@ -151,6 +201,10 @@ public final class Authenticator {
     /** The identity that had this ticket, with its rights of now; or null if its credentials have changed or gone. */
     public @Nullable Identity resume(String ticket) {
         Directory directory = directory();
+        if (ticket.startsWith(ExternalUser.TICKETS)) {
+            ExternalUser external = ExternalUser.ofTicket(ticket);
+            return clock.getAsLong() < external.expiration() ? directory.identity(external) : null;
+        }
         String entry = ticket.substring(0, ticket.lastIndexOf('/'));
         Identity identity = entry.startsWith(Directory.KEYS)
                 ? holderOf(directory.keys().get(entry.substring(Directory.KEYS.length())), directory)
@@ -161,8 +215,7 @@ public final class Authenticator {
     /** A header with which one process calls another for this identity, for a few minutes, without its password. */
     public String delegate(Identity identity) {
         String claim = (clock.getAsLong() + DELEGATION_MILLIS) + ":" + identity.ticket();
-        return "Bearer "
-                + Base64.getEncoder().encodeToString((sign("delegation", claim) + ":" + claim).getBytes(UTF_8));
+        return BEARER + Base64.getEncoder().encodeToString((sign("delegation", claim) + ":" + claim).getBytes(UTF_8));
     }
 
     private Identity byDelegation(String signature, String claim) {

@@ -61,6 +61,11 @@ final class ApiKeyEndpoints implements Endpoints {
         if (caller.identity().key() != null) {
             throw new CleaveException(ErrorCode.FORBIDDEN, "an API key cannot make another, which could outlive it");
         }
+        if (caller.identity().external() != null) {
+            throw new CleaveException(
+                    ErrorCode.FORBIDDEN,
+                    "a user of the OpenID provider cannot make an API key, which would outlive the user's groups");
+        }
         Options body = Options.body("api_key", Json.readObject(request.requiredBody()));
         String name = body.string("name", "");
         String lifetime = body.string("expiration");

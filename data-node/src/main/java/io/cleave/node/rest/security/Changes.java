@@ -66,7 +66,7 @@ final class Changes {
     static Map<String, Object> checkSize(Map<String, Object> entry) {
         int limit = 32 << 10;
         if (Json.write(json -> json.writePOJO(entry)).length > limit) {
-            throw Errors.invalid("a user, role or API key may take at most %d bytes".formatted(limit));
+            throw Errors.invalid("a user, role, role mapping or API key may take at most %d bytes".formatted(limit));
         }
         return entry;
     }

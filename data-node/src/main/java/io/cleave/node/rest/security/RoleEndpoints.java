@@ -87,7 +87,7 @@ final class RoleEndpoints implements Endpoints {
             boolean found = directory.roles().containsKey(name);
             List<Edit> edits =
                     new ArrayList<>(found ? List.of(new Edit.RemoveEntry(Directory.ROLES + name)) : List.of());
-            // Its users lose it too, or a later role of the same name would be theirs.
+            // Its users and groups lose it too, or a later role of the same name would be theirs.
             directory.users().values().stream()
                     .filter(user -> found && user.roles().contains(name))
                     .forEach(user -> edits.addAll(UserEndpoints.store(new User(
@@ -98,8 +98,21 @@ final class RoleEndpoints implements Endpoints {
                                     .toList(),
                             user.enabled(),
                             user.profile()))));
+            directory.mappings().forEach((label, mapping) -> {
+                if (found && mapping.roles().contains(name)) {
+                    edits.add(RoleMappingEndpoints.store(label, mapping.without(name)));
+                }
+            });
             return new Changes.Change(edits, Changes.found(found));
         });
+    }
+
+    static void requireAll(List<String> roles, Directory directory) {
+        for (String role : roles) {
+            if (!directory.roles().containsKey(role)) {
+                throw Errors.illegalArgument("there is no role [%s]".formatted(role));
+            }
+        }
     }
 
     private static String changeable(Request request) {

@@ -7,6 +7,7 @@ import io.cleave.engine.support.json.Json;
 import io.cleave.engine.support.json.Options;
 import io.cleave.model.access.ApiKey;
 import io.cleave.model.access.Directory;
+import io.cleave.model.access.ExternalUser;
 import io.cleave.model.access.Hashes;
 import io.cleave.model.access.Identity;
 import io.cleave.model.access.Privilege;
@@ -74,11 +75,7 @@ final class UserEndpoints implements Endpoints {
         body.done();
         String hash = password == null ? null : hash(password);
         return changes.work(request, directory -> {
-            for (String role : roles) {
-                if (!directory.roles().containsKey(role)) {
-                    throw Errors.illegalArgument("there is no role [%s]".formatted(role));
-                }
-            }
+            RoleEndpoints.requireAll(roles, directory);
             User old = directory.users().get(name);
             String kept = hash != null || old == null ? hash : old.passwordHash();
             if (kept == null) {
@@ -144,7 +141,9 @@ final class UserEndpoints implements Endpoints {
         Identity identity = Caller.current().identity();
         ApiKey key = identity.key();
         Map<String, Object> json = shown(identity.user());
-        Map<String, String> realm = Map.of("name", "cleave", "type", "native");
+        Map<String, String> realm = identity.external() == null
+                ? Map.of("name", "cleave", "type", "native")
+                : Map.of("name", "oidc", "type", "oidc");
         json.putAll(Map.of(
                 "authentication_realm",
                 realm,
@@ -187,6 +186,9 @@ final class UserEndpoints implements Endpoints {
     private static String changeable(String name) {
         if (name.equals(User.ADMIN.name())) {
             throw Errors.illegalArgument("the user [admin] is built in; its password is CLEAVE_PASSWORD");
+        }
+        if (name.startsWith(ExternalUser.PREFIX)) {
+            throw Errors.illegalArgument("[%s] is a user of the OpenID provider, and is changed there".formatted(name));
         }
         return Changes.checkName("user", name);
     }

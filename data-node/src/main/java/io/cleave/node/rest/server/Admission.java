@@ -55,7 +55,7 @@ final class Admission {
         audit = gate.audit();
     }
 
-    /** Null if the verdict takes a slow hash, which a network thread must leave to {@link #judgeAtLength}. */
+    /** Null if the verdict takes a slow hash or a signature, which a network thread must leave to {@link #judgeAtLength}. */
     @Nullable
     Verdict judge(HttpRequest head, Client client) {
         return judge(head, client, false);

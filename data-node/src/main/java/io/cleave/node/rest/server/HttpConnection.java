@@ -110,7 +110,7 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
         }
     }
 
-    /** Holds the connection still, with the head put back, until its password is checked. */
+    /** Holds the connection still, with the head put back, until its password or token is checked. */
     private void judgeAtLength(ChannelHandlerContext context, HttpRequest head) {
         answering = true;
         backlog.addFirst(ReferenceCountUtil.retain(head));

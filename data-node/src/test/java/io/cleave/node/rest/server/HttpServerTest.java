@@ -49,6 +49,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.core.env.StandardEnvironment;
 
 /** Speaks to the server in raw bytes, since clients hide the very things that are tested. */
 class HttpServerTest {
@@ -87,7 +88,7 @@ class HttpServerTest {
         ServerProperties address = new ServerProperties(InetAddress.getLoopbackAddress(), TestNode.freePort());
         node = TestNode.open(dir, "a", "secret");
         server = new HttpServer(
-                new Gate(node.properties(), node.topologies()),
+                new Gate(node.properties(), new StandardEnvironment(), node.topologies()),
                 address,
                 new CorsProperties(Set.of("https://tools.example")),
                 network,
