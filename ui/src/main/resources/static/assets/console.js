@@ -26,6 +26,17 @@ function morph(shown, fresh) {
   }
 }
 
+/** Gives each cell its column's heading, which a narrow window shows beside it. */
+function labelCells(page) {
+  for (const table of page.querySelectorAll('table:not(.grid):has(thead)')) {
+    const headings = [...table.tHead.rows[0].cells].map(heading => heading.textContent);
+    table.classList.add('labelled');
+    for (const cell of table.querySelectorAll('tbody td:not(:first-child[colspan])')) {
+      if (headings[cell.cellIndex]) cell.dataset.label = headings[cell.cellIndex];
+    }
+  }
+}
+
 async function refresh() {
   if (!document.hidden) {
     try {
@@ -34,6 +45,7 @@ async function refresh() {
       if ([401, 403, 404].includes(response.status)) return location.reload();
       if (!response.ok) throw new Error(response.statusText);
       const page = new DOMParser().parseFromString(await response.text(), 'text/html');
+      labelCells(page);
       for (const part of document.querySelectorAll('[data-live]')) {
         morph(part, page.getElementById(part.id));
       }
@@ -64,4 +76,5 @@ for (const preview of document.querySelectorAll('[data-describes]')) {
   document.getElementById(preview.dataset.describes).addEventListener('input', () => preview.hidden = true);
 }
 
+labelCells(document);
 if (document.querySelector('[data-live]')) setTimeout(refresh, REFRESH_MILLIS);

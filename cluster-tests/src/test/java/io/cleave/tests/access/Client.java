@@ -18,14 +18,8 @@ import tools.jackson.databind.json.JsonMapper;
 public record Client(HttpClient http, URI address, String authorization) {
     public static final String PASSWORD = "a user's password";
 
-    private static final HttpClient PLAIN = builder().build();
-
-    static HttpClient.Builder builder() {
-        return HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).proxy(HttpClient.Builder.NO_PROXY);
-    }
-
     public static Client anonymous(Api process) {
-        return new Client(PLAIN, process.address(), null);
+        return new Client(process.http(), process.address(), null);
     }
 
     /** Makes a user whose one role has the same name and this JSON, and returns a client of that node. */

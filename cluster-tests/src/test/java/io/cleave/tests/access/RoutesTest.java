@@ -158,7 +158,7 @@ class RoutesTest {
         Api control = LocalCluster.shared().admin();
         // With a session and its token, so that it is not the CSRF check that refuses.
         Client visitor =
-                new Client(Client.builder().cookieHandler(new CookieManager()).build(), control.address(), null);
+                new Client(Api.builder().cookieHandler(new CookieManager()).build(), control.address(), null);
         Matcher token = Pattern.compile("name=\"_csrf\" value=\"([^\"]+)")
                 .matcher(visitor.call("GET /login").text());
         assertThat(token.find()).isTrue();

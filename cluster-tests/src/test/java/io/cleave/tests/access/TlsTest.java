@@ -3,6 +3,7 @@ package io.cleave.tests.access;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.cleave.tests.harness.Api;
 import io.cleave.tests.harness.LocalCluster;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -132,7 +133,7 @@ class TlsTest {
 
     @Test
     void aClusterWorksOverTlsAndItsUsersOutliveTheControlPlane() throws Exception {
-        HttpClient http = Client.builder().sslContext(certify("cleave")).build();
+        HttpClient http = Api.builder().sslContext(certify("cleave")).build();
         List<Integer> ports = List.of(freePort(), freePort(), freePort());
         List<Client> admins = ports.stream()
                 .map(port -> new Client(http, URI.create("https://127.0.0.1:" + port), null)
@@ -193,7 +194,7 @@ class TlsTest {
     @Test
     @Tag("long")
     void aRenewedCertificateIsServedAndTrustedWithoutARestart() throws Exception {
-        HttpClient before = Client.builder().sslContext(certify("old")).build();
+        HttpClient before = Api.builder().sslContext(certify("old")).build();
         int controlPort = freePort();
         int port = freePort();
         Map<String, String> settings = secured(port, controlPort);
@@ -216,7 +217,7 @@ class TlsTest {
             });
         }
         Client admin =
-                new Client(Client.builder().sslContext(renewed).build(), node, null).as("admin", LocalCluster.PASSWORD);
+                new Client(Api.builder().sslContext(renewed).build(), node, null).as("admin", LocalCluster.PASSWORD);
         admin.call("PUT /books/_doc/1", "{'title':'Emma'}").ok();
     }
 

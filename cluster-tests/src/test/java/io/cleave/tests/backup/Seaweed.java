@@ -15,15 +15,15 @@ import java.util.Map;
 import java.util.regex.Pattern;
 
 /** SeaweedFS, a real S3-compatible server, on loopback and with one bucket. */
-final class Seaweed implements AutoCloseable {
-    static final String BUCKET = "backups";
-    static final String ACCESS_KEY = "test-access-key";
-    static final String SECRET_KEY = "test-secret-key";
+public final class Seaweed implements AutoCloseable {
+    public static final String BUCKET = "backups";
+    public static final String ACCESS_KEY = "test-access-key";
+    public static final String SECRET_KEY = "test-secret-key";
 
     private final Process process;
     private final int port = Ports.free(10);
 
-    Seaweed(Path folder) throws IOException {
+    public Seaweed(Path folder) throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 "weed",
                 "server",
@@ -56,11 +56,11 @@ final class Seaweed implements AutoCloseable {
                 .anyMatch(folder -> Files.isExecutable(Path.of(folder, "weed")));
     }
 
-    String endpoint() {
+    public String endpoint() {
         return "http://127.0.0.1:" + port;
     }
 
-    void createBucket() {
+    public void createBucket() {
         await().atMost(Layouts.PATIENCE)
                 .ignoreExceptionsInstanceOf(AssertionError.class)
                 .until(

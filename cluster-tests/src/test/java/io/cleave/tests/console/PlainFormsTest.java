@@ -75,7 +75,7 @@ class PlainFormsTest {
         "/remotes/remove, name=plain",
         "/users/delete, name=plain",
         "/users/roles/delete, name=plain",
-        "/users/roles/save, role=plain&cluster=&names=",
+        "/users/roles/save, role=plain&change=true&cluster=&names=",
         "/users/keys/invalidate, id=plain&name=plain",
         "/rebalance/accept-loss, collection=plain&shard=0&empty=true",
         "/rebalance/adopt, without=",

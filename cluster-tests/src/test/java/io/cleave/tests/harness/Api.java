@@ -24,13 +24,18 @@ import tools.jackson.databind.json.JsonMapper;
  * A JSON client of one process, with the administrator's credentials. A body is text that is sent as it is, a value to
  * write as JSON, or null. A process that cannot be reached gives an {@link UncheckedIOException}.
  */
-public record Api(URI address) {
-    private static final HttpClient CLIENT = HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .proxy(HttpClient.Builder.NO_PROXY)
-            .build();
+public record Api(URI address, HttpClient http) {
+    private static final HttpClient PLAIN = builder().build();
     private static final String AUTHORIZATION =
             "Basic " + Base64.getEncoder().encodeToString(("admin:" + LocalCluster.PASSWORD).getBytes(UTF_8));
+
+    public Api(URI address) {
+        this(address, PLAIN);
+    }
+
+    public static HttpClient.Builder builder() {
+        return HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).proxy(HttpClient.Builder.NO_PROXY);
+    }
 
     public Answer get(String path) {
         return send("GET", path, null);
@@ -59,7 +64,7 @@ public record Api(URI address) {
                 .timeout(Duration.ofMinutes(5))
                 .build();
         try {
-            HttpResponse<String> response = CLIENT.send(request, HttpResponse.BodyHandlers.ofString());
+            HttpResponse<String> response = http.send(request, HttpResponse.BodyHandlers.ofString());
             return new Answer(method + " " + path, response.statusCode(), response.body());
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);

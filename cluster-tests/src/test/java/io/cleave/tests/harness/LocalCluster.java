@@ -1,8 +1,10 @@
 package io.cleave.tests.harness;
 
+import io.cleave.cli.local.Certificates;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
+import java.net.http.HttpClient;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -21,6 +23,7 @@ public final class LocalCluster extends Cluster {
 
     private final int port = Ports.free(PORTS);
     private final List<String> options;
+    private HttpClient secure;
 
     private LocalCluster(int nodes, List<String> options) {
         super(
@@ -57,12 +60,39 @@ public final class LocalCluster extends Cluster {
 
     @Override
     public Api node(int number) {
-        return new Api(URI.create("http://127.0.0.1:" + (port + number - 1)));
+        return at(port + number - 1);
     }
 
     @Override
     public Api controlPlane(int number) {
-        return new Api(URI.create("http://127.0.0.1:" + (port + ADMIN_OFFSET + number - 1)));
+        return at(port + ADMIN_OFFSET + number - 1);
+    }
+
+    private Api at(int ownPort) {
+        return options.contains("--tls") ? new Api(url(ownPort), trusting()) : new Api(url(ownPort));
+    }
+
+    /** The certificate exists once the cluster has been up. */
+    private synchronized HttpClient trusting() {
+        if (secure == null) {
+            try {
+                secure = Api.builder()
+                        .sslContext(Certificates.trusting(dir.resolve("tls.crt")))
+                        .build();
+            } catch (IOException failure) {
+                throw new UncheckedIOException(failure);
+            }
+        }
+        return secure;
+    }
+
+    /** Known before the cluster is up. */
+    public URI controlPlaneUrl(int number) {
+        return url(port + ADMIN_OFFSET + number - 1);
+    }
+
+    private URI url(int ownPort) {
+        return URI.create("%s://127.0.0.1:%d".formatted(options.contains("--tls") ? "https" : "http", ownPort));
     }
 
     @Override

@@ -92,8 +92,10 @@ class ApiServerTest {
                                                 "{apiVersion: 'v1', kind: 'Namespace', metadata: {name: 'search', labels: {'pod-security.kubernetes.io/warn': 'restricted'}}}")))
                         .contains(" 201"));
 
-        for (String network : List.of("tlsSecretName=certificate", "trustedNetwork=true")) {
-            assertThat(Chart.render(network, "database.url=jdbc:postgresql://database/cleave")
+        String signOn =
+                "oidc.issuer=https://login.example,oidc.audience=api,oidc.clientId=console,oidc.consoleUrl=https://cleave.example";
+        for (String values : List.of("tlsSecretName=certificate," + signOn, "trustedNetwork=true")) {
+            assertThat(Chart.render(values, "database.url=jdbc:postgresql://database/cleave")
                             .objects())
                     .hasSize(10)
                     .allSatisfy(object -> {

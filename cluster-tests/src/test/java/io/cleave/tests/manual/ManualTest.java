@@ -33,7 +33,7 @@ class ManualTest {
     private static final Pattern REQUEST =
             Pattern.compile("(?ms)^(GET|PUT|POST|DELETE) (\\S+)\n(.*?)(?=^(?:GET|PUT|POST|DELETE) |\\z)");
     private static final Pattern STORED = Pattern.compile(
-            "/_(index_template|component_template|template|scripts|synonyms|snapshot|ilm/policy|ingest/pipeline|security/user|security/role)/[^?]+");
+            "/_(index_template|component_template|template|scripts|synonyms|snapshot|ilm/policy|ingest/pipeline|security/user|security/role|security/role_mapping)/[^?]+");
     private static final Pattern LINK = Pattern.compile("]\\((?!https?:)([^)#]*)(?:#([^)]*))?\\)");
 
     private static List<Path> files() throws IOException {

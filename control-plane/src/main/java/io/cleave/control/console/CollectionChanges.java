@@ -2,6 +2,7 @@ package io.cleave.control.console;
 
 import io.cleave.control.leader.Leader;
 import io.cleave.model.definition.Definition;
+import io.cleave.model.error.CleaveException;
 import io.cleave.model.topology.Topology;
 import java.util.HashMap;
 import java.util.Map;
@@ -15,6 +16,9 @@ import org.springframework.web.servlet.mvc.support.RedirectAttributes;
 @Controller
 final class CollectionChanges {
     private static final String POLICY = "index.lifecycle.name";
+
+    private static final Map<String, String> LABELS = Map.of(
+            "number_of_shards", "Shards", "number_of_replicas", "Replicas", "size_cap", "Largest size of a shard");
 
     private final Leader leader;
     private final DataApi data;
@@ -47,7 +51,7 @@ final class CollectionChanges {
                     "Its age counts already. If the policy deletes collections of that age, it deletes this one at once.",
                     "Apply the policy");
         }
-        data.call("PUT", "/%s/_settings".formatted(DataApi.name(name)), change);
+        inOwnWords(() -> data.call("PUT", "/%s/_settings".formatted(DataApi.name(name)), change));
         return done(next, name, "Saved the settings");
     }
 
@@ -84,6 +88,20 @@ final class CollectionChanges {
                 "Remove");
         data.call("DELETE", aliasPath(name, alias), null);
         return done(next, name, "Removed the alias " + alias);
+    }
+
+    /** A refusal of the call names the form's fields, and not the settings behind them. */
+    static void inOwnWords(Runnable call) {
+        try {
+            call.run();
+        } catch (CleaveException refusal) {
+            String reason = refusal.reason();
+            for (Map.Entry<String, String> label : LABELS.entrySet()) {
+                reason = reason.replaceAll(
+                        "(setting )?\\[?(index\\.)?%s]?".formatted(label.getKey()), "“%s”".formatted(label.getValue()));
+            }
+            throw new CleaveException(refusal.code(), reason);
+        }
     }
 
     private static String aliasPath(String name, String alias) {

@@ -132,10 +132,10 @@ final class CollectionPages {
         Map<String, String> settings =
                 new HashMap<>(Map.of("number_of_shards", shards, "number_of_replicas", replicas));
         settings.values().removeIf(String::isBlank);
-        data.call(
+        CollectionChanges.inOwnWords(() -> data.call(
                 "PUT",
                 "/" + DataApi.name(name),
-                Map.of("settings", settings, "mappings", DataApi.parse("mapping", mapping)));
+                Map.of("settings", settings, "mappings", DataApi.parse("mapping", mapping))));
         next.addAttribute("name", name);
         return EveryPage.done(next, "Created " + name, "/collections/show");
     }

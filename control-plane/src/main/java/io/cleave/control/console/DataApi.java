@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
 import org.springframework.web.util.UriUtils;
 import tools.jackson.core.JacksonException;
@@ -85,6 +86,12 @@ final class DataApi {
     /** As maps and lists, which a template can walk. */
     Object read(String path) {
         return JSON.treeToValue(call("GET", path, null), Object.class);
+    }
+
+    /** A missing node where the answer is a 404, as it is for some lists that are empty. */
+    JsonNode find(String path) {
+        HttpResponse<byte[]> response = send("GET", path, new byte[0], HttpResponse.BodyHandlers.ofByteArray());
+        return response.statusCode() == HttpStatus.NOT_FOUND.value() ? JSON.missingNode() : answer(response);
     }
 
     void putClusterSettings(Map<String, ?> settings) {

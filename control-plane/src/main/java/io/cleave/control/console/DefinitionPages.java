@@ -54,7 +54,7 @@ final class DefinitionPages {
 
     /** By name, the body that would store each again. */
     private Map<String, Object> stored(Kind kind) {
-        JsonNode all = data.call("GET", kind.path, null);
+        JsonNode all = data.find(kind.path);
         Map<String, Object> bodies = new TreeMap<>();
         switch (kind) {
             case INDEX_TEMPLATE, COMPONENT_TEMPLATE -> {

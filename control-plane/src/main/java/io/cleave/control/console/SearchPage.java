@@ -60,6 +60,7 @@ final class SearchPage {
         List<String> names = data.call("GET", "/_cat/indices?format=json&h=index&s=index", null)
                 .valueStream()
                 .map(row -> row.path("index").asString())
+                .filter(name -> Callers.current().rights().has(Privilege.READ, name))
                 .limit(500)
                 .toList();
         String index = asked.get("index").isBlank()
