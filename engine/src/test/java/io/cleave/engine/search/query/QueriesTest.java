@@ -82,7 +82,7 @@ class QueriesTest {
             {query: {query_string: {query: 'a AND ('}}}; Failed to parse query
             {query: {match: {title: {query: 'a', boost: -1}}}}; boost
             {query: {prefix: {_source: '1'}}}; [_source] cannot be searched
-            {ext: {}}    ; does not support [ext]
+            {ext: {plugin: {}}}; [ext] does not support [plugin]
             {sort: 'title'}; use a keyword field instead
             {sort: 'absent'}; No mapping found for [absent]
             {from: 9999, size: 2}; Result window is too large
