@@ -46,8 +46,8 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
     /** The request whose body is arriving. The rest of a refused one is read and dropped, so its client sees why. */
     private @Nullable Arriving arriving;
 
-    /** Stops the search of a client that has gone. */
-    private final Cancellation cancellation = new Cancellation();
+    /** That of the request being answered, which stops if its client goes. Cancelling its task must not reach the next one. */
+    private Cancellation cancellation = new Cancellation();
 
     private boolean answering;
     private boolean admittedBefore;
@@ -150,7 +150,9 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
         }
         if (part instanceof LastHttpContent) {
             beginAnswer();
-            Thread.startVirtualThread(() -> serve(context, request));
+            Cancellation own = new Cancellation();
+            cancellation = own;
+            Thread.startVirtualThread(() -> serve(context, request, own));
         }
     }
 
@@ -174,13 +176,13 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
         inFlight.begin();
     }
 
-    private void serve(ChannelHandlerContext context, Arriving request) {
+    private void serve(ChannelHandlerContext context, Arriving request, Cancellation own) {
         FullHttpResponse reply;
         try {
             Identity identity = ((Admission.Admitted) request.verdict).identity();
             reply = Replies.render(
                     request.head,
-                    ScopedValue.where(Cancellation.OF_REQUEST, cancellation)
+                    ScopedValue.where(Cancellation.OF_REQUEST, own)
                             .call(() -> request.work.run(
                                     () -> dispatcher.serve(request.head, identity, client.address, request.body))));
             request.work.close();

@@ -1,4 +1,5 @@
 package io.cleave.node.rest.server;
+import io.cleave.engine.support.concurrent.Cancellation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -84,6 +85,7 @@ class HttpServerTest {
                             return Response.text(slowReleased.join());
                         },
                         "GET /slow")
+                .add(Need.ADMINISTER, _ -> HttpServerTest::cancelItself, "GET /cancelled")
                 .add(Need.ADMINISTER, _ -> Response::acknowledged, "GET /actuator/health/liveness");
         ServerProperties address = new ServerProperties(InetAddress.getLoopbackAddress(), TestNode.freePort());
         node = TestNode.open(dir, "a", "secret");
@@ -99,6 +101,13 @@ class HttpServerTest {
         socket = new Socket(address.address(), address.port());
         socket.setSoTimeout(60_000);
         in = new BufferedInputStream(socket.getInputStream());
+    }
+
+    /** Says whether it was cancelled already. */
+    private static Response cancelItself() {
+        boolean before = Cancellation.ofRequest().isCancelled();
+        Cancellation.ofRequest().cancel();
+        return Response.text(Boolean.toString(before));
     }
 
     private Handler.Work echo(Request request) {
@@ -168,6 +177,12 @@ class HttpServerTest {
             }
         }
         return zipped.toByteArray();
+    }
+
+    @Test
+    void cancellingOneRequestLeavesTheNextOnItsConnectionAlone() throws IOException {
+        assertThat(exchange("GET /cancelled", "", CREDENTIALS).text()).isEqualTo("false");
+        assertThat(exchange("GET /cancelled", "", CREDENTIALS).text()).isEqualTo("false");
     }
 
     @Test
