@@ -1,10 +1,10 @@
 package io.cleave.node.rest.server;
-import io.cleave.engine.support.concurrent.Cancellation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.cleave.engine.support.concurrent.Cancellation;
 import io.cleave.engine.support.memory.Heap;
 import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.engine.support.memory.RequestMemory;
