@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebDriverException;
@@ -68,6 +69,10 @@ final class Browser implements AutoCloseable {
                         "--no-proxy-server",
                         "--disable-background-networking",
                         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+                        // One renderer for all pages, where each would start a process or a frame of its own.
+                        "--disable-site-isolation-trials",
+                        "--disable-features=RenderDocument,ProactivelySwapBrowsingInstance,SpareRendererForSitePerProcess",
+                        "--disable-smooth-scrolling",
                         "--lang=en-US",
                         "--window-size=1280,1000");
         // A local cluster signs its own certificate.
@@ -119,12 +124,17 @@ final class Browser implements AutoCloseable {
         return this;
     }
 
-    private WebElement visible(By what) {
+    private static ConditionFactory patiently() {
         return Awaitility.await()
                 .atMost(PATIENCE)
                 .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(30))
                 .pollInSameThread()
-                .ignoreException(WebDriverException.class)
+                .ignoreException(WebDriverException.class);
+    }
+
+    private WebElement visible(By what) {
+        return patiently()
                 .alias(what.toString())
                 .until(
                         () -> driver.findElements(what).stream()
@@ -243,13 +253,9 @@ final class Browser implements AutoCloseable {
 
     /** Without loading the page again, so only a live one can come to show it. */
     Browser awaitText(String selector, String text) {
-        Awaitility.await()
-                .atMost(PATIENCE)
-                .pollDelay(Duration.ZERO)
-                .pollInSameThread()
-                .ignoreException(WebDriverException.class)
+        patiently()
                 .untilAsserted(() -> assertThat(String.join("\n", texts(selector)))
-                        .as(driver.getPageSource())
+                        .as(driver::getPageSource)
                         .contains(text));
         return this;
     }

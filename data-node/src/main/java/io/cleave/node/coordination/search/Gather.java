@@ -12,6 +12,7 @@ import io.cleave.engine.search.run.SearchResult;
 import io.cleave.engine.search.run.SearchSummary;
 import io.cleave.engine.search.run.ShardFailure;
 import io.cleave.engine.search.segment.Statistics;
+import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import io.cleave.node.cluster.topology.Topologies;
@@ -23,6 +24,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -30,14 +32,19 @@ import org.springframework.stereotype.Component;
 /** Takes one placed search through its phases: the query, and then a fetch of the winners that came without sources. */
 @Component
 final class Gather {
+    /** Less aggregation state than this is merged and written sooner than a turn is handed over. */
+    private static final int STATE_WORTH_A_TURN = 16 << 10;
+
     private final String localNode;
+    private final SearchTurns turns;
     private final Scatter scatter;
     private final Timer searches;
     private final Counter secondTrips;
     private final Counter timeouts;
     private final SlowLog slowLog;
 
-    Gather(Topologies topologies, Scatter scatter, MeterRegistry meters) {
+    Gather(Topologies topologies, Scatter scatter, SearchTurns turns, MeterRegistry meters) {
+        this.turns = turns;
         this.localNode = topologies.localNode();
         this.scatter = scatter;
         searches = meters.timer("cleave.search");
@@ -90,7 +97,7 @@ final class Gather {
                 run,
                 (node, its) -> Phase.Ask.of(run, holdMillis, its, task.with(task.hits(), !node.equals(localNode))),
                 (node, found) -> {
-                    reduction.add(found.from(node));
+                    runnerFor(found.aggregations().length, run).execute(() -> reduction.add(found.from(node)));
                     found.held().forEach(part -> held.add(new PlacedPart(node, part)));
                 });
         List<ShardFailure> failures = layout == null ? List.of() : layout.leftOut();
@@ -106,12 +113,21 @@ final class Gather {
             // No shard has read the query, and a faulty one must be refused all the same.
             var _ = task.contextFor(covered.getFirst(), "").build(request.query());
         }
-        SearchResult result = new SearchResult(request, reduction, failures).finishingWhile(run::hasTime);
+        SearchResult result = new SearchResult(request, reduction, failures)
+                .finishingWhile(run::hasTime)
+                .renderingOn(runnerFor(reduction.mergedBytes(), run));
         fetchRest(task, run, new PageFetch(result), held);
         long took = System.nanoTime() - start;
         searches.record(took, TimeUnit.NANOSECONDS);
         slowLog.note(took, request, parts);
         return result;
+    }
+
+    /** Runs on the calling thread. Merging and writing buckets can take longer than collecting them, so users take turns at that too. */
+    private Executor runnerFor(long stateBytes, SearchRun run) {
+        return stateBytes < STATE_WORTH_A_TURN
+                ? Runnable::run
+                : step -> turns.finish(MemoryAccount.current().user(), run::hasTime, step);
     }
 
     private void judge(SearchSummary tally, SearchRun run, List<ShardFailure> failures) {

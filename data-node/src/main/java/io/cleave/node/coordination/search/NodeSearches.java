@@ -60,7 +60,8 @@ import org.springframework.stereotype.Component;
 final class NodeSearches {
     static final Phase<PartTask, Map<String, Statistics>> STATISTICS =
             new Phase<>("search/statistics", PartTask.CODEC, PartTask.STATISTICS);
-    static final Phase<PartTask, Findings> QUERY = new Phase<>("search/query", PartTask.CODEC, Findings.CODEC);
+    static final Phase<PartTask, Findings> QUERY =
+            new Phase<>("search/query", PartTask.CODEC, Findings.CODEC).counted();
     static final Phase<PartTask, List<Hit>> FETCH = new Phase<>("search/fetch", PartTask.CODEC, Hit.CODEC.list());
 
     /** Its request is the time to hold for, and it answers with the parts as they are held. */
@@ -78,7 +79,7 @@ final class NodeSearches {
     private final Views views = new Views();
     private final FieldRanges fieldRanges = new FieldRanges();
     private final LoadMeter load;
-    private final SearchTurns turns = new SearchTurns(Runtime.getRuntime().availableProcessors());
+    private final SearchTurns turns;
     private final Slicing slicing = new Slicing();
 
     private final AtomicInteger running = new AtomicInteger();
@@ -104,7 +105,9 @@ final class NodeSearches {
             Cancellations cancellations,
             WorkCounters counters,
             LoadMeter load,
+            SearchTurns turns,
             MeterRegistry meters) {
+        this.turns = turns;
         this.load = load;
         this.topologies = topologies;
         this.readers = readers;
@@ -127,7 +130,7 @@ final class NodeSearches {
     }
 
     private <Q, A> void serve(Transport transport, Phase<Q, A> phase, Function<Q, TimeRanges> ranges, Step<Q, A> step) {
-        boolean isQuery = phase.equals(QUERY);
+
         transport.serve(phase.action(), (ask, _) -> {
             Deadline deadline = Deadline.after(Duration.ofNanos(ask.nanosLeft()));
             List<Open> parts = new ArrayList<>();
@@ -138,7 +141,12 @@ final class NodeSearches {
                     return new Phase.Reply<>(null, refused, List.of(), 0);
                 }
                 open(ask, newest, ranges.apply(ask.request()), parts);
-                return inTurn(ask, deadline, isQuery, newest.versions(), timeLimit -> step.run(ask, parts, timeLimit));
+                return inTurn(
+                        ask,
+                        deadline,
+                        phase.countsAsSearch(),
+                        newest.versions(),
+                        timeLimit -> step.run(ask, parts, timeLimit));
             } catch (IOException | RuntimeException failure) {
                 if (!(failure instanceof CleaveException known) || known.code() == ErrorCode.INTERNAL) {
                     ask.parts()

@@ -7,36 +7,46 @@ import io.cleave.node.cluster.transport.Action;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One step of a search, which a node carries out on all its parts, and answers for as one. */
-record Phase<Q, A>(Action<Ask<Q>, Reply<A>> action) {
+/**
+ * One step of a search, which a node carries out on all its parts, and answers for as one.
+ *
+ * @param countsAsSearch in the measured load, as one step of each search does
+ */
+record Phase<Q, A>(Action<Ask<Q>, Reply<A>> action, boolean countsAsSearch) {
     Phase(String name, Codec<Q> request, Codec<A> answer) {
-        this(new Action<>(
-                name,
-                new Codec<>(
-                        (out, ask) -> request.write(
-                                out.writeLong(ask.run)
-                                        .writeNumber(ask.nanosLeft)
-                                        .writeNumber(ask.batchSize)
-                                        .writeNumber(ask.holdMillis)
-                                        .writeList(ask.parts, Part.CODEC::write),
-                                ask.request),
-                        in -> new Ask<>(
-                                in.readLong(),
-                                in.readNumber(),
-                                in.readIntNumber(),
-                                in.readNumber(),
-                                in.readList(Part.CODEC::read),
-                                request.read(in))),
-                new Codec<>(
-                        (out, reply) -> out.writeOptional(reply.answer, answer::write)
-                                .writeList(reply.refused, (_, rank) -> out.writeNumber(rank))
-                                .writeList(reply.versions, CoreVersion.CODEC::write)
-                                .writeNumber(reply.micros),
-                        in -> new Reply<>(
-                                in.readOptional(answer::read),
-                                in.readList(WireReader::readIntNumber),
-                                in.readList(CoreVersion.CODEC::read),
-                                in.readNumber()))));
+        this(
+                new Action<>(
+                        name,
+                        new Codec<>(
+                                (out, ask) -> request.write(
+                                        out.writeLong(ask.run)
+                                                .writeNumber(ask.nanosLeft)
+                                                .writeNumber(ask.batchSize)
+                                                .writeNumber(ask.holdMillis)
+                                                .writeList(ask.parts, Part.CODEC::write),
+                                        ask.request),
+                                in -> new Ask<>(
+                                        in.readLong(),
+                                        in.readNumber(),
+                                        in.readIntNumber(),
+                                        in.readNumber(),
+                                        in.readList(Part.CODEC::read),
+                                        request.read(in))),
+                        new Codec<>(
+                                (out, reply) -> out.writeOptional(reply.answer, answer::write)
+                                        .writeList(reply.refused, (_, rank) -> out.writeNumber(rank))
+                                        .writeList(reply.versions, CoreVersion.CODEC::write)
+                                        .writeNumber(reply.micros),
+                                in -> new Reply<>(
+                                        in.readOptional(answer::read),
+                                        in.readList(WireReader::readIntNumber),
+                                        in.readList(CoreVersion.CODEC::read),
+                                        in.readNumber()))),
+                false);
+    }
+
+    Phase<Q, A> counted() {
+        return new Phase<>(action, true);
     }
 
     /**

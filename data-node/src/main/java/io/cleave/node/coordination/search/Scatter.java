@@ -80,8 +80,7 @@ final class Scatter {
         Round<Q, A> round = new Round<>(phase, run, grace, asks);
         try (var _ = run.cancellation().watch(round::stop)) {
             round.send(parts);
-            boolean counted =
-                    !phase.action().name().equals(NodeSearches.QUERY.action().name());
+            boolean counted = !phase.countsAsSearch();
             while (!round.pending.isEmpty()) {
                 Call<A> call = round.nextDone();
                 A answer = answerOf(call, layout);

@@ -9,12 +9,15 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.stereotype.Component;
 
 /**
  * Shares this node's processors between the users who search. A user alone may fill them. While others search too, a user
  * leaves them what they are using, and a processor each in any case, down to an equal share. So a light search never queues
  * behind another user's. A long search gives up its turn now and then, which also lets the same user's short ones pass.
  */
+@Component
 final class SearchTurns {
     /** For this long after a user's last search, a processor is kept free for the next. */
     private static final long EXPECTED_NANOS = Duration.ofSeconds(1).toNanos();
@@ -37,6 +40,11 @@ final class SearchTurns {
     private final int processors;
     private final Map<String, User> users = new HashMap<>();
 
+    @Autowired
+    SearchTurns() {
+        this(Runtime.getRuntime().availableProcessors());
+    }
+
     SearchTurns(int processors) {
         this.processors = processors;
     }
@@ -44,8 +52,16 @@ final class SearchTurns {
     /** Waits for a turn. {@code isWanted} ends the wait by throwing, or by saying no, after which the search runs to its end at once. */
     Turn take(String user, BooleanSupplier isWanted) {
         Turn turn = new Turn(user, isWanted);
-        turn.await();
+        turn.await(false);
         return turn;
+    }
+
+    /** Runs one of a coordinator's steps. It goes before the user's other searches, since its own holds memory until it ends. */
+    void finish(String user, BooleanSupplier isWanted, Runnable step) {
+        try (Turn turn = new Turn(user, isWanted)) {
+            turn.await(true);
+            step.run();
+        }
     }
 
     /** Some more than the processors, since a search may wait for the disk. */
@@ -57,7 +73,7 @@ final class SearchTurns {
         return Math.max(Math.max(1, processors / users.size()), processors - others);
     }
 
-    private synchronized void enter(Turn turn) {
+    private synchronized void enter(Turn turn, boolean first) {
         long now = System.nanoTime();
         if (users.size() > 1) {
             users.values()
@@ -65,7 +81,11 @@ final class SearchTurns {
                             user.running == 0 && user.waiting.isEmpty() && now - user.lastSeen > EXPECTED_NANOS);
         }
         User user = users.computeIfAbsent(turn.user, _ -> new User());
-        user.waiting.add(turn);
+        if (first) {
+            user.waiting.addFirst(turn);
+        } else {
+            user.waiting.addLast(turn);
+        }
         admit(user);
     }
 
@@ -107,8 +127,8 @@ final class SearchTurns {
             this.isWanted = isWanted;
         }
 
-        private void await() {
-            enter(this);
+        private void await(boolean first) {
+            enter(this, first);
             entered = true;
             try {
                 while (!granted && isWanted.getAsBoolean()) {
@@ -126,7 +146,7 @@ final class SearchTurns {
             if (thread.equals(Thread.currentThread()) && System.nanoTime() - since > QUANTUM_NANOS) {
                 spentNanos = nanos();
                 close();
-                await();
+                await(false);
             }
         }
 

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 
 class SearchTurnsTest {
@@ -52,5 +53,29 @@ class SearchTurnsTest {
             });
             assertThat(fill("user")).isEmpty();
         }
+    }
+
+    @Test
+    void aCoordinatorsStepWaitsForATurnButPassesTheSearchesThatWait() throws InterruptedException {
+        List<SearchTurns.Turn> running = fill("user");
+        List<String> order = new CopyOnWriteArrayList<>();
+        Thread search = waiting(() -> {
+            try (var _ = turns.take("user", () -> true)) {
+                order.add("search");
+            }
+        });
+        Thread step = waiting(() -> turns.finish("user", () -> true, () -> order.add("step")));
+        assertThat(order).isEmpty();
+
+        running.getFirst().close();
+        search.join();
+        step.join();
+        assertThat(order).containsExactly("step", "search");
+    }
+
+    private static Thread waiting(Runnable work) {
+        Thread thread = Thread.startVirtualThread(work);
+        await().until(() -> thread.getState() == Thread.State.TIMED_WAITING);
+        return thread;
     }
 }

@@ -44,6 +44,13 @@ public record StoredDocument(String id, @Nullable String routing, BytesRef sourc
                 stored.length = value.length();
                 value.in().readBytes(stored.bytes, 0, stored.length);
             }
+
+            // As a document in memory gives it.
+            @Override
+            public void binaryField(FieldInfo field, byte[] value) {
+                stored.bytes = value;
+                stored.length = value.length;
+            }
         });
         WireReader in = new WireReader(stored);
         StoredDocument document = CODEC.read(in);

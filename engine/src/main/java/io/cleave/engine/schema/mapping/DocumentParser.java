@@ -2,7 +2,6 @@ package io.cleave.engine.schema.mapping;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
@@ -25,9 +24,8 @@ import tools.jackson.core.StreamReadFeature;
 import tools.jackson.core.TokenStreamFactory;
 import tools.jackson.core.json.JsonFactory;
 
-/** One pass over one source, from its bytes to Lucene fields. */
+/** One pass over one source. It follows the objects, and hands each value to the field that the mapping has for it. */
 public final class DocumentParser {
-    static final int MAX_VALUES = 250_000;
     static final int MAX_DEPTH = 200;
 
     // The source is returned as it came, so it must be UTF-8 and nothing that merely can be told from it.
@@ -66,17 +64,15 @@ public final class DocumentParser {
     private final boolean lenient;
     private final List<List<IndexableField>> block = new ArrayList<>(1);
     private final NewFields newFields;
-    private int values;
-    private boolean needsRouting;
-    private final IndexingCost cost;
+    private final ValueIndexer values;
 
     private DocumentParser(Mapping mapping, JsonParser parser, BytesRef source, boolean lenient) {
-        this.cost = new IndexingCost(source);
         this.source = source;
         this.mapping = mapping;
         this.newFields = new NewFields(mapping);
         this.parser = parser;
         this.lenient = lenient;
+        this.values = new ValueIndexer(mapping, parser, source, newFields, lenient);
     }
 
     /** A lenient pass skips what the mapping would refuse. */
@@ -127,15 +123,7 @@ public final class DocumentParser {
                 .filter(field -> field.name().equals(MappedField.IGNORED))
                 .forEach(root.fields::add));
         block.add(root.fields);
-        ParsedDocument document = cost.of(block, needsRouting);
-        requireAffordable();
-        return new Parsed(document, newFields.definitions());
-    }
-
-    private void requireAffordable() {
-        if (!lenient && cost.isTooHigh()) {
-            throw cost.refusal();
-        }
+        return new Parsed(values.finish(block), newFields.definitions());
     }
 
     private void content(MappedObject object, Level level) {
@@ -177,12 +165,10 @@ public final class DocumentParser {
             }
             case MappedField field
             when field.below(name.substring(dot + 1)) != null ->
-                indexWhole(
-                        field,
-                        Collections.singletonMap(name.substring(dot + 1), WholeValues.read(parser, this::countNode)),
-                        level.fields);
+                values.indexWhole(
+                        field, Collections.singletonMap(name.substring(dot + 1), values.readWhole()), level.fields);
             case MappedField field ->
-                refuse(
+                values.refuse(
                         ErrorCode.DOCUMENT_PARSING,
                         "[%s] is a field of type [%s], so it cannot hold [%s]"
                                 .formatted(field.name(), field.type(), name));
@@ -218,18 +204,18 @@ public final class DocumentParser {
                 && parser.getIntValue() > 0) {
             root.fields.add(new NumericDocValuesField(MetadataFields.DOC_COUNT, parser.getIntValue()));
         } else {
-            refuse(ErrorCode.DOCUMENT_PARSING, "Field [_doc_count] must be a positive integer.");
+            values.refuse(ErrorCode.DOCUMENT_PARSING, "Field [_doc_count] must be a positive integer.");
         }
     }
 
     private void value(Property property, Level level) {
         JsonToken token = parser.currentToken();
         if (property instanceof DenseVectorField vectors) {
-            indexVector(vectors, level.fields);
+            values.indexVector(vectors, level.fields);
             return;
         }
         if (property instanceof MappedField field && field.takesWholeValues() && !token.isScalarValue()) {
-            indexWhole(field, WholeValues.read(parser, this::countNode), level.fields);
+            values.indexWhole(field, values.readWhole(), level.fields);
             return;
         }
         if (token == JsonToken.START_ARRAY) {
@@ -241,7 +227,7 @@ public final class DocumentParser {
         switch (property) {
             case MappedField field -> {
                 int added = level.fields.size();
-                index(field, level.fields);
+                values.index(field, level.fields);
                 if (mapping.mode() == IndexMode.LOGSDB && level.outer == null && token.isScalarValue()) {
                     int quote = token == JsonToken.VALUE_STRING ? 1 : 0;
                     int start = (int) parser.currentTokenLocation().getByteOffset() + quote;
@@ -259,7 +245,7 @@ public final class DocumentParser {
             }
             case MappedObject object -> {
                 if (token != JsonToken.VALUE_NULL && object.enabled()) {
-                    refuse(
+                    values.refuse(
                             ErrorCode.DOCUMENT_PARSING,
                             "object mapping for [%s] expects an object, but found a concrete value"
                                     .formatted(object.name()));
@@ -310,96 +296,7 @@ public final class DocumentParser {
                 into.fields.add(field);
             }
         }
-        count(into.fields, added);
-    }
-
-    private void index(MappedField field, List<IndexableField> document) {
-        JsonToken token = parser.currentToken();
-        if (field.takesWholeValues()) {
-            indexWhole(field, WholeValues.read(parser, this::countNode), document);
-            return;
-        }
-        if (token == JsonToken.START_OBJECT) {
-            refuse(
-                    ErrorCode.DOCUMENT_PARSING,
-                    "failed to parse field [%s] of type [%s]: it holds an object"
-                            .formatted(field.name(), field.type()));
-            return;
-        }
-        if (++values > MAX_VALUES) {
-            refuse(ErrorCode.DOCUMENT_PARSING, "a document may have at most %d indexed values".formatted(MAX_VALUES));
-            return;
-        }
-        int added = document.size();
-        try {
-            if (token != JsonToken.VALUE_NULL) {
-                field.add(parser, document);
-                newFields.settle(field, lenient ? null : field.settledBy(parser));
-            } else if (field.nullValue() != null) {
-                field.add(field.nullValue(), document);
-            }
-        } catch (CleaveException malformed) {
-            malformed(field, malformed, document);
-        }
-        count(document, added);
-        for (int i = 0; i < field.multiFields().size(); i++) {
-            index(field.multiFields().get(i), document);
-        }
-    }
-
-    private void indexVector(DenseVectorField field, List<IndexableField> document) {
-        int added = document.size();
-        try {
-            int dimensions = parser.hasToken(JsonToken.VALUE_NULL) ? 0 : field.read(parser, document);
-            newFields.settle(field, lenient || dimensions == 0 ? null : Map.of("dims", dimensions));
-        } catch (CleaveException malformed) {
-            malformed(field, malformed, document);
-        }
-        count(document, added);
-    }
-
-    private void countNode() {
-        cost.addTemporary(WholeValues.NODE_BYTES);
-        requireAffordable();
-    }
-
-    /** A multi-field that takes only scalars is given those of an array. */
-    private void indexWhole(MappedField field, @Nullable Object json, List<IndexableField> document) {
-        int added = document.size();
-        try {
-            if (field.takesWholeValues()) {
-                field.addWhole(
-                        requireNonNullElse(json, Collections.singletonList(null)),
-                        document,
-                        new Surroundings(mapping, source, () -> needsRouting = true));
-            } else {
-                StructuredField.each(json).stream()
-                        .filter(value -> !(value instanceof Map))
-                        .forEach(value -> field.add(value.toString(), document));
-            }
-        } catch (CleaveException malformed) {
-            malformed(field, malformed, document);
-        }
-        count(document, added);
-        field.multiFields().forEach(multiField -> indexWhole(multiField, json, document));
-    }
-
-    private void malformed(MappedField field, CleaveException failure, List<IndexableField> document) {
-        if (field.ignoresMalformed()) {
-            document.add(Value.ignored(field.name()));
-        } else {
-            refuse(
-                    ErrorCode.DOCUMENT_PARSING,
-                    "failed to parse field [%s] of type [%s]: %.300s"
-                            .formatted(field.name(), field.type(), failure.reason()));
-        }
-    }
-
-    private void count(List<IndexableField> document, int from) {
-        for (int i = from; i < document.size(); i++) {
-            cost.add(document.get(i));
-        }
-        requireAffordable();
+        values.count(into.fields, added);
     }
 
     private void copy(String target, Level from) {
@@ -423,25 +320,25 @@ public final class DocumentParser {
         while (level.outer != null && !target.startsWith(level.name + ".")) {
             level = level.outer;
         }
-        index(field, level.fields);
+        values.index(field, level.fields);
     }
 
     private void unmapped(MappedObject parent, String name, boolean impliedObject) {
         String path = parent.pathOf(name);
         if (Mapping.RESERVED.contains(path)) {
-            refuse(
+            values.refuse(
                     ErrorCode.DOCUMENT_PARSING,
                     "Field [%s] is a metadata field and cannot be added inside a document. Use the index API request parameters."
                             .formatted(path));
         } else if (lenient || parent.dynamic() == MappedObject.Dynamic.FALSE || mapping.isRuntime(path)) {
             parser.skipChildren();
         } else if (parent.dynamic() == MappedObject.Dynamic.STRICT) {
-            refuse(
+            values.refuse(
                     ErrorCode.STRICT_DYNAMIC_MAPPING,
                     "mapping set to strict, dynamic introduction of [%s] within [%s] is not allowed"
                             .formatted(name, parent.name().isEmpty() ? "_doc" : parent.name()));
         } else if (name.isBlank()) {
-            refuse(
+            values.refuse(
                     ErrorCode.DOCUMENT_PARSING,
                     "a field name cannot be blank, or have a blank part: [%s]".formatted(path));
         } else if (impliedObject) {
@@ -449,12 +346,5 @@ public final class DocumentParser {
         } else {
             newFields.define(path, parser, parent.dynamic() == MappedObject.Dynamic.RUNTIME);
         }
-    }
-
-    private void refuse(ErrorCode code, String reason) {
-        if (!lenient) {
-            throw new CleaveException(code, reason);
-        }
-        parser.skipChildren();
     }
 }

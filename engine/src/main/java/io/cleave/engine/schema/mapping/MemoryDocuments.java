@@ -6,15 +6,21 @@ import io.cleave.engine.schema.format.Stamp;
 import io.cleave.engine.schema.format.StoredDocument;
 import io.cleave.engine.support.memory.MemoryAccount;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.apache.lucene.analysis.Analyzer;
+import org.apache.lucene.document.InvertableType;
 import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.index.IndexWriterConfig;
+import org.apache.lucene.index.IndexableField;
+import org.apache.lucene.index.IndexableFieldType;
 import org.apache.lucene.index.NoMergePolicy;
 import org.apache.lucene.index.NoMergeScheduler;
+import org.apache.lucene.index.memory.MemoryIndex;
 import org.apache.lucene.search.IndexSearcher;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.search.ScoreDoc;
@@ -31,6 +37,50 @@ public final class MemoryDocuments {
     /** A lenient one skips what the mapping would refuse. It charges the current account. */
     public MemoryDocuments(Mapping mapping, List<StoredDocument> documents, boolean lenient) throws IOException {
         roots = new int[documents.size()];
+        List<List<List<IndexableField>>> blocks = new ArrayList<>();
+        int count = 0;
+        for (int slot = 0; slot < roots.length; slot++) {
+            StoredDocument stored = documents.get(slot);
+            ParsedDocument parsed =
+                    DocumentParser.parse(mapping, stored.source(), lenient).document();
+            MemoryAccount.current().charge(parsed.heldBytes() + parsed.indexingBytes());
+            MetaFields.addTo(
+                    parsed.block(), Key.of(stored.id(), stored.routing()), new Stamp(1, slot, 1), stored.toBytes());
+            blocks.add(parsed.block());
+            count += parsed.block().size();
+            roots[slot] = count - 1;
+        }
+        // It holds nothing but memory, so it is left to the collector.
+        searcher = count == 1 && blocks.getFirst().getFirst().stream().allMatch(MemoryDocuments::fitsWithoutSegment)
+                ? withoutSegment(mapping, blocks.getFirst().getFirst())
+                : inSegment(mapping, blocks);
+        searcher.setQueryCache(null);
+        searcher.setSimilarity(mapping.similarity());
+    }
+
+    /** Lucene's index of one document keeps every position, no frequencies of a field's own, and no graph. */
+    private static boolean fitsWithoutSegment(IndexableField field) {
+        IndexableFieldType type = field.fieldType();
+        return type.vectorDimension() == 0
+                && switch (type.indexOptions()) {
+                    case NONE, DOCS_AND_FREQS_AND_POSITIONS, DOCS_AND_FREQS_AND_POSITIONS_AND_OFFSETS -> true;
+                    default -> field.invertableType() == InvertableType.BINARY;
+                };
+    }
+
+    /** Many times quicker than writing a segment. */
+    private static IndexSearcher withoutSegment(Mapping mapping, List<IndexableField> document) {
+        MemoryIndex index = new MemoryIndex(false, true);
+        index.setSimilarity(mapping.similarity());
+        try (Analyzer analyzer = WriterSetup.analyzer(() -> mapping)) {
+            document.forEach(field -> index.addField(field, analyzer));
+        }
+        index.freeze();
+        return index.createSearcher();
+    }
+
+    private static IndexSearcher inSegment(Mapping mapping, List<List<List<IndexableField>>> blocks)
+            throws IOException {
         Directory directory = new ByteBuffersDirectory();
         IndexWriterConfig config = new IndexWriterConfig(WriterSetup.analyzer(() -> mapping))
                 .setCodec(WriterSetup.codec(() -> mapping))
@@ -38,21 +88,11 @@ public final class MemoryDocuments {
                 .setMergeScheduler(NoMergeScheduler.INSTANCE)
                 .setUseCompoundFile(false);
         try (IndexWriter writer = new IndexWriter(directory, config)) {
-            for (int slot = 0; slot < roots.length; slot++) {
-                StoredDocument stored = documents.get(slot);
-                ParsedDocument parsed =
-                        DocumentParser.parse(mapping, stored.source(), lenient).document();
-                MemoryAccount.current().charge(parsed.indexingBytes());
-                MetaFields.addTo(
-                        parsed.block(), Key.of(stored.id(), stored.routing()), new Stamp(1, slot, 1), stored.toBytes());
-                writer.addDocuments(parsed.block());
-                roots[slot] = writer.getDocStats().maxDoc - 1;
+            for (List<List<IndexableField>> block : blocks) {
+                writer.addDocuments(block);
             }
         }
-        // It holds nothing but memory, so it is left to the collector.
-        searcher = new IndexSearcher(DirectoryReader.open(directory));
-        searcher.setQueryCache(null);
-        searcher.setSimilarity(mapping.similarity());
+        return new IndexSearcher(DirectoryReader.open(directory));
     }
 
     public IndexSearcher searcher() {

@@ -23,6 +23,7 @@ public final class Reduction {
     private final MemoryAccount memory = MemoryAccount.current();
     private MemoryAccount bucketMemory = memory.step();
     private long hitBytes;
+    private long mergedBytes;
     private Aggregations.Results buckets;
     private List<Hit> hits = List.of();
     private SearchSummary tally = SearchSummary.NONE;
@@ -67,6 +68,7 @@ public final class Reduction {
 
     /** Keys and the hits of {@code top_hits} stay slices of the state, which take more as objects. */
     private void merge(BytesRef state) {
+        mergedBytes += state.length;
         bucketMemory.charge(2L * state.length);
         bucketMemory.run(() -> {
             buckets.merge(new WireReader(state));
@@ -91,6 +93,11 @@ public final class Reduction {
     /** The best hits. It may be changed, to put fetched hits in place of those that were not. */
     public List<Hit> hits() {
         return hits;
+    }
+
+    /** How much aggregation state it has taken in. */
+    public long mergedBytes() {
+        return mergedBytes;
     }
 
     public SearchSummary tally() {

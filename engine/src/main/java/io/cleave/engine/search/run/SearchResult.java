@@ -9,6 +9,7 @@ import io.cleave.engine.search.hit.Rescoring;
 import io.cleave.engine.search.suggest.Suggestions;
 import io.cleave.engine.search.term.TermCounts;
 import java.util.List;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -24,6 +25,7 @@ public final class SearchResult {
     private List<Suggestions.Answer> suggestions = List.of();
     private Consumer<JsonGenerator> clusters = _ -> {};
     private BooleanSupplier hasTime = () -> true;
+    private Executor renderer = Runnable::run;
 
     public SearchResult(SearchRequest request, Reduction found, List<ShardFailure> failures) {
         this.request = request;
@@ -109,6 +111,12 @@ public final class SearchResult {
         return this;
     }
 
+    /** Sets what lets the aggregations be written. It must do so on the calling thread. */
+    public SearchResult renderingOn(Executor renderer) {
+        this.renderer = renderer;
+        return this;
+    }
+
     /** Sets what writes {@code _clusters}. */
     public void describeClusters(Consumer<JsonGenerator> writer) {
         clusters = writer;
@@ -164,8 +172,9 @@ public final class SearchResult {
         }
         if (!found.aggregations().isEmpty() && tally.shards() > 0) {
             json.writeObjectPropertyStart("aggregations");
-            ScriptDeadline.watching(hasTime, () -> found.buckets().reduce(tally.parts() <= 1))
-                    .render(new Rendering(json, style.typedKeys(), style.totalAsNumber()));
+            renderer.execute(() -> ScriptDeadline.watching(
+                            hasTime, () -> found.buckets().reduce(tally.parts() <= 1))
+                    .render(new Rendering(json, style.typedKeys(), style.totalAsNumber())));
             json.writeEndObject();
         }
     }
