@@ -103,8 +103,14 @@ public sealed interface Grid {
             if (length > 0) {
                 long origin = rounding.floor(0);
                 return rows -> {
+                    long cell = origin;
                     for (int row = 0; row < rows.size; row++) {
-                        rows.values[row] -= Math.floorMod(rows.values[row] - origin, length);
+                        long time = rows.values[row];
+                        // A division takes far longer than this test, and neighbours are often in one cell.
+                        if (time < cell || Long.compareUnsigned(time - cell, length) >= 0) {
+                            cell = time - Math.floorMod(time - origin, length);
+                        }
+                        rows.values[row] = cell;
                     }
                 };
             }

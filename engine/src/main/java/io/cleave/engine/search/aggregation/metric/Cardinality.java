@@ -150,7 +150,7 @@ public final class Cardinality extends Sketched {
             long[] hashes = new long[in.readIntNumber()];
             Arrays.setAll(hashes, _ -> in.readLong());
             // They come in the order of their slots, which would crowd a table that has to grow meanwhile.
-            while (estimate == null && exact.length < 2 * hashes.length) {
+            while (estimate == null && exact.length < 2 * Math.min(size + hashes.length, threshold)) {
                 enlarge();
             }
             add(hashes, 0, hashes.length);

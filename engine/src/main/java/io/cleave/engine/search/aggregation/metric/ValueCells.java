@@ -57,7 +57,8 @@ final class ValueCells implements Distribution {
         slots[at + LEAST] = least;
         slots[at + GREATEST] = greatest;
         if (++cells > limit) {
-            rebuild(mask + 1, bitsToDrop());
+            // Whole numbers start with many bits to spare. Later, one more is nearly always what it takes.
+            rebuild(mask + 1, droppedBits == 0 ? bitsToDrop() : droppedBits + 1);
         } else if (cells > mask / 2) {
             rebuild(2 * (mask + 1), droppedBits);
         }
@@ -129,7 +130,7 @@ final class ValueCells implements Distribution {
         int bits = Math.max(droppedBits, in.readIntNumber());
         int count = in.readIntNumber();
         // Cells come in the order of their slots, which would crowd a table that has to grow meanwhile.
-        int size = Math.max(mask + 1, Integer.highestOneBit(2 * count + 1) * 2);
+        int size = Math.max(mask + 1, Integer.highestOneBit(2 * (cells + count) + 1) * 2);
         if (bits > droppedBits || size > mask + 1) {
             rebuild(size, bits);
         }

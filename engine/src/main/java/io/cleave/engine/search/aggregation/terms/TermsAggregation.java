@@ -153,7 +153,7 @@ public final class TermsAggregation implements Aggregation {
             for (int known : everyValue.within(minCount == 0 ? 0 : parent)) {
                 long value = everyValue.key(known);
                 if (filter == null || filter.test(column.key(value))) {
-                    int bucket = table.find(parent, value);
+                    int bucket = minCount > 0 ? known : table.find(parent, value);
                     total += table.count(bucket);
                     candidates++;
                     Candidate candidate = new Candidate(value, table.count(bucket), metrics(bucket));

@@ -16,11 +16,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Hands the matches of a query to an aggregator, a batch at a time and without scores. */
 public final class Batches implements Collector {
+    private static final int BATCHES_PER_CHECK = 4;
+
     private final Searcher searcher;
     private final IOFunction<LeafReaderContext, Aggregation.Sink> sinks;
     private final Rows rows;
     private final int[] streamed = new int[Rows.BATCH];
     private long matches;
+    private int fed;
 
     private Batches(Scope scope, IOFunction<LeafReaderContext, Aggregation.Sink> sinks) {
         this.searcher = scope.searcher();
@@ -90,7 +93,9 @@ public final class Batches implements Collector {
                     sink.accept(rows);
                     matches += rows.size;
                     rows.size = 0;
-                    searcher.checkpoint();
+                    if (++fed % BATCHES_PER_CHECK == 0) {
+                        searcher.checkpoint();
+                    }
                 }
             }
         };

@@ -6,6 +6,7 @@ import io.cleave.engine.search.segment.Rows;
 import io.cleave.engine.search.segment.SearchMemory;
 import io.cleave.engine.support.wire.WireWriter;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.apache.lucene.index.DocValues;
 import org.apache.lucene.index.LeafReaderContext;
@@ -17,6 +18,11 @@ public final class BucketTable {
     static final int EMPTY = Integer.MAX_VALUE;
 
     private static final int SMALL_KEYS = 4096;
+
+    /** Greater keys count as small too, once there is a bucket for one in this many of them. */
+    private static final int KEYS_PER_BUCKET = 32;
+
+    private static final int RUN = 16;
 
     private final SearchMemory searchMemory;
     /** Open addressing. This and the three lists below hold bucket numbers plus one, so that 0 is none. */
@@ -66,19 +72,46 @@ public final class BucketTable {
 
     /** Moves each row, whose value is a key, to that key's bucket. A document counts once, however many values it has. */
     private void assign(Rows rows) {
+        if (rows.distinct) {
+            assignDistinct(rows);
+            return;
+        }
         int kept = 0;
         for (int row = 0; row < rows.size; row++) {
             int bucket = bucket(rows.buckets[row], rows.values[row]);
-            if (rows.distinct
-                    || kept == 0
-                    || rows.docs[kept - 1] != rows.docs[row]
-                    || rows.buckets[kept - 1] != bucket) {
+            if (kept == 0 || rows.docs[kept - 1] != rows.docs[row] || rows.buckets[kept - 1] != bucket) {
                 counts[bucket]++;
                 rows.docs[kept] = rows.docs[row];
                 rows.buckets[kept++] = bucket;
             }
         }
         rows.size = kept;
+    }
+
+    private void assignDistinct(Rows rows) {
+        long[] values = rows.values;
+        int[] buckets = rows.buckets;
+        int last = rows.size - 1;
+        // Times come in runs, and then a run is looked up once. Other keys would only make the test hard to predict.
+        if (last >= RUN
+                && values[0] == values[1]
+                && values[last / 2] == values[last / 2 + 1]
+                && values[last - 1] == values[last]) {
+            for (int from = 0, to = 0; from <= last; from = to) {
+                while (to <= last && values[to] == values[from] && buckets[to] == buckets[from]) {
+                    to++;
+                }
+                int bucket = bucket(buckets[from], values[from]);
+                counts[bucket] += to - from;
+                Arrays.fill(buckets, from, to, bucket);
+            }
+            return;
+        }
+        for (int row = 0; row <= last; row++) {
+            int bucket = bucket(buckets[row], values[row]);
+            counts[bucket]++;
+            buckets[row] = bucket;
+        }
     }
 
     /** Counts documents in a bucket of parent 0. */
@@ -99,7 +132,12 @@ public final class BucketTable {
             return ofSmallKey[(int) key] - 1;
         }
         int slot = slot(parent, key);
-        return slots[slot] > 0 ? slots[slot] - 1 : insert(slot, parent, key);
+        int bucket = slots[slot] > 0 ? slots[slot] - 1 : insert(slot, parent, key);
+        if (parent == 0 && key >= 0 && key < Math.max(SMALL_KEYS, Math.min((long) KEYS_PER_BUCKET * size, 1 << 22))) {
+            ofSmallKey = searchMemory.grow(ofSmallKey, (int) key + 1);
+            ofSmallKey[(int) key] = bucket + 1;
+        }
+        return bucket;
     }
 
     private int slot(int parent, long key) {
@@ -124,10 +162,6 @@ public final class BucketTable {
         previousSibling[bucket] = newestOfParent[parent];
         newestOfParent[parent] = size;
         slots[slot] = size;
-        if (parent == 0 && key >= 0 && key < SMALL_KEYS) {
-            ofSmallKey = searchMemory.grow(ofSmallKey, (int) key + 1);
-            ofSmallKey[(int) key] = size;
-        }
         // A small table stays sparse, since each collision is a mispredicted branch.
         if (size > slots.length / (size < 4096 ? 8 : 2)) {
             searchMemory.charge((long) slots.length * Integer.BYTES);
