@@ -42,7 +42,7 @@ final class GraphWalk {
     /** Follows the upper levels towards the target. All that it meets is on the lowest level too, and starts the walk there. */
     private void descend() throws IOException {
         int nearest = graph.entryNode();
-        float best = vectors.scorer().score(nearest);
+        float best = vectors.score(nearest);
         seen.set(nearest);
         admit(nearest, best);
         for (int level = graph.numLevels() - 1; level > 0; ) {
@@ -67,7 +67,7 @@ final class GraphWalk {
             }
         }
         if (count > 0) {
-            vectors.scorer().bulkScore(neighbours, scores, count);
+            var _ = vectors.score(neighbours, scores, count);
         }
         scored += count;
         return count;

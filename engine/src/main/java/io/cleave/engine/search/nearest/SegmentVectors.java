@@ -3,6 +3,7 @@ package io.cleave.engine.search.nearest;
 import io.cleave.engine.schema.vector.Vector;
 import java.io.IOException;
 import org.apache.lucene.codecs.KnnVectorsReader;
+import org.apache.lucene.codecs.lucene95.HasIndexSlice;
 import org.apache.lucene.codecs.lucene99.Lucene99HnswVectorsReader;
 import org.apache.lucene.codecs.perfield.PerFieldKnnVectorsFormat;
 import org.apache.lucene.index.CodecReader;
@@ -10,9 +11,11 @@ import org.apache.lucene.index.FilterLeafReader;
 import org.apache.lucene.index.KnnVectorValues;
 import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.search.DocIdSetIterator;
+import org.apache.lucene.store.RandomAccessInput;
 import org.apache.lucene.util.BitSet;
 import org.apache.lucene.util.Bits;
 import org.apache.lucene.util.FixedBitSet;
+import org.apache.lucene.util.hnsw.HasKnnVectorValues;
 import org.apache.lucene.util.hnsw.HnswGraph;
 import org.apache.lucene.util.hnsw.RandomVectorScorer;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +24,10 @@ import org.jspecify.annotations.Nullable;
 final class SegmentVectors {
     private static final int BATCH = 64;
     private static final int BATCHES_PER_CHECK = 256;
+    private static final int CACHE_LINE = 64;
+
+    /** Further into a vector, the processor has begun to fetch ahead by itself. */
+    private static final int FETCHED_BYTES = 512;
 
     private final LeafReaderContext leaf;
     private final Lucene99HnswVectorsReader reader;
@@ -31,6 +38,12 @@ final class SegmentVectors {
     private final @Nullable Bits allowed;
     private final @Nullable BitSet parents;
     private final int count;
+
+    /** The file of the vectors that are scored, if they lie in it side by side. */
+    private final @Nullable RandomAccessInput file;
+
+    @SuppressWarnings("UnusedVariable") // Without it, the compiler would drop the reads that fetch vectors ahead.
+    private int fetched;
 
     /**
      * The segment must have vectors in the field.
@@ -54,6 +67,11 @@ final class SegmentVectors {
         KnnVectorsReader all = ((CodecReader) FilterLeafReader.unwrap(leaf.reader())).getVectorReader();
         reader = (Lucene99HnswVectorsReader) ((PerFieldKnnVectorsFormat.FieldsReader) all).getFieldReader(field);
         scorer = target.scorerIn(reader.getFlatVectorsReader(), field);
+        file = scorer instanceof HasKnnVectorValues scored
+                        && scored.values() instanceof HasIndexSlice stored
+                        && stored.getSlice() instanceof RandomAccessInput slice
+                ? slice
+                : null;
         allowed = matches != null ? matches : leaf.reader().getLiveDocs();
         count = matches != null
                 ? Math.min(values.size(), matches.cardinality())
@@ -71,8 +89,26 @@ final class SegmentVectors {
         return values.size();
     }
 
-    RandomVectorScorer scorer() {
-        return scorer;
+    float score(int ordinal) throws IOException {
+        return scorer.score(ordinal);
+    }
+
+    /** Scores some vectors, and returns the best score. */
+    float score(int[] ordinals, float[] scores, int filled) throws IOException {
+        // Scoring scattered vectors mostly waits for memory. A loop that does nothing but read lets many of those waits
+        // overlap.
+        if (file != null && ordinals[filled - 1] - ordinals[0] != filled - 1) {
+            long length = file.length() / values.size();
+            int bytes = 0;
+            for (int at = 0; at < Math.min(length, FETCHED_BYTES); at += CACHE_LINE) {
+                for (int i = 0; i < filled; i++) {
+                    bytes += file.readByte(ordinals[i] * length + at);
+                }
+            }
+
+            fetched += bytes;
+        }
+        return scorer.bulkScore(ordinals, scores, filled);
     }
 
     /** It is empty if the segment is too small to need one. */
@@ -103,14 +139,14 @@ final class SegmentVectors {
                 ordinals[filled++] = vectors.index();
             }
             if (filled == BATCH) {
-                score(ordinals, scores, filled, candidates);
+                offer(ordinals, scores, filled, candidates);
                 filled = 0;
                 if (++batches % BATCHES_PER_CHECK == 0) {
                     checkpoint.run();
                 }
             }
         }
-        score(ordinals, scores, filled, candidates);
+        offer(ordinals, scores, filled, candidates);
     }
 
     private int next(DocIdSetIterator vectors) throws IOException {
@@ -122,8 +158,8 @@ final class SegmentVectors {
         return match == DocIdSetIterator.NO_MORE_DOCS ? match : vectors.advance(match);
     }
 
-    private void score(int[] ordinals, float[] scores, int filled, Candidates candidates) throws IOException {
-        if (filled > 0 && scorer.bulkScore(ordinals, scores, filled) > candidates.floor()) {
+    private void offer(int[] ordinals, float[] scores, int filled, Candidates candidates) throws IOException {
+        if (filled > 0 && score(ordinals, scores, filled) > candidates.floor()) {
             for (int i = 0; i < filled; i++) {
                 offer(ordinals[i], scores[i], candidates);
             }
