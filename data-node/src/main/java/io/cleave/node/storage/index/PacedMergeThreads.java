@@ -66,7 +66,7 @@ final class PacedMergeThreads implements MergeThreads {
 
         @Override
         public Directory wrapForMerge(MergePolicy.OneMerge merge, Directory directory) {
-            Directory abortable = super.wrapForMerge(merge, directory);
+            Directory abortable = super.wrapForMerge(merge, new SteadyWrites(directory));
             if (!(merge instanceof SettlingPolicy.SettlingMerge)) {
                 return abortable;
             }

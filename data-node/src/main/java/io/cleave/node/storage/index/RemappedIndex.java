@@ -23,7 +23,7 @@ public final class RemappedIndex implements Closeable {
             throws IOException {
         this.remapper = remapper;
         buffers = budget.remapBuffers();
-        documents = new MeteredWriter(directory, remapper.indexing(), budget, buffers, setup);
+        documents = new MeteredWriter(new SteadyWrites(directory), remapper.indexing(), budget, buffers, setup);
         documents.writer().getConfig().setUseCompoundFile(false);
     }
 

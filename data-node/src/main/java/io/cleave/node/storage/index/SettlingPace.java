@@ -5,15 +5,15 @@ import io.cleave.node.cluster.topology.Throttle;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
-import org.apache.lucene.store.RateLimiter;
 
 /**
  * Slows one settling merge while the machine is busy, and lets it run while it is not. Settling costs processor time
  * rather than disk bandwidth, so no one rate in bytes would suit both cases; an operator can set one besides.
  */
-final class SettlingPace extends RateLimiter {
+final class SettlingPace extends Pace {
     private static final double BUSY_LOAD = 0.9;
     private static final int REST_PER_WORK = 9;
+    private static final long BYTES_PER_CHECK = 128 << 10;
     private static final Duration SHORTEST_SHIFT = Duration.ofMillis(50);
     private static final Duration LONGEST_REST = Duration.ofSeconds(1);
     private static final OperatingSystemMXBean MACHINE =
@@ -23,6 +23,7 @@ final class SettlingPace extends RateLimiter {
     private volatile long workingSince = System.nanoTime();
 
     SettlingPace(Throttle rate) {
+        super(BYTES_PER_CHECK);
         this.rate = rate;
     }
 
@@ -37,20 +38,5 @@ final class SettlingPace extends RateLimiter {
         LockSupport.parkNanos(rest);
         workingSince = System.nanoTime();
         return rest;
-    }
-
-    @Override
-    public long getMinPauseCheckBytes() {
-        return 128 << 10;
-    }
-
-    @Override
-    public double getMBPerSec() {
-        return Double.POSITIVE_INFINITY;
-    }
-
-    @Override
-    public void setMBPerSec(double rate) {
-        throw new UnsupportedOperationException("the pace follows the machine's load");
     }
 }
