@@ -124,13 +124,17 @@ final class Writer {
                 if (!Objects.equals(remapper, remapper())) {
                     throw roleContext.unavailable("has seen a remap start or end");
                 }
-                try (KeyLookup lookup = index.lookup()) {
+                try (KeyLookup lookup = hasOnlyFreshIds(batch) ? null : index.lookup()) {
                     return new Attempt(batch, lookup, copies).run(parsed, keys.size() < parsed.size());
                 } finally {
                     batch.meter(roleContext.node().load(), roleContext.core(), parsing + System.nanoTime() - claimed);
                 }
             });
         });
+    }
+
+    private static boolean hasOnlyFreshIds(Batch batch) {
+        return !batch.retry() && batch.items().stream().allMatch(Batch.Item::madeId);
     }
 
     /** While a remap runs, a write must fit it too, since one that comes after the cut-over could not fail it. */
@@ -255,7 +259,10 @@ final class Writer {
     /** One run of a batch, under its claim. */
     private final class Attempt {
         private final Batch batch;
-        private final KeyLookup lookup;
+        /** Null if no key can have been used before. */
+        private final @Nullable KeyLookup lookup;
+
+        private final boolean remembers;
         private final int copies;
         private final long nowMillis = Clock.MACHINE.millis();
         private final long mappingVersion = roleContext.definition().version();
@@ -266,7 +273,8 @@ final class Writer {
         /** Set once a document has failed the core, which ends the batch with nothing logged. */
         private @Nullable CleaveException lethal;
 
-        Attempt(Batch batch, KeyLookup lookup, int copies) {
+        Attempt(Batch batch, @Nullable KeyLookup lookup, int copies) {
+            remembers = lookup != null || index.expectsLookups();
             this.batch = batch;
             this.lookup = lookup;
             this.copies = copies;
@@ -328,14 +336,14 @@ final class Writer {
             Batch.Item item = parsed.item;
             Versions.requireRightWriter(item.condition(), follower);
             Key key = item.key();
-            Stamp live = item.madeId() && !batch.retry() ? null : lookup.stamp(key);
+            Stamp live = lookup == null || (item.madeId() && !batch.retry()) ? null : lookup.stamp(key);
             Stamp last = live != null ? live : lastDeletion(key, repeatsKeys);
             long version = Versions.next(key.id(), item.condition(), last, live != null, generation);
             Stamp stamp = stampFor(item.condition(), version);
             Change change =
                     new Change(key, item.routing(), item.source(), new AppliedWrite(item.index(), stamp, live != null));
             try {
-                index.write(change, parsed.document);
+                index.write(change, parsed.document, remembers);
             } catch (AlreadyClosedException | UncheckedIOException failure) {
                 throw failure;
             } catch (RuntimeException | StackOverflowError failure) {
@@ -350,7 +358,7 @@ final class Writer {
                 throw blame(item, failure);
             }
             changes.add(change);
-            if (repeatsKeys) {
+            if (repeatsKeys && lookup != null) {
                 lookup.add(change);
             }
             return change.outcome();
@@ -365,7 +373,7 @@ final class Writer {
         }
 
         private @Nullable Stamp lastDeletion(Key key, boolean repeatsKeys) {
-            Stamp inThisBatch = repeatsKeys ? lookup.ownStamp(key) : null;
+            Stamp inThisBatch = repeatsKeys && lookup != null ? lookup.ownStamp(key) : null;
             return inThisBatch != null ? inThisBatch : ledger.deletion(key, nowMillis);
         }
     }

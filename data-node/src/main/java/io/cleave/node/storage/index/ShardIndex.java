@@ -3,9 +3,11 @@ package io.cleave.node.storage.index;
 import io.cleave.engine.schema.format.Key;
 import io.cleave.engine.schema.mapping.Indexing;
 import io.cleave.engine.schema.mapping.ParsedDocument;
+import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.node.storage.ledger.Change;
 import java.io.Closeable;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -21,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Writes changes into Lucene, and remembers each until a reader shows it. Any thread may call it, but two must never
  * write or look up one key at once. Closing it drops whatever was not committed.
+ *
+ * <p>While nothing is being looked up, as in a stream of logs, new documents are not remembered. The next look-up then opens a reader.
  */
 public final class ShardIndex implements Closeable {
 
@@ -28,6 +32,9 @@ public final class ShardIndex implements Closeable {
     private static final int CHANGE_BYTES = 200;
     /** Packing a segment into one file spares fsyncs and round trips, but writes it twice. */
     private static final long LARGEST_PACKED_FLUSH = 4 << 20;
+
+    /** For this long after a look-up, every change is remembered. */
+    private static final Duration LOOKUPS_EXPECTED = Duration.ofMinutes(1);
 
     /** The changes since the last reopen began, and those that a reopen under way is about to show. */
     record Recent(Map<Key, Change> newer, Map<Key, Change> older) {}
@@ -40,6 +47,12 @@ public final class ShardIndex implements Closeable {
     private final AtomicLong unrefreshedBytes = new AtomicLong();
     private final AtomicLong unrefreshedHeap = new AtomicLong();
 
+    private final AtomicLong forgotten = new AtomicLong();
+
+    /** How many of the changes that were not remembered a reader has. */
+    private volatile long forgottenInReader;
+
+    private volatile Deadline remembersAll = Deadline.after(Duration.ZERO);
     private volatile Recent recent = new Recent(new ConcurrentHashMap<>(), Map.of());
 
     public ShardIndex(Directory directory, Indexing indexing, IndexingBudget budget, MergeSetup mergeSetup)
@@ -82,15 +95,26 @@ public final class ShardIndex implements Closeable {
      * Applies a new change, which look-ups see from now on.
      *
      * @param document the parsed source, or null to have a source that was accepted parsed again
+     * @param remembered may be false only if no earlier change had the key
      * @throws RuntimeException if Lucene refuses the document, which leaves the index as it was unless the writer has closed
      */
-    public void write(Change change, @Nullable ParsedDocument document) throws IOException {
+    public void write(Change change, @Nullable ParsedDocument document, boolean remembered) throws IOException {
         boolean existed = change.outcome().existed();
         Change applied =
                 document == null ? changes.parseAndWrite(change, existed) : changes.write(change, document, existed);
-        count(change);
-        // Only now: a reopen that forgets the change must have begun after Lucene had it.
-        recent.newer.put(change.key(), applied);
+        // Only now: a reopen that forgets the change, or counts it, must have begun after Lucene had it.
+        if (remembered) {
+            count(change);
+            recent.newer.put(change.key(), applied);
+        } else {
+            unrefreshedBytes.addAndGet(change.weight());
+            forgotten.incrementAndGet();
+        }
+    }
+
+    /** Whether even documents with fresh ids should be remembered. */
+    public boolean expectsLookups() {
+        return !remembersAll.hasPassed();
     }
 
     /** Applies a logged change, whether or not the index already has it. Look-ups see it only after a reopen. */
@@ -116,6 +140,10 @@ public final class ShardIndex implements Closeable {
 
     /** Finds the latest state of keys that nobody else writes until it is closed. */
     public KeyLookup lookup() throws IOException {
+        remembersAll = Deadline.after(LOOKUPS_EXPECTED);
+        if (forgottenInReader < forgotten.get()) {
+            refreshReaders();
+        }
         // In this order: a change leaves the maps only after a reader has it.
         Recent seen = recent;
         return new KeyLookup(seen, readers.acquire());
@@ -128,13 +156,19 @@ public final class ShardIndex implements Closeable {
         writer.getConfig().setUseCompoundFile(freed <= LARGEST_PACKED_FLUSH);
         try {
             recent = new Recent(new ConcurrentHashMap<>(recent.newer.size()), recent.newer);
-            readers.maybeRefreshBlocking();
+            refreshReaders();
             recent = new Recent(recent.newer, Map.of());
         } finally {
             budget.adjust(-freedHeap);
             budget.buffers().note(writer);
         }
         return readers.acquire();
+    }
+
+    private synchronized void refreshReaders() throws IOException {
+        long applied = forgotten.get();
+        readers.maybeRefreshBlocking();
+        forgottenInReader = applied;
     }
 
     @Override
