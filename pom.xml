@@ -37,6 +37,8 @@
     <java.version>25</java.version>
     <!-- The test tags to skip. "./cleave test" clears it for a long run. -->
     <excludedGroups>long</excludedGroups>
+    <!-- More options for the JVM of the tests. -->
+    <test.jvm/>
     <lucene.version>10.6.1</lucene.version>
     <antlr.version>4.13.2</antlr.version>
     <archunit.version>1.5.1</archunit.version>
@@ -187,7 +189,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>--enable-native-access=ALL-UNNAMED</argLine>
+          <argLine>--enable-native-access=ALL-UNNAMED ${test.jvm}</argLine>
           <environmentVariables>
             <!-- A test that runs the launcher uses the jars of this build. -->
             <CLEAVE_NO_BUILD>1</CLEAVE_NO_BUILD>

@@ -5,6 +5,6 @@ import org.junit.jupiter.api.Test;
 class ChaosTest {
     @Test
     void aShortRunKeepsThePromises() {
-        Chaos.run(1, faults -> faults < 8);
+        Chaos.run(1, faults -> faults < 4);
     }
 }
