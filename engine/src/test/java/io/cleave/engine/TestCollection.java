@@ -6,7 +6,6 @@ import static tools.jackson.core.json.JsonReadFeature.ALLOW_UNQUOTED_PROPERTY_NA
 
 import io.cleave.engine.schema.format.Key;
 import io.cleave.engine.schema.format.KeysOutside;
-import io.cleave.engine.schema.format.MetaFields;
 import io.cleave.engine.schema.format.Stamp;
 import io.cleave.engine.schema.format.StoredDocument;
 import io.cleave.engine.schema.mapping.DocumentParser;
@@ -158,8 +157,7 @@ public final class TestCollection {
                     List<List<IndexableField>> block = DocumentParser.parse(mapping, document.source(), false)
                             .document()
                             .routedBy(document.routing())
-                            .block();
-                    MetaFields.addTo(block, key, new Stamp(1, Long.parseLong(document.id()), 1), document.toBytes());
+                            .complete(key, new Stamp(1, Long.parseLong(document.id()), 1), document.toBytes());
                     writer.addDocuments(block);
                 }
             }

@@ -1,5 +1,6 @@
 package io.cleave.node.coordination.routing;
 
+import io.cleave.engine.schema.format.AutomaticIds;
 import io.cleave.engine.schema.format.Key;
 import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.concurrent.Futures;

@@ -1,7 +1,6 @@
 package io.cleave.node.storage.index;
 
 import io.cleave.engine.schema.format.Key;
-import io.cleave.engine.schema.format.MetaFields;
 import io.cleave.engine.schema.format.StoredDocument;
 import io.cleave.engine.schema.mapping.Indexing;
 import io.cleave.engine.schema.mapping.IndexingCost;
@@ -53,9 +52,7 @@ final class MeteredWriter {
     Change parseAndWrite(Change change, boolean mayExist) throws IOException {
         BytesRef source = change.source();
         if (source != null && IndexingCost.ofSource(source) > Heap.ORDINARY_DOCUMENT) {
-            return alone(
-                    Heap.ONE_DOCUMENT,
-                    () -> add(change, indexing.parseAccepted(source).block(), mayExist));
+            return alone(Heap.ONE_DOCUMENT, () -> add(change, indexing.parseAccepted(source), mayExist));
         }
         return write(change, source == null ? ParsedDocument.NOTHING : indexing.parseAccepted(source), mayExist);
     }
@@ -63,9 +60,9 @@ final class MeteredWriter {
     /** Returns the change with a source of its own: the given one is a slice of a request, and would keep all of that. */
     Change write(Change change, ParsedDocument document, boolean mayExist) throws IOException {
         if (document.indexingBytes() > Heap.ORDINARY_DOCUMENT) {
-            return alone(document.indexingBytes(), () -> add(change, document.block(), mayExist));
+            return alone(document.indexingBytes(), () -> add(change, document, mayExist));
         }
-        Change applied = add(change, document.block(), mayExist);
+        Change applied = add(change, document, mayExist);
         if (unchecked.addAndGet(document.indexingBytes()) > Heap.ORDINARY_DOCUMENT) {
             limitBuffers();
         }
@@ -86,12 +83,12 @@ final class MeteredWriter {
         buffers.limit(writer);
     }
 
-    private Change add(Change change, List<List<IndexableField>> block, boolean mayExist) throws IOException {
+    private Change add(Change change, ParsedDocument document, boolean mayExist) throws IOException {
         BytesRef source = change.source();
         Key key = change.key();
         if (source != null) {
             BytesRef stored = new StoredDocument(key.id(), change.routing(), source).toBytes();
-            MetaFields.addTo(block, key, change.stamp(), stored);
+            List<List<IndexableField>> block = document.complete(key, change.stamp(), stored);
             if (mayExist) {
                 writer.updateDocuments(key.term(), block);
             } else {

@@ -2,6 +2,7 @@ package io.cleave.node.storage.index;
 
 import io.cleave.engine.schema.format.Key;
 import io.cleave.engine.schema.format.MetaFields;
+import io.cleave.engine.schema.format.RoutingHashes;
 import io.cleave.engine.schema.format.Stamp;
 import io.cleave.engine.schema.format.StoredDocument;
 import io.cleave.model.hash.HashRange;
@@ -23,7 +24,7 @@ public final class SegmentDocuments {
     private final NumericDocValues seqNos;
     private final NumericDocValues versions;
     private final NumericDocValues terms;
-    private final NumericDocValues hashes;
+    private final RoutingHashes hashes;
     private final @Nullable Bits live;
     private final StoredFields stored;
     private final LeafReader segment;
@@ -34,7 +35,7 @@ public final class SegmentDocuments {
         seqNos = DocValues.getNumeric(segment, MetaFields.SEQ_NO);
         versions = DocValues.getNumeric(segment, MetaFields.VERSION);
         terms = DocValues.getNumeric(segment, MetaFields.TERM);
-        hashes = DocValues.getNumeric(segment, MetaFields.HASH);
+        hashes = new RoutingHashes(segment);
         live = segment.getLiveDocs();
         // This one decompresses each block once, not once for each document in it.
         stored = SlowCodecReaderWrapper.wrap(segment).getFieldsReader().getMergeInstance();
@@ -48,7 +49,7 @@ public final class SegmentDocuments {
             if (live != null && !live.get(doc)) {
                 continue;
             }
-            int hash = (int) valueOf(hashes, doc);
+            int hash = hashes.of(doc);
             StoredDocument document =
                     hash < range.min() || hash > range.max() ? null : StoredDocument.read(segment, stored, doc);
             if (document != null && range.contains(hash, document.id())) {

@@ -5,7 +5,6 @@ import static tools.jackson.core.json.JsonReadFeature.ALLOW_SINGLE_QUOTES;
 import static tools.jackson.core.json.JsonReadFeature.ALLOW_UNQUOTED_PROPERTY_NAMES;
 
 import io.cleave.engine.schema.format.Key;
-import io.cleave.engine.schema.format.MetaFields;
 import io.cleave.engine.schema.format.Stamp;
 import io.cleave.engine.schema.format.StoredDocument;
 import io.cleave.engine.schema.mapping.Indexing;
@@ -294,9 +293,8 @@ final class SearchCluster implements ControlPlane {
     }
 
     private static List<List<IndexableField>> block(Indexing indexing, Key key, long seqNo, BytesRef source) {
-        List<List<IndexableField>> block = indexing.parse(source).block();
-        MetaFields.addTo(block, key, new Stamp(1, seqNo, 1), new StoredDocument(key.id(), null, source).toBytes());
-        return block;
+        return indexing.parse(source)
+                .complete(key, new Stamp(1, seqNo, 1), new StoredDocument(key.id(), null, source).toBytes());
     }
 
     JsonNode search(String index, String body) {

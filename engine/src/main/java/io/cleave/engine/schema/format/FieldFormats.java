@@ -1,5 +1,6 @@
 package io.cleave.engine.schema.format;
 
+import io.cleave.engine.schema.format.packed.PackedNumbersFormat;
 import org.apache.lucene.codecs.DocValuesFormat;
 import org.apache.lucene.codecs.KnnVectorsFormat;
 import org.apache.lucene.codecs.PostingsFormat;
@@ -14,4 +15,7 @@ public record FieldFormats(
         @Nullable DocValuesFormat docValues,
         @Nullable KnnVectorsFormat vectors) {
     public static final FieldFormats DEFAULT = new FieldFormats(null, null, null);
+
+    /** For the whole numbers of logs. */
+    public static final FieldFormats PACKED = new FieldFormats(null, PackedNumbersFormat.INSTANCE, null);
 }

@@ -3,7 +3,9 @@ package io.cleave.engine.schema.format;
 import io.cleave.model.hash.HashRange;
 import java.io.IOException;
 import org.apache.lucene.document.NumericDocValuesField;
+import org.apache.lucene.index.DocValues;
 import org.apache.lucene.index.FilteredTermsEnum;
+import org.apache.lucene.index.NumericDocValues;
 import org.apache.lucene.index.Terms;
 import org.apache.lucene.index.TermsEnum;
 import org.apache.lucene.search.MultiTermQuery;
@@ -26,7 +28,17 @@ public final class KeysOutside extends MultiTermQuery {
     public static Query[] of(HashRange range) {
         Query below = NumericDocValuesField.newSlowRangeQuery(MetaFields.HASH, Long.MIN_VALUE, range.min() - 1L);
         Query above = NumericDocValuesField.newSlowRangeQuery(MetaFields.HASH, range.max() + 1L, Long.MAX_VALUE);
-        return range.cutsValue() ? new Query[] {below, above, new KeysOutside(range)} : new Query[] {below, above};
+        Query byIds = new ScanQuery("ids outside " + range, segment -> {
+            NumericDocValues serials = DocValues.getNumeric(segment, IdColumns.SERIAL);
+            RoutingHashes hashes = new RoutingHashes(segment);
+            return new ScanQuery.Scan(serials, () -> {
+                int hash = hashes.of(serials.docID());
+                return hash < range.min() || hash > range.max();
+            });
+        });
+        return range.cutsValue()
+                ? new Query[] {below, above, byIds, new KeysOutside(range)}
+                : new Query[] {below, above, byIds};
     }
 
     @Override

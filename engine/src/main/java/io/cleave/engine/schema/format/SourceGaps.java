@@ -6,12 +6,11 @@ import io.cleave.engine.support.wire.WireWriter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.lucene.index.IndexableField;
 import org.apache.lucene.index.LeafReader;
+import org.apache.lucene.internal.hppc.IntHashSet;
 import org.apache.lucene.util.BytesRef;
 import org.apache.lucene.util.BytesRefBuilder;
 import org.jspecify.annotations.Nullable;
@@ -19,10 +18,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * Keeps a value once. Where the index holds a value exactly, the stored source has a <em>gap</em> in its place: a zero byte, which
  * no JSON holds. A list after the source says what fills each gap. Documents of one shape have the same list, so it compresses away.
+ *
+ * @param rest the source with its gaps
  */
-public final class SourceGaps {
+public record SourceGaps(BytesRef rest, BytesRef list) {
     private static final byte FORMAT = 1;
-    private static final byte GAP = 0;
+    static final byte GAP = 0;
+    private static final BytesRef NO_GAPS = new BytesRef(new byte[] {FORMAT});
     private static final BytesRef LEFT_OUT = new BytesRef("null");
 
     /** Where a source has a value, in bytes, and how it is written there. */
@@ -37,21 +39,18 @@ public final class SourceGaps {
     /** The value belongs to the document that lies this far before the root. */
     private record Cut(Place place, String field, int beforeRoot) {}
 
-    private SourceGaps() {}
-
-    /** The bytes of a {@link StoredDocument}, without the values that its block holds. */
-    static BytesRef cutFrom(BytesRef stored, List<List<IndexableField>> block) {
+    /** The source without the values that its block holds. */
+    static SourceGaps in(BytesRef source, List<List<IndexableField>> block) {
         List<Cut> cuts = cutsIn(block);
         if (cuts.isEmpty()) {
-            return stored;
+            return new SourceGaps(source, NO_GAPS);
         }
-        StoredDocument whole = StoredDocument.CODEC.read(new WireReader(stored));
-        BytesRef source = whole.source();
         BytesRefBuilder rest = new BytesRefBuilder();
-        rest.grow(source.length
-                - cuts.stream()
-                        .mapToInt(cut -> cut.place.end - cut.place.start - 1)
-                        .sum());
+        int length = source.length;
+        for (Cut cut : cuts) {
+            length -= cut.place.end - cut.place.start - 1;
+        }
+        rest.growNoCopy(length);
         WireWriter gaps = new WireWriter().writeByte(FORMAT);
         int copied = 0;
         for (Cut cut : cuts) {
@@ -61,22 +60,32 @@ public final class SourceGaps {
             copied = cut.place.end;
         }
         rest.append(source.bytes, source.offset + copied, source.length - copied);
-        WireWriter out = new WireWriter();
-        StoredDocument.CODEC.write(out, new StoredDocument(whole.id(), whole.routing(), rest.get()));
-        return out.writeBytes(gaps.toBytes()).toBytes();
+        return new SourceGaps(rest.get(), gaps.toBytes());
+    }
+
+    /** Whether any field of the block might leave a gap. */
+    static boolean mayBeIn(List<List<IndexableField>> block) {
+        for (List<IndexableField> document : block) {
+            for (int i = 0; i < document.size(); i++) {
+                if (document.get(i) instanceof Placed) {
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     /** In the order of the source. */
     private static List<Cut> cutsIn(List<List<IndexableField>> block) {
         List<Cut> cuts = new ArrayList<>(0);
         for (int doc = 0; doc < block.size(); doc++) {
-            Set<String> repeated = null;
+            IntHashSet repeated = null;
             for (IndexableField field : block.get(doc)) {
                 Place place = field instanceof Placed value ? value.place() : null;
                 if (place != null) {
                     repeated = repeated == null ? repeatedIn(block.get(doc)) : repeated;
                     // A column keeps several values of a document in its own order.
-                    if (!repeated.contains(field.name())) {
+                    if (!repeated.contains(field.name().hashCode())) {
                         cuts.add(new Cut(place, field.name(), block.size() - 1 - doc));
                     }
                 }
@@ -86,39 +95,40 @@ public final class SourceGaps {
         return cuts;
     }
 
-    private static Set<String> repeatedIn(List<IndexableField> document) {
-        Set<String> seen = HashSet.newHashSet(document.size());
-        Set<String> repeated = new HashSet<>();
+    /** The hashes of the names that several fields have. A name that merely shares its hash stays in the source, which does no harm. */
+    private static IntHashSet repeatedIn(List<IndexableField> document) {
+        IntHashSet seen = new IntHashSet(document.size());
+        IntHashSet repeated = new IntHashSet(0);
         for (IndexableField field : document) {
-            if (!seen.add(field.name())) {
-                repeated.add(field.name());
+            if (!seen.add(field.name().hashCode())) {
+                repeated.add(field.name().hashCode());
             }
         }
         return repeated;
     }
 
     /** The source with its gaps filled. Vectors that are not wanted are null in it. */
-    static BytesRef fill(BytesRef source, WireReader gaps, LeafReader segment, int root, Predicate<String> vectors)
-            throws IOException {
+    BytesRef fill(LeafReader segment, int root, Predicate<String> vectors) throws IOException {
+        WireReader gaps = new WireReader(list);
         if (gaps.readByte() != FORMAT) {
             throw new IllegalStateException("a later version stored this document");
         }
         BytesRefBuilder whole = new BytesRefBuilder();
-        whole.grow(source.length);
+        whole.grow(rest.length);
         int copied = 0;
-        for (int at = 0; at < source.length; at++) {
-            if (source.bytes[source.offset + at] == GAP) {
+        for (int at = 0; at < rest.length; at++) {
+            if (rest.bytes[rest.offset + at] == GAP) {
                 ValueForm form = ValueForm.of(gaps.readByte());
                 String field = gaps.readString();
                 int doc = root - gaps.readIntNumber();
                 BytesRef text = form.isVector() && !vectors.test(field) ? LEFT_OUT : form.read(segment, field, doc);
                 MemoryAccount.current().charge(2L * (text.length + at - copied));
-                whole.append(source.bytes, source.offset + copied, at - copied);
+                whole.append(rest.bytes, rest.offset + copied, at - copied);
                 whole.append(text);
                 copied = at + 1;
             }
         }
-        whole.append(source.bytes, source.offset + copied, source.length - copied);
+        whole.append(rest.bytes, rest.offset + copied, rest.length - copied);
         return whole.get();
     }
 }

@@ -5,8 +5,11 @@ import io.cleave.engine.support.wire.Codec;
 import io.cleave.engine.support.wire.WireReader;
 import io.cleave.engine.support.wire.WireWriter;
 import java.io.IOException;
+import java.util.List;
 import java.util.function.Predicate;
+import org.apache.lucene.document.StoredField;
 import org.apache.lucene.index.FieldInfo;
+import org.apache.lucene.index.IndexableField;
 import org.apache.lucene.index.LeafReader;
 import org.apache.lucene.index.StoredFieldDataInput;
 import org.apache.lucene.index.StoredFieldVisitor;
@@ -31,10 +34,12 @@ public record StoredDocument(String id, @Nullable String routing, BytesRef sourc
     public static StoredDocument read(LeafReader segment, StoredFields fields, int rootDoc, Predicate<String> vectors)
             throws IOException {
         BytesRef stored = new BytesRef();
+        boolean[] compact = {false};
         fields.document(rootDoc, new StoredFieldVisitor() {
             @Override
             public Status needsField(FieldInfo field) {
-                return field.name.equals(MetaFields.STORED) ? Status.YES : Status.NO;
+                compact[0] |= field.name.equals(CompactDocuments.VALUES);
+                return compact[0] || field.name.equals(MetaFields.STORED) ? Status.YES : Status.NO;
             }
 
             @Override
@@ -52,6 +57,9 @@ public record StoredDocument(String id, @Nullable String routing, BytesRef sourc
                 stored.length = value.length;
             }
         });
+        if (compact[0]) {
+            return CompactDocuments.read(stored, segment, rootDoc, vectors);
+        }
         WireReader in = new WireReader(stored);
         StoredDocument document = CODEC.read(in);
         return document.source.offset + document.source.length == stored.length
@@ -59,7 +67,19 @@ public record StoredDocument(String id, @Nullable String routing, BytesRef sourc
                 : new StoredDocument(
                         document.id,
                         document.routing,
-                        SourceGaps.fill(document.source, new WireReader(in.readBytes()), segment, rootDoc, vectors));
+                        new SourceGaps(document.source, in.readBytes()).fill(segment, rootDoc, vectors));
+    }
+
+    /** The stored field for {@linkplain #toBytes these bytes}, without the values that the block holds. */
+    static StoredField field(BytesRef stored, List<List<IndexableField>> block) {
+        if (!SourceGaps.mayBeIn(block)) {
+            return new StoredField(MetaFields.STORED, stored);
+        }
+        StoredDocument whole = CODEC.read(new WireReader(stored));
+        SourceGaps gapped = SourceGaps.in(whole.source, block);
+        WireWriter out = new WireWriter();
+        CODEC.write(out, new StoredDocument(whole.id, whole.routing, gapped.rest()));
+        return new StoredField(MetaFields.STORED, out.writeBytes(gapped.list()).toBytes());
     }
 
     public BytesRef toBytes() {

@@ -2,6 +2,7 @@ package io.cleave.engine.schema.mapping;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cleave.engine.schema.format.ScanQuery;
 import io.cleave.engine.schema.format.StoredDocument;
 import io.cleave.engine.schema.vector.VectorMeasure;
 import io.cleave.engine.script.Execution;

@@ -126,9 +126,9 @@ public final class IndexingCost {
     }
 
     /** Ends the count. */
-    ParsedDocument of(List<List<IndexableField>> block, boolean needsRouting) {
+    ParsedDocument of(List<List<IndexableField>> block, boolean needsRouting, IndexMode mode) {
         estimate();
-        return new ParsedDocument(block, held, total(), needsRouting);
+        return new ParsedDocument(block, held, total(), needsRouting, mode);
     }
 
     private long total() {

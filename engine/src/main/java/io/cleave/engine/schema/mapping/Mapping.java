@@ -140,7 +140,7 @@ public final class Mapping {
         return IndexSort.of(compiled.settings(), this);
     }
 
-    IndexMode mode() {
+    public IndexMode mode() {
         return compiled.mode();
     }
 

@@ -1,7 +1,6 @@
 package io.cleave.engine.schema.mapping;
 
 import io.cleave.engine.schema.format.Key;
-import io.cleave.engine.schema.format.MetaFields;
 import io.cleave.engine.schema.format.Stamp;
 import io.cleave.engine.schema.format.StoredDocument;
 import io.cleave.engine.support.memory.MemoryAccount;
@@ -44,9 +43,7 @@ public final class MemoryDocuments {
             ParsedDocument parsed =
                     DocumentParser.parse(mapping, stored.source(), lenient).document();
             MemoryAccount.current().charge(parsed.heldBytes() + parsed.indexingBytes());
-            MetaFields.addTo(
-                    parsed.block(), Key.of(stored.id(), stored.routing()), new Stamp(1, slot, 1), stored.toBytes());
-            blocks.add(parsed.block());
+            blocks.add(parsed.complete(Key.of(stored.id(), stored.routing()), new Stamp(1, slot, 1), stored.toBytes()));
             count += parsed.block().size();
             roots[slot] = count - 1;
         }

@@ -2,6 +2,7 @@ package io.cleave.engine.schema.mapping;
 
 import io.cleave.engine.schema.format.Key;
 import io.cleave.engine.schema.format.MetaFields;
+import io.cleave.engine.schema.format.ScanQuery;
 import io.cleave.engine.schema.format.StoredDocument;
 import io.cleave.model.hash.HashRange;
 import io.cleave.model.text.Glob;

@@ -1,5 +1,6 @@
 package io.cleave.engine.schema.mapping;
 
+import io.cleave.engine.schema.format.FieldFormats;
 import java.util.List;
 import org.apache.lucene.document.FieldType;
 import org.apache.lucene.document.LongField;
@@ -19,12 +20,14 @@ abstract class NumericField extends MappedField {
     private final FieldType schema = new FieldType();
     private final boolean ignoresMalformed;
     private final boolean hasPoints;
+    private final boolean isLog;
 
     /** In a clustered field, neighbouring documents tend to have near values, so that a skip index pays. */
     NumericField(FieldSpec spec, boolean clustered) {
         super(spec, true);
         ignoresMalformed = spec.inherited("ignore_malformed", false);
-        hasPoints = isIndexed() && !(hasDocValues() && IndexMode.of(spec.settings()) == IndexMode.LOGSDB);
+        isLog = IndexMode.of(spec.settings()) == IndexMode.LOGSDB;
+        hasPoints = isIndexed() && !(hasDocValues() && isLog);
         if (hasPoints) {
             schema.setDimensions(1, Long.BYTES);
         }
@@ -53,6 +56,12 @@ abstract class NumericField extends MappedField {
     @Override
     final boolean ignoresMalformed() {
         return ignoresMalformed;
+    }
+
+    /** Fractions are left to Lucene, which keeps a table of them if they are few. */
+    @Override
+    public final FieldFormats formats() {
+        return isLog && !(this instanceof DecimalField) ? FieldFormats.PACKED : FieldFormats.DEFAULT;
     }
 
     final void addStored(long value, List<IndexableField> document) {

@@ -1,22 +1,32 @@
 package io.cleave.engine.schema.mapping;
 
+import io.cleave.engine.schema.format.Key;
+import io.cleave.engine.schema.format.MetaFields;
+import io.cleave.engine.schema.format.Stamp;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import java.util.List;
 import org.apache.lucene.index.IndexableField;
+import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A document as Lucene takes it.
  *
- * @param block its nested documents, and then the root. Each is a list of fields to which the caller may add.
+ * @param block its nested documents, and then the root. Each is a list of fields.
  * @param heldBytes about the memory of the block itself
  * @param indexingBytes at most the memory that indexing it takes
  */
 public record ParsedDocument(
-        List<List<IndexableField>> block, long heldBytes, long indexingBytes, boolean needsRouting) {
+        List<List<IndexableField>> block, long heldBytes, long indexingBytes, boolean needsRouting, IndexMode mode) {
     /** What a delete has. */
-    public static final ParsedDocument NOTHING = new ParsedDocument(List.of(), 0, 0, false);
+    public static final ParsedDocument NOTHING = new ParsedDocument(List.of(), 0, 0, false, IndexMode.STANDARD);
+
+    /** Adds what a core keeps of each document, once, and returns the block. {@code stored} is a {@link StoredDocument}. */
+    public List<List<IndexableField>> complete(Key key, Stamp stamp, BytesRef stored) {
+        MetaFields.addTo(block, key, stamp, stored, mode == IndexMode.LOGSDB);
+        return block;
+    }
 
     /** This document, unless it is a child that its routing would not put with its parent. */
     public ParsedDocument routedBy(@Nullable String routing) {

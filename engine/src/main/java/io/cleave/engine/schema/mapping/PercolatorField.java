@@ -1,5 +1,6 @@
 package io.cleave.engine.schema.mapping;
 
+import io.cleave.engine.schema.format.ScanQuery;
 import io.cleave.engine.support.json.Json;
 import io.cleave.engine.support.json.Options;
 import io.cleave.engine.support.memory.MemoryAccount;

@@ -1,5 +1,6 @@
 package io.cleave.engine.schema.mapping;
 
+import io.cleave.engine.schema.format.ScanQuery;
 import io.cleave.engine.script.Script;
 import io.cleave.engine.support.json.JsonPaths;
 import io.cleave.model.error.CleaveException;

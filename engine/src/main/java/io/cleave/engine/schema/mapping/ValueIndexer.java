@@ -130,7 +130,7 @@ final class ValueIndexer {
     }
 
     ParsedDocument finish(List<List<IndexableField>> block) {
-        ParsedDocument document = cost.of(block, needsRouting);
+        ParsedDocument document = cost.of(block, needsRouting, mapping.mode());
         requireAffordable();
         return document;
     }

@@ -3,6 +3,7 @@ package io.cleave.engine.schema.mapping;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Suppliers;
+import io.cleave.engine.schema.format.ScanQuery;
 import io.cleave.engine.support.wire.WireReader;
 import io.cleave.engine.support.wire.WireWriter;
 import java.io.IOException;

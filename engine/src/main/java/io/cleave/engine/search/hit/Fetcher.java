@@ -2,6 +2,7 @@ package io.cleave.engine.search.hit;
 
 import io.cleave.engine.schema.format.Stamp;
 import io.cleave.engine.schema.format.StoredDocument;
+import io.cleave.engine.schema.mapping.IndexMode;
 import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.schema.source.NestedSource;
@@ -129,9 +130,7 @@ public final class Fetcher {
             int doc = searcher.docAtOrBefore(hit.place());
             LeafReaderContext leaf = searcher.view().leafOf(doc);
             if (stored == null || leaf.ord != open) {
-                boolean adjacent = hits.size() >= MANY
-                        && ranking.order().criteria().getFirst().field().equals(Order.PLACE);
-                stored = adjacent && leaf.reader() instanceof CodecReader codec
+                stored = keepsBlocks(hits.size()) && leaf.reader() instanceof CodecReader codec
                         ? codec.getFieldsReader().getMergeInstance()
                         : leaf.reader().storedFields();
                 open = leaf.ord;
@@ -142,6 +141,13 @@ public final class Fetcher {
             fetched.set(i, hit.withJson(json));
         }
         return fetched;
+    }
+
+    /** Whether to unpack each block of stored fields whole, for the hits after the first in it. Those of logs are in any case. */
+    private boolean keepsBlocks(int hits) {
+        return context.mapping().mode() == IndexMode.LOGSDB
+                || (hits >= MANY
+                        && ranking.order().criteria().getFirst().field().equals(Order.PLACE));
     }
 
     private BytesRef render(Hit hit, int doc, LeafReaderContext leaf, StoredFields stored) throws IOException {

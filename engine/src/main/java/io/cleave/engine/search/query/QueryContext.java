@@ -2,11 +2,11 @@ package io.cleave.engine.search.query;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cleave.engine.schema.format.ScanQuery;
 import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.MappedObject;
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.schema.mapping.MetadataFields;
-import io.cleave.engine.schema.mapping.ScanQuery;
 import io.cleave.engine.search.segment.QueryFootprint;
 import io.cleave.engine.search.segment.Searcher;
 import io.cleave.engine.support.json.Options;

@@ -2,6 +2,7 @@ package io.cleave.engine.search.query;
 
 import com.dynatrace.hash4j.hashing.Hashing;
 import io.cleave.engine.schema.format.MetaFields;
+import io.cleave.engine.schema.format.RoutingHashes;
 import io.cleave.engine.schema.geo.DistanceUnit;
 import io.cleave.engine.schema.geo.GeoPoint;
 import io.cleave.engine.schema.mapping.Ability;
@@ -19,7 +20,6 @@ import java.util.function.LongToDoubleFunction;
 import java.util.function.ToDoubleFunction;
 import org.apache.lucene.index.DocValues;
 import org.apache.lucene.index.LeafReader;
-import org.apache.lucene.index.NumericDocValues;
 import org.apache.lucene.index.SortedNumericDocValues;
 import org.apache.lucene.search.DoubleValues;
 
@@ -143,13 +143,10 @@ interface ScoreFunction {
         var _ = numbers(name, context);
         return segment -> {
             SortedNumericDocValues values = valuesOf(byIdentity ? MetaFields.SEQ_NO : name, segment, context);
-            NumericDocValues hashes =
-                    byIdentity ? DocValues.getNumeric(segment, MetaFields.HASH) : DocValues.emptyNumeric();
+            RoutingHashes hashes = new RoutingHashes(segment);
             return doc -> {
                 long value = values.advanceExact(doc) ? values.nextValue() : 0;
-                return (Hashing.komihash5_0()
-                                        .hashLongLongLongToLong(
-                                                seed, value, hashes.advanceExact(doc) ? hashes.longValue() : 0)
+                return (Hashing.komihash5_0().hashLongLongLongToLong(seed, value, byIdentity ? hashes.of(doc) : 0)
                                 >>> 40)
                         * 0x1p-24;
             };

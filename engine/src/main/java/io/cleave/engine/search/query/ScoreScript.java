@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.dynatrace.hash4j.hashing.Hashing;
 import io.cleave.engine.schema.format.MetaFields;
+import io.cleave.engine.schema.format.RoutingHashes;
 import io.cleave.engine.schema.format.Stamp;
 import io.cleave.engine.schema.geo.DistanceUnit;
 import io.cleave.engine.schema.geo.GeoPoint;
@@ -23,9 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
-import org.apache.lucene.index.DocValues;
 import org.apache.lucene.index.LeafReader;
-import org.apache.lucene.index.NumericDocValues;
 import org.apache.lucene.search.DoubleValues;
 import org.jspecify.annotations.Nullable;
 
@@ -98,11 +97,9 @@ public final class ScoreScript extends DocumentScript {
     @Scriptable
     double randomScore(int seed, String field) {
         try {
-            NumericDocValues hashes = DocValues.getNumeric(requireNonNull(segment), MetaFields.HASH);
+            RoutingHashes hashes = new RoutingHashes(requireNonNull(segment));
             List<Object> values = Mapping.isMetadata(field)
-                    ? List.of(
-                            hashes.advanceExact(doc) ? hashes.longValue() : 0,
-                            Stamp.read(segment, doc).seqNo())
+                    ? List.of(hashes.of(doc), Stamp.read(segment, doc).seqNo())
                     : valuesOfField(field);
             return (Hashing.komihash5_0(seed).hashCharsToLong(values.toString()) >>> 40) * 0x1p-24;
         } catch (IOException failure) {

@@ -2,6 +2,7 @@ package io.cleave.engine.search.query;
 
 import com.dynatrace.hash4j.hashing.Hashing;
 import io.cleave.engine.schema.format.MetaFields;
+import io.cleave.engine.schema.format.RoutingHashes;
 import io.cleave.engine.schema.mapping.Ability;
 import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.ValueFormat;
@@ -51,14 +52,19 @@ public record Slice(int id, int max, String field) implements Clause {
         return new FunctionMatchQuery(
                 FunctionScore.ofVisible(
                         segment -> {
-                            SortedNumericDocValues values = mapped == null
-                                    ? DocValues.getSortedNumeric(segment, MetaFields.HASH)
-                                    : DocValues.getSortedNumeric(mapped.valuesIn(segment), mapped.name());
-                            return doc -> values.advanceExact(doc)
-                                    ? Math.floorMod(Hashing.komihash5_0().hashLongToLong(values.nextValue()), max)
-                                    : 0;
+                            if (mapped == null) {
+                                RoutingHashes hashes = new RoutingHashes(segment);
+                                return doc -> sliceOf(hashes.of(doc));
+                            }
+                            SortedNumericDocValues values =
+                                    DocValues.getSortedNumeric(mapped.valuesIn(segment), mapped.name());
+                            return doc -> values.advanceExact(doc) ? sliceOf(values.nextValue()) : 0;
                         },
                         context),
                 slice -> slice == id);
+    }
+
+    private int sliceOf(long value) {
+        return Math.floorMod(Hashing.komihash5_0().hashLongToLong(value), max);
     }
 }

@@ -4,16 +4,23 @@ import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cleave.engine.TestCollection;
+import io.cleave.engine.schema.format.AutomaticIds;
 import io.cleave.engine.schema.format.Key;
+import io.cleave.engine.schema.format.KeysOutside;
 import io.cleave.engine.schema.format.MetaFields;
+import io.cleave.engine.schema.format.RoutingHashes;
 import io.cleave.engine.schema.format.Stamp;
 import io.cleave.engine.schema.format.StoredDocument;
+import io.cleave.model.hash.HashRange;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -25,6 +32,10 @@ import org.apache.lucene.index.LeafReader;
 import org.apache.lucene.index.NumericDocValues;
 import org.apache.lucene.index.SegmentReader;
 import org.apache.lucene.index.StoredFields;
+import org.apache.lucene.search.BooleanClause;
+import org.apache.lucene.search.BooleanQuery;
+import org.apache.lucene.search.FieldExistsQuery;
+import org.apache.lucene.search.IndexSearcher;
 import org.apache.lucene.store.ByteBuffersDirectory;
 import org.apache.lucene.store.Directory;
 import org.apache.lucene.util.BytesRef;
@@ -108,7 +119,14 @@ class LogsModeTest {
     }
 
     /** Indexes the sources, merges them, and gives the size of the index. Each must come back byte for byte. */
-    private static long bytesOf(String settings, List<String> sources) throws IOException {
+    private static long bytesOf(String settings, List<String> sources, boolean mixed) throws IOException {
+        List<AutomaticIds> nodes =
+                Stream.generate(AutomaticIds::new).limit(mixed ? 70 : 1).toList();
+        List<String> lookalikes = List.of("0123456789abAA", "é日本3456789abAA", "0123456789abAB");
+        IntFunction<String> ids = i -> !mixed || i % 3 == 0
+                ? nodes.get(i % nodes.size()).next()
+                : i % 3 == 1 ? "" + i : lookalikes.get(i / 3 % 3) + (i % 2 == 0 ? "%06d" : "!%05d").formatted(i);
+        Map<String, StoredDocument> sent = new HashMap<>();
         Mapping mapping = Mapping.of(TestCollection.object(settings), TestCollection.object(MAPPING));
         Directory directory = new ByteBuffersDirectory();
         try (IndexWriter writer = new IndexWriter(
@@ -117,14 +135,12 @@ class LogsModeTest {
                 BytesRef source = new BytesRef("padding" + sources.get(i));
                 source.offset += 7;
                 source.length -= 7;
-                var block =
-                        DocumentParser.parse(mapping, source, false).document().block();
-                MetaFields.addTo(
-                        block,
-                        Key.of("" + i, null),
-                        new Stamp(1, i, 1),
-                        new StoredDocument("" + i, null, source).toBytes());
-                writer.addDocuments(block);
+                StoredDocument document =
+                        new StoredDocument(ids.apply(i), i % 97 == 96 && mixed ? "tenant" : null, source);
+                sent.put(document.id(), document);
+                writer.addDocuments(DocumentParser.parse(mapping, source, false)
+                        .document()
+                        .complete(Key.of(document.id(), document.routing()), new Stamp(1, i, 1), document.toBytes()));
             }
             writer.forceMerge(1);
             writer.commit();
@@ -132,12 +148,28 @@ class LogsModeTest {
         try (DirectoryReader reader = DirectoryReader.open(directory)) {
             LeafReader segment = reader.leaves().getFirst().reader();
             StoredFields fields = segment.storedFields();
+            RoutingHashes hashes = new RoutingHashes(segment);
             NumericDocValues roots = segment.getNumericDocValues(MetaFields.SEQ_NO);
             for (int left = sources.size(); left > 0; left--) {
                 StoredDocument read = StoredDocument.read(segment, fields, roots.nextDoc());
-                assertThat(read.source().utf8ToString()).isEqualTo(sources.get(Integer.parseInt(read.id())));
+                assertThat(read).isEqualTo(sent.get(read.id()));
+                assertThat(hashes.of(roots.docID()))
+                        .isEqualTo(Key.of(read.id(), read.routing()).hash());
             }
+            assertSplits(reader, sent.values());
             return ((SegmentReader) segment).getSegmentInfo().sizeInBytes();
+        }
+    }
+
+    private static void assertSplits(DirectoryReader reader, Collection<StoredDocument> documents) throws IOException {
+        for (HashRange range : HashRange.ALL.split(3)) {
+            BooleanQuery.Builder inside =
+                    new BooleanQuery.Builder().add(new FieldExistsQuery(MetaFields.SEQ_NO), BooleanClause.Occur.FILTER);
+            Stream.of(KeysOutside.of(range)).forEach(outside -> inside.add(outside, BooleanClause.Occur.MUST_NOT));
+            assertThat(new IndexSearcher(reader).count(inside.build()))
+                    .isEqualTo(documents.stream()
+                            .filter(each -> Key.of(each.id(), each.routing()).isIn(range))
+                            .count());
         }
     }
 
@@ -146,12 +178,13 @@ class LogsModeTest {
         Random random = new Random(seed);
         assertThat(bytesOf(
                         LOGS,
-                        Stream.generate(() -> anyDocument(random)).limit(800).toList()))
+                        Stream.generate(() -> anyDocument(random)).limit(800).toList(),
+                        true))
                 .isPositive();
     }
 
     @Test
-    void logsTakeLessThanHalfOfTheDisk() throws IOException {
+    void logsTakeLessThanAThirdOfTheDisk() throws IOException {
         Random random = new Random(1);
         List<String> lines = IntStream.range(0, 5000)
                 .mapToObj(i -> "{'t':'%s','ip':'10.0.%d.%d','n':%d,'low':'web-%d'}"
@@ -163,7 +196,16 @@ class LogsModeTest {
                                 random.nextInt(40))
                         .replace('\'', '"'))
                 .toList();
-        assertThat(bytesOf(LOGS, lines)).isLessThan(bytesOf("{}", lines) / 2);
+        assertThat(bytesOf(LOGS, lines, false)).isLessThan(bytesOf("{}", lines, false) / 3);
+    }
+
+    @Test
+    void aSourceWithALongOutlineOrLongValuesComesBackToo() throws IOException {
+        List<String> sources = List.of(
+                "{\"n\": 1, \"m\": [%s\"\"]}".formatted("\"x\", ".repeat(5000)),
+                "{\"n\": 1, \"m\": \"%s\"}".formatted("word ".repeat(60_000)),
+                "{}");
+        assertThat(bytesOf(LOGS, sources, true)).isPositive();
     }
 
     @ParameterizedTest
@@ -171,6 +213,7 @@ class LogsModeTest {
             strings = {
                 "query: {range: {t: {gte: '2026-01-01', lt: '2026-03-04T05:06:07.100Z'}}}",
                 "query: {terms: {n: [12, 1, 5]}}",
+                "query: {function_score: {random_score: {seed: 1}}}, track_scores: true",
                 "query: {range: {d: {gt: 1}}}, aggs: {a: {terms: {field: 'n'}}}",
                 "query: {distance_feature: {field: 't', origin: '2026-02-01', pivot: '30d'}}, track_scores: true",
                 "aggs: {a: {date_histogram: {field: 't', calendar_interval: 'year'}}, b: {max: {field: 'n'}}}, fields: ['t', 'ip']"

@@ -1,4 +1,4 @@
-package io.cleave.engine.schema.mapping;
+package io.cleave.engine.schema.format;
 
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -30,14 +30,14 @@ public final class ScanQuery extends Query {
     private static final float COST_OF_SCRIPT = 1e12f;
 
     /** The documents of one segment that may match, and the test of the one at which they stand. */
-    record Scan(DocIdSetIterator candidates, IOBooleanSupplier matches) {}
+    public record Scan(DocIdSetIterator candidates, IOBooleanSupplier matches) {}
 
     private final String description;
     private final IOFunction<LeafReader, Scan> scans;
 
     private final float cost;
 
-    ScanQuery(String description, IOFunction<LeafReader, Scan> scans) {
+    public ScanQuery(String description, IOFunction<LeafReader, Scan> scans) {
         this(description, scans, COST);
     }
 
@@ -48,7 +48,7 @@ public final class ScanQuery extends Query {
     }
 
     /** Runs a script's test on every live document that the other clauses match. */
-    static Query scripted(String description, Function<LeafReader, IntPredicate> tests) {
+    public static Query scripted(String description, Function<LeafReader, IntPredicate> tests) {
         return new ScanQuery(
                 description,
                 segment -> {
