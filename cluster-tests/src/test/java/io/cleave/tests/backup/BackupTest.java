@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.api.io.TempDir;
@@ -237,6 +238,7 @@ class BackupTest {
     }
 
     @Test
+    @Tag("long")
     @EnabledIf(
             value = "io.cleave.tests.backup.Seaweed#isInstalled",
             disabledReason = "it needs SeaweedFS's weed on the PATH")

@@ -6,11 +6,12 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.ClassOrderer;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestClassOrder;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Takes one cluster from empty through busy to unhealthy, in a browser. */
+/** Takes one cluster from empty through busy to unhealthy, in a browser. Some chapters are left to a long run, since a browser is slow. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @TestClassOrder(ClassOrderer.OrderAnnotation.class)
 abstract class Journey {
@@ -38,6 +39,7 @@ abstract class Journey {
 
     @Nested
     @Order(2)
+    @Tag("long")
     class AsAdministrator extends AdministratorJobs {
         AsAdministrator() {
             super(Journey.this.site);
@@ -46,6 +48,7 @@ abstract class Journey {
 
     @Nested
     @Order(3)
+    @Tag("long")
     class ByMistake extends Mistakes {
         ByMistake() {
             super(Journey.this.site);
@@ -62,6 +65,7 @@ abstract class Journey {
 
     @Nested
     @Order(5)
+    @Tag("long")
     class InTrouble extends Trouble {
         InTrouble() {
             super(Journey.this.site);
