@@ -38,7 +38,8 @@ import org.springframework.stereotype.Component;
 @Component
 public final class Catalog {
 
-    private static final Duration RIVAL_EDIT_WAIT = Duration.ofSeconds(1);
+    /** For the topology that holds a rival's edit, which can be long in reaching a busy node. */
+    private static final Duration RIVAL_EDIT_WAIT = Duration.ofSeconds(30);
     /** A node that takes longer is hung, and would hold up the write that created a collection. */
     private static final Duration SPREAD_WAIT = Duration.ofSeconds(5);
     /** Does nothing: that its handler ran shows that its node has the caller's topology. */
@@ -80,12 +81,11 @@ public final class Catalog {
                 boolean overtaken = Set.of(
                                 ErrorCode.CONCURRENT_EDIT, ErrorCode.RESOURCE_ALREADY_EXISTS, ErrorCode.INDEX_NOT_FOUND)
                         .contains(failure.code());
+                Duration wait =
+                        deadline.orEarlier(Deadline.after(RIVAL_EDIT_WAIT)).remaining();
                 if (!overtaken
                         || deadline.hasPassed()
-                        || topologies
-                                        .await(topology.version() + 1, RIVAL_EDIT_WAIT)
-                                        .version()
-                                == topology.version()) {
+                        || topologies.await(topology.version() + 1, wait).version() == topology.version()) {
                     throw failure;
                 }
             }
