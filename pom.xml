@@ -45,18 +45,21 @@
     <error-prone.version>2.53.0</error-prone.version>
     <!-- Held: later releases write unrelated text into the output of the tests. -->
     <jqwik.version>1.9.3</jqwik.version>
-    <nimbus-jose-jwt.version>10.10</nimbus-jose-jwt.version>
+    <nimbus-jose-jwt.version>10.11.2</nimbus-jose-jwt.version>
     <nullaway.version>0.14.4</nullaway.version>
     <palantir-java-format.version>2.103.0</palantir-java-format.version>
-    <pcollections.version>5.0.0</pcollections.version>
+    <pcollections.version>6.0.0</pcollections.version>
     <picocli.version>4.7.7</picocli.version>
     <spotless.version>3.12.0</spotless.version>
     <!-- Newer than those that Spring Boot manages. Remove each once it has caught up. -->
     <awaitility.version>4.4.1</awaitility.version>
+    <commons-codec.version>1.23.0</commons-codec.version>
+    <elasticsearch-client.version>9.6.0</elasticsearch-client.version>
     <flyway.version>13.15.0</flyway.version>
     <h2.version>2.6.260</h2.version>
     <jackson-2-bom.version>2.23.0</jackson-2-bom.version>
     <jackson-bom.version>3.3.1</jackson-bom.version>
+    <jmustache.version>1.17</jmustache.version>
     <maven-enforcer-plugin.version>3.7.0</maven-enforcer-plugin.version>
     <selenium.version>4.55.0</selenium.version>
   </properties>

@@ -12,7 +12,7 @@
   <description>Hosts the cores and speaks the Elasticsearch REST API</description>
 
   <properties>
-    <aws-sdk.version>2.61.7</aws-sdk.version>
+    <aws-sdk.version>2.61.10</aws-sdk.version>
   </properties>
   <dependencies>
     <dependency>
