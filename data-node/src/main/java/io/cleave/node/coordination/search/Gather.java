@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -35,16 +36,20 @@ final class Gather {
     /** Less aggregation state than this is merged and written sooner than a turn is handed over. */
     private static final int STATE_WORTH_A_TURN = 16 << 10;
 
+    private final Topologies topologies;
     private final String localNode;
     private final SearchTurns turns;
+    private final CostlyAggregations costly;
     private final Scatter scatter;
     private final Timer searches;
     private final Counter secondTrips;
     private final Counter timeouts;
     private final SlowLog slowLog;
 
-    Gather(Topologies topologies, Scatter scatter, SearchTurns turns, MeterRegistry meters) {
+    Gather(Topologies topologies, Scatter scatter, SearchTurns turns, CostlyAggregations costly, MeterRegistry meters) {
+        this.costly = costly;
         this.turns = turns;
+        this.topologies = topologies;
         this.localNode = topologies.localNode();
         this.scatter = scatter;
         searches = meters.timer("cleave.search");
@@ -90,7 +95,7 @@ final class Gather {
         Reduction reduction = new Reduction(request, task.aggregations(covered), run.batchSize());
         List<PlacedPart> held = new ArrayList<>();
         // The local node can wait to hear which of its hits have won, for asking it again costs no trip.
-        scatter.run(
+        LongSupplier query = () -> scatter.run(
                 NodeSearches.QUERY,
                 parts,
                 layout,
@@ -100,6 +105,11 @@ final class Gather {
                     runnerFor(found.aggregations().length, run).execute(() -> reduction.add(found.from(node)));
                     found.held().forEach(part -> held.add(new PlacedPart(node, part)));
                 });
+        if (request.aggregations() == null) {
+            var _ = query.getAsLong();
+        } else {
+            costly.run(MemoryAccount.current().user(), sideBySide(parts), run::hasTime, query);
+        }
         List<ShardFailure> failures = layout == null ? List.of() : layout.leftOut();
         if (!failures.isEmpty() && run.deadline().hasPassed()) {
             reduction.add(Findings.none(SearchSummary.TIMEOUT));
@@ -121,6 +131,11 @@ final class Gather {
         searches.record(took, TimeUnit.NANOSECONDS);
         slowLog.note(took, request, parts);
         return result;
+    }
+
+    private int sideBySide(List<PlacedPart> parts) {
+        long asked = parts.stream().map(PlacedPart::node).distinct().count();
+        return (int) Math.max(1, topologies.current().nodes().size() / Math.max(1, asked));
     }
 
     /** Runs on the calling thread. Merging and writing buckets can take longer than collecting them, so users take turns at that too. */

@@ -65,11 +65,12 @@ final class Scatter {
     }
 
     /**
-     * Returns once every part has been answered for exactly once, or been left out by the layout.
+     * Returns once every part has been answered for exactly once, or been left out by the layout. It gives the
+     * microseconds that the nodes spent.
      *
      * @param layout where to find other copies when one fails; null if only these will do
      */
-    <Q, A> void run(
+    <Q, A> long run(
             Phase<Q, A> phase,
             List<PlacedPart> parts,
             @Nullable Layout layout,
@@ -81,11 +82,14 @@ final class Scatter {
         try (var _ = run.cancellation().watch(round::stop)) {
             round.send(parts);
             boolean counted = !phase.countsAsSearch();
+            long micros = 0;
             while (!round.pending.isEmpty()) {
                 Call<A> call = round.nextDone();
                 A answer = answerOf(call, layout);
                 if (answer != null) {
-                    attribute(call, layout, counted ? 0 : 1);
+                    long spent = Futures.await(call.reply).micros();
+                    attribute(call, layout, new Effort(spent, 0, counted ? 0 : 1, 0));
+                    micros += spent;
                     counted = true;
                     receiver.accept(call.node, answer);
                 } else {
@@ -94,6 +98,7 @@ final class Scatter {
                             .place(call.slots()));
                 }
             }
+            return micros;
         } catch (CleaveException failure) {
             // A run that will be tried again keeps its id, so only one that has failed for good may be stopped.
             if (!round.pending.isEmpty()
@@ -114,8 +119,7 @@ final class Scatter {
     }
 
     /** Only the coordinator knows a search's routing value, and counts each search once. */
-    private void attribute(Call<?> call, @Nullable Layout layout, int searches) {
-        Effort effort = new Effort(Futures.await(call.reply).micros(), 0, searches, 0);
+    private void attribute(Call<?> call, @Nullable Layout layout, Effort effort) {
         load.attribute(MemoryAccount.current().user(), effort);
         Tenant tenant = layout == null
                 ? null

@@ -25,12 +25,12 @@ final class SearchTurns {
     private static final long QUANTUM_NANOS = Duration.ofMillis(10).toNanos();
 
     /** How often a search that waits looks whether it is still wanted. */
-    private static final long PATIENCE_NANOS = Duration.ofMillis(100).toNanos();
+    static final long PATIENCE_NANOS = Duration.ofMillis(100).toNanos();
 
     private static final class User {
         final Deque<Turn> waiting = new ArrayDeque<>();
         int running;
-        long lastSeen;
+        long lastSeen = System.nanoTime();
 
         int demand() {
             return Math.max(1, running + waiting.size());
@@ -64,6 +64,11 @@ final class SearchTurns {
         }
     }
 
+    /** How many searches of a user can have turns at once. */
+    synchronized int shareOf(String name) {
+        return limit(userNamed(name));
+    }
+
     /** Some more than the processors, since a search may wait for the disk. */
     private int limit(User user) {
         if (users.size() == 1) {
@@ -73,14 +78,18 @@ final class SearchTurns {
         return Math.max(Math.max(1, processors / users.size()), processors - others);
     }
 
-    private synchronized void enter(Turn turn, boolean first) {
+    private User userNamed(String name) {
         long now = System.nanoTime();
         if (users.size() > 1) {
             users.values()
                     .removeIf(user ->
                             user.running == 0 && user.waiting.isEmpty() && now - user.lastSeen > EXPECTED_NANOS);
         }
-        User user = users.computeIfAbsent(turn.user, _ -> new User());
+        return users.computeIfAbsent(name, _ -> new User());
+    }
+
+    private synchronized void enter(Turn turn, boolean first) {
+        User user = userNamed(turn.user);
         if (first) {
             user.waiting.addFirst(turn);
         } else {
