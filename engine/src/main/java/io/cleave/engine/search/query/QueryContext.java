@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 public final class QueryContext {
     public static final int MAX_DEPTH = 30;
     public static final int MAX_CLAUSES = 4096;
+    private static final int CLAUSES_PER_CHECK = 8;
 
     static {
         IndexSearcher.setMaxClauseCount(MAX_CLAUSES);
@@ -84,6 +85,11 @@ public final class QueryContext {
     public Query build(Clause clause) {
         if (++clauses > 4 * MAX_CLAUSES) {
             throw tooManyClauses();
+        }
+        if (searcher != null && clauses % CLAUSES_PER_CHECK == 0) {
+            // Many patterns take seconds to compile. The search may be cancelled meanwhile, and others need their
+            // turns.
+            var _ = searcher.hasTime();
         }
         try {
             int before = clauses;
