@@ -157,7 +157,7 @@ public final class TestCollection {
                     List<List<IndexableField>> block = DocumentParser.parse(mapping, document.source(), false)
                             .document()
                             .routedBy(document.routing())
-                            .complete(key, new Stamp(1, Long.parseLong(document.id()), 1), document.toBytes());
+                            .complete(key, new Stamp(1, Long.parseLong(document.id()), 1), document.encode());
                     writer.addDocuments(block);
                 }
             }

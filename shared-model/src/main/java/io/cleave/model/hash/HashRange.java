@@ -132,9 +132,14 @@ public record HashRange(long first, long last) {
         return steps >= 0 ? (double) steps : (double) steps + POINTS;
     }
 
+    /** Whether it holds any of the documents with this routing hash. */
+    public boolean reaches(int routingHash) {
+        return min() <= routingHash && routingHash <= max();
+    }
+
     /** It hashes the id only at an end that cuts its routing value. */
     public boolean contains(int routingHash, String id) {
-        if (routingHash < min() || routingHash > max()) {
+        if (!reaches(routingHash)) {
             return false;
         }
         boolean cut = (routingHash == min() && cutsFirst()) || (routingHash == max() && cutsLast());

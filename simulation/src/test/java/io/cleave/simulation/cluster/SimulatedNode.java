@@ -1,5 +1,6 @@
 package io.cleave.simulation.cluster;
 
+import io.cleave.engine.schema.format.AutomaticIds;
 import io.cleave.engine.support.memory.RequestMemory;
 import io.cleave.model.topology.Node;
 import io.cleave.node.cluster.config.NodeFolder;
@@ -120,6 +121,7 @@ public final class SimulatedNode {
                         new SimulatedMergeThreads(),
                         new CompositeMeterRegistry(),
                         new RequestMemory(),
+                        new AutomaticIds(cluster.scheduler.random()),
                         new NodeVitals(),
                         new LoadMeter(),
                         new WorkCounters(topologies),

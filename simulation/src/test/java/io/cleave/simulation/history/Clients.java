@@ -49,8 +49,14 @@ final class Clients {
     }
 
     Register newRegister() {
-        registers.add(new Register("book-" + registers.size()));
-        return registers.getLast();
+        String id = "book-" + registers.size();
+        return follow(new Register(id, id.hashCode() % 2 == 0 ? Register.TENANT : null));
+    }
+
+    /** Has every later read check this document. */
+    Register follow(Register register) {
+        registers.add(register);
+        return register;
     }
 
     /** Empty if the node died. */

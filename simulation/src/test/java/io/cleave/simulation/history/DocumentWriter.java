@@ -46,6 +46,51 @@ final class DocumentWriter {
     }
 
     void write() {
+        if (scheduler.oneIn(8)) {
+            add();
+        } else {
+            change();
+        }
+    }
+
+    /** A primary takes a document with an automatic id without looking for it. Later writes must find it all the same. */
+    private void add() {
+        String routing = scheduler.oneIn(2) ? Register.TENANT : null;
+        String source = source();
+        Duration sentAt = scheduler.now();
+        Write write = new Write(null, routing, new BytesRef(source), Condition.ABSENT);
+        send(List.of(write), Visibility.LATER).ifPresent(results -> {
+            WriteResult.Applied applied = applied(results.getFirst());
+            assertThat(applied.stamp().version())
+                    .as("the version of %s", applied.id())
+                    .isOne();
+            Register register = new Register(applied.id(), routing);
+            register.begin(source);
+            register.acknowledge();
+            documents.set(
+                    scheduler.random().nextInt(DOCUMENTS),
+                    new Known(clients.follow(register), applied.stamp(), sentAt));
+        });
+    }
+
+    private Optional<List<WriteResult>> send(List<Write> writes, Visibility visibility) {
+        return clients.ask((node, deadline) ->
+                node.getBean(Documents.class).write(Clients.COLLECTION, writes, visibility, deadline));
+    }
+
+    private static WriteResult.Applied applied(WriteResult result) {
+        if (result instanceof WriteResult.Applied applied) {
+            return applied;
+        }
+        throw new AssertionError("a write has failed: " + result);
+    }
+
+    private String source() {
+        return """
+{"%s":%d,"part":{"of":1}}""".formatted(addsFields && scheduler.oneIn(25) ? "field" + written : "edition", ++written);
+    }
+
+    private void change() {
         List<Planned> plans = scheduler
                 .random()
                 .ints(1 + scheduler.random().nextInt(DOCUMENTS), 0, DOCUMENTS)
@@ -54,8 +99,8 @@ final class DocumentWriter {
                 .toList();
         Visibility visibility = scheduler.oneIn(6) ? Visibility.REFRESH : Visibility.LATER;
         Duration sentAt = scheduler.now();
-        Optional<List<WriteResult>> results = clients.ask((node, deadline) -> node.getBean(Documents.class)
-                .write(Clients.COLLECTION, plans.stream().map(Planned::write).toList(), visibility, deadline));
+        Optional<List<WriteResult>> results =
+                send(plans.stream().map(Planned::write).toList(), visibility);
         for (int index = 0; index < plans.size(); index++) {
             Planned plan = plans.get(index);
             if (results.isEmpty()) {
@@ -78,10 +123,7 @@ final class DocumentWriter {
         Known known = documents.get(slot);
         boolean exists = known.register.latest() != null;
         boolean isStale = exists && scheduler.oneIn(10);
-        String source = exists && scheduler.oneIn(5)
-                ? null
-                : """
-{"%s":%d,"part":{"of":1}}""".formatted(addsFields && scheduler.oneIn(25) ? "field" + written : "edition", ++written);
+        String source = exists && scheduler.oneIn(5) ? null : source();
         Condition condition = !exists
                 ? (scheduler.oneIn(2) ? Condition.ABSENT : Condition.ALWAYS)
                 : isStale || scheduler.oneIn(2)
@@ -102,9 +144,7 @@ final class DocumentWriter {
 
     private void check(Planned plan, WriteResult result, Duration sentAt, Visibility visibility) {
         Known known = documents.get(plan.slot);
-        if (!(result instanceof WriteResult.Applied applied)) {
-            throw new AssertionError("a write has failed: " + result);
-        }
+        WriteResult.Applied applied = applied(result);
         boolean forgotten = !applied.existed()
                 && scheduler.now().minus(known.sentAt).compareTo(REMEMBERED) > 0
                 && applied.stamp().version() == 1;

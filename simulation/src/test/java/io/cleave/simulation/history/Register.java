@@ -9,22 +9,24 @@ import java.util.function.Consumer;
 
 /** All that one document has been. One client writes it, and any may read it. */
 final class Register {
+    /** Half of the documents belong to this tenant, which reshards cut and isolate. */
     static final String TENANT = "acme";
 
     final String id;
+    private final String routing;
     /** Its sources in order, with null while there is none. The last may still be on its way. */
     private final List<String> states = new ArrayList<>(Collections.singleton(null));
 
     private int acknowledged;
     private int refreshed;
 
-    Register(String id) {
+    Register(String id, String routing) {
         this.id = id;
+        this.routing = routing;
     }
 
-    /** Half of the documents belong to one tenant, which reshards cut and isolate. */
     String routing() {
-        return id.hashCode() % 2 == 0 ? TENANT : null;
+        return routing;
     }
 
     String latest() {

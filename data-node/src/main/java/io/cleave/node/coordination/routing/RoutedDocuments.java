@@ -39,10 +39,11 @@ final class RoutedDocuments implements Documents {
 
     private final Topologies topologies;
     private final Transport transport;
-    private final AutomaticIds automaticIds = new AutomaticIds();
+    private final AutomaticIds automaticIds;
     private final Sessions sessions = new Sessions();
 
-    RoutedDocuments(Topologies topologies, Transport transport) {
+    RoutedDocuments(Topologies topologies, Transport transport, AutomaticIds automaticIds) {
+        this.automaticIds = automaticIds;
         this.topologies = topologies;
         this.transport = transport;
     }

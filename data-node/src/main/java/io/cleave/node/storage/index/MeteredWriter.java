@@ -87,14 +87,14 @@ final class MeteredWriter {
         BytesRef source = change.source();
         Key key = change.key();
         if (source != null) {
-            BytesRef stored = new StoredDocument(key.id(), change.routing(), source).toBytes();
+            StoredDocument.Encoded stored = new StoredDocument(key.id(), change.routing(), source).encode();
             List<List<IndexableField>> block = document.complete(key, change.stamp(), stored);
             if (mayExist) {
                 writer.updateDocuments(key.term(), block);
             } else {
                 writer.addDocuments(block);
             }
-            source = new BytesRef(stored.bytes, stored.length - source.length, source.length);
+            source = stored.document().source();
         } else if (mayExist) {
             writer.deleteDocuments(key.term());
         }

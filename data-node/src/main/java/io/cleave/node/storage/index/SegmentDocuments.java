@@ -50,8 +50,7 @@ public final class SegmentDocuments {
                 continue;
             }
             int hash = hashes.of(doc);
-            StoredDocument document =
-                    hash < range.min() || hash > range.max() ? null : StoredDocument.read(segment, stored, doc);
+            StoredDocument document = range.reaches(hash) ? StoredDocument.read(segment, stored, doc) : null;
             if (document != null && range.contains(hash, document.id())) {
                 Stamp stamp = new Stamp(valueOf(versions, doc), seqNos.longValue(), valueOf(terms, doc));
                 return new Change(

@@ -1,6 +1,5 @@
 package io.cleave.node.rest.search;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static tools.jackson.core.json.JsonReadFeature.ALLOW_SINGLE_QUOTES;
 import static tools.jackson.core.json.JsonReadFeature.ALLOW_UNQUOTED_PROPERTY_NAMES;
 
@@ -12,9 +11,6 @@ import io.cleave.engine.schema.mapping.MappingJson;
 import io.cleave.engine.search.segment.View;
 import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.json.Json;
-import io.cleave.engine.support.wire.Codec;
-import io.cleave.engine.support.wire.WireReader;
-import io.cleave.engine.support.wire.WireWriter;
 import io.cleave.model.access.Identity;
 import io.cleave.model.access.Privilege;
 import io.cleave.model.access.Rights;
@@ -24,8 +20,6 @@ import io.cleave.model.control.CoreReport;
 import io.cleave.model.control.Edit;
 import io.cleave.model.definition.AliasOptions;
 import io.cleave.model.definition.Definition;
-import io.cleave.model.error.CleaveException;
-import io.cleave.model.error.ErrorCode;
 import io.cleave.model.hash.HashRange;
 import io.cleave.model.topology.CoreId;
 import io.cleave.model.topology.DocumentCollection;
@@ -39,8 +33,6 @@ import io.cleave.node.cluster.config.NodeProperties;
 import io.cleave.node.cluster.config.Tls;
 import io.cleave.node.cluster.load.LoadMeter;
 import io.cleave.node.cluster.topology.ControlPlane;
-import io.cleave.node.cluster.topology.Topologies;
-import io.cleave.node.cluster.transport.Action;
 import io.cleave.node.cluster.transport.Transport;
 import io.cleave.node.coordination.access.Gate;
 import io.cleave.node.coordination.names.IndexResolver;
@@ -50,27 +42,22 @@ import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Method;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Routes;
-import io.cleave.node.shard.serving.Readers;
 import io.cleave.node.storage.index.Mappings;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.lucene.index.DirectoryReader;
@@ -105,9 +92,9 @@ final class SearchCluster implements ControlPlane {
 
     private final Map<String, AnnotationConfigApplicationContext> beans = new HashMap<>();
     private final Map<String, Routes> routes = new HashMap<>();
-    private final Map<String, Transport.Handler<?, ?>> handlers = new ConcurrentHashMap<>();
-    private final Map<CoreId, DirectoryReader> cores = new ConcurrentHashMap<>();
-    private volatile Topology topology = Topology.founding("test");
+    final Map<String, Transport.Handler<?, ?>> handlers = new ConcurrentHashMap<>();
+    final Map<CoreId, DirectoryReader> cores = new ConcurrentHashMap<>();
+    volatile Topology topology = Topology.founding("test");
     private int turn;
 
     private SearchCluster() {
@@ -118,7 +105,7 @@ final class SearchCluster implements ControlPlane {
                 List.of());
         for (String node : NODES) {
             AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext();
-            context.registerBean("member", Member.class, () -> new Member(node));
+            context.registerBean("member", SearchNode.class, () -> new SearchNode(node, this));
             context.registerBean(ControlPlane.class, () -> this);
             context.registerBean(MeterRegistry.class, () -> new SimpleMeterRegistry());
             context.register(
@@ -294,7 +281,7 @@ final class SearchCluster implements ControlPlane {
 
     private static List<List<IndexableField>> block(Indexing indexing, Key key, long seqNo, BytesRef source) {
         return indexing.parse(source)
-                .complete(key, new Stamp(1, seqNo, 1), new StoredDocument(key.id(), null, source).toBytes());
+                .complete(key, new Stamp(1, seqNo, 1), new StoredDocument(key.id(), null, source).encode());
     }
 
     JsonNode search(String index, String body) {
@@ -352,86 +339,5 @@ final class SearchCluster implements ControlPlane {
     @Override
     public void forget(CoreId core) {
         throw new UnsupportedOperationException();
-    }
-
-    /** What one node's searches stand on. */
-    private final class Member implements Topologies, Transport, Readers {
-        private final String name;
-
-        Member(String name) {
-            this.name = name;
-        }
-
-        @Override
-        public String localNode() {
-            return name;
-        }
-
-        @Override
-        public Topology current() {
-            return topology;
-        }
-
-        @Override
-        public void onChange(Consumer<Topology> listener) {
-            listener.accept(topology);
-        }
-
-        @Override
-        public Topology await(long version, Duration timeout) {
-            return topology;
-        }
-
-        @Override
-        public void suspect(CoreId core) {
-            // No file here is ever damaged.
-        }
-
-        @Override
-        public DirectoryReader acquire(CoreId core) {
-            DirectoryReader reader = cores.get(core);
-            if (reader == null || refusing.contains(name + "/" + core.shard()) || !reader.tryIncRef()) {
-                throw new CleaveException(ErrorCode.UNAVAILABLE_SHARDS, core + " cannot answer");
-            }
-            Optional.ofNullable(topology.shard(core))
-                    .ifPresent(shard -> assertThat(shard.inSync()).contains(name));
-            return reader;
-        }
-
-        @Override
-        public <Q, A> void serve(Action<Q, A> action, Transport.Handler<Q, A> handler) {
-            handlers.put(name + action.name(), handler);
-        }
-
-        @Override
-        public <Q, A> CompletableFuture<A> send(String node, Action<Q, A> action, Q request, Duration timeout) {
-            return CompletableFuture.supplyAsync(
-                    () -> call(node, action, request, timeout), Thread::startVirtualThread);
-        }
-
-        @Override
-        @SuppressWarnings("unchecked") // A handler is registered under its own action's name.
-        public <Q, A> A call(String node, Action<Q, A> action, Q request, Duration timeout) {
-            if (silent.contains(node)) {
-                throw new CleaveException(ErrorCode.NODE_NOT_CONNECTED, node + " does not answer");
-            }
-            Optional.ofNullable(beforeNextRequest.getAndSet(null)).ifPresent(Runnable::run);
-            Transport.Handler<Q, A> handler = (Transport.Handler<Q, A>) handlers.get(node + action.name());
-            try {
-                if (node.equals(name)) {
-                    return handler.handle(request, name);
-                }
-                sent.add(action.name());
-                return carry(action.answer(), handler.handle(carry(action.request(), request), name));
-            } catch (IOException failure) {
-                throw new UncheckedIOException(failure);
-            }
-        }
-
-        private static <T> T carry(Codec<T> codec, T value) {
-            WireWriter out = new WireWriter();
-            codec.write(out, value);
-            return codec.read(new WireReader(out.toBytes()));
-        }
     }
 }

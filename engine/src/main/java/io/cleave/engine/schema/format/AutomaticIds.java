@@ -1,9 +1,9 @@
 package io.cleave.engine.schema.format;
 
 import java.nio.ByteBuffer;
-import java.security.SecureRandom;
 import java.util.Base64;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.random.RandomGenerator;
 
 /**
  * Makes ids of 20 URL-safe characters: nine random bytes for each start of the process, then a counter. They need no
@@ -26,8 +26,8 @@ public final class AutomaticIds {
     private final byte[] random = new byte[RANDOM_BYTES];
     private final AtomicLong counter = new AtomicLong();
 
-    public AutomaticIds() {
-        new SecureRandom().nextBytes(random);
+    public AutomaticIds(RandomGenerator source) {
+        source.nextBytes(random);
     }
 
     public String next() {

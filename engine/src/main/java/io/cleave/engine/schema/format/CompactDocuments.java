@@ -34,10 +34,10 @@ final class CompactDocuments {
     private CompactDocuments() {}
 
     /** Stores the document in the root of its block. Returns whether its routing hash can be told from that. */
-    static boolean store(BytesRef stored, List<List<IndexableField>> block) {
+    static boolean store(StoredDocument.Encoded stored, List<List<IndexableField>> block) {
         List<IndexableField> root = block.getLast();
-        if (stored.length <= LONGEST_SOURCE) {
-            StoredDocument document = StoredDocument.CODEC.read(new WireReader(stored));
+        StoredDocument document = stored.document();
+        if (document.source().length <= LONGEST_SOURCE) {
             SourceGaps gapped = SourceGaps.in(document.source(), block);
             Shape shape = Shape.of(gapped.rest());
             int length = shape.outline().length + gapped.list().length;
@@ -54,11 +54,13 @@ final class CompactDocuments {
                         VALUES,
                         idInColumns
                                 ? shape.values()
-                                : new StoredDocument(document.id(), document.routing(), shape.values()).toBytes()));
+                                : new StoredDocument(document.id(), document.routing(), shape.values())
+                                        .encode()
+                                        .bytes()));
                 return idInColumns;
             }
         }
-        root.add(StoredDocument.field(stored, block));
+        root.add(stored.field(block));
         return false;
     }
 

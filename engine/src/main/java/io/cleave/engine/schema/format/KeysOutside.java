@@ -31,10 +31,7 @@ public final class KeysOutside extends MultiTermQuery {
         Query byIds = new ScanQuery("ids outside " + range, segment -> {
             NumericDocValues serials = DocValues.getNumeric(segment, IdColumns.SERIAL);
             RoutingHashes hashes = new RoutingHashes(segment);
-            return new ScanQuery.Scan(serials, () -> {
-                int hash = hashes.of(serials.docID());
-                return hash < range.min() || hash > range.max();
-            });
+            return new ScanQuery.Scan(serials, () -> !range.reaches(hashes.of(serials.docID())));
         });
         return range.cutsValue()
                 ? new Query[] {below, above, byIds, new KeysOutside(range)}

@@ -34,13 +34,14 @@ public final class MetaFields {
      *
      * @param compact whether to store it as {@link CompactDocuments} do
      */
-    public static void addTo(List<List<IndexableField>> block, Key key, Stamp stamp, BytesRef stored, boolean compact) {
+    public static void addTo(
+            List<List<IndexableField>> block, Key key, Stamp stamp, StoredDocument.Encoded stored, boolean compact) {
         List<IndexableField> root = block.getLast();
         boolean needsHash = true;
         if (compact) {
             needsHash = !CompactDocuments.store(stored, block);
         } else {
-            root.add(StoredDocument.field(stored, block));
+            root.add(stored.field(block));
         }
         BytesRef term = key.bytes();
         for (List<IndexableField> document : block) {

@@ -63,16 +63,9 @@ public record SourceGaps(BytesRef rest, BytesRef list) {
         return new SourceGaps(rest.get(), gaps.toBytes());
     }
 
-    /** Whether any field of the block might leave a gap. */
-    static boolean mayBeIn(List<List<IndexableField>> block) {
-        for (List<IndexableField> document : block) {
-            for (int i = 0; i < document.size(); i++) {
-                if (document.get(i) instanceof Placed) {
-                    return true;
-                }
-            }
-        }
-        return false;
+    /** Whether nothing was left out. */
+    boolean isWhole() {
+        return list.length == NO_GAPS.length;
     }
 
     /** In the order of the source. */

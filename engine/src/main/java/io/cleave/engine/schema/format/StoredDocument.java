@@ -70,21 +70,27 @@ public record StoredDocument(String id, @Nullable String routing, BytesRef sourc
                         new SourceGaps(document.source, in.readBytes()).fill(segment, rootDoc, vectors));
     }
 
-    /** The stored field for {@linkplain #toBytes these bytes}, without the values that the block holds. */
-    static StoredField field(BytesRef stored, List<List<IndexableField>> block) {
-        if (!SourceGaps.mayBeIn(block)) {
-            return new StoredField(MetaFields.STORED, stored);
-        }
-        StoredDocument whole = CODEC.read(new WireReader(stored));
-        SourceGaps gapped = SourceGaps.in(whole.source, block);
-        WireWriter out = new WireWriter();
-        CODEC.write(out, new StoredDocument(whole.id, whole.routing, gapped.rest()));
-        return new StoredField(MetaFields.STORED, out.writeBytes(gapped.list()).toBytes());
-    }
-
-    public BytesRef toBytes() {
+    public Encoded encode() {
         WireWriter out = new WireWriter(source.length + id.length() + 32);
         CODEC.write(out, this);
-        return out.toBytes();
+        BytesRef bytes = out.toBytes();
+        return new Encoded(
+                new StoredDocument(id, routing, new BytesRef(bytes.bytes, bytes.length - source.length, source.length)),
+                bytes);
+    }
+
+    /** A document whose source is a slice of its own stored form, so that it keeps no request's body alive. */
+    public record Encoded(StoredDocument document, BytesRef bytes) {
+        /** The stored field, without the values that the block holds. */
+        StoredField field(List<List<IndexableField>> block) {
+            SourceGaps gapped = SourceGaps.in(document.source, block);
+            if (gapped.isWhole()) {
+                return new StoredField(MetaFields.STORED, bytes);
+            }
+            WireWriter out = new WireWriter();
+            CODEC.write(out, new StoredDocument(document.id, document.routing, gapped.rest()));
+            return new StoredField(
+                    MetaFields.STORED, out.writeBytes(gapped.list()).toBytes());
+        }
     }
 }

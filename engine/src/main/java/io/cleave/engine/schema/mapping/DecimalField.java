@@ -1,5 +1,6 @@
 package io.cleave.engine.schema.mapping;
 
+import io.cleave.engine.schema.format.FieldFormats;
 import io.cleave.engine.support.json.Options;
 import java.time.ZoneId;
 import java.util.List;
@@ -84,5 +85,11 @@ final class DecimalField extends NumericField {
     @Override
     public boolean isSinglePrecision() {
         return type().equals("float") || type().equals("half_float");
+    }
+
+    /** Fractions are left to Lucene, which keeps a table of them if they are few. */
+    @Override
+    public FieldFormats formats() {
+        return FieldFormats.DEFAULT;
     }
 }

@@ -43,7 +43,7 @@ public final class MemoryDocuments {
             ParsedDocument parsed =
                     DocumentParser.parse(mapping, stored.source(), lenient).document();
             MemoryAccount.current().charge(parsed.heldBytes() + parsed.indexingBytes());
-            blocks.add(parsed.complete(Key.of(stored.id(), stored.routing()), new Stamp(1, slot, 1), stored.toBytes()));
+            blocks.add(parsed.complete(Key.of(stored.id(), stored.routing()), new Stamp(1, slot, 1), stored.encode()));
             count += parsed.block().size();
             roots[slot] = count - 1;
         }

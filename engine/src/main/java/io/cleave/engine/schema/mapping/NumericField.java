@@ -58,10 +58,9 @@ abstract class NumericField extends MappedField {
         return ignoresMalformed;
     }
 
-    /** Fractions are left to Lucene, which keeps a table of them if they are few. */
     @Override
-    public final FieldFormats formats() {
-        return isLog && !(this instanceof DecimalField) ? FieldFormats.PACKED : FieldFormats.DEFAULT;
+    public FieldFormats formats() {
+        return isLog ? FieldFormats.PACKED : FieldFormats.DEFAULT;
     }
 
     final void addStored(long value, List<IndexableField> document) {

@@ -3,11 +3,11 @@ package io.cleave.engine.schema.mapping;
 import io.cleave.engine.schema.format.Key;
 import io.cleave.engine.schema.format.MetaFields;
 import io.cleave.engine.schema.format.Stamp;
+import io.cleave.engine.schema.format.StoredDocument;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import java.util.List;
 import org.apache.lucene.index.IndexableField;
-import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,8 +22,8 @@ public record ParsedDocument(
     /** What a delete has. */
     public static final ParsedDocument NOTHING = new ParsedDocument(List.of(), 0, 0, false, IndexMode.STANDARD);
 
-    /** Adds what a core keeps of each document, once, and returns the block. {@code stored} is a {@link StoredDocument}. */
-    public List<List<IndexableField>> complete(Key key, Stamp stamp, BytesRef stored) {
+    /** Adds what a core keeps of each document, once, and returns the block. */
+    public List<List<IndexableField>> complete(Key key, Stamp stamp, StoredDocument.Encoded stored) {
         MetaFields.addTo(block, key, stamp, stored, mode == IndexMode.LOGSDB);
         return block;
     }

@@ -120,8 +120,9 @@ class LogsModeTest {
 
     /** Indexes the sources, merges them, and gives the size of the index. Each must come back byte for byte. */
     private static long bytesOf(String settings, List<String> sources, boolean mixed) throws IOException {
-        List<AutomaticIds> nodes =
-                Stream.generate(AutomaticIds::new).limit(mixed ? 70 : 1).toList();
+        List<AutomaticIds> nodes = IntStream.range(0, mixed ? 70 : 1)
+                .mapToObj(seed -> new AutomaticIds(new Random(seed)))
+                .toList();
         List<String> lookalikes = List.of("0123456789abAA", "é日本3456789abAA", "0123456789abAB");
         IntFunction<String> ids = i -> !mixed || i % 3 == 0
                 ? nodes.get(i % nodes.size()).next()
@@ -140,7 +141,7 @@ class LogsModeTest {
                 sent.put(document.id(), document);
                 writer.addDocuments(DocumentParser.parse(mapping, source, false)
                         .document()
-                        .complete(Key.of(document.id(), document.routing()), new Stamp(1, i, 1), document.toBytes()));
+                        .complete(Key.of(document.id(), document.routing()), new Stamp(1, i, 1), document.encode()));
             }
             writer.forceMerge(1);
             writer.commit();
