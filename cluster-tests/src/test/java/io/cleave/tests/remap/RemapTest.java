@@ -140,6 +140,8 @@ class RemapTest {
         api.put("/rm-shop/_doc/1", json("{'price': '7', 'colour': 'red'}")).ok();
         api.put("/rm-shop/_mapping", json("{'properties': {'code': {'type': 'ip'}}}"))
                 .ok();
+        api.put("/rm-shop/_mapping", json("{'runtime': {'tax': {'type': 'long'}}}"))
+                .ok();
         api.delete("/rm-shop/_doc/0").ok();
         assertThat(mapping().at("/price/type").asString()).isEqualTo("keyword");
 
@@ -158,18 +160,40 @@ class RemapTest {
                 .containsExactly("1");
         assertThat(find("{'match': {'colour': 'red'}}")).containsExactly("1");
         assertThat(mapping().at("/code/type").asString()).isEqualTo("ip");
+        assertThat(api.get("/rm-shop/_mapping").text()).contains("tax");
+    }
+
+    @Test
+    void aChildWithoutRoutingDoesNotFitAJoin() {
+        createShop("{}", "{'kin': {'name': 'answer', 'parent': '1'}}");
+        assertThat(remap(
+                                "",
+                                "{'mappings': {'properties': {'kin': {'type': 'join', 'relations': {'question': 'answer'}}}}}")
+                        .refused(400, "document_parsing_exception"))
+                .contains("[routing] is missing");
     }
 
     @Test
     void aCancelledOneLeavesTheOldRules() {
         createShop("{'properties': {'price': {'type': 'keyword'}}}");
-        String id = startSlowly("{'mappings': {'properties': {'price': {'type': 'long'}}}}");
+        String analyser = "{'analysis': {'analyzer': {'own': {'type': '%s'}}}}";
+        api.put("/rm-shop/_settings", json(analyser.formatted("english"))).ok();
+        api.put("/_synonyms/rm-set", json("{'synonyms_set': []}")).ok();
+        String id = startSlowly("""
+                {'mappings': {'properties': {'price': {'type': 'long'}, 'title': {'type': 'text', 'analyzer': 'own'}}},
+                 'settings': {'analysis': {'filter': {'same': {'type': 'synonym_graph', 'synonyms_set': 'rm-set', 'updateable': true}}}}}""");
+        assertThat(api.delete("/_synonyms/rm-set").refused(400, "illegal_argument_exception"))
+                .contains("rm-shop");
+        assertThat(api.put("/rm-shop/_settings", json(analyser.formatted("german")))
+                        .refused(400, "illegal_argument_exception"))
+                .contains("does not fit the remap", "[own]");
         cluster.rebalance("action=CANCEL&requestid=" + id).ok();
 
         await().atMost(Layouts.PATIENCE)
                 .until(() ->
                         api.put("/rm-shop/_doc/1", json("{'price': 'free'}")).status() == 201);
         assertThat(mapping().at("/price/type").asString()).isEqualTo("keyword");
+        await().until(() -> api.delete("/_synonyms/rm-set").status() == 200);
     }
 
     @Test

@@ -4,11 +4,12 @@ import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.schema.mapping.MappingJson;
 import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.json.Options;
-import io.cleave.model.control.Edit;
 import io.cleave.model.definition.Definition;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.model.topology.DocumentCollection;
 import io.cleave.node.coordination.catalog.Catalog;
+import io.cleave.node.coordination.catalog.Redefinition;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -20,7 +21,8 @@ final class NamedTemplates {
     static void apply(Catalog catalog, String collectionId, Map<String, String> byField, Deadline deadline) {
         catalog.commit(
                 topology -> {
-                    Definition old = topology.collection(collectionId).definition();
+                    DocumentCollection collection = topology.collection(collectionId);
+                    Definition old = collection.definition();
                     Mapping mapping = Mapping.of(old.settings(), old.mapping());
                     Map<String, Object> fields = new TreeMap<>();
                     byField.forEach((field, template) -> {
@@ -30,10 +32,10 @@ final class NamedTemplates {
                     });
                     return fields.isEmpty()
                             ? List.of()
-                            : List.of(new Edit.Redefine(
-                                    collectionId,
+                            : Redefinition.of(
+                                    collection,
                                     old.withMapping(MappingJson.merge(
-                                            old.settings(), old.mapping(), Map.of("properties", fields)))));
+                                            old.settings(), old.mapping(), Map.of("properties", fields))));
                 },
                 deadline);
     }

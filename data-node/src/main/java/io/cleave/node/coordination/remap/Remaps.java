@@ -1,17 +1,11 @@
 package io.cleave.node.coordination.remap;
 
-import io.cleave.engine.schema.mapping.MappingChanges;
-import io.cleave.engine.schema.mapping.MappingJson;
 import io.cleave.engine.support.concurrent.Deadline;
-import io.cleave.engine.support.json.Errors;
 import io.cleave.model.access.Privilege;
 import io.cleave.model.control.ControlProtocol;
-import io.cleave.model.control.Edit;
 import io.cleave.model.control.RemapRequest;
-import io.cleave.model.definition.Definition;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.topology.DocumentCollection;
-import io.cleave.model.topology.Generations;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.cluster.topology.ControlLink;
 import io.cleave.node.cluster.topology.Rerouting;
@@ -98,24 +92,5 @@ public final class Remaps {
                 collections.stream()
                         .map(collection -> order.on(collection, topology))
                         .toList());
-    }
-
-    /** The edits that give a collection its next definition. A remap that is under way takes over the fields that it adds. */
-    public static List<Edit> redefining(DocumentCollection collection, Definition next) {
-        Edit redefine = new Edit.Redefine(collection.id(), next);
-        Generations.Incoming pending = collection.generations().pending();
-        if (pending == null) {
-            return List.of(redefine);
-        }
-        Definition remapped = pending.remap().appliedTo(next);
-        Map<String, Object> added = MappingChanges.added(collection.definition().mapping(), next.mapping());
-        try {
-            Map<String, Object> mapping =
-                    MappingJson.merge(remapped.settings(), Map.of(), MappingJson.overlay(added, remapped.mapping()));
-            return List.of(redefine, new Edit.ExtendRemap(collection.id(), next.version(), mapping));
-        } catch (CleaveException failure) {
-            throw Errors.illegalArgument("the change does not fit the remap of [%s] that is under way: %s"
-                    .formatted(collection.name(), failure.reason()));
-        }
     }
 }

@@ -19,10 +19,10 @@ import io.cleave.node.coordination.access.Caller;
 import io.cleave.node.coordination.catalog.Blocks;
 import io.cleave.node.coordination.catalog.Catalog;
 import io.cleave.node.coordination.catalog.IndexSettings;
+import io.cleave.node.coordination.catalog.Redefinition;
 import io.cleave.node.coordination.catalog.Settings;
 import io.cleave.node.coordination.names.IndexOptions;
 import io.cleave.node.coordination.names.IndexResolver;
-import io.cleave.node.coordination.remap.Remaps;
 import io.cleave.node.rest.common.Acknowledged;
 import io.cleave.node.rest.common.CommonParameters;
 import io.cleave.node.rest.http.Endpoints;
@@ -147,7 +147,7 @@ final class DefinitionEndpoints implements Endpoints {
         IndexOptions options = CommonParameters.indexOptions(request, MUST_MATCH);
         return topology -> resolver.collections(topology, expression, options).stream()
                 .filter(onlyWritten ? writtenTo(topology, expression, options) : _ -> true)
-                .flatMap(collection -> Remaps.redefining(collection, change.apply(collection)).stream())
+                .flatMap(collection -> Redefinition.of(collection, change.apply(collection)).stream())
                 .toList();
     }
 

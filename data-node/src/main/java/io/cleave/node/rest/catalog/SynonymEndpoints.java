@@ -41,6 +41,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
 
 /** Sets of synonyms. A change is answered once every node searches with it. */
@@ -222,9 +223,12 @@ final class SynonymEndpoints implements Endpoints {
 
     private static List<DocumentCollection> usersOf(Topology topology, String set) {
         return topology.collections().values().stream()
-                .filter(collection -> Analysis.synonymSetsIn(
-                                collection.definition().settings())
-                        .contains(set))
+                .filter(collection -> Stream.concat(
+                                Stream.of(collection.definition()),
+                                Stream.ofNullable(collection.generations().pending())
+                                        .map(pending -> pending.remap().appliedTo(collection.definition())))
+                        .anyMatch(definition ->
+                                Analysis.synonymSetsIn(definition.settings()).contains(set)))
                 .toList();
     }
 

@@ -48,7 +48,7 @@ public final class Remapper {
     public Remapped remap(StoredDocument document) throws IOException {
         try {
             BytesRef source = pipeline == null ? document.source() : pipeline.apply(document);
-            return new Remapped(source, budget.parse(indexing, source));
+            return new Remapped(source, budget.parse(indexing, source).routedBy(document.routing()));
         } catch (CleaveException failure) {
             throw Set.of(400, 413).contains(failure.code().status())
                     ? misfit(document.id(), failure.reason())

@@ -1,5 +1,6 @@
 package io.cleave.engine.schema.mapping;
 
+import com.google.common.collect.Sets;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -10,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 /** The differences between two mappings, each in the normal form that {@link MappingJson#merge} gives. */
 public final class MappingChanges {
     private static final List<String> CHILDREN = List.of("properties", "fields");
+
+    /** What holds definitions by name, so that two mappings can each have added their own. */
+    private static final List<String> GROUPS = List.of("properties", "fields", "runtime");
 
     /**
      * One field or object that differs, without those below it. Null stands for its absence.
@@ -67,5 +71,32 @@ public final class MappingChanges {
             }
         });
         return added.isEmpty() ? Map.of() : Map.of("properties", added);
+    }
+
+    /** A third mapping with the changes from {@code before} to {@code after}, but for what it has itself changed or dropped. */
+    public static Map<String, Object> carriedOver(
+            Map<String, Object> before, Map<String, Object> after, Map<String, Object> onto) {
+        return withChanges(before, after, MappingJson.overlay(added(before, after), onto));
+    }
+
+    private static Map<String, Object> withChanges(
+            Map<String, Object> before, Map<String, Object> after, Map<String, Object> onto) {
+        Map<String, Object> result = new TreeMap<>(onto);
+        for (String key : Sets.union(before.keySet(), after.keySet())) {
+            Object old = before.get(key);
+            Object next = after.get(key);
+            Object own = onto.get(key);
+            if (Objects.equals(old, own)) {
+                result.compute(key, (_, _) -> next);
+            } else if (next instanceof Map && own instanceof Map && (old instanceof Map || GROUPS.contains(key))) {
+                result.put(
+                        key,
+                        withChanges(
+                                MappingJson.entries(key, old),
+                                MappingJson.entries(key, next),
+                                MappingJson.entries(key, own)));
+            }
+        }
+        return result;
     }
 }
