@@ -45,6 +45,11 @@ class ResizeAndCloseTest {
         assertThat(other.count("resize-twin")).isEqualTo(50);
         assertThat(setting("resize-twin", "number_of_shards")).isEqualTo("3");
         assertThat(other.get("/resize-twin/_settings").text()).doesNotContain("refresh_interval");
+        assertThat(node.post(
+                                "/resize/_clone/resize-9",
+                                json("{settings: {analysis: {analyzer: {default: {type: 'english'}}}}}"))
+                        .refused(400, "illegal_argument_exception"))
+                .contains("has indexed the field [title]");
         node.post("/resize/_clone/resize-3", null).refused(400, "resource_already_exists_exception");
         assertThat(node.post("/resize/_shrink/resize-9", json("{settings: {number_of_shards: 9}}"))
                         .refused(400, "illegal_argument_exception"))

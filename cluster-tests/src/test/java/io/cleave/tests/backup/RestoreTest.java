@@ -56,6 +56,41 @@ class RestoreTest {
     }
 
     @Test
+    void aRestoreWhoseSettingsDoNotFitItsMappingLeavesTheClosedCollection() {
+        node.put(
+                        "/rs-words",
+                        json(
+                                "{'settings': {'analysis': {'analyzer': {'own': {'type': 'english'}}}}, 'mappings': {'properties': {'t': {'type': 'text', 'analyzer': 'own'}}}}"))
+                .ok();
+        backups.take("words", "rs-words").ok();
+        backups.write("rs-words");
+        node.post("/rs-words/_close", null).ok();
+
+        assertThat(backups.restore("words", "{'ignore_index_settings': ['index.analysis.*']}")
+                        .text())
+                .contains("\"status\":400", "own");
+
+        node.post("/rs-words/_open", null).ok();
+        assertThat(node.count("rs-words")).isOne();
+        node.delete("/rs-words").ok();
+    }
+
+    @Test
+    void aCollectionIsNotRestoredWithoutItsSynonyms() {
+        node.put("/_synonyms/rs-set", json("{'synonyms_set': []}")).ok();
+        node.put(
+                        "/rs-alike",
+                        json(
+                                "{'settings': {'analysis': {'filter': {'same': {'type': 'synonym_graph', 'synonyms_set': 'rs-set', 'updateable': true}}}}}"))
+                .ok();
+        backups.take("alike", "rs-alike").ok();
+        node.delete("/rs-alike").ok();
+        node.delete("/_synonyms/rs-set").ok();
+        assertThat(backups.restore("alike", "{}").refused(400, "illegal_argument_exception"))
+                .contains("[rs-set]");
+    }
+
+    @Test
     void aStreamIsRestoredByItsNameOrAPatternAndGoesOn() {
         node.put(
                         "/_ilm/policy/rs-roll",

@@ -1,5 +1,7 @@
 package io.cleave.node.coordination.catalog;
 
+import io.cleave.engine.schema.analysis.Analysis;
+import io.cleave.engine.schema.mapping.AnalysisChanges;
 import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.model.control.Edit;
@@ -114,8 +116,10 @@ public final class Restoration {
                         if (collection.stream != null && collection.isRenamed()) {
                             requireFree(topology, collection.stream);
                         }
-                        changes.create(
-                                creation(collection, memberships.settings(collection, Instant.now()), adjustments));
+                        Edit.CreateCollection creation =
+                                creation(collection, memberships.settings(collection, Instant.now()), adjustments);
+                        requireSynonyms(creation, topology, globalState);
+                        changes.create(creation);
                         Map<String, AliasOptions> later = new TreeMap<>();
                         memberships.aliases(collection).forEach((alias, body) -> {
                             if (memberships.isInUse(alias)) {
@@ -151,6 +155,18 @@ public final class Restoration {
         }
     }
 
+    private static void requireSynonyms(
+            Edit.CreateCollection creation, Topology topology, Map<String, Map<String, Object>> globalState) {
+        for (String set : Analysis.synonymSetsIn(creation.definition().settings())) {
+            if (!StoredSynonyms.BY_ID.exists(topology, set)
+                    && !globalState.containsKey(StoredSynonyms.BY_ID.key(set))) {
+                throw Errors.illegalArgument(
+                        "[%s] needs the synonyms set [%s]; store it first, or give [include_global_state]"
+                                .formatted(creation.name(), set));
+            }
+        }
+    }
+
     private static Edit.CreateCollection creation(
             Restored collection, Map<String, Object> own, Adjustments adjustments) {
         Map<String, Object> change = Settings.flatten(adjustments.settings, "index.");
@@ -166,6 +182,7 @@ public final class Restoration {
         settings = Settings.changed(settings, IndexSettings.parseChange(change));
         int shards = IndexSettings.parseCount(IndexSettings.SHARDS, count);
         int replicas = IndexSettings.removeCount(settings, IndexSettings.REPLICAS);
+        AnalysisChanges.check(saved.settings(), settings, saved.mapping());
         return new Edit.CreateCollection(
                 collection.id,
                 collection.name,

@@ -1,6 +1,7 @@
 package io.cleave.node.rest.catalog;
 
-import io.cleave.engine.schema.mapping.Mapping;
+import io.cleave.engine.schema.analysis.Analysis;
+import io.cleave.engine.schema.mapping.AnalysisChanges;
 import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.json.Options;
@@ -32,6 +33,7 @@ import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
+import io.cleave.node.storage.index.StoredSynonyms;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -103,7 +105,10 @@ final class ResizeEndpoints implements Endpoints {
             IndexResolver.requireOpen(source);
             catalog.requireFree(topology, name);
             Definition definition = adjustments.appliedTo(source.definition());
-            Mapping.of(definition.settings(), definition.mapping());
+            AnalysisChanges.check(source.definition().settings(), definition.settings(), definition.mapping());
+            if (!Analysis.synonymSetsIn(given).isEmpty()) {
+                StoredSynonyms.check(definition.settings(), StoredSynonyms.in(() -> topology));
+            }
             new AliasChanges(topology, resolver).checkForNew(name, definition, aliases);
             CopyRequest copy = new CopyRequest(
                     DocumentCollection.newId(),
