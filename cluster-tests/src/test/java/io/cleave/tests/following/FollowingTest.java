@@ -33,7 +33,8 @@ class FollowingTest {
 
     @AfterEach
     void cleanUp() {
-        API.delete("/fo-lead,fo-copy,private-fo?ignore_unavailable").ok();
+        API.delete("/fo-lead,fo-lead-previous,fo-copy,private-fo?ignore_unavailable")
+                .ok();
     }
 
     private static String json(String text) {
@@ -108,6 +109,27 @@ class FollowingTest {
         await().untilAsserted(() ->
                 assertThat(STANDBY.stats("fo-copy").path("failure").toString()).contains("was deleted"));
         assertThat(API.count("fo-copy")).isEqualTo(302);
+        assertThat(CLUSTER.nodeNames()).allMatch(node -> CLUSTER.api(node).meter("cleave_following_lag_seconds") == 0);
+    }
+
+    @Test
+    void aFollowerStopsWhenItsLeaderIsReplacedAndCannotItselfBeRewritten() {
+        String replace =
+                "action=REBALANCE&scaling_strategy=SMART_MERGE_DISTRIBUTED&collection=private-fo&replace=true&num_shards=1&dest_collection=";
+        API.create("private-fo", 1, 0, Map.of());
+        API.create("fo-lead", 1, 0, Map.of());
+        API.put("/fo-lead/_alias/fo-shown", null).ok();
+        STANDBY.follow("fo-copy", "fo-lead", Map.of()).ok();
+        STANDBY.awaitCaughtUp("fo-copy");
+        assertThat(API.post("/fo-copy/_remap", json("{'pipeline': 'any'}")).text())
+                .contains("is a follower");
+        assertThat(CLUSTER.rebalance(replace + "fo-copy").text()).contains("unfollow it first");
+
+        CLUSTER.rebalance(replace + "fo-lead").ok();
+
+        await().untilAsserted(() ->
+                assertThat(STANDBY.stats("fo-copy").path("failure").toString()).contains("replaced by a copy"));
+        assertThat(API.get("/fo-copy/_alias").text()).contains("fo-shown");
     }
 
     @Test

@@ -10,6 +10,7 @@ import io.cleave.model.definition.AliasOptions;
 import io.cleave.model.definition.Definition;
 import io.cleave.model.lifecycle.Ageing;
 import io.cleave.model.lifecycle.LifecycleState;
+import io.cleave.model.topology.CollectionMarks;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Health;
 import io.cleave.model.topology.Topology;
@@ -29,7 +30,7 @@ public final class Replacements {
         Topology topology = draft.topology();
         String previousName = Succession.previousName(serving.name());
         DocumentCollection previous = topology.named(previousName);
-        if (previous == null || !Succession.wasDisplaced(previous, topology)) {
+        if (previous == null || !CollectionMarks.wasDisplaced(previous, topology)) {
             throw Refusal.of("[%s] cannot be rolled back: %s"
                     .formatted(
                             serving.name(),
@@ -37,6 +38,7 @@ public final class Replacements {
                                     ? "there is no [%s]".formatted(previousName)
                                     : "no merge left [%s] there".formatted(previousName)));
         }
+        Succession.requireDisplaceable(serving, topology);
         if (Health.of(topology, previous).status() == Health.Colour.RED) {
             throw Refusal.of("[%s] cannot be rolled back: %s"
                     .formatted(
@@ -85,7 +87,7 @@ public final class Replacements {
                                 new Definition(old.version() + 1, old.replicas(), settings, old.mapping(), Map.of()))
                         .publishedAs(previousName),
                 published(successor, incumbent.name(), definition, draft.now())));
-        draft.putInEntry(Succession.DISPLACED, previousName, incumbent.id());
+        draft.putInEntry(CollectionMarks.DISPLACED, previousName, incumbent.id());
         draft.removeEntry(LifecycleState.ENTRY_PREFIX + successor.id());
         Editor.reviseCatalog(draft);
     }

@@ -3,25 +3,23 @@ package io.cleave.control.operation;
 import io.cleave.control.placement.Refusal;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.model.topology.CollectionMarks;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Topology;
 import java.time.Duration;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What a serving copy displaces when it takes its name. */
 public record Succession(
         @Nullable DocumentCollection incumbent, @Nullable DocumentCollection previous) {
-    /** The topology entry that holds, by name, the id of each collection that was displaced to that name. */
-    public static final String DISPLACED = "displaced-collections";
-
     public static final Duration KEPT_BY_DEFAULT = Duration.ofDays(7);
 
-    /** Whether a replacement or a rollback gave the collection its name. */
-    public static boolean wasDisplaced(DocumentCollection collection, Topology topology) {
-        return collection
-                .id()
-                .equals(topology.entries().getOrDefault(DISPLACED, Map.of()).get(collection.name()));
+    /** A follower would go on under its new name, and take its aliases back. */
+    public static void requireDisplaceable(DocumentCollection incumbent, Topology topology) {
+        if (CollectionMarks.isFollower(incumbent, topology)) {
+            throw Refusal.of(
+                    "[%s] is a follower, and cannot be replaced; unfollow it first".formatted(incumbent.name()));
+        }
     }
 
     public static String previousName(String name) {
@@ -43,7 +41,10 @@ public record Succession(
                     ErrorCode.RESOURCE_ALREADY_EXISTS,
                     "[dest_collection] is [%s], which exists; add replace=true to take its place".formatted(name));
         }
-        if (previous != null && !wasDisplaced(previous, topology)) {
+        if (incumbent != null) {
+            requireDisplaceable(incumbent, topology);
+        }
+        if (previous != null && !CollectionMarks.wasDisplaced(previous, topology)) {
             throw Refusal.of("[%s] would be deleted to make room, but no merge left it there; delete it yourself first"
                     .formatted(previousName));
         }

@@ -39,6 +39,8 @@ public final class Caller {
     /** Whether the request has reached a collection that the caller may see only through a filter. */
     private volatile boolean confined;
 
+    private volatile boolean refused;
+
     Caller(Identity identity, Privilege onNames, Authenticator signer) {
         this.identity = identity;
         this.onNames = onNames;
@@ -80,14 +82,30 @@ public final class Caller {
 
     public void require(Privilege privilege) {
         if (!identity.rights().has(privilege)) {
-            throw identity.lacks(privilege, null);
+            throw lacks(privilege, null);
         }
     }
 
     public void require(Privilege privilege, String name) {
         if (!may(privilege, name)) {
-            throw identity.lacks(privilege, name);
+            throw lacks(privilege, name);
         }
+    }
+
+    public CleaveException lacks(Privilege privilege, @Nullable String name) {
+        refused = true;
+        return identity.lacks(privilege, name);
+    }
+
+    /** Another refusal that follows from the caller's rights. */
+    public CleaveException forbidden(String reason) {
+        refused = true;
+        return new CleaveException(ErrorCode.FORBIDDEN, reason);
+    }
+
+    /** Whether any part of the request was refused in those ways, which the status of a bulk does not show. */
+    public boolean wasRefused() {
+        return refused;
     }
 
     /** Notes that the request reads a collection through a filter that the caller may not look past. */
@@ -102,10 +120,8 @@ public final class Caller {
     /** For a feature that would show something of the documents that a query does not match. */
     public void requireUnfiltered(String feature) {
         if (confined) {
-            throw new CleaveException(
-                    ErrorCode.FORBIDDEN,
-                    "%s could show what lies outside the filter of the alias, which [%s] may not see"
-                            .formatted(feature, identity.label()));
+            throw forbidden("%s could show what lies outside the filter of the alias, which [%s] may not see"
+                    .formatted(feature, identity.label()));
         }
     }
 

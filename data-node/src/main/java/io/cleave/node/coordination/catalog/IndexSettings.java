@@ -14,7 +14,10 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The settings that a collection may have. */
 public final class IndexSettings {
@@ -25,6 +28,7 @@ public final class IndexSettings {
 
     static final String PROVIDED_NAME = Definition.PROVIDED_NAME;
 
+    private static final Pattern COMPONENT = Pattern.compile("index\\.(analysis\\.[^.]+|similarity)\\.[^.]+(?=\\.|$)");
     public static final String SHARDS = "index.number_of_shards";
     public static final String REPLICAS = "index.number_of_replicas";
     public static final Map<String, Object> DEFAULTS = SettingKey.defaults(
@@ -158,6 +162,12 @@ public final class IndexSettings {
         Map<String, Object> dynamic = new TreeMap<>(change);
         dynamic.keySet().removeIf(name -> closed && Glob.matchesAny(CHANGED_WHILE_CLOSED, name));
         Setting.checkAll(RULES, dynamic, true);
+    }
+
+    /** The start of a setting that names its analyser, part of one, or similarity; or null if it is of none of those. */
+    public static @Nullable String componentOf(String name) {
+        Matcher component = COMPONENT.matcher(name);
+        return component.lookingAt() ? component.group() : null;
     }
 
     /** The number of shards or of replicas, as a user gave it. */

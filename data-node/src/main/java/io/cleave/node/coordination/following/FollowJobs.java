@@ -1,9 +1,11 @@
 package io.cleave.node.coordination.following;
 
+import com.google.common.collect.Comparators;
 import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.wire.Codec;
 import io.cleave.model.control.Edit;
 import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.cluster.concurrent.Job;
 import io.cleave.node.cluster.topology.AssignedJobs;
@@ -32,6 +34,7 @@ import org.springframework.stereotype.Component;
 @Component
 public final class FollowJobs extends AssignedJobs<String> {
     private static final Duration RETRY_PAUSE = Duration.ofMillis(500);
+    private static final Duration LONGEST_ORPHAN_PAUSE = Duration.ofMinutes(1);
     private static final Duration TIMEOUT = Duration.ofSeconds(5);
     /** Each step holds one answer of a leader. */
     private static final int STEPS_AT_ONCE = 8;
@@ -65,6 +68,7 @@ public final class FollowJobs extends AssignedJobs<String> {
 
     private long longestLag() {
         return trackers.values().stream()
+                .filter(FollowStatus.Tracker::hasLeader)
                 .mapToLong(tracker -> tracker.now().lagMillis())
                 .max()
                 .orElse(0);
@@ -108,6 +112,7 @@ public final class FollowJobs extends AssignedJobs<String> {
         private final String id;
         private final FollowStatus.Tracker status = new FollowStatus.Tracker();
         private @Nullable FollowRun run;
+        private Duration orphanPause = RETRY_PAUSE;
 
         Assignment(String id) {
             this.id = id;
@@ -131,7 +136,18 @@ public final class FollowJobs extends AssignedJobs<String> {
             Semaphore turn = turns.computeIfAbsent(follower.remote(), _ -> new Semaphore(STEPS_AT_ONCE, true));
             turn.acquireUninterruptibly();
             try {
-                return run.step();
+                Duration pause = run.step();
+                orphanPause = RETRY_PAUSE;
+                return pause;
+            } catch (CleaveException failure) {
+                if (failure.code() != ErrorCode.INDEX_NOT_FOUND) {
+                    throw failure;
+                }
+                // A policy deletes a stream's old leaders every day. A new one may only have yet to reach the node that
+                // was asked.
+                status.orphaned(failure.reason());
+                orphanPause = Comparators.min(orphanPause.multipliedBy(2), LONGEST_ORPHAN_PAUSE);
+                return orphanPause;
             } finally {
                 turn.release();
             }

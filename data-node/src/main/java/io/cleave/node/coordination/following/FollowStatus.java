@@ -22,9 +22,11 @@ public record FollowStatus(
         private long bytesBehind;
         private long writes;
         private long copies;
+        private boolean hasLeader = true;
         private @Nullable String failure = "it has yet to hear from its leader";
 
         synchronized void read(long startMillis, boolean copying, long bytesBehind, @Nullable String failure) {
+            hasLeader = true;
             this.copying = copying;
             this.bytesBehind = bytesBehind;
             this.failure = failure;
@@ -46,6 +48,15 @@ public record FollowStatus(
             boolean isNew = !reason.equals(failure);
             failure = reason;
             return isNew;
+        }
+
+        synchronized void orphaned(String reason) {
+            hasLeader = false;
+            failure = reason;
+        }
+
+        synchronized boolean hasLeader() {
+            return hasLeader;
         }
 
         synchronized FollowStatus now() {

@@ -7,6 +7,7 @@ import io.cleave.model.access.Privilege;
 import io.cleave.model.control.Edit;
 import io.cleave.model.lifecycle.Ageing;
 import io.cleave.model.text.Glob;
+import io.cleave.model.topology.CollectionMarks;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.node.cluster.topology.Topologies;
 import io.cleave.node.coordination.access.Caller;
@@ -67,12 +68,17 @@ final class LeaderService {
     private ToLeader.Listing list(List<String> patterns) {
         return new ToLeader.Listing(topologies.current().published().stream()
                 .filter(collection -> namesOf(collection).anyMatch(name -> Glob.matchesAny(patterns, name)))
-                .filter(collection -> mayFollow(collection) && !collection.isBeingMade())
+                .filter(collection -> mayFollow(collection) && !collection.isBeingMade() && !wasReplaced(collection))
                 .map(collection -> new ToLeader.Leader(
                         collection.id(),
                         collection.name(),
                         Ageing.stream(collection).orElse(null)))
                 .toList());
+    }
+
+    /** It takes no more writes and has lost its aliases, so its follower would look healthy while it went stale. */
+    private boolean wasReplaced(DocumentCollection collection) {
+        return CollectionMarks.wasDisplaced(collection, topologies.current());
     }
 
     private static Stream<String> namesOf(DocumentCollection collection) {
@@ -93,7 +99,11 @@ final class LeaderService {
     private DocumentCollection leader(String id) {
         DocumentCollection collection = topologies.current().collection(id);
         if (!mayFollow(collection)) {
-            throw Caller.current().identity().lacks(privilegeFor(collection), collection.name());
+            throw Caller.current().lacks(privilegeFor(collection), collection.name());
+        }
+        if (wasReplaced(collection)) {
+            throw Errors.illegalArgument(
+                    "the leader was replaced by a copy, and is now [%s]; follow the copy".formatted(collection.name()));
         }
         IndexResolver.requireOpen(collection);
         return collection;

@@ -1,5 +1,7 @@
 package io.cleave.node.coordination.following;
 
+import com.google.common.collect.Maps;
+import io.cleave.engine.schema.mapping.AnalysisChanges;
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.schema.mapping.MappingChanges;
 import io.cleave.engine.schema.mapping.MappingJson;
@@ -19,6 +21,7 @@ import io.cleave.node.coordination.catalog.Blocks;
 import io.cleave.node.coordination.catalog.Catalog;
 import io.cleave.node.coordination.catalog.DataStream;
 import io.cleave.node.coordination.catalog.IndexSettings;
+import io.cleave.node.coordination.catalog.Redefinition;
 import io.cleave.node.coordination.catalog.Settings;
 import io.cleave.node.coordination.names.Alias;
 import io.cleave.node.coordination.names.IndexResolver;
@@ -26,6 +29,7 @@ import io.cleave.node.shard.following.Follower;
 import io.cleave.node.storage.index.StoredSynonyms;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 import org.springframework.stereotype.Component;
@@ -40,8 +44,8 @@ final class Mirror {
             CollectionSettings.CLOSED.name(),
             Definition.PROVIDED_NAME,
             Ageing.EXPIRATION_DATE);
-    /** What new fields may depend on, and what a policy of the follower waits for. */
-    private static final List<String> GAINED = List.of("index.analysis.*", Ageing.ROLLOVER_DATE);
+
+    private static final String DEFAULT_ANALYSER = "index.analysis.analyzer.default";
 
     private final Catalog catalog;
     private final IndexResolver resolver;
@@ -75,13 +79,11 @@ final class Mirror {
 
     void takeMapping(String id, Definition leader, Deadline deadline) {
         whileFollowing(id, deadline, (topology, _) -> {
-            Definition old = topology.collection(id).definition();
-            Map<String, Object> settings = new TreeMap<>(old.settings());
-            leader.settings().forEach((name, value) -> {
-                if (Glob.matchesAny(GAINED, name)) {
-                    settings.putIfAbsent(name, value);
-                }
-            });
+            DocumentCollection collection = topology.collection(id);
+            Definition old = collection.definition();
+            Map<String, Object> settings = withComponents(old, leader);
+            // A policy of the follower waits for it.
+            settings.computeIfAbsent(Ageing.ROLLOVER_DATE, leader.settings()::get);
             for (MappingLimit limit : MappingLimit.values()) {
                 if (limit.in(leader) > limit.in(old)) {
                     settings.put(limit.setting(), Integer.toString(limit.in(leader)));
@@ -90,9 +92,54 @@ final class Mirror {
             Map<String, Object> mapping = merged(settings, old.mapping(), leader.mapping());
             return mapping.equals(old.mapping()) && settings.equals(old.settings())
                     ? List.of()
-                    : List.of(new Edit.Redefine(
-                            id, new Definition(old.version() + 1, old.replicas(), settings, mapping, old.aliases())));
+                    : Redefinition.of(
+                            collection,
+                            new Definition(old.version() + 1, old.replicas(), settings, mapping, old.aliases()));
         });
+    }
+
+    /**
+     * The follower's settings, with the analysers and similarities that only the leader has, since new fields may need them. Each
+     * comes whole or not at all, because a remap on either side can give one name two meanings.
+     */
+    static Map<String, Object> withComponents(Definition own, Definition leader) {
+        Map<String, Map<String, Object>> lacking = new TreeMap<>();
+        leader.settings().forEach((name, value) -> {
+            String component = IndexSettings.componentOf(name);
+            if (component != null) {
+                lacking.computeIfAbsent(component, _ -> new TreeMap<>()).put(name, value);
+            }
+        });
+        own.settings().keySet().stream()
+                .map(IndexSettings::componentOf)
+                .filter(Objects::nonNull)
+                .forEach(lacking::remove);
+        if (!defaultAnalyser(own).equals(defaultAnalyser(leader))) {
+            // It is made for the terms of its own default.
+            lacking.remove(DEFAULT_ANALYSER + "_search");
+        }
+        Map<String, Object> settings = new TreeMap<>(own.settings());
+        // One may fit only once those that it names are there.
+        for (boolean gained = true; gained; ) {
+            gained = lacking.values().removeIf(component -> addIfHarmless(component, settings, own));
+        }
+        return settings;
+    }
+
+    private static Map<String, Object> defaultAnalyser(Definition definition) {
+        return Maps.filterKeys(definition.settings(), name -> DEFAULT_ANALYSER.equals(IndexSettings.componentOf(name)));
+    }
+
+    /** A new name, such as {@code default}, can stand in for a built-in one that the follower has indexed with. */
+    private static boolean addIfHarmless(Map<String, Object> component, Map<String, Object> settings, Definition own) {
+        settings.putAll(component);
+        try {
+            AnalysisChanges.check(own.settings(), settings, own.mapping());
+            return true;
+        } catch (CleaveException _) {
+            settings.keySet().removeAll(component.keySet());
+            return false;
+        }
     }
 
     /** Once a remap on either side has made the two disagree on a field, the follower gains only the fields that it lacks. */

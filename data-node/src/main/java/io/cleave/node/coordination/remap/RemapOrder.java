@@ -13,6 +13,7 @@ import io.cleave.model.definition.Definition;
 import io.cleave.model.definition.Remap;
 import io.cleave.model.definition.SettingsChange;
 import io.cleave.model.error.CleaveException;
+import io.cleave.model.topology.CollectionMarks;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.coordination.catalog.Blocks;
@@ -25,8 +26,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The body of a request for a remap. */
@@ -36,9 +35,6 @@ public record RemapOrder(
         @Nullable Integer shards,
         @Nullable Integer replicas,
         @Nullable String pipeline) {
-    /** The kind and the name of an analyser or of one of its parts, or the name of a similarity. */
-    private static final Pattern COMPONENT = Pattern.compile("index\\.(analysis\\.[^.]+|similarity)\\.[^.]+(?=\\.|$)");
-
     public static RemapOrder read(Options body) {
         Map<String, Object> mapping = body.has("mappings") ? body.map("mappings") : null;
         Map<String, Object> given = IndexSettings.parseRemap(body.map("settings"));
@@ -61,9 +57,9 @@ public record RemapOrder(
         Map<String, Object> values = Settings.changed(Map.of(), given);
         Set<String> resets = new TreeSet<>();
         for (String name : given.keySet()) {
-            Matcher component = COMPONENT.matcher(name);
-            if (component.lookingAt()) {
-                resets.add(component.group() + ".*");
+            String component = IndexSettings.componentOf(name);
+            if (component != null) {
+                resets.add(component + ".*");
             } else if (name.equals(IndexSort.FIELD)) {
                 resets.addAll(IndexSort.SETTINGS);
             } else if (!values.containsKey(name)) {
@@ -78,6 +74,10 @@ public record RemapOrder(
         Blocks.requireChangeable(collection);
         if (pipeline != null) {
             Blocks.requireWritable(collection);
+            if (CollectionMarks.isFollower(collection, topology)) {
+                throw Errors.illegalArgument(
+                        "[%s] is a follower, so no [pipeline] may change its documents".formatted(collection.name()));
+            }
         }
         Definition old = collection.definition();
         Map<String, Object> nextSettings = settings.appliedTo(old.settings());

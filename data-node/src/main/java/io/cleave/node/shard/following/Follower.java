@@ -2,6 +2,7 @@ package io.cleave.node.shard.following;
 
 import io.cleave.engine.support.json.Json;
 import io.cleave.model.control.Edit;
+import io.cleave.model.topology.CollectionMarks;
 import io.cleave.model.topology.EntryType;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +24,7 @@ public record Follower(
         Progress progress) {
     public static final int FORMAT = 1;
     public static final EntryType<Follower> ENTRIES =
-            new EntryType<>("follower/", (_, json) -> Json.MAPPER.convertValue(json, Follower.class));
+            new EntryType<>(CollectionMarks.FOLLOWER, (_, json) -> Json.MAPPER.convertValue(json, Follower.class));
 
     /**
      * How far it has come. Going on from an earlier point is harmless.
