@@ -2,6 +2,7 @@ package io.cleave.cli.migrate;
 
 import io.cleave.cli.bulk.BulkSender;
 import io.cleave.cli.client.Client;
+import io.cleave.cli.client.Reply;
 import io.cleave.cli.terminal.Console;
 import java.util.HashMap;
 import java.util.List;
@@ -11,7 +12,6 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntConsumer;
 import java.util.stream.Gatherers;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -61,10 +61,25 @@ record Copier(Client source, Client cleave, Journal journal, Pace pace, Problems
         if (!index.isStream()) {
             return problems.accept(index.name(), cleave.send("PUT", index.path(), index.creation()));
         }
-        return problems.accept(
-                        index.name(),
-                        cleave.send("PUT", "/_data_stream" + index.path(), "application/json", new byte[0]))
-                && problems.accept(index.name(), cleave.send("PUT", index.path() + "/_mapping", index.mapping()));
+        if (!problems.accept(index.name(), streamCall("PUT", index))) {
+            return false;
+        }
+        JsonNode mapping = index.mapping().deepCopy();
+        // The built-in templates map these three as keywords, where Elasticsearch's own have constants.
+        if (mapping.path("properties") instanceof ObjectNode fields
+                && cleave.get(index.path() + "/_mapping").ok().findValue("data_stream") != null) {
+            fields.remove("data_stream");
+        }
+        boolean mapped = problems.accept(index.name(), cleave.send("PUT", index.path() + "/_mapping", mapping));
+        if (!mapped) {
+            // The next run would take it for one that was made by hand.
+            streamCall("DELETE", index).ok();
+        }
+        return mapped;
+    }
+
+    private Reply streamCall(String method, SourceIndex index) {
+        return cleave.send(method, "/_data_stream" + index.path(), "application/json", new byte[0]);
     }
 
     /** A stream goes by its oldest collection, since it may roll over meanwhile. */
@@ -152,9 +167,7 @@ record Copier(Client source, Client cleave, Journal journal, Pace pace, Problems
         }
         ObjectNode settings = index.laterSettings();
         if (index.isStream()) {
-            Stream.of("index.default_pipeline", "index.final_pipeline")
-                    .filter(name -> !settings.has(name))
-                    .forEach(settings::putNull);
+            SourceIndex.PIPELINES.stream().filter(name -> !settings.has(name)).forEach(settings::putNull);
         }
         return whole
                 && (settings.isEmpty()

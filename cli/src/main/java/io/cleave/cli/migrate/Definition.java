@@ -1,7 +1,13 @@
 package io.cleave.cli.migrate;
 
 import io.cleave.cli.client.Client;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -34,14 +40,33 @@ record Definition(Kind kind, String name, ObjectNode body) {
     private static final List<String> DATES =
             List.of("created_date", "created_date_millis", "modified_date", "modified_date_millis");
 
-    /** Those that users made. What the source's own features installed is of no use without them. */
-    static List<Definition> readAll(Client source) {
-        return Stream.of(Kind.values())
-                .flatMap(kind -> read(source, kind))
-                .filter(definition -> !definition.name.startsWith(".")
-                        && definition.body.findValues("_meta").stream()
-                                .noneMatch(meta -> meta.path("managed").asBoolean(false)))
+    /** Those that users made, and the pipelines that writes to these indices go through. The rest is for the source's own features. */
+    static List<Definition> readAll(Client source, List<SourceIndex> indices) {
+        List<Definition> all =
+                Stream.of(Kind.values()).flatMap(kind -> read(source, kind)).toList();
+        Map<String, Definition> pipelines = all.stream()
+                .filter(definition -> definition.kind == Kind.PIPELINE)
+                .collect(Collectors.toMap(Definition::name, definition -> definition));
+        Set<Definition> used = new HashSet<>();
+        Deque<String> names =
+                indices.stream().flatMap(SourceIndex::pipelines).collect(Collectors.toCollection(ArrayDeque::new));
+        while (!names.isEmpty()) {
+            Definition pipeline = pipelines.get(names.pop());
+            if (pipeline != null && used.add(pipeline)) {
+                pipeline.body
+                        .findValues("pipeline")
+                        .forEach(call -> names.add(call.path("name").asString("")));
+            }
+        }
+        return all.stream()
+                .filter(definition -> definition.isOfUsers() || used.contains(definition))
                 .toList();
+    }
+
+    private boolean isOfUsers() {
+        return !name.startsWith(".")
+                && body.findValues("_meta").stream()
+                        .noneMatch(meta -> meta.path("managed").asBoolean(false));
     }
 
     private static Stream<Definition> read(Client source, Kind kind) {

@@ -88,8 +88,8 @@ public final class Import implements Callable<Integer> {
         try (Client source = from.connect();
                 Client cleave = cluster.nodes()) {
             requireOther(source, cleave);
-            List<Definition> definitions = Definition.readAll(source);
             List<SourceIndex> indices = SourceIndex.readAll(source, pattern, problems);
+            List<Definition> definitions = Definition.readAll(source, indices);
             if (indices.isEmpty() && problems.count() == 0 && !pattern.equals("*")) {
                 throw new CommandException("no index or data stream of the source matches " + pattern);
             }

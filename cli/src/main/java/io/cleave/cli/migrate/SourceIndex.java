@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -20,6 +21,8 @@ import tools.jackson.databind.node.ObjectNode;
  * @param settings flat, without those that describe the source's own machines and history
  */
 record SourceIndex(String name, boolean isStream, ObjectNode settings, JsonNode mapping, JsonNode aliases) {
+    static final List<String> PIPELINES = List.of("index.default_pipeline", "index.final_pipeline");
+
     private static final Pattern OF_THE_SOURCE = Pattern.compile(
             "index\\.(uuid|provided_name|history\\.uuid|verified_before_close|replication\\.type|(version|resize|shrink|routing\\.allocation|remote_store)\\..*)");
 
@@ -70,7 +73,14 @@ record SourceIndex(String name, boolean isStream, ObjectNode settings, JsonNode 
                 .toList());
         ObjectNode mapping = (ObjectNode) about.required("mappings");
         mapping.remove("_data_stream_timestamp");
-        return new SourceIndex(name, !name.equals(index), settings, mapping, about.path("aliases"));
+        boolean isStream = !name.equals(index);
+        // Elasticsearch keeps the aliases of a stream apart from its indices.
+        JsonNode owner = isStream
+                ? readIfSupported(source, "/%s/_alias".formatted(Client.encode(name)))
+                        .optional(name)
+                        .orElse(about)
+                : about;
+        return new SourceIndex(name, isStream, settings, mapping, owner.path("aliases"));
     }
 
     /** Empty if the source has nothing of the kind, or no such feature. */
@@ -95,6 +105,12 @@ record SourceIndex(String name, boolean isStream, ObjectNode settings, JsonNode 
                 .retain(settings.propertyNames().stream()
                         .filter(AFTER_THE_COPY.asMatchPredicate())
                         .toList());
+    }
+
+    Stream<String> pipelines() {
+        return PIPELINES.stream()
+                .flatMap(name -> settings.optional(name).stream())
+                .map(JsonNode::asString);
     }
 
     /** The body that creates it for the copy. */

@@ -33,9 +33,32 @@ class ShippersTest {
                         .required("type")
                         .asString())
                 .isEqualTo("ip");
+        node.put("/logs-fluent-default/_alias/fluent-plain", null).ok();
+        node.put("/logs-fluent-default/_mapping", Map.of("properties", Map.of("parts", Map.of("type", "nested"))))
+                .ok();
+        node.put(
+                        "/logs-fluent-default/_alias/fluent-parts",
+                        Map.of(
+                                "filter",
+                                Map.of("nested", Map.of("path", "parts", "query", Map.of("match_all", Map.of())))))
+                .ok();
         node.post("/logs-fluent-default/_rollover", null).ok();
+        node.post("/fluent-plain/_doc?refresh", Map.of("@timestamp", "2026-01-02"))
+                .ok();
+        assertThat(node.post("/fluent-plain/_doc", Map.of("message", "no time")).text())
+                .contains("@timestamp");
         JsonNode stats = node.get("/_data_stream/logs-fluent-default/_stats").ok();
         assertThat(stats.requiredAt("/data_streams/0/backing_indices").asInt()).isEqualTo(2);
+        node.put("/logs-fluent-default/_alias/fluent", Map.of("is_write_index", true))
+                .ok();
+        node.post("/logs-fluent-default/_rollover", null).ok();
+        long before = node.count("fluent");
+        assertThat(node.post("/fluent/_doc?refresh", Map.of("@timestamp", "2026-01-02"))
+                        .ok()
+                        .required("_index")
+                        .asString())
+                .endsWith("000003");
+        assertThat(node.count("fluent")).isGreaterThan(before);
         node.delete("/_data_stream/logs-fluent-default").ok();
     }
 

@@ -30,7 +30,9 @@ class ImportTest {
         cluster = LocalCluster.start(
                 1, "--set", "nodes:reindex.remote.whitelist=" + OLD.address().getAuthority());
         fresh = cluster.node(1);
-        OLD.put("/_ingest/pipeline/moved", json("{processors: [{append: {field: 'seen', value: 'once'}}]}"))
+        OLD.put(
+                        "/_ingest/pipeline/moved",
+                        json("{_meta: {managed: true}, processors: [{append: {field: 'seen', value: 'once'}}]}"))
                 .ok();
         OLD.put(
                         "/moved-books",
@@ -51,6 +53,7 @@ class ImportTest {
             OLD.post("/moved-events/_doc", Map.of("@timestamp", day)).ok();
             OLD.post("/moved-events/_rollover", null).ok();
         }
+        OLD.put("/moved-events/_alias/moved-all", null).ok();
     }
 
     @AfterAll
@@ -101,6 +104,8 @@ class ImportTest {
         assertThat(fresh.get("/moved-books/_source/8?routing=r1").ok())
                 .isEqualTo(OLD.get("/moved-books/_source/8?routing=r1").ok());
         assertThat(fresh.count("moved-first")).isEqualTo(10);
+        assertThat(fresh.count("moved-all")).isEqualTo(2);
+        fresh.get("/_ingest/pipeline/moved").ok();
         assertThat(fresh.get("/moved-books/_settings").text())
                 .contains("\"final_pipeline\":\"moved\"", "\"write\":\"true\"");
 

@@ -79,6 +79,17 @@ public final class AliasChanges {
         add(collection, stream, AliasOptions.ofStream(takesWrites));
     }
 
+    /** Gives the new collection an alias of the one before. The template's own wins, and a filter may name fields that are yet to be mapped. */
+    void handOn(String old, String alias, AliasOptions options) {
+        Map<String, AliasOptions> next = aliasesOf(createdName());
+        next.putIfAbsent(alias, options);
+        if (options.takesWrites(resolver.alias(topology, alias).size())) {
+            next.computeIfPresent(alias, (_, own) -> own.withWriteIndex(true));
+            aliasesOf(old).put(alias, options.withWriteIndex(false));
+        }
+        added.add(alias);
+    }
+
     public void delete(DataStream stream) {
         stream.collections().forEach(this::drop);
     }

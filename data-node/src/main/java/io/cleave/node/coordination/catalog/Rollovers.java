@@ -85,6 +85,12 @@ public final class Rollovers {
         if (DataStream.isOne(alias)) {
             changes = catalog.planGeneration(topology, alias.name(), name);
             changes.addToStream(old, alias.name(), false);
+            DataStream.otherAliases(alias.collection().definition()).forEach((other, options) -> {
+                // One that a template named after its collection stays there.
+                if (!other.contains(old)) {
+                    changes.handOn(old, other, options);
+                }
+            });
         } else {
             changes = catalog.planCreation(topology, name, blueprint);
             changes.add(changes.createdName(), alias.name(), alias.options());

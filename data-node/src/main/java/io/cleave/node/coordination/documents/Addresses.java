@@ -5,6 +5,7 @@ import io.cleave.model.access.Privilege;
 import io.cleave.model.definition.AliasOptions;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.model.lifecycle.Ageing;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.cluster.topology.Topologies;
@@ -71,7 +72,7 @@ public final class Addresses {
                 ? List.of()
                 : writableAliases(collection, caller);
         if (!caller.may(Privilege.WRITE, name) && ways.isEmpty()) {
-            throw caller.identity().lacks(Privilege.WRITE, name);
+            throw caller.lacks(Privilege.WRITE, name);
         }
         Alias alias = collection == null ? resolver.writeAlias(topology, name) : null;
         Expectations expected = first.expectations();
@@ -171,7 +172,9 @@ public final class Addresses {
                 collection,
                 alias == null ? null : alias.options().indexRouting(),
                 mappings.of(collection).requiresRouting(),
-                alias != null && DataStream.isOne(alias),
+                alias != null
+                        && (DataStream.isOne(alias)
+                                || Ageing.streamWrittenTo(collection).isPresent()),
                 confinement);
     }
 }

@@ -5,6 +5,7 @@ import io.cleave.engine.support.json.Options;
 import io.cleave.model.definition.AliasOptions;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.model.lifecycle.Ageing;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.cluster.topology.Topologies;
@@ -174,8 +175,14 @@ final class AliasEndpoints implements Endpoints {
 
     private Step adding(String expression, List<String> aliases, AliasOptions body) {
         return (topology, changes) -> {
-            for (DocumentCollection collection : resolver.collections(topology, expression, MUST_MATCH)) {
-                aliases.forEach(alias -> changes.add(collection.name(), alias, body));
+            List<DocumentCollection> collections = resolver.collections(topology, expression, MUST_MATCH);
+            for (DocumentCollection collection : collections) {
+                // The writes to a stream go to its newest collection.
+                boolean isEarlier = collections.size() > 1
+                        && Ageing.stream(collection).isPresent()
+                        && Ageing.streamWrittenTo(collection).isEmpty();
+                AliasOptions own = isEarlier && body.isWriteIndex() ? body.withWriteIndex(false) : body;
+                aliases.forEach(alias -> changes.add(collection.name(), alias, own));
             }
             return List.of();
         };
