@@ -42,8 +42,12 @@ class AuditTest {
         await().untilAsserted(() -> {
             user.as("audited", "a guess").call("GET /");
             user.call("GET /_cat/nodes");
+            user.call("POST /_bulk", "{'index':{'_index':'not-audited'}}\n{}\n");
             assertThat(String.join("", lines("node-2")))
-                    .contains("'request':'GET /','status':401", "'request':'GET /_cat/nodes','status':403");
+                    .contains(
+                            "'request':'GET /','status':401",
+                            "'request':'GET /_cat/nodes','status':403",
+                            "'refusal','user':'audited','address':'127.0.0.1','request':'POST /_bulk'");
         });
     }
 }

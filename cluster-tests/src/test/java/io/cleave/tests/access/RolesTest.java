@@ -202,7 +202,17 @@ class RolesTest {
     @Test
     void aWriteThroughAFilteredAliasStaysWithinIt() {
         admin.create("roles-shared", 2, 0, Map.of("tenant", "keyword"));
-        admin.put("/roles-shared/_alias/roles-part", "{\"filter\":{\"term\":{\"tenant\":\"acme\"}}}")
+        admin.put(
+                        "/roles-shared/_alias/roles-part",
+                        Map.of(
+                                "filter",
+                                Map.of(
+                                        "bool",
+                                        Map.of(
+                                                "filter",
+                                                Map.of("term", Map.of("tenant", "acme")),
+                                                "must_not",
+                                                Map.of("term", Map.of("archived", true))))))
                 .ok();
         admin.put("/roles-shared/_doc/theirs", Map.of("tenant", "bolt")).ok();
         Client user = Client.create(admin, "roles-confined", Client.granting("all", "roles-part"));
@@ -228,12 +238,14 @@ class RolesTest {
                 {'delete':{'_index':'roles-shared','_id':'theirs'}}
                 {'update':{'_id':'new'}}
                 {'doc':{},'upsert':{'tenant':'bolt'}}
+                {'index':{}}
+                {'tenant':'acme','archived':true}
                 """).ok().required("items");
 
         assertThat(items.findValues("status"))
                 .as("%s", items)
                 .extracting(JsonNode::asInt)
-                .containsExactly(201, 200, 201, 403, 403, 403, 403, 403, 403, 403, 403);
+                .containsExactly(201, 200, 201, 403, 403, 403, 403, 403, 403, 403, 403, 403);
         assertThat(user.call("POST /roles-part/_delete_by_query?refresh", "{'query':{'match_all':{}}}")
                         .ok()
                         .required("deleted")

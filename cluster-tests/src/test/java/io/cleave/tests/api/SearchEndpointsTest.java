@@ -96,6 +96,8 @@ class SearchEndpointsTest {
                         .get("id")
                         .asString();
         JsonNode done = call(2, "GET", path + "?wait_for_completion_timeout=1m", "");
+        assertThat(cluster.node(2).get(path + "?typed_keys=true").refused(400, "illegal_argument_exception"))
+                .contains("[typed_keys]");
         assertThat(done.get("is_running").asBoolean()).isFalse();
         assertThat(ids(done.get("response"))).containsExactly("40", "39", "41");
         assertThat(call(3, "GET", path.replace("search/", "search/status/"), "")

@@ -175,7 +175,7 @@ abstract class AdministratorJobs extends Chapter {
     @Order(6)
     void editsARoleAndAUserAndDeletesTheRole() {
         api.put("/_security/role/logs-reader", """
-                {"indices": [{"names": ["logs"], "privileges": ["read"]}], "limits": {"concurrent_searches": 4}}""").ok();
+                {"indices": [{"names": ["logs"], "privileges": ["read"]}, {"names": ["audit"], "privileges": ["read"]}], "limits": {"concurrent_searches": 4}}""").ok();
         browser.open("/users")
                 .pressInRow("logs-reader", "Edit")
                 .shoot("busy-role")
@@ -183,7 +183,14 @@ abstract class AdministratorJobs extends Chapter {
                 .press("Save the role")
                 .confirm();
         assertThat(api.get("/_security/role/logs-reader").text())
-                .contains("[\"read\",\"write\"]", "\"concurrent_searches\":4");
+                .contains("[\"read\",\"write\"]", "\"concurrent_searches\":4", "audit");
+        browser.open("/users?role=logs-reader&grant=1")
+                .awaitText("#role", "Edit its grant on logs")
+                .tick("#role [value=manage]")
+                .press("Save the role")
+                .confirm();
+        assertThat(api.get("/_security/role/logs-reader").ok().findValues("privileges"))
+                .hasToString("[[\"read\",\"write\"], [\"read\",\"manage\"]]");
 
         browser.pressInRow("ann", "Edit")
                 .tick("#user [value=monitor]")

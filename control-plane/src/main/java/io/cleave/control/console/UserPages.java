@@ -7,6 +7,7 @@ import io.cleave.model.access.Role;
 import io.cleave.model.access.RoleMapping;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +45,7 @@ final class UserPages {
     String list(
             @RequestParam(defaultValue = "") String user,
             @RequestParam(defaultValue = "") String role,
+            @RequestParam(defaultValue = "0") int grant,
             @RequestParam(defaultValue = "") String mapping,
             Model model) {
         if (!user.isEmpty()) {
@@ -66,10 +68,12 @@ final class UserPages {
                             role,
                             "cluster",
                             joined(stored.path("cluster")),
+                            "grant",
+                            Integer.toString(grant),
                             "names",
-                            joined(stored.at("/indices/0/names")),
+                            joined(stored.path("indices").path(grant).path("names")),
                             "privileges",
-                            joined(stored.at("/indices/0/privileges"))));
+                            joined(stored.path("indices").path(grant).path("privileges"))));
         }
         Map<String, RoleMapping> mappings = authenticator.directory().mappings();
         RoleMapping edited = mappings.get(mapping);
@@ -136,9 +140,11 @@ final class UserPages {
         return EveryPage.done(next, "Deleted the user " + name, PAGE);
     }
 
+    /** The form shows one grant of the role, by its position. Emptying it removes it, and the position after the last adds one. */
     @PostMapping(PAGE + "/roles/save")
     String saveRole(
             @RequestParam String role,
+            @RequestParam(defaultValue = "0") int grant,
             @RequestParam String cluster,
             @RequestParam String names,
             @RequestParam(defaultValue = "") List<String> privileges,
@@ -151,15 +157,21 @@ final class UserPages {
         EveryPage.requireNew(change || old.isMissingNode(), role);
         if (!old.isMissingNode()) {
             confirmation.require(
-                    "Replace the role %s?".formatted(role),
-                    "Its users lose all that it grants now, and get only what this form says.",
-                    "Replace");
+                    "Change the role %s?".formatted(role), "Its users get what this form says at once.", "Change");
         }
-        Map<String, Object> body = new HashMap<>(Map.of("cluster", DataApi.list(cluster), "indices", grants));
-        // The form does not show them.
-        old.optional("limits").ifPresent(limits -> body.put("limits", limits));
-        data.call("PUT", ROLE + DataApi.name(role), body);
+        List<Object> all = new ArrayList<>(old.path("indices").values());
+        int at = Math.clamp(grant, 0, all.size());
+        all.subList(at, Math.min(at + 1, all.size())).clear();
+        all.addAll(at, grants);
+        data.call("PUT", ROLE + DataApi.name(role), roleWith(old, DataApi.list(cluster), all));
         return EveryPage.done(next, "Saved the role " + role, PAGE);
+    }
+
+    /** It keeps the limits of the stored role, which no form shows. */
+    private static Map<String, Object> roleWith(JsonNode stored, Object cluster, Object grants) {
+        Map<String, Object> role = new HashMap<>(Map.of("cluster", cluster, "indices", grants));
+        stored.optional("limits").ifPresent(limits -> role.put("limits", limits));
+        return role;
     }
 
     @PostMapping(PAGE + "/roles/delete")
@@ -213,7 +225,7 @@ final class UserPages {
                 "name",
                 key,
                 "role_descriptors",
-                Map.of(limit, Map.of("cluster", role.path("cluster"), "indices", role.path("indices")))));
+                Map.of(limit, roleWith(role, role.path("cluster"), role.path("indices")))));
         if (!expiration.isBlank()) {
             body.put("expiration", expiration.strip());
         }

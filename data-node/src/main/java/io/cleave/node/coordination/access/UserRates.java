@@ -16,10 +16,20 @@ public final class UserRates {
     private static final Duration BURST = Duration.ofSeconds(1);
 
     private final Map<String, Integer> reading = new ConcurrentHashMap<>();
+    private final Map<String, Integer> detached = new ConcurrentHashMap<>();
     private final Map<String, Deadline> paidUntil = new HashMap<>();
 
     /** Runs a request that reads, unless the caller has too many under way. */
     public <T> T reading(Caller caller, Supplier<T> request) {
+        return counted(reading, caller, request);
+    }
+
+    /** The same for a search that outlives its request. These count apart, so that the requests for their answers get through. */
+    public <T> T readingDetached(Caller caller, Supplier<T> search) {
+        return counted(detached, caller, search);
+    }
+
+    private static <T> T counted(Map<String, Integer> reading, Caller caller, Supplier<T> request) {
         int limit = caller.identity().rights().rates().concurrentSearches();
         if (limit == 0) {
             return request.get();

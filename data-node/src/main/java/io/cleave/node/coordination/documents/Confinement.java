@@ -9,6 +9,7 @@ import io.cleave.engine.search.query.QueryContext;
 import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.node.coordination.access.Caller;
 import io.cleave.node.storage.document.Condition;
 import io.cleave.node.storage.document.Found;
 import io.cleave.node.storage.document.Write;
@@ -25,9 +26,10 @@ record Confinement(Mapping mapping, String collection, List<Map<String, Object>>
     boolean covers(StoredDocument document) {
         return MemoryAccount.temporarily(() -> {
             try {
+                Mapping mapping = mappingFor(document);
                 QueryContext context = new QueryContext(mapping, collection, System.currentTimeMillis());
                 context.restrictTo(filters);
-                // What the mapping lacks or refuses matches no filter, and the primary says what is wrong with it.
+                // What the mapping refuses matches no filter, and the primary says what is wrong with it.
                 return !new MemoryDocuments(mapping, List.of(document), true)
                         .scores(context.confine(MatchAllDocsQuery.INSTANCE))
                         .isEmpty();
@@ -35,6 +37,18 @@ record Confinement(Mapping mapping, String collection, List<Map<String, Object>>
                 throw new UncheckedIOException(failure);
             }
         });
+    }
+
+    /** With the fields that the document adds, since a filter may name one that no document has had yet. */
+    private Mapping mappingFor(StoredDocument document) {
+        try {
+            return mapping.extendedFor(document.source());
+        } catch (CleaveException failure) {
+            if (failure.code().status() != ErrorCode.DOCUMENT_PARSING.status()) {
+                throw failure;
+            }
+            return mapping;
+        }
     }
 
     /** Refuses to touch a document that lies outside. */
@@ -58,7 +72,6 @@ record Confinement(Mapping mapping, String collection, List<Map<String, Object>>
     }
 
     private static CleaveException refusal(String id, String verb) {
-        return new CleaveException(
-                ErrorCode.FORBIDDEN, "the document [%s] %s outside the alias's filter".formatted(id, verb));
+        return Caller.current().forbidden("the document [%s] %s outside the alias's filter".formatted(id, verb));
     }
 }

@@ -188,7 +188,7 @@ public final class IndexResolver {
                         "Invalid index name [%s], must not start with '_'.".formatted(part));
             } else if (!mayUse(topology, part, caller)) {
                 if (!options.ignoreUnavailable()) {
-                    throw caller.identity().lacks(caller.onNames(), part);
+                    throw caller.lacks(caller.onNames(), part);
                 }
             } else if (topology.named(part) != null || aliases(topology).containsKey(part)) {
                 names.put(part, true);

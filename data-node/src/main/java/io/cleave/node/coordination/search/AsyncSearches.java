@@ -27,7 +27,8 @@ import org.springframework.stereotype.Component;
 public final class AsyncSearches {
     private static final Duration LONGEST_WAIT = Duration.ofMinutes(10);
     private static final Codec<Id> ID = new Codec<>(
-            (out, id) -> out.writeString(id.node).writeString(id.key), in -> new Id(in.readString(), in.readString()));
+            (out, id) -> out.writeString(id.node).writeString(id.key).writeBoolean(id.typedKeys),
+            in -> new Id(in.readString(), in.readString(), in.readBoolean()));
     private static final Action<Poll, Progress> POLL = new Action<>(
             "search/async",
             new Codec<>(
@@ -66,7 +67,7 @@ public final class AsyncSearches {
             long expires,
             @Nullable End end) {}
 
-    private record Id(String node, String key) {}
+    private record Id(String node, String key, boolean typedKeys) {}
 
     private record Poll(String id, long waitMillis, long keepMillis) {}
 
@@ -110,9 +111,13 @@ public final class AsyncSearches {
 
     /** Starts the work, which gives the JSON of its answer. If it ends within the wait, it is kept only if the caller asks for that. */
     public Progress submit(
-            Function<Cancellation, BytesRef> work, Duration wait, Duration keepAlive, boolean keptIfDone) {
+            Function<Cancellation, BytesRef> work,
+            boolean typedKeys,
+            Duration wait,
+            Duration keepAlive,
+            boolean keptIfDone) {
         String id = OpaqueIds.encode(
-                ID, new Id(topologies.localNode(), UUID.randomUUID().toString()));
+                ID, new Id(topologies.localNode(), UUID.randomUUID().toString(), typedKeys));
         Running search = new Running();
         search.expires = search.started + keepAlive.toMillis();
         MemoryAccount memory = MemoryAccount.current().fork();
@@ -165,6 +170,11 @@ public final class AsyncSearches {
         if (!transport.call(nodeOf(id), DELETE, id, LONGEST_WAIT)) {
             throw missing(id);
         }
+    }
+
+    /** Whether its submission said that the keys of its answer name their types. */
+    public static boolean hasTypedKeys(String id) {
+        return OpaqueIds.decode(ID, id).typedKeys;
     }
 
     private String nodeOf(String id) {

@@ -4,6 +4,9 @@ import io.cleave.engine.support.concurrent.Cancellation;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.json.Json;
 import io.cleave.model.error.CleaveException;
+import io.cleave.node.coordination.access.Caller;
+import io.cleave.node.coordination.access.Gate;
+import io.cleave.node.coordination.access.UserRates;
 import io.cleave.node.coordination.search.AsyncSearches;
 import io.cleave.node.rest.http.Endpoints;
 import io.cleave.node.rest.http.Handler;
@@ -19,6 +22,7 @@ import org.springframework.stereotype.Component;
 /** {@code _async_search}. A search that still runs shows no partial results. */
 @Component
 final class AsyncSearchEndpoints implements Endpoints {
+    private static final String TYPED_KEYS = "typed_keys";
     private static final Duration KEEP_ALIVE = Duration.ofHours(1);
     private static final BytesRef NOTHING_YET = new BytesRef("""
             {"took":0,"timed_out":false,"_shards":{"total":0,"successful":0,"skipped":0,"failed":0},\
@@ -26,8 +30,10 @@ final class AsyncSearchEndpoints implements Endpoints {
 
     private final AsyncSearches searches;
     private final SearchEndpoints plain;
+    private final UserRates rates;
 
-    AsyncSearchEndpoints(AsyncSearches searches, SearchEndpoints plain) {
+    AsyncSearchEndpoints(AsyncSearches searches, SearchEndpoints plain, Gate gate) {
+        this.rates = gate.rates();
         this.searches = searches;
         this.plain = plain;
     }
@@ -47,15 +53,22 @@ final class AsyncSearchEndpoints implements Endpoints {
             throw Errors.invalid("[keep_alive] must be greater or equals than 1 second");
         }
         boolean keptIfDone = request.flag("keep_on_completion", false);
-        Function<Cancellation, BytesRef> work = plain.detached(request);
-        return () -> describe(searches.submit(work, wait, keepAlive, keptIfDone), true);
+        boolean typedKeys = request.flag(TYPED_KEYS, false);
+        Function<Cancellation, BytesRef> search = plain.detached(request);
+        Function<Cancellation, BytesRef> work =
+                cancellation -> rates.readingDetached(Caller.current(), () -> search.apply(cancellation));
+        return () -> describe(searches.submit(work, typedKeys, wait, keepAlive, keptIfDone), true);
     }
 
     private Handler.Work poll(Request request, boolean withAnswer) {
         Duration wait = request.time("wait_for_completion_timeout", Duration.ZERO);
         Duration keepAlive = request.time("keep_alive", Duration.ZERO);
-        // The answer was written as the submission asked. The clients send the same here.
-        var _ = request.flag("typed_keys", false);
+        boolean typedKeys = AsyncSearches.hasTypedKeys(request.variable("id"));
+        if (request.flag(TYPED_KEYS, typedKeys) != typedKeys && withAnswer) {
+            throw Errors.illegalArgument(
+                    "the answer is written as its search asked, so [typed_keys] must be [%s] here too"
+                            .formatted(typedKeys));
+        }
         return () -> describe(searches.poll(request.variable("id"), wait, keepAlive), withAnswer);
     }
 

@@ -64,6 +64,7 @@ final class Dispatcher {
     /** Only a probe is admitted without an identity. */
     Response serve(HttpRequest head, @Nullable Identity identity, String client, Body body) {
         boolean changes = false;
+        boolean partlyRefused = false;
         long start = System.nanoTime();
         String pattern = NO_ROUTE;
         Presentation presentation = Presentation.PLAIN;
@@ -92,6 +93,7 @@ final class Dispatcher {
                 request.requireFullyRead();
                 return route.need() == Need.READ ? gate.rates().reading(caller, work::run) : work.run();
             }));
+            partlyRefused = caller.wasRefused();
         } catch (Throwable thrown) {
             CleaveException failure = Errors.classify(thrown);
             Presentation unfiltered = presentation.unfiltered();
@@ -102,7 +104,7 @@ final class Dispatcher {
                     .run(() -> unfiltered.apply(Response.failure(failure)))
                     .retryAfter(failure.retryAfterSeconds());
         }
-        if (identity != null && response.status() == ErrorCode.FORBIDDEN.status()) {
+        if (identity != null && (response.status() == ErrorCode.FORBIDDEN.status() || (partlyRefused && !changes))) {
             gate.audit().refused(identity.label(), client, Admission.describe(head), response.status());
         } else if (identity != null && changes) {
             gate.audit().changed(identity.label(), client, Admission.describe(head), response.status());

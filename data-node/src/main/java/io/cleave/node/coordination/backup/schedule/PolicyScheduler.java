@@ -90,12 +90,13 @@ final class PolicyScheduler extends AssignedJobs<SnapshotPolicy> {
                 return false;
             }
             if (ended.failure() == null || attempt == ATTEMPTS) {
-                runs.record(
-                        policy,
-                        history -> history.with(PolicyHistory.Run.of(ended)).settled(due));
+                runs.record(policy, history -> history.with(PolicyHistory.Run.of(ended)));
+                // Another policy's snapshot may hold the repository. The run then stays due, and finds its snapshot
+                // next time.
                 if (ended.failure() == null) {
                     runs.expire(policy);
                 }
+                runs.record(policy, history -> history.settled(due));
                 return true;
             }
         }
