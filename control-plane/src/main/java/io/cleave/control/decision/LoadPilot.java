@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.cleave.control.membership.Membership;
 import io.cleave.control.operation.Goal;
 import io.cleave.control.operation.Operation;
+import io.cleave.control.operation.State;
 import io.cleave.control.placement.ClusterSettings;
 import io.cleave.control.placement.DrainedNodes;
 import io.cleave.control.placement.LoadLevelling;
@@ -109,6 +110,10 @@ final class LoadPilot {
         Operation operation = running == null ? null : draft.operations().find(running);
         if (operation != null && operation.ended() == null) {
             return "waiting for the operation [%s]".formatted(operation.id());
+        }
+        if (relieving && operation != null && draft.operations().state(operation.id()) == State.FAILED) {
+            // A split that failed says nothing about whether one would help.
+            draft.operations().tasks(operation.id()).forEach(task -> lastSplits.remove(task.collectionId()));
         }
         if (relieving) {
             relieving = false;
@@ -220,7 +225,9 @@ final class LoadPilot {
                                 > UNDIVIDED
                                         * (double)
                                                 load.of(collection, last.range).micros()) {
-                    return "the last split left its load in one piece, as when one document takes it all";
+                    return last.range.equals(range)
+                            ? "its last split was cancelled, or found no place to cut"
+                            : "the last split left its load in one piece, as when one document takes it all";
                 }
                 Reliefs after = reliefs.afterSplitting(
                         range, load.processors((double) hot.effort().micros()));

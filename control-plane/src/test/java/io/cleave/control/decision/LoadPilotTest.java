@@ -3,11 +3,13 @@ package io.cleave.control.decision;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cleave.control.operation.Goal;
+import io.cleave.control.operation.Progress;
 import io.cleave.control.placement.ClusterSettings;
 import io.cleave.control.placement.Policy;
 import io.cleave.model.control.Edit;
 import io.cleave.model.definition.Definition;
 import io.cleave.model.hash.HashRange;
+import io.cleave.model.topology.Shard;
 import io.cleave.model.topology.Topology;
 import java.util.List;
 import java.util.Map;
@@ -152,5 +154,31 @@ class LoadPilotTest {
         cluster.submit("level again", planning -> planning.level(List.of(cluster.collection("shop")), 100));
         cluster.run(5);
         assertThat(cluster.topology().collections()).isEqualTo(level.collections());
+    }
+
+    @Test
+    void splitsAgainAfterASplitHasFailed() {
+        start(3, 3, FOLLOWING);
+        workload.tenant("shop", "acme", 0, 1);
+        cluster.stall(true);
+        cluster.run(60);
+        String split = cluster.state
+                .operations()
+                .newestFirst()
+                .findFirst()
+                .orElseThrow()
+                .id();
+        cluster.collection("shop")
+                .shards()
+                .filter(shard -> shard.state() == Shard.State.BUILDING)
+                .findFirst()
+                .ifPresent(target -> cluster.silent.add(target.primary()));
+        cluster.run(40);
+        assertThat(cluster.progress(split)).isInstanceOf(Progress.Failed.class);
+
+        cluster.silent.clear();
+        cluster.stall(false);
+        cluster.run(200);
+        assertThat(shards()).isGreaterThan(3);
     }
 }
