@@ -54,6 +54,21 @@ class ByQueryTest {
     }
 
     @Test
+    void slicesShareTheMatches() {
+        fill("query-slices");
+        assertThat(IntStream.range(0, 2)
+                        .map(id -> two.post(
+                                        "/query-slices/_delete_by_query?q=*:*&refresh",
+                                        Map.of("slice", Map.of("id", id, "max", 2)))
+                                .ok()
+                                .required("deleted")
+                                .asInt()))
+                .allMatch(deleted -> deleted > 0);
+        assertThat(one.count("query-slices")).isZero();
+        one.delete("/query-slices").ok();
+    }
+
+    @Test
     void anUpdatePicksUpANewField() {
         fill("query-update");
         one.put("/query-update/_mapping", "{\"properties\":{\"tag\":{\"type\":\"keyword\"}}}")

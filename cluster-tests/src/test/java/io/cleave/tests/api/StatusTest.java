@@ -105,4 +105,9 @@ class StatusTest {
                 .isEqualTo(40);
         NODE.delete("/watched-slowly").ok();
     }
+
+    @Test
+    void aTableLeavesOutAColumnThatItLacks() {
+        assertThat(NODE.get("/_cat/indices/watched?h=index,memoryTotal").text()).isEqualTo("watched\n");
+    }
 }

@@ -8,25 +8,22 @@ import io.cleave.node.coordination.names.Selection;
 import io.cleave.node.coordination.search.MatchCursor;
 import io.cleave.node.coordination.search.Matches;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The matches of a query in this cluster.
  *
- * @param query null for every document
+ * @param matching as for {@link Matches#open}
  */
 public record LocalSource(
-        Topologies topologies,
-        Matches matches,
-        Selection selection,
-        @Nullable Object query,
-        boolean withSources) implements Source {
+        Topologies topologies, Matches matches, Selection selection, Map<String, Object> matching, boolean withSources)
+        implements Source {
     @Override
     public Batches open(int batchSize) {
-        MatchCursor cursor = matches.open(selection, query, batchSize, withSources);
+        MatchCursor cursor = matches.open(selection, matching, batchSize, withSources);
         return new Batches() {
             @Override
             public long total() {

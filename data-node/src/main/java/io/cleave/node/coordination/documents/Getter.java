@@ -154,8 +154,8 @@ public final class Getter {
         Target shard =
                 new Target(located.collection(), filters, Set.of(Objects.requireNonNullElse(located.routing, id)));
         // The shard may hold the same id under other routing values.
-        try (MatchCursor cursor =
-                matches.open(Selection.of(shard), Map.of("term", Map.of("_id", id)), MATCHES_AT_ONCE, true)) {
+        try (MatchCursor cursor = matches.open(
+                Selection.of(shard), Map.of("query", Map.of("term", Map.of("_id", id))), MATCHES_AT_ONCE, true)) {
             return Stream.generate(cursor::next)
                     .takeWhile(batch -> !batch.isEmpty())
                     .flatMap(List::stream)

@@ -1,4 +1,4 @@
-package io.cleave.node.cluster.config;
+package io.cleave.node.coordination.documents;
 
 import io.cleave.engine.schema.format.AutomaticIds;
 import java.security.SecureRandom;

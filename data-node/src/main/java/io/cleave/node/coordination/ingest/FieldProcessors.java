@@ -50,13 +50,14 @@ final class FieldProcessors {
             FieldPath path = field.apply(event);
             List<@Nullable Object> all = new ArrayList<>(event.has(path) ? elements(event.get(path)) : List.of());
             Set<@Nullable Object> held = allowDuplicates ? new HashSet<>() : new HashSet<>(all);
+            int before = all.size();
             for (Object value : elements(values.apply(event))) {
                 boolean unwanted = ignoreEmpty && (value == null || value.equals(""));
                 if (!unwanted && (allowDuplicates || held.add(value))) {
                     all.add(value);
                 }
             }
-            if (!ignoreEmpty || !all.isEmpty()) {
+            if (all.size() > before || (!ignoreEmpty && !event.has(path))) {
                 event.set(path, all);
             }
         };

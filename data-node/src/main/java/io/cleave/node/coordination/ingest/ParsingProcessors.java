@@ -105,8 +105,8 @@ final class ParsingProcessors {
         String prefix = options.string("prefix", "");
         Set<String> included = options.has("include_keys") ? Set.copyOf(options.strings("include_keys")) : null;
         Set<String> excluded = Set.copyOf(options.strings("exclude_keys"));
-        CharMatcher aroundKey = CharMatcher.anyOf(options.string("trim_key", ""));
-        CharMatcher aroundValue = CharMatcher.anyOf(options.string("trim_value", ""));
+        CharMatcher aroundKey = trimmed(options.string("trim_key", ""));
+        CharMatcher aroundValue = trimmed(options.string("trim_value", ""));
         boolean stripsBrackets = options.flag("strip_brackets", false);
         boolean ignoresMissing = options.flag("ignore_missing", false);
         return event -> {
@@ -138,5 +138,15 @@ final class ParsingProcessors {
                 }
             });
         };
+    }
+
+    /** The characters are written as in a class of a regular expression. */
+    private static CharMatcher trimmed(String characters) {
+        if (characters.isEmpty()) {
+            return CharMatcher.none();
+        }
+        Pattern member = Grok.compile("[" + characters + "]");
+        return CharMatcher.forPredicate(
+                letter -> member.matcher(letter.toString()).matches());
     }
 }

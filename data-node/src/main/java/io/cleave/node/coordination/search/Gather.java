@@ -3,7 +3,6 @@ package io.cleave.node.coordination.search;
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.search.aggregation.tree.Aggregations;
 import io.cleave.engine.search.hit.Hit;
-import io.cleave.engine.search.run.Findings;
 import io.cleave.engine.search.run.PageFetch;
 import io.cleave.engine.search.run.PartTask;
 import io.cleave.engine.search.run.Reduction;
@@ -112,7 +111,7 @@ final class Gather {
         }
         List<ShardFailure> failures = layout == null ? List.of() : layout.leftOut();
         if (!failures.isEmpty() && run.deadline().hasPassed()) {
-            reduction.add(Findings.none(SearchSummary.TIMEOUT));
+            reduction.noteTimeout();
         }
         if (caller.isConfined()) {
             // Whether a shard was skipped tells when the documents outside the filter were dated.

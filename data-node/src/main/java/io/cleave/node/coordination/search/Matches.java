@@ -1,7 +1,5 @@
 package io.cleave.node.coordination.search;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.cleave.engine.schema.format.Stamp;
 import io.cleave.engine.schema.format.StoredDocument;
 import io.cleave.engine.search.run.SearchRequest;
@@ -10,7 +8,6 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.ToLongFunction;
 import org.apache.lucene.util.BytesRef;
-import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 import tools.jackson.core.JsonParser;
 
@@ -56,24 +53,24 @@ public final class Matches {
         this.searches = searches;
     }
 
-    /** The number of matches. A null query matches all. */
-    public long count(Selection selection, @Nullable Object query) {
+    public long count(Selection selection) {
         return coverage(selection)
-                .search(request(query, 0, false), SearchOptions.complete(), 0)
+                .search(request(Map.of(), 0, false), SearchOptions.complete(), 0)
                 .matches();
     }
 
     /**
      * Starts reading the matches as they are now. The cursor outlives a reshard, and must be closed.
      *
+     * @param matching the {@code query} and the {@code slice} of a search, where it has them
      * @param batchSize the most matches in a batch
      * @param withSources false to leave each match's source empty
      */
-    public MatchCursor open(Selection selection, @Nullable Object query, int batchSize, boolean withSources) {
+    public MatchCursor open(Selection selection, Map<String, ?> matching, int batchSize, boolean withSources) {
         PageSize pageSize = new PageSize(batchSize);
         Pager.Started started = pageSize.read(size -> Pager.start(
                 coverage(selection),
-                request(query, size, withSources),
+                request(matching, size, withSources),
                 SearchOptions.complete(),
                 MatchCursor.HOLD_MILLIS));
         return new MatchCursor(selection, started, pageSize, batchSize);
@@ -83,10 +80,9 @@ public final class Matches {
         return searches.live(selection::remaining, Preference.ANY, 0);
     }
 
-    private static SearchRequest request(@Nullable Object query, int size, boolean withSources) {
-        return SearchRequest.of(Map.of(
-                "query",
-                requireNonNullElse(query, Map.of("match_all", Map.of())),
+    private static SearchRequest request(Map<String, ?> matching, int size, boolean withSources) {
+        Map<String, Object> body = new HashMap<>(matching);
+        body.putAll(Map.of(
                 "size",
                 size,
                 "_source",
@@ -99,5 +95,6 @@ public final class Matches {
                 true,
                 "seq_no_primary_term",
                 true));
+        return SearchRequest.of(body);
     }
 }

@@ -160,7 +160,7 @@ final class ByQueryEndpoints implements Endpoints {
                                 topologies,
                                 matches,
                                 Selection.of(targets, expression, options),
-                                query,
+                                matching(query, body),
                                 verb != Verb.DELETE),
                         verb != Verb.DELETE,
                         bindings,
@@ -176,6 +176,7 @@ final class ByQueryEndpoints implements Endpoints {
         long batchSize = source.whole("size", DEFAULT_BATCH);
         SourceFilter fields = SourceFilter.parse(Objects.requireNonNullElse(source.take("_source"), true));
         RemoteHost remote = source.has("remote") ? RemoteHost.read(source.object("remote"), allowedHosts) : null;
+        Map<String, Object> matching = remote == null ? matching(query, source) : Map.of();
         source.done();
         if (expression.isEmpty() || !fields.enabled()) {
             throw Errors.invalid("[source.index] must be specified, and [source._source] may not be false");
@@ -211,12 +212,18 @@ final class ByQueryEndpoints implements Endpoints {
                                         topologies,
                                         matches,
                                         Selection.of(targets, expression, IndexOptions.DEFAULT),
-                                        query,
+                                        matching,
                                         true),
                         true,
                         bindings,
                         batchSize,
                         match -> destination.item(match, fields, requireAlias)));
+    }
+
+    private static Map<String, Object> matching(@Nullable Object query, Options beside) {
+        Map<String, Object> matching = beside.split("slice").entries();
+        matching.compute("query", (_, _) -> query);
+        return matching;
     }
 
     private void requireSource(String endpoint, List<Target> targets) {

@@ -37,6 +37,6 @@ final class CountTable implements Endpoints {
     }
 
     private long count(@Nullable String expression) {
-        return matches.count(resolver.select(topologies.current(), expression, IndexOptions.DEFAULT), null);
+        return matches.count(resolver.select(topologies.current(), expression, IndexOptions.DEFAULT));
     }
 }

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -114,7 +115,9 @@ public final class Table<R> {
         Map<String, Column<R>> chosen = new LinkedHashMap<>();
         for (String name : asked.isEmpty() ? List.of("*") : asked) {
             if (!name.contains("*")) {
-                chosen.put(name, named(name));
+                // Tools ask for figures that are not measured here, and Elasticsearch too passes over a name that it
+                // lacks.
+                find(name).ifPresent(column -> chosen.put(name, column));
                 continue;
             }
             for (Column<R> column : columns) {
@@ -126,10 +129,12 @@ public final class Table<R> {
         return chosen;
     }
 
+    private Optional<Column<R>> find(String name) {
+        return columns.stream().filter(column -> column.names.contains(name)).findFirst();
+    }
+
     private Column<R> named(String name) {
-        return columns.stream()
-                .filter(column -> column.names.contains(name))
-                .findFirst()
+        return find(name)
                 .orElseThrow(() ->
                         Errors.illegalArgument("this table has no column [%s]; ?help lists them".formatted(name)));
     }

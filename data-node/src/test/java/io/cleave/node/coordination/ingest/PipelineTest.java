@@ -69,6 +69,7 @@ class PipelineTest {
             {set: {field: 'x', value: 2, override: false}}, {set: {field: 'y', copy_from: 'x'}} | {x: 1} | {x: 1, y: 1}
             {set: {field: 'y', copy_from: 'x'}}, {remove: {field: 'y.a'}} | {x: {a: 1}} | {x: {a: 1}, y: {}}
             {append: {field: 'x', value: [1, 2], allow_duplicates: false}} | {x: 1} | {x: [1, 2]}
+            {append: {field: 'x', value: 1, allow_duplicates: false}} | {x: 1} | {x: 1}
             {append: {field: 'x', value: ['', 'a'], ignore_empty_values: true}}, {append: {field: 'y', value: '{{z}}', ignore_empty_values: true}} | {} | {x: ['a']}
             {remove: {field: ['a', 'b.0', 'c'], ignore_missing: true}} | {a: null, b: [1, 2]} | {b: [2]}
             {rename: {field: 'a', target_field: 'a.b'}} | {a: 1} | {a: {b: 1}}
@@ -86,6 +87,8 @@ class PipelineTest {
             {dissect: {field: 'a', pattern: '[%{+n/2}] %{+n/1->} %{?x} %{*k}=%{&k} %{a}', append_separator: '-'}} | {a: '[b] a   x _id=v the rest'} | {a: 'the rest', n: 'a-b', _id: 'v'}
             {grok: {field: 'a', patterns: ['^x', '%{IP:c.ip} %{N:n:int} (?<the_rest>.*)'], pattern_definitions: {N: '%{INT}'}}} | {a: '10.0.0.1 42 "q"'} | {a: '10.0.0.1 42 "q"', c: {ip: '10.0.0.1'}, n: 42, the_rest: '"q"'}
             {grok: {field: 'a', patterns: ['%{SYSLOGBASE} %{GREEDYDATA:a}']}} | {a: 'Sep  3 04:05:06 box sshd[7]: hi'} | {a: 'hi', timestamp: 'Sep  3 04:05:06', logsource: 'box', program: 'sshd', pid: '7'}
+            {grok: {field: 'a', patterns: ['(?m)%{WORD:w} %{GREEDYDATA:a}']}} | {a: 'x y\\nz'} | {a: 'y\\nz', w: 'x'}
+            {kv: {field: 'a', field_split: ',', value_split: '=', trim_key: '\\\\s'}} | {a: ' status=1'} | {a: ' status=1', status: '1'}
             {script: {source: 'ctx.b = ctx.remove("a") * params.n', params: {n: 2}}}, {script: {id: 's'}} | {a: 2} | {b: 4, stored: 's'}
             {script: {source: 'ctx.b = ctx._id'}} | {_id: 'x'} | {_id: 'x', b: null}
             {script: {source: 'ctx.a = 2; ctx.b.c = 1', ignore_failure: true}} | {a: 1} | {a: 1}
@@ -117,6 +120,7 @@ class PipelineTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             {geoip: {field: 'a'}} | No processor type exists with name [geoip]
+            {set: {field: '_dynamic_templates', value: {a: 'b'}}} | cannot use the metadata
             {set: {field: 'a', value: 1, if: 'ctx.'}} | compile error
             {set: {field: 'a', value: 1, colour: 1}} | does not support [colour]
             {set: {field: 'a', value: '{{#b}}'}} | may only name fields
@@ -177,5 +181,11 @@ class PipelineTest {
                         .cut("<" + String.join(" :", values) + ">", "")
                         .values())
                 .containsExactlyElementsOf(values);
+    }
+
+    @Test
+    void aPatternOfManyLinesTakesALongText() {
+        assertThat(new Grok<>("%{LINES:m}", Map.of("LINES", "(.|\\n)*"), name -> name).extract("a\n".repeat(50_000)))
+                .containsKey("m");
     }
 }

@@ -11,6 +11,7 @@ import java.util.function.ObjIntConsumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.lucene.analysis.TokenStream;
@@ -186,7 +187,7 @@ final class Tokenizers {
 
     private static IntPredicate characters(Options options, String key) {
         return options.strings(key).stream()
-                .map(String::translateEscapes)
+                .map(name -> name.length() == 1 ? name : unescape(name))
                 .map(name ->
                         name.length() == 1 ? (IntPredicate) letter -> letter == name.charAt(0) : characterClass(name))
                 .reduce(_ -> false, IntPredicate::or);
@@ -257,9 +258,16 @@ final class Tokenizers {
     private static String unescape(String text) {
         return Pattern.compile("\\\\u(\\p{XDigit}{4})|\\\\.")
                 .matcher(text.trim())
-                .replaceAll(escape -> Matcher.quoteReplacement(
-                        escape.group(1) == null
-                                ? escape.group().translateEscapes()
-                                : Character.toString(Integer.parseInt(escape.group(1), 16))));
+                .replaceAll(escape -> Matcher.quoteReplacement(meaningOf(escape)));
+    }
+
+    private static String meaningOf(MatchResult escape) {
+        return switch (escape.group().charAt(1)) {
+            case 'n', 'r', 't', 'b', 'f' -> escape.group().translateEscapes();
+            default ->
+                escape.group(1) == null
+                        ? escape.group().substring(1)
+                        : Character.toString(Integer.parseInt(escape.group(1), 16));
+        };
     }
 }

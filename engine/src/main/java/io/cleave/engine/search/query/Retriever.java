@@ -22,8 +22,8 @@ public record Retriever(Clause query, Map<String, Object> options, int mostHits)
         this(query, Map.of(), Integer.MAX_VALUE);
     }
 
-    /** Takes it out of a search that wants so many hits. */
-    public static Retriever take(Options search, int wantedHits, Clause byDefault) {
+    /** Takes it out of a search that wants so many hits. Only inner hits may have an order of their own beside a retriever. */
+    public static Retriever take(Options search, int wantedHits, boolean isInner, Clause byDefault) {
         QueryReader reader = new QueryReader(wantedHits);
         if (search.has("rank")) {
             return read(asFusion(search), reader);
@@ -31,7 +31,7 @@ public record Retriever(Clause query, Map<String, Object> options, int mostHits)
         if (search.has("retriever")) {
             Retriever retriever = read(search.required("retriever"), reader);
             Stream.concat(Stream.of("query", "knn", "sort", "search_after"), retriever.options.keySet().stream())
-                    .filter(search::has)
+                    .filter(key -> search.has(key) && !(isInner && key.equals("sort")))
                     .forEach(key -> {
                         throw Errors.invalid("cannot specify [retriever] and [%s]".formatted(key));
                     });

@@ -147,10 +147,12 @@ final class Spans {
 
     record Multi(FieldClause pattern) implements SpanClause {
         static Clause read(Options options, QueryReader reader) {
-            if (!(reader.read(options.required("match")) instanceof FieldClause pattern)) {
-                throw notAPattern();
-            }
-            return new Multi(pattern);
+            return switch (reader.read(options.required("match"))) {
+                case FieldClause pattern -> new Multi(pattern);
+                case Labelled(FieldClause pattern, float boost, String name) ->
+                    new Labelled(new Multi(pattern), boost, name);
+                default -> throw notAPattern();
+            };
         }
 
         private static CleaveException notAPattern() {

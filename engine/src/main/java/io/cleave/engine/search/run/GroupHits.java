@@ -77,7 +77,10 @@ public record GroupHits(String name, Map<String, Object> options) {
                         ? Json.properties(json.get("inner_hits"))
                         : new LinkedHashMap<>();
                 Object group = groupOf(json, requireNonNull(request.collapse()));
-                request.extras().groupHits().forEach(each -> inner.put(each.name, each.find(outer, group, searches)));
+                request.extras()
+                        .groupHits()
+                        .forEach(each ->
+                                inner.put(each.name, each.find(outer, group, searches.compose(request::inner))));
                 json.put("inner_hits", Json.object(inner));
                 return Json.object(json);
             });
@@ -124,7 +127,8 @@ public record GroupHits(String name, Map<String, Object> options) {
                 : Map.of("bool", Map.of("must_not", Map.of("exists", Map.of("field", field))));
     }
 
-    private BytesRef find(Map<String, Object> outer, Object group, Function<SearchRequest, SearchResult> searches) {
+    private BytesRef find(
+            Map<String, Object> outer, Object group, Function<Map<String, Object>, SearchResult> searches) {
         Map<String, Object> body = new HashMap<>(outer);
         body.putAll(options);
         body.put("track_total_hits", true);
@@ -136,7 +140,7 @@ public record GroupHits(String name, Map<String, Object> options) {
                                 "filter",
                                 Stream.concat(Stream.of(group), Stream.ofNullable(outer.get("post_filter")))
                                         .toList())));
-        SearchResult found = searches.apply(SearchRequest.of(body));
+        SearchResult found = searches.apply(body);
         return Json.write(json -> {
             found.writeHits(json.writeStartObject(), false);
             json.writeEndObject();

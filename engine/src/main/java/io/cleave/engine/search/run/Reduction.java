@@ -104,6 +104,10 @@ public final class Reduction {
         return tally;
     }
 
+    public void noteTimeout() {
+        tally = tally.plus(SearchSummary.TIMEOUT);
+    }
+
     /** Counts every shard as searched. */
     public void hideSkips() {
         tally = tally.withoutSkips();

@@ -12,6 +12,7 @@ import io.cleave.engine.search.term.TermCounts;
 import io.cleave.engine.search.term.TermProbe;
 import io.cleave.engine.support.json.Json;
 import io.cleave.engine.support.json.Options;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -29,6 +30,9 @@ public final class SearchFlow implements SideSearches {
 
     /** Those of the search itself, which the filters of its side searches may read. */
     private Map<String, Object> runtimeFields = Map.of();
+
+    /** The latest answer, once any has timed out or left out a shard. */
+    private @Nullable SearchResult partial;
 
     /** {@code parts} runs a task on every part, and fetches its page. */
     public SearchFlow(DocumentSource documents, Function<PartTask, SearchResult> parts) {
@@ -52,6 +56,10 @@ public final class SearchFlow implements SideSearches {
             result.suggest(
                     request.extras().suggestions().choose(result.remarks().leads(), result.terms(), this));
         }
+        if (partial != null) {
+            result.restOn(partial);
+        }
+        partial = result.isComplete() ? null : result;
         return result;
     }
 
@@ -60,8 +68,11 @@ public final class SearchFlow implements SideSearches {
         if (!address.index().isEmpty()) {
             return documents.sourceOf(address);
         }
-        List<Hit> hits = run(SearchRequest.of(
-                        Map.of("query", Map.of("ids", Map.of("values", address.id())), "size", 1)))
+        List<Object> filters = new ArrayList<>(List.of(Map.of("ids", Map.of("values", address.id()))));
+        if (address.routing() != null) {
+            filters.add(Map.of("term", Map.of("_routing", address.routing())));
+        }
+        List<Hit> hits = run(SearchRequest.of(Map.of("query", Map.of("bool", Map.of("filter", filters)), "size", 1)))
                 .page();
         return hits.isEmpty()
                 ? null

@@ -68,11 +68,12 @@ public record SearchRequest(
             "indices_boost");
 
     static final Codec<SearchRequest> CODEC = new Codec<>(
-            (out, request) ->
-                    out.writeBytes(request.body).writeOptional(request.extras.probe(), TermProbe.CODEC::write),
+            (out, request) -> out.writeBytes(request.body)
+                    .writeOptional(request.extras.probe(), TermProbe.CODEC::write)
+                    .writeNumber(request.extras.outerHits()),
             in -> {
                 BytesRef body = in.readBytes();
-                return parse(body, Json.readObject(body), in.readOptional(TermProbe.CODEC::read));
+                return parse(body, Json.readObject(body), in.readOptional(TermProbe.CODEC::read), in.readIntNumber());
             });
 
     /** The {@code pit} of a search. */
@@ -87,28 +88,47 @@ public record SearchRequest(
     }
 
     public static SearchRequest of(Map<String, Object> json) {
-        return parse(Json.write(out -> out.writePOJO(json)), json);
+        return of(json, null, 0);
     }
 
     /** Reads a body of which the caller has both forms. */
     public static SearchRequest parse(BytesRef body, Map<String, Object> json) {
-        return parse(body, json, null);
+        return parse(body, json, null, 0);
     }
 
     /** A search that only counts terms. The body may give a query, for the documents to count them in. */
     public static SearchRequest probing(TermProbe probe, Map<String, Object> body) {
         Map<String, Object> json = new HashMap<>(body);
         json.putAll(Map.of("size", 0, "track_total_hits", false));
-        return parse(Json.write(out -> out.writePOJO(json)), json, probe);
+        return of(json, probe, 0);
     }
 
-    private static SearchRequest parse(BytesRef body, Map<String, Object> json, @Nullable TermProbe probe) {
+    /** The search for the inner hits of one of this search's groups. */
+    SearchRequest inner(Map<String, Object> json) {
+        return of(json, null, wantedHits(from, size));
+    }
+
+    private SearchRequest rewritten(Map<String, Object> json) {
+        return of(json, extras.probe(), extras.outerHits());
+    }
+
+    private static SearchRequest of(Map<String, Object> json, @Nullable TermProbe probe, int outerHits) {
+        return parse(Json.write(out -> out.writePOJO(json)), json, probe, outerHits);
+    }
+
+    private static int wantedHits(int from, int size) {
+        return size == 0 ? 10 : (int) Math.min(Integer.MAX_VALUE, (long) from + size);
+    }
+
+    private static SearchRequest parse(
+            BytesRef body, Map<String, Object> json, @Nullable TermProbe probe, int outerHits) {
         Options given = Options.of("search", json);
         int from = notNegative(given, "from", 0);
         int size = notNegative(given, "size", 10);
-        int wanted = size == 0 ? 10 : (int) Math.min(Integer.MAX_VALUE, (long) from + size);
+        int wanted = outerHits > 0 ? outerHits : wantedHits(from, size);
         boolean suggestsOnly = given.has("suggest") && !given.has("aggs") && !given.has("aggregations");
-        Retriever retriever = Retriever.take(given, wanted, suggestsOnly ? FixedClause.NONE : FixedClause.ALL);
+        Retriever retriever =
+                Retriever.take(given, wanted, outerHits > 0, suggestsOnly ? FixedClause.NONE : FixedClause.ALL);
         Options options = retriever.options().isEmpty()
                 ? given
                 : Options.of("search", merged(given.entries(), retriever.options()));
@@ -130,7 +150,8 @@ public record SearchRequest(
                 options.flag("profile", false),
                 new Suggestions(options.object("suggest")),
                 collapse == null ? List.of() : collapse.list("inner_hits", GroupHits::read),
-                probe);
+                probe,
+                outerHits);
         PointInTime pit = options.has("pit") ? PointInTime.parse(options.object("pit")) : null;
         List<Object> sort = options.list("sort");
         Object after = options.take("search_after");
@@ -229,7 +250,7 @@ public record SearchRequest(
         }
         Map<String, Object> json = Json.readObject(body);
         json.putAll(Map.of("from", 0, "size", size == 0 ? 0 : Math.min(Integer.MAX_VALUE, (long) from + size)));
-        return of(json);
+        return rewritten(json);
     }
 
     /** The same search with the source of each stored script, so that every shard and every page runs the same. */
@@ -238,9 +259,7 @@ public record SearchRequest(
             return this;
         }
         Map<String, Object> json = Json.readObject(body);
-        return StoredScriptReferences.fillIn(json, stored)
-                ? parse(Json.write(out -> out.writePOJO(json)), json, extras.probe())
-                : this;
+        return StoredScriptReferences.fillIn(json, stored) ? rewritten(json) : this;
     }
 
     /** The same search, with each name in its {@code indices_boost} replaced by those of the collections that it stands for. */
@@ -252,13 +271,13 @@ public record SearchRequest(
                         .flatMap(boost ->
                                 names.apply(boost.getKey()).stream().map(name -> Map.of(name, boost.getValue())))
                         .toList());
-        return of(json);
+        return rewritten(json);
     }
 
     public SearchRequest sized(int other) {
         Map<String, Object> json = Json.readObject(body);
         json.put("size", other);
-        return of(json);
+        return rewritten(json);
     }
 
     /** Whether it asks to explain any hit: its own, or one in {@code top_hits} or {@code inner_hits}. */

@@ -13,6 +13,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.lucene.util.BytesRef;
 import tools.jackson.core.JsonGenerator;
 
@@ -20,7 +21,7 @@ import tools.jackson.core.JsonGenerator;
 public final class SearchResult {
     private final SearchRequest request;
     private final Reduction found;
-    private final List<ShardFailure> failures;
+    private List<ShardFailure> failures;
     private long matches;
     private List<Suggestions.Answer> suggestions = List.of();
     private Consumer<JsonGenerator> clusters = _ -> {};
@@ -89,6 +90,16 @@ public final class SearchResult {
     /** The JSON of each hit of the page. */
     public List<BytesRef> fetched() {
         return page().stream().map(hit -> requireNonNull(hit.json())).toList();
+    }
+
+    /** Makes it show whatever a side search has missed. */
+    void restOn(SearchResult side) {
+        if (side.found.tally().timedOut()) {
+            found.noteTimeout();
+        }
+        failures = Stream.concat(failures.stream(), side.failures.stream())
+                .distinct()
+                .toList();
     }
 
     /** Whether every shard answered, and in time. */

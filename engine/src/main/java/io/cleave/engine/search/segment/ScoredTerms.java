@@ -7,7 +7,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.lucene.index.Term;
+import org.apache.lucene.queries.function.FunctionMatchQuery;
 import org.apache.lucene.search.BooleanClause;
+import org.apache.lucene.search.BooleanQuery;
 import org.apache.lucene.search.MultiTermQuery;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.search.QueryVisitor;
@@ -64,6 +66,25 @@ public final class ScoredTerms extends QueryVisitor {
 
     @Override
     public QueryVisitor getSubVisitor(BooleanClause.Occur occur, Query parent) {
-        return occur == BooleanClause.Occur.MUST || occur == BooleanClause.Occur.SHOULD ? this : EMPTY_VISITOR;
+        return occur == BooleanClause.Occur.MUST || occur == BooleanClause.Occur.SHOULD ? this : new Filtering();
+    }
+
+    /** Within a filter, scores count only where a {@code min_score} decides the matches by them. */
+    private final class Filtering extends QueryVisitor {
+        @Override
+        public QueryVisitor getSubVisitor(BooleanClause.Occur occur, Query parent) {
+            return parent instanceof BooleanQuery bool
+                            && bool.getClauses(BooleanClause.Occur.FILTER).stream()
+                                    .anyMatch(FunctionMatchQuery.class::isInstance)
+                    ? ScoredTerms.this
+                    : this;
+        }
+
+        @Override
+        public void visitLeaf(Query query) {
+            if (query instanceof ToParentBlockJoinQuery nested) {
+                nested.getChildQuery().visit(this);
+            }
+        }
     }
 }

@@ -55,7 +55,13 @@ public final class Grok<F> {
         this.definitions = definitions;
         StringBuilder expanded = new StringBuilder();
         expand(pattern, new ArrayList<>(), expanded);
-        expression = compile(expanded.toString());
+        // In Oniguruma, whose syntax grok has, (?m) lets a dot match a newline. Java would recurse for each character
+        // of (.|\n)*.
+        expression = compile(expanded.toString()
+                .replace("(?m)", "(?ms)")
+                .replace("(?m:", "(?ms:")
+                .replace("(.|\\n)", "[\\s\\S]")
+                .replace("(.|\n)", "[\\s\\S]"));
     }
 
     public static Pattern compile(String expression) {

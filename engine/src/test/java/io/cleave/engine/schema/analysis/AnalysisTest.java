@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.cleave.engine.TestCollection;
 import io.cleave.engine.schema.mapping.AnalysisChanges;
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.schema.mapping.TokenReport;
@@ -13,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -141,5 +143,16 @@ filter: ['stop', {type: 'synonym', lenient: true, synonyms: ['cat, the, puss']}]
                 "index.analysis.analyzer.pairs.filter", "joined"));
 
         assertThat(Analysis.termsPerCharacter(analysis.analyzer("pairs"))).isInfinite();
+    }
+
+    @Test
+    void settingsTakeEscapes() {
+        TestCollection paths =
+                TestCollection.of("""
+                {'index.analysis.tokenizer.t.type': 'char_group', 'index.analysis.tokenizer.t.tokenize_on_chars': ['\\\\', '\\\\u0020', '\\\\.'],
+                 'index.analysis.analyzer.default.tokenizer': 't'}""", "{properties: {path: {type: 'text'}}}", List.of("{path: 'a\\\\b c.d'}"));
+        assertThat(Stream.of("a", "b", "c", "d"))
+                .allMatch(part ->
+                        paths.find("{term: {path: '%s'}}".formatted(part)).size() == 1);
     }
 }

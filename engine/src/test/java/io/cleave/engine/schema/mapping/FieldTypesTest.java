@@ -33,6 +33,7 @@ class FieldTypesTest {
         {term: {net: '10.9.9.9'}}; [0]
         {range: {at: {gt: '2020-01-01T00:00:00.000000001Z'}}}; [0]
         {term: {at: '2020-01-01'}}; [0, 1]
+        {script: {script: "doc['at'].size() > 0 && doc['at'].value.nano == 2"}}; [0]
         {range: {big: {gt: 9223372036854775807}}}; [0]
         {range: {big: {gt: -1e300, lte: 7.5}}}; [1]
         {range: {release: {gte: '1.2.0'}}}; [0, 1]

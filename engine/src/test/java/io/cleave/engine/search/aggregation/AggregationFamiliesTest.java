@@ -61,6 +61,9 @@ string_stats: {field: 'shop'} ; count max_length ; 6:1
 matrix_stats: {fields: ['price', 'count']} ; fields/0/mean fields/0/variance ; 50.0:1880.0
 top_metrics: {metrics: {field: 'kind'}, sort: {price: 'desc'}} ; top/0/metrics/kind ; bag
 sampler: {shard_size: 10} ; doc_count ; 6
+terms: {field: 'kind', order: [{'t.at': 'asc'}]}, aggs: {t: {top_metrics: {metrics: {field: 'at'}, sort: {at: 'desc'}}}} ; key ; hat bag cap
+date_histogram: {field: 'at', calendar_interval: 'month', time_zone: '+01:00'}, aggs: {r: {rate: {field: 'price', unit: 'day', format: '0.00'}}} ; r/value_as_string ; 9.68
+date_histogram: {field: 'at', calendar_interval: 'year'}, aggs: {k: {terms: {field: 'kind'}, aggs: {r: {rate: {field: 'price', unit: 'month'}}}}} ; k/buckets/0/r/value ; 5.0
 nested: {path: 'parts'}, aggs: {r: {reverse_nested: {}}} ; doc_count r/doc_count ; 3:2
 filter: {term: {kind: 'hat'}}, aggs: {s: {significant_text: {field: 'note'}}} ; s/buckets/0/key s/buckets/0/score ; red:1.0
 filter: {term: {shop: 'a'}}, aggs: {s: {significant_terms: {field: 'kind', min_doc_count: 2}}} ; s/buckets/0/key s/buckets/0/bg_count ; hat:3

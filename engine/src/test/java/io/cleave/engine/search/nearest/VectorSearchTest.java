@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.within;
 import io.cleave.engine.TestCollection;
 import io.cleave.engine.schema.mapping.MappedField;
 import java.util.Collections;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -45,6 +46,17 @@ class VectorSearchTest {
         assertThat(PLACES.filteredBy("{term: {kind: 'b'}}").find("{knn: %s}".formatted(near("k: 1"))))
                 .containsExactly(1);
         assertThat(PLACES.find("{exists: {field: 'at'}}")).hasSize(5);
+    }
+
+    @Test
+    void theInnerHitsOfAGroupAreAllItsNeighbours() {
+        for (String search : List.of("knn: %s", "retriever: {knn: %s}")) {
+            assertThat(ids(PLACES.searchOnAnyLayout(
+                                    "{%s, size: 4, collapse: {field: 'kind', inner_hits: {name: 'all', sort: {_seq_no: 'desc'}}}}"
+                                            .formatted(search.formatted(near("boost: 1"))))
+                            .at("/hits/hits/1/inner_hits/all")))
+                    .containsExactly(3, 1);
+        }
     }
 
     @Test

@@ -24,6 +24,7 @@ class PositionalQueriesTest {
         {span_near: {clauses: [{span_term: {t: 'quick'}}, {span_term: {t: 'brown'}}], slop: 1, in_order: false}}; [0, 1]
         {span_near: {clauses: [{span_term: {t: 'quick'}}, {span_gap: {t: 1}}, {span_multi: {match: {prefix: {t: 'fox'}}}}]}}; [0]
         {span_near: {clauses: [{span_term: {t: 'quick'}}, {span_multi: {match: {prefix: {t: 'none'}}}}]}}; []
+        {span_multi: {match: {prefix: {t: {value: 'fox', boost: 1.08}}}}}; [0]
         {span_first: {match: {span_multi: {match: {fuzzy: {t: 'quiot'}}}}, end: 1}}; [2]
         {span_not: {include: {span_term: {t: 'brown'}}, exclude: {span_term: {t: 'quick'}}, pre: 1}}; [1]
         {span_within: {little: {span_term: {t: 'and'}}, big: {span_or: {clauses: [{span_near: {clauses: [{span_term: {t: 'brown'}}, {span_term: {t: 'quick'}}], slop: 1}}]}}}}; [1]

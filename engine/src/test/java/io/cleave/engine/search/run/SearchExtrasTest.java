@@ -8,6 +8,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import io.cleave.engine.TestCollection;
+import io.cleave.engine.search.query.DocumentAddress;
+import io.cleave.engine.search.query.DocumentSource;
+import io.cleave.engine.search.query.QueryContext;
+import io.cleave.engine.search.segment.ScoredTerms;
 import io.cleave.engine.search.term.TermProbe;
 import io.cleave.engine.search.term.TermVectors;
 import io.cleave.engine.support.json.Json;
@@ -17,6 +21,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.lucene.index.Term;
 import org.apache.lucene.util.BytesRef;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,6 +34,17 @@ class SearchExtrasTest {
             IntStream.range(0, 20)
                     .mapToObj(n -> "{n: %d, parity: '%s'}".formatted(n, n % 2 == 0 ? "even" : "odd"))
                     .toList());
+    private static final DocumentSource NO_DOCUMENTS = new DocumentSource() {
+        @Override
+        public BytesRef sourceOf(DocumentAddress address) {
+            return null;
+        }
+
+        @Override
+        public String scriptOf(String id) {
+            throw new UnsupportedOperationException();
+        }
+    };
     private static final String BY_NUMBER = "{function_score: {field_value_factor: {field: 'n'}}}";
 
     @Test
@@ -80,6 +96,23 @@ class SearchExtrasTest {
                 .at("/hits/hits/1/inner_hits/low");
         assertThat(ids(inner)).containsExactly(0, 2);
         assertThat(inner.at("/hits/total/value").asInt()).isEqualTo(10);
+    }
+
+    @Test
+    void anAnswerShowsThatASideSearchWasPartial() {
+        SearchFlow flow = new SearchFlow(NO_DOCUMENTS, task -> {
+            Reduction found = new Reduction(task.request(), task.aggregations(List.of(NUMBERS.mapping())), 1);
+            if (task.request().extras().probe() != null) {
+                found.noteTimeout();
+            }
+            return new SearchResult(task.request(), found, List.of());
+        });
+        assertThat(flow.run(SearchRequest.of(object("{query: {match_all: {}}}")))
+                        .isComplete())
+                .isTrue();
+        assertThat(flow.run(SearchRequest.of(object("{query: {more_like_this: {like: 'odd'}}}")))
+                        .isComplete())
+                .isFalse();
     }
 
     @Test
@@ -215,5 +248,16 @@ class SearchExtrasTest {
                         .at("/hits/hits")
                         .findValuesAsString("_score"))
                 .containsExactly("1.0", "1.0", "1.0");
+    }
+
+    @Test
+    void aMinimumScoreInAFilterNeedsTheStatisticsOfItsTerms() {
+        ScoredTerms scored = new ScoredTerms();
+        new QueryContext(NUMBERS.mapping(), TestCollection.NAME, 0)
+                .build(
+                        object(
+                                "{bool: {filter: [{term: {parity: 'even'}}, {function_score: {query: {term: {parity: 'odd'}}, min_score: 1}}]}}"))
+                .visit(scored);
+        assertThat(scored.terms()).containsExactly(new Term("parity", "odd"));
     }
 }

@@ -2,6 +2,8 @@ package io.cleave.engine.search.aggregation.metric;
 
 import static java.util.Objects.requireNonNull;
 
+import io.cleave.engine.schema.mapping.Ability;
+import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.search.aggregation.tree.Aggregation;
 import io.cleave.engine.search.aggregation.tree.Rendering;
 import io.cleave.engine.search.aggregation.tree.Scope;
@@ -12,6 +14,7 @@ import io.cleave.engine.support.json.Options;
 import io.cleave.engine.support.wire.WireReader;
 import io.cleave.engine.support.wire.WireWriter;
 import java.io.IOException;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,8 +25,10 @@ import org.jspecify.annotations.Nullable;
 public final class TopMetrics implements Aggregation {
     private final List<String> fields = new ArrayList<>();
     private final TopHits hits;
+    private final Spec spec;
 
     public TopMetrics(Spec spec) {
+        this.spec = spec;
         for (Object json : Options.asList(spec.options().required("metrics"))) {
             Options metric = Options.of("metrics", json);
             fields.add(metric.requiredString("field"));
@@ -74,10 +79,10 @@ public final class TopMetrics implements Aggregation {
                 if (!fields.contains(field)) {
                     throw Options.illegal("the path must name one of the metrics " + fields);
                 }
-                return !merged.hits().isEmpty()
-                                && metrics(read(merged.hits().getFirst())).get(field) instanceof Number number
-                        ? number.doubleValue()
-                        : Double.NaN;
+                return merged.hits().isEmpty()
+                        ? Double.NaN
+                        : numberOf(
+                                field, metrics(read(merged.hits().getFirst())).get(field));
             }
 
             @Override
@@ -93,6 +98,22 @@ public final class TopMetrics implements Aggregation {
                 out.json.writeEndArray();
             }
         };
+    }
+
+    /** A hit shows a date or a boolean as it would be written. */
+    private double numberOf(String field, @Nullable Object shown) {
+        if (shown == null || shown instanceof Number) {
+            return shown instanceof Number number ? number.doubleValue() : Double.NaN;
+        }
+        MappedField mapped = spec.field(field);
+        if (mapped != null
+                && mapped.require(Ability.SORT)
+                                .format(null, ZoneOffset.UTC, spec.now())
+                                .parse(shown)
+                        instanceof Number key) {
+            return key.doubleValue();
+        }
+        throw Options.illegal("a path needs a number or a date, and the metric [%s] is neither".formatted(field));
     }
 
     private static Map<String, Object> read(Hit hit) {

@@ -100,7 +100,7 @@ public final class Aggregations {
             Object inner = take(outer);
             String type = outer.soleKey("type of aggregation");
             Object given = outer.required(type);
-            Aggregations children = parse(inner, new Spec.Parent(type, given), fields, types, now, depth + 1);
+            Aggregations children = parse(inner, new Spec.Parent(type, given, parent), fields, types, now, depth + 1);
             all.count += 1 + children.count;
             if (all.count > MAX_COUNT) {
                 throw Options.illegal("a search may have at most %d aggregations".formatted(MAX_COUNT));

@@ -3,6 +3,8 @@ package io.cleave.engine.search.aggregation.tree;
 import io.cleave.engine.search.segment.SearchMemory;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -20,6 +22,7 @@ public final class Reducing {
     public final Map<Aggregation, Aggregation.Result> backgrounds = new HashMap<>();
 
     private final SearchMemory memory = new SearchMemory();
+    private final Deque<Object> keys = new ArrayDeque<>();
     private int buckets;
 
     Reducing(boolean singleSource) {
@@ -47,6 +50,14 @@ public final class Reducing {
 
     private ReducedBucket reduce(Bucket bucket, ReducedBucket.Label label) {
         memory.charge(BUCKET_BYTES);
-        return new ReducedBucket(bucket.key, label, bucket.count, bucket.children.reduce(this));
+        keys.push(bucket.key);
+        ReducedBucket reduced = new ReducedBucket(bucket.key, label, bucket.count, bucket.children.reduce(this));
+        keys.pop();
+        return reduced;
+    }
+
+    /** The key of the bucket whose aggregations are being reduced. */
+    public Object parentKey() {
+        return keys.element();
     }
 }

@@ -20,7 +20,7 @@ public record Spec(
         Fields fields,
         long now) {
     /** The aggregation that another lies in, with its options as the request has them. */
-    public record Parent(String type, Object json) {}
+    public record Parent(String type, Object json, @Nullable Parent above) {}
 
     public @Nullable String parentType() {
         return parent == null ? null : parent.type;
