@@ -69,8 +69,11 @@ final class Phonetics {
     }
 
     private static UnaryOperator<TokenStream> beiderMorse(Options options) {
-        PhoneticEngine engine = new PhoneticEngine(
-                options.choice("name_type", NameType.GENERIC), options.choice("rule_type", RuleType.APPROX), true);
+        PhoneticEngine engine = PhoneticEngine.builder()
+                .setNameType(options.choice("name_type", NameType.GENERIC))
+                .setRuleType(options.choice("rule_type", RuleType.APPROX))
+                .setConcat(true)
+                .get();
         Set<String> languages = Set.copyOf(options.strings("languageset"));
         // A language without rules would otherwise be found out only by the first word.
         languages.forEach(language -> engine.encode("a", LanguageSet.from(Set.of(language))));
