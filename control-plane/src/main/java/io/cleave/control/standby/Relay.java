@@ -22,6 +22,7 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import org.springframework.http.HttpHeaders;
@@ -72,17 +73,20 @@ final class Relay {
         return signer.sign("relay", client) + " " + client;
     }
 
-    /** Returns false if no connection could be made, and so nothing was sent. */
+    /** Returns false if the request was never sent, as when no connection could be made. */
     boolean pass(HttpServletRequest request, HttpServletResponse response, String address, BooleanSupplier isReplaced)
             throws IOException {
         String own = request.getScheme() + "://" + request.getHeader(HttpHeaders.HOST);
-        var answer = tls.client().sendAsync(copy(request, own, address), HttpResponse.BodyHandlers.ofInputStream());
-        // A frozen leader takes the connection and never answers.
-        while (!answer.isDone() && !isReplaced.getAsBoolean()) {
+        AtomicBoolean bodyTaken = new AtomicBoolean();
+        var answer = tls.client()
+                .sendAsync(copy(request, own, address, bodyTaken), HttpResponse.BodyHandlers.ofInputStream());
+        // A frozen leader takes the connection and never answers. A dead one may be replaced before its refusal has
+        // come.
+        do {
             answer.handle((_, _) -> true)
                     .completeOnTimeout(false, POLL.toNanos(), TimeUnit.NANOSECONDS)
                     .join();
-        }
+        } while (!answer.isDone() && !isReplaced.getAsBoolean());
         answer.cancel(true);
         if (answer.state() == Future.State.SUCCESS) {
             copy(answer.resultNow(), address, own, response);
@@ -93,6 +97,9 @@ final class Relay {
                         || answer.exceptionNow() instanceof HttpConnectTimeoutException)) {
             return false;
         }
+        if (hasBody(request) && !bodyTaken.getAndSet(true)) {
+            return false;
+        }
         JsonAnswer.refuse(
                 response,
                 HttpStatus.SERVICE_UNAVAILABLE,
@@ -101,16 +108,18 @@ final class Relay {
         return true;
     }
 
-    private HttpRequest copy(HttpServletRequest request, String own, String address) {
+    private static boolean hasBody(HttpServletRequest request) {
+        return request.getContentLengthLong() > 0 || request.getHeader(HttpHeaders.TRANSFER_ENCODING) != null;
+    }
+
+    private HttpRequest copy(HttpServletRequest request, String own, String address, AtomicBoolean bodyTaken) {
         String query = request.getQueryString();
-        boolean hasBody =
-                request.getContentLengthLong() > 0 || request.getHeader(HttpHeaders.TRANSFER_ENCODING) != null;
         HttpRequest.Builder copy = HttpRequest.newBuilder(
                         URI.create(address + request.getRequestURI() + (query == null ? "" : "?" + query)))
                 .method(
                         request.getMethod(),
-                        hasBody
-                                ? HttpRequest.BodyPublishers.ofInputStream(() -> bodyOf(request))
+                        hasBody(request)
+                                ? HttpRequest.BodyPublishers.ofInputStream(() -> bodyOf(request, bodyTaken))
                                 : HttpRequest.BodyPublishers.noBody())
                 .header(MARK, markFor(request.getRemoteAddr()));
         for (String name : Collections.list(request.getHeaderNames())) {
@@ -120,8 +129,11 @@ final class Relay {
     }
 
     /** Opened only once connected: after that, this process could not read the form if it came to lead. */
-    private static InputStream bodyOf(HttpServletRequest request) {
+    private static InputStream bodyOf(HttpServletRequest request, AtomicBoolean taken) {
         try {
+            if (taken.getAndSet(true)) {
+                throw new IOException("the request has gone another way");
+            }
             return request.getInputStream();
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
