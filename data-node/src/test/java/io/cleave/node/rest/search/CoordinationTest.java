@@ -156,7 +156,7 @@ class CoordinationTest {
     void aCursorGivesEachMatchWithItsSourceAndStamp() {
         Target target = new Target(SHARED.collection("spread"), List.of(Map.of("term", Map.of("group", 1))), Set.of());
         List<Matches.Match> found = new ArrayList<>();
-        try (var cursor = SHARED.bean(Matches.class).open(Selection.of(target), null, 5, true)) {
+        try (var cursor = SHARED.bean(Matches.class).open(Selection.of(target), Map.of(), 5, true)) {
             while (found.addAll(cursor.next())) {
                 assertThat(found.size()).isLessThanOrEqualTo((int) cursor.total());
             }
