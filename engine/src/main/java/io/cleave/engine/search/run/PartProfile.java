@@ -74,6 +74,7 @@ public record PartProfile(String node, String index, int shard, BytesRef searche
                 "build_scorer",
                 "compute_max_score",
                 "count_weight",
+                "into_bit_set",
                 "match",
                 "next_doc",
                 "score",
