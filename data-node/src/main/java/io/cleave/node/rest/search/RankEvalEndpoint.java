@@ -1,4 +1,6 @@
 package io.cleave.node.rest.search;
+import com.google.common.base.Stopwatch;
+import java.time.Duration;
 
 import com.google.common.collect.ImmutableMap;
 import io.cleave.engine.script.SearchTemplate;
@@ -118,10 +120,11 @@ final class RankEvalEndpoint implements Endpoints {
             DoubleSummaryStatistics scores = new DoubleSummaryStatistics();
             for (Rated rated : all) {
                 try {
-                    SearchResult result = coverages
+                    Stopwatch took = Stopwatch.createStarted();
+SearchResult result = coverages
                             .live(request.optionalVariable("index"), options, how.preference())
                             .search(rated.search, how, 0);
-                    details.put(rated.id, measure(result, rated, metric, scores));
+                    details.put(rated.id, measure(result, took.elapsed(), rated, metric, scores));
                 } catch (CleaveException failure) {
                     if (failure.code().status() != 400) {
                         throw failure;
@@ -135,7 +138,7 @@ final class RankEvalEndpoint implements Endpoints {
     }
 
     private static Map<String, Object> measure(
-            SearchResult result, Rated rated, RankMetric metric, DoubleSummaryStatistics scores) {
+            SearchResult result, Duration took, Rated rated, RankMetric metric, DoubleSummaryStatistics scores) {
         List<@Nullable Integer> ratings = new ArrayList<>();
         List<Object> unrated = new ArrayList<>();
         List<Object> hits = new ArrayList<>();
@@ -154,8 +157,7 @@ final class RankEvalEndpoint implements Endpoints {
         RankMetric.Result measured = metric.measure().of(ratings, rated.ratings.values());
         scores.accept(measured.score());
         return ImmutableMap.of(
-                "metric_score",
-                measured.score(),
+                "took", took.toMillis(), "metric_score", measured.score(),
                 "unrated_docs",
                 unrated,
                 "hits",
