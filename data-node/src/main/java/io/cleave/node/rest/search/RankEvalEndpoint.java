@@ -1,7 +1,6 @@
 package io.cleave.node.rest.search;
-import com.google.common.base.Stopwatch;
-import java.time.Duration;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.collect.ImmutableMap;
 import io.cleave.engine.script.SearchTemplate;
 import io.cleave.engine.search.run.RankMetric;
@@ -21,6 +20,7 @@ import io.cleave.node.rest.http.Need;
 import io.cleave.node.rest.http.Request;
 import io.cleave.node.rest.http.Response;
 import io.cleave.node.rest.http.Routes;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
 import java.util.HashMap;
@@ -121,7 +121,7 @@ final class RankEvalEndpoint implements Endpoints {
             for (Rated rated : all) {
                 try {
                     Stopwatch took = Stopwatch.createStarted();
-SearchResult result = coverages
+                    SearchResult result = coverages
                             .live(request.optionalVariable("index"), options, how.preference())
                             .search(rated.search, how, 0);
                     details.put(rated.id, measure(result, took.elapsed(), rated, metric, scores));
@@ -157,7 +157,10 @@ SearchResult result = coverages
         RankMetric.Result measured = metric.measure().of(ratings, rated.ratings.values());
         scores.accept(measured.score());
         return ImmutableMap.of(
-                "took", took.toMillis(), "metric_score", measured.score(),
+                "took",
+                took.toMillis(),
+                "metric_score",
+                measured.score(),
                 "unrated_docs",
                 unrated,
                 "hits",
