@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.lucene.queries.function.FunctionMatchQuery;
+import org.apache.lucene.search.AutomatonQuery;
 import org.apache.lucene.search.BooleanClause;
 import org.apache.lucene.search.BooleanQuery;
 import org.apache.lucene.search.BoostQuery;
@@ -32,6 +33,9 @@ import org.jspecify.annotations.Nullable;
 public final class QueryContext {
     public static final int MAX_DEPTH = 30;
     public static final int MAX_CLAUSES = 4096;
+    /** Of all the patterns of a search. Compiling that many takes seconds, and memory would run out only much later. */
+    private static final int MAX_PATTERN_STATES = 100_000;
+
     private static final int CLAUSES_PER_CHECK = 8;
 
     static {
@@ -49,6 +53,7 @@ public final class QueryContext {
     private final Lookups lookups;
     private @Nullable Searcher searcher;
     private int clauses;
+    private long patternStates;
 
     /** The {@code index} is the collection's name. */
     public QueryContext(Mapping mapping, String index, long now) {
@@ -101,6 +106,20 @@ public final class QueryContext {
         } catch (IllegalArgumentException | TooComplexToDeterminizeException failure) {
             throw unbuildable(failure);
         }
+    }
+
+    /** Counts a query for a pattern that has just been compiled, and returns it. */
+    Query counted(Query pattern) {
+        patternStates += pattern instanceof AutomatonQuery compiled
+                ? compiled.getAutomaton().getNumStates()
+                : 0;
+        if (patternStates > MAX_PATTERN_STATES) {
+            throw new CleaveException(
+                    ErrorCode.CIRCUIT_BREAKING,
+                    "the patterns of the search are too complex together: the limit is %d states of their automata"
+                            .formatted(MAX_PATTERN_STATES));
+        }
+        return pattern;
     }
 
     private Query guarded(Query leaf) {

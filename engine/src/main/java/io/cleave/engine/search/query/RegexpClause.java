@@ -43,12 +43,12 @@ record RegexpClause(String field, String pattern, int syntax, boolean ignoreCase
     @Override
     public Query build(MappedField mapped, QueryContext context) {
         TermField terms = TermPatterns.termField(mapped, "regexp");
-        return terms.matching(new RegexpQuery(
+        return context.counted(terms.matching(new RegexpQuery(
                 new Term(terms.name(), terms.term(TermPatterns.boundedRegexp(pattern, context))),
                 syntax,
                 ignoreCase ? RegExp.CASE_INSENSITIVE : 0,
                 RegexpQuery.DEFAULT_PROVIDER,
                 workLimit,
-                terms.multiTermRewrite()));
+                terms.multiTermRewrite())));
     }
 }

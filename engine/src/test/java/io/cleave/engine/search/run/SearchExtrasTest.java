@@ -5,6 +5,7 @@ import static io.cleave.engine.TestCollection.json;
 import static io.cleave.engine.TestCollection.object;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import io.cleave.engine.TestCollection;
@@ -18,6 +19,7 @@ import io.cleave.engine.support.json.Json;
 import io.cleave.engine.support.json.Options;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -259,5 +261,17 @@ class SearchExtrasTest {
                                 "{bool: {filter: [{term: {parity: 'even'}}, {function_score: {query: {term: {parity: 'odd'}}, min_score: 1}}]}}"))
                 .visit(scored);
         assertThat(scored.terms()).containsExactly(new Term("parity", "odd"));
+    }
+
+    @Test
+    void thePatternsOfASearchAreBoundedTogether() {
+        String regexp = "{regexp: {parity: '[ab]*a[ab]{11}'}}";
+        assertThat(NUMBERS.find(regexp)).isEmpty();
+        for (String query : List.of(
+                "{bool: {should: %s}}".formatted(Collections.nCopies(30, regexp)),
+                "{query_string: {default_field: 'parity', lenient: true, query: '%s'}}"
+                        .formatted("/[ab]*a[ab]{11}/ ".repeat(30)))) {
+            assertThatThrownBy(() -> NUMBERS.find(query)).hasMessageContaining("100000 states");
+        }
     }
 }
