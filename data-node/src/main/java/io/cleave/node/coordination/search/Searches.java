@@ -214,25 +214,30 @@ public final class Searches {
             return listed(task, run, () -> searchNewest(task, run));
         }
 
+        /** Starts again if a node has closed its readers before the fetch. The patience for shards does not bound that, since the search is only slow. */
         private SearchResult searchNewest(PartTask task, SearchRun run) {
-            long start = System.nanoTime();
+            for (long start = System.nanoTime(); ; ) {
+                try {
+                    return searchHolding(task, run, start);
+                } catch (CleaveException failure) {
+                    if (failure.code() != ErrorCode.SEARCH_CONTEXT_MISSING) {
+                        throw failure;
+                    }
+                }
+            }
+        }
+
+        private SearchResult searchHolding(PartTask task, SearchRun run, long start) {
             return attempt(run, task::nameOf, (resolved, layout) -> {
                 List<Mapping> covered = new ArrayList<>(resolved.size());
                 resolved.forEach(target -> covered.add(mappings.of(target.collection())));
                 long linger = LINGER.plusNanos(2 * (System.nanoTime() - start)).toMillis();
-                try {
-                    return scores.search(
-                            task,
-                            run,
-                            resolved,
-                            layout,
-                            (scored, parts) -> gather.search(scored, run, covered, parts, layout, linger));
-                } catch (CleaveException failure) {
-                    throw failure.code() == ErrorCode.SEARCH_CONTEXT_MISSING
-                            ? new CleaveException(
-                                    ErrorCode.UNAVAILABLE_SHARDS, "a node had closed its readers before the fetch")
-                            : failure;
-                }
+                return scores.search(
+                        task,
+                        run,
+                        resolved,
+                        layout,
+                        (scored, parts) -> gather.search(scored, run, covered, parts, layout, linger));
             });
         }
 

@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.cleave.engine.schema.format.Key;
 import io.cleave.model.error.CleaveException;
+import io.cleave.model.error.ErrorCode;
 import io.cleave.model.hash.HashRange;
 import io.cleave.node.coordination.names.Selection;
 import io.cleave.node.coordination.names.Target;
@@ -166,5 +167,16 @@ class CoordinationTest {
                 .allSatisfy(match -> assertThat(match.document().source().utf8ToString())
                         .isEqualTo(
                                 "{\"n\":%d,\"group\":1}".formatted(match.stamp().seqNo())));
+    }
+
+    @Test
+    void aSearchStartsAgainWhenANodeHasClosedItsReaders() {
+        SHARED.create("lapsed", 3, "{n: {type: 'long'}}", List.of("{n: 1}", "{n: 2}", "{n: 3}"));
+        SHARED.beforeNextRequest.set(() -> {
+            throw new CleaveException(ErrorCode.SEARCH_CONTEXT_MISSING, "its time has run out");
+        });
+        assertThat(SearchCluster.ids(SHARED.search("lapsed", "{sort: 'n'}"))).containsExactly(0, 1, 2);
+        assertThat(SHARED.beforeNextRequest).hasNullValue();
+        SHARED.delete("lapsed");
     }
 }
