@@ -135,6 +135,7 @@ class LargeRequestsTest {
         List<String> kinds = List.copyOf(kinds());
         while (Instant.now().isBefore(end)) {
             String kind = kinds.get(sender.random.nextInt(kinds.size()));
+            System.out.printf("%s %s sends %s%n", Instant.now(), sender, kind);
             assertThatCode(() -> LargeRequests.KINDS.get(kind).send(sender))
                     .as("%s, with seed %d", kind, SEED)
                     .doesNotThrowAnyException();

@@ -56,6 +56,11 @@ final class Sender {
 {"cluster": ["all"], "indices": [{"names": ["*"], "privileges": ["all"]}]}""");
     }
 
+    @Override
+    public String toString() {
+        return user;
+    }
+
     /** From now on, each request is of the largest size. */
     Sender atLargest() {
         alwaysLargest = true;
