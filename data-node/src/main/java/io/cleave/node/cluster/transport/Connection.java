@@ -24,6 +24,9 @@ import org.slf4j.LoggerFactory;
 
 /** One socket to a peer. It takes calls from its creation on, and sends them once the handshake is done. */
 final class Connection extends ChannelInboundHandlerAdapter implements Frames.Receiver {
+    /** Nobody pays for an answer whose request has ended. A small one is still read, since it may name readers to release. */
+    private static final int MAX_LATE_ANSWER = 64 << 10;
+
     private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
     private static final Duration HANDSHAKE_TIME = Duration.ofSeconds(10);
     /** Past this, the peer has stopped reading, and further calls would only fill the memory. */
@@ -170,10 +173,14 @@ final class Connection extends ChannelInboundHandlerAdapter implements Frames.Re
     private boolean chargeAnswer(long id, int length) {
         Calls.Call<BytesRef> call = calls.peek(id);
         try {
-            if (call != null) {
-                call.payer().charge(length);
+            if (call == null) {
+                return false;
             }
-            return call != null;
+            if (length > MAX_LATE_ANSWER && call.payer().isClosed()) {
+                throw new CleaveException(ErrorCode.CIRCUIT_BREAKING, "the request ended before its answer came");
+            }
+            call.payer().charge(length);
+            return true;
         } catch (CleaveException refusal) {
             settle(id, answer -> answer.completeExceptionally(refusal));
             return false;

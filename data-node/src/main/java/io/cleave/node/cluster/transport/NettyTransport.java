@@ -86,9 +86,11 @@ final class NettyTransport implements Transport, SmartLifecycle {
 
     @Override
     public <Q, A> CompletableFuture<A> send(String node, Action<Q, A> action, Q request, Duration timeout) {
-        return node.equals(topologies.localNode())
-                ? sendLocally(action, request, timeout)
-                : exchange(node, action, request, timeout).thenApply(answer -> decode(action, answer));
+        if (node.equals(topologies.localNode())) {
+            return sendLocally(action, request, timeout);
+        }
+        MemoryAccount payer = action.payerOfAnswer(MemoryAccount.current());
+        return exchange(node, action, request, timeout).thenApply(answer -> payer.run(() -> decode(action, answer)));
     }
 
     @Override

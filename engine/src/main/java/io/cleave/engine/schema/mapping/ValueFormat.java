@@ -25,8 +25,8 @@ public record ValueFormat(
         Function<Object, Object> parser,
         Function<Object, Number> boundParser,
         @Nullable Function<Object, String> printer) {
-    public static final ValueFormat TEXT = new ValueFormat(
-            Kind.BYTES, value -> new BytesRef(value.toString()), key -> ((BytesRef) key).utf8ToString());
+    public static final ValueFormat TEXT =
+            new ValueFormat(Kind.BYTES, ValueFormat::term, key -> ((BytesRef) key).utf8ToString());
     public static final ValueFormat WHOLE =
             new ValueFormat(Kind.WHOLE, value -> Numbers.toLong(Numbers.parse(value), RoundingMode.DOWN), null);
     public static final ValueFormat DECIMAL = new ValueFormat(Kind.DECIMAL, Numbers::toDouble, null);
@@ -126,5 +126,10 @@ public record ValueFormat(
 
     public double toDouble(long stored) {
         return kind == Kind.DECIMAL ? NumericUtils.sortableLongToDouble(stored) : (double) stored;
+    }
+
+    /** Lucene leaves room for three bytes a character, and keys are kept long and are charged by their length. */
+    private static BytesRef term(Object value) {
+        return BytesRef.deepCopyOf(new BytesRef(value.toString()));
     }
 }

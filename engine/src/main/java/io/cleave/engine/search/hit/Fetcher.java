@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the documents of hits, and writes each hit as the answer will show it. A source passes through as bytes. */
 public final class Fetcher {
+    private static final int MAX_SLACK = 1024;
     /** From this many hits on, they are likely to share blocks of stored fields. */
     private static final int MANY = 100;
 
@@ -136,7 +137,7 @@ public final class Fetcher {
                 open = leaf.ord;
             }
             StoredFields segment = stored;
-            BytesRef json = MemoryAccount.temporarily(() -> render(hit, doc, leaf, segment));
+            BytesRef json = MemoryAccount.temporarily(() -> trimmed(render(hit, doc, leaf, segment)));
             MemoryAccount.current().charge(json.bytes.length);
             fetched.set(i, hit.withJson(json));
         }
@@ -247,5 +248,10 @@ public final class Fetcher {
                 "details",
                 Arrays.stream(explanation.getDetails()).map(Fetcher::describe).toList());
         return json;
+    }
+
+    /** Later steps charge a hit by its length. */
+    private static BytesRef trimmed(BytesRef json) {
+        return json.bytes.length - json.length > MAX_SLACK ? BytesRef.deepCopyOf(json) : json;
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.cleave.engine.search.segment.Keys;
 import io.cleave.engine.support.json.Json;
+import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.engine.support.wire.Codec;
 import io.cleave.engine.support.wire.WireReader;
 import io.cleave.engine.support.wire.WireWriter;
@@ -27,6 +28,9 @@ public record Hit(
         float score,
         @Nullable Object group,
         @Nullable BytesRef json) {
+    private static final int OWN_BYTES = 128;
+    private static final int KEY_BYTES = 32;
+
     public static final Codec<Hit> CODEC = new Codec<>(
             (out, hit) -> {
                 out.writeNumber(hit.place).writeNumber(hit.keys.size());
@@ -36,8 +40,11 @@ public record Hit(
             },
             in -> {
                 long place = in.readNumber();
-                List<@Nullable Object> keys = new ArrayList<>();
-                for (int left = in.readIntNumber(); left > 0; left--) {
+                int count = in.readIntNumber();
+                // The message has been charged, but as objects its hits take several times as much.
+                MemoryAccount.current().charge(OWN_BYTES + (long) KEY_BYTES * count);
+                List<@Nullable Object> keys = new ArrayList<>(count);
+                for (int left = count; left > 0; left--) {
                     keys.add(Keys.read(in));
                 }
                 return new Hit(
@@ -50,9 +57,11 @@ public record Hit(
 
     /** About the memory that it holds. */
     public long bytes() {
-        long bytes = 128L + (json == null ? 0 : json.length) + (group instanceof BytesRef term ? term.length : 0);
+        long bytes = (long) OWN_BYTES
+                + (json == null ? 0 : json.length)
+                + (group instanceof BytesRef term ? term.length : 0);
         for (Object key : keys) {
-            bytes += 32 + (key instanceof BytesRef term ? term.length : 0);
+            bytes += KEY_BYTES + (key instanceof BytesRef term ? term.length : 0);
         }
         return bytes;
     }

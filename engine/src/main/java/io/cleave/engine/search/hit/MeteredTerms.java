@@ -17,6 +17,8 @@ final class MeteredTerms extends FieldComparatorSource {
     /** Fewer hits cannot hold much, and are spared the detour. */
     private static final int MANY_HITS = 32;
 
+    private static final int SLOT_BYTES = 64;
+
     private final SortField inner;
     private final MemoryAccount account = MemoryAccount.current();
 
@@ -55,7 +57,7 @@ final class MeteredTerms extends FieldComparatorSource {
                     segment.copy(slot, doc);
                     if (terms.value(slot) instanceof BytesRef term && term.length > charged[slot]) {
                         // The hit gets a copy of its own.
-                        account.charge(2L * (term.length - charged[slot]));
+                        account.charge(2L * (term.length - charged[slot]) + (charged[slot] == 0 ? SLOT_BYTES : 0));
                         charged[slot] = term.length;
                     }
                 }

@@ -20,16 +20,17 @@ import org.jspecify.annotations.Nullable;
 
 /** A document that a side search found. It is named by its key, so it means the same in any layout and after any refresh. */
 public record Pick(String index, String id, @Nullable String routing, float score) {
-    static final Codec<Pick> CODEC = new Codec<>(
-            (out, pick) -> out.writeString(pick.index)
-                    .writeString(pick.id)
-                    .writeOptional(pick.routing, WireWriter::writeString)
-                    .writeInt(Float.floatToIntBits(pick.score)),
-            in -> new Pick(
-                    in.readString(),
-                    in.readString(),
-                    in.readOptional(WireReader::readString),
-                    Float.intBitsToFloat(in.readInt())));
+    static final Codec<Pick> CODEC = new Codec<Pick>(
+                    (out, pick) -> out.writeString(pick.index)
+                            .writeString(pick.id)
+                            .writeOptional(pick.routing, WireWriter::writeString)
+                            .writeInt(Float.floatToIntBits(pick.score)),
+                    in -> new Pick(
+                            in.readString(),
+                            in.readString(),
+                            in.readOptional(WireReader::readString),
+                            Float.intBitsToFloat(in.readInt())))
+            .chargingEach(128);
 
     Pick scoring(float other) {
         return new Pick(index, id, routing, other);

@@ -10,37 +10,43 @@ import org.apache.lucene.util.BytesRef;
 
 /** Something that a part has found for a suggester. */
 public sealed interface Lead {
-    Codec<Lead> CODEC = new Codec<>(
-            (out, lead) -> {
-                switch (lead) {
-                    case Word word -> word.write(out.writeByte(0));
-                    case Variant(var word, var generator, var field, var asked, var term, var text) ->
-                        word.write(out.writeByte(1))
-                                .writeNumber(generator)
-                                .writeString(field)
-                                .writeString(asked)
-                                .writeString(term)
-                                .writeString(text);
-                    case Completion(var text, var score, var option) ->
-                        out.writeByte(2).writeString(text).writeDouble(score).writeBytes(option);
-                }
-            },
-            in -> switch (in.readByte()) {
-                case 0 -> Word.read(in);
-                case 1 ->
-                    new Variant(
-                            Word.read(in),
-                            in.readIntNumber(),
-                            in.readString(),
-                            in.readString(),
-                            in.readString(),
-                            in.readString());
-                default -> new Completion(in.readString(), (float) in.readDouble(), in.readBytes());
-            });
+    int OWN_BYTES = 384;
+
+    Codec<Lead> CODEC = new Codec<Lead>(
+                    (out, lead) -> {
+                        switch (lead) {
+                            case Word word -> word.write(out.writeByte(0));
+                            case Variant(var word, var generator, var field, var asked, var term, var text) ->
+                                word.write(out.writeByte(1))
+                                        .writeNumber(generator)
+                                        .writeString(field)
+                                        .writeString(asked)
+                                        .writeString(term)
+                                        .writeString(text);
+                            case Completion(var text, var score, var option) ->
+                                out.writeByte(2)
+                                        .writeString(text)
+                                        .writeDouble(score)
+                                        .writeBytes(option);
+                        }
+                    },
+                    in -> switch (in.readByte()) {
+                        case 0 -> Word.read(in);
+                        case 1 ->
+                            new Variant(
+                                    Word.read(in),
+                                    in.readIntNumber(),
+                                    in.readString(),
+                                    in.readString(),
+                                    in.readString(),
+                                    in.readString());
+                        default -> new Completion(in.readString(), (float) in.readDouble(), in.readBytes());
+                    })
+            .chargingEach(OWN_BYTES);
 
     /** About the memory that it holds. */
     static long bytes(Lead lead) {
-        return 384L + (lead instanceof Completion completion ? completion.option.length : 0);
+        return (long) OWN_BYTES + (lead instanceof Completion completion ? completion.option.length : 0);
     }
 
     /**

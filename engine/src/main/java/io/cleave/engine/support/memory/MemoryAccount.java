@@ -91,6 +91,13 @@ public final class MemoryAccount implements AutoCloseable {
         }
     }
 
+    /** Whether its request or step has ended, after which a charge counts nothing. */
+    public boolean isClosed() {
+        synchronized (root) {
+            return closed || (parent != null && parent.isClosed());
+        }
+    }
+
     /** Counts the bytes, or throws a refusal that names the limit. */
     public void charge(long bytes) {
         change(bytes, true);
@@ -120,10 +127,8 @@ public final class MemoryAccount implements AutoCloseable {
             return;
         }
         synchronized (root) {
-            for (MemoryAccount account = this; account != null; account = account.parent) {
-                if (account.closed) {
-                    return;
-                }
+            if (isClosed()) {
+                return;
             }
             root.cover(memory, root.held + bytes, mayRefuse);
             for (MemoryAccount account = this; account != null; account = account.parent) {

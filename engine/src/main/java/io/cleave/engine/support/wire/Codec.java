@@ -1,5 +1,6 @@
 package io.cleave.engine.support.wire;
 
+import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import java.util.List;
@@ -33,5 +34,13 @@ public record Codec<T>(BiConsumer<WireWriter, T> writer, Function<WireReader, T>
 
     public Codec<List<T>> list() {
         return new Codec<>((out, values) -> out.writeList(values, writer), in -> in.readList(reader));
+    }
+
+    /** For a value that takes several times as much as objects as it does in a message, which has been charged already. */
+    public Codec<T> chargingEach(int objectBytes) {
+        return new Codec<>(writer, in -> {
+            MemoryAccount.current().charge(objectBytes);
+            return reader.apply(in);
+        });
     }
 }

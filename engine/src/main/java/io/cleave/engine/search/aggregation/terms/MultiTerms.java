@@ -97,15 +97,23 @@ public final class MultiTerms implements TermKeys {
 
     @Override
     public ReducedBucket.Label label(Object key) {
+        return ReducedBucket.Label.namedOnDemand(() -> joined(shown(key)), out -> {
+            List<Object> shown = shown(key);
+            out.json.writePOJOProperty("key", shown).writeStringProperty("key_as_string", joined(shown));
+        });
+    }
+
+    private List<Object> shown(Object key) {
         List<Object> keys = decode(key);
-        List<Object> shown = IntStream.range(0, keys.size())
+        return IntStream.range(0, keys.size())
                 .mapToObj(i -> parts.get(i).format().equals(ValueFormat.BOOLEAN)
                         ? (Object) !keys.get(i).equals(0L)
                         : parts.get(i).format().show(keys.get(i)))
                 .toList();
-        String name = shown.stream().map(Object::toString).collect(Collectors.joining("|"));
-        return ReducedBucket.Label.named(
-                name, out -> out.json.writePOJOProperty("key", shown).writeStringProperty("key_as_string", name));
+    }
+
+    private static String joined(List<Object> shown) {
+        return shown.stream().map(Object::toString).collect(Collectors.joining("|"));
     }
 
     @Override

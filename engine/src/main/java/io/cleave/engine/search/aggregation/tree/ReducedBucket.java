@@ -3,6 +3,7 @@ package io.cleave.engine.search.aggregation.tree;
 import io.cleave.engine.schema.mapping.ValueFormat;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A bucket of the answer. */
@@ -18,10 +19,15 @@ public record ReducedBucket(Object key, Label label, long count, ReducedAggregat
         void render(Rendering out);
 
         static Label named(String name, Consumer<Rendering> writer) {
+            return namedOnDemand(() -> name, writer);
+        }
+
+        /** All buckets have their labels at once, and so a label should hold little more than its key. */
+        static Label namedOnDemand(Supplier<String> name, Consumer<Rendering> writer) {
             return new Label() {
                 @Override
                 public String name() {
-                    return name;
+                    return name.get();
                 }
 
                 @Override
@@ -37,21 +43,11 @@ public record ReducedBucket(Object key, Label label, long count, ReducedAggregat
         }
 
         static Label of(Object key, ValueFormat format) {
-            return new Label() {
-                @Override
-                public String name() {
-                    return format.show(key).toString();
-                }
-
-                @Override
-                public void render(Rendering out) {
-                    out.key(key, format);
-                }
-            };
+            return namedOnDemand(() -> format.show(key).toString(), out -> out.key(key, format));
         }
 
         default Label and(Consumer<Rendering> more) {
-            return named(name(), out -> {
+            return namedOnDemand(this::name, out -> {
                 render(out);
                 more.accept(out);
             });
