@@ -10,12 +10,13 @@ import io.cleave.node.cluster.transport.Transport;
 import io.cleave.node.shard.replication.ToPrimary;
 import io.cleave.node.storage.ledger.Change;
 import io.cleave.node.storage.ledger.Entry;
+import io.cleave.node.storage.log.LogPoint;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.LongFunction;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -39,7 +40,7 @@ final class ChangeFeed {
         this.transport = transport;
     }
 
-    ToLeader.Answer read(DocumentCollection collection, Map<Integer, Long> known) {
+    ToLeader.Answer read(DocumentCollection collection, Map<Integer, LogPoint> known) {
         int maxBytes = Math.max(LEAST_BYTES, ANSWER_BYTES / collection.owners().size());
         List<Part> parts = Futures.inParallel(collection.owners(), shard -> {
             try {
@@ -48,7 +49,7 @@ final class ChangeFeed {
                 return new Part(shard.id(), null, failure);
             }
         });
-        Map<Integer, Long> positions = new TreeMap<>(known);
+        Map<Integer, LogPoint> positions = new TreeMap<>(known);
         List<Change> changes = new ArrayList<>();
         long version = collection.definition().version();
         long bytesLeft = 0;
@@ -63,41 +64,48 @@ final class ChangeFeed {
             bytesLeft += part.changes.bytesLeft();
             skipped |= part.changes.skipped();
             for (Entry entry : part.changes.entries()) {
-                if (entry instanceof Entry.Writes writes) {
+                // A new shard's log repeats what its sources took while it was built, and an old write would revive a
+                // deleted document.
+                if (entry instanceof Entry.Writes writes && !hasRead(writes.origin(), known)) {
                     changes.addAll(writes.changes());
                     version = Math.max(version, writes.mappingVersion());
                 }
             }
         }
-        if (failure == null) {
-            // Until every owner has been read, one of them may still need its sources' positions.
+        if (failure == null && bytesLeft == 0) {
+            // Until every owner has been read to its end, one of them may still need its sources' positions.
             positions.keySet().retainAll(parts.stream().map(Part::shard).collect(Collectors.toSet()));
         }
+        // Until all the shards of a remap serve, a copy could still read those before them.
+        int generation = failure == null ? collection.generations().current() : 0;
         return new ToLeader.Answer(
-                changes,
-                new ToLeader.State(
-                        positions, skipped, collection.generations().current(), version, bytesLeft, failure));
+                changes, new ToLeader.State(positions, skipped, generation, version, bytesLeft, failure));
     }
 
-    private ToPrimary.Changes read(DocumentCollection collection, Shard shard, Map<Integer, Long> known, int maxBytes) {
-        LongFunction<ToPrimary.Changes> after = position -> transport.call(
+    private ToPrimary.Changes read(
+            DocumentCollection collection, Shard shard, Map<Integer, LogPoint> known, int maxBytes) {
+        Function<LogPoint, ToPrimary.Changes> after = position -> transport.call(
                 shard.primary(),
                 ToPrimary.CHANGES,
                 new ToPrimary.ReadChanges(position, maxBytes, collection.coreOf(shard)),
                 TIMEOUT);
-        Long position = known.get(shard.id());
+        LogPoint position = known.get(shard.id());
         if (position != null) {
             return after.apply(position);
         }
-        ToPrimary.Changes first = after.apply(0);
+        ToPrimary.Changes first = after.apply(LogPoint.START);
         return continues(first.entries(), known) ? first : after.apply(ToPrimary.ReadChanges.SKIP_ALL);
     }
 
     /** Whether the follower had come, in each source's log, to where the log that starts with these entries takes over. */
-    private static boolean continues(List<Entry> first, Map<Integer, Long> known) {
+    private static boolean continues(List<Entry> first, Map<Integer, LogPoint> known) {
         return first.stream()
                 .anyMatch(entry -> entry instanceof Entry.Begun(List<Entry.Cursor> from)
-                        && from.stream()
-                                .allMatch(cursor -> known.getOrDefault(cursor.source(), -1L) >= cursor.position()));
+                        && from.stream().allMatch(cursor -> hasRead(cursor, known)));
+    }
+
+    private static boolean hasRead(Entry.@Nullable Cursor cursor, Map<Integer, LogPoint> known) {
+        LogPoint reached = cursor == null ? null : known.get(cursor.source());
+        return cursor != null && reached != null && reached.position() >= cursor.position();
     }
 }

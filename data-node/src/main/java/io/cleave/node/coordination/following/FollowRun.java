@@ -2,6 +2,7 @@ package io.cleave.node.coordination.following;
 
 import io.cleave.engine.schema.format.Key;
 import io.cleave.engine.schema.format.Stamp;
+import io.cleave.engine.schema.format.StoredDocument;
 import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.model.control.Edit;
 import io.cleave.model.definition.Definition;
@@ -93,13 +94,15 @@ final class FollowRun {
                 startsCopy ? "" : progress.copiedThrough());
         if (startsCopy) {
             status.copyStarted();
+            // Now, or a page that keeps failing would leave a gap that nothing tells of.
+            save();
         }
         String copiedThrough = progress.copiedThrough();
         if (copiedThrough != null) {
             progress = progress.copiedThrough(copyAfter(copiedThrough));
         }
         boolean copying = progress.copiedThrough() != null;
-        if (startsCopy || (copiedThrough != null && !copying) || nextSave.hasPassed()) {
+        if ((copiedThrough != null && !copying) || nextSave.hasPassed()) {
             save();
         }
         status.read(startMillis, copying, state.bytesLeft(), state.failure());
@@ -147,7 +150,7 @@ final class FollowRun {
         for (int i = 0; i < keys.size(); i++) {
             Found found = held.get(i).orElse(null);
             if (found != null) {
-                writes.add(replacing(found, found.document().source()));
+                writes.add(replacing(found.document(), found.document().source(), found.stamp()));
                 bytes += found.document().source().length;
             } else {
                 absent.add(keys.get(i));
@@ -156,7 +159,10 @@ final class FollowRun {
         for (GetResult own : services.documents.get(id, absent, Deadline.after(Rerouting.PATIENCE))) {
             Found surplus = own.orThrow();
             if (surplus != null) {
-                writes.add(replacing(surplus, null));
+                // Its own sequence number may be of a history that the leader has lost, and must not outrank the
+                // leader's next.
+                Stamp had = surplus.stamp();
+                writes.add(replacing(surplus.document(), null, new Stamp(had.version(), 0, had.term())));
                 bytes += surplus.document().source().length;
             }
         }
@@ -168,8 +174,8 @@ final class FollowRun {
                         .encodeToString(BytesRef.deepCopyOf(page.keys().getLast()).bytes);
     }
 
-    private Write replacing(Found found, @Nullable BytesRef source) {
-        return new Write(found.document().id(), found.document().routing(), source, followed(found.stamp(), true));
+    private Write replacing(StoredDocument document, @Nullable BytesRef source, Stamp stamp) {
+        return new Write(document.id(), document.routing(), source, followed(stamp, true));
     }
 
     private Condition followed(Stamp stamp, boolean replacesAny) {

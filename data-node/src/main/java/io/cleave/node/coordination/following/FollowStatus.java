@@ -40,6 +40,7 @@ public record FollowStatus(
         }
 
         synchronized void copyStarted() {
+            copying = true;
             copies++;
         }
 

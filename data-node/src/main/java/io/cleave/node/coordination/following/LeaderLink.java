@@ -5,6 +5,7 @@ import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.model.error.CleaveException;
 import io.cleave.node.coordination.remote.RemoteAction;
 import io.cleave.node.coordination.remote.Remotes;
+import io.cleave.node.storage.log.LogPoint;
 import java.time.Duration;
 import java.util.Map;
 import org.slf4j.Logger;
@@ -21,7 +22,7 @@ record LeaderLink(Remotes remotes, String remote) {
     }
 
     /** Nothing depends on it but how much is copied later, so a failure is only logged. No positions end the lease. */
-    void lease(String followerId, String leaderId, Map<Integer, Long> positions) {
+    void lease(String followerId, String leaderId, Map<Integer, LogPoint> positions) {
         try {
             var lease = new ToLeader.Lease(followerId, new ToLeader.Place(leaderId, positions));
             remotes.call(remote, ToLeader.LEASE, () -> lease, Deadline.after(LEASE_TIMEOUT), new Cancellation());

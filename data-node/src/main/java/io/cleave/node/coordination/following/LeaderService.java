@@ -1,5 +1,6 @@
 package io.cleave.node.coordination.following;
 
+import com.google.common.collect.Maps;
 import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.json.Json;
@@ -16,6 +17,7 @@ import io.cleave.node.coordination.names.IndexResolver;
 import io.cleave.node.coordination.remote.Gateway;
 import io.cleave.node.coordination.routing.Documents;
 import io.cleave.node.shard.following.LogLease;
+import io.cleave.node.storage.log.LogPoint;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -111,7 +113,8 @@ final class LeaderService {
 
     private boolean lease(ToLeader.Lease lease) {
         String id = leader(lease.place().collectionId()).id();
-        Map<Integer, Long> positions = lease.place().positions();
+        Map<Integer, Long> positions =
+                Map.copyOf(Maps.transformValues(lease.place().positions(), LogPoint::position));
         if (lease.followerId().length() > MAX_ID_LENGTH || positions.size() > 2 * DocumentCollection.MAX_SHARDS) {
             throw Errors.illegalArgument("that is not the lease of a follower");
         }

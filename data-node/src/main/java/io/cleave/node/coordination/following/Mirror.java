@@ -14,6 +14,7 @@ import io.cleave.model.definition.MappingLimit;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.lifecycle.Ageing;
 import io.cleave.model.text.Glob;
+import io.cleave.model.topology.CollectionMarks;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.coordination.catalog.AliasChanges;
@@ -89,7 +90,11 @@ final class Mirror {
                     settings.put(limit.setting(), Integer.toString(limit.in(leader)));
                 }
             }
-            Map<String, Object> mapping = merged(settings, old.mapping(), leader.mapping());
+            Map<String, Object> mapping = merged(
+                    settings,
+                    old.mapping(),
+                    leader.mapping(),
+                    collection.generations().current() > 0);
             return mapping.equals(old.mapping()) && settings.equals(old.settings())
                     ? List.of()
                     : Redefinition.of(
@@ -142,13 +147,16 @@ final class Mirror {
         }
     }
 
-    /** Once a remap on either side has made the two disagree on a field, the follower gains only the fields that it lacks. */
-    private static Map<String, Object> merged(
-            Map<String, Object> settings, Map<String, Object> own, Map<String, Object> leaders) {
+    /** Once it has been remapped, or a remap of the leader has made the two disagree, the follower gains only the fields that it lacks. */
+    static Map<String, Object> merged(
+            Map<String, Object> settings, Map<String, Object> own, Map<String, Object> leaders, boolean remapped) {
         try {
-            return MappingJson.merge(settings, own, leaders);
-        } catch (CleaveException _) {
-            return MappingJson.merge(settings, own, MappingChanges.added(own, leaders));
+            return MappingJson.merge(settings, own, remapped ? MappingChanges.added(own, leaders) : leaders);
+        } catch (CleaveException failure) {
+            if (remapped) {
+                throw failure;
+            }
+            return merged(settings, own, leaders, true);
         }
     }
 
@@ -183,7 +191,7 @@ final class Mirror {
     private AliasOptions takeWrites(Topology topology, String alias, AliasOptions options, AliasChanges changes) {
         for (Alias other : resolver.alias(topology, alias)) {
             if (other.options().isWriteIndex()) {
-                if (!Follower.ENTRIES.exists(topology, other.collection().id())) {
+                if (!CollectionMarks.isFollower(other.collection(), topology)) {
                     return options.withWriteIndex(false);
                 }
                 changes.add(other.collection().name(), alias, other.options().withWriteIndex(false));

@@ -7,6 +7,7 @@ import io.cleave.node.cluster.transport.JsonCodec;
 import io.cleave.node.coordination.remote.RemoteAction;
 import io.cleave.node.storage.document.Found;
 import io.cleave.node.storage.ledger.Change;
+import io.cleave.node.storage.log.LogPoint;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -56,7 +57,7 @@ final class ToLeader {
     record Description(int shards, Definition definition) {}
 
     /** A position in the log of each shard that the follower knows. */
-    record Place(String collectionId, Map<Integer, Long> positions) {}
+    record Place(String collectionId, Map<Integer, LogPoint> positions) {}
 
     record Lease(String followerId, Place place) {}
 
@@ -74,7 +75,7 @@ final class ToLeader {
      * @param failure why some shard did not answer
      */
     record State(
-            Map<Integer, Long> positions,
+            Map<Integer, LogPoint> positions,
             boolean skipped,
             int generation,
             long definitionVersion,

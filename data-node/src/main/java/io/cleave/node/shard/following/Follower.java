@@ -4,6 +4,7 @@ import io.cleave.engine.support.json.Json;
 import io.cleave.model.control.Edit;
 import io.cleave.model.topology.CollectionMarks;
 import io.cleave.model.topology.EntryType;
+import io.cleave.node.storage.log.LogPoint;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +35,7 @@ public record Follower(
      * @param copiedThrough the last key that has been copied, in base 64, or null if no copy is under way
      */
     public record Progress(
-            Map<Integer, Long> positions,
+            Map<Integer, LogPoint> positions,
             int generation,
             @Nullable String copiedThrough) {
         public static final Progress NONE = new Progress(Map.of(), 0, "");

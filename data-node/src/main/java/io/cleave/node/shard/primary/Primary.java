@@ -317,6 +317,8 @@ public final class Primary implements Role {
     public ToPrimary.Changes changes(ToPrimary.ReadChanges read) {
         return roleContext.guard(() -> {
             awaitServing();
+            // A primary that has been replaced would tell the follower that it has everything.
+            leases.confirmLeading();
             return followerFeed.changes(read);
         });
     }

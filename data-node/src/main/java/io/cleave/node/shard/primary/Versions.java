@@ -52,7 +52,9 @@ final class Versions {
                 yield next(id, then, last, exists, generation);
             }
             case Condition.Followed(long _, Stamp stamp, boolean replacesAny) -> {
-                if (!replacesAny && last != null && last.seqNo() >= stamp.seqNo()) {
+                if (!replacesAny
+                        && last != null
+                        && (exists ? last.seqNo() >= stamp.seqNo() : last.seqNo() > stamp.seqNo())) {
                     throw conflict(id, "the follower has this write already");
                 }
                 yield stamp.version();

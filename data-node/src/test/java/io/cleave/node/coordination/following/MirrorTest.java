@@ -2,10 +2,15 @@ package io.cleave.node.coordination.following;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cleave.engine.schema.mapping.MappingJson;
+import io.cleave.engine.support.json.Json;
 import io.cleave.model.definition.Definition;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.lucene.util.BytesRef;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class MirrorTest {
     private static final String ANALYSIS = "index.analysis.";
@@ -35,5 +40,36 @@ class MirrorTest {
         leaders.put(ANALYSIS + "analyzer.default_search.type", "english");
         assertThat(Mirror.withComponents(analysing(), gained.withSettings(0, leaders)))
                 .isEqualTo(gained.settings());
+    }
+
+    private static Map<String, Object> mapping(String properties) {
+        return MappingJson.merge(
+                Map.of(),
+                Map.of(),
+                Json.readObject(new BytesRef(
+                        "{'properties': {%s}}".formatted(properties).replace('\'', '"'))));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+    'a': {'type': 'flattened'}                   | 'a': {'properties': {'b': {'type': 'long'}}} | false
+    'a': {'properties': {'b': {'type': 'long'}}} | 'a': {'type': 'flattened'}                   | false
+    'a': {'type': 'keyword', 'ignore_above': 9}  | 'a': {'type': 'keyword', 'ignore_above': 5}  | true
+    """)
+    void itGainsNewFieldsAndKeepsWhatARemapMadeItsOwn(String own, String leaders, boolean remapped) {
+        String more = ", 'more': {'type': 'long'}";
+        assertThat(Mirror.merged(Map.of(), mapping(own), mapping(leaders + more), remapped))
+                .isEqualTo(mapping(own + more));
+    }
+
+    @Test
+    void anObjectGainsTheFieldsOfANestedOne() {
+        String field = "'properties': {'b': {'type': 'long'}}";
+        assertThat(Mirror.merged(
+                        Map.of(),
+                        mapping("'a': {'type': 'object'}"),
+                        mapping("'a': {'type': 'nested', %s}".formatted(field)),
+                        false))
+                .isEqualTo(mapping("'a': {%s}".formatted(field)));
     }
 }

@@ -54,19 +54,20 @@ public final class MappingChanges {
         into.put(path, own);
     }
 
-    /** The fields that one mapping has gained over an earlier one, as a mapping. */
+    /** The fields that one mapping has gained over an earlier one, as a mapping. The objects around them are as the earlier one has them. */
     public static Map<String, Object> added(Map<String, Object> before, Map<String, Object> after) {
         Map<String, Object> old = MappingJson.entries("", before.get("properties"));
         Map<String, Object> added = new TreeMap<>();
         MappingJson.entries("", after.get("properties")).forEach((name, json) -> {
             Map<String, Object> definition = MappingJson.entries(name, json);
+            Map<String, Object> earlier = MappingJson.entries(name, old.get(name));
             if (!old.containsKey(name)) {
                 added.put(name, definition);
-            } else if (MappingJson.isObject(definition)) {
-                Map<String, Object> below = added(MappingJson.entries(name, old.get(name)), definition);
+            } else if (MappingJson.isObject(definition) && MappingJson.isObject(earlier)) {
+                Map<String, Object> below = added(earlier, definition);
                 if (!below.isEmpty()) {
-                    definition.putAll(below);
-                    added.put(name, definition);
+                    earlier.putAll(below);
+                    added.put(name, earlier);
                 }
             }
         });
