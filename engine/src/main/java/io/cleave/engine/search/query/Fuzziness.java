@@ -90,7 +90,7 @@ public record Fuzziness(
             int exact = text.offsetByCodePoints(0, Math.min(prefixLength, UnicodeUtil.codePointCount(term)));
             Automaton near = new LevenshteinAutomata(text.substring(exact), transpositions)
                     .toAutomaton(edits, text.substring(0, exact));
-            return TermPatterns.matching(field, near, text + "~" + edits);
+            return context.matching(field, TermPatterns.compiled(field, near, text + "~" + edits));
         }
         return NearestTerms.of(new Term(field.name(), term), edits, this, context.visible());
     }

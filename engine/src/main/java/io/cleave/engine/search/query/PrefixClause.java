@@ -17,7 +17,8 @@ record PrefixClause(String field, String value, boolean ignoreCase) implements F
         TermField terms = TermPatterns.termField(mapped, "prefix");
         BytesRef prefix = terms.term(TermPatterns.bounded(value, context));
         return ignoreCase
-                ? TermPatterns.wildcard(terms, prefix.utf8ToString().replaceAll("[*?\\\\]", "\\\\$0") + "*", true)
+                ? TermPatterns.wildcard(
+                        terms, prefix.utf8ToString().replaceAll("[*?\\\\]", "\\\\$0") + "*", true, context)
                 : TermPatterns.prefix(terms, prefix);
     }
 }

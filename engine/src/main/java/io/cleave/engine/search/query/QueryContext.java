@@ -7,9 +7,11 @@ import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.schema.mapping.MappedObject;
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.schema.mapping.MetadataFields;
+import io.cleave.engine.schema.mapping.TermField;
 import io.cleave.engine.search.segment.QueryFootprint;
 import io.cleave.engine.search.segment.Searcher;
 import io.cleave.engine.support.json.Options;
+import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
 import java.util.ArrayList;
@@ -108,18 +110,21 @@ public final class QueryContext {
         }
     }
 
-    /** Counts a query for a pattern that has just been compiled, and returns it. */
-    Query counted(Query pattern) {
-        patternStates += pattern instanceof AutomatonQuery compiled
-                ? compiled.getAutomaton().getNumStates()
-                : 0;
+    /** Finds the field's values that fit a pattern which has just been compiled, and counts it. */
+    Query matching(TermField field, AutomatonQuery pattern) {
+        patternStates += pattern.getAutomaton().getNumStates();
         if (patternStates > MAX_PATTERN_STATES) {
             throw new CleaveException(
                     ErrorCode.CIRCUIT_BREAKING,
                     "the patterns of the search are too complex together: the limit is %d states of their automata"
                             .formatted(MAX_PATTERN_STATES));
         }
-        return pattern;
+        Query query = field.matching(pattern);
+        if (!(query instanceof AutomatonQuery)) {
+            // It holds the automaton where its footprint does not show it.
+            MemoryAccount.current().charge(pattern.ramBytesUsed());
+        }
+        return query;
     }
 
     private Query guarded(Query leaf) {

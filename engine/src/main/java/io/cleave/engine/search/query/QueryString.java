@@ -20,7 +20,6 @@ import org.apache.lucene.search.FuzzyQuery;
 import org.apache.lucene.search.IndexSearcher;
 import org.apache.lucene.search.MatchAllDocsQuery;
 import org.apache.lucene.search.Query;
-import org.apache.lucene.search.RegexpQuery;
 import org.apache.lucene.util.automaton.RegExp;
 import org.jspecify.annotations.Nullable;
 
@@ -146,7 +145,8 @@ final class QueryString extends QueryParser {
                         LITERALS.matcher(TermPatterns.bounded(pattern, context))
                                 .replaceAll(run -> Matcher.quoteReplacement(
                                         typed.normalized(field, run.group()).text())),
-                        false));
+                        false,
+                        context));
     }
 
     @Override
@@ -155,13 +155,9 @@ final class QueryString extends QueryParser {
         return typed.onTerms(
                 fields(name),
                 "regexp",
-                field -> field.matching(new RegexpQuery(
-                        typed.normalized(field, pattern),
-                        RegExp.ALL,
-                        0,
-                        RegexpQuery.DEFAULT_PROVIDER,
-                        workLimit,
-                        field.multiTermRewrite())));
+                field -> context.matching(
+                        field,
+                        TermPatterns.regexp(field, typed.normalized(field, pattern), RegExp.ALL, false, workLimit)));
     }
 
     @Override

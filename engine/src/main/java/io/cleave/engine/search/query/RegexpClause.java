@@ -6,7 +6,6 @@ import io.cleave.engine.support.json.Options;
 import java.util.Map;
 import org.apache.lucene.index.Term;
 import org.apache.lucene.search.Query;
-import org.apache.lucene.search.RegexpQuery;
 import org.apache.lucene.util.automaton.RegExp;
 
 /** The {@code regexp} query. */
@@ -43,12 +42,7 @@ record RegexpClause(String field, String pattern, int syntax, boolean ignoreCase
     @Override
     public Query build(MappedField mapped, QueryContext context) {
         TermField terms = TermPatterns.termField(mapped, "regexp");
-        return context.counted(terms.matching(new RegexpQuery(
-                new Term(terms.name(), terms.term(TermPatterns.boundedRegexp(pattern, context))),
-                syntax,
-                ignoreCase ? RegExp.CASE_INSENSITIVE : 0,
-                RegexpQuery.DEFAULT_PROVIDER,
-                workLimit,
-                terms.multiTermRewrite())));
+        Term term = new Term(terms.name(), terms.term(TermPatterns.boundedRegexp(pattern, context)));
+        return context.matching(terms, TermPatterns.regexp(terms, term, syntax, ignoreCase, workLimit));
     }
 }

@@ -2,6 +2,7 @@ package io.cleave.engine.search.query;
 
 import io.cleave.engine.schema.mapping.Ability;
 import io.cleave.engine.schema.mapping.MappedField;
+import io.cleave.engine.schema.mapping.TermField;
 import io.cleave.engine.support.json.Options;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.util.automaton.Automata;
@@ -14,11 +15,11 @@ record TermClause(String field, Object value, boolean ignoreCase) implements Fie
 
     @Override
     public Query build(MappedField mapped, QueryContext context) {
-        return ignoreCase
-                ? TermPatterns.matching(
-                        TermPatterns.termField(mapped, "case-insensitive term"),
-                        Automata.makeCaseInsensitiveString(value.toString()),
-                        value.toString())
-                : mapped.require(Ability.TERM).termQuery(value, context.now());
+        if (ignoreCase) {
+            TermField terms = TermPatterns.termField(mapped, "case-insensitive term");
+            return terms.matching(TermPatterns.compiled(
+                    terms, Automata.makeCaseInsensitiveString(value.toString()), value.toString()));
+        }
+        return mapped.require(Ability.TERM).termQuery(value, context.now());
     }
 }

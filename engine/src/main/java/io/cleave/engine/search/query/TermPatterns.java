@@ -14,10 +14,12 @@ import org.apache.lucene.index.Term;
 import org.apache.lucene.search.AutomatonQuery;
 import org.apache.lucene.search.PrefixQuery;
 import org.apache.lucene.search.Query;
+import org.apache.lucene.search.RegexpQuery;
 import org.apache.lucene.util.BytesRef;
 import org.apache.lucene.util.automaton.Automata;
 import org.apache.lucene.util.automaton.Automaton;
 import org.apache.lucene.util.automaton.Operations;
+import org.apache.lucene.util.automaton.RegExp;
 
 /** Queries for the terms that fit a pattern. */
 final class TermPatterns {
@@ -39,7 +41,7 @@ final class TermPatterns {
         return field.matching(new PrefixQuery(new Term(field.name(), prefix), field.multiTermRewrite()));
     }
 
-    static Query wildcard(TermField field, String pattern, boolean ignoreCase) {
+    static Query wildcard(TermField field, String pattern, boolean ignoreCase, QueryContext context) {
         List<Automaton> parts = new ArrayList<>();
         for (PrimitiveIterator.OfInt letters = pattern.codePoints().iterator(); letters.hasNext(); ) {
             int letter = letters.nextInt();
@@ -51,15 +53,26 @@ final class TermPatterns {
                         default -> ignoreCase ? Automata.makeCaseInsensitiveChar(literal) : Automata.makeChar(literal);
                     });
         }
-        return matching(field, parts.isEmpty() ? Automata.makeEmptyString() : Operations.concatenate(parts), pattern);
+        Automaton whole = parts.isEmpty() ? Automata.makeEmptyString() : Operations.concatenate(parts);
+        return context.matching(field, compiled(field, whole, pattern));
     }
 
-    static Query matching(TermField field, Automaton automaton, String shown) {
-        return field.matching(new AutomatonQuery(
+    static RegexpQuery regexp(TermField field, Term pattern, int syntax, boolean ignoreCase, int workLimit) {
+        return new RegexpQuery(
+                pattern,
+                syntax,
+                ignoreCase ? RegExp.CASE_INSENSITIVE : 0,
+                RegexpQuery.DEFAULT_PROVIDER,
+                workLimit,
+                field.multiTermRewrite());
+    }
+
+    static AutomatonQuery compiled(TermField field, Automaton automaton, String shown) {
+        return new AutomatonQuery(
                 new Term(field.name(), shown),
                 Operations.determinize(automaton, WORK_LIMIT),
                 false,
-                field.multiTermRewrite()));
+                field.multiTermRewrite());
     }
 
     static String bounded(String pattern, QueryContext context) {

@@ -156,10 +156,7 @@ final class TypedText {
 
     @Nullable
     Query onTerms(WeightedFields fields, String type, Function<TermField, @Nullable Query> builder) {
-        return onEach(fields, field -> {
-            Query built = builder.apply(TermPatterns.termField(field, type));
-            return built == null ? null : context.counted(built);
-        });
+        return onEach(fields, field -> builder.apply(TermPatterns.termField(field, type)));
     }
 
     @Nullable

@@ -17,7 +17,7 @@ record WildcardClause(String field, String pattern, boolean ignoreCase) implemen
     @Override
     public Query build(MappedField mapped, QueryContext context) {
         TermField terms = TermPatterns.termField(mapped, "wildcard");
-        return context.counted(TermPatterns.wildcard(
-                terms, terms.term(TermPatterns.bounded(pattern, context)).utf8ToString(), ignoreCase));
+        return TermPatterns.wildcard(
+                terms, terms.term(TermPatterns.bounded(pattern, context)).utf8ToString(), ignoreCase, context);
     }
 }
