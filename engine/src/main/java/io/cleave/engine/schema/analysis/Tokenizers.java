@@ -263,7 +263,8 @@ final class Tokenizers {
 
     private static String meaningOf(MatchResult escape) {
         return switch (escape.group().charAt(1)) {
-            case 'n', 'r', 't', 'b', 'f' -> escape.group().translateEscapes();
+            case 'n', 'r', 't', 'b', 'f', 's', '0', '1', '2', '3', '4', '5', '6', '7' ->
+                escape.group().translateEscapes();
             default ->
                 escape.group(1) == null
                         ? escape.group().substring(1)

@@ -149,9 +149,9 @@ filter: ['stop', {type: 'synonym', lenient: true, synonyms: ['cat, the, puss']}]
     void settingsTakeEscapes() {
         TestCollection paths =
                 TestCollection.of("""
-                {'index.analysis.tokenizer.t.type': 'char_group', 'index.analysis.tokenizer.t.tokenize_on_chars': ['\\\\', '\\\\u0020', '\\\\.'],
-                 'index.analysis.analyzer.default.tokenizer': 't'}""", "{properties: {path: {type: 'text'}}}", List.of("{path: 'a\\\\b c.d'}"));
-        assertThat(Stream.of("a", "b", "c", "d"))
+                {'index.analysis.tokenizer.t.type': 'char_group', 'index.analysis.tokenizer.t.tokenize_on_chars': ['\\\\', '\\\\u002c', '\\\\s', '\\\\.'],
+                 'index.analysis.analyzer.default.tokenizer': 't'}""", "{properties: {path: {type: 'text'}}}", List.of("{path: 'a\\\\b c.d,e'}"));
+        assertThat(Stream.of("a", "b", "c", "d", "e"))
                 .allMatch(part ->
                         paths.find("{term: {path: '%s'}}".formatted(part)).size() == 1);
     }
