@@ -10,6 +10,8 @@ public enum Ability {
     AGGREGATE,
     /** Measuring distances from its doc values, which are points on the earth. */
     LOCATE,
+    /** Scoring by the weight that a document gives a token. */
+    WEIGH,
     /** Showing in the {@code fields} of a hit. */
     FETCH
 }

@@ -13,7 +13,8 @@ final class AliasField extends StructuredField {
         path = spec.options().requiredString("path");
     }
 
-    String path() {
+    @Override
+    String aliasOf() {
         return path;
     }
 

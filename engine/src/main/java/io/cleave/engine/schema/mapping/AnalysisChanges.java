@@ -10,6 +10,9 @@ public final class AnalysisChanges {
     private AnalysisChanges() {}
 
     public static void check(Map<String, Object> before, Map<String, Object> after, Map<String, Object> json) {
+        if (before.equals(after)) {
+            return;
+        }
         Mapping old = Mapping.of(before, json);
         Analysis next = Mapping.of(after, json).analysis();
         for (MappedField field : old.fields()) {
@@ -36,6 +39,7 @@ public final class AnalysisChanges {
                 && !(field.name().contains("._")
                         && mapping.property(
                                         field.name().substring(0, field.name().lastIndexOf("._")))
-                                instanceof AsYouTypeField);
+                                instanceof MappedField parent
+                        && parent.impliedFields().contains(field));
     }
 }

@@ -10,16 +10,19 @@ import io.cleave.engine.schema.vector.VectorIndex;
 import io.cleave.engine.schema.vector.VectorSpace;
 import io.cleave.engine.support.json.Json;
 import io.cleave.engine.support.json.Options;
+import io.cleave.engine.support.memory.Heap;
 import java.util.List;
+import java.util.Map;
 import org.apache.lucene.index.IndexableField;
 import org.apache.lucene.search.FieldExistsQuery;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.util.BytesRef;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 
 /** One vector for each document. It is read straight from the parser, and never as a tree. */
-final class DenseVectorField extends StructuredField implements Embedded {
+final class DenseVectorField extends StructuredField implements Embedded, SelfReading {
     private final VectorSpace space;
     private final VectorIndex index;
     private final FieldFormats formats;
@@ -37,8 +40,14 @@ final class DenseVectorField extends StructuredField implements Embedded {
         keptOnce = Options.of("settings", spec.settings()).flag("index.mapping.exclude_source_vectors", true);
     }
 
-    /** Adds the value at which the parser stands. If it settles the field's dimensions, it returns those instead, and otherwise 0. */
-    int read(JsonParser parser, List<IndexableField> document) {
+    @Override
+    public @Nullable Map<String, Object> read(JsonParser parser, List<IndexableField> document) {
+        int dimensions = addOrMeasure(parser, document);
+        return dimensions == 0 ? null : Map.of("dims", dimensions);
+    }
+
+    /** Returns the dimensions if the value settles them, and otherwise 0. */
+    private int addOrMeasure(JsonParser parser, List<IndexableField> document) {
         int start = (int) parser.currentTokenLocation().getByteOffset();
         if (parser.hasToken(JsonToken.START_OBJECT)) {
             parser.skipChildren();
@@ -85,6 +94,11 @@ final class DenseVectorField extends StructuredField implements Embedded {
     @Override
     public FieldFormats formats() {
         return formats;
+    }
+
+    @Override
+    long mostMerged() {
+        return index().graph() ? Heap.MERGED_GRAPH / index().graphBytesPerVector() : super.mostMerged();
     }
 
     @Override

@@ -210,8 +210,8 @@ public final class DocumentParser {
 
     private void value(Property property, Level level) {
         JsonToken token = parser.currentToken();
-        if (property instanceof DenseVectorField vectors) {
-            values.indexVector(vectors, level.fields);
+        if (property instanceof MappedField field && field instanceof SelfReading reader) {
+            values.indexUnread(field, reader, level.fields);
             return;
         }
         if (property instanceof MappedField field && field.takesWholeValues() && !token.isScalarValue()) {

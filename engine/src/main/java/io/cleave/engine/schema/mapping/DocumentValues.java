@@ -82,11 +82,9 @@ final class DocumentValues extends AbstractList<Object> implements RandomAccess 
                     stored -> new ScriptPoint(GeoPoint.decode(stored)));
         }
         ValueFormat format = field.require(Ability.AGGREGATE).format(null, ZoneOffset.UTC, 0);
-        if (field instanceof NanosField) {
-            // Its values for aggregations are cut to milliseconds.
-            return numbers(
-                    DocValues.getSortedNumeric(segment, field.name()),
-                    nanos -> Instant.EPOCH.plusNanos(nanos).atZone(ZoneOffset.UTC));
+        LongFunction<Object> decoder = field.scriptDecoder();
+        if (decoder != null) {
+            return numbers(DocValues.getSortedNumeric(segment, field.name()), decoder);
         }
         if (format.kind() != ValueFormat.Kind.BYTES) {
             return numbers(

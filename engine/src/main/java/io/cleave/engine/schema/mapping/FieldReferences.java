@@ -17,16 +17,17 @@ final class FieldReferences {
             throw Options.illegal("a mapping may have only one join field, outside any nested object, so not [%s]"
                     .formatted(field.name()));
         }
-        if (field instanceof AliasField alias
-                && !(mapping.property(alias.path()) instanceof MappedField target
-                        && !(target instanceof AliasField)
+        String path = field.aliasOf();
+        if (path != null
+                && !(mapping.property(path) instanceof MappedField target
+                        && target.aliasOf() == null
                         && mapping.levelOf(target.name())
                                 .name()
-                                .equals(mapping.levelOf(alias.name()).name()))) {
+                                .equals(mapping.levelOf(field.name()).name()))) {
             throw new CleaveException(
                     ErrorCode.MAPPER_PARSING,
                     "Invalid [path] value [%s] for field alias [%s]: it must name an existing field that is no alias, in the same nested scope"
-                            .formatted(alias.path(), alias.name()));
+                            .formatted(path, field.name()));
         }
     }
 
@@ -38,7 +39,7 @@ final class FieldReferences {
         Property property = mapping.property(target);
         if (Mapping.isMetadata(target)
                 || property instanceof MappedObject
-                || property instanceof AliasField
+                || (property instanceof MappedField other && other.aliasOf() != null)
                 || intoField
                 || !(level.isEmpty() || field.name().startsWith(level + "."))) {
             throw Options.illegal(

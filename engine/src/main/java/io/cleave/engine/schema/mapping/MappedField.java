@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.LongFunction;
 import org.apache.lucene.document.FieldType;
 import org.apache.lucene.index.DocValuesType;
 import org.apache.lucene.index.IndexOptions;
@@ -89,7 +90,7 @@ public abstract non-sealed class MappedField implements Property {
         return switch (ability) {
             case TERM, RANGE -> isSearchable();
             case SORT, AGGREGATE -> hasDocValues();
-            case LOCATE -> false;
+            case LOCATE, WEIGH -> false;
             case FETCH -> true;
         };
     }
@@ -146,6 +147,11 @@ public abstract non-sealed class MappedField implements Property {
         return this;
     }
 
+    /** What a script sees of each stored number, or null if that is what aggregations see. */
+    public @Nullable LongFunction<Object> scriptDecoder() {
+        return null;
+    }
+
     /** What users see of a number among its sort values and doc values. */
     public Object showKey(Number key) {
         return key;
@@ -154,6 +160,17 @@ public abstract non-sealed class MappedField implements Property {
     /** The key that {@link #showKey} has shown as this. */
     public Number keyShownAs(Number shown) {
         return shown;
+    }
+
+    /** The field that searches read in its place, or null if it has values of its own. */
+    @Nullable
+    String aliasOf() {
+        return null;
+    }
+
+    /** See {@link Indexing#mostMerged}. */
+    long mostMerged() {
+        return Long.MAX_VALUE;
     }
 
     /** Whether {@code exclude_vectors} leaves it out of a source. */

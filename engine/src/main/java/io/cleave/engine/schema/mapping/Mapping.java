@@ -200,7 +200,8 @@ public final class Mapping {
     @Nullable
     MappedField indexedField(String name) {
         if (compiled.properties().get(name) instanceof MappedField field) {
-            return field instanceof AliasField alias ? indexedField(alias.path()) : field;
+            String target = field.aliasOf();
+            return target == null ? field : indexedField(target);
         }
         MappedField holder = outermostField(name);
         return holder == null ? null : holder.below(name.substring(holder.name().length() + 1));

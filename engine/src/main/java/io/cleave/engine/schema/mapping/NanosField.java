@@ -5,12 +5,14 @@ import io.cleave.engine.support.json.Options;
 import io.cleave.engine.support.time.DateFormat;
 import io.cleave.engine.support.time.DateMath;
 import io.cleave.model.units.TimeValue;
+import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.function.LongFunction;
 import org.apache.lucene.index.IndexableField;
 import org.apache.lucene.index.LeafReader;
 import org.apache.lucene.search.Query;
@@ -63,15 +65,18 @@ final class NanosField extends NumericField implements Measurable {
     /** A moment out of range gives the nearest long. Rounding up fills a millisecond only if the text stops short of one. */
     private static long nanos(DateMath dates, Object given, boolean roundUp) {
         long millis = dates.parse(given, roundUp);
-        boolean plain = given instanceof String text && !text.startsWith("now") && !text.contains("||");
+        String exact = switch (given) {
+            case Double decimal
+            when decimal % 1 != 0 -> BigDecimal.valueOf(decimal).toPlainString();
+            case String text when !text.startsWith("now") && !text.contains("||") -> text;
+            default -> null;
+        };
         long rest = millis != dates.parse(given, false)
                 ? PER_MILLI - 1
-                : plain
-                        ? dates.format()
-                                        .parseExactly(given.toString(), dates.zone())
-                                        .getLong(ChronoField.NANO_OF_SECOND)
-                                % PER_MILLI
-                        : 0;
+                : exact == null
+                        ? 0
+                        : dates.format().parseExactly(exact, dates.zone()).getLong(ChronoField.NANO_OF_SECOND)
+                                % PER_MILLI;
         return LongMath.saturatedAdd(LongMath.saturatedMultiply(millis, PER_MILLI), rest);
     }
 
@@ -110,6 +115,11 @@ final class NanosField extends NumericField implements Measurable {
     @Override
     public LeafReader valuesIn(LeafReader segment) {
         return ComputedValues.numbers(segment, name(), nanos -> nanos / PER_MILLI);
+    }
+
+    @Override
+    public LongFunction<Object> scriptDecoder() {
+        return nanos -> Instant.EPOCH.plusNanos(nanos).atZone(ZoneOffset.UTC);
     }
 
     @Override

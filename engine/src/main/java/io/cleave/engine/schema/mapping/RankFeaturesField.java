@@ -40,7 +40,7 @@ final class RankFeaturesField extends StructuredField {
 
     @Override
     public boolean can(Ability ability) {
-        return ability == Ability.TERM || super.can(ability);
+        return ability == Ability.TERM || ability == Ability.WEIGH || super.can(ability);
     }
 
     @Override

@@ -87,13 +87,13 @@ final class RuntimeField extends MappedField {
     }
 
     private Predicate<Object> equalTo(Object value, ZoneId zone, long now) {
-        return plain instanceof IpField
+        return holdsAddresses()
                 ? within(IpAddresses.block(value.toString()))
                 : within(new Bounds(value, true, value, true, null, zone, now));
     }
 
     private Predicate<Object> within(Bounds bounds) {
-        if (plain instanceof IpField) {
+        if (holdsAddresses()) {
             return within(IpAddresses.span(bounds));
         }
         NumericField.Span span = plain instanceof NumericField numbers
@@ -105,6 +105,10 @@ final class RuntimeField extends MappedField {
                         bounds.includesUpper());
         return key ->
                 values.format().encode(key) >= span.min() && values.format().encode(key) <= span.max();
+    }
+
+    private boolean holdsAddresses() {
+        return values.format().equals(ValueFormat.IP);
     }
 
     private static long truth(@Nullable Object given, long open) {

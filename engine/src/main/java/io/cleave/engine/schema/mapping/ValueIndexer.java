@@ -69,11 +69,11 @@ final class ValueIndexer {
         }
     }
 
-    void indexVector(DenseVectorField field, List<IndexableField> document) {
+    void indexUnread(MappedField field, SelfReading reader, List<IndexableField> document) {
         int added = document.size();
         try {
-            int dimensions = parser.hasToken(JsonToken.VALUE_NULL) ? 0 : field.read(parser, document);
-            newFields.settle(field, lenient || dimensions == 0 ? null : Map.of("dims", dimensions));
+            Map<String, Object> settled = parser.hasToken(JsonToken.VALUE_NULL) ? null : reader.read(parser, document);
+            newFields.settle(field, lenient ? null : settled);
         } catch (CleaveException malformed) {
             malformed(field, malformed, document);
         }

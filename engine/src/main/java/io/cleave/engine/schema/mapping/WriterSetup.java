@@ -5,7 +5,6 @@ import io.cleave.engine.schema.format.CleaveCodec;
 import io.cleave.engine.schema.format.FieldFormats;
 import io.cleave.engine.schema.format.LogsCodec;
 import io.cleave.engine.schema.format.MetaFields;
-import io.cleave.engine.support.memory.Heap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.lucene.analysis.Analyzer;
@@ -65,8 +64,8 @@ public final class WriterSetup {
     public static long mostMerged(Mapping mapping) {
         long most = Long.MAX_VALUE;
         for (Property property : mapping.properties()) {
-            if (property instanceof DenseVectorField vectors && vectors.index().graph()) {
-                most = Math.min(most, Heap.MERGED_GRAPH / vectors.index().graphBytesPerVector());
+            if (property instanceof MappedField field) {
+                most = Math.min(most, field.mostMerged());
             }
         }
         return most;

@@ -1,5 +1,6 @@
 package io.cleave.engine.search.query;
 
+import io.cleave.engine.schema.mapping.Ability;
 import io.cleave.engine.schema.mapping.MappedField;
 import io.cleave.engine.support.json.Options;
 import java.util.LinkedHashMap;
@@ -21,7 +22,7 @@ record SparseVectorClause(String field, Map<String, Float> weights) implements F
 
     @Override
     public Query build(MappedField mapped, QueryContext context) {
-        if (!mapped.type().equals("sparse_vector") && !mapped.type().equals("rank_features")) {
+        if (!mapped.can(Ability.WEIGH)) {
             throw Options.illegal(
                     "the field [%s] of type [%s] does not support [sparse_vector]".formatted(field, mapped.type()));
         }

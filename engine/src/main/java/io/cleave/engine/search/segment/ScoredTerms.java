@@ -59,8 +59,12 @@ public final class ScoredTerms extends QueryVisitor {
 
     @Override
     public void visitLeaf(Query query) {
-        if (query instanceof ToParentBlockJoinQuery nested) {
-            nested.getChildQuery().visit(this);
+        visitNested(query, this);
+    }
+
+    private static void visitNested(Query leaf, QueryVisitor visitor) {
+        if (leaf instanceof ToParentBlockJoinQuery join) {
+            join.getChildQuery().visit(visitor);
         }
     }
 
@@ -82,9 +86,7 @@ public final class ScoredTerms extends QueryVisitor {
 
         @Override
         public void visitLeaf(Query query) {
-            if (query instanceof ToParentBlockJoinQuery nested) {
-                nested.getChildQuery().visit(this);
-            }
+            visitNested(query, this);
         }
     }
 }

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import io.cleave.engine.TestCollection;
+import io.cleave.engine.schema.mapping.ValueFormat;
 import io.cleave.engine.search.query.DocumentAddress;
 import io.cleave.engine.search.query.DocumentSource;
 import io.cleave.engine.search.query.QueryContext;
@@ -28,6 +29,7 @@ import org.apache.lucene.util.BytesRef;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 class SearchExtrasTest {
@@ -273,5 +275,27 @@ class SearchExtrasTest {
                         .formatted("/[ab]*a[ab]{11}/ ".repeat(30)))) {
             assertThatThrownBy(() -> NUMBERS.find(query)).hasMessageContaining("100000 states");
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"wildcard", "flattened"})
+    void patternsCountWhereAFieldWrapsThem(String type) {
+        TestCollection wrapping = TestCollection.of("{f: {type: '%s'}}".formatted(type), "{}");
+        String regexp = "{regexp: {'%s': '[ab]*a[ab]{11}'}}".formatted(type.equals("flattened") ? "f.key" : "f");
+        assertThatThrownBy(() -> wrapping.find("{bool: {should: %s}}".formatted(Collections.nCopies(30, regexp))))
+                .hasMessageContaining("100000 states");
+    }
+
+    @Test
+    void aDecimalBoundKeepsItsPartOfAMillisecond() {
+        TestCollection moments =
+                TestCollection.of("{at: {type: 'date_nanos', format: 'epoch_second'}}", "{at: '1710460800.1235'}");
+        assertThat(moments.find("{range: {at: {lte: 1710460800.1235}}}")).containsExactly(0);
+        assertThat(moments.find("{range: {at: {gte: 1710460800.1236}}}")).isEmpty();
+    }
+
+    @Test
+    void aKeyTakesNoMoreRoomThanItsLength() {
+        assertThat(((BytesRef) ValueFormat.TEXT.parse("x".repeat(1000))).bytes).hasSize(1000);
     }
 }
