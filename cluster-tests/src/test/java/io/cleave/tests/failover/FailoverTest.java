@@ -15,6 +15,8 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -161,5 +163,25 @@ class FailoverTest extends OnLocalCluster {
         } catch (IOException failure) {
             throw new AssertionError(failure);
         }
+    }
+
+    @Test
+    @Tag("long")
+    void aVeryLargeDocumentDoesNotFollowItsPrimaryToTheNextCopy() {
+        cluster.node(1).create(NAME, 1, 1, Map.of("text", "text"));
+        String primary = primary();
+        Api other = cluster.nodeOtherThan(primary);
+        String distinctWords =
+                IntStream.range(0, 600_000).mapToObj(Integer::toString).collect(Collectors.joining(" "));
+        String bulk = "{\"index\":{}}\n{\"text\":\"%s\"}\n{\"index\":{}}\n{}\n".formatted(distinctWords);
+        other.post("/books/_bulk", bulk).ok();
+
+        cluster.freeze(primary);
+        JsonNode items = other.post("/books/_bulk", bulk).ok().required("items");
+        cluster.thaw(primary);
+
+        assertThat(items.at("/0/index/error/reason").asString()).contains("not tried on another copy");
+        assertThat(items.at("/1/index/status").asInt()).isEqualTo(201);
+        Layouts.assertWhole(cluster, NAME, 1, 1);
     }
 }

@@ -168,7 +168,7 @@ public final class Reconciler {
     }
 
     private Progress reshard(String id, ReshardStep from) {
-        Reshard.Outcome outcome = Reshard.advance(from, collection(id), membership.reports(draft.topology()), limits);
+        Reshard.Advance outcome = Reshard.advance(from, collection(id), membership.reports(draft.topology()), limits);
         if (outcome.collection().generations().current()
                         != collection(id).generations().current()
                 && SnapshotHold.on(draft.topology(), id).isPresent()) {
@@ -177,9 +177,9 @@ public final class Reconciler {
         }
         draft.put(outcome.collection());
         return switch (outcome) {
-            case Reshard.Outcome.At(ReshardStep step, var _) ->
+            case Reshard.Advance.At(ReshardStep step, var _) ->
                 step == ReshardStep.DONE ? new Progress.Completed() : new Progress.Resharding(step);
-            case Reshard.Outcome.Failed(ErrorCode code, String reason, var _) -> new Progress.Failed(code, reason);
+            case Reshard.Advance.Failed(ErrorCode code, String reason, var _) -> new Progress.Failed(code, reason);
         };
     }
 

@@ -27,16 +27,16 @@ public final class Reshard {
     public record Limits(Duration nodeAbsence, long pinnedLogBytes) {}
 
     /** What to store: the collection, and the operation's step or failure. */
-    public sealed interface Outcome {
+    public sealed interface Advance {
         DocumentCollection collection();
 
-        record At(ReshardStep step, DocumentCollection collection) implements Outcome {}
+        record At(ReshardStep step, DocumentCollection collection) implements Advance {}
 
-        record Failed(ErrorCode code, String reason, DocumentCollection collection) implements Outcome {}
+        record Failed(ErrorCode code, String reason, DocumentCollection collection) implements Advance {}
     }
 
     /** Goes as far as the reports allow, which may be nowhere. */
-    public static Outcome advance(ReshardStep step, DocumentCollection collection, Reports reports, Limits limits) {
+    public static Advance advance(ReshardStep step, DocumentCollection collection, Reports reports, Limits limits) {
         return switch (step) {
             case BUILD -> {
                 try {
@@ -44,22 +44,22 @@ public final class Reshard {
                             .shards()
                             .forEach(shard -> requireNoObstacle(collection.coreOf(shard), shard, reports, limits));
                 } catch (CleaveException obstacle) {
-                    yield new Outcome.Failed(obstacle.code(), obstacle.reason(), collection.withoutTargets());
+                    yield new Advance.Failed(obstacle.code(), obstacle.reason(), collection.withoutTargets());
                 }
                 yield mayCutOver(collection, reports)
-                        ? new Outcome.At(ReshardStep.CUT_OVER, collection.cutOver())
-                        : new Outcome.At(step, collection);
+                        ? new Advance.At(ReshardStep.CUT_OVER, collection.cutOver())
+                        : new Advance.At(step, collection);
             }
             case CUT_OVER ->
                 ownersServe(collection, reports)
                         ? advance(ReshardStep.REPLICATE, collection.withoutRetired(), reports, limits)
-                        : new Outcome.At(step, collection);
+                        : new Advance.At(step, collection);
             case REPLICATE -> {
                 boolean whole = collection.owners().stream()
                         .allMatch(owner -> ShardUpkeep.isReplicated(collection.coreOf(owner), owner, reports));
-                yield new Outcome.At(whole ? ReshardStep.DONE : step, collection);
+                yield new Advance.At(whole ? ReshardStep.DONE : step, collection);
             }
-            case DONE -> new Outcome.At(step, collection);
+            case DONE -> new Advance.At(step, collection);
         };
     }
 

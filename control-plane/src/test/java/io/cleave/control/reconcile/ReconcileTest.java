@@ -109,13 +109,13 @@ class ReconcileTest {
         said.say("a", 0, 1, Phase.SERVING, null, 0);
         said.say("a", 1, 2, Phase.CAUGHT_UP, null, 0);
         said.say("a", 2, 2, Phase.FOLLOWING, null, 0);
-        assertThat(advance(ReshardStep.BUILD, built)).isEqualTo(new Reshard.Outcome.At(ReshardStep.BUILD, built));
+        assertThat(advance(ReshardStep.BUILD, built)).isEqualTo(new Reshard.Advance.At(ReshardStep.BUILD, built));
 
         said.say("a", 2, 2, Phase.CAUGHT_UP, null, 0);
 
-        assertThat(advance(ReshardStep.BUILD, building)).isEqualTo(new Reshard.Outcome.At(ReshardStep.BUILD, building));
+        assertThat(advance(ReshardStep.BUILD, building)).isEqualTo(new Reshard.Advance.At(ReshardStep.BUILD, building));
         assertThat(advance(ReshardStep.BUILD, built))
-                .isEqualTo(new Reshard.Outcome.At(ReshardStep.CUT_OVER, built.cutOver()));
+                .isEqualTo(new Reshard.Advance.At(ReshardStep.CUT_OVER, built.cutOver()));
     }
 
     @Test
@@ -125,12 +125,12 @@ class ReconcileTest {
         said.say("a", 1, 2, Phase.SERVING, null, 0);
         said.say("a", 2, 2, Phase.CAUGHT_UP, null, 0);
         assertThat(advance(ReshardStep.CUT_OVER, cutOver))
-                .isEqualTo(new Reshard.Outcome.At(ReshardStep.CUT_OVER, cutOver));
+                .isEqualTo(new Reshard.Advance.At(ReshardStep.CUT_OVER, cutOver));
 
         said.say("a", 2, 2, Phase.SERVING, null, 0);
 
         assertThat(advance(ReshardStep.CUT_OVER, cutOver))
-                .isEqualTo(new Reshard.Outcome.At(ReshardStep.DONE, cutOver.withoutRetired()));
+                .isEqualTo(new Reshard.Advance.At(ReshardStep.DONE, cutOver.withoutRetired()));
     }
 
     @Test
@@ -150,23 +150,23 @@ class ReconcileTest {
     void aCopyThatKeepsFailingHoldsNoReshardForEver() {
         said.say("a", 0, 1, Phase.FAILED, null, 0);
         DocumentCollection alone = building.withEachShard(shard -> shard.withInSync(Set.of("a")));
-        assertThat(advance(ReshardStep.BUILD, alone)).isInstanceOf(Reshard.Outcome.Failed.class);
+        assertThat(advance(ReshardStep.BUILD, alone)).isInstanceOf(Reshard.Advance.Failed.class);
 
         said.say("b", 1, 2, Phase.FAILED, null, 0);
         said.say("b", 2, 2, Phase.FAILED, null, 0);
         DocumentCollection served = alone.cutOver().withoutRetired();
-        assertThat(advance(ReshardStep.REPLICATE, served)).isEqualTo(new Reshard.Outcome.At(ReshardStep.DONE, served));
+        assertThat(advance(ReshardStep.REPLICATE, served)).isEqualTo(new Reshard.Advance.At(ReshardStep.DONE, served));
     }
 
     private void assertFails(String reason) {
         assertThat(advance(ReshardStep.BUILD, building))
-                .isInstanceOfSatisfying(Reshard.Outcome.Failed.class, failed -> {
+                .isInstanceOfSatisfying(Reshard.Advance.Failed.class, failed -> {
                     assertThat(failed.reason()).contains(reason);
                     assertThat(failed.collection().shards()).containsExactlyElementsOf(serving.owners());
                 });
     }
 
-    private Reshard.Outcome advance(ReshardStep step, DocumentCollection collection) {
+    private Reshard.Advance advance(ReshardStep step, DocumentCollection collection) {
         return Reshard.advance(step, collection, said, LIMITS);
     }
 

@@ -4,11 +4,11 @@ import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.model.control.Edit;
 import io.cleave.model.lifecycle.Ageing;
+import io.cleave.model.topology.CollectionMarks;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.coordination.names.Alias;
 import io.cleave.node.coordination.names.IndexResolver;
-import io.cleave.node.shard.following.Follower;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -78,7 +78,7 @@ public final class Rollovers {
 
     public List<Edit> plan(Topology topology, Alias alias, String name, Blueprint blueprint) {
         String old = alias.collection().name();
-        if (Follower.ENTRIES.exists(topology, alias.collection().id())) {
+        if (CollectionMarks.isFollower(alias.collection(), topology)) {
             throw Errors.illegalArgument("[%s] is a follower, and rolls over when its leader does".formatted(old));
         }
         AliasChanges changes;

@@ -10,6 +10,7 @@ import io.cleave.engine.support.wire.Codec;
 import io.cleave.model.definition.Remap;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.model.topology.EntryType;
 import io.cleave.model.topology.Node;
 import io.cleave.model.topology.Topology;
 import io.cleave.node.cluster.topology.Rerouting;
@@ -25,7 +26,6 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.apache.lucene.util.BytesRef;
@@ -37,6 +37,8 @@ import tools.jackson.core.JacksonException;
 @Component
 public final class Pipelines implements Remapper.Pipelines, Event.Library {
     public static final String ENTRY_PREFIX = "pipeline/";
+
+    private static final EntryType<Pipeline> ENTRIES = new EntryType<>(ENTRY_PREFIX, Pipeline::parse);
 
     /** A document, and the pipeline for it. */
     public record Input(String pipeline, Incoming document) {
@@ -66,8 +68,6 @@ public final class Pipelines implements Remapper.Pipelines, Event.Library {
         }
     }
 
-    private record Compiled(Map<String, Object> definition, Pipeline pipeline) {}
-
     private static final Action<List<Input>, List<Output>> RUN =
             new Action<>("ingest/run", Input.CODEC.list(), Output.CODEC.list());
 
@@ -75,7 +75,7 @@ public final class Pipelines implements Remapper.Pipelines, Event.Library {
     private final Transport transport;
     private final Counter documents;
     private final Counter failures;
-    private final Map<String, Compiled> compiled = new ConcurrentHashMap<>();
+
     private final AtomicInteger turn = new AtomicInteger();
 
     Pipelines(Topologies topologies, Transport transport, MeterRegistry meters) {
@@ -84,8 +84,6 @@ public final class Pipelines implements Remapper.Pipelines, Event.Library {
         documents = meters.counter("cleave.ingest.documents");
         failures = meters.counter("cleave.ingest.failures");
         transport.serve(RUN, (inputs, _) -> runHere(inputs));
-        topologies.onChange(
-                topology -> compiled.keySet().removeIf(id -> !topology.entries().containsKey(ENTRY_PREFIX + id)));
     }
 
     /** Outputs for the first inputs, in order: at least one, and as many as make a batch of writes. A pipeline has no effect of its own, so another node may repeat it. */
@@ -182,16 +180,7 @@ public final class Pipelines implements Remapper.Pipelines, Event.Library {
 
     @Override
     public @Nullable Pipeline pipeline(String id) {
-        Map<String, Object> definition = topologies.current().entries().get(ENTRY_PREFIX + id);
-        if (definition == null) {
-            return null;
-        }
-        Compiled known = compiled.get(id);
-        if (known == null || !known.definition.equals(definition)) {
-            known = new Compiled(definition, Pipeline.parse(id, definition));
-            compiled.put(id, known);
-        }
-        return known.pipeline;
+        return ENTRIES.named(topologies.current(), id);
     }
 
     public static Map<String, Object> stored(Topology topology, String id) {

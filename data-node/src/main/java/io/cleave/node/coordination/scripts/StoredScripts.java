@@ -2,9 +2,11 @@ package io.cleave.node.coordination.scripts;
 
 import io.cleave.engine.script.Script;
 import io.cleave.engine.script.SearchTemplate;
+import io.cleave.engine.support.json.Json;
 import io.cleave.engine.support.json.Options;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
+import io.cleave.model.topology.EntryType;
 import io.cleave.model.topology.Topology;
 import java.util.Map;
 
@@ -14,6 +16,11 @@ public final class StoredScripts {
 
     private static final String PAINLESS = "painless";
     private static final String MUSTACHE = "mustache";
+
+    public static final EntryType<Stored> ENTRIES =
+            new EntryType<>(PREFIX, (_, json) -> Json.MAPPER.convertValue(json, Stored.class));
+
+    public record Stored(String lang, String source) {}
 
     private StoredScripts() {}
 
@@ -34,7 +41,7 @@ public final class StoredScripts {
         } else {
             SearchTemplate.check(source);
         }
-        return Map.of("lang", language, "source", source);
+        return Json.objectOf(new Stored(language, source));
     }
 
     public static String painless(Topology topology, String id) {
@@ -46,14 +53,14 @@ public final class StoredScripts {
     }
 
     private static String source(Topology topology, String id, String language) {
-        Map<String, Object> entry = topology.entries().get(PREFIX + id);
+        Stored entry = ENTRIES.named(topology, id);
         if (entry == null) {
             throw new CleaveException(
                     ErrorCode.RESOURCE_NOT_FOUND, "unable to find script [%s] in cluster state".formatted(id));
         }
-        if (!language.equals(entry.get("lang"))) {
+        if (!language.equals(entry.lang)) {
             throw Options.illegal("the stored script [%s] is not in the language [%s]".formatted(id, language));
         }
-        return String.valueOf(entry.get("source"));
+        return entry.source;
     }
 }

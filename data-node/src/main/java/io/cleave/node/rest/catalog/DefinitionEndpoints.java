@@ -2,7 +2,6 @@ package io.cleave.node.rest.catalog;
 
 import static java.util.Objects.requireNonNull;
 
-import io.cleave.engine.schema.analysis.Analysis;
 import io.cleave.engine.schema.mapping.AnalysisChanges;
 import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.schema.mapping.MappingJson;
@@ -135,9 +134,7 @@ final class DefinitionEndpoints implements Endpoints {
         } else if (change.keySet().stream().anyMatch(name -> name.startsWith("index.analysis."))) {
             AnalysisChanges.check(old.settings(), settings, old.mapping());
         }
-        if (!Analysis.synonymSetsIn(change).isEmpty()) {
-            StoredSynonyms.check(settings, StoredSynonyms.in(topologies::current));
-        }
+        StoredSynonyms.checkChange(change, settings, topologies.current());
         return old.withSettings(replicas, settings);
     }
 

@@ -1,6 +1,5 @@
 package io.cleave.node.rest.catalog;
 
-import io.cleave.engine.schema.analysis.Analysis;
 import io.cleave.engine.schema.mapping.AnalysisChanges;
 import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.json.Errors;
@@ -106,9 +105,7 @@ final class ResizeEndpoints implements Endpoints {
             catalog.requireFree(topology, name);
             Definition definition = adjustments.appliedTo(source.definition());
             AnalysisChanges.check(source.definition().settings(), definition.settings(), definition.mapping());
-            if (!Analysis.synonymSetsIn(given).isEmpty()) {
-                StoredSynonyms.check(definition.settings(), StoredSynonyms.in(() -> topology));
-            }
+            StoredSynonyms.checkChange(given, definition.settings(), topology);
             new AliasChanges(topology, resolver).checkForNew(name, definition, aliases);
             CopyRequest copy = new CopyRequest(
                     DocumentCollection.newId(),

@@ -50,14 +50,15 @@ final class ScriptEndpoints implements Endpoints {
         Options body = Options.body("script", Json.readObject(request.requiredBody()));
         Map<String, Object> entry = StoredScripts.entry(Options.body("script", body.required("script")));
         body.done();
-        return Acknowledged.change(catalog, request, _ -> List.of(new Edit.PutEntry(StoredScripts.PREFIX + id, entry)));
+        return Acknowledged.change(
+                catalog, request, _ -> List.of(new Edit.PutEntry(StoredScripts.ENTRIES.key(id), entry)));
     }
 
     private Handler.Work get(Request request) {
         String id = request.variable("id");
         CommonParameters.readLocally(request);
         return () -> {
-            Map<String, Object> entry = topologies.current().entries().get(StoredScripts.PREFIX + id);
+            StoredScripts.Stored entry = StoredScripts.ENTRIES.named(topologies.current(), id);
             return entry == null
                     ? Response.of(404, Map.of("_id", id, "found", false))
                     : Response.of(Map.of("_id", id, "found", true, "script", entry));
@@ -67,12 +68,12 @@ final class ScriptEndpoints implements Endpoints {
     private Handler.Work delete(Request request) {
         String id = request.variable("id");
         return Acknowledged.change(catalog, request, topology -> {
-            if (!topology.entries().containsKey(StoredScripts.PREFIX + id)) {
+            if (!StoredScripts.ENTRIES.exists(topology, id)) {
                 throw new CleaveException(
                         ErrorCode.RESOURCE_NOT_FOUND,
                         "stored script [%s] does not exist and cannot be deleted".formatted(id));
             }
-            return List.of(new Edit.RemoveEntry(StoredScripts.PREFIX + id));
+            return List.of(new Edit.RemoveEntry(StoredScripts.ENTRIES.key(id)));
         });
     }
 

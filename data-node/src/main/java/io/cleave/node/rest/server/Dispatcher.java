@@ -37,9 +37,9 @@ final class Dispatcher {
 
     private final Gate gate;
     private final MeterRegistry meters;
-    private final Map<Outcome, Timer> timers = new ConcurrentHashMap<>();
+    private final Map<RouteStatus, Timer> timers = new ConcurrentHashMap<>();
 
-    private record Outcome(String route, int status) {}
+    private record RouteStatus(String route, int status) {}
 
     Dispatcher(List<Endpoints> endpoints, Gate gate, MeterRegistry meters) {
         this.gate = gate;
@@ -139,7 +139,7 @@ final class Dispatcher {
 
     private Timer timer(String route, Response response) {
         return timers.computeIfAbsent(
-                new Outcome(route, response.status()),
+                new RouteStatus(route, response.status()),
                 outcome -> meters.timer(
                         "cleave.http.requests", "route", outcome.route, "status", Integer.toString(outcome.status)));
     }

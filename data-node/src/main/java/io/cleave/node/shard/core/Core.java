@@ -106,7 +106,7 @@ final class Core implements RoleHost {
         }
         wasInSync = inSync;
         if (current != null && !current.fits(shard)) {
-            endTenure();
+            endRole();
             current.handOver();
             closeRole();
             current = null;
@@ -191,7 +191,7 @@ final class Core implements RoleHost {
         CoreFolder.delete(path);
     }
 
-    private void endTenure() {
+    private void endRole() {
         RoleContext current = roleContext;
         if (current != null) {
             current.end();
@@ -201,7 +201,7 @@ final class Core implements RoleHost {
     private void closeRole() {
         Role closing = role;
         role = null;
-        endTenure();
+        endRole();
         // Nothing unsaved matters: the next role starts from the last commit and the log.
         IOUtils.closeWhileHandlingException(closing);
     }
@@ -209,7 +209,7 @@ final class Core implements RoleHost {
     /** Stops for good and keeps the files. */
     void close() {
         converging.stop();
-        endTenure();
+        endRole();
         converging.join();
         closeRole();
     }

@@ -42,6 +42,13 @@ public final class StoredSynonyms {
         return set -> TEXTS.named(topology.get(), set);
     }
 
+    /** As {@link #check}, if the change that made the settings names a set. */
+    public static void checkChange(Map<String, Object> change, Map<String, Object> settings, Topology topology) {
+        if (!Analysis.synonymSetsIn(change).isEmpty()) {
+            check(settings, in(() -> topology));
+        }
+    }
+
     /** Refuses settings that name a set which is missing, or which their filters cannot use. */
     public static void check(Map<String, Object> settings, SynonymSets sets) {
         if (!Analysis.synonymSetsIn(settings).isEmpty()) {
