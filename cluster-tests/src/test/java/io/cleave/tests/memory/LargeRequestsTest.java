@@ -79,11 +79,15 @@ class LargeRequestsTest {
         return LargeRequests.KINDS.keySet();
     }
 
+    /** It takes two users to fill all the memory that requests may have, which shows a kind that is charged too little. */
     @ParameterizedTest
     @MethodSource("kinds")
     @Tag("long")
-    void aNodeOutlivesEveryKind(String kind) throws IOException {
-        aNodeOutlives(kind);
+    void aNodeOutlivesTwoUsersOfEveryKind(String kind) {
+        Stream.of("ann", "bob").map(user -> sender(user, SEED + user.hashCode()).atLargest()).toList().stream()
+                .map(sender -> CompletableFuture.runAsync(() -> send(kind, sender), Thread::startVirtualThread))
+                .toList()
+                .forEach(CompletableFuture::join);
     }
 
     @Test
@@ -134,11 +138,14 @@ class LargeRequestsTest {
     private static void sendUntil(Instant end, Sender sender) {
         List<String> kinds = List.copyOf(kinds());
         while (Instant.now().isBefore(end)) {
-            String kind = kinds.get(sender.random.nextInt(kinds.size()));
-            System.out.printf("%s %s sends %s%n", Instant.now(), sender, kind);
-            assertThatCode(() -> LargeRequests.KINDS.get(kind).send(sender))
-                    .as("%s, with seed %d", kind, SEED)
-                    .doesNotThrowAnyException();
+            send(kinds.get(sender.random.nextInt(kinds.size())), sender);
         }
+    }
+
+    private static void send(String kind, Sender sender) {
+        System.out.printf("%s %s sends %s%n", Instant.now(), sender, kind);
+        assertThatCode(() -> LargeRequests.KINDS.get(kind).send(sender))
+                .as("%s, with seed %d", kind, SEED)
+                .doesNotThrowAnyException();
     }
 }
