@@ -101,6 +101,9 @@ final class NetworkProcessors {
                     ? null
                     : replies.getOrDefault(from, replies.inverse().get(from));
             int to = counterpart != null ? counterpart : number(event, replies == null ? destinationPort : icmpCode);
+            if (WITH_PORTS.contains(protocol) && (from | to) >>> Short.SIZE != 0) {
+                throw Options.illegal("invalid source port [%d] or destination port [%d]".formatted(from, to));
+            }
             int order = Arrays.compareUnsigned(source.getAddress(), destination.getAddress());
             boolean swaps = (replies == null || counterpart != null) && (order > 0 || (order == 0 && from > to));
             ByteBuffer flow = ByteBuffer.allocate(40)
@@ -127,6 +130,9 @@ final class NetworkProcessors {
         Function<Event, @Nullable Object> networks =
                 listed == null ? Snippet.value(options.required("internal_networks")) : event -> event.get(listed);
         return ofFlow(options, "network.direction", (event, source, destination) -> {
+            if (listed != null && !event.hasValue(listed)) {
+                return null;
+            }
             List<Object> internal = Options.asList(networks.apply(event));
             boolean arrivesInside = internal.stream().anyMatch(network -> holds(network.toString(), destination));
             return internal.stream().anyMatch(network -> holds(network.toString(), source))

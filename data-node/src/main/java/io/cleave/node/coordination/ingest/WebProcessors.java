@@ -31,6 +31,9 @@ import ua_parser.Parser;
 
 /** Processors for what a web server logs: addresses, domains, markup and browsers. */
 final class WebProcessors {
+    /** What browsers send as it is, and a URI may not hold. */
+    private static final Pattern UNESCAPED = Pattern.compile("[ \"<>\\\\^`{|}]|%(?!\\p{XDigit}{2})");
+
     /** The patterns for browsers are not metered, so a longer text is cut. */
     private static final int LONGEST_AGENT = 1024;
 
@@ -79,7 +82,9 @@ final class WebProcessors {
     private static Map<String, @Nullable Object> partsOf(String text) {
         URI uri;
         try {
-            uri = new URI(text.replace(" ", "%20"));
+            uri = new URI(UNESCAPED
+                    .matcher(text)
+                    .replaceAll(found -> "%%%02X".formatted((int) found.group().charAt(0))));
         } catch (URISyntaxException _) {
             throw Options.illegal("unable to parse URI [%.200s]".formatted(text));
         }

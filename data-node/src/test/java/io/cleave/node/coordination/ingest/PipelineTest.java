@@ -105,6 +105,8 @@ class PipelineTest {
             {dot_expander: {field: '*'}} | {'a.b': 2, a: {b: 1}} | {a: {b: [1, 2]}}
             {remove: {keep: ['a.b']}} | {a: {b: 1, c: 2}, d: 3} | {a: {b: 1}}
             {uri_parts: {field: 'a', keep_original: false, remove_if_successful: true}} | {a: 'http://u:p@h:80/f.gif?q'} | {url: {scheme: 'http', domain: 'h', port: 80, path: '/f.gif', extension: 'gif', query: 'q', user_info: 'u:p', username: 'u', password: 'p'}}
+            {uri_parts: {field: 'a'}}, {remove: {keep: 'url.query'}} | {a: 'http://h/?q={x}&off=50%'} | {url: {query: 'q={x}&off=50%'}}
+            {network_direction: {internal_networks_field: 'n'}}, {remove: {keep: 'network'}} | {source: {ip: '1.1.1.1'}, destination: {ip: '2.2.2.2'}} | {}
             {registered_domain: {field: 'domain'}} | {domain: 'www.example.ac.uk'} | {domain: 'www.example.ac.uk', registered_domain: 'example.ac.uk', top_level_domain: 'ac.uk', subdomain: 'www'}
             {user_agent: {field: 'a', target_field: 'a', properties: ['name', 'version']}} | {a: 'Mozilla/5.0 (X11; Linux) Chrome/51.0.2704.103 Safari/537.36'} | {a: {name: 'Chrome', version: '51.0.2704.103'}}
             {fingerprint: {fields: ['user'], target_field: 'user'}} | {user: {last_name: 'Smith', first_name: 'John', date_of_birth: '1980-01-15', is_active: true}} | {user: 'WbSUPW4zY1PBPehh2AA/sSxiRjw='}

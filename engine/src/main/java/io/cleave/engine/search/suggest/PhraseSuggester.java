@@ -73,7 +73,8 @@ record PhraseSuggester(
                 ? List.of()
                 : List.of(highlight.requiredString("pre_tag"), highlight.requiredString("post_tag"));
         highlight.done();
-        options.acceptHints("shard_size", "force_unigrams");
+        options.acceptHints("shard_size");
+        options.oneOf("force_unigrams", "true");
         return new PhraseSuggester(
                 text,
                 field,
@@ -82,7 +83,7 @@ record PhraseSuggester(
                 options.integer("gram_size", 0, 1, Integer.MAX_VALUE),
                 options.number("real_word_error_likelihood", 0.95),
                 options.number("confidence", 1),
-                options.number("max_errors", 1),
+                options.number("max_errors", 0.5),
                 options.integer("token_limit", 10, 1, 64),
                 options.string("separator", " "),
                 LanguageModel.read(options.object("smoothing")),

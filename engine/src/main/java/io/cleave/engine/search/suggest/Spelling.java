@@ -137,9 +137,10 @@ record Spelling(
 
     private boolean admits(long ofWord, long ofVariant, long documents) {
         return ofVariant >= (leastFrequency < 1 ? Math.floor(leastFrequency * documents) : leastFrequency)
+                && !isCommon(ofWord, documents)
                 && switch (mode) {
                     case MISSING -> ofWord == 0;
-                    case POPULAR -> ofVariant > ofWord && !isCommon(ofWord, documents);
+                    case POPULAR -> ofVariant > ofWord;
                     case ALWAYS -> true;
                 };
     }

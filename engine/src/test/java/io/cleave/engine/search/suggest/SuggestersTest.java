@@ -57,7 +57,7 @@ class SuggestersTest {
     @Test
     void choosesAmongSpellingsByTheWordsAroundThem() {
         String phrase =
-                "{text: '%s', phrase: {field: 'title.grams', size: 1, highlight: {pre_tag: '<', post_tag: '>'}, direct_generator: [{field: 'title', suggest_mode: 'always'}]}}";
+                "{text: '%s', phrase: {field: 'title.grams', size: 1, highlight: {pre_tag: '<', post_tag: '>'}, direct_generator: [{field: 'title', suggest_mode: 'always', max_term_freq: 5}]}}";
         assertThat(options(BOOKS, phrase.formatted("noble prize")).findValuesAsString("highlighted"))
                 .containsExactly("<nobel> prize");
         assertThat(texts(phrase.formatted("nobel warriors"))).containsExactly("noble warriors");
@@ -108,5 +108,12 @@ class SuggestersTest {
         assertThat(texts(phrase.formatted(false))).containsExactly("nobel");
         assertThat(options(BOOKS, phrase.formatted(true)).findValuesAsString("collate_match"))
                 .startsWith("true", "false");
+    }
+
+    @Test
+    void aCommonWordIsCorrectedInNoMode() {
+        String term = "{text: 'nobel', term: {field: 'title', suggest_mode: 'always', max_term_freq: %d}}";
+        assertThat(texts(term.formatted(1))).isEmpty();
+        assertThat(texts(term.formatted(5))).contains("noble");
     }
 }
