@@ -81,6 +81,7 @@ final class Gather {
         long start = System.nanoTime();
         SearchRequest request = task.request();
         covered.forEach(mapping -> request.checkWindow(mapping, layout == null));
+        request.order().requireComparable(covered);
         Caller caller = Caller.current();
         if (caller.isConfined() && request.explains()) {
             caller.requireUnfiltered("[explain]");

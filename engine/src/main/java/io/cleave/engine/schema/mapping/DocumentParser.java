@@ -166,7 +166,9 @@ public final class DocumentParser {
             case MappedField field
             when field.below(name.substring(dot + 1)) != null ->
                 values.indexWhole(
-                        field, Collections.singletonMap(name.substring(dot + 1), values.readWhole()), level.fields);
+                        field,
+                        Collections.singletonMap(name.substring(dot + 1), values.readWhole(field)),
+                        level.fields);
             case MappedField field ->
                 values.refuse(
                         ErrorCode.DOCUMENT_PARSING,
@@ -215,7 +217,7 @@ public final class DocumentParser {
             return;
         }
         if (property instanceof MappedField field && field.takesWholeValues() && !token.isScalarValue()) {
-            values.indexWhole(field, values.readWhole(), level.fields);
+            values.indexWhole(field, values.readWhole(field), level.fields);
             return;
         }
         if (token == JsonToken.START_ARRAY) {

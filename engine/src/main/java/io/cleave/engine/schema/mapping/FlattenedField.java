@@ -22,6 +22,9 @@ final class FlattenedField extends KeywordField {
     private final @Nullable String ifNull;
 
     FlattenedField(FieldSpec spec) {
+        if (spec.options().has("normalizer") || spec.options().flag("split_queries_on_whitespace", false)) {
+            throw spec.options().refusal("does not support [normalizer] or [split_queries_on_whitespace]");
+        }
         super(spec);
         depthLimit = spec.options().integer("depth_limit", 20, 0, Integer.MAX_VALUE);
         ifNull = spec.options().string("null_value");
@@ -30,6 +33,11 @@ final class FlattenedField extends KeywordField {
     /** No field of a user's has an empty part in its name. */
     String keyedName() {
         return name() + "..keyed";
+    }
+
+    @Override
+    public boolean takesNumbersAsText() {
+        return true;
     }
 
     @Override

@@ -43,6 +43,11 @@ final class FlattenedKey extends TermField {
     }
 
     @Override
+    public boolean takesNumbersAsText() {
+        return true;
+    }
+
+    @Override
     public boolean takesWholeValues() {
         return true;
     }

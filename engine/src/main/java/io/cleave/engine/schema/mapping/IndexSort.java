@@ -72,7 +72,7 @@ public final class IndexSort {
         }
         if (!field.can(Ability.SORT)
                 || !field.hasDocValues()
-                || !field.storesValues()
+                || !field.exactly().storesValues()
                 || mapping.levelOf(name).nested()) {
             throw Options.illegal(
                     "invalid index sort field:[%s]: it must be sortable, have doc values, and lie outside nested objects"

@@ -244,6 +244,11 @@ public abstract non-sealed class MappedField implements Property {
         return null;
     }
 
+    /** Whether the numbers in a whole value reach it as they were written, so that 1.10 is not 1.1. */
+    public boolean takesNumbersAsText() {
+        return false;
+    }
+
     /** Whether it is given objects and arrays as they are, to {@link #addWhole}, where others get each scalar. */
     public boolean takesWholeValues() {
         return false;

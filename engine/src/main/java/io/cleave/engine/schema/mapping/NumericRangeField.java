@@ -2,8 +2,10 @@ package io.cleave.engine.schema.mapping;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.cleave.engine.support.json.Options;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.lucene.document.LongRange;
 import org.apache.lucene.index.IndexableField;
@@ -14,17 +16,40 @@ import org.jspecify.annotations.Nullable;
 /** A range of numbers or of dates, as two longs. */
 final class NumericRangeField extends RangeField implements Spanning {
     private final NumericField ends;
+    private final boolean coerces;
 
     NumericRangeField(FieldSpec spec) {
         super(spec);
+        if (spec.options().has("ignore_malformed") || spec.options().has("null_value")) {
+            throw spec.options().refusal("does not support [ignore_malformed] or [null_value]");
+        }
+        coerces = !spec.options().has("coerce") || spec.options().flag("coerce", true);
         ends = (NumericField) FieldTypes.create(new FieldSpec(
                 spec.name(), spec.type().replace("_range", ""), spec.options(), spec.analysis(), spec.settings()));
     }
 
     @Override
     IndexableField encode(Object json) {
+        Bounds bounds = bounds(json);
+        check(bounds.lower());
+        check(bounds.upper());
         Ends range = endsOf(json);
         return new LongRange(name(), new long[] {range.first()}, new long[] {range.last()});
+    }
+
+    /** A search may name any number, and a document only one that a field of the ends' type would take. */
+    private void check(@Nullable Object end) {
+        if (end instanceof String text && (ends.isDate() ? text.startsWith("now") : !coerces)) {
+            throw Options.illegal("[%.100s] cannot be the end of a range in a document".formatted(text));
+        }
+        if (end != null && !ends.isDate()) {
+            ends.add(end.toString(), new ArrayList<>());
+        }
+    }
+
+    @Override
+    public Query typedQuery(Object value, ZoneId zone, long now) {
+        return rangeQuery(new Bounds(value, true, value, true, null, zone, now));
     }
 
     @Override

@@ -7,6 +7,7 @@ import java.math.RoundingMode;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongFunction;
 import org.apache.lucene.index.IndexableField;
 import org.apache.lucene.index.LeafReader;
 import org.jspecify.annotations.Nullable;
@@ -95,6 +96,11 @@ final class UnsignedField extends NumericField {
             }
             return stored - Long.MIN_VALUE;
         });
+    }
+
+    @Override
+    public LongFunction<Object> scriptDecoder() {
+        return stored -> stored - Long.MIN_VALUE;
     }
 
     @Override

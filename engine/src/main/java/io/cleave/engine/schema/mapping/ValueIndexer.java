@@ -38,7 +38,7 @@ final class ValueIndexer {
     void index(MappedField field, List<IndexableField> document) {
         JsonToken token = parser.currentToken();
         if (field.takesWholeValues()) {
-            indexWhole(field, readWhole(), document);
+            indexWhole(field, readWhole(field), document);
             return;
         }
         if (token == JsonToken.START_OBJECT) {
@@ -82,8 +82,8 @@ final class ValueIndexer {
 
     /** The value at which the parser stands, as a tree. */
     @Nullable
-    Object readWhole() {
-        return WholeValues.read(parser, () -> {
+    Object readWhole(MappedField field) {
+        return WholeValues.read(parser, field.takesNumbersAsText(), () -> {
             cost.addTemporary(WholeValues.NODE_BYTES);
             requireAffordable();
         });

@@ -16,25 +16,25 @@ public final class WholeValues {
     private WholeValues() {}
 
     /** Reads the value at which the parser stands, and runs {@code eachNode} before it makes each part of it. */
-    public static @Nullable Object read(JsonParser parser, Runnable eachNode) {
+    public static @Nullable Object read(JsonParser parser, boolean numbersAsText, Runnable eachNode) {
         eachNode.run();
         return switch (parser.currentToken()) {
             case START_OBJECT -> {
                 Map<String, @Nullable Object> object = new LinkedHashMap<>();
                 for (String name; (name = parser.nextName()) != null; ) {
                     parser.nextToken();
-                    object.put(name, read(parser, eachNode));
+                    object.put(name, read(parser, numbersAsText, eachNode));
                 }
                 yield object;
             }
             case START_ARRAY -> {
                 List<@Nullable Object> array = new ArrayList<>();
                 while (parser.nextToken() != JsonToken.END_ARRAY) {
-                    array.add(read(parser, eachNode));
+                    array.add(read(parser, numbersAsText, eachNode));
                 }
                 yield array;
             }
-            case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> parser.getNumberValue();
+            case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> numbersAsText ? parser.getString() : parser.getNumberValue();
             case VALUE_TRUE, VALUE_FALSE -> parser.getBooleanValue();
             case VALUE_NULL -> null;
             default -> parser.getString();

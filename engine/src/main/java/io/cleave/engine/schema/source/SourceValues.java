@@ -10,10 +10,12 @@ import io.cleave.model.error.CleaveException;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
@@ -84,15 +86,15 @@ public final class SourceValues {
 
     private void read(JsonParser parser, String path, Map<String, List<Object>> values) {
         List<Wanted> here = byPath.getOrDefault(path, List.of());
-        if (!here.isEmpty() && here.stream().anyMatch(wanted -> wanted.field.takesWholeValues())) {
-            readWhole(parser, here, values);
+        if (takeWholeValues(here)) {
+            readWhole(parser, path, here, json -> json, values);
             return;
         }
         switch (parser.currentToken()) {
             case START_OBJECT -> {
                 for (String name; (name = parser.nextName()) != null; ) {
                     parser.nextToken();
-                    read(parser, path.isEmpty() ? name : path + "." + name, values);
+                    readProperty(parser, path.isEmpty() ? name : path + "." + name, name, values);
                 }
             }
             case START_ARRAY -> {
@@ -112,8 +114,35 @@ public final class SourceValues {
         }
     }
 
-    private static void readWhole(JsonParser parser, List<Wanted> fields, Map<String, List<Object>> values) {
-        Object json = WholeValues.read(parser, () -> chargeValue(parser.getStringLength()));
+    /** A name with dots may lead into a field that takes whole values, as a key of it. */
+    private void readProperty(JsonParser parser, String path, String name, Map<String, List<Object>> values) {
+        for (int dot = path.indexOf('.', path.length() - name.length()); dot > 0; dot = path.indexOf('.', dot + 1)) {
+            String holder = path.substring(0, dot);
+            List<Wanted> fields = byPath.getOrDefault(holder, List.of());
+            if (takeWholeValues(fields)) {
+                String key = path.substring(dot + 1);
+                readWhole(parser, holder, fields, json -> Collections.singletonMap(key, json), values);
+                return;
+            }
+        }
+        read(parser, path, values);
+    }
+
+    private static boolean takeWholeValues(List<Wanted> fields) {
+        return !fields.isEmpty() && fields.stream().anyMatch(wanted -> wanted.field.takesWholeValues());
+    }
+
+    private static void readWhole(
+            JsonParser parser,
+            String path,
+            List<Wanted> fields,
+            UnaryOperator<@Nullable Object> wrapper,
+            Map<String, List<Object>> values) {
+        // Keys show their terms, and the field that holds them shows its source.
+        boolean asText = fields.stream()
+                .allMatch(wanted -> wanted.field.takesNumbersAsText()
+                        && !wanted.field.name().equals(path));
+        Object json = wrapper.apply(WholeValues.read(parser, asText, () -> chargeValue(parser.getStringLength())));
         for (Wanted wanted : fields) {
             if (json != null && wanted.field.takesWholeValues()) {
                 show(wanted, json, values);

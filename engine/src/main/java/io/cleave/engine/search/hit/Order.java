@@ -2,6 +2,8 @@ package io.cleave.engine.search.hit;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.cleave.engine.schema.mapping.MappedField;
+import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.search.segment.Keys;
 import io.cleave.engine.support.json.Options;
 import java.util.ArrayList;
@@ -9,7 +11,10 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -157,5 +162,19 @@ public record Order(List<Criterion> criteria, boolean shown) implements Comparat
             }
         }
         return merged;
+    }
+
+    /** An unsigned number is kept less by 2^63, so its keys cannot be merged with those of another type. */
+    public void requireComparable(List<Mapping> mappings) {
+        for (Criterion criterion : mappings.size() > 1 ? criteria : List.<Criterion>of()) {
+            Set<String> types = mappings.stream()
+                    .map(mapping -> mapping.field(criterion.field))
+                    .filter(Objects::nonNull)
+                    .map(MappedField::type)
+                    .collect(Collectors.toCollection(TreeSet::new));
+            if (criterion.numericType == null && types.size() > 1 && types.contains("unsigned_long")) {
+                throw Options.illegal("cannot sort on [%s], which has the types %s".formatted(criterion.field, types));
+            }
+        }
     }
 }

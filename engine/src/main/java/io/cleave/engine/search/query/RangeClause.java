@@ -43,8 +43,8 @@ public record RangeClause(String field, Bounds bounds, Extensive.Relation relati
     public Query build(MappedField mapped, QueryContext context) {
         return bounds.lower() == null && bounds.upper() == null
                 ? new ConstantScoreQuery(mapped.existsQuery())
-                : mapped instanceof Extensive ranges
+                : mapped.require(Ability.RANGE) instanceof Extensive ranges
                         ? ranges.rangeQuery(bounds.at(context.now()), relation)
-                        : mapped.require(Ability.RANGE).rangeQuery(bounds.at(context.now()));
+                        : mapped.rangeQuery(bounds.at(context.now()));
     }
 }

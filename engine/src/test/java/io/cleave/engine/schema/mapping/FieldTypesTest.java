@@ -6,11 +6,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cleave.engine.TestCollection;
+import io.cleave.engine.search.hit.Order;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.lucene.util.BytesRef;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 class FieldTypesTest {
@@ -148,5 +152,67 @@ class FieldTypesTest {
         assertThatThrownBy(() -> TestCollection.of(
                         "{f: %s, other: {type: 'long'}}".formatted(definition), "{f: %s}".formatted(value)))
                 .hasMessageContaining(reason);
+    }
+
+    @Test
+    void aFlattenedLeafKeepsItsSpellingAndItsDottedKey() {
+        TestCollection labels = TestCollection.of(
+                "{}",
+                "{properties: {labels: {type: 'flattened'}}}",
+                List.of("{labels: {v: 1.10}}", "{'labels.v': 'urgent'}"));
+        assertThat(labels.find("{term: {'labels.v': 'urgent'}}")).containsExactly(1);
+        assertThat(labels.search("{fields: ['labels.v']}")
+                        .at("/hits/hits/1/fields/labels.v/0")
+                        .asString())
+                .isEqualTo("urgent");
+        assertThat(DocumentParser.parse(labels.mapping(), new BytesRef("{\"labels\": {\"v\": 1.10}}"), false)
+                        .document()
+                        .block()
+                        .getFirst())
+                .anyMatch(field -> new BytesRef("1.10").equals(field.binaryValue()));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+    {type: 'date_range'}                   | {gte: 'now-1d', lte: 'now'} | now-1d
+    {type: 'integer_range'}                | {lte: 3000000000}           | 3000000000
+    {type: 'double_range'}                 | {lte: 'NaN'}                | NaN
+    {type: 'integer_range', coerce: false} | {gte: '5'}                  | [5]
+    {type: 'long_range', null_value: 1}    | {gte: 5}                    | null_value
+    """)
+    void aRangeRefusesWhatItsEndsCannotHold(String mapping, String value, String named) {
+        assertThatThrownBy(() -> TestCollection.of("{r: %s}".formatted(mapping), "{r: %s}".formatted(value)))
+                .hasMessageContaining(named);
+    }
+
+    @Test
+    void aRangeOfDatesIsSearchedInTheGivenZone() {
+        TestCollection stays = TestCollection.of(
+                "{r: {type: 'date_range'}}", "{r: {gte: '2023-12-31T15:00:00Z', lte: '2023-12-31T16:00:00Z'}}");
+        assertThat(stays.find("{query_string: {query: 'r:2024-01-01', time_zone: '+10:00'}}"))
+                .containsExactly(0);
+        assertThat(stays.find("{query_string: {query: 'r:2024-01-01'}}")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"date_nanos", "unsigned_long"})
+    void anIndexIsSortedByExactValues(String type) {
+        TestCollection sorted = TestCollection.of(
+                "{'index.sort.field': 't'}",
+                "{properties: {t: {type: '%s'}}}".formatted(type),
+                List.of("{t: 300}", "{}", "{t: 100}"));
+        assertThat(TestCollection.ids(sorted.search("{sort: '_doc'}"))).containsExactly(2, 0, 1);
+        assertThat(TestCollection.ids(sorted.search("{sort: 't', track_total_hits: false}")))
+                .containsExactly(2, 0, 1);
+    }
+
+    @Test
+    void anUnsignedNumberIsNotMergedWithAnotherType() {
+        List<Mapping> mixed = Stream.of("long", "unsigned_long")
+                .map(type ->
+                        TestCollection.of("{n: {type: '%s'}}".formatted(type)).mapping())
+                .toList();
+        assertThatThrownBy(() -> Order.parse(List.of("n")).requireComparable(mixed))
+                .hasMessageContaining("[long, unsigned_long]");
     }
 }
