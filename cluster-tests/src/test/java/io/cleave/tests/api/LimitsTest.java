@@ -2,6 +2,7 @@ package io.cleave.tests.api;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cleave.tests.access.Client;
 import io.cleave.tests.harness.Answer;
 import io.cleave.tests.harness.Api;
 import io.cleave.tests.harness.LocalCluster;
@@ -174,8 +175,13 @@ class LimitsTest {
 
             assertThat(refusal.status()).isEqualTo(429);
             assertThat(refusal.text()).contains("1000");
+            Client.create(node, "second-scroller", Client.granting("read", "*"))
+                    .at(node)
+                    .call("POST " + SEARCH + "?scroll=5m&size=1", "")
+                    .ok();
         } finally {
             node.delete("/_search/scroll/_all").ok();
+            node.delete("/_security/user/second-scroller");
         }
     }
 

@@ -166,6 +166,7 @@ final class LargeRequests {
                                         "'s#': {'text': 'k12#', 'term': {'field': 'key', 'size': 1000, 'accuracy': 0, 'suggest_mode': 'always'}}",
                                         ","))));
         ScriptedRequests.addKinds();
+        AmplifyingRequests.addKinds();
         KINDS.put("every route", RouteSweep::sample);
     }
 

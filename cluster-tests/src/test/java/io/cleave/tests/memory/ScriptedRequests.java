@@ -10,8 +10,7 @@ import java.util.function.Function;
 /** The large requests that run scripts, analysers or the rarer aggregations. */
 final class ScriptedRequests {
     /** Makes a text of about a megabyte. */
-    private static final String GROWS =
-            "String s = String.valueOf(1234567); for (int i = 0; i < 17; i++) { s = s + s } ";
+    static final String GROWS = "String s = String.valueOf(1234567); for (int i = 0; i < 17; i++) { s = s + s } ";
 
     private ScriptedRequests() {}
 

@@ -216,11 +216,13 @@ public final class Event {
         for (String name : path.names().subList(0, path.names().size() - 1)) {
             Object next = child(parent, name);
             if (ABSENT.equals(next)) {
+                MemoryAccount.current().charge(4L * VALUE_BYTES + 2L * name.length());
                 next = new LinkedHashMap<String, Object>();
                 put(parent, name, next, path);
             }
             parent = next;
         }
+        MemoryAccount.current().charge(2L * path.names().getLast().length());
         put(parent, path.names().getLast(), copy, path);
     }
 

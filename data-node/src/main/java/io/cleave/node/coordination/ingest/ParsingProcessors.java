@@ -5,6 +5,7 @@ import io.cleave.engine.support.json.MeteredText;
 import io.cleave.engine.support.json.Options;
 import io.cleave.engine.support.text.Dissect;
 import io.cleave.engine.support.text.Grok;
+import io.cleave.engine.support.text.Regexes;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -98,8 +99,8 @@ final class ParsingProcessors {
 
     static Processor keyValues(Options options) {
         Function<Event, FieldPath> field = Snippet.path(options.requiredString("field"));
-        Pattern betweenPairs = Grok.compile(options.requiredString("field_split"));
-        Pattern withinPair = Grok.compile(options.requiredString("value_split"));
+        Pattern betweenPairs = Regexes.compile(options.requiredString("field_split"));
+        Pattern withinPair = Regexes.compile(options.requiredString("value_split"));
         Snippet target =
                 Snippet.of(options.has("target_field") ? options.requiredString("target_field") + "." : "_source.");
         String prefix = options.string("prefix", "");
@@ -145,7 +146,7 @@ final class ParsingProcessors {
         if (characters.isEmpty()) {
             return CharMatcher.none();
         }
-        Pattern member = Grok.compile("[" + characters + "]");
+        Pattern member = Regexes.compile("[" + characters + "]");
         return CharMatcher.forPredicate(
                 letter -> member.matcher(letter.toString()).matches());
     }

@@ -5,7 +5,7 @@ import io.cleave.engine.support.json.MeteredText;
 import io.cleave.engine.support.json.Options;
 import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.engine.support.text.Conversion;
-import io.cleave.engine.support.text.Grok;
+import io.cleave.engine.support.text.Regexes;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -48,7 +48,7 @@ final class ValueProcessors {
     }
 
     static Processor split(Options options) {
-        Pattern separator = Grok.compile(options.requiredString("separator"));
+        Pattern separator = Regexes.compile(options.requiredString("separator"));
         boolean keepTrailing = options.flag("preserve_trailing", false);
         return replacing(options, value -> parts(separator, Processor.text(value), keepTrailing));
     }
@@ -75,7 +75,7 @@ final class ValueProcessors {
     }
 
     static Processor replace(Options options) {
-        Pattern pattern = Grok.compile(options.requiredString("pattern"));
+        Pattern pattern = Regexes.compile(options.requiredString("pattern"));
         String replacement = options.requiredString("replacement");
         return eachText(options, text -> {
             Matcher found = MeteredText.matcher(pattern, text);
@@ -83,7 +83,7 @@ final class ValueProcessors {
             long groups = replacement.chars().filter(letter -> letter == '$').count();
             try {
                 while (found.find()) {
-                    MemoryAccount.current().charge(4 * (replacement.length() + groups * (found.end() - found.start())));
+                    MemoryAccount.current().charge(4 * (replacement.length() + groups * longestGroup(found)));
                     found.appendReplacement(replaced, replacement);
                 }
             } catch (IllegalArgumentException | IndexOutOfBoundsException failure) {
@@ -91,6 +91,15 @@ final class ValueProcessors {
             }
             return found.appendTail(replaced).toString();
         });
+    }
+
+    /** One in a look-ahead can be longer than the match. */
+    private static int longestGroup(Matcher found) {
+        int longest = 0;
+        for (int group = 0; group <= found.groupCount(); group++) {
+            longest = Math.max(longest, found.end(group) - found.start(group));
+        }
+        return longest;
     }
 
     private static List<?> list(Object value) {

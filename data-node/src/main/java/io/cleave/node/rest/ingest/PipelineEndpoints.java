@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.json.Json;
 import io.cleave.engine.support.json.Options;
+import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.model.control.Edit;
 import io.cleave.model.error.CleaveException;
 import io.cleave.model.error.ErrorCode;
@@ -39,6 +40,8 @@ import org.springframework.stereotype.Component;
 /** Stores pipelines, and tries them on documents that are not written. */
 @Component
 final class PipelineEndpoints implements Endpoints {
+    private static final int STEP_BYTES = 512;
+
     private static final int MAX_BYTES = 1 << 20;
     private static final int MAX_SIMULATED = 1000;
 
@@ -186,6 +189,7 @@ final class PipelineEndpoints implements Endpoints {
 
     private static Map<String, Object> describe(
             Pipeline.Step step, boolean ran, @Nullable CleaveException failure, Event event) {
+        MemoryAccount.current().charge(STEP_BYTES);
         Map<String, Object> about = new LinkedHashMap<>(Map.of("processor_type", step.type()));
         about.compute("tag", (_, _) -> step.tag());
         about.compute("description", (_, _) -> step.description());

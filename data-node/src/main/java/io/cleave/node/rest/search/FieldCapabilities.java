@@ -7,6 +7,7 @@ import io.cleave.engine.schema.mapping.Mapping;
 import io.cleave.engine.schema.mapping.Property;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.json.Options;
+import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.engine.support.wire.Codec;
 import io.cleave.model.text.Glob;
 import io.cleave.node.cluster.topology.Topologies;
@@ -40,6 +41,10 @@ import org.springframework.stereotype.Component;
 /** {@code _field_caps}, over this cluster and its remotes. Each cluster answers from its topology alone. */
 @Component
 final class FieldCapabilities implements Endpoints {
+    private static final long FIELD_BYTES = 512;
+    /** For one field in one collection. */
+    private static final long ENTRY_BYTES = 40;
+
     /** What one collection can do with a field. */
     private record Capability(String field, String type, boolean searchable, boolean aggregatable) {
         static final Codec<Capability> CODEC = new Codec<>(
@@ -190,8 +195,11 @@ final class FieldCapabilities implements Endpoints {
                         .put(one.index, field)));
         Map<String, Object> fields = new TreeMap<>();
         byField.forEach((name, byIndex) -> {
+            MemoryAccount.current()
+                    .charge(FIELD_BYTES + ENTRY_BYTES * (withUnmapped ? listings.size() : byIndex.size()));
             if (withUnmapped) {
-                listings.forEach(one -> byIndex.putIfAbsent(one.index, Capability.of(name, null)));
+                Capability unmapped = Capability.of(name, null);
+                listings.forEach(one -> byIndex.putIfAbsent(one.index, unmapped));
             }
             Map<String, Map<String, Capability>> byType = new TreeMap<>();
             byIndex.forEach((index, field) ->
@@ -199,6 +207,7 @@ final class FieldCapabilities implements Endpoints {
             Map<String, Object> types = new TreeMap<>();
             byType.forEach((type, same) -> types.put(type, describe(type, same, byType.size() > 1)));
             fields.put(name, types);
+            byIndex.clear();
         });
         return new TreeMap<>(
                 Map.of("indices", listings.stream().map(Listing::index).sorted().toList(), "fields", fields));

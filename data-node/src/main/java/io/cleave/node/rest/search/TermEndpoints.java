@@ -85,6 +85,10 @@ final class TermEndpoints implements Endpoints {
                     given == null ? null : Json.write(out -> out.writePOJO(given)),
                     TermVectors.read(options));
             options.done();
+            // Each document has its own copy of the parameters that all share.
+            MemoryAccount.current()
+                    .charge(8L * wanted.vectors.fields().size()
+                            + 64L * wanted.vectors.analyzers().size());
             return wanted;
         }
     }

@@ -2,6 +2,8 @@ package io.cleave.engine.schema.analysis;
 
 import io.cleave.engine.script.Script;
 import io.cleave.engine.support.json.Options;
+import io.cleave.engine.support.memory.MemoryAccount;
+import io.cleave.engine.support.text.Regexes;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -134,7 +136,7 @@ final class TokenFilters {
             case "snowball" -> Languages.snowball(options.string("language", "english"));
             case "keyword_marker" -> {
                 if (options.has("keywords_pattern")) {
-                    Pattern pattern = Pattern.compile(options.requiredString("keywords_pattern"));
+                    Pattern pattern = Regexes.compile(options.requiredString("keywords_pattern"));
                     yield input -> PatternParts.markKeywords(input, pattern);
                 }
                 CharArraySet words = new CharArraySet(options.strings("keywords"), options.flag("ignore_case", false));
@@ -196,7 +198,7 @@ final class TokenFilters {
             case "min_hash" -> minHash(options);
             case "pattern_capture" -> {
                 Pattern[] patterns = required(options, "patterns").stream()
-                        .map(Pattern::compile)
+                        .map(Regexes::compile)
                         .toArray(Pattern[]::new);
                 boolean original = options.flag("preserve_original", true);
                 yield input -> PatternParts.capture(input, original, patterns);
@@ -289,7 +291,11 @@ final class TokenFilters {
         int buckets = options.integer("bucket_count", 512, 1, 65_536 / hashes);
         int kept = options.integer("hash_set_size", 1, 1, 65_536 / hashes / buckets);
         boolean rotates = options.flag("with_rotation", buckets > 1);
-        return input -> new MinHashFilter(input, hashes, buckets, kept, rotates);
+        return input -> {
+            // It makes a tree set for each bucket of each hash.
+            MemoryAccount.current().charge((80L + 72L * kept) * hashes * buckets);
+            return new MinHashFilter(input, hashes, buckets, kept, rotates);
+        };
     }
 
     /** Keeps the first of each term. */

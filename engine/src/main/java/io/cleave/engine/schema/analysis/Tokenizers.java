@@ -1,6 +1,7 @@
 package io.cleave.engine.schema.analysis;
 
 import io.cleave.engine.support.json.Options;
+import io.cleave.engine.support.text.Regexes;
 import java.io.Reader;
 import java.util.List;
 import java.util.Locale;
@@ -132,7 +133,7 @@ final class Tokenizers {
                 default -> throw options.refusal("does not support the flag [%s]".formatted(flag));
             };
         }
-        return Pattern.compile(pattern, flags);
+        return Regexes.compile(pattern, flags);
     }
 
     /** A group that the pattern lacks would otherwise be found out only by the first text that matches. */

@@ -175,6 +175,8 @@ public final class Operators {
                 && !(failure instanceof CleaveException || failure instanceof CollectionTerminatedException);
         if (caught) {
             var _ = Products.made(failure, meter);
+            // A message may quote the whole text that was refused.
+            meter.allocate(Meter.shallowBytes(((Throwable) failure).getMessage()));
         }
         return caught;
     }

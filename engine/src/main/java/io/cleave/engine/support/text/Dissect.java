@@ -1,6 +1,7 @@
 package io.cleave.engine.support.text;
 
 import io.cleave.engine.support.json.Options;
+import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.model.error.CleaveException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -103,7 +104,10 @@ public final class Dissect {
             if (key.modifier.equals("&")) {
                 fields.put(prefixOfRead + names.get(key.name), value.getValue());
             } else if (!key.name.isEmpty() && (key.modifier.isEmpty() || key.modifier.equals("+"))) {
-                fields.merge(key.name, value.getValue(), (first, next) -> first + separator + next);
+                fields.merge(key.name, value.getValue(), (first, next) -> {
+                    MemoryAccount.current().charge(4L * separator.length());
+                    return first + separator + next;
+                });
             }
         }
         return fields;

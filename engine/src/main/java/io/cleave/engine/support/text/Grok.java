@@ -2,6 +2,7 @@ package io.cleave.engine.support.text;
 
 import io.cleave.engine.support.json.MeteredText;
 import io.cleave.engine.support.json.Options;
+import io.cleave.engine.support.memory.MemoryAccount;
 import io.krakens.grok.api.GrokCompiler;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -10,7 +11,6 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.regex.PatternSyntaxException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -57,20 +57,11 @@ public final class Grok<F> {
         expand(pattern, new ArrayList<>(), expanded);
         // In Oniguruma, whose syntax grok has, (?m) lets a dot match a newline. Java would recurse for each character
         // of (.|\n)*.
-        expression = compile(expanded.toString()
+        expression = Regexes.compile(expanded.toString()
                 .replace("(?m)", "(?ms)")
                 .replace("(?m:", "(?ms:")
                 .replace("(.|\\n)", "[\\s\\S]")
                 .replace("(.|\n)", "[\\s\\S]"));
-    }
-
-    public static Pattern compile(String expression) {
-        try {
-            return Pattern.compile(expression);
-        } catch (PatternSyntaxException failure) {
-            throw Options.illegal(
-                    "[%.200s] is not a regular expression: %s".formatted(expression, failure.getDescription()));
-        }
     }
 
     private void expand(String pattern, List<String> within, StringBuilder into) {
@@ -126,6 +117,7 @@ public final class Grok<F> {
         }
         Map<F, Object> values = new LinkedHashMap<>();
         for (Capture<F> capture : captures) {
+            MemoryAccount.current().charge(2L * (match.end(capture.group) - match.start(capture.group)));
             String value = match.group(capture.group);
             if (value != null) {
                 values.putIfAbsent(capture.field, capture.type.apply(value));
