@@ -9,12 +9,12 @@ final class AmplifyingRequests {
     private AmplifyingRequests() {}
 
     static void addKinds() {
-        LargeRequests.searches(
+        LargeRequests.KINDS.put(
                 "a script that keeps its exceptions",
-                LargeRequests.MANY,
-                sender ->
+                sender -> sender.send(
+                        "POST /%s/_search".formatted(LargeRequests.MANY),
                         "{'size': 1, 'script_fields': {'s': {'script': '%s def l = []; for (int i = 0; i < %d; i++) { try { Integer.parseInt(s) } catch (Exception e) { l.add(e) } } l.size()'}}}"
-                                .formatted(ScriptedRequests.GROWS, sender.upTo(600)));
+                                .formatted(ScriptedRequests.GROWS, sender.upTo(600))));
         kind(
                 "many min_hash filters",
                 "POST /_analyze",

@@ -9,9 +9,13 @@ import io.cleave.control.placement.ShardNumbers;
 import io.cleave.control.reconcile.ReshardStep;
 import io.cleave.control.state.Draft;
 import io.cleave.model.control.CoreReport;
+import io.cleave.model.topology.CollectionMarks;
 import io.cleave.model.topology.DocumentCollection;
 import io.cleave.model.topology.Shard;
+import io.cleave.model.topology.Topology;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Brings back a shard that has no in-sync copy left, at the price of the writes that only those copies held. */
@@ -61,6 +65,7 @@ public final class LossAcceptance {
             throw Refusal.of("%s holds no copy to start from; the nodes that do are %s".formatted(node, staleCopies()));
         }
         draft.put(collection.withEachShard(shard -> shard.equals(lost) ? shard.restartFrom(node) : shard));
+        tellFollowers();
     }
 
     public void restartEmpty() {
@@ -68,5 +73,14 @@ public final class LossAcceptance {
                 .getFirst()
                 .nodes();
         draft.put(collection.withoutLost(lost, nodes));
+        tellFollowers();
+    }
+
+    private void tellFollowers() {
+        Topology topology = draft.topology();
+        Map<String, Object> losses = new TreeMap<>(topology.entries().getOrDefault(CollectionMarks.LOSSES, Map.of()));
+        losses.keySet().retainAll(topology.collections().keySet());
+        losses.put(collection.id(), CollectionMarks.losses(collection.id(), topology) + 1);
+        draft.putEntry(CollectionMarks.LOSSES, losses);
     }
 }

@@ -10,7 +10,16 @@ public final class CollectionMarks {
     /** With a collection's id, the key of the entry that makes it a follower. */
     public static final String FOLLOWER = "follower/";
 
+    /** The entry that holds, by a collection's id, how many losses of its shards have been accepted. */
+    public static final String LOSSES = "accepted-losses";
+
     private CollectionMarks() {}
+
+    public static int losses(String collectionId, Topology topology) {
+        return topology.entries().getOrDefault(LOSSES, Map.of()).get(collectionId) instanceof Number count
+                ? count.intValue()
+                : 0;
+    }
 
     /** Whether a replacement or a rollback gave the collection its name. */
     public static boolean wasDisplaced(DocumentCollection collection, Topology topology) {

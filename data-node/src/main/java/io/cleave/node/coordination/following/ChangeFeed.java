@@ -10,13 +10,12 @@ import io.cleave.node.cluster.transport.Transport;
 import io.cleave.node.shard.replication.ToPrimary;
 import io.cleave.node.storage.ledger.Change;
 import io.cleave.node.storage.ledger.Entry;
-import io.cleave.node.storage.log.LogPoint;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Function;
+import java.util.function.LongFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -40,7 +39,11 @@ final class ChangeFeed {
         this.transport = transport;
     }
 
-    ToLeader.Answer read(DocumentCollection collection, Map<Integer, LogPoint> known) {
+    ToLeader.Answer read(DocumentCollection collection, int losses, ToLeader.Place place) {
+        // After a loss the follower may hold writes that no log undoes, and its positions may have been written anew.
+        Map<Integer, Long> known = losses > place.losses()
+                ? collection.owners().stream().collect(Collectors.toMap(Shard::id, _ -> ToPrimary.ReadChanges.SKIP_ALL))
+                : place.positions();
         int maxBytes = Math.max(LEAST_BYTES, ANSWER_BYTES / collection.owners().size());
         List<Part> parts = Futures.inParallel(collection.owners(), shard -> {
             try {
@@ -49,7 +52,7 @@ final class ChangeFeed {
                 return new Part(shard.id(), null, failure);
             }
         });
-        Map<Integer, LogPoint> positions = new TreeMap<>(known);
+        Map<Integer, Long> positions = new TreeMap<>(known);
         List<Change> changes = new ArrayList<>();
         long version = collection.definition().version();
         long bytesLeft = 0;
@@ -79,33 +82,31 @@ final class ChangeFeed {
         // Until all the shards of a remap serve, a copy could still read those before them.
         int generation = failure == null ? collection.generations().current() : 0;
         return new ToLeader.Answer(
-                changes, new ToLeader.State(positions, skipped, generation, version, bytesLeft, failure));
+                changes, new ToLeader.State(positions, skipped, generation, losses, version, bytesLeft, failure));
     }
 
-    private ToPrimary.Changes read(
-            DocumentCollection collection, Shard shard, Map<Integer, LogPoint> known, int maxBytes) {
-        Function<LogPoint, ToPrimary.Changes> after = position -> transport.call(
+    private ToPrimary.Changes read(DocumentCollection collection, Shard shard, Map<Integer, Long> known, int maxBytes) {
+        LongFunction<ToPrimary.Changes> after = position -> transport.call(
                 shard.primary(),
                 ToPrimary.CHANGES,
                 new ToPrimary.ReadChanges(position, maxBytes, collection.coreOf(shard)),
                 TIMEOUT);
-        LogPoint position = known.get(shard.id());
+        Long position = known.get(shard.id());
         if (position != null) {
             return after.apply(position);
         }
-        ToPrimary.Changes first = after.apply(LogPoint.START);
+        ToPrimary.Changes first = after.apply(0);
         return continues(first.entries(), known) ? first : after.apply(ToPrimary.ReadChanges.SKIP_ALL);
     }
 
     /** Whether the follower had come, in each source's log, to where the log that starts with these entries takes over. */
-    private static boolean continues(List<Entry> first, Map<Integer, LogPoint> known) {
+    private static boolean continues(List<Entry> first, Map<Integer, Long> known) {
         return first.stream()
                 .anyMatch(entry -> entry instanceof Entry.Begun(List<Entry.Cursor> from)
                         && from.stream().allMatch(cursor -> hasRead(cursor, known)));
     }
 
-    private static boolean hasRead(Entry.@Nullable Cursor cursor, Map<Integer, LogPoint> known) {
-        LogPoint reached = cursor == null ? null : known.get(cursor.source());
-        return cursor != null && reached != null && reached.position() >= cursor.position();
+    private static boolean hasRead(Entry.@Nullable Cursor cursor, Map<Integer, Long> known) {
+        return cursor != null && known.getOrDefault(cursor.source(), -1L) >= cursor.position();
     }
 }

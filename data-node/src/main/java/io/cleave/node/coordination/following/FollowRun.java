@@ -77,8 +77,8 @@ final class FollowRun {
     /** Says how long to wait before the next. */
     Duration step() {
         long startMillis = System.currentTimeMillis();
-        ToLeader.Answer answer =
-                leader.ask(ToLeader.READ, new ToLeader.Place(follower.leaderId(), progress.positions()));
+        ToLeader.Answer answer = leader.ask(
+                ToLeader.READ, new ToLeader.Place(follower.leaderId(), progress.positions(), progress.losses()));
         ToLeader.State state = answer.state();
         if (state.definitionVersion() > definitionVersion) {
             takeDefinition(state.definitionVersion());
@@ -91,6 +91,7 @@ final class FollowRun {
         progress = new Follower.Progress(
                 state.positions(),
                 Math.max(state.generation(), progress.generation()),
+                Math.max(state.losses(), progress.losses()),
                 startsCopy ? "" : progress.copiedThrough());
         if (startsCopy) {
             status.copyStarted();

@@ -5,7 +5,6 @@ import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.model.error.CleaveException;
 import io.cleave.node.coordination.remote.RemoteAction;
 import io.cleave.node.coordination.remote.Remotes;
-import io.cleave.node.storage.log.LogPoint;
 import java.time.Duration;
 import java.util.Map;
 import org.slf4j.Logger;
@@ -22,9 +21,9 @@ record LeaderLink(Remotes remotes, String remote) {
     }
 
     /** Nothing depends on it but how much is copied later, so a failure is only logged. No positions end the lease. */
-    void lease(String followerId, String leaderId, Map<Integer, LogPoint> positions) {
+    void lease(String followerId, String leaderId, Map<Integer, Long> positions) {
         try {
-            var lease = new ToLeader.Lease(followerId, new ToLeader.Place(leaderId, positions));
+            var lease = new ToLeader.Lease(followerId, leaderId, positions);
             remotes.call(remote, ToLeader.LEASE, () -> lease, Deadline.after(LEASE_TIMEOUT), new Cancellation());
         } catch (CleaveException failure) {
             LOG.info("The lease of the follower {} stays as it was: {}", followerId, failure.reason());

@@ -1,6 +1,5 @@
 package io.cleave.node.coordination.following;
 
-import com.google.common.collect.Maps;
 import io.cleave.engine.support.concurrent.Deadline;
 import io.cleave.engine.support.json.Errors;
 import io.cleave.engine.support.json.Json;
@@ -17,7 +16,6 @@ import io.cleave.node.coordination.names.IndexResolver;
 import io.cleave.node.coordination.remote.Gateway;
 import io.cleave.node.coordination.routing.Documents;
 import io.cleave.node.shard.following.LogLease;
-import io.cleave.node.storage.log.LogPoint;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -52,7 +50,11 @@ final class LeaderService {
             DocumentCollection leader = leader(id);
             return new ToLeader.Description(leader.owners().size(), leader.definition());
         });
-        gateway.serve(ToLeader.READ, place -> feed.read(leader(place.collectionId()), place.positions()));
+        gateway.serve(ToLeader.READ, place -> {
+            // Before the layout is read, so that the copy which a loss calls for never starts on the layout before it.
+            int losses = CollectionMarks.losses(place.collectionId(), topologies.current());
+            return feed.read(leader(place.collectionId()), losses, place);
+        });
         gateway.serve(ToLeader.LEASE, this::lease);
         gateway.serve(
                 ToLeader.KEYS,
@@ -112,9 +114,8 @@ final class LeaderService {
     }
 
     private boolean lease(ToLeader.Lease lease) {
-        String id = leader(lease.place().collectionId()).id();
-        Map<Integer, Long> positions =
-                Map.copyOf(Maps.transformValues(lease.place().positions(), LogPoint::position));
+        String id = leader(lease.collectionId()).id();
+        Map<Integer, Long> positions = lease.positions();
         if (lease.followerId().length() > MAX_ID_LENGTH || positions.size() > 2 * DocumentCollection.MAX_SHARDS) {
             throw Errors.illegalArgument("that is not the lease of a follower");
         }

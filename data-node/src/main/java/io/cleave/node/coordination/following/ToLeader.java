@@ -7,7 +7,6 @@ import io.cleave.node.cluster.transport.JsonCodec;
 import io.cleave.node.coordination.remote.RemoteAction;
 import io.cleave.node.storage.document.Found;
 import io.cleave.node.storage.ledger.Change;
-import io.cleave.node.storage.log.LogPoint;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -56,10 +55,10 @@ final class ToLeader {
 
     record Description(int shards, Definition definition) {}
 
-    /** A position in the log of each shard that the follower knows. */
-    record Place(String collectionId, Map<Integer, LogPoint> positions) {}
+    /** A position in the log of each shard that the follower knows, and how many of the leader's losses it knows of. */
+    record Place(String collectionId, Map<Integer, Long> positions, int losses) {}
 
-    record Lease(String followerId, Place place) {}
+    record Lease(String followerId, String collectionId, Map<Integer, Long> positions) {}
 
     record Scan(String collectionId, String afterBase64, int count) {}
 
@@ -75,9 +74,10 @@ final class ToLeader {
      * @param failure why some shard did not answer
      */
     record State(
-            Map<Integer, LogPoint> positions,
+            Map<Integer, Long> positions,
             boolean skipped,
             int generation,
+            int losses,
             long definitionVersion,
             long bytesLeft,
             @Nullable String failure) {

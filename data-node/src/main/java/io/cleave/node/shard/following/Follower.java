@@ -4,7 +4,6 @@ import io.cleave.engine.support.json.Json;
 import io.cleave.model.control.Edit;
 import io.cleave.model.topology.CollectionMarks;
 import io.cleave.model.topology.EntryType;
-import io.cleave.node.storage.log.LogPoint;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -32,16 +31,18 @@ public record Follower(
      *
      * @param positions in the log of each of the leader's shards; none if it has to start afresh
      * @param generation of the leader's shards, whose remap may have changed any document
+     * @param losses how many the leader had accepted
      * @param copiedThrough the last key that has been copied, in base 64, or null if no copy is under way
      */
     public record Progress(
-            Map<Integer, LogPoint> positions,
+            Map<Integer, Long> positions,
             int generation,
+            int losses,
             @Nullable String copiedThrough) {
-        public static final Progress NONE = new Progress(Map.of(), 0, "");
+        public static final Progress NONE = new Progress(Map.of(), 0, 0, "");
 
         public Progress copiedThrough(@Nullable String key) {
-            return new Progress(positions, generation, key);
+            return new Progress(positions, generation, losses, key);
         }
     }
 

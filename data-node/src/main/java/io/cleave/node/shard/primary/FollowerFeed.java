@@ -11,7 +11,6 @@ import io.cleave.node.storage.ledger.Entry;
 import io.cleave.node.storage.ledger.Ledger;
 import io.cleave.node.storage.log.Log;
 import io.cleave.node.storage.log.LogEntry;
-import io.cleave.node.storage.log.LogShape;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -98,15 +97,14 @@ final class FollowerFeed {
     /** For a follower in another cluster, which slows nobody. */
     ToPrimary.Changes changes(ToPrimary.ReadChanges read) throws IOException {
         long committed = replicas.committed();
-        LogShape shape = log.shape();
-        if (!shape.goesOnFrom(read.after())) {
-            return new ToPrimary.Changes(List.of(), shape.pointAt(Math.max(committed, shape.base())), 0, true);
+        if (read.after() < log.shape().base()) {
+            return new ToPrimary.Changes(List.of(), committed, 0, true);
         }
-        List<LogEntry> logged = log.read(read.after().position(), committed, read.maxBytes());
-        long through = read.after().position() + logged.size();
+        List<LogEntry> logged = log.read(read.after(), committed, read.maxBytes());
+        long through = read.after() + logged.size();
         return new ToPrimary.Changes(
                 logged.stream().map(entry -> Entry.fromBytes(entry.body())).toList(),
-                shape.pointAt(through),
+                through,
                 through < committed ? log.bytesAfter(through) : 0,
                 false);
     }

@@ -8,7 +8,6 @@ import io.cleave.node.cluster.transport.TopologyCodecs;
 import io.cleave.node.storage.folder.CommitMark;
 import io.cleave.node.storage.folder.Manifest;
 import io.cleave.node.storage.ledger.Entry;
-import io.cleave.node.storage.log.LogPoint;
 import java.time.Duration;
 import java.util.List;
 
@@ -67,21 +66,16 @@ public final class ToPrimary {
     public static final Action<ReadChanges, Changes> CHANGES = new Action<>(
             "primary/changes",
             new Codec<>(
-                    (out, read) -> {
-                        LogPoint.CODEC.write(out, read.after);
-                        TopologyCodecs.CORE.write(out.writeNumber(read.maxBytes), read.core);
-                    },
-                    in -> new ReadChanges(LogPoint.CODEC.read(in), in.readIntNumber(), TopologyCodecs.CORE.read(in))),
+                    (out, read) ->
+                            TopologyCodecs.CORE.write(out.writeLong(read.after).writeNumber(read.maxBytes), read.core),
+                    in -> new ReadChanges(in.readLong(), in.readIntNumber(), TopologyCodecs.CORE.read(in))),
             new Codec<>(
-                    (out, changes) -> {
-                        LogPoint.CODEC.write(out.writeList(changes.entries, Entry.CODEC::write), changes.through);
-                        out.writeNumber(changes.bytesLeft).writeBoolean(changes.skipped);
-                    },
+                    (out, changes) -> out.writeList(changes.entries, Entry.CODEC::write)
+                            .writeNumber(changes.through)
+                            .writeNumber(changes.bytesLeft)
+                            .writeBoolean(changes.skipped),
                     in -> new Changes(
-                            in.readList(Entry.CODEC::read),
-                            LogPoint.CODEC.read(in),
-                            in.readNumber(),
-                            in.readBoolean())));
+                            in.readList(Entry.CODEC::read), in.readNumber(), in.readNumber(), in.readBoolean())));
 
     public static final Duration FOLLOW_WAIT = Duration.ofSeconds(5);
 
@@ -105,11 +99,11 @@ public final class ToPrimary {
     public record Followed(List<Entry> entries, long through, boolean caughtUp) {}
 
     /** Asks for the committed log after a position, for a follower in another cluster. */
-    public record ReadChanges(LogPoint after, int maxBytes, CoreId core) {
+    public record ReadChanges(long after, int maxBytes, CoreId core) {
         /** Before every log, so the answer only tells where this one ends. */
-        public static final LogPoint SKIP_ALL = new LogPoint(-1, 0);
+        public static final long SKIP_ALL = -1;
     }
 
-    /** The log up to {@code through}. If that part is gone, or was lost and written anew, it is {@code skipped}, and the answer has no entries. */
-    public record Changes(List<Entry> entries, LogPoint through, long bytesLeft, boolean skipped) {}
+    /** The log up to {@code through}. If that part is gone, it is {@code skipped}, and the answer has no entries. */
+    public record Changes(List<Entry> entries, long through, long bytesLeft, boolean skipped) {}
 }

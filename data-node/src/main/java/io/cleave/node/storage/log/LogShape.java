@@ -47,16 +47,6 @@ public record LogShape(List<Run> runs, long last) {
         throw new IllegalArgumentException("position %d is outside %d to %d".formatted(position, base(), last));
     }
 
-    public LogPoint pointAt(long position) {
-        return new LogPoint(position, epochAt(position));
-    }
-
-    /** Whether this log has every entry that follows the point, in the history that the point belongs to. */
-    public boolean goesOnFrom(LogPoint point) {
-        long position = point.position();
-        return base() <= position && position <= last && (position == 0 || epochAt(position) == point.epoch());
-    }
-
     /** The last position up to which both logs are the same, if both still reach back to one. */
     public OptionalLong agreementWith(LogShape other) {
         long lowest = Math.max(base(), other.base());
