@@ -3,6 +3,7 @@ package io.cleave.engine.schema.mapping;
 import io.cleave.engine.script.Script;
 import io.cleave.engine.script.runtime.Meter;
 import io.cleave.engine.script.runtime.Scriptable;
+import io.cleave.engine.support.memory.MemoryAccount;
 import io.cleave.engine.support.text.Dissect;
 import io.cleave.engine.support.text.Grok;
 import java.util.ArrayList;
@@ -30,7 +31,7 @@ final class RuntimeScript extends DocumentScript {
         @Nullable
         Map<String, ?> extract(String text) {
             meter.allocate(4L * text.length());
-            return pattern.apply(text);
+            return MemoryAccount.<@Nullable Map<String, ?>, RuntimeException>temporarily(() -> pattern.apply(text));
         }
     }
 

@@ -116,7 +116,9 @@ public final class SourceValues {
 
     /** A name with dots may lead into a field that takes whole values, as a key of it. */
     private void readProperty(JsonParser parser, String path, String name, Map<String, List<Object>> values) {
-        for (int dot = path.indexOf('.', path.length() - name.length()); dot > 0; dot = path.indexOf('.', dot + 1)) {
+        for (int dot = path.indexOf('.', path.length() - name.length());
+                dot > 0 && !byPath.containsKey(path);
+                dot = path.indexOf('.', dot + 1)) {
             String holder = path.substring(0, dot);
             List<Wanted> fields = byPath.getOrDefault(holder, List.of());
             if (takeWholeValues(fields)) {
