@@ -74,6 +74,11 @@ groups:
         for: 5m
         labels: {severity: ticket}
         annotations: {summary: "Replicas of the primaries on {{ $labels.instance }} search old data."}
+      - alert: CleaveStandbyLags
+        expr: cleave_following_lag_seconds > 60
+        for: 5m
+        labels: {severity: ticket}
+        annotations: {summary: "A follower on {{ $labels.instance }} is behind its leader. GET /_ccr/stats says why."}
       - alert: CleaveSearchesAreSlow
         expr: histogram_quantile(0.95, sum by (le) (rate(cleave_search_seconds_bucket[5m]))) > 1
         for: 10m

@@ -69,6 +69,12 @@ class FollowingTest {
                 .ok();
         assertThat(written.path("_seq_no").asLong())
                 .isGreaterThan(read.path("_seq_no").asLong());
+
+        // The old site comes back as the follower.
+        API.delete("/fo-lead").ok();
+        STANDBY.follow("fo-lead", "fo-copy", Map.of()).ok();
+        STANDBY.awaitCaughtUp("fo-lead");
+        STANDBY.assertEqual("fo-copy", "fo-lead");
     }
 
     @Test

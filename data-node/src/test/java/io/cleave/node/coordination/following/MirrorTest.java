@@ -72,4 +72,15 @@ class MirrorTest {
                         false))
                 .isEqualTo(mapping("'a': {%s}".formatted(field)));
     }
+
+    @Test
+    void aRemappedFollowerGainsMultiFields() {
+        String title = "'title': {'type': 'text', %s 'fields': {%s}}";
+        String raw = "'raw': {'type': 'keyword'}";
+        String both = raw + ", 'length': {'type': 'token_count', 'analyzer': 'standard'}";
+        String own = "'analyzer': 'english',";
+        assertThat(Mirror.merged(
+                        Map.of(), mapping(title.formatted(own, raw)), mapping(title.formatted("", both)), true))
+                .isEqualTo(mapping(title.formatted(own, both)));
+    }
 }

@@ -56,6 +56,11 @@ public final class MappingChanges {
 
     /** The fields that one mapping has gained over an earlier one, as a mapping. The objects around them are as the earlier one has them. */
     public static Map<String, Object> added(Map<String, Object> before, Map<String, Object> after) {
+        return added(before, after, true);
+    }
+
+    private static Map<String, Object> added(
+            Map<String, Object> before, Map<String, Object> after, boolean withMultiFields) {
         Map<String, Object> old = MappingJson.entries("", before.get("properties"));
         Map<String, Object> added = new TreeMap<>();
         MappingJson.entries("", after.get("properties")).forEach((name, json) -> {
@@ -64,9 +69,18 @@ public final class MappingChanges {
             if (!old.containsKey(name)) {
                 added.put(name, definition);
             } else if (MappingJson.isObject(definition) && MappingJson.isObject(earlier)) {
-                Map<String, Object> below = added(earlier, definition);
+                Map<String, Object> below = added(earlier, definition, withMultiFields);
                 if (!below.isEmpty()) {
                     earlier.putAll(below);
+                    added.put(name, earlier);
+                }
+            } else if (withMultiFields && MappingJson.typeOf(earlier).equals(MappingJson.typeOf(definition))) {
+                Map<String, Object> fields = MappingJson.entries(name, definition.get("fields"));
+                fields.keySet()
+                        .removeAll(
+                                MappingJson.entries(name, earlier.get("fields")).keySet());
+                if (!fields.isEmpty()) {
+                    earlier.put("fields", fields);
                     added.put(name, earlier);
                 }
             }
@@ -77,7 +91,7 @@ public final class MappingChanges {
     /** A third mapping with the changes from {@code before} to {@code after}, but for what it has itself changed or dropped. */
     public static Map<String, Object> carriedOver(
             Map<String, Object> before, Map<String, Object> after, Map<String, Object> onto) {
-        return withChanges(before, after, MappingJson.overlay(added(before, after), onto));
+        return withChanges(before, after, MappingJson.overlay(added(before, after, false), onto));
     }
 
     private static Map<String, Object> withChanges(
