@@ -20,6 +20,14 @@ abstract class Chapter {
             "search",
             "upload",
             "rebalance/reshard",
+            "rebalance/merge",
+            "rebalance/rollback",
+            "rebalance/redistribute",
+            "rebalance/drain",
+            "rebalance/replace",
+            "rebalance/move",
+            "rebalance/accept-loss",
+            "rebalance/adopt",
             "operations",
             "autopilot",
             "definitions",
@@ -53,7 +61,7 @@ abstract class Chapter {
 
     void tour(String state) {
         for (String page : PAGES) {
-            browser.open("/" + page).shoot(state + "-" + (page.isEmpty() ? "overview" : page.split("/", -1)[0]));
+            browser.open("/" + page).shoot(state + "-" + (page.isEmpty() ? "overview" : page.replace('/', '-')));
             assertThat(browser.texts("main h1"))
                     .as("the page /%s, %s", page, state)
                     .isNotEmpty()
