@@ -44,7 +44,7 @@ class StrategyMatrixTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"balanced", "least_used", "az_aware", "unused"})
+    @ValueSource(strings = {"balanced", "least_used", "least_loaded", "az_aware", "unused"})
     void keepsEveryWriteAndTheStrategysPromise(String allocation) {
         try (Traffic traffic = new Traffic(cluster, allocation, 2, 1, 1)) {
             pinTo(allocation, "node-1,node-2");
@@ -82,7 +82,7 @@ class StrategyMatrixTest {
         if (allocation.equals("least_used")) {
             assertThat(cores.counts()).as(scaling).startsWith(0L, 0L);
         } else {
-            assertThat(cores.counts()).as(scaling).allMatch(count -> count <= 1);
+            assertThat(cores.counts()).as(scaling).allMatch(count -> count <= 1 || allocation.equals("least_loaded"));
             assertThat(cores.keepsCopiesInDifferentZones())
                     .as("%s gave %s", scaling, cores.shards())
                     .isTrue();

@@ -51,6 +51,16 @@ class TenantsTest {
             assertThat(List.of("cpu_millis", "searches", "writes"))
                     .allMatch(figure -> busiest.required(figure).asLong() > 0);
 
+            // The new shards have yet to report their load.
+            await().atMost(Layouts.PATIENCE)
+                    .untilAsserted(() ->
+                            cluster.rebalance(RESHARD + "&by=load&num_shards=3").ok());
+            assertThat(shardsSearched(traffic, TenantTraffic.LARGE)).isBetween(2, 3);
+            await().atMost(Layouts.PATIENCE)
+                    .untilAsserted(() -> cluster.rebalance(
+                                    "action=REBALANCE&scaling_strategy=REDISTRIBUTE&collection=tenants&by=load")
+                            .ok());
+
             cluster.reshard("tenants", 1);
             assertThat(shardsSearched(traffic, TenantTraffic.LARGE)).isEqualTo(1);
         }

@@ -62,6 +62,10 @@ class OldDataTest {
                             .required("level")
                             .asInt())
                     .isEqualTo(Levels.OWN.highest());
+            cluster.rebalance(
+                            "action=REBALANCE&scaling_strategy=AUTO_SHARD&collection=shop&isolate=r2&tenant_shards=2&num_shards=4")
+                    .ok();
+            assertSameAnswers(cluster);
             cluster.reshard("shop", 1);
             assertSameAnswers(cluster);
 

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 record Work(long bytes, long bytesDone, long documents, long documentsDone) {
     private static final Work NONE = new Work(0, 0, 0, 0);
 
-    /** Null for a task that makes no core at present. Moves count while they wait or run, so {@code documents} falls as they end. */
+    /** Null for a task that makes no core at present.  */
     static @Nullable Work of(Task task, Topology topology, Membership membership) {
         DocumentCollection collection = topology.collections().get(task.collectionId());
         if (collection == null) {
@@ -35,11 +35,7 @@ record Work(long bytes, long bytesDone, long documents, long documentsDone) {
                         topology.collection(((Goal.Copy) task.goal()).copy().id());
                 yield reading.builds(copy, copy.owners());
             }
-            case Progress.Moving moving ->
-                Stream.concat(moving.active().stream(), moving.waiting().stream())
-                        .filter(move -> move.kind() == Move.Kind.CORE)
-                        .map(reading::move)
-                        .reduce(NONE, Work::plus);
+            case Progress.Moving moving -> reading.moves(moving, task.bytesToSend());
             default -> null;
         };
     }
@@ -86,7 +82,24 @@ record Work(long bytes, long bytesDone, long documents, long documentsDone) {
             return sum;
         }
 
-        Work move(Move move) {
+        /** Moves that have ended are not kept, so they count as the rest of the planned bytes. */
+        Work moves(Progress.Moving moving, long plannedBytes) {
+            Work left = Stream.concat(moving.active().stream(), moving.waiting().stream())
+                    .filter(move -> move.kind() == Move.Kind.CORE)
+                    .map(this::move)
+                    .reduce(NONE, Work::plus);
+            if (moving.active().size() + moving.waiting().size() == moving.total()) {
+                return left;
+            }
+            Work whole = source.owners().stream()
+                    .map(owner ->
+                            part(sizeOf(owner).bytes(), (double) sizeOf(owner).documents(), 0))
+                    .reduce(NONE, Work::plus);
+            long ended = Math.max(0, plannedBytes - left.bytes);
+            return left.plus(part(ended, (double) ended * whole.documents / Math.max(1, whole.bytes), 1));
+        }
+
+        private Work move(Move move) {
             Shard shard = source.shard(move.shard());
             return shard == null
                     ? NONE

@@ -21,6 +21,12 @@ public record Effort(long searchMicros, long primaryMicros, long searches, long 
                 writes + other.writes);
     }
 
+    /** The part that {@code count} of {@code all} equal requests made. */
+    public Effort part(int count, int all) {
+        return new Effort(
+                searchMicros * count / all, primaryMicros * count / all, searches * count / all, writes * count / all);
+    }
+
     /** What one of a shard's copies bears of the shard's effort. */
     public long microsOn(int copies, boolean primary) {
         return searchMicros / copies + (primary ? primaryMicros : 0);

@@ -4,6 +4,10 @@ import io.cleave.model.load.Effort;
 import io.cleave.model.load.LoadReport;
 import io.cleave.model.load.Tenant;
 import io.cleave.model.topology.CoreId;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /** Adds up the work of this node's cores between two reports. Any thread may call it. */
@@ -45,6 +49,20 @@ public final class LoadMeter {
         if (routing.length() <= LONGEST_ROUTING) {
             period.tenants.add(new Tenant(collectionId, routing), effort);
         }
+    }
+
+    /** For work on some documents of a core, which their routing values share. A document may have none. */
+    public void share(CoreId core, String user, Effort effort, List<? extends @Nullable String> routings) {
+        add(core, effort);
+        attribute(user, effort);
+        Map<String, Integer> routed = new HashMap<>();
+        for (String routing : routings) {
+            if (routing != null) {
+                routed.merge(routing, 1, Integer::sum);
+            }
+        }
+        routed.forEach(
+                (routing, count) -> attribute(core.collectionId(), routing, effort.part(count, routings.size())));
     }
 
     /** Ends the period. */

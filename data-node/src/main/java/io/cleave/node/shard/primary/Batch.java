@@ -6,9 +6,7 @@ import io.cleave.model.topology.CoreId;
 import io.cleave.node.cluster.load.LoadMeter;
 import io.cleave.node.storage.document.Condition;
 import io.cleave.node.storage.ledger.WriteId;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.apache.lucene.util.BytesRef;
 import org.jspecify.annotations.Nullable;
 
@@ -21,16 +19,11 @@ public record Batch(WriteId id, History history, String user, List<Item> items) 
     /** Charges the processor time that the batch took to its core, its user and its routing values. */
     void meter(LoadMeter meter, CoreId core, long nanos) {
         Effort effort = new Effort(0, nanos / 1000, 0, items.size());
-        meter.add(core, effort);
-        meter.attribute(user, effort);
-        Map<String, Integer> routed = new HashMap<>();
-        for (Item item : items) {
-            if (item.routing != null) {
-                routed.merge(item.routing, 1, Integer::sum);
-            }
-        }
-        routed.forEach((routing, writes) -> meter.attribute(
-                core.collectionId(), routing, new Effort(0, nanos / 1000 * writes / items.size(), 0, writes)));
+        meter.share(
+                core,
+                user,
+                effort,
+                items.stream().<@Nullable String>map(Item::routing).toList());
     }
 
     public enum History {

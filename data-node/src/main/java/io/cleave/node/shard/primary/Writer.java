@@ -203,16 +203,20 @@ final class Writer {
         return claiming(Set.copyOf(keys), () -> {
             long start = System.nanoTime();
             List<GetResult> results = new ArrayList<>(keys.size());
+            List<@Nullable String> routings = new ArrayList<>(keys.size());
             try (KeyLookup lookup = index.lookup()) {
                 for (long bytes = 0; results.size() < keys.size() && bytes < FULL_ANSWER_BYTES; ) {
                     Found found = lookup.document(keys.get(results.size()));
                     bytes += found == null ? 0 : found.document().source().length;
                     results.add(new GetResult(found, null));
+                    routings.add(found == null ? null : found.document().routing());
                 }
             }
             Effort effort = new Effort(0, (System.nanoTime() - start) / 1000, 0, 0);
-            roleContext.node().load().add(roleContext.core(), effort);
-            roleContext.node().load().attribute(MemoryAccount.current().user(), effort);
+            roleContext
+                    .node()
+                    .load()
+                    .share(roleContext.core(), MemoryAccount.current().user(), effort, routings);
             if (results.size() < keys.size()) {
                 GetResult later =
                         GetResult.failed(roleContext.unavailable("has yet to send the rest of these large documents"));
